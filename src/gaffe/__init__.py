@@ -1,0 +1,1 @@
+"""gaffe turns drawings and a short script into a 2D cartoon."""

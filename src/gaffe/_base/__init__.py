@@ -1,0 +1,1 @@
+"""What every phase shares: places, diagnostics, files, limits, geometry, colour and time."""

@@ -1,0 +1,143 @@
+"""Errors and warnings as data. They are gathered here and printed only at the edge."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from difflib import get_close_matches
+from typing import Literal
+
+from gaffe._base import limits
+from gaffe._base.source import Span
+
+Severity = Literal["error", "warning"]
+_EXCERPT_WIDTH = 120
+
+
+@dataclass(frozen=True)
+class Diagnostic:
+    """One error or warning: where it is, its cause, and hints that spell out the mend."""
+
+    severity: Severity
+    message: str
+    hints: tuple[str, ...]
+    _span: Span
+
+    @property
+    def file(self) -> str:
+        return self._span.source.name
+
+    @property
+    def line(self) -> int:
+        return self._span.source.locate(self._span.start)[0]
+
+    @property
+    def column(self) -> int:
+        return self._span.source.locate(self._span.start)[1]
+
+    def __str__(self) -> str:
+        lines = [f"{self._span}: {self.severity}: {self.message}", *self._excerpt()]
+        return "\n".join(map(printable, lines + [f"  hint: {hint}" for hint in self.hints]))
+
+    def _excerpt(self) -> list[str]:
+        text, column = self._span.source.line(self.line), self.column - 1
+        if not text.strip():
+            return []
+        first = max(0, column - _EXCERPT_WIDTH // 2) if len(text) > _EXCERPT_WIDTH else 0
+        text, column = text[first : first + _EXCERPT_WIDTH].replace("\t", " "), column - first
+        marks = max(1, min(self._span.end - self._span.start, len(text) - column))
+        gutter = f"  {self.line} "
+        return [f"{gutter}| {text}", f"{' ' * len(gutter)}| {' ' * column}{'^' * marks}"]
+
+
+class ScriptError(Exception):
+    """A script, or a file that it names, has errors. `diagnostics` lists them, with the warnings."""
+
+    def __init__(self, diagnostics: Iterable[Diagnostic]) -> None:
+        self.diagnostics = list(diagnostics)
+        super().__init__(self.diagnostics)
+
+    def __str__(self) -> str:
+        return "\n".join(map(str, self.diagnostics))
+
+
+class Fault(Exception):
+    """Something wrong with a user's input. Code that knows no place leaves `span` to its caller."""
+
+    def __init__(self, message: str, *hints: str, span: Span | None = None) -> None:
+        super().__init__(message)
+        self.message, self.hints, self.span = message, hints, span
+
+    def place(self, span: Span) -> Fault:
+        """This fault, at `span` unless it already has a more exact place."""
+        self.span = self.span or span
+        return self
+
+    def diagnostic(self, fallback: Span, severity: Severity = "error") -> Diagnostic:
+        return Diagnostic(severity, self.message, self.hints, self.span or fallback)
+
+
+class AlreadyReported(Exception):
+    """Abandons work that rests on something faulty, without a second message about it."""
+
+
+class Report:
+    """The diagnostics of one run, without repeats."""
+
+    def __init__(self) -> None:
+        self._found: dict[tuple[Span, str], Diagnostic] = {}
+        self.errors = 0
+
+    def add(self, diagnostic: Diagnostic) -> None:
+        key = (diagnostic._span, diagnostic.message)
+        if key in self._found:
+            return
+        self._found[key] = diagnostic
+        self.errors += diagnostic.severity == "error"
+        if self.errors >= limits.ERRORS:
+            self.raise_errors()
+
+    def error(self, span: Span, message: str, *hints: str) -> None:
+        self.add(Diagnostic("error", message, hints, span))
+
+    def warn(self, span: Span, message: str, *hints: str) -> None:
+        self.add(Diagnostic("warning", message, hints, span))
+
+    @contextmanager
+    def catching(self, span: Span) -> Iterator[None]:
+        """Records a fault of the block, at `span` if it has no place, and carries on after the block."""
+        try:
+            yield
+        except Fault as fault:
+            self.add(fault.diagnostic(span))
+        except AlreadyReported:
+            pass
+
+    @property
+    def diagnostics(self) -> list[Diagnostic]:
+        """In reading order, file by file."""
+        files = list(dict.fromkeys(found.file for found in self._found.values()))
+        return sorted(self._found.values(), key=lambda found: (files.index(found.file), found._span.start))
+
+    def raise_errors(self) -> None:
+        if self.errors:
+            raise ScriptError(self.diagnostics)
+
+
+def suggest(name: str, known: Iterable[str]) -> tuple[str, ...]:
+    """A hint that names the nearest of `known`, or nothing when none is near."""
+    by_folded = {candidate.casefold(): candidate for candidate in known}
+    nearest = get_close_matches(name.casefold(), by_folded, n=1)
+    return (f"did you mean `{by_folded[nearest[0]]}`?",) if nearest else ()
+
+
+def listing(words: Iterable[str], last: str = "or") -> str:
+    """The words in backticks, as in "`a`, `b` or `c`"."""
+    *most, final = [f"`{word}`" for word in words]
+    return f"{', '.join(most)} {last} {final}" if most else final
+
+
+def printable(text: str) -> str:
+    """Keeps a user's control characters from steering a terminal or breaking a line-based file."""
+    return "".join(char if char.isprintable() or char == "\xa0" else "\ufffd" for char in text)

@@ -1,0 +1,107 @@
+"""The one door through which a script's files are read."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable
+from fnmatch import fnmatchcase
+from pathlib import Path
+from typing import BinaryIO
+
+from charset_normalizer import from_bytes
+
+from gaffe._base import limits
+from gaffe._base.diagnostics import Fault, suggest
+from gaffe._base.source import Source, unify_line_ends
+
+Warn = Callable[[Fault], None]
+
+
+class Files:
+    """Finds and reads files, and remembers them so that no output overwrites one."""
+
+    def __init__(self) -> None:
+        self.inputs: set[Path] = set()
+
+    def find(self, name: str, folder: Path, warn: Warn) -> Path:
+        """The file that a script in `folder` means by `name`. Either slash separates folders."""
+        if not name.strip() or "\0" in name:
+            raise Fault("this is not a file name", "give the name of a file beside the script")
+        written = Path(name.replace("\\", "/"))
+        path = folder
+        for part in written.parts:
+            path = _entry(path, part, name)
+        if path != folder / written:
+            found = "/".join(path.parts[-len(written.parts) :])
+            warn(Fault(f"`{name}` is spelled `{found}` on disk", f"write `{found}`"))
+        return path
+
+    def matching(self, pattern: str, folder: Path, warn: Warn) -> list[Path]:
+        """The files that fit a name with `*` in its last part, in natural order: 2 comes before 10."""
+        parent, _, last = pattern.replace("\\", "/").rpartition("/")
+        folder = self.find(parent, folder, warn) if parent else folder
+        wanted = last.casefold().replace("[", "[[]")
+        names = [name for name in _names_in(folder) if fnmatchcase(name.casefold(), wanted)]
+        if not names:
+            raise Fault(f"no file fits `{pattern}`", f"gaffe looked in `{folder}`")
+        return [folder / name for name in sorted(names, key=_natural_order)]
+
+    def read_bytes(self, path: Path, most: int = -1) -> bytes:
+        try:
+            if path.exists() and not (path.is_file() or path.is_dir()):
+                raise Fault(f"`{path}` is not an ordinary file", "name a file on disk")
+            with path.open("rb") as stream:
+                self.inputs.add(path.resolve())
+                return stream.read(most)
+        except OSError as error:
+            raise Fault(f"cannot read `{path}`: {error.strerror}", "check its name and rights") from None
+
+    def read_source(self, path: Path) -> Source:
+        return _decode(self.read_bytes(path, limits.TEXT_BYTES + 1), str(path), path.parent)
+
+
+def read_stream(stream: BinaryIO, name: str) -> Source:
+    return _decode(stream.read(limits.TEXT_BYTES + 1), name, Path())
+
+
+def check_text_size(size: int, name: str) -> None:
+    if size > limits.TEXT_BYTES:
+        raise Fault(
+            f"`{name}` is larger than the limit of {limits.TEXT_BYTES // 1_000_000} MB",
+            "say what repeats with `for` and `action`",
+        )
+
+
+def _decode(data: bytes, name: str, folder: Path) -> Source:
+    check_text_size(len(data), name)
+    # Code looks like noise to the detector, so no reading is turned down for that.
+    text = from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=100).best()
+    if text is None:
+        raise Fault(f"`{name}` is not text", "save it as UTF-8")
+    return Source(name, unify_line_ends(str(text)), folder)
+
+
+def _names_in(folder: Path) -> list[str]:
+    try:
+        return sorted(entry.name for entry in folder.iterdir())
+    except OSError:
+        return []
+
+
+def _entry(folder: Path, part: str, name: str) -> Path:
+    try:
+        if (folder / part).exists():
+            return folder / part
+    except OSError as error:
+        raise Fault(f"cannot read `{name}`: {error.strerror}", "check its name and rights") from None
+    names = _names_in(folder)
+    twins = [other for other in names if other.casefold() == part.casefold()]
+    if len(twins) > 1:
+        raise Fault(f"`{part}` could be `{twins[0]}` or `{twins[1]}`", "write the letter case of one")
+    if not twins:
+        raise Fault(f"cannot find `{name}`", *suggest(part, names), f"gaffe looked in `{folder.absolute()}`")
+    return folder / twins[0]
+
+
+def _natural_order(name: str) -> list[str | int]:
+    return [int(part) if part.isdecimal() else part for part in re.split(r"(\d+)", name.casefold())]

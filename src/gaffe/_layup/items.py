@@ -1,0 +1,114 @@
+"""The Layup: the stack of cels under the camera. It is in frame pixels, with no names, units or time.
+
+Coordinates name pixel corners, so the centre of the first pixel is (0.5, 0.5). Items are drawn first to last.
+A tint multiplies the four premultiplied channels. Its colours may exceed its alpha, which brightens;
+the result is then cut off at the pixel's own alpha.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from enum import IntEnum
+
+from gaffe._base.bitmap import Bitmap
+from gaffe._base.color import CLEAR, WHITE, Color, Paint
+from gaffe._base.geometry import Floats, Indices, Outline, Pair
+
+
+class Blend(IntEnum):
+    """How a source meets what lies under it. MULTIPLY and SCREEN are those of CSS; ADD saturates."""
+
+    NORMAL = 0
+    ADD = 1
+    MULTIPLY = 2
+    SCREEN = 3
+
+
+@dataclass(frozen=True, eq=False)
+class Sprites:
+    """A batch of n pictures. Each covers exactly its rectangle, with an outline one frame pixel soft.
+
+    `frame_from_bitmap` is n × 6 (see Matrix) and `tints` n × 4. A tiled axis repeats without end or seam.
+    """
+
+    bitmaps: tuple[Bitmap, ...]
+    frame_from_bitmap: Floats
+    tints: Floats
+    blend: Blend = Blend.NORMAL
+    pixelated: bool = False
+    tile_x: bool = False
+    tile_y: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class Mesh:
+    """Textured triangles (m × 3 indices into both n × 2 point arrays), drawn in order, in either winding.
+
+    An edge that two triangles share, by index, is seamless; any other edge is anti-aliased.
+    """
+
+    bitmap: Bitmap
+    bitmap_points: Floats
+    frame_points: Floats
+    triangles: Indices
+    tint: Color = WHITE
+
+
+@dataclass(frozen=True, eq=False)
+class Shapes:
+    """A batch of n filled outlines. A gradient is in its outline's coordinates. Arrays are as in Sprites."""
+
+    outlines: tuple[Outline, ...]
+    paints: tuple[Paint, ...]
+    frame_from_outline: Floats
+    tints: Floats
+    blend: Blend = Blend.NORMAL
+
+
+@dataclass(frozen=True)
+class Halo:
+    """A blurred copy drawn under a group: a shadow or a glow.
+
+    It is the group's alpha in `color`, or its own colours without one, times `gain` after the blur.
+    """
+
+    offset: Pair
+    sigma: float
+    color: Color | None
+    gain: float = 1.0
+
+
+@dataclass(frozen=True, eq=False)
+class Group:
+    """Items drawn together on a clear sheet, which then takes these steps in order.
+
+    It is blurred (a Gaussian of `sigma`), cut to the alpha of `clip`, lit, given its halos, tinted, blended.
+    `light` is drawn on black and multiplies the colours, 128 standing for 1; alpha stays as it is.
+    """
+
+    items: tuple[Item, ...]
+    sigma: float = 0.0
+    clip: tuple[Item, ...] | None = None
+    light: tuple[Item, ...] | None = None
+    halos: tuple[Halo, ...] = ()
+    tint: Color = WHITE
+    blend: Blend = Blend.NORMAL
+
+
+@dataclass(frozen=True, eq=False)
+class Inset:
+    """Another layup, drawn by itself and laid over this one with its top left corner at whole pixels."""
+
+    layup: Layup
+    left: int = 0
+    top: int = 0
+
+
+Item = Sprites | Mesh | Shapes | Group | Inset
+
+
+@dataclass(frozen=True, eq=False)
+class Layup:
+    size: tuple[int, int]
+    background: Color = CLEAR
+    items: tuple[Item, ...] = ()
