@@ -1,0 +1,1 @@
+"""Pixels to files, which appear whole or not at all."""

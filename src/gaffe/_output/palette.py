@@ -1,0 +1,93 @@
+"""Choosing the one palette of a GIF."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from itertools import product
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image
+
+from gaffe._base.bitmap import Pixels
+
+CLEAR_INDEX = 255
+LEAST_ALPHA = 128
+Packed = NDArray[np.uint32]
+
+_MOST_FLAT = 160
+_MOST_COUNTED = 4096
+_MOST_QUANTISED = 200_000
+_FLAT_STEP = 8
+
+
+class Tally(NamedTuple):
+    """Distinct packed colours, with how many pixels have each, and how many of those lie in a flat area."""
+
+    colors: Packed
+    counts: NDArray[np.float64]
+    flat_counts: NDArray[np.float64]
+
+
+def pack(pixels: Pixels) -> Packed:
+    """RGBA pixels as numbers, with red in the low byte and no alpha."""
+    packed: Packed = pixels.view("<u4")[..., 0] & np.uint32(0xFFFFFF)
+    return packed
+
+
+def tally(pixels: Pixels) -> Tally:
+    """The colours that show in a straight RGBA frame, in bounded space."""
+    packed, shows = pack(pixels), pixels[..., 3] >= LEAST_ALPHA
+    colors, counts = np.unique(packed[shows], return_counts=True)
+    flat_colors, flat_counts = np.unique(packed[shows & _flat(packed)], return_counts=True)
+    flat = np.zeros(len(colors))
+    flat[np.searchsorted(colors, flat_colors)] = flat_counts
+    # The commonest colours stand for themselves; each of an even sample of the rest stands for its like.
+    order = np.argsort(-counts, kind="stable")
+    common, rare = order[:_MOST_COUNTED], np.sort(order[_MOST_COUNTED:])
+    stride = len(rare) // _MOST_COUNTED + 1
+    kept = np.concatenate([common, rare[::stride]])
+    weights = np.concatenate([counts[common], counts[rare[::stride]] * stride]).astype(np.float64)
+    return Tally(colors[kept], weights, flat[kept])
+
+
+def choose_palette(tallies: Iterable[Tally]) -> Pixels:
+    """At most 255 colours (n × 3): all that were seen if they fit, else the flat ones and a summary."""
+    seen, counts, flat_counts = (np.concatenate(column) for column in zip(*tallies, strict=True))
+    colors, which = np.unique(seen, return_inverse=True)
+    rgb = colors.astype("<u4").view(np.uint8).reshape(-1, 4)[:, :3]
+    if len(rgb) > CLEAR_INDEX:
+        areas, flat_areas = np.bincount(which, counts).astype(np.float64), np.bincount(which, flat_counts)
+        flat = np.argsort(-flat_areas, kind="stable")[: min(_MOST_FLAT, np.count_nonzero(flat_areas))]
+        areas[flat] = 0
+        kept = np.concatenate([rgb[flat], _cube(2)])
+        rgb = np.concatenate([kept, _summary(rgb, areas, CLEAR_INDEX - len(kept))])
+    # Spare entries serve colours that only the frames between the samples have.
+    levels = int((CLEAR_INDEX - len(rgb) + 0.5) ** (1 / 3))
+    return np.unique(np.concatenate([rgb, _cube(levels)]), axis=0)
+
+
+def _flat(packed: Packed) -> NDArray[np.bool_]:
+    """Pixels whose colour recurs some way off both across and down, as few in a gradient or an edge do."""
+    flat = np.zeros(packed.shape, np.bool_)
+    near, far = slice(None, -_FLAT_STEP), slice(_FLAT_STEP, None)
+    corner = packed[near, near]
+    flat[near, near] = (
+        (corner == packed[near, far]) & (corner == packed[far, near]) & (corner == packed[far, far])
+    )
+    return flat
+
+
+def _summary(rgb: Pixels, counts: NDArray[np.float64], size: int) -> Pixels:
+    # The root keeps a large backdrop from crowding out a small figure.
+    weights = np.sqrt(counts)
+    repeats = np.ceil(weights * min(1, _MOST_QUANTISED / weights.sum())).astype(np.intp)
+    image = Image.fromarray(np.repeat(rgb, repeats, axis=0)[np.newaxis])
+    quantised = image.quantize(size, Image.Quantize.MAXCOVERAGE, kmeans=len(rgb) // 20 + 1)
+    return np.array(quantised.getpalette(), np.uint8).reshape(-1, 3)[:size]
+
+
+def _cube(levels: int) -> Pixels:
+    steps = np.linspace(0, 255, levels).round()
+    return np.array(list(product(steps, repeat=3)), np.uint8).reshape(-1, 3)

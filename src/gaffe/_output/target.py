@@ -1,0 +1,93 @@
+"""What kind of output a path asks for. Nothing here loads a codec."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+from gaffe._base.diagnostics import Fault, listing
+
+PRESETS = (
+    "ultrafast",
+    "superfast",
+    "veryfast",
+    "faster",
+    "fast",
+    "medium",
+    "slow",
+    "slower",
+    "veryslow",
+    "placebo",
+)
+PICTURE_ENDINGS = (".png", ".jpg", ".jpeg", ".ppm")
+_NUMBER = r"%(0[0-9]{1,3}|)d"
+
+
+@dataclass(frozen=True)
+class Movie:
+    path: Path
+
+
+@dataclass(frozen=True)
+class Gif:
+    path: Path
+
+
+@dataclass(frozen=True)
+class Still:
+    path: Path
+
+
+@dataclass(frozen=True)
+class Sequence:
+    """One picture a frame, named `before`, its number in at least `digits` digits, and `after`."""
+
+    folder: Path
+    before: str
+    digits: int
+    after: str
+
+    def path(self, number: int) -> Path:
+        return self.folder / f"{self.before}{str(number).zfill(self.digits)}{self.after}"
+
+
+Target = Movie | Gif | Still | Sequence
+
+
+def parse_target(path: str | Path) -> Target:
+    """Goes by the ending. One `%d` or `%04d` in a picture's name makes a sequence; all else is literal."""
+    path = Path(path)
+    if "\0" in str(path):
+        raise Fault("the output is not a file name", "give a name such as `film.mp4`")
+    ending = path.suffix.lower()
+    if ending == ".mp4":
+        return Movie(path)
+    if ending == ".gif":
+        return Gif(path)
+    if ending not in PICTURE_ENDINGS:
+        cause = f"gaffe does not write `{path.suffix}` files" if ending else "its name has no ending"
+        raise Fault(
+            f"cannot write `{path}`: {cause}",
+            f"end the name in {listing(['.mp4', '.gif', *PICTURE_ENDINGS])}",
+            "for one picture a frame, write a name such as `frames/f%04d.png`",
+        )
+    match re.split(_NUMBER, path.name):
+        case [before, digits, after]:
+            return Sequence(path.parent, before, int(digits or 1), after)
+    return Still(path)
+
+
+def ending_of(target: Target) -> str:
+    """In lower case, with its dot."""
+    return (target.path(1) if isinstance(target, Sequence) else target.path).suffix.lower()
+
+
+def check_transparent(target: Target) -> None:
+    """Raises a Fault unless the target's format can hold a clear ground."""
+    ending = ending_of(target)
+    if ending not in (".png", ".gif"):
+        raise Fault(
+            f"a `{ending}` file cannot be transparent",
+            "write a `.png`, a sequence such as `frames/f%04d.png`, or a `.gif`",
+        )

@@ -1,0 +1,39 @@
+"""One frame: from its time to its pixels."""
+
+from __future__ import annotations
+
+from fractions import Fraction
+
+import numpy as np
+
+from gaffe._base.bitmap import Pixels
+from gaffe._layup.items import Layup
+from gaffe._raster import draw, unpremultiply, warm_up
+from gaffe._render.job import Job, Listener
+
+
+def picture(job: Job, number: int) -> Pixels:
+    """Frame `number` as straight RGBA."""
+    return unpremultiply(expose(sub_frames(job, job.time(number))))
+
+
+def sub_frames(job: Job, time: Fraction) -> list[Layup]:
+    """What the camera sees while its shutter is open, which is for half a frame from `time`."""
+    step = 1 / (2 * job.fps * job.motion_blur)
+    return [job.reel.layup(min(time + k * step, job.reel.duration), job.lens) for k in range(job.motion_blur)]
+
+
+def expose(layups: list[Layup]) -> Pixels:
+    """Their average, premultiplied. Any thread may call it."""
+    if len(layups) == 1:
+        return draw(layups[0])
+    width, height = layups[0].size
+    total = np.full((height, width, 4), len(layups) // 2, np.min_scalar_type(256 * len(layups)))
+    for layup in layups:
+        total += draw(layup)
+    total //= len(layups)
+    return total.astype(np.uint8)
+
+
+def load_kernels(listener: Listener) -> None:
+    warm_up(lambda: listener.notice("gaffe is compiling its kernels; only the first run waits for this"))

@@ -1,0 +1,69 @@
+"""A film at a glance: a contact sheet, or an onion skin."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Sequence
+from dataclasses import replace
+from fractions import Fraction
+from pathlib import Path
+
+from gaffe._base.bitmap import Pixels
+from gaffe._base.diagnostics import Fault, listing
+from gaffe._output.destinations import check_destinations
+from gaffe._output.pictures import write_picture
+from gaffe._output.staging import Staging
+from gaffe._output.target import PICTURE_ENDINGS
+from gaffe._render.frames import load_kernels
+from gaffe._render.grid import Grid, label, over_checker
+from gaffe._render.job import Job, Listener
+from gaffe._render.onion import clean_plate, overlay
+from gaffe._render.pipeline import developing, reporting
+
+_MOST_CELLS = 1000
+_PLATE_FRAMES = 15
+_PLATE_BYTES = 256 << 20
+
+
+def contact_sheet(
+    job: Job,
+    path: Path,
+    *,
+    times: Sequence[Fraction],
+    onion: bool,
+    inputs: Collection[Path],
+    listener: Listener,
+) -> None:
+    """Writes one picture of the reel at `times`, which stand in for the job's `frames` and `start`.
+
+    It is a labelled grid, or with `onion` the poses laid over each other. A clear ground shows a checker.
+    """
+    ending = path.suffix.lower()
+    if ending not in PICTURE_ENDINGS:
+        raise Fault(
+            f"cannot write `{path}`: a sheet is one picture", f"end the name in {listing(PICTURE_ENDINGS)}"
+        )
+    if not 1 <= len(times) <= _MOST_CELLS:
+        raise Fault(f"a sheet cannot show {len(times)} frames", f"choose from 1 to {_MOST_CELLS} times")
+    check_destinations([path], inputs)
+    load_kernels(listener)
+    with Staging() as staging, staging.create(path) as file:
+        write_picture(file, (_onion_skin if onion else _grid)(job, times, listener), ending)
+
+
+def _grid(job: Job, times: Sequence[Fraction], listener: Listener) -> Pixels:
+    grid = Grid.holding(len(times), job.lens.size)
+    small = replace(job, lens=replace(job.lens, size=grid.cell))
+    with developing(small, times, lambda _, pixels: over_checker(pixels)) as cells:
+        return grid.page(reporting(cells, len(times), listener), [label(time, job.fps) for time in times])
+
+
+def _onion_skin(job: Job, times: Sequence[Fraction], listener: Listener) -> Pixels:
+    width, height = job.lens.size
+    count = max(3, min(_PLATE_FRAMES, _PLATE_BYTES // (4 * width * height)))
+    # Times between the poses count too, so that two poses are enough to tell figure from scenery.
+    first, last = min(times), max(times)
+    samples = [first + (last - first) * step / (count - 1) for step in range(count)]
+    with developing(job, samples, lambda _, pixels: pixels) as frames:
+        plate = clean_plate(list(frames))
+    with developing(job, times, lambda _, pixels: pixels) as poses:
+        return over_checker(overlay(plate, reporting(poses, len(times), listener), len(times)))
