@@ -28,7 +28,9 @@ def test_cells_are_small_and_in_reading_order(tmp_path):
     assert 160 * 90 <= area <= 640 * 360
 
 
-@pytest.mark.parametrize(("count", "shape"), [(1, (1, 1)), (4, (2, 2)), (9, (3, 3)), (16, (4, 4))])
+@pytest.mark.parametrize(
+    ("count", "shape"), [(1, (1, 1)), (2, (2, 1)), (6, (3, 2)), (12, (4, 3)), (16, (4, 4))]
+)
 def test_rows_are_full(count, shape):
     grid = Grid.holding(count, (1920, 1080))
     assert (grid.columns, grid.rows) == shape

@@ -3,14 +3,17 @@
 from __future__ import annotations
 
 import numpy as np
+from numpy.typing import NDArray
 from PIL import Image
 
 from gaffe._base.bitmap import Pixels
 from gaffe._output.palette import CLEAR_INDEX, LEAST_ALPHA, pack
 
 _MIXED = 16
-# Below 1, a colour close to an entry is shown plain rather than speckled with far ones.
-_CARRIED_ERROR = 0.6
+# Error that no near entry can undo is cut off at this many times the first miss, or far ones would speckle.
+_REACH = 2
+# Rows converted at a time, so that the steps between stay in the processor's cache. A multiple of 8.
+_BAND = 64
 _LUMA = (0.2126, 0.7152, 0.0722)
 
 
@@ -20,22 +23,24 @@ class Dither:
     An index depends only on the pixel's colour and place, so what stands still cannot flicker.
     """
 
-    def __init__(self, colors: Pixels, size: tuple[int, int]) -> None:
-        width, height = size
+    def __init__(self, colors: Pixels, width: int) -> None:
         self._exact = np.full(1 << 24, CLEAR_INDEX, np.uint8)
         self._exact[pack(np.pad(colors, ((0, 0), (0, 1))))] = np.arange(len(colors))
         self._mixes = _mixes(colors).ravel()
-        thresholds = np.tile(_bayer(), (height // 8 + 1, width // 8 + 1))[:height, :width]
+        thresholds = np.tile(_bayer(), (_BAND // 8, width // 8 + 1))[:, :width]
         self._ranks = thresholds >> 2
         # The mixes are for 6-bit colours; the two bits that they drop are dithered too.
         self._nudges = np.repeat(thresholds[..., np.newaxis] & 3, 4, axis=2)
 
     def indices(self, pixels: Pixels) -> Pixels:
         """For straight RGBA pixels. Those less than half opaque are clear. Any thread may call it."""
-        indices: Pixels = self._exact.take(pack(pixels))
-        nudged = pack(np.minimum(pixels, 252) + self._nudges)
+        return np.concatenate([self._band(pixels[top : top + _BAND]) for top in range(0, len(pixels), _BAND)])
+
+    def _band(self, pixels: Pixels) -> Pixels:
+        exact = self._exact.take(pack(pixels))
+        nudged = pack(pixels + np.minimum(self._nudges[: len(pixels)], ~pixels))
         cells = (nudged & 0xFC) << 2 | nudged & 0xFC00 | (nudged & 0xFC0000) >> 2
-        np.copyto(indices, self._mixes.take(cells | self._ranks), where=indices == CLEAR_INDEX)
+        indices = np.where(exact == CLEAR_INDEX, self._mixes.take(cells | self._ranks[: len(pixels)]), exact)
         indices[pixels[..., 3] < LEAST_ALPHA] = CLEAR_INDEX
         return indices
 
@@ -46,14 +51,19 @@ def _mixes(colors: Pixels) -> Pixels:
     ordered = colors[by_luma]
     palette = Image.new("P", (1, 1))
     palette.putpalette(ordered.tobytes())
-    wanted = 4 * np.indices((64, 64, 64), np.float32).reshape(3, 512, 512)[::-1].transpose(1, 2, 0).copy()
-    error = np.zeros_like(wanted)
-    picks = []
-    for _ in range(_MIXED):
+    wanted = 4 * np.indices((64, 64, 64), np.int16).reshape(3, 512, 512)[::-1].transpose(1, 2, 0).copy()
+
+    def nearest(aim: NDArray[np.int16]) -> Pixels:
         # Pillow rounds a colour down to 6 bits before it looks for the nearest.
-        aim = Image.fromarray((wanted + _CARRIED_ERROR * error + 2).clip(0, 255).astype(np.uint8))
-        picks.append(np.asarray(aim.quantize(palette=palette, dither=Image.Dither.NONE)))
-        error += wanted - ordered.take(picks[-1], axis=0)
+        image = Image.fromarray((aim + 2).clip(0, 255).astype(np.uint8))
+        return np.asarray(image.quantize(palette=palette, dither=Image.Dither.NONE))
+
+    picks = [nearest(wanted)]
+    error = wanted - ordered.take(picks[0], axis=0)
+    reach = _REACH * np.abs(error).max(axis=2, keepdims=True).repeat(3, axis=2)
+    while len(picks) < _MIXED:
+        picks.append(nearest(wanted + error))
+        error = (error + wanted - ordered.take(picks[-1], axis=0)).clip(-reach, reach)
     mixes: Pixels = by_luma[np.sort(np.stack(picks, axis=-1), kind="stable")]
     return mixes
 

@@ -18,7 +18,11 @@ Packed = NDArray[np.uint32]
 
 _MOST_FLAT = 160
 _MOST_COUNTED = 4096
-_MOST_QUANTISED = 200_000
+_MOST_COMPARED = 1024
+_QUANTISED = 20_000
+# k-means stops when no more colours than this change sides.
+_SETTLED = 100
+_BAND_STEP = 3
 _FLAT_STEP = 8
 
 
@@ -58,8 +62,8 @@ def choose_palette(tallies: Iterable[Tally]) -> Pixels:
     colors, which = np.unique(seen, return_inverse=True)
     rgb = colors.astype("<u4").view(np.uint8).reshape(-1, 4)[:, :3]
     if len(rgb) > CLEAR_INDEX:
-        areas, flat_areas = np.bincount(which, counts).astype(np.float64), np.bincount(which, flat_counts)
-        flat = np.argsort(-flat_areas, kind="stable")[: min(_MOST_FLAT, np.count_nonzero(flat_areas))]
+        areas, flat_areas = (np.bincount(which, each).astype(np.float64) for each in (counts, flat_counts))
+        flat = _flat_colors(rgb, flat_areas)
         areas[flat] = 0
         kept = np.concatenate([rgb[flat], _cube(2)])
         rgb = np.concatenate([kept, _summary(rgb, areas, CLEAR_INDEX - len(kept))])
@@ -79,12 +83,23 @@ def _flat(packed: Packed) -> NDArray[np.bool_]:
     return flat
 
 
-def _summary(rgb: Pixels, counts: NDArray[np.float64], size: int) -> Pixels:
+def _flat_colors(rgb: Pixels, areas: NDArray[np.float64]) -> NDArray[np.intp]:
+    """Which colours fill the largest flat areas, leaving out the bands of slow gradients."""
+    largest = np.argsort(-areas, kind="stable")[: min(_MOST_COMPARED, np.count_nonzero(areas))]
+    colors, areas = rgb[largest].astype(np.int16), areas[largest]
+    # A band lies between others of nearly its colour and size.
+    alike = (np.abs(colors[:, np.newaxis] - colors) <= _BAND_STEP).all(axis=2)
+    others = alike @ areas - areas
+    flat: NDArray[np.intp] = largest[others <= areas]
+    return flat[:_MOST_FLAT]
+
+
+def _summary(rgb: Pixels, areas: NDArray[np.float64], size: int) -> Pixels:
+    """At most `size` colours that stand for `rgb`."""
     # The root keeps a large backdrop from crowding out a small figure.
-    weights = np.sqrt(counts)
-    repeats = np.ceil(weights * min(1, _MOST_QUANTISED / weights.sum())).astype(np.intp)
-    image = Image.fromarray(np.repeat(rgb, repeats, axis=0)[np.newaxis])
-    quantised = image.quantize(size, Image.Quantize.MAXCOVERAGE, kmeans=len(rgb) // 20 + 1)
+    weights = np.cumsum(np.sqrt(areas))
+    picks = np.searchsorted(weights, np.linspace(0, weights[-1], _QUANTISED + 1)[1:])
+    quantised = Image.fromarray(rgb[np.newaxis, picks]).quantize(size, Image.Quantize.MAXCOVERAGE, _SETTLED)
     return np.array(quantised.getpalette(), np.uint8).reshape(-1, 3)[:size]
 
 

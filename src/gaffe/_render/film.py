@@ -93,7 +93,7 @@ def _render_gif(job: Job, path: Path, staging: Staging, listener: Listener) -> N
     with staging.create(path) as file:
         with developing(job, samples, lambda _, pixels: tally(unpremultiply(pixels))) as tallies:
             colors = choose_palette(tallies)
-        dither = Dither(colors, job.lens.size)
+        dither = Dither(colors, width=job.lens.size[0])
         with developing(job, times, lambda _, pixels: dither.indices(unpremultiply(pixels))) as indices:
             frames = zip(reporting(indices, shown, listener), delays, strict=True)
             write_gif(file, frames, job.lens.size, colors)

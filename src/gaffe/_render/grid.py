@@ -12,7 +12,7 @@ from PIL import Image, ImageDraw, ImageFont
 
 from gaffe._base.bitmap import Pixels
 
-_PAGE_WIDTH = 1920
+_PAGE_WIDTH, _PAGE_SHAPE = 1920, 2
 _LARGEST_CELL, _SMALLEST_CELL = 640, 160
 _GAP, _LABEL_HEIGHT, _FONT_SIZE = 16, 24, 14
 _PAPER, _INK, _RULE = "#24262b", "#e4e6ea", "#4a4e57"
@@ -27,13 +27,13 @@ class Grid:
 
     @staticmethod
     def holding(count: int, size: tuple[int, int]) -> Grid:
-        """A page a little wider than high, with few empty places, for frames of `size` or smaller."""
+        """A page wider than high, with few empty places, for frames of `size` or smaller."""
         width, height = size
 
         def untidiness(columns: int) -> float:
             rows = math.ceil(count / columns)
             shape = columns * max(width, _SMALLEST_CELL) / (rows * (height + _LABEL_HEIGHT))
-            return abs(math.log(shape / 1.6)) + 4 * (rows * columns - count) / count
+            return abs(math.log(shape / _PAGE_SHAPE)) + 4 * (rows * columns - count) / count
 
         columns = min(range(1, count + 1), key=untidiness)
         room = max(_SMALLEST_CELL, (_PAGE_WIDTH - _GAP) // columns - _GAP)
