@@ -1,0 +1,158 @@
+"""Arithmetic on LLVM vectors, written with Python's operators. Nothing here names a processor."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any
+
+from llvmlite import ir
+from numba.core import cgutils
+
+Builder = Any
+Value = Any
+
+BLOCK = 8  # Pixels in a vector.
+I8, I16, I32, I64 = (ir.IntType(bits) for bits in (8, 16, 32, 64))
+
+
+def pointer(builder: Builder, address: Value, kind: Any, index: Value | None = None) -> Value:
+    start = builder.inttoptr(address, kind.as_pointer())
+    return start if index is None else builder.gep(start, [index])
+
+
+def call(builder: Builder, name: str, result: Any, *arguments: Value) -> Value:
+    kind = ir.FunctionType(result, [argument.type for argument in arguments])
+    return builder.call(cgutils.get_or_insert_function(builder.module, kind, name), arguments)
+
+
+@dataclass(frozen=True)
+class Lanes:
+    """A vector of integers. Arithmetic wraps, `>>` brings in zeros, and comparisons are signed."""
+
+    builder: Builder
+    value: Value
+
+    @staticmethod
+    def of(builder: Builder, scalars: list[Value]) -> Lanes:
+        vector = ir.VectorType(scalars[0].type, len(scalars))(ir.Undefined)
+        for lane, scalar in enumerate(scalars):
+            vector = builder.insert_element(vector, scalar, I32(lane))
+        return Lanes(builder, vector)
+
+    @staticmethod
+    def splat(builder: Builder, scalar: Value, count: int = BLOCK) -> Lanes:
+        return Lanes.of(builder, [scalar]).pick([0] * count)
+
+    @staticmethod
+    def counting(builder: Builder) -> Lanes:
+        return Lanes(builder, ir.VectorType(I32, BLOCK)(list(range(BLOCK))))
+
+    @staticmethod
+    def load(builder: Builder, at: Value, element: Any = I32, count: int = BLOCK) -> Lanes:
+        kind = ir.VectorType(element, count)
+        return Lanes(builder, builder.load(builder.bitcast(at, kind.as_pointer()), align=1, typ=kind))
+
+    def store(self, at: Value) -> None:
+        self.builder.store(self.value, self.builder.bitcast(at, self.value.type.as_pointer()), align=1)
+
+    def _apply(self, instruction: str, other: Lanes | int) -> Lanes:
+        return Lanes(self.builder, getattr(self.builder, instruction)(self.value, self._operand(other)))
+
+    def _operand(self, other: Lanes | int) -> Value:
+        return other.value if isinstance(other, Lanes) else self.value.type([other] * len(self))
+
+    def __len__(self) -> int:
+        return int(self.value.type.count)
+
+    def __getitem__(self, lane: int) -> Value:
+        return self.builder.extract_element(self.value, I32(lane))
+
+    def __add__(self, other: Lanes | int) -> Lanes:
+        return self._apply("add", other)
+
+    def __sub__(self, other: Lanes | int) -> Lanes:
+        return self._apply("sub", other)
+
+    def __mul__(self, other: Lanes | int) -> Lanes:
+        return self._apply("mul", other)
+
+    def __and__(self, other: Lanes | int) -> Lanes:
+        return self._apply("and_", other)
+
+    def __or__(self, other: Lanes | int) -> Lanes:
+        return self._apply("or_", other)
+
+    def __xor__(self, other: Lanes | int) -> Lanes:
+        return self._apply("xor", other)
+
+    def __lshift__(self, bits: int) -> Lanes:
+        return self._apply("shl", bits)
+
+    def __rshift__(self, bits: int) -> Lanes:
+        return self._apply("lshr", bits)
+
+    def test(self, comparison: str, other: Lanes | int) -> Lanes:
+        return Lanes(self.builder, self.builder.icmp_signed(comparison, self.value, self._operand(other)))
+
+    def all(self) -> Value:
+        bits = ir.IntType(len(self))
+        return self.builder.icmp_signed("==", self.builder.bitcast(self.value, bits), bits(-1))
+
+    def where(self, condition: Lanes, otherwise: Lanes | int) -> Lanes:
+        return Lanes(self.builder, self.builder.select(condition.value, self.value, self._operand(otherwise)))
+
+    def at_most(self, other: Lanes | int) -> Lanes:
+        return self.where(self.test("<", other), other)
+
+    def at_least(self, other: Lanes | int) -> Lanes:
+        return self.where(self.test(">", other), other)
+
+    def pick(self, lanes: Iterable[int], following: Lanes | None = None) -> Lanes:
+        order = list(lanes)
+        mask = ir.VectorType(I32, len(order))(order)
+        return Lanes(self.builder, self.builder.shuffle_vector(self.value, (following or self).value, mask))
+
+    def resized(self, element: Any) -> Lanes:
+        """Each lane cut short, or widened with zeros."""
+        change = self.builder.zext if element.width > self.value.type.element.width else self.builder.trunc
+        return Lanes(self.builder, change(self.value, ir.VectorType(element, len(self))))
+
+    def viewed(self, element: Any) -> Lanes:
+        """The same bits in lanes of another width."""
+        count = len(self) * self.value.type.element.width // element.width
+        return Lanes(self.builder, self.builder.bitcast(self.value, ir.VectorType(element, count)))
+
+
+class Variable:
+    """Lanes that are set in one branch or turn of a loop, and read in another."""
+
+    def __init__(self, builder: Builder, element: Any = I32, count: int = BLOCK) -> None:
+        self._builder = builder
+        self._slot = cgutils.alloca_once(builder, ir.VectorType(element, count))
+
+    def set(self, lanes: Lanes) -> None:
+        self._builder.store(lanes.value, self._slot)
+
+    def get(self) -> Lanes:
+        return Lanes(self._builder, self._builder.load(self._slot))
+
+
+def split(pixels: Lanes) -> tuple[Lanes, Lanes]:
+    """Pixels as 16-bit lanes: red with blue, and green with alpha."""
+    pairs = pixels.viewed(I16)
+    return pairs & 255, pairs >> 8
+
+
+def join(red_blue: Lanes, green_alpha: Lanes) -> Lanes:
+    return (red_blue | green_alpha << 8).viewed(I32)
+
+
+def doubled(weights: Lanes) -> Lanes:
+    """One weight for each pixel, lined up with the halves that `split` gives."""
+    return (weights | weights << 16).viewed(I16)
+
+
+def lerp(start: Lanes, end: Lanes, weight: Lanes) -> Lanes:
+    """Between two halves, by a weight out of 256."""
+    return ((start << 8) + (end - start) * weight + 128) >> 8

@@ -1,0 +1,158 @@
+"""Walks a Layup: each item goes to its kernel, and each group gets a sheet no larger than it needs."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from gaffe._base.bitmap import Pixels
+from gaffe._base.color import BLACK
+from gaffe._base.geometry import Matrix
+from gaffe._layup.items import Group, Halo, Inset, Item, Layup, Mesh, Shapes, Sprites
+from gaffe._raster.blending import CLIP, LIGHT, NORMAL
+from gaffe._raster.blur import blur
+from gaffe._raster.meshes import draw_mesh, mesh_box
+from gaffe._raster.shapes import draw_shapes, shapes_box
+from gaffe._raster.sheet import NOWHERE, Box, Sheet, as_tint
+from gaffe._raster.spread import Spread
+from gaffe._raster.sprites import draw_picture, draw_sprites, sprites_box
+
+# A halo that needs content from farther outside the window than this draws its own copy.
+_SHARED_MARGIN = 256
+_MOST_GAIN = 65536.0
+
+
+def draw(layup: Layup) -> Pixels:
+    """The frame as height × width × 4, premultiplied. Any number of threads may draw at once."""
+    width, height = layup.size
+    return _Painter().frame(layup).pixels.view(np.uint8).reshape(height, width, 4)
+
+
+class _Painter:
+    def __init__(self) -> None:
+        self._boxes: dict[Item, Box] = {}
+
+    def frame(self, layup: Layup) -> Sheet:
+        sheet = Sheet(Box(0, 0, *layup.size), color=layup.background)
+        return self._draw(sheet, layup.items)
+
+    def _draw(self, sheet: Sheet, items: tuple[Item, ...]) -> Sheet:
+        for item in items:
+            match item:
+                case Sprites():
+                    draw_sprites(sheet, item)
+                case Shapes():
+                    draw_shapes(sheet, item)
+                case Mesh():
+                    draw_mesh(sheet, item)
+                case Group():
+                    self._draw_group(sheet, item)
+                case Inset():
+                    self._draw_inset(sheet, item)
+        return sheet
+
+    def _draw_inset(self, sheet: Sheet, inset: Inset) -> None:
+        if self._box((inset,), sheet.halvings) & sheet.box:
+            _place(sheet, self.frame(inset.layup), complex(inset.left, inset.top))
+
+    def _draw_group(self, sheet: Sheet, group: Group) -> None:
+        if not group.tint.alpha > 0:
+            return
+        make = self._with_halos if group.halos else self._body
+        if (finished := make(group, sheet.box, sheet.halvings)) is not None:
+            sheet.lay(finished, int(group.blend), as_tint(group.tint))
+
+    def _body(self, group: Group, window: Box, halvings: int) -> Sheet | None:
+        """A group blurred, cut and lit. It is right within the window, and may go on beyond it."""
+        box = window & self._body_box(group, halvings)
+        if not box:
+            return None
+        if group.sigma > 0:
+            body = self._blurred(group, box, halvings)
+        else:
+            body = self._draw(Sheet(box, halvings), group.items)
+        if group.clip is not None:
+            body.lay(self._draw(Sheet(body.box, halvings), group.clip), CLIP)
+        if group.light is not None:
+            body.lay(self._draw(Sheet(body.box, halvings, BLACK), group.light), LIGHT)
+        return body
+
+    def _blurred(self, group: Group, box: Box, halvings: int) -> Sheet:
+        spread = Spread.of(group.sigma, 0j, halvings)
+        grid = halvings + spread.coarser
+        source = spread.source(box) & self._box(group.items, grid).grown(spread.margin)
+        if not source:
+            return Sheet(box, halvings)
+        soft = self._draw(Sheet(source, grid), group.items)
+        blur(soft, spread.sigma)
+        if not spread.coarser:
+            return soft
+        body = Sheet(box, halvings)
+        _place(body, soft, 0j)
+        return body
+
+    def _with_halos(self, group: Group, window: Box, halvings: int) -> Sheet | None:
+        box = window & self._box((group,), halvings)
+        if not box:
+            return None
+        spreads = [Spread.of(halo.sigma, halo.offset, halvings) for halo in group.halos]
+        shared, near = box, box.grown(_SHARED_MARGIN)
+        for spread in spreads:
+            if not spread.coarser and (needed := spread.source(box)) & near == needed:
+                shared |= needed
+        body, finished = self._body(group, shared, halvings), Sheet(box, halvings)
+        for halo, spread in zip(group.halos, spreads, strict=True):
+            needed = spread.source(box)
+            is_drawn = not spread.coarser and needed & shared == needed
+            caster = body if is_drawn else self._body(group, needed, halvings + spread.coarser)
+            if caster is not None:
+                _cast(finished, caster, halo, spread)
+        if body is not None:
+            finished.lay(body, NORMAL)
+        return finished
+
+    def _box(self, items: tuple[Item, ...], halvings: int) -> Box:
+        """The pixels that items may touch."""
+        box = NOWHERE
+        for item in items:
+            if item not in self._boxes:
+                self._boxes[item] = self._measure(item)
+            box |= self._boxes[item]
+        return box.shrunk(halvings)
+
+    def _body_box(self, group: Group, halvings: int) -> Box:
+        box = self._box(group.items, halvings)
+        if group.sigma > 0:
+            box = Spread.of(group.sigma, 0j, halvings).result(box)
+        return box if group.clip is None else box & self._box(group.clip, halvings)
+
+    def _measure(self, item: Item) -> Box:
+        match item:
+            case Sprites():
+                return sprites_box(item)
+            case Shapes():
+                return shapes_box(item)
+            case Mesh():
+                return mesh_box(item)
+            case Inset():
+                return Box(0, 0, *item.layup.size).moved(item.left, item.top)
+            case Group():
+                box = body = self._body_box(item, 0)
+                for halo in item.halos:
+                    box |= Spread.of(halo.sigma, halo.offset, 0).result(body)
+                return box
+
+
+def _cast(sheet: Sheet, caster: Sheet, halo: Halo, spread: Spread) -> None:
+    box = spread.source(sheet.box) & caster.box.grown(spread.margin)
+    if box and halo.gain > 0:
+        soft = Sheet(box, caster.halvings)
+        soft.lay(caster, NORMAL)
+        blur(soft, spread.sigma, halo.color, min(halo.gain, _MOST_GAIN))
+        _place(sheet, soft, spread.offset)
+
+
+def _place(sheet: Sheet, source: Sheet, offset: complex) -> None:
+    """Lays on a sheet of any grid, moved by an offset in its own pixels."""
+    size = float(2**source.halvings)
+    corner = complex(source.box.left, source.box.top) + offset
+    draw_picture(sheet, source.pixels, Matrix.placing(corner * size, complex(size, size)))

@@ -1,0 +1,106 @@
+"""Solid colours and gradients: packed into floats for a kernel, and turned into rows of pixels there.
+
+A record is its kind, then a colour; or a matrix into the gradient's own space, where the centre lies along x,
+the number of stops, and each stop's offset and colour. In that space a linear gradient runs from 0 to 1 along
+x, and a radial one has its focus at the origin and a radius of 1.
+"""
+
+from __future__ import annotations
+
+import math
+
+import numpy as np
+
+from gaffe._base.color import CLEAR, Color, LinearGradient, Paint, RadialGradient
+from gaffe._raster.affine import Affine, composed, inverted
+from gaffe._raster.jit import Four, Numbers, routine
+from gaffe._raster.memory import Pointer, clamp
+
+SOLID, _LINEAR, _RADIAL = 0, 1, 2
+RAMP_LENGTH = 1024
+_CENTER, _STOP_COUNT, _STOPS = 7, 8, 9
+# As in SVG 1.1, a focus outside the circle is pulled just inside it.
+_FARTHEST_FOCUS = 0.999
+
+
+def pack_paints(paints: tuple[Paint, ...]) -> Numbers:
+    numbers: list[float] = []
+    for paint in paints:
+        numbers += (SOLID, *paint) if isinstance(paint, Color) else _gradient_record(paint)
+    return np.array(numbers, np.float64)
+
+
+def _gradient_record(gradient: LinearGradient | RadialGradient) -> list[float]:
+    if isinstance(gradient, LinearGradient):
+        kind, origin, axis, center = _LINEAR, gradient.start, gradient.end - gradient.start, 0.0
+    else:
+        away, radius = gradient.center - gradient.focus, max(gradient.radius, 0.0)
+        distance = math.hypot(away.real, away.imag)
+        axis = radius * (away / distance if distance else 1)
+        center = min(distance / radius, _FARTHEST_FOCUS) if radius else 0.0
+        kind, origin = _RADIAL, gradient.center - center * axis
+    if not (axis and gradient.stops):
+        return [SOLID, *(gradient.stops[-1][1] if gradient.stops else CLEAR)]
+    turn, shift = 1 / axis, -origin / axis
+    record = [kind, turn.real, -turn.imag, shift.real, turn.imag, turn.real, shift.imag, center]
+    record.append(len(gradient.stops))
+    for offset, color in gradient.stops:
+        record += (offset, *color)
+    return record
+
+
+@routine
+def record_length(record: Pointer) -> int:
+    return 5 if record[0] == SOLID else _STOPS + 5 * int(record[_STOP_COUNT])
+
+
+@routine
+def color_between(record: Pointer, start: int, end: int, share: float, tint: Four) -> int:
+    """The tinted pixel part of the way between the colours at two places in a record."""
+    pixel, most = 0, 1.0
+    for channel in range(3, -1, -1):
+        low, high = record[start + channel], record[end + channel]
+        value = clamp((low + (high - low) * share) * tint[channel], 0.0, most)
+        most = value if channel == 3 else most
+        pixel = pixel << 8 | int(value * 255 + 0.5)
+    return pixel
+
+
+@routine
+def fill_ramp(ramp: Pointer, record: Pointer, tint: Four) -> None:
+    before = after = _STOPS
+    last = record_length(record) - 5
+    for index in range(RAMP_LENGTH):
+        offset = index / (RAMP_LENGTH - 1)
+        while after < last and record[after] <= offset:
+            before, after = after, after + 5
+        share = (offset - record[before]) / (record[after] - record[before])
+        share = 1.0 if offset >= record[after] else clamp(share, 0.0, 1.0)
+        ramp[index] = color_between(record, before + 1, after + 1, share, tint)
+
+
+@routine
+def gradient_from_sheet(record: Pointer, sheet_from_outline: Affine) -> Affine:
+    gradient_from_outline = record[1], record[2], record[3], record[4], record[5], record[6]
+    return composed(gradient_from_outline, inverted(sheet_from_outline))
+
+
+@routine
+def shade_row(
+    out: Pointer, record: Pointer, ramp: Pointer, matrix: Affine, left: int, y: int, count: int
+) -> None:
+    """A gradient's colours at the centres of `count` pixels. `matrix` is from `gradient_from_sheet`."""
+    ux, uy, u_origin, vx, vy, v_origin = matrix
+    first_u = ux * (left + 0.5) + uy * (y + 0.5) + u_origin
+    first_v = vx * (left + 0.5) + vy * (y + 0.5) + v_origin
+    radial, center = record[0] == _RADIAL, record[_CENTER]
+    squeeze = 1 - center * center
+    stretch = 1 / squeeze
+    for x in range(count):
+        offset = first_u + ux * x
+        if radial:
+            v = first_v + vx * x
+            offset = (math.sqrt(offset * offset + squeeze * v * v) - center * offset) * stretch
+        out[x] = np.int32(clamp(offset, 0.0, 1.0) * (RAMP_LENGTH - 1) + 0.5)
+    for x in range(count):
+        out[x] = ramp[out[x]]

@@ -1,0 +1,295 @@
+"""Draws batches of filled outlines, a row at a time."""
+
+from __future__ import annotations
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from gaffe._base.geometry import Outline
+from gaffe._layup.items import Shapes
+from gaffe._raster.affine import Affine, magnitude, placed
+from gaffe._raster.blending import blend_span
+from gaffe._raster.coverage import Row, add_piece, take_pixel
+from gaffe._raster.jit import Bytes, Canvas, Indices, Integers, Numbers, Table, Three, kernel, routine
+from gaffe._raster.lanes import BLOCK
+from gaffe._raster.memory import (
+    FAR,
+    Pointer,
+    address_of,
+    bytes_at,
+    clamp,
+    clear,
+    floats_at,
+    integers_at,
+    next_bit,
+    pixels_at,
+)
+from gaffe._raster.paints import (
+    RAMP_LENGTH,
+    SOLID,
+    color_between,
+    fill_ramp,
+    gradient_from_sheet,
+    pack_paints,
+    record_length,
+    shade_row,
+)
+from gaffe._raster.samples import SAMPLES
+from gaffe._raster.sheet import NOWHERE, Box, Sheet
+from gaffe._raster.tables import as_table
+
+# An edge is these floats. NEXT links the edges that start in one row, and then those that are active.
+_X, _TOP, _BOTTOM, _SLOPE, _DIRECTION, _NEXT, _EDGE_FLOATS = range(7)
+_NO_EDGE = -1
+# A gap this wide inside a shape is stepped over, not blended.
+_WIDE_GAP = 24
+
+
+def draw_shapes(sheet: Sheet, shapes: Shapes) -> None:
+    count = len(shapes.outlines)
+    if len(shapes.paints) != count:
+        raise ValueError(f"expected {count} paints, not {len(shapes.paints)}")
+    if not count:
+        return
+    points, sizes = _points(shapes.outlines)
+    ends = shapes.outlines[0].ends if count == 1 else np.concatenate([each.ends for each in shapes.outlines])
+    columns = sheet.width + 64
+    scratch_bytes = _BYTES_PER_COLUMN * columns + 8 * sheet.height + _FIXED_BYTES
+    _draw_batch(
+        sheet.pixels,
+        sheet.view,
+        points,
+        sizes,
+        np.ascontiguousarray(ends, np.int32),
+        pack_paints(shapes.paints),
+        as_table(shapes.frame_from_outline, count, 6),
+        as_table(shapes.tints, count, 4),
+        int(shapes.blend),
+        np.empty(
+            scratch_bytes + 2 * 8 * _EDGE_FLOATS * max(len(each.points) for each in shapes.outlines), np.uint8
+        ),
+    )
+
+
+def shapes_box(shapes: Shapes) -> Box:
+    """The frame pixels that the batch may touch."""
+    count = len(shapes.outlines)
+    if not count:
+        return NOWHERE
+    return Box(*_batch_box(*_points(shapes.outlines), as_table(shapes.frame_from_outline, count, 6)))
+
+
+def _points(outlines: tuple[Outline, ...]) -> tuple[Table, Integers]:
+    """All the points; and for each outline its numbers of points and polygons, and its fill rule."""
+    points = outlines[0].points if len(outlines) == 1 else np.concatenate([each.points for each in outlines])
+    sizes: list[int] = []
+    for each in outlines:
+        sizes += (len(each.points), len(each.ends), each.even_odd)
+    return as_table(points, len(points), 2), np.array(sizes, np.int64)
+
+
+class _Scratch(NamedTuple):
+    row: Row
+    totals: int
+    coverage: int
+    colors: int
+    ramp: Pointer
+    starting: Pointer
+    edges: Pointer
+
+
+_BYTES_PER_COLUMN = 1 + 8 + 2 * SAMPLES + 1 + 4
+_FIXED_BYTES = 2 * SAMPLES + 4 * RAMP_LENGTH
+
+
+@routine
+def _carve(start: int, width: int, height: int) -> _Scratch:
+    columns = width + 64 & -BLOCK
+    areas = start + columns
+    windings = areas + 8 * columns
+    totals = windings + 2 * SAMPLES * columns
+    coverage = totals + 2 * SAMPLES
+    colors = coverage + columns
+    ramp = colors + 4 * columns
+    starting = ramp + 4 * RAMP_LENGTH
+    row = Row(integers_at(start), floats_at(areas), windings)
+    edges = floats_at(starting + 8 * height)
+    return _Scratch(row, totals, coverage, colors, pixels_at(ramp), integers_at(starting), edges)
+
+
+@routine
+def _mapped(matrix: Affine, points: Pointer, index: int) -> tuple[float, float]:
+    x, y = points[2 * index], points[2 * index + 1]
+    return matrix[0] * x + matrix[1] * y + matrix[2], matrix[3] * x + matrix[4] * y + matrix[5]
+
+
+@routine
+def _box(matrix: Affine, points: Pointer, count: int) -> tuple[int, int, int, int]:
+    """Empty for what cannot be drawn."""
+    if not magnitude(matrix) < FAR or matrix[0] * matrix[4] == matrix[1] * matrix[3]:
+        return 0, 0, 0, 0
+    left, top, right, bottom = FAR, FAR, -FAR, -FAR
+    for index in range(count):
+        x, y = _mapped(matrix, points, index)
+        if not abs(x) + abs(y) < FAR:
+            return 0, 0, 0, 0
+        left, top, right, bottom = min(left, x), min(top, y), max(right, x), max(bottom, y)
+    return math.floor(left), math.floor(top), math.ceil(right), math.ceil(bottom)
+
+
+@routine
+def _keep_edge(
+    work: _Scratch, at: int, x: float, top: float, bottom: float, slope: float, direction: float
+) -> int:
+    if not top < bottom:
+        return at
+    edges = work.edges
+    edges[at + _X], edges[at + _TOP], edges[at + _BOTTOM] = x, top, bottom
+    edges[at + _SLOPE], edges[at + _DIRECTION], edges[at + _NEXT] = slope, direction, work.starting[int(top)]
+    work.starting[int(top)] = at
+    return at + _EDGE_FLOATS
+
+
+@routine
+def _add_edge(
+    work: _Scratch, at: int, start: tuple[float, float], end: tuple[float, float], width: int, height: int
+) -> int:
+    """Keeps the part that is in the box. A part to the left of it still winds, so it moves onto its side."""
+    direction = 1.0
+    if start[1] > end[1]:
+        start, end, direction = end, start, -1.0
+    top, bottom = max(start[1], 0.0), min(end[1], float(height))
+    if not bottom - top > 1e-12:
+        return at
+    slope = (end[0] - start[0]) / (end[1] - start[1])
+    if slope == 0:
+        return (
+            _keep_edge(work, at, max(start[0], 0.0), top, bottom, 0.0, direction) if start[0] < width else at
+        )
+    at_left = clamp(start[1] - start[0] / slope, top, bottom)
+    at_right = clamp(start[1] + (width - start[0]) / slope, top, bottom)
+    at = _keep_edge(
+        work, at, 0.0, top if slope > 0 else at_left, at_left if slope > 0 else bottom, 0.0, direction
+    )
+    top, bottom = min(at_left, at_right), max(at_left, at_right)
+    return _keep_edge(work, at, start[0] + (top - start[1]) * slope, top, bottom, slope, direction)
+
+
+@routine
+def _cross_row(work: _Scratch, active: int, y: int, width: int) -> int:
+    """Adds every edge's piece of a row. Takes and returns the list of edges that carry on downwards."""
+    edges, carrying_on = work.edges, _NO_EDGE
+    for chain in (active, work.starting[y]):
+        at = chain
+        while at != _NO_EDGE:
+            following = int(edges[at + _NEXT])
+            top, bottom = max(edges[at + _TOP], float(y)), min(edges[at + _BOTTOM], y + 1.0)
+            x = clamp(edges[at + _X] + (top - edges[at + _TOP]) * edges[at + _SLOPE], 0.0, float(width))
+            end_x = clamp(
+                edges[at + _X] + (bottom - edges[at + _TOP]) * edges[at + _SLOPE], 0.0, float(width)
+            )
+            add_piece(work.row, x, top - y, end_x, bottom - y, int(edges[at + _DIRECTION]))
+            if edges[at + _BOTTOM] > y + 1:
+                edges[at + _NEXT], carrying_on = carrying_on, at
+            at = following
+    return carrying_on
+
+
+@routine
+def _paint_row(
+    work: _Scratch, out: int, y: int, width: int, even_odd: bool, paint: Pointer, shading: Affine, mode: int
+) -> None:
+    """Blends the row's paint by its coverage, and leaves the row clean."""
+    coverage, limit, area = bytes_at(work.coverage), width + 2, 0.0
+    clear(work.totals, 2 * SAMPLES)
+    x = start = next_bit(work.row.touched, 0, limit)
+    while x < limit:
+        area, share = take_pixel(work.row, x, area, work.totals, even_odd)
+        following = next_bit(work.row.touched, x + 1, limit)
+        coverage[x] = share
+        skips = share == 0 and following - x > _WIDE_GAP
+        if not skips:
+            for column in range(x + 1, following):
+                coverage[column] = share
+        if skips or following >= limit:
+            count = min(following if share else x, width) - start
+            if paint[0] != SOLID:
+                shade_row(pixels_at(work.colors), paint, work.ramp, shading, start, y, count)
+            blend_span(out + 4 * start, work.colors, work.coverage + start, count, mode)
+            start = following
+        x = following
+    for word in range((limit >> 6) + 1):
+        work.row.touched[word] = 0
+
+
+@kernel
+def _draw_batch(
+    canvas: Canvas,
+    view: Three,
+    points: Table,
+    sizes: Integers,
+    ends: Indices,
+    paints: Numbers,
+    matrices: Table,
+    tints: Table,
+    mode: int,
+    scratch: Bytes,
+) -> None:
+    work = _carve(address_of(scratch), canvas.shape[1], canvas.shape[0])
+    next_point, next_paint, next_polygon, clean_columns = address_of(points), address_of(paints), 0, 0
+    for index in range(len(matrices)):
+        count, polygons, even_odd = sizes[3 * index], sizes[3 * index + 1], sizes[3 * index + 2] != 0
+        corners, paint = floats_at(next_point), floats_at(next_paint)
+        next_point += 16 * count
+        next_paint += 8 * record_length(paint)
+        next_polygon += polygons
+        matrix = placed(matrices, index, view)
+        left, top, right, bottom = _box(matrix, corners, count)
+        left, top = max(left, 0), max(top, 0)
+        width, height = min(right, canvas.shape[1]) - left, min(bottom, canvas.shape[0]) - top
+        if width <= 0 or height <= 0 or not tints[index, 3] > 0:
+            continue
+        # From here on, coordinates start at the corner of the shape's visible box.
+        matrix = matrix[0], matrix[1], matrix[2] - left, matrix[3], matrix[4], matrix[5] - top
+        while clean_columns < width + 2:
+            clear(work.row.windings + 2 * SAMPLES * clean_columns, 2 * SAMPLES)
+            work.row.areas[clean_columns], work.row.touched[clean_columns >> 6] = 0.0, 0
+            clean_columns += 1
+
+        tint, shading = (tints[index, 0], tints[index, 1], tints[index, 2], tints[index, 3]), matrix
+        if paint[0] == SOLID:
+            color, colors = color_between(paint, 1, 1, 0.0, tint), pixels_at(work.colors)
+            for x in range(width):
+                colors[x] = color
+        else:
+            fill_ramp(work.ramp, paint, tint)
+            shading = gradient_from_sheet(paint, matrix)
+
+        for y in range(height):
+            work.starting[y] = _NO_EDGE
+        first = at = 0
+        for polygon in range(next_polygon - polygons, next_polygon):
+            end = min(max(ends[polygon], first), count)
+            for point in range(first, end):
+                start = _mapped(matrix, corners, point - 1 if point > first else end - 1)
+                at = _add_edge(work, at, start, _mapped(matrix, corners, point), width, height)
+            first = end
+        active = _NO_EDGE
+        for y in range(height):
+            active = _cross_row(work, active, y, width)
+            out = address_of(canvas) + 4 * ((top + y) * canvas.shape[1] + left)
+            _paint_row(work, out, y, width, even_odd, paint, shading, mode)
+
+
+@kernel
+def _batch_box(points: Table, sizes: Integers, matrices: Table) -> tuple[int, int, int, int]:
+    left, top, right, bottom = int(FAR), int(FAR), -int(FAR), -int(FAR)
+    next_point = address_of(points)
+    for index in range(len(matrices)):
+        a, b, c, d = _box(placed(matrices, index, (1.0, 0.0, 0.0)), floats_at(next_point), sizes[3 * index])
+        next_point += 16 * sizes[3 * index]
+        if a < c:
+            left, top, right, bottom = min(left, a), min(top, b), max(right, c), max(bottom, d)
+    return left, top, right, bottom
