@@ -17,6 +17,8 @@ from gaffe._output.interrupts import uninterrupted
 
 # MP4 counts time in 32-bit ticks.
 _FINEST_RATE = 100_000
+# From six threads x264 splits its look-ahead too, which pays even on two cores. Each thread holds frames.
+_FEWEST_THREADS, _MOST_THREADS = 6, 16
 
 
 def even_size(size: tuple[int, int]) -> tuple[int, int]:
@@ -25,7 +27,14 @@ def even_size(size: tuple[int, int]) -> tuple[int, int]:
 
 
 def write_movie(
-    file: BinaryIO, frames: Iterable[Pixels], size: tuple[int, int], fps: Fraction, *, crf: int, preset: str
+    file: BinaryIO,
+    frames: Iterable[Pixels],
+    size: tuple[int, int],
+    fps: Fraction,
+    *,
+    crf: int,
+    preset: str,
+    cores: int,
 ) -> None:
     """Encodes yuv420p frames of an even `size`. Settings that x264 refuses fail before a frame is asked for.
 
@@ -35,7 +44,7 @@ def write_movie(
     options = {"movflags": "+faststart", "movie_timescale": str(rate.numerator)}
     container = av.open(file, "w", format="mp4", container_options=options)
     try:
-        stream = _add_video(container, size, rate, {"crf": str(crf), "preset": preset})
+        stream = _add_video(container, size, rate, {"crf": str(crf), "preset": preset}, cores)
         for index, planes in enumerate(frames):
             frame = av.VideoFrame.from_numpy_buffer(planes, format="yuv420p")
             frame.pts = index
@@ -50,7 +59,7 @@ def write_movie(
 
 
 def _add_video(
-    container: OutputContainer, size: tuple[int, int], rate: Fraction, options: dict[str, str]
+    container: OutputContainer, size: tuple[int, int], rate: Fraction, options: dict[str, str], cores: int
 ) -> av.VideoStream:
     stream = container.add_stream("libx264", rate, options)
     assert isinstance(stream, av.VideoStream)
@@ -63,6 +72,7 @@ def _add_video(
     codec.color_trc = ColorTrc.BT709
     # PyAV's default, slices, makes the caller wait for each frame; whole frames encode while we draw.
     codec.thread_type = "FRAME"
+    codec.thread_count = min(max(_FEWEST_THREADS, cores * 3 // 2), _MOST_THREADS)
     try:
         with uninterrupted():
             container.start_encoding()

@@ -15,7 +15,7 @@ from gaffe._output.target import Gif, Movie, Sequence, Still, Target, check_tran
 from gaffe._raster import to_yuv420, unpremultiply
 from gaffe._render.frames import load_kernels
 from gaffe._render.job import Job, Listener
-from gaffe._render.pipeline import developing, reporting
+from gaffe._render.pipeline import developing, reporting, usable_cores
 
 _PALETTE_SAMPLES = 32
 
@@ -76,7 +76,8 @@ def _render_movie(job: Job, path: Path, staging: Staging, listener: Listener) ->
         developing(job, map(job.time, job.frames), lambda _, pixels: to_yuv420(pixels)) as planes,
     ):
         frames = reporting(planes, len(job.frames), listener)
-        write_movie(file, frames, size, job.fps, crf=job.crf, preset=job.preset)
+        # x264's output depends on its threads, so they follow the machine and not `jobs`.
+        write_movie(file, frames, size, job.fps, crf=job.crf, preset=job.preset, cores=usable_cores())
 
 
 def _render_gif(job: Job, path: Path, staging: Staging, listener: Listener) -> None:

@@ -35,7 +35,7 @@ def developing(
     Only a few frames are under way at once, and no thread outlives the block.
     """
     width, height = job.lens.size
-    threads = job.jobs or _usable_cores()
+    threads = job.jobs or usable_cores()
     depth = max(1, min(2 * threads, _BYTES_UNDER_WAY // (_BYTES_PER_PIXEL * width * height)))
     pool = ThreadPoolExecutor(min(threads, depth), "gaffe")
 
@@ -74,5 +74,5 @@ def reporting(results: Iterable[T], total: int, listener: Listener) -> Iterator[
         listener.progress(done, total)
 
 
-def _usable_cores() -> int:
+def usable_cores() -> int:
     return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
