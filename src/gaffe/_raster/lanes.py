@@ -120,7 +120,8 @@ class Lanes:
 
     def viewed(self, element: Any) -> Lanes:
         """The same bits in lanes of another width."""
-        count = len(self) * self.value.type.element.width // element.width
+        current = self.value.type.element
+        count = len(self) * (64 if isinstance(current, ir.DoubleType) else current.width) // element.width
         return Lanes(self.builder, self.builder.bitcast(self.value, ir.VectorType(element, count)))
 
 

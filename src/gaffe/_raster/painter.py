@@ -117,7 +117,8 @@ class _Painter:
             if item not in self._boxes:
                 self._boxes[item] = self._measure(item)
             box |= self._boxes[item]
-        return box.shrunk(halvings)
+        # On a coarser grid, a halo that moves by part of a pixel spills into the next.
+        return box.shrunk(halvings).grown(1) if halvings else box
 
     def _body_box(self, group: Group, halvings: int) -> Box:
         box = self._box(group.items, halvings)

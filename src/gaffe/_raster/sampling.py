@@ -1,16 +1,19 @@
 """The span routine that pans, sprites and triangles share: bilinear texels along a line, eight at a time.
 
 Coordinates are 32.32 fixed point with texel centres at whole numbers. 16.16 would overflow in a wide picture,
-and drift by an eighth of a texel across a wide frame. Every index is clamped last, whatever the coordinates.
+and drift by an eighth of a texel across a wide frame. Whatever they are, no read leaves the picture:
+a block is either shown to lie inside it, or has every index clamped.
 """
 
 from __future__ import annotations
 
+from llvmlite import ir
 from numba.core import cgutils
 
 from gaffe._raster.jit import emitted
 from gaffe._raster.lanes import (
     BLOCK,
+    I16,
     I32,
     I64,
     Builder,
@@ -25,75 +28,81 @@ from gaffe._raster.lanes import (
 )
 
 WRAP_X, WRAP_Y, NEAREST = 1, 2, 4
+# Below this, a block of steps cannot overflow.
+_SAFE_STEP = 1 << 58
+
+
+def _has(builder: Builder, flags: Value, bit: int) -> Value:
+    return builder.icmp_signed("!=", builder.and_(flags, I64(bit)), I64(0))
 
 
 class _Axis:
-    """Walks one coordinate. Where it wraps, the start and the step must lie within one period."""
+    """Walks one coordinate. If it wraps, the start lies in the first period, and the step is at most one."""
 
-    def __init__(self, builder: Builder, start: Value, step: Value, size: Value, flags: Value, wrap: int):
-        def flag(bit: int) -> Value:
-            return builder.icmp_signed("!=", builder.and_(flags, I64(bit)), I64(0))
-
-        period = builder.select(flag(wrap), size, I64(0))
-        self._builder, self._fixed_period = builder, builder.shl(period, I64(32))
-        offsets = [I64(0)]
-        for _ in range(BLOCK):
-            offsets.append(self._add(offsets[-1], step))
-        self._stride = offsets.pop()
-        self._offsets = Lanes.of(builder, offsets)
-        self._period = Lanes.splat(builder, period).resized(I32)
-        self._last = Lanes.splat(builder, size).resized(I32) - 1
-        self._weight_mask = Lanes.splat(builder, builder.select(flag(NEAREST), I32(0), I32(255)))
+    def __init__(self, builder: Builder, start: Value, step: Value, size: Value, wraps: Value) -> None:
+        self._builder, self._step, self._size, self._wraps = builder, step, size, wraps
         self._position = cgutils.alloca_once_value(builder, start)
+        safe = builder.icmp_unsigned("<", builder.add(step, I64(_SAFE_STEP)), I64(2 * _SAFE_STEP))
+        self._last_centre = builder.select(safe, builder.shl(builder.sub(size, I64(1)), I64(32)), I64(0))
 
-    def _add(self, position: Value, step: Value) -> Value:
-        builder, period = self._builder, self._fixed_period
-        total = builder.add(position, step)
-        return builder.select(builder.icmp_signed("<", total, period), total, builder.sub(total, period))
+    def _ahead(self, steps: int) -> Value:
+        return self._builder.add(self._builder.load(self._position), self._builder.mul(self._step, I64(steps)))
 
-    def _wrapped(self, texels: Lanes) -> Lanes:
-        return texels.where(texels.test("<", self._period), texels - self._period)
+    def _wrapped(self, position: Value) -> Value:
+        builder, period = self._builder, self._builder.shl(self._size, I64(32))
+        position = builder.select(builder.icmp_signed("<", position, I64(0)), builder.add(position, period), position)
+        return builder.select(builder.icmp_signed("<", position, period), position, builder.sub(position, period))
 
-    def advance(self) -> tuple[Lanes, Lanes, Lanes]:
-        """For the next block: the texels before and after each sample, and the weight of the latter."""
-        position = self._builder.load(self._position)
-        self._builder.store(self._add(position, self._stride), self._position)
-        fixed = Lanes.splat(self._builder, position) + self._offsets
-        before = self._wrapped((fixed >> 32).resized(I32))
-        after = self._wrapped(before + 1)
-        weight = doubled(fixed.resized(I32) >> 24 & self._weight_mask)
-        return before.at_least(0).at_most(self._last), after.at_least(0).at_most(self._last), weight
+    def is_inside(self) -> Value:
+        """Whether this block, and the start of the next, lie between the first and last texel centres."""
+        first, last = (self._builder.icmp_unsigned("<", self._ahead(n), self._last_centre) for n in (0, BLOCK))
+        return self._builder.and_(first, last)
+
+    def weights(self) -> Lanes:
+        """For each sample, the weight of the texel after it."""
+        first, step = (Lanes.splat(self._builder, self._builder.trunc(each, I32)) for each in (self._ahead(0), self._step))
+        return doubled(first + step * Lanes.counting(self._builder) >> 24)
+
+    def texel(self, lane: int) -> Value:
+        return self._builder.lshr(self._ahead(lane), I64(32))
+
+    def advance(self) -> None:
+        self._builder.store(self._ahead(BLOCK), self._position)
+
+    def advance_over_edge(self) -> tuple[Lanes, Lanes]:
+        """Returns the texels before and after each sample of the block."""
+        builder = self._builder
+        size = Lanes.splat(builder, builder.trunc(self._size, I32))
+        before, after = Variable(builder), Variable(builder)
+        with builder.if_else(self._wraps) as (wrapping, clamping):
+            with wrapping:
+                texels = []
+                for _ in range(BLOCK):
+                    texels.append(builder.trunc(self.texel(0), I32))
+                    builder.store(self._wrapped(self._ahead(1)), self._position)
+                before.set(Lanes.of(builder, texels))
+                after.set((before.get() + 1).where(size.test("!=", before.get() + 1), 0))
+            with clamping:
+                steps = Lanes.splat(builder, self._step) * Lanes.counting(builder).resized(I64)
+                before.set((Lanes.splat(builder, self._ahead(0)) + steps >> 32).resized(I32))
+                after.set(before.get() + 1)
+                self.advance()
+        return before.get().at_least(0).at_most(size - 1), after.get().at_least(0).at_most(size - 1)
 
 
-def _fetch(builder: Builder, texels: Value, rows: list[Lanes], left: Lanes, right: Lanes) -> list[Lanes]:
-    """The left and right texels in each of two rows, with as few loads as their layout allows."""
+def _pairs(builder: Builder, row: Value, indices: list[Value]) -> list[Lanes]:
+    """The texels at the indices and those to their right, with one load for each pair."""
+    # As doubles they go straight into vector registers; in this order no shuffle crosses 128 bits.
+    pair = ir.DoubleType()
+    places = [builder.bitcast(pointer(builder, row, I32, index), pair.as_pointer()) for index in indices]
+    loaded = [builder.load(place, align=4, typ=pair) for place in places]
+    low, high = (Lanes.of(builder, [loaded[n] for n in lanes]).viewed(I32) for lanes in ((0, 1, 4, 5), (2, 3, 6, 7)))
+    return [low.pick((lane + side for lane in (0, 2, 8, 10, 4, 6, 12, 14)), high) for side in (0, 1)]
 
-    def at(indices: Lanes, lane: int) -> Value:
-        return pointer(builder, texels, I32, builder.zext(indices[lane], I64))
 
-    def in_a_run(indices: Lanes) -> Lanes:
-        return indices.test("==", indices.pick([0] * BLOCK) + Lanes.counting(builder))
-
-    def pairs(indices: Lanes) -> list[Lanes]:
-        wide = [builder.bitcast(at(indices, lane), I64.as_pointer()) for lane in range(BLOCK)]
-        both = Lanes.of(builder, [builder.load(each, align=4, typ=I64) for each in wide]).viewed(I32)
-        return [both.pick(range(side, 2 * BLOCK, 2)) for side in (0, 1)]
-
-    def keep(found: list[Lanes]) -> None:
-        for corner, lanes in zip(corners, found, strict=True):
-            corner.set(lanes)
-
-    corners = [Variable(builder) for _ in range(4)]
-    indices = [row + column for row in rows for column in (left, right)]
-    with builder.if_else(right.test("==", left + 1).all(), likely=True) as (side_by_side, apart):
-        with side_by_side, builder.if_else((in_a_run(indices[0]) & in_a_run(indices[2])).all()) as branches:
-            with branches[0]:
-                keep([Lanes.load(builder, at(each, 0)) for each in indices])
-            with branches[1]:
-                keep(pairs(indices[0]) + pairs(indices[2]))
-        with apart:
-            keep([Lanes.of(builder, [builder.load(at(each, n)) for n in range(BLOCK)]) for each in indices])
-    return [corner.get() for corner in corners]
+def _gather(builder: Builder, texels: Value, indices: Lanes) -> Lanes:
+    places = (pointer(builder, texels, I32, builder.zext(indices[lane], I64)) for lane in range(BLOCK))
+    return Lanes.of(builder, [builder.load(place) for place in places])
 
 
 @emitted()
@@ -111,18 +120,40 @@ def sample_span(
     flags: Value,
 ) -> None:
     """Writes `count` samples, rounded up to whole blocks, at the address `out`."""
-    across = _Axis(builder, u, u_step, width, flags, WRAP_X)
-    down = _Axis(builder, v, v_step, height, flags, WRAP_Y)
-    row_length = Lanes.splat(builder, width).resized(I32)
-    with cgutils.for_range_slice(builder, I64(0), count, I64(BLOCK)) as (index, _):
-        left, right, x_weight = across.advance()
-        top, bottom, y_weight = down.advance()
-        corners = _fetch(builder, texels, [top * row_length, bottom * row_length], left, right)
+    across = _Axis(builder, u, u_step, width, _has(builder, flags, WRAP_X))
+    down = _Axis(builder, v, v_step, height, _has(builder, flags, WRAP_Y))
+    rows = texels, builder.add(texels, builder.mul(width, I64(4)))
+    level = builder.icmp_signed("==", v_step, I64(0))
+    unscaled = builder.and_(level, builder.icmp_signed("==", u_step, I64(1 << 32)))
+    smooth = Lanes.splat(builder, builder.select(_has(builder, flags, NEAREST), I32(0), I32(-1))).viewed(I16)
+
+    def index(lane: int) -> Value:
+        return builder.add(builder.mul(down.texel(lane), width), across.texel(lane))
+
+    def write(corners: list[Lanes]) -> None:
         halves = [
             lerp(lerp(a, b, x_weight), lerp(c, d, x_weight), y_weight)
             for a, b, c, d in zip(*map(split, corners), strict=True)
         ]
-        join(*halves).store(pointer(builder, out, I32, index))
+        join(*halves).store(pointer(builder, out, I32, first))
+
+    with cgutils.for_range_slice(builder, I64(0), count, I64(BLOCK)) as (first, _):
+        x_weight, y_weight = across.weights() & smooth, down.weights() & smooth
+        with builder.if_else(builder.and_(across.is_inside(), down.is_inside())) as (inside, at_edge):
+            with inside:
+                with builder.if_else(unscaled) as (in_a_run, scattered):
+                    with in_a_run:
+                        starts = index(0), builder.add(index(0), I64(1))
+                        write([Lanes.load(builder, pointer(builder, row, I32, n)) for row in rows for n in starts])
+                    with scattered:
+                        indices = [index(lane) for lane in range(BLOCK)]
+                        write([side for row in rows for side in _pairs(builder, row, indices)])
+                across.advance()
+                down.advance()
+            with at_edge:
+                xs, ys = across.advance_over_edge(), down.advance_over_edge()
+                row_length = Lanes.splat(builder, builder.trunc(width, I32))
+                write([_gather(builder, texels, y * row_length + x) for y in ys for x in xs])
 
 
 @emitted()

@@ -161,7 +161,7 @@ def _add_edge(
     if start[1] > end[1]:
         start, end, direction = end, start, -1.0
     top, bottom = max(start[1], 0.0), min(end[1], float(height))
-    if not bottom - top > 1e-12:
+    if not bottom - top > 1e-200:  # Any flatter, and its slope would overflow.
         return at
     slope = (end[0] - start[0]) / (end[1] - start[1])
     if slope == 0:

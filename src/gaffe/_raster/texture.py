@@ -64,10 +64,11 @@ def missing_level(texture: Texture) -> int:
 
 
 @routine
-def _fixed(texels: float, size: int, wraps: int) -> int:
+def _fixed(texels: float, size: int, wraps: int, lowest: float) -> int:
+    """If it wraps, the result lies within the period that starts `lowest` periods from 0."""
     if wraps:
-        rest = texels - size * math.floor(clamp(texels / size, -1e18, 1e18))
-        return int(rest * _FIXED_ONE) if 0 <= rest < size else 0
+        texels -= size * math.floor(clamp(texels / size - lowest, -1e18, 1e18))
+        texels = texels if lowest * size <= texels < (lowest + 1) * size else 0.0
     return int(clamp(texels, -_FIXED_LIMIT, _FIXED_LIMIT) * _FIXED_ONE)
 
 
@@ -93,10 +94,10 @@ def sample_row(out: int, texture: Texture, left: int, y: int, count: int) -> Non
             directory[level],
             width,
             height,
-            _fixed(u * x_scale + shift, width, flags & WRAP_X),
-            _fixed(v * y_scale + shift, height, flags & WRAP_Y),
-            _fixed(ux * x_scale, width, flags & WRAP_X),
-            _fixed(vx * y_scale, height, flags & WRAP_Y),
+            _fixed(u * x_scale + shift, width, flags & WRAP_X, 0.0),
+            _fixed(v * y_scale + shift, height, flags & WRAP_Y, 0.0),
+            _fixed(ux * x_scale, width, flags & WRAP_X, -0.5),
+            _fixed(vx * y_scale, height, flags & WRAP_Y, -0.5),
             flags,
         )
         if total:
