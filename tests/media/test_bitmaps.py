@@ -46,6 +46,8 @@ def test_pngsuite_agrees_with_ffmpeg(shared_data):
             straight = np.frombuffer(frame.planes[0], ">u2").reshape(frame.height, -1, 4)[:, :32] / 257
         else:
             straight = frame.to_ndarray(format="rgba").astype(float)
+        if path.name == "tbbn0g04.png":  # FFmpeg skips tRNS on low-bit grey; this file's names white.
+            straight[straight[..., 0] == 255] = 0
         straight[..., :3] *= straight[..., 3:] / 255
         decoded = decode(path.read_bytes(), path.name)
         assert np.abs(decoded.bitmap.pixels - straight).max() <= 2, path.name

@@ -44,7 +44,8 @@ def read_netpbm(data: bytes, name: str) -> Pixels:
 def to_8_bits(samples: NDArray[np.integer], maxval: int) -> Pixels:
     if maxval == 255:
         return samples.astype(np.uint8, copy=False)
-    return ((np.arange(maxval + 1) * 255 + maxval // 2) // maxval).astype(np.uint8)[samples]
+    table: Pixels = ((np.arange(maxval + 1) * 255 + maxval // 2) // maxval).astype(np.uint8)
+    return np.asarray(table[samples])
 
 
 def _number(data: bytes, start: int, name: str) -> tuple[int, int]:
@@ -72,4 +73,4 @@ def _ink(body: bytes, width: int, height: int, name: str, plain: bool) -> Pixels
     if len(body) < row * height:
         raise cut_short(name)
     rows = np.frombuffer(body, np.uint8, row * height).reshape(height, row)
-    return rows & 1 if plain else np.unpackbits(rows, axis=1, count=width)
+    return rows & np.uint8(1) if plain else np.unpackbits(rows, axis=1, count=width)

@@ -1,0 +1,99 @@
+"""The fonts that come with gaffe and those installed on the machine, in a fixed order."""
+
+from __future__ import annotations
+
+import os
+import sys
+from collections.abc import Iterable, Iterator
+from functools import cache
+from importlib.resources import files
+from pathlib import Path
+from typing import NamedTuple
+
+import uharfbuzz as hb
+
+DEFAULT_FAMILY = "Noto Sans"
+SUFFIXES = (".ttf", ".otf", ".ttc", ".otc")
+
+
+class Style(NamedTuple):
+    """As in CSS: a regular font has weight 400 and width 100."""
+
+    weight: float = 400
+    width: float = 100
+    italic: bool = False
+
+    @staticmethod
+    def of(font: hb.Font) -> Style:
+        value, tag = font.get_style_value, hb.StyleTag
+        return Style(value(tag.WEIGHT), value(tag.WIDTH), bool(value(tag.ITALIC) or value(tag.SLANT_ANGLE)))
+
+    def distance(self, other: Style) -> float:
+        slant = self.italic != other.italic
+        return abs(self.weight - other.weight) + 10 * abs(self.width - other.width) + 1000 * slant
+
+
+class Entry(NamedTuple):
+    """One style of one family. `coordinates` picks it from a variable font."""
+
+    family: str
+    names: tuple[str, ...]
+    style: Style
+    face: hb.Face
+    coordinates: tuple[float, ...]
+
+
+def bundled_files() -> list[Path]:
+    return sorted(Path(str(files("fontpkg_noto_sans"))).rglob("*.ttf"))
+
+
+@cache
+def bundled() -> tuple[Entry, ...]:
+    return _scan(bundled_files())
+
+
+@cache
+def installed() -> tuple[Entry, ...]:
+    found = {path for folder in _font_folders() for path in folder.rglob("*")}
+    return _scan(sorted((p for p in found if p.suffix.lower() in SUFFIXES), key=lambda p: (p.name, p)))
+
+
+def first_family(families: Iterable[str]) -> str:
+    """The first of these that is installed, or else the default."""
+    present = {entry.family for entry in installed()}
+    return next((family for family in families if family in present), DEFAULT_FAMILY)
+
+
+def entries_of(blob: hb.Blob) -> Iterator[Entry]:
+    """The styles in a font file. Fonts made of bitmaps, and files that are not fonts, have none."""
+    for index in range(hb.Face(blob).count):
+        face = hb.Face(blob, index)
+        if not any(len(face.reference_table(tag)) for tag in ("glyf", "CFF ", "CFF2")):
+            continue
+        name, ids = face.get_name, hb.OTNameIdPredefined
+        family = name(ids.TYPOGRAPHIC_FAMILY) or name(ids.FONT_FAMILY) or ""
+        font = hb.Font(face)
+        for instance in face.named_instances:
+            font.set_var_coords_design(instance.design_coords)
+            names = (f"{family} {name(instance.subfamily_name_id)}",)
+            yield Entry(family, names, Style.of(font), face, tuple(instance.design_coords))
+        if not face.named_instances:
+            style = name(ids.TYPOGRAPHIC_SUBFAMILY) or name(ids.FONT_SUBFAMILY)
+            yield Entry(
+                family, (f"{family} {style}", name(ids.FULL_NAME) or family), Style.of(font), face, ()
+            )
+
+
+def _scan(paths: list[Path]) -> tuple[Entry, ...]:
+    readable = [path for path in paths if os.access(path, os.R_OK) and path.is_file()]
+    return tuple(entry for path in readable for entry in entries_of(hb.Blob.from_file_path(path)))
+
+
+def _font_folders() -> list[Path]:
+    if sys.platform == "win32":
+        folders = ["$WINDIR/Fonts", "$LOCALAPPDATA/Microsoft/Windows/Fonts"]
+    elif sys.platform == "darwin":
+        folders = ["/System/Library/Fonts", "/Library/Fonts", "$HOME/Library/Fonts"]
+    else:
+        folders = ["/usr/share/fonts", "/usr/local/share/fonts", "$HOME/.local/share/fonts", "$HOME/.fonts"]
+    return [Path(os.path.expandvars(folder)) for folder in folders]

@@ -1,0 +1,122 @@
+"""Fonts, found by file or family, and the fonts that stand in for characters that one lacks."""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+from collections.abc import Iterable
+from functools import cache, lru_cache
+from pathlib import Path
+
+import uharfbuzz as hb
+
+from gaffe._base.diagnostics import Fault, suggest
+from gaffe._base.files import Files, Warn
+from gaffe._media import font_catalog as catalog
+from gaffe._media.font_catalog import Entry, Style
+
+# Every font is measured in this many units to the em.
+EM = 4096
+_WEB_SUFFIXES = (".woff", ".woff2")
+
+
+class Font:
+    """One style of a typeface, hashable by identity. Its measures are in ems."""
+
+    def __init__(self, entry: Entry) -> None:
+        self.name, self.style = entry.names[0], entry.style
+        self.shaper = hb.Font(entry.face)
+        self.shaper.scale = (EM, EM)
+        self.shaper.set_var_coords_design(list(entry.coordinates))
+        extents = self.shaper.get_font_extents("ltr")
+        self.line_height: float = (extents.ascender - extents.descender + extents.line_gap) / EM or 1.0
+        self.baseline: float = (extents.ascender + extents.line_gap / 2) / EM
+
+    def has(self, characters: str) -> bool:
+        """Whether it has these as they are or composed, either of which the shaper can use."""
+        forms = (characters, unicodedata.normalize("NFC", characters))
+        return any(all(self.shaper.get_nominal_glyph(ord(char)) for char in form) for form in forms)
+
+
+def default_font() -> Font:
+    return _nearest(catalog.bundled(), Style())
+
+
+def find_font(name: str, folder: Path, files: Files, warn: Warn) -> Font:
+    """A font file beside the script, or a family with or without a style, as in "DejaVu Sans Bold"."""
+    if name.lower().endswith(catalog.SUFFIXES + _WEB_SUFFIXES):
+        return _read(files.read_bytes(files.find(name, folder, warn)), name)
+    wanted = _folded(name)
+    for source in (catalog.bundled, catalog.installed):
+        family = [entry for entry in source() if _folded(entry.family) == wanted]
+        fitting = family or [entry for entry in source() if wanted in map(_folded, entry.names)]
+        if fitting and wanted:
+            return _nearest(fitting, Style())
+    known = [known for e in catalog.bundled() + catalog.installed() for known in (e.family, *e.names)]
+    raise Fault(
+        f"no font called `{name}` is installed",
+        *suggest(name, known),
+        "put its .ttf or .otf file beside the script and name that, and it will work on any machine",
+    )
+
+
+@lru_cache(maxsize=8192)
+def font_for(characters: str, font: Font, nearby: tuple[Font, ...] = ()) -> Font | None:
+    """The first to have all of these: `font`, the default in its style, `nearby`, the installed fonts."""
+    if font.has(characters):
+        return font
+    if (default := _nearest(catalog.bundled(), font.style)).has(characters):
+        return default
+    return next((other for other in (*nearby, *_stand_ins(font.style)) if other.has(characters)), None)
+
+
+@cache
+def _stand_ins(style: Style) -> list[Font]:
+    """The nearest style of each family. Those drawn to go with the default come first, then other sans."""
+    families: dict[str, list[Entry]] = {}
+    for entry in catalog.installed():
+        # The plain outlines of a colour font are often blank.
+        if not (entry.face.has_color_layers or entry.face.has_color_paint or entry.face.has_color_png):
+            families.setdefault(entry.family, []).append(entry)
+    order = sorted(
+        families, key=lambda name: (not name.startswith(catalog.DEFAULT_FAMILY), "Sans" not in name, name)
+    )
+    return [_nearest(families[name], style) for name in order]
+
+
+@lru_cache(maxsize=32)
+def _read(data: bytes, name: str) -> Font:
+    if _is_cut_short(data):
+        raise Fault(f"`{name}` is cut short: it ends before its font does", "copy it again")
+    entries = list(catalog.entries_of(hb.Blob(data)))
+    if not entries or not entries[0].face.unicodes:
+        raise Fault(
+            f"`{name}` is not a font with outlines", "use a TrueType or OpenType file: .ttf, .otf or .ttc"
+        )
+    return Font(min(entries, key=lambda entry: entry.style.distance(Style())))
+
+
+def _is_cut_short(data: bytes) -> bool:
+    """Whether a table of the first font runs past the end. HarfBuzz would draw blanks without a word."""
+
+    def number(offset: int, size: int = 4) -> int:
+        return int.from_bytes(data[offset : offset + size])
+
+    start = number(12) if data.startswith(b"ttcf") else 0
+    if not data.startswith((b"\0\1\0\0", b"OTTO", b"true"), start):
+        return False
+    records = range(start + 12, start + 12 + 16 * number(start + 4, 2), 16)
+    return any(number(record + 8) + number(record + 12) > len(data) for record in records)
+
+
+def _nearest(entries: Iterable[Entry], style: Style) -> Font:
+    return _font(min(entries, key=lambda entry: entry.style.distance(style)))
+
+
+@cache
+def _font(entry: Entry) -> Font:
+    return Font(entry)
+
+
+def _folded(name: str) -> str:
+    return re.sub(r"[\s_-]", "", name.casefold())

@@ -1,0 +1,80 @@
+"""Pictures as a sprite sees them, whether they are bitmaps or drawings."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Protocol
+
+from gaffe._base.bitmap import Bitmap
+from gaffe._base.diagnostics import Fault
+from gaffe._base.files import Files, Warn
+from gaffe._base.geometry import Matrix, Pair
+from gaffe._media.bitmaps import decode, keyed
+
+XML_SIGNATURE = re.compile(rb"(?:\xef\xbb\xbf)?\s*<|\xff\xfe<\0|\xfe\xff\0<")
+_MOST_CELS = 100_000
+
+
+class Picture(Protocol):
+    """Hashable by identity. A `scale` is in frame pixels per natural pixel."""
+
+    @property
+    def size(self) -> Pair:
+        """In natural pixels."""
+
+    def bitmap(self, scale: float) -> Bitmap:
+        """Covers exactly the picture's rectangle, and is as sharp at `scale` as a whole bitmap can be."""
+
+    def window(self, scale: float, corner: Pair, size: Pair) -> tuple[Bitmap, Matrix]:
+        """A sharp bitmap of at least what the picture has in that rectangle, and `picture_from_bitmap`."""
+
+    def cels(self, columns: int, rows: int) -> tuple[Picture, ...]:
+        """Equal parts, row by row. `cut_grid` checks the counts first."""
+
+
+@dataclass(frozen=True, eq=False)
+class BitmapPicture:
+    _bitmap: Bitmap
+
+    @property
+    def size(self) -> Pair:
+        return complex(self._bitmap.width, self._bitmap.height)
+
+    def bitmap(self, scale: float) -> Bitmap:
+        return self._bitmap
+
+    def window(self, scale: float, corner: Pair, size: Pair) -> tuple[Bitmap, Matrix]:
+        return self._bitmap, Matrix()
+
+    def cels(self, columns: int, rows: int) -> tuple[Picture, ...]:
+        width, height = self._bitmap.width, self._bitmap.height
+        if width % columns or height % rows:
+            raise Fault(
+                f"a sheet of {width} × {height} px does not divide into {columns} × {rows} equal cels",
+                "`grid` is (columns, rows); check the counts, or crop the sheet",
+            )
+        grid = self._bitmap.pixels.reshape(rows, height // rows, columns, width // columns, 4).swapaxes(1, 2)
+        return tuple(BitmapPicture(Bitmap(cel.copy())) for row in grid for cel in row)
+
+
+def load(path: Path, files: Files, warn: Warn, clear: tuple[int, int, int] | None = None) -> Picture:
+    """Reads a bitmap or an SVG, known by its content. Opaque pixels of the colour `clear` become clear."""
+    data = files.read_bytes(path)
+    if XML_SIGNATURE.match(data):
+        from gaffe._media.svg import load_svg
+
+        return load_svg(data, path, files, warn, clear)
+    bitmap = decode(data, str(path)).bitmap
+    return BitmapPicture(keyed(bitmap, clear) if clear else bitmap)
+
+
+def cut_grid(picture: Picture, columns: int, rows: int) -> tuple[Picture, ...]:
+    """The cels of a sheet, row by row. None shows anything of its neighbours."""
+    if min(columns, rows) < 1 or columns * rows > _MOST_CELS:
+        raise Fault(
+            f"a sheet cannot be cut into {columns} × {rows} cels",
+            f"give at least one column and one row, and at most {_MOST_CELS:,} cels",
+        )
+    return picture.cels(columns, rows)
