@@ -126,6 +126,17 @@ def test_a_pattern_limits_the_zoom(svg):
     assert (bitmap.pixels == RED).all()
 
 
+def test_a_filtered_drawing_is_never_drawn_in_part(svg, monkeypatch):
+    monkeypatch.setattr("gaffe._media.svg._WHOLE_PIXELS", 100_000)
+    picture = svg(
+        '<filter id="f"><feGaussianBlur stdDeviation="0.5"/></filter>'
+        '<rect width="20" height="10" fill="red" filter="url(#f)"/>'
+    )
+    bitmap, _ = picture.window(1e4, 10 + 5j, 0.01 + 0.01j)
+    assert bitmap is picture.bitmap(1e4)
+    assert bitmap.pixels[80, 160].tolist() == RED
+
+
 def test_cels_of_a_drawing_do_not_bleed(svg):
     sheet = svg('<rect width="10" height="10" fill="red"/><rect x="10" width="10" height="10" fill="blue"/>')
     left, right = cut_grid(sheet, 2, 1)

@@ -17,6 +17,8 @@ from gaffe._media.font_catalog import Entry, Style
 
 # Every font is measured in this many units to the em.
 EM = 4096
+# Neighbouring code points, which mostly belong to one script.
+_PAGE = 128
 _WEB_SUFFIXES = (".woff", ".woff2")
 
 
@@ -67,7 +69,17 @@ def font_for(characters: str, font: Font, nearby: tuple[Font, ...] = ()) -> Font
         return font
     if (default := _nearest(catalog.bundled(), font.style)).has(characters):
         return default
-    return next((other for other in (*nearby, *_stand_ins(font.style)) if other.has(characters)), None)
+    if near := next((other for other in nearby if other.has(characters)), None):
+        return near
+    # A font with a few stray characters of a script gives way to one that was made for it.
+    page = ord(characters[0]) // _PAGE
+    counts = {other: _coverage(other, page) for other in _stand_ins(font.style) if other.has(characters)}
+    return next((other for other, count in counts.items() if 2 * count >= max(counts.values())), None)
+
+
+@cache
+def _coverage(font: Font, page: int) -> int:
+    return sum(bool(font.shaper.get_nominal_glyph(page * _PAGE + offset)) for offset in range(_PAGE))
 
 
 @cache

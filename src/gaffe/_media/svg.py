@@ -90,6 +90,10 @@ class SvgPicture:
         across, down = self._whole(scale)
         if _fits(across, down, _WHOLE_PIXELS):
             return across, down
+        if (
+            self.drawing.has_filters
+        ):  # A filter needs what lies beyond a window; without it a blur fades away.
+            return self._cuts(scale / 2, corner, size)
         across = _tiles(corner.real / self.size.real, (corner + size).real / self.size.real, across.whole)
         down = _tiles(corner.imag / self.size.imag, (corner + size).imag / self.size.imag, down.whole)
         return (across, down) if _fits(across, down, _WINDOW_PIXELS) else self._cuts(scale / 2, corner, size)

@@ -19,6 +19,7 @@ from gaffe._media.svg_tree import DPI, NAMESPACE, local_name, numbers_in, pixels
 _BROWSER_SIZE = 300.0, 150.0
 _LEAST_SIDE, _MOST_SIDE = 1e-3, 1e7
 _BACKGROUND = re.compile(r"(?:^|;)\s*background(?:-color)?\s*:\s*(#\w+|\w+\([^()]*\)|\w+)\s*(?:;|$)")
+_FILTER_USE = re.compile(r"""\bfilter\s*[:=][\s"]*[\w-]+\(""")
 _SERIF = ("Times New Roman", "Liberation Serif", "Noto Serif", "DejaVu Serif")
 _MONOSPACE = ("Menlo", "Consolas", "DejaVu Sans Mono", "Liberation Mono", "Noto Sans Mono")
 
@@ -29,6 +30,7 @@ class Drawing:
     size: Pair
     markup: str
     has_text: bool
+    has_filters: bool
     pattern_side: float
 
     @staticmethod
@@ -42,7 +44,15 @@ class Drawing:
             fill = quoteattr(f"fill:{background[1]};stroke:none")
             markup = f'<path d="M0 0H{width}V{height}H0Z" style={fill}/>{markup}'
         has_text = "data:image/svg" in markup or any(local_name(part.tag) == "text" for part in root.iter())
-        return Drawing(name, complex(width, height), markup, has_text, largest_tile(root, max(width, height)))
+        has_filters = bool(_FILTER_USE.search(markup))
+        return Drawing(
+            name,
+            complex(width, height),
+            markup,
+            has_text,
+            has_filters,
+            largest_tile(root, max(width, height)),
+        )
 
     def render(self, corner: Pair, size: Pair, width: int, height: int) -> Bitmap:
         """A rectangle of natural pixels, stretched over a bitmap of that width and height."""
