@@ -151,6 +151,7 @@ def test_a_changed_byte_never_gives_a_traceback(kind, offset, value):
         (b"P3 1 1 9 1 2 10", "above its maxval"),
         (b"P3 1 1 9 1 2 x", "not whole numbers"),
         (b"P3 1 1 9 ", "cut short"),
+        (png(1, 9, 8, 0, b"\0\7"), "cut short"),
         (png(1, 1, 8, 0, b"\0\7").replace(b"IDATx", b"IDATy"), "damaged"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 import struct
 import warnings
+import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from importlib import import_module
@@ -30,8 +31,19 @@ _SIGNATURES = {
     "Bmp": re.compile(rb"BM"),
     "Gif": re.compile(rb"GIF8[79]a"),
 }
-_PILLOW_ERRORS = (OSError, SyntaxError, ValueError, EOFError, IndexError, KeyError, TypeError, struct.error)
+_PILLOW_ERRORS = (
+    OSError,
+    SyntaxError,
+    ValueError,
+    EOFError,
+    IndexError,
+    KeyError,
+    TypeError,
+    struct.error,
+    zlib.error,
+)
 _PNG_DEPTH_OFFSET = 24
+_PNG_CHANNELS = {0: 1, 2: 3, 3: 1, 4: 2, 6: 4}
 _PILLOW_LIMIT = Lock()
 _EXIF_ORIENTATION = 0x0112
 _TURNS = {
@@ -80,6 +92,8 @@ def _read(data: bytes, name: str) -> Image.Image:
         if kind == "Png":
             _open(data, kind).verify()  # Loading alone skips the checksums of the pixels.
         image.load()
+        if kind == "Png" and _png_lacks_rows(image, data):
+            raise cut_short(name)
         profile, turn = image.info.get("icc_profile"), _exif_turn(image)
         plain = _in_plain_mode(image, data, kind)
     if profile:
@@ -150,6 +164,25 @@ def _in_plain_mode(image: Image.Image, data: bytes, kind: str) -> Image.Image:
         image.putalpha(Image.fromarray(~clear).convert("L"))
     image.info.clear()
     return image
+
+
+def _png_lacks_rows(image: Image.Image, data: bytes) -> bool:
+    """Pillow leaves the rest blank when a sound stream ends early, so a blank end is worth a count."""
+    width, height = image.size
+    ending = image.resize(
+        (width, min(2, height)), Image.Resampling.NEAREST, (0, max(0, height - 2), width, height)
+    )
+    if all(row.any() for row in np.asarray(ending)):
+        return False
+    stream, inflated, offset = zlib.decompressobj(), 0, 8
+    depth, color_type = data[_PNG_DEPTH_OFFSET : _PNG_DEPTH_OFFSET + 2]
+    needed = height * (1 + (width * depth * _PNG_CHANNELS[color_type] + 7) // 8)
+    while offset < len(data) and inflated < needed:
+        length, kind = struct.unpack_from(">I4s", data, offset)
+        if kind == b"IDAT":
+            inflated += len(stream.decompress(data[offset + 8 : offset + 8 + length], needed - inflated))
+        offset += length + 12
+    return inflated < needed
 
 
 def _png_clear_pixels(image: Image.Image, data: bytes) -> NDArray[np.bool]:

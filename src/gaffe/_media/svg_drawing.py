@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import re
 from dataclasses import dataclass
+from html import escape
 from xml.etree.ElementTree import Element, tostring
-from xml.sax.saxutils import quoteattr
 
 from resvg_py import svg_to_bytes
 
@@ -41,8 +41,8 @@ class Drawing:
         root.set("overflow", "visible")
         markup = tostring(root, encoding="unicode")
         if background := _BACKGROUND.search(root.get("style", "")):
-            fill = quoteattr(f"fill:{background[1]};stroke:none")
-            markup = f'<path d="M0 0H{width}V{height}H0Z" style={fill}/>{markup}'
+            fill = escape(f"fill:{background[1]};stroke:none")
+            markup = f'<path d="M0 0H{width}V{height}H0Z" style="{fill}"/>{markup}'
         has_text = "data:image/svg" in markup or any(local_name(part.tag) == "text" for part in root.iter())
         has_filters = bool(_FILTER_USE.search(markup))
         return Drawing(
