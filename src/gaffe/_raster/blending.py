@@ -94,7 +94,14 @@ def _blend(builder: Builder, out: Value, source: Value, coverage: Value, count: 
 
     def block(known_mode: int, index: Value, mask: Lanes | None) -> None:
         pixels, at = covered(index, mask), pointer(builder, out, I32, index)
-        _write(builder, at, mask, _combine(known_mode, pixels, _read(builder, at, mask)))
+        if known_mode != NORMAL or mask is not None:
+            _write(builder, at, mask, _combine(known_mode, pixels, _read(builder, at, mask)))
+            return
+        with builder.if_else((pixels >> 24).test("==", 255).all()) as (opaque, see_through):
+            with opaque:
+                pixels.store(at)
+            with see_through, builder.if_then(builder.not_(pixels.test("==", 0).all())):
+                _combine(NORMAL, pixels, Lanes.load(builder, at)).store(at)
 
     for known_mode in _FORMULAS:
         with builder.if_then(builder.icmp_signed("==", mode, I64(int(known_mode)))):

@@ -15,6 +15,7 @@ from numba import types
 from numba.core import cgutils
 
 from gaffe._base.color import Color
+from gaffe._raster.gil import HELD, settle, spend
 from gaffe._raster.jit import Bytes, Canvas, Four, emitted, kernel, routine
 from gaffe._raster.lanes import BLOCK, I8, I16, I32, I64, Builder, Lanes, Value, Variable, pointer
 from gaffe._raster.memory import address_of, clear, integers_at, pixels_at
@@ -159,6 +160,7 @@ def _blur(
 ) -> None:
     """`halfway` holds 16 bits a channel between the two directions, so that gain shows no bands."""
     height, width = canvas.shape
+    gil = spend(HELD, canvas.size)
     pixels, between = pixels_at(address_of(canvas)), integers_at(address_of(halfway))
     gathered = address_of(strips)
     narrow, wide = pixels_at(gathered), integers_at(gathered)
@@ -186,3 +188,4 @@ def _blur(
         for y in range(height):
             for lane in range(BLOCK):
                 pixels[y * width + left + min(lane, last)] = narrow[y * BLOCK + lane]
+    settle(gil)

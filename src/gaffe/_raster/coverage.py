@@ -12,15 +12,15 @@ from typing import NamedTuple
 
 from llvmlite import ir
 from numba import types
+from numba.core import cgutils
 
 from gaffe._raster.jit import emitted, routine
-from gaffe._raster.lanes import I16, I32, I64, Builder, Lanes, Value, call, pointer
-from gaffe._raster.memory import Pointer, clamp, set_bit, shorts_at
-from gaffe._raster.samples import SAMPLES, sample_x
+from gaffe._raster.lanes import I16, I32, I64, Builder, Lanes, Value, call, pointer, ramp
+from gaffe._raster.memory import Pointer, clamp, set_bit
+from gaffe._raster.samples import SAMPLES, sample_columns
 
 # An exact area differs from the share of samples inside by less than this.
 _SAMPLING_ERROR = 4 / SAMPLES
-_FIXED_ONE = 1 << 32
 
 
 class Row(NamedTuple):
@@ -29,6 +29,39 @@ class Row(NamedTuple):
     touched: Pointer
     areas: Pointer
     windings: int
+
+
+@emitted()
+def _wind(
+    builder: Builder,
+    changes: Value,
+    last: Value,
+    first: Value,
+    end: Value,
+    x: float,
+    step: float,
+    direction: Value,
+) -> None:
+    """Adds `direction` to each sample from `first` up to `end`, in the first pixel where it is past the edge.
+
+    At sample `first` the edge is at `x`, counted in sample columns and rounded down; it moves on by `step`.
+    """
+
+    def everywhere(number: Value, element: Value = I32) -> Lanes:
+        return Lanes.splat(builder, builder.trunc(number, element), SAMPLES)
+
+    samples = Lanes.counting(builder, SAMPLES)
+    crossings = ramp(builder, x, step, samples - everywhere(first), 0, 1 << 30)
+    pixels = (crossings + (SAMPLES - 1) - sample_columns(builder) >> SAMPLES.bit_length() - 1).at_most(
+        everywhere(last)
+    )
+    crossed = samples.test(">=", everywhere(first)) & samples.test("<", everywhere(end))
+    turns = everywhere(direction, I16).where(crossed, 0)
+    with cgutils.for_range(builder, builder.add(last, I64(1))) as loop:
+        at = pointer(builder, changes, turns.value.type, loop.index)
+        (
+            Lanes.load(builder, at, I16, SAMPLES) + turns.where(pixels.test("==", everywhere(loop.index)), 0)
+        ).store(at)
 
 
 @routine
@@ -54,13 +87,10 @@ def add_piece(row: Row, x: float, top: float, end_x: float, bottom: float, direc
     first_sample, end_sample = math.ceil(top * SAMPLES - 0.5), math.ceil(bottom * SAMPLES - 0.5)
     if first_sample < end_sample:
         slope = (end_x - x) / (bottom - top)
-        crossing = int(clamp(x + ((first_sample + 0.5) / SAMPLES - top) * slope, left, right) * _FIXED_ONE)
-        step = int(clamp(slope / SAMPLES, left - right, right - left) * _FIXED_ONE)
-        windings = shorts_at(row.windings)
-        for sample in range(first_sample, end_sample):
-            column = (crossing + int((1 - sample_x(sample)) * _FIXED_ONE)) >> 32
-            windings[column * SAMPLES + sample] += direction
-            crossing += step
+        crossing = clamp(x + ((first_sample + 0.5) / SAMPLES - top) * slope, left, right) - first
+        step = clamp(slope, (left - right) * SAMPLES, (right - left) * SAMPLES)
+        changes = row.windings + 2 * SAMPLES * first
+        _wind(changes, last + 1 - first, first_sample, end_sample, crossing * SAMPLES + 0.5, step, direction)
 
 
 @emitted(types.int64)

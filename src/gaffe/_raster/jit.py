@@ -47,7 +47,10 @@ def _numba_types(function: Callable[..., Any]) -> dict[str, Any]:
 
 
 class kernel(Generic[P, R]):
-    """A function that is compiled, or loaded from the disk cache, when it is first needed."""
+    """A function that is compiled, or loaded from the disk cache, when it is first needed.
+
+    It is entered with the GIL, and gives that up through the `gil` module.
+    """
 
     def __init__(self, function: Callable[P, R]) -> None:
         self._function = function
@@ -60,7 +63,7 @@ class kernel(Generic[P, R]):
     def load(self, on_compile: Callable[[], None]) -> Callable[P, R]:
         with _loading:
             if self._compiled is None:
-                dispatcher = njit(nogil=True, **_OPTIONS)(self._function)
+                dispatcher = njit(**_OPTIONS)(self._function)
                 with suppress(RuntimeError):  # A user with no home folder has no cache.
                     dispatcher._cache = KernelCache(self._function, on_compile)
                 parameters = _numba_types(self._function)

@@ -26,6 +26,19 @@ def call(builder: Builder, name: str, result: Any, *arguments: Value) -> Value:
     return builder.call(cgutils.get_or_insert_function(builder.module, kind, name), arguments)
 
 
+def prefetch(builder: Builder, at: Value) -> None:
+    """Asks for memory that will be wanted soon. It is only a hint, so any address will do."""
+    call(
+        builder,
+        "llvm.prefetch.p0",
+        ir.VoidType(),
+        builder.bitcast(at, I32.as_pointer()),
+        I32(0),
+        I32(3),
+        I32(1),
+    )
+
+
 @dataclass(frozen=True)
 class Lanes:
     """A vector of integers. Arithmetic wraps, `>>` brings in zeros, and comparisons are signed."""
@@ -45,8 +58,8 @@ class Lanes:
         return Lanes.of(builder, [scalar]).pick([0] * count)
 
     @staticmethod
-    def counting(builder: Builder) -> Lanes:
-        return Lanes(builder, ir.VectorType(I32, BLOCK)(list(range(BLOCK))))
+    def counting(builder: Builder, count: int = BLOCK) -> Lanes:
+        return Lanes(builder, ir.VectorType(I32, count)(list(range(count))))
 
     @staticmethod
     def load(builder: Builder, at: Value, element: Any = I32, count: int = BLOCK) -> Lanes:
@@ -123,6 +136,21 @@ class Lanes:
         current = self.value.type.element
         count = len(self) * (64 if isinstance(current, ir.DoubleType) else current.width) // element.width
         return Lanes(self.builder, self.builder.bitcast(self.value, ir.VectorType(element, count)))
+
+
+def ramp(builder: Builder, first: Value, step: Value, steps: Lanes, low: int, high: int) -> Lanes:
+    """first + step × steps in single floats, kept from `low` to `high`, then cut to whole numbers."""
+    kind = ir.VectorType(ir.FloatType(), len(steps))
+    start, slope = (
+        Lanes.splat(builder, builder.fptrunc(each, kind.element), len(steps)) for each in (first, step)
+    )
+    values = builder.fadd(start.value, builder.fmul(slope.value, builder.sitofp(steps.value, kind)))
+    for comparison, bound in (
+        (">", kind([float(low)] * len(steps))),
+        ("<", kind([float(high)] * len(steps))),
+    ):
+        values = builder.select(builder.fcmp_ordered(comparison, values, bound), values, bound)
+    return Lanes(builder, builder.fptosi(values, steps.value.type))
 
 
 class Variable:

@@ -8,10 +8,11 @@ from typing import Any
 
 from llvmlite import ir
 from numba import types
+from numba.core import cgutils
 from numba.extending import intrinsic
 
 from gaffe._raster.jit import emitted, routine
-from gaffe._raster.lanes import I64, Builder, Value, call, pointer
+from gaffe._raster.lanes import I8, I64, Builder, Lanes, Value, call, pointer, prefetch
 
 # Indexed like an array, with no bounds and no negative indices.
 Pointer = Any
@@ -37,16 +38,26 @@ def _pointer_to(element: Any, kind: Any) -> Callable[[int], Pointer]:
 
 address_of: Callable[[Any], int] = intrinsic(_address_of)
 bytes_at = _pointer_to(types.uint8, ir.IntType(8))
-shorts_at = _pointer_to(types.int16, ir.IntType(16))
 pixels_at = _pointer_to(types.uint32, ir.IntType(32))
 integers_at = _pointer_to(types.int64, I64)
-singles_at = _pointer_to(types.float32, ir.FloatType())
 floats_at = _pointer_to(types.float64, ir.DoubleType())
 
 
 @emitted(types.int64)
 def _lowest_bit(builder: Builder, word: Value) -> Value:
     return call(builder, "llvm.cttz.i64", I64, word, ir.IntType(1)(0))
+
+
+@emitted()
+def _prefetch(builder: Builder, address: Value) -> None:
+    prefetch(builder, pointer(builder, address, I64))
+
+
+@routine
+def prefetch_pixels(address: int, count: int) -> None:
+    """Asks ahead for the start of a span. Further along it, the processor does so by itself."""
+    for offset in range(0, 4 * min(count, 256) + 64, 64):
+        _prefetch(address + offset)
 
 
 @routine
@@ -70,6 +81,14 @@ def clear(address: int, size: int) -> None:
     target = bytes_at(address)
     for index in range(size):
         target[index] = 0
+
+
+@emitted()
+def fill_roughly(builder: Builder, address: Value, count: Value, byte: Value) -> None:
+    """Sets `count` bytes, and up to 31 after them. For short runs this beats a call to memset."""
+    chunk = Lanes.splat(builder, builder.trunc(byte, I8), 32)
+    with cgutils.for_range_slice(builder, I64(0), count, I64(32)) as (index, _):
+        chunk.store(pointer(builder, address, I8, index))
 
 
 @routine

@@ -14,6 +14,7 @@ import numpy as np
 from gaffe._layup.items import Mesh
 from gaffe._raster.affine import composed, inverted, magnitude
 from gaffe._raster.blending import NORMAL, blend_span, is_tinted, tint_span
+from gaffe._raster.gil import HELD, settle, spend
 from gaffe._raster.jit import Bytes, Canvas, Four, Indices, Table, Three, kernel, routine
 from gaffe._raster.memory import (
     FAR,
@@ -280,8 +281,10 @@ def _draw(
                 return missing_level(texture)
             low, high = _heights(points, a, b, c)
             top, bottom = min(top, low), max(bottom, high)
+    first_row, end_row = floor_in(top, 0, height), ceil_in(bottom, 0, height)
+    gil = spend(HELD, max(end_row - first_row, 0) * width + len(corners) * SAMPLES)
     _find_rim(corners, states, edge_table)
-    for y in range(floor_in(top, 0, height), ceil_in(bottom, 0, height), _BAND_ROWS):
+    for y in range(first_row, end_row, _BAND_ROWS):
         pixels, end = address_of(canvas) + 4 * y * width, min(y + _BAND_ROWS, height)
         band = _Band(pixels, width, y, end, integers_at(address_of(rim)), address_of(samples))
         clear(address_of(rim), len(rim))
@@ -300,4 +303,5 @@ def _draw(
                         band, texture, points, a, b, c, tint, address_of(colors), address_of(probe)
                     )
         _merge_pixels(band)
+    settle(gil)
     return NONE_MISSING

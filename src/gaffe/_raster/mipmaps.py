@@ -11,6 +11,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from gaffe._base.bitmap import Bitmap, Pixels
+from gaffe._raster.gil import HELD, settle, spend
 from gaffe._raster.jit import Canvas, Picture, kernel, routine
 from gaffe._raster.memory import address_of, pixels_at
 
@@ -31,7 +32,7 @@ class Pyramid:
     def __init__(self, picture: Picture) -> None:
         self._levels = {0: picture}
         self._building = RLock()
-        self._directory = np.zeros(HEIGHT + 1, np.int64)
+        self._directory = np.frombuffer(bytearray(8 * (HEIGHT + 1)), np.int64)
         self._directory[0] = picture.ctypes.data
         self._directory[HEIGHT], self._directory[WIDTH] = picture.shape
         self.address = self._directory.ctypes.data
@@ -83,6 +84,7 @@ def _shrink(smaller: Canvas, larger: Picture) -> None:
     """Averages by area, so that a level of odd size covers the same rectangle and still tiles."""
     height, width = larger.shape
     new_height, new_width = smaller.shape
+    gil = spend(HELD, larger.size)
     for y in range(new_height):
         down = _shares(y, height / new_height)
         top = pixels_at(address_of(larger) + 4 * width * down[0])
@@ -106,3 +108,4 @@ def _shrink(smaller: Canvas, larger: Picture) -> None:
                 across,
             )
             out[x] = mean | mean >> 24
+    settle(gil)

@@ -6,11 +6,17 @@ Sample k lies (k + ½) / SAMPLES down its pixel. No two share a row or a column.
 from __future__ import annotations
 
 from gaffe._raster.jit import routine
+from gaffe._raster.lanes import Builder, Lanes
 
 SAMPLES = 32
-_LATTICE_STEP = 13
+_LATTICE_START, _LATTICE_STEP = 6, 13
+
+
+def sample_columns(builder: Builder) -> Lanes:
+    """For each sample, the c for which it lies (c + ½) / SAMPLES across its pixel."""
+    return Lanes.counting(builder, SAMPLES) * _LATTICE_STEP + _LATTICE_START & SAMPLES - 1
 
 
 @routine
 def sample_x(sample: int) -> float:
-    return ((sample * _LATTICE_STEP + 6 & SAMPLES - 1) + 0.5) / SAMPLES
+    return ((sample * _LATTICE_STEP + _LATTICE_START & SAMPLES - 1) + 0.5) / SAMPLES

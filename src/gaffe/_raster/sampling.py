@@ -24,6 +24,7 @@ from gaffe._raster.lanes import (
     join,
     lerp,
     pointer,
+    prefetch,
     split,
 )
 
@@ -46,21 +47,32 @@ class _Axis:
         self._last_centre = builder.select(safe, builder.shl(builder.sub(size, I64(1)), I64(32)), I64(0))
 
     def _ahead(self, steps: int) -> Value:
-        return self._builder.add(self._builder.load(self._position), self._builder.mul(self._step, I64(steps)))
+        return self._builder.add(
+            self._builder.load(self._position), self._builder.mul(self._step, I64(steps))
+        )
 
     def _wrapped(self, position: Value) -> Value:
         builder, period = self._builder, self._builder.shl(self._size, I64(32))
-        position = builder.select(builder.icmp_signed("<", position, I64(0)), builder.add(position, period), position)
-        return builder.select(builder.icmp_signed("<", position, period), position, builder.sub(position, period))
+        position = builder.select(
+            builder.icmp_signed("<", position, I64(0)), builder.add(position, period), position
+        )
+        return builder.select(
+            builder.icmp_signed("<", position, period), position, builder.sub(position, period)
+        )
 
     def is_inside(self) -> Value:
         """Whether this block, and the start of the next, lie between the first and last texel centres."""
-        first, last = (self._builder.icmp_unsigned("<", self._ahead(n), self._last_centre) for n in (0, BLOCK))
+        first, last = (
+            self._builder.icmp_unsigned("<", self._ahead(n), self._last_centre) for n in (0, BLOCK)
+        )
         return self._builder.and_(first, last)
 
     def weights(self) -> Lanes:
         """For each sample, the weight of the texel after it."""
-        first, step = (Lanes.splat(self._builder, self._builder.trunc(each, I32)) for each in (self._ahead(0), self._step))
+        first, step = (
+            Lanes.splat(self._builder, self._builder.trunc(each, I32))
+            for each in (self._ahead(0), self._step)
+        )
         return doubled(first + step * Lanes.counting(self._builder) >> 24)
 
     def texel(self, lane: int) -> Value:
@@ -96,7 +108,9 @@ def _pairs(builder: Builder, row: Value, indices: list[Value]) -> list[Lanes]:
     pair = ir.DoubleType()
     places = [builder.bitcast(pointer(builder, row, I32, index), pair.as_pointer()) for index in indices]
     loaded = [builder.load(place, align=4, typ=pair) for place in places]
-    low, high = (Lanes.of(builder, [loaded[n] for n in lanes]).viewed(I32) for lanes in ((0, 1, 4, 5), (2, 3, 6, 7)))
+    low, high = (
+        Lanes.of(builder, [loaded[n] for n in lanes]).viewed(I32) for lanes in ((0, 1, 4, 5), (2, 3, 6, 7))
+    )
     return [low.pick((lane + side for lane in (0, 2, 8, 10, 4, 6, 12, 14)), high) for side in (0, 1)]
 
 
@@ -141,10 +155,18 @@ def sample_span(
         x_weight, y_weight = across.weights() & smooth, down.weights() & smooth
         with builder.if_else(builder.and_(across.is_inside(), down.is_inside())) as (inside, at_edge):
             with inside:
+                # The next span is likely to need the row after these two.
+                prefetch(builder, pointer(builder, rows[1], I32, builder.add(index(0), width)))
                 with builder.if_else(unscaled) as (in_a_run, scattered):
                     with in_a_run:
                         starts = index(0), builder.add(index(0), I64(1))
-                        write([Lanes.load(builder, pointer(builder, row, I32, n)) for row in rows for n in starts])
+                        write(
+                            [
+                                Lanes.load(builder, pointer(builder, row, I32, n))
+                                for row in rows
+                                for n in starts
+                            ]
+                        )
                     with scattered:
                         indices = [index(lane) for lane in range(BLOCK)]
                         write([side for row in rows for side in _pairs(builder, row, indices)])

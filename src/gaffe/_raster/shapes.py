@@ -12,19 +12,21 @@ from gaffe._layup.items import Shapes
 from gaffe._raster.affine import Affine, magnitude, placed
 from gaffe._raster.blending import blend_span
 from gaffe._raster.coverage import Row, add_piece, take_pixel
+from gaffe._raster.gil import HELD, settle, spend
 from gaffe._raster.jit import Bytes, Canvas, Indices, Integers, Numbers, Table, Three, kernel, routine
 from gaffe._raster.lanes import BLOCK
 from gaffe._raster.memory import (
     FAR,
     Pointer,
     address_of,
-    bytes_at,
     clamp,
     clear,
+    fill_roughly,
     floats_at,
     integers_at,
     next_bit,
     pixels_at,
+    prefetch_pixels,
 )
 from gaffe._raster.paints import (
     RAMP_LENGTH,
@@ -43,8 +45,11 @@ from gaffe._raster.tables import as_table
 # An edge is these floats. NEXT links the edges that start in one row, and then those that are active.
 _X, _TOP, _BOTTOM, _SLOPE, _DIRECTION, _NEXT, _EDGE_FLOATS = range(7)
 _NO_EDGE = -1
+_SPARE_COLUMNS = 64
 # A gap this wide inside a shape is stepped over, not blended.
 _WIDE_GAP = 24
+# An edge takes about as long as this many pixels.
+_PIXELS_PER_POINT = 16
 
 
 def draw_shapes(sheet: Sheet, shapes: Shapes) -> None:
@@ -54,22 +59,21 @@ def draw_shapes(sheet: Sheet, shapes: Shapes) -> None:
     if not count:
         return
     points, sizes = _points(shapes.outlines)
-    ends = shapes.outlines[0].ends if count == 1 else np.concatenate([each.ends for each in shapes.outlines])
-    columns = sheet.width + 64
-    scratch_bytes = _BYTES_PER_COLUMN * columns + 8 * sheet.height + _FIXED_BYTES
+    ends = np.frombuffer(
+        b"".join([each.ends.astype(np.int32, copy=False).tobytes() for each in shapes.outlines]), np.int32
+    )
+    most_points = max([len(each.points) for each in shapes.outlines])
     _draw_batch(
         sheet.pixels,
         sheet.view,
         points,
         sizes,
-        np.ascontiguousarray(ends, np.int32),
+        ends,
         pack_paints(shapes.paints),
         as_table(shapes.frame_from_outline, count, 6),
         as_table(shapes.tints, count, 4),
         int(shapes.blend),
-        np.empty(
-            scratch_bytes + 2 * 8 * _EDGE_FLOATS * max(len(each.points) for each in shapes.outlines), np.uint8
-        ),
+        np.empty(_scratch_bytes(sheet.width, sheet.height, most_points), np.uint8),
     )
 
 
@@ -81,13 +85,16 @@ def shapes_box(shapes: Shapes) -> Box:
     return Box(*_batch_box(*_points(shapes.outlines), as_table(shapes.frame_from_outline, count, 6)))
 
 
-def _points(outlines: tuple[Outline, ...]) -> tuple[Table, Integers]:
+def _points(outlines: tuple[Outline, ...]) -> tuple[Numbers, Integers]:
     """All the points; and for each outline its numbers of points and polygons, and its fill rule."""
-    points = outlines[0].points if len(outlines) == 1 else np.concatenate([each.points for each in outlines])
+    # Joined as bytes, because numpy's concatenate gives up the GIL for each long array.
+    points = np.frombuffer(
+        b"".join([as_table(each.points, len(each.points), 2).tobytes() for each in outlines])
+    )
     sizes: list[int] = []
     for each in outlines:
         sizes += (len(each.points), len(each.ends), each.even_odd)
-    return as_table(points, len(points), 2), np.array(sizes, np.int64)
+    return points, np.array(sizes, np.int64)
 
 
 class _Scratch(NamedTuple):
@@ -100,13 +107,15 @@ class _Scratch(NamedTuple):
     edges: Pointer
 
 
-_BYTES_PER_COLUMN = 1 + 8 + 2 * SAMPLES + 1 + 4
-_FIXED_BYTES = 2 * SAMPLES + 4 * RAMP_LENGTH
+def _scratch_bytes(width: int, height: int, points: int) -> int:
+    """What `_carve` hands out. Clipping may make two edges of one."""
+    per_column, fixed = 1 + 8 + 2 * SAMPLES + 1 + 4, 2 * SAMPLES + 4 * RAMP_LENGTH
+    return per_column * (width + _SPARE_COLUMNS) + fixed + 8 * height + 2 * 8 * _EDGE_FLOATS * points
 
 
 @routine
 def _carve(start: int, width: int, height: int) -> _Scratch:
-    columns = width + 64 & -BLOCK
+    columns = width + _SPARE_COLUMNS & -BLOCK
     areas = start + columns
     windings = areas + 8 * columns
     totals = windings + 2 * SAMPLES * columns
@@ -202,17 +211,14 @@ def _paint_row(
     work: _Scratch, out: int, y: int, width: int, even_odd: bool, paint: Pointer, shading: Affine, mode: int
 ) -> None:
     """Blends the row's paint by its coverage, and leaves the row clean."""
-    coverage, limit, area = bytes_at(work.coverage), width + 2, 0.0
+    limit, area = width + 2, 0.0
     clear(work.totals, 2 * SAMPLES)
     x = start = next_bit(work.row.touched, 0, limit)
     while x < limit:
         area, share = take_pixel(work.row, x, area, work.totals, even_odd)
         following = next_bit(work.row.touched, x + 1, limit)
-        coverage[x] = share
         skips = share == 0 and following - x > _WIDE_GAP
-        if not skips:
-            for column in range(x + 1, following):
-                coverage[column] = share
+        fill_roughly(work.coverage + x, 1 if skips else following - x, share)
         if skips or following >= limit:
             count = min(following if share else x, width) - start
             if paint[0] != SOLID:
@@ -228,7 +234,7 @@ def _paint_row(
 def _draw_batch(
     canvas: Canvas,
     view: Three,
-    points: Table,
+    points: Numbers,
     sizes: Integers,
     ends: Indices,
     paints: Numbers,
@@ -239,6 +245,7 @@ def _draw_batch(
 ) -> None:
     work = _carve(address_of(scratch), canvas.shape[1], canvas.shape[0])
     next_point, next_paint, next_polygon, clean_columns = address_of(points), address_of(paints), 0, 0
+    gil = HELD
     for index in range(len(matrices)):
         count, polygons, even_odd = sizes[3 * index], sizes[3 * index + 1], sizes[3 * index + 2] != 0
         corners, paint = floats_at(next_point), floats_at(next_paint)
@@ -251,6 +258,7 @@ def _draw_batch(
         width, height = min(right, canvas.shape[1]) - left, min(bottom, canvas.shape[0]) - top
         if width <= 0 or height <= 0 or not tints[index, 3] > 0:
             continue
+        gil = spend(gil, width * height + count * _PIXELS_PER_POINT)
         # From here on, coordinates start at the corner of the shape's visible box.
         matrix = matrix[0], matrix[1], matrix[2] - left, matrix[3], matrix[4], matrix[5] - top
         while clean_columns < width + 2:
@@ -278,13 +286,15 @@ def _draw_batch(
             first = end
         active = _NO_EDGE
         for y in range(height):
-            active = _cross_row(work, active, y, width)
             out = address_of(canvas) + 4 * ((top + y) * canvas.shape[1] + left)
+            prefetch_pixels(out, width)
+            active = _cross_row(work, active, y, width)
             _paint_row(work, out, y, width, even_odd, paint, shading, mode)
+    settle(gil)
 
 
 @kernel
-def _batch_box(points: Table, sizes: Integers, matrices: Table) -> tuple[int, int, int, int]:
+def _batch_box(points: Numbers, sizes: Integers, matrices: Table) -> tuple[int, int, int, int]:
     left, top, right, bottom = int(FAR), int(FAR), -int(FAR), -int(FAR)
     next_point = address_of(points)
     for index in range(len(matrices)):

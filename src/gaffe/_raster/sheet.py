@@ -8,8 +8,9 @@ import numpy as np
 
 from gaffe._base.color import CLEAR, Color
 from gaffe._raster.blending import NO_TINT, blend_span, is_tinted, tint_span
+from gaffe._raster.gil import HELD, settle, spend
 from gaffe._raster.jit import Bytes, Canvas, Four, Picture, Three, kernel
-from gaffe._raster.memory import address_of
+from gaffe._raster.memory import address_of, pixels_at
 
 
 class Box(NamedTuple):
@@ -61,10 +62,8 @@ class Sheet:
         self.box, self.halvings = box, halvings
         self.width, self.height = box.right - box.left, box.bottom - box.top
         self.view: Three = (0.5**halvings, float(box.left), float(box.top))
-        shape = (self.height, self.width)
-        self.pixels: Canvas = (
-            np.zeros(shape, np.uint32) if color == CLEAR else np.full(shape, _packed(color), np.uint32)
-        )
+        self.pixels: Canvas = np.empty((self.height, self.width), np.uint32)
+        _fill(self.pixels, 0 if color is CLEAR else _packed(color))
 
     def lay(self, source: Sheet, mode: int, tint: Four = NO_TINT) -> None:
         """Blends in a sheet of the same grid."""
@@ -89,9 +88,20 @@ def _lay(canvas: Canvas, source: Picture, left: int, top: int, tint: Four, mode:
     count = min(left + source.shape[1], width) - start
     if count <= 0:
         return
+    gil = spend(HELD, count * source.shape[0])
     for y in range(max(top, 0), min(top + source.shape[0], height)):
         row = address_of(source) + 4 * ((y - top) * source.shape[1] + start - left)
         if is_tinted(tint):
             tint_span(address_of(scratch), row, count, tint)
             row = address_of(scratch)
         blend_span(address_of(canvas) + 4 * (y * width + start), row, 0, count, mode)
+    settle(gil)
+
+
+@kernel
+def _fill(canvas: Canvas, color: int) -> None:
+    """Unlike numpy, keeps the GIL for a small sheet."""
+    gil, pixels = spend(HELD, canvas.size), pixels_at(address_of(canvas))
+    for index in range(canvas.size):
+        pixels[index] = color
+    settle(gil)

@@ -6,13 +6,16 @@ import math
 from typing import NamedTuple
 
 import numpy as np
+from numba.core import cgutils
 
 from gaffe._base.geometry import Matrix
 from gaffe._layup.items import Sprites
 from gaffe._raster.affine import Affine, inverted, magnitude, placed
 from gaffe._raster.blending import NORMAL, blend_span, is_tinted, tint_span
-from gaffe._raster.jit import Bytes, Canvas, Four, Integers, Picture, Table, Three, kernel, routine
-from gaffe._raster.memory import FAR, address_of, ceil_in, clamp, floor_in, integers_at, pixels_at
+from gaffe._raster.gil import HELD, settle, spend
+from gaffe._raster.jit import Bytes, Canvas, Four, Integers, Picture, Table, Three, emitted, kernel, routine
+from gaffe._raster.lanes import BLOCK, I32, Builder, Lanes, Value, doubled, join, pointer, ramp, split
+from gaffe._raster.memory import FAR, address_of, ceil_in, floor_in, integers_at, prefetch_pixels
 from gaffe._raster.mipmaps import HEIGHT, NONE_MISSING, WIDTH, Pyramid, pyramid_of
 from gaffe._raster.sampling import NEAREST, WRAP_X, WRAP_Y
 from gaffe._raster.sheet import Box, Sheet
@@ -80,28 +83,48 @@ def _columns(band: _Band, y: int, inset: float, left: int, right: int) -> tuple[
     """Those of the columns whose centres lie at least `inset` inside the band."""
     depth = band.y_step * y + band.start
     low, high = inset - depth, band.breadth - inset - depth
-    if band.x_step == 0 or low > high:
+    if abs(band.x_step) < 1 / FAR or low > high:
         return left, right if low <= 0 <= high else left
     if band.x_step < 0:
         low, high = high, low
-    first = ceil_in(low / band.x_step, left, right)
-    return first, floor_in(high / band.x_step + 1, first, right)
+    run = 1 / band.x_step
+    first = ceil_in(low * run, left, right)
+    return first, floor_in(high * run + 1, first, right)
+
+
+@emitted()
+def _fade_block(builder: Builder, address: Value, across: Three, down: Three) -> None:
+    """Each band is given as its first pixel's distances to the two sides, and their step, in 256ths."""
+
+    def share(band: Value) -> Lanes:
+        near, far, step = cgutils.unpack_tuple(builder, band)
+        sides = (near, step), (far, builder.fneg(step))
+        one, other = (ramp(builder, first, slope, Lanes.counting(builder), 0, 256) for first, slope in sides)
+        return (one + other - 256).at_least(0)
+
+    at, weights = pointer(builder, address, I32), doubled(share(across) * share(down) + 128 >> 8)
+    join(*(half * weights + 128 >> 8 for half in split(Lanes.load(builder, at)))).store(at)
 
 
 @routine
-def _share(band: _Band, x: int, y: int) -> float:
+def _distances(band: _Band, x: int, y: int) -> Three:
+    """They are measured from half a pixel outside, where the fade ends, and carry a half for rounding."""
     depth = band.x_step * x + band.y_step * y + band.start
-    return clamp(min(depth, 0.5) + min(band.breadth - depth, 0.5), 0.0, 1.0)
+    return depth * 256 + 128.5, (band.breadth - depth) * 256 + 128.5, band.x_step * 256
 
 
 @routine
 def _soften(colors: int, across: _Band, down: _Band, y: int, left: int, right: int) -> None:
-    """Fades pixels on the outline. `colors` is where column 0 would be."""
-    row = pixels_at(colors)
-    for x in range(left, right):
-        share = int(_share(across, x, y) * _share(down, x, y) * 256 + 0.5)
-        red_blue = ((row[x] & 0xFF00FF) * share + 0x800080) >> 8 & 0xFF00FF
-        row[x] = red_blue | ((row[x] >> 8 & 0xFF00FF) * share + 0x800080) & 0xFF00FF00
+    """Fades the blocks of a row that the outline crosses."""
+    inner_left, inner_right = _columns(across, y, 0.5, left, right)
+    inner_left, inner_right = _columns(down, y, 0.5, inner_left, inner_right)
+    x = left
+    while x < right:
+        if inner_left <= x and x + BLOCK <= inner_right:
+            x += inner_right - x & -BLOCK
+        else:
+            _fade_block(colors + 4 * (x - left), _distances(across, x, y), _distances(down, x, y))
+            x += BLOCK
 
 
 @routine
@@ -137,14 +160,13 @@ def _draw_one(
         left, right = _columns(down, y, -0.5, left, right)
         if left >= right:
             continue
+        out = address_of(canvas) + 4 * (y * canvas.shape[1] + left)
+        prefetch_pixels(out, right - left)
         sample_row(colors, texture, left, y, right - left)
         if is_tinted(tint):
             tint_span(colors, colors, right - left, tint)
-        inner_left, inner_right = _columns(across, y, 0.5, left, right)
-        inner_left, inner_right = _columns(down, y, 0.5, inner_left, inner_right)
-        _soften(colors - 4 * left, across, down, y, left, inner_left)
-        _soften(colors - 4 * left, across, down, y, inner_right, right)
-        blend_span(address_of(canvas) + 4 * (y * canvas.shape[1] + left), colors, 0, right - left, mode)
+        _soften(colors, across, down, y, left, right)
+        blend_span(out, colors, 0, right - left, mode)
 
 
 @kernel
@@ -160,6 +182,7 @@ def _draw_batch(
     scratch: Bytes,
 ) -> tuple[int, int]:
     """Draws from `first` on. Stops at a sprite that needs a level built, and returns its index and that."""
+    gil = HELD
     for index in range(first, len(directories)):
         sheet_from_bitmap = placed(matrices, index, view)
         left, top, right, bottom = _box(sheet_from_bitmap, directories[index], flags)
@@ -168,9 +191,12 @@ def _draw_batch(
             texture = texture_for(directories[index], inverted(sheet_from_bitmap), flags)
             level = missing_level(texture)
             if level != NONE_MISSING:
+                settle(gil)
                 return index, level
+            gil = spend(gil, (box[2] - box[0]) * (box[3] - box[1]))
             tint = tints[index, 0], tints[index, 1], tints[index, 2], tints[index, 3]
             _draw_one(canvas, texture, box, tint, mode, address_of(scratch))
+    settle(gil)
     return 0, NONE_MISSING
 
 

@@ -1,0 +1,40 @@
+"""Lets other threads run during a kernel, once it has enough to do.
+
+Getting the GIL back from a busy thread takes milliseconds, so a frame of many small items must not give it up
+for each. A kernel starts with HELD, passes that through `spend` before each job, and ends with `settle`.
+"""
+
+from __future__ import annotations
+
+from llvmlite import ir
+from numba import types
+
+from gaffe._raster.jit import emitted, routine
+from gaffe._raster.lanes import I8, I64, Builder, Value, call, pointer
+
+# While the GIL is held, the state is minus the pixels so far. After that it is the address of the thread's state.
+HELD = 0
+_FEW_PIXELS = 20_000
+
+
+@emitted(types.int64)
+def _release(builder: Builder) -> Value:
+    return builder.ptrtoint(call(builder, "PyEval_SaveThread", I8.as_pointer()), I64)
+
+
+@emitted()
+def _acquire(builder: Builder, thread: Value) -> None:
+    call(builder, "PyEval_RestoreThread", ir.VoidType(), pointer(builder, thread, I8))
+
+
+@routine
+def spend(state: int, pixels: int) -> int:
+    if state > 0:
+        return state
+    return state - pixels if pixels - state < _FEW_PIXELS else _release()
+
+
+@routine
+def settle(state: int) -> None:
+    if state > 0:
+        _acquire(state)
