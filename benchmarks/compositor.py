@@ -20,7 +20,7 @@ WIDTH, HEIGHT = SIZE = (1920, 1080)
 
 def run() -> None:
     cv2.setNumThreads(1)
-    scenery, ball = _picture(3840, 2160), _ball(128)
+    scenery, ball, marble = _picture(3840, 2160), _ball(128), _ball(32)
     for task, matrix in {
         "sub-pixel pan over 4K": Matrix.placing(-700.3 - 400.6j),
         "the same at 0.8 of its size": Matrix.placing(-70.3 - 40.6j, 0.8 + 0.8j),
@@ -37,9 +37,9 @@ def run() -> None:
     _compare("whole frame blurred, sigma 12", blurred, partial(cv2.GaussianBlur, frame, (0, 0), 12))
     _compare("to YUV 4:2:0", partial(to_yuv420, frame), partial(cv2.cvtColor, frame, cv2.COLOR_RGBA2YUV_I420))
 
-    small = [_sprites(_ball(32), matrix[None]) for matrix in _scattered(300, 32)]
+    small = [_sprites(marble, matrix[None]) for matrix in _scattered(300, 32)]
     half, shadow = Color(0.5, 0.5, 0.5, 0.5), (Halo(4.5 + 4.5j, 4, BLACK),)
-    for task, job in {
+    alone: dict[str, Callable[[], object]] = {
         "empty frame": _drawing(),
         "unpremultiply, opaque": partial(unpremultiply, frame),
         "10,000 sprites of 16 px": _drawing(_sprites(_ball(16), _scattered(10_000, 16))),
@@ -49,8 +49,9 @@ def run() -> None:
         "whole frame blurred, sigma 200": _drawing(Group((backdrop,), sigma=200)),
         "mesh of 512 triangles, 900 px": _drawing(_waving(_picture(900, 900), 16)),
         "300 filled and stroked discs of 100 px": _drawing(_stroked_discs(300, 50)),
-    }.items():
-        report(task, *best_ms(job))
+    }
+    for task, job in alone.items():
+        report(task, best_ms(job)[0])
 
 
 def _compare(task: str, ours: Callable[[], object], theirs: Callable[[], object]) -> None:
@@ -119,8 +120,10 @@ def _waving(bitmap: Bitmap, cells: int) -> Mesh:
 
 
 def _stroked_discs(count: int, radius: float) -> Shapes:
-    circle = np.exp(2j * np.pi * np.arange(48) / 48)
-    fill = Outline.of(as_points(radius * circle))
-    stroke = Outline.of(as_points((radius + 2) * circle), as_points((radius - 2) * circle[::-1]))
+    circle = as_points(np.exp(2j * np.pi * np.arange(48) / 48))
+    fill = Outline.of(radius * circle)
+    stroke = Outline.of((radius + 2) * circle, (radius - 2) * circle[::-1])
     matrices = _scattered(count, 1).repeat(2, axis=0)
-    return Shapes((fill, stroke) * count, (Color(1, 0.5, 0, 1), BLACK) * count, matrices, np.ones((2 * count, 4)))
+    return Shapes(
+        (fill, stroke) * count, (Color(1, 0.5, 0, 1), BLACK) * count, matrices, np.ones((2 * count, 4))
+    )

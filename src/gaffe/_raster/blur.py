@@ -31,7 +31,7 @@ _ALPHAS = [lane | 3 for lane in range(_CHANNELS)]
 
 
 def _box(sigma: float) -> tuple[int, float]:
-    """The radius within which weights are 1, and the weight just beyond (Gwosdek et al., 2011)."""
+    """The radius within which weights are 1, and the weight just beyond."""
     variance = sigma * sigma / _PASSES
     radius = int((math.sqrt(12 * variance + 1) - 1) / 2)
     return radius, (2 * radius + 1) * (radius * (radius + 1) - 3 * variance) / (

@@ -12,7 +12,7 @@ from numba import types
 from gaffe._raster.jit import emitted, routine
 from gaffe._raster.lanes import I8, I64, Builder, Value, call, pointer
 
-# While the GIL is held, the state is minus the pixels so far. After that it is the address of the thread's state.
+# While the GIL is held, the state is minus the pixels so far. Then it is the address of the thread's state.
 HELD = 0
 _FEW_PIXELS = 20_000
 

@@ -1,19 +1,11 @@
-"""Draws textured triangles.
-
-A triangle owns the pixels whose centres it holds, so neighbours neither overlap nor leave a gap.
-A pixel that the mesh's rim crosses is split into samples, which triangles own by the same rule.
-That stays right for folds, slivers and any opacity. Rows are taken in bands, to keep the samples few.
-"""
+"""Draws meshes: finds the rim, then takes the triangles in bands of rows, to keep the rim's samples few."""
 
 from __future__ import annotations
-
-from typing import NamedTuple
 
 import numpy as np
 
 from gaffe._layup.items import Mesh
 from gaffe._raster.affine import composed, inverted, magnitude
-from gaffe._raster.blending import NORMAL, blend_span, is_tinted, tint_span
 from gaffe._raster.gil import HELD, settle, spend
 from gaffe._raster.jit import Bytes, Canvas, Four, Indices, Table, Three, kernel, routine
 from gaffe._raster.memory import (
@@ -26,15 +18,13 @@ from gaffe._raster.memory import (
     floats_at,
     floor_in,
     integers_at,
-    next_bit,
-    pixels_at,
-    set_bit,
 )
 from gaffe._raster.mipmaps import NONE_MISSING, pyramid_of
-from gaffe._raster.samples import SAMPLES, sample_x
+from gaffe._raster.samples import SAMPLES
 from gaffe._raster.sheet import NOWHERE, Box, Sheet, as_tint
 from gaffe._raster.tables import as_table
-from gaffe._raster.texture import Texture, missing_level, row_scratch_bytes, sample_row, texture_for
+from gaffe._raster.texture import Texture, missing_level, row_scratch_bytes, texture_for
+from gaffe._raster.triangles import Band, draw_triangle, merge_pixels, split_pixels
 
 _BAND_ROWS = 32
 # Bits 0 to 2 of a triangle's state mark its edges that lie on the rim.
@@ -45,21 +35,19 @@ def draw_mesh(sheet: Sheet, mesh: Mesh) -> None:
     if not mesh.bitmap.pixels.size:
         return
     count = len(mesh.frame_points)
-    frame_points, bitmap_points = (
-        as_table(mesh.frame_points, count, 2),
-        as_table(mesh.bitmap_points, count, 2),
-    )
+    frame_points = as_table(mesh.frame_points, count, 2)
+    bitmap_points = as_table(mesh.bitmap_points, count, 2)
     corners = np.ascontiguousarray(mesh.triangles, np.int32).reshape(-1)
     pyramid = pyramid_of(mesh.bitmap)
     band_pixels = _BAND_ROWS * sheet.width
     sizes = (
-        16 * count,
-        len(corners),
-        8 << (2 * len(corners)).bit_length(),
-        band_pixels // 8 + 8,
-        4 * SAMPLES * band_pixels,
-        row_scratch_bytes(sheet.width),
-        4 * SAMPLES,
+        16 * count,  # sheet_points
+        len(corners),  # triangle_states
+        8 << (2 * len(corners)).bit_length(),  # edge_table: a power of two, and never half full
+        band_pixels // 8 + 8,  # rim
+        4 * SAMPLES * band_pixels,  # samples
+        row_scratch_bytes(sheet.width),  # colors
+        4 * SAMPLES,  # probe
     )
     scratch = [np.empty(size, np.uint8) for size in sizes]
     arguments = (sheet.pixels, sheet.view, pyramid.address, bitmap_points, frame_points, corners)
@@ -73,57 +61,6 @@ def mesh_box(mesh: Mesh) -> Box:
     if not len(points):
         return NOWHERE
     return Box(*map(int, np.floor(points.min(axis=0))), *map(int, np.ceil(points.max(axis=0))))
-
-
-class _Edge(NamedTuple):
-    """Always runs down, so that two triangles compute the very same crossings for the edge they share."""
-
-    x: float
-    top: float
-    end_x: float
-    bottom: float
-    slope: float
-
-
-class _Band(NamedTuple):
-    """Rows of a canvas. `rim` has a bit, and `samples` has colours, for each of their pixels."""
-
-    pixels: int
-    width: int
-    top: int
-    bottom: int
-    rim: Pointer
-    samples: int
-
-
-@routine
-def _edge(points: Pointer, a: int, b: int) -> _Edge:
-    if points[2 * a + 1] > points[2 * b + 1]:
-        a, b = b, a
-    x, top, end_x, bottom = points[2 * a], points[2 * a + 1], points[2 * b], points[2 * b + 1]
-    return _Edge(x, top, end_x, bottom, (end_x - x) / (bottom - top) if bottom - top > 1e-200 else 0.0)
-
-
-@routine
-def _crossing(edge: _Edge, y: float) -> float:
-    return edge.x + (y - edge.top) * edge.slope
-
-
-@routine
-def _reach(edge: _Edge, y: int) -> tuple[float, float]:
-    """The least and greatest x of an edge within a row of pixels; the wrong way round if it is not there."""
-    if edge.bottom < y or edge.top > y + 1:
-        return FAR, -FAR
-    upper = edge.x if edge.top >= y else _crossing(edge, float(y))
-    lower = edge.end_x if edge.bottom <= y + 1 else _crossing(edge, y + 1.0)
-    return min(upper, lower), max(upper, lower)
-
-
-@routine
-def _inside(upper: _Edge, lower: _Edge, long: _Edge, y: float) -> tuple[float, float]:
-    """A triangle holds the points at height `y` from the first x up to the second."""
-    one, other = _crossing(long, y), _crossing(upper, y) if y < upper.bottom else _crossing(lower, y)
-    return min(one, other), max(one, other) if long.top <= y < long.bottom else -FAR
 
 
 @routine
@@ -145,85 +82,15 @@ def _find_rim(corners: Indices, states: Pointer, table: Bytes) -> None:
             if not states[triangle] & _VISIBLE:
                 continue
             a, b = corners[corner], corners[3 * triangle + (side + 1) % 3]
-            key = a << 32 | b if (states[triangle] // _CLOCKWISE + looking) & 1 else b << 32 | a
-            slot = key * 0x2545F4914F6CDD1D >> 32 & mask
+            if (states[triangle] // _CLOCKWISE + looking) & 1:
+                a, b = b, a
+            key, slot = a << 32 | b, (a * 0x3779B1F3 + b * 0x2545F491) >> 8 & mask
             while slots[slot] and slots[slot] != key:
                 slot = slot + 1 & mask
             if not looking:
                 slots[slot] = key
             elif not slots[slot]:
                 states[triangle] |= 1 << side
-
-
-@routine
-def _split_pixels(band: _Band, edge: _Edge) -> None:
-    for y in range(floor_in(edge.top, band.top, band.bottom), ceil_in(edge.bottom, band.top, band.bottom)):
-        low, high = _reach(edge, y)
-        for x in range(floor_in(low, 0, band.width), ceil_in(high, 0, band.width)):
-            index = (y - band.top) * band.width + x
-            set_bit(band.rim, index)
-            samples, color = pixels_at(band.samples + 4 * SAMPLES * index), pixels_at(band.pixels)[index]
-            for sample in range(SAMPLES):
-                samples[sample] = color
-
-
-@routine
-def _merge_pixels(band: _Band) -> None:
-    end = (band.bottom - band.top) * band.width
-    index = next_bit(band.rim, 0, end)
-    while index < end:
-        samples = pixels_at(band.samples + 4 * SAMPLES * index)
-        red_blue = green_alpha = 0x10001 * SAMPLES // 2
-        for sample in range(SAMPLES):
-            red_blue += samples[sample] & 0xFF00FF
-            green_alpha += samples[sample] >> 8 & 0xFF00FF
-        pixels_at(band.pixels)[index] = (
-            red_blue // SAMPLES & 0xFF00FF | (green_alpha // SAMPLES & 0xFF00FF) << 8
-        )
-        index = next_bit(band.rim, index + 1, end)
-
-
-@routine
-def _draw_triangle(
-    band: _Band,
-    texture: Texture,
-    points: Pointer,
-    a: int,
-    b: int,
-    c: int,
-    tint: Four,
-    colors: int,
-    probe: int,
-) -> None:
-    if points[2 * a + 1] > points[2 * b + 1]:
-        a, b = b, a
-    if points[2 * b + 1] > points[2 * c + 1]:
-        b, c = c, b
-    if points[2 * a + 1] > points[2 * b + 1]:
-        a, b = b, a
-    upper, lower, long = _edge(points, a, b), _edge(points, b, c), _edge(points, a, c)
-    for y in range(floor_in(long.top, band.top, band.bottom), ceil_in(long.bottom, band.top, band.bottom)):
-        one, two, three = _reach(upper, y), _reach(lower, y), _reach(long, y)
-        left = floor_in(min(min(one[0], two[0]), three[0]), 0, band.width)
-        right = ceil_in(max(max(one[1], two[1]), three[1]), 0, band.width)
-        if left >= right:
-            continue
-        sample_row(colors, texture, left, y, right - left)
-        if is_tinted(tint):
-            tint_span(colors, colors, right - left, tint)
-        low, high = _inside(upper, lower, long, y + 0.5)
-        first, end = ceil_in(low - 0.5, left, right), ceil_in(high - 0.5, left, right)
-        row = (y - band.top) * band.width
-        blend_span(band.pixels + 4 * (row + first), colors + 4 * (first - left), 0, end - first, NORMAL)
-        x = next_bit(band.rim, row + left, row + right) - row
-        while x < right:
-            color, owned = pixels_at(colors)[x - left], pixels_at(probe)
-            if color:
-                for sample in range(SAMPLES):
-                    low, high = _inside(upper, lower, long, y + (sample + 0.5) / SAMPLES)
-                    owned[sample] = color * ((low <= x + sample_x(sample)) & (x + sample_x(sample) < high))
-                blend_span(band.samples + 4 * SAMPLES * (row + x), probe, 0, SAMPLES, NORMAL)
-            x = next_bit(band.rim, row + x + 1, row + right) - row
 
 
 @routine
@@ -275,10 +142,11 @@ def _draw(
         states[triangle] = _state(points, a, b, c, width, height) if known else 0
         if states[triangle]:
             texture = _texture(directory, texels, points, a, b, c)
+            level: int = missing_level(texture)
             if not magnitude(texture.bitmap_from_sheet) < FAR * FAR:
                 states[triangle] = 0
-            elif missing_level(texture) != NONE_MISSING:
-                return missing_level(texture)
+            elif level != NONE_MISSING:
+                return level
             low, high = _heights(points, a, b, c)
             top, bottom = min(top, low), max(bottom, high)
     first_row, end_row = floor_in(top, 0, height), ceil_in(bottom, 0, height)
@@ -286,22 +154,20 @@ def _draw(
     _find_rim(corners, states, edge_table)
     for y in range(first_row, end_row, _BAND_ROWS):
         pixels, end = address_of(canvas) + 4 * y * width, min(y + _BAND_ROWS, height)
-        band = _Band(pixels, width, y, end, integers_at(address_of(rim)), address_of(samples))
+        band = Band(pixels, width, y, end, integers_at(address_of(rim)), address_of(samples))
         clear(address_of(rim), len(rim))
         for triangle in range(len(corners) // 3):
             for side in range(3):
                 if states[triangle] >> side & 1:
                     a, b = corners[3 * triangle + side], corners[3 * triangle + (side + 1) % 3]
-                    _split_pixels(band, _edge(points, a, b))
+                    split_pixels(band, points, a, b)
         for triangle in range(len(corners) // 3):
             if states[triangle]:
                 a, b, c = corners[3 * triangle], corners[3 * triangle + 1], corners[3 * triangle + 2]
                 low, high = _heights(points, a, b, c)
                 if low < end and high > y:
                     texture = _texture(directory, texels, points, a, b, c)
-                    _draw_triangle(
-                        band, texture, points, a, b, c, tint, address_of(colors), address_of(probe)
-                    )
-        _merge_pixels(band)
+                    draw_triangle(band, texture, points, a, b, c, tint, address_of(colors), address_of(probe))
+        merge_pixels(band)
     settle(gil)
     return NONE_MISSING

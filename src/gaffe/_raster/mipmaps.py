@@ -9,10 +9,12 @@ from threading import RLock
 from weakref import WeakKeyDictionary
 
 import numpy as np
+from numba import types
 
 from gaffe._base.bitmap import Bitmap, Pixels
 from gaffe._raster.gil import HELD, settle, spend
-from gaffe._raster.jit import Canvas, Picture, kernel, routine
+from gaffe._raster.jit import Canvas, Picture, emitted, kernel, routine
+from gaffe._raster.lanes import I16, I64, Builder, Lanes, Value
 from gaffe._raster.memory import address_of, pixels_at
 
 # A level's number is ACROSS times the halvings of its width, plus DOWN times those of its height.
@@ -74,9 +76,14 @@ def _spread(pixel: int) -> int:
     return (pixel | pixel << 24) & 0x00FF00FF00FF00FF
 
 
-@routine
-def _weigh(a: int, b: int, c: int, shares: tuple[int, int, int, int]) -> int:
-    return (a * shares[1] + b * shares[2] + c * shares[3] + 0x0080008000800080) >> 8 & 0x00FF00FF00FF00FF
+@emitted(types.int64)
+def _weigh(builder: Builder, a: Value, b: Value, c: Value, one: Value, two: Value, three: Value) -> Value:
+    """The mean of three spread pixels, by weights out of 256."""
+    terms = [
+        Lanes.of(builder, [pixel]).viewed(I16) * Lanes.splat(builder, builder.trunc(weight, I16), 4)
+        for pixel, weight in ((a, one), (b, two), (c, three))
+    ]
+    return (terms[0] + terms[1] + terms[2] + 128 >> 8).viewed(I64)[0]
 
 
 @kernel
@@ -86,26 +93,28 @@ def _shrink(smaller: Canvas, larger: Picture) -> None:
     new_height, new_width = smaller.shape
     gil = spend(HELD, larger.size)
     for y in range(new_height):
-        down = _shares(y, height / new_height)
-        top = pixels_at(address_of(larger) + 4 * width * down[0])
-        middle = width * min(1, height - 1 - down[0])
-        bottom = width * min(2, height - 1 - down[0])
+        row, upper, centre, lower = _shares(y, height / new_height)
+        top = pixels_at(address_of(larger) + 4 * width * row)
+        middle = pixels_at(address_of(larger) + 4 * width * min(row + 1, height - 1))
+        bottom = pixels_at(address_of(larger) + 4 * width * min(row + 2, height - 1))
         out = pixels_at(address_of(smaller) + 4 * new_width * y)
         if width == 2 * new_width and height == 2 * new_height:
             for x in range(new_width):
                 total = _spread(top[2 * x]) + _spread(top[2 * x + 1]) + 0x0002000200020002
-                total += _spread(top[width + 2 * x]) + _spread(top[width + 2 * x + 1])
+                total += _spread(middle[2 * x]) + _spread(middle[2 * x + 1])
                 mean = total >> 2 & 0x00FF00FF00FF00FF
                 out[x] = mean | mean >> 24
             continue
         for x in range(new_width):
-            across = _shares(x, width / new_width)
-            a, b, c = across[0], min(across[0] + 1, width - 1), min(across[0] + 2, width - 1)
+            a, left, inner, right = _shares(x, width / new_width)
+            b, c = min(a + 1, width - 1), min(a + 2, width - 1)
             mean = _weigh(
-                _weigh(_spread(top[a]), _spread(top[middle + a]), _spread(top[bottom + a]), down),
-                _weigh(_spread(top[b]), _spread(top[middle + b]), _spread(top[bottom + b]), down),
-                _weigh(_spread(top[c]), _spread(top[middle + c]), _spread(top[bottom + c]), down),
-                across,
+                _weigh(_spread(top[a]), _spread(top[b]), _spread(top[c]), left, inner, right),
+                _weigh(_spread(middle[a]), _spread(middle[b]), _spread(middle[c]), left, inner, right),
+                _weigh(_spread(bottom[a]), _spread(bottom[b]), _spread(bottom[c]), left, inner, right),
+                upper,
+                centre,
+                lower,
             )
             out[x] = mean | mean >> 24
     settle(gil)

@@ -9,7 +9,8 @@ from gaffe._raster.jit import routine
 from gaffe._raster.lanes import Builder, Lanes
 
 SAMPLES = 32
-_LATTICE_START, _LATTICE_STEP = 6, 13
+# Among the lattices that err least for a straight edge at any angle.
+_LATTICE_START, _LATTICE_STEP = 18, 7
 
 
 def sample_columns(builder: Builder) -> Lanes:

@@ -11,7 +11,8 @@ from gaffe._base.geometry import Outline
 from gaffe._layup.items import Shapes
 from gaffe._raster.affine import Affine, magnitude, placed
 from gaffe._raster.blending import blend_span
-from gaffe._raster.coverage import Row, add_piece, take_pixel
+from gaffe._raster.coverage import Row, take_pixel
+from gaffe._raster.edges import EDGE_FLOATS, NO_EDGE, Edges, add_edge, cross_row
 from gaffe._raster.gil import HELD, settle, spend
 from gaffe._raster.jit import Bytes, Canvas, Indices, Integers, Numbers, Table, Three, kernel, routine
 from gaffe._raster.lanes import BLOCK
@@ -19,7 +20,6 @@ from gaffe._raster.memory import (
     FAR,
     Pointer,
     address_of,
-    clamp,
     clear,
     fill_roughly,
     floats_at,
@@ -42,9 +42,6 @@ from gaffe._raster.samples import SAMPLES
 from gaffe._raster.sheet import NOWHERE, Box, Sheet
 from gaffe._raster.tables import as_table
 
-# An edge is these floats. NEXT links the edges that start in one row, and then those that are active.
-_X, _TOP, _BOTTOM, _SLOPE, _DIRECTION, _NEXT, _EDGE_FLOATS = range(7)
-_NO_EDGE = -1
 _SPARE_COLUMNS = 64
 # A gap this wide inside a shape is stepped over, not blended.
 _WIDE_GAP = 24
@@ -103,14 +100,13 @@ class _Scratch(NamedTuple):
     coverage: int
     colors: int
     ramp: Pointer
-    starting: Pointer
-    edges: Pointer
+    edges: Edges
 
 
 def _scratch_bytes(width: int, height: int, points: int) -> int:
     """What `_carve` hands out. Clipping may make two edges of one."""
     per_column, fixed = 1 + 8 + 2 * SAMPLES + 1 + 4, 2 * SAMPLES + 4 * RAMP_LENGTH
-    return per_column * (width + _SPARE_COLUMNS) + fixed + 8 * height + 2 * 8 * _EDGE_FLOATS * points
+    return per_column * (width + _SPARE_COLUMNS) + fixed + 8 * height + 2 * 8 * EDGE_FLOATS * points
 
 
 @routine
@@ -124,8 +120,8 @@ def _carve(start: int, width: int, height: int) -> _Scratch:
     ramp = colors + 4 * columns
     starting = ramp + 4 * RAMP_LENGTH
     row = Row(integers_at(start), floats_at(areas), windings)
-    edges = floats_at(starting + 8 * height)
-    return _Scratch(row, totals, coverage, colors, pixels_at(ramp), integers_at(starting), edges)
+    edges = Edges(integers_at(starting), floats_at(starting + 8 * height))
+    return _Scratch(row, totals, coverage, colors, pixels_at(ramp), edges)
 
 
 @routine
@@ -146,64 +142,6 @@ def _box(matrix: Affine, points: Pointer, count: int) -> tuple[int, int, int, in
             return 0, 0, 0, 0
         left, top, right, bottom = min(left, x), min(top, y), max(right, x), max(bottom, y)
     return math.floor(left), math.floor(top), math.ceil(right), math.ceil(bottom)
-
-
-@routine
-def _keep_edge(
-    work: _Scratch, at: int, x: float, top: float, bottom: float, slope: float, direction: float
-) -> int:
-    if not top < bottom:
-        return at
-    edges = work.edges
-    edges[at + _X], edges[at + _TOP], edges[at + _BOTTOM] = x, top, bottom
-    edges[at + _SLOPE], edges[at + _DIRECTION], edges[at + _NEXT] = slope, direction, work.starting[int(top)]
-    work.starting[int(top)] = at
-    return at + _EDGE_FLOATS
-
-
-@routine
-def _add_edge(
-    work: _Scratch, at: int, start: tuple[float, float], end: tuple[float, float], width: int, height: int
-) -> int:
-    """Keeps the part that is in the box. A part to the left of it still winds, so it moves onto its side."""
-    direction = 1.0
-    if start[1] > end[1]:
-        start, end, direction = end, start, -1.0
-    top, bottom = max(start[1], 0.0), min(end[1], float(height))
-    if not bottom - top > 1e-200:  # Any flatter, and its slope would overflow.
-        return at
-    slope = (end[0] - start[0]) / (end[1] - start[1])
-    if slope == 0:
-        return (
-            _keep_edge(work, at, max(start[0], 0.0), top, bottom, 0.0, direction) if start[0] < width else at
-        )
-    at_left = clamp(start[1] - start[0] / slope, top, bottom)
-    at_right = clamp(start[1] + (width - start[0]) / slope, top, bottom)
-    at = _keep_edge(
-        work, at, 0.0, top if slope > 0 else at_left, at_left if slope > 0 else bottom, 0.0, direction
-    )
-    top, bottom = min(at_left, at_right), max(at_left, at_right)
-    return _keep_edge(work, at, start[0] + (top - start[1]) * slope, top, bottom, slope, direction)
-
-
-@routine
-def _cross_row(work: _Scratch, active: int, y: int, width: int) -> int:
-    """Adds every edge's piece of a row. Takes and returns the list of edges that carry on downwards."""
-    edges, carrying_on = work.edges, _NO_EDGE
-    for chain in (active, work.starting[y]):
-        at = chain
-        while at != _NO_EDGE:
-            following = int(edges[at + _NEXT])
-            top, bottom = max(edges[at + _TOP], float(y)), min(edges[at + _BOTTOM], y + 1.0)
-            x = clamp(edges[at + _X] + (top - edges[at + _TOP]) * edges[at + _SLOPE], 0.0, float(width))
-            end_x = clamp(
-                edges[at + _X] + (bottom - edges[at + _TOP]) * edges[at + _SLOPE], 0.0, float(width)
-            )
-            add_piece(work.row, x, top - y, end_x, bottom - y, int(edges[at + _DIRECTION]))
-            if edges[at + _BOTTOM] > y + 1:
-                edges[at + _NEXT], carrying_on = carrying_on, at
-            at = following
-    return carrying_on
 
 
 @routine
@@ -276,19 +214,19 @@ def _draw_batch(
             shading = gradient_from_sheet(paint, matrix)
 
         for y in range(height):
-            work.starting[y] = _NO_EDGE
+            work.edges.starting[y] = NO_EDGE
         first = at = 0
         for polygon in range(next_polygon - polygons, next_polygon):
             end = min(max(ends[polygon], first), count)
             for point in range(first, end):
                 start = _mapped(matrix, corners, point - 1 if point > first else end - 1)
-                at = _add_edge(work, at, start, _mapped(matrix, corners, point), width, height)
+                at = add_edge(work.edges, at, start, _mapped(matrix, corners, point), width, height)
             first = end
-        active = _NO_EDGE
+        active = NO_EDGE
         for y in range(height):
             out = address_of(canvas) + 4 * ((top + y) * canvas.shape[1] + left)
             prefetch_pixels(out, width)
-            active = _cross_row(work, active, y, width)
+            active = cross_row(work.edges, work.row, active, y, width)
             _paint_row(work, out, y, width, even_odd, paint, shading, mode)
     settle(gil)
 
