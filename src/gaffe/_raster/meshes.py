@@ -107,7 +107,7 @@ def _state(points: Pointer, a: int, b: int, c: int, width: int, height: int) -> 
     top, bottom = _heights(points, a, b, c)
     on_sheet = bottom > 0 and top < height and max(max(ax, bx), cx) > 0 and min(min(ax, bx), cx) < width
     if on_sheet and abs(area) > 1e-12 and magnitude((ax, ay, bx, by, cx, cy)) < FAR:
-        return _VISIBLE | _CLOCKWISE * (area > 0)
+        return _VISIBLE | _CLOCKWISE if area > 0 else _VISIBLE
     return 0
 
 
