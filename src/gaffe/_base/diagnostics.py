@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from difflib import get_close_matches
 from typing import Literal
 
@@ -68,6 +68,7 @@ class Fault(Exception):
     def __init__(self, message: str, *hints: str, span: Span | None = None) -> None:
         super().__init__(message)
         self.message, self.hints, self.span = message, hints, span
+        self.is_traced = False
 
     def place(self, span: Span) -> Fault:
         """This fault, at `span` unless it already has a more exact place."""
@@ -76,6 +77,20 @@ class Fault(Exception):
 
     def diagnostic(self, fallback: Span, severity: Severity = "error") -> Diagnostic:
         return Diagnostic(severity, self.message, self.hints, self.span or fallback)
+
+
+class WrongCall(Fault):
+    """The fault lies in the options, not in the user's files."""
+
+
+@contextmanager
+def placed_at(span: Span) -> Iterator[None]:
+    """Gives this place to a fault of the block that has none."""
+    try:
+        yield
+    except Fault as fault:
+        fault.place(span)
+        raise
 
 
 class AlreadyReported(Exception):
@@ -87,13 +102,14 @@ class Report:
 
     def __init__(self) -> None:
         self._found: dict[tuple[Span, str], Diagnostic] = {}
+        self._calls: list[tuple[str, Span]] = []
         self.errors = 0
 
     def add(self, diagnostic: Diagnostic) -> None:
         key = (diagnostic._span, diagnostic.message)
         if key in self._found:
             return
-        self._found[key] = diagnostic
+        self._found[key] = replace(diagnostic, hints=diagnostic.hints + chain_of_calls(self._calls))
         self.errors += diagnostic.severity == "error"
         if self.errors >= limits.ERRORS:
             self.raise_errors()
@@ -105,6 +121,15 @@ class Report:
         self.add(Diagnostic("warning", message, hints, span))
 
     @contextmanager
+    def inside(self, *calls: tuple[str, Span]) -> Iterator[None]:
+        """What is reported in the block also names these calls that led to it, innermost first."""
+        outer, self._calls = self._calls, [*calls, *self._calls]
+        try:
+            yield
+        finally:
+            self._calls = outer
+
+    @contextmanager
     def catching(self, span: Span) -> Iterator[None]:
         """Records a fault of the block, at `span` if it has no place, and carries on after the block."""
         try:
@@ -113,6 +138,8 @@ class Report:
             self.add(fault.diagnostic(span))
         except AlreadyReported:
             pass
+        except RecursionError:
+            self.error(span, "this is nested too deeply", "flatten it: take out some levels")
 
     @property
     def diagnostics(self) -> list[Diagnostic]:
@@ -123,6 +150,11 @@ class Report:
     def raise_errors(self) -> None:
         if self.errors:
             raise ScriptError(self.diagnostics)
+
+
+def chain_of_calls(calls: list[tuple[str, Span]]) -> tuple[str, ...]:
+    """Hints that trace the way to a fault, innermost call first. A recursion shows once."""
+    return tuple(f"in `{name}`, used at {span}" for name, span in dict.fromkeys(calls))[:10]
 
 
 def suggest(name: str, known: Iterable[str]) -> tuple[str, ...]:

@@ -24,6 +24,10 @@ class Picture(Protocol):
     def size(self) -> Pair:
         """In natural pixels."""
 
+    @property
+    def has_alpha(self) -> bool:
+        """Whether its file can say that a pixel is clear."""
+
     def bitmap(self, scale: float) -> Bitmap:
         """Covers exactly the picture's rectangle, and is as sharp at `scale` as a whole bitmap can be."""
 
@@ -37,6 +41,7 @@ class Picture(Protocol):
 @dataclass(frozen=True, eq=False)
 class BitmapPicture:
     _bitmap: Bitmap
+    has_alpha: bool = True
 
     @property
     def size(self) -> Pair:
@@ -66,8 +71,8 @@ def load(path: Path, files: Files, warn: Warn, clear: tuple[int, int, int] | Non
         from gaffe._media.svg import load_svg
 
         return load_svg(data, path, files, warn, clear)
-    bitmap = decode(data, str(path)).bitmap
-    return BitmapPicture(keyed(bitmap, clear) if clear else bitmap)
+    bitmap, has_alpha = decode(data, str(path))
+    return BitmapPicture(keyed(bitmap, clear)) if clear else BitmapPicture(bitmap, has_alpha)
 
 
 def cut_grid(picture: Picture, columns: int, rows: int) -> tuple[Picture, ...]:

@@ -54,6 +54,10 @@ class SvgPicture:
     size: Pair
     clear: tuple[int, int, int] | None
 
+    @property
+    def has_alpha(self) -> bool:
+        return True
+
     def bitmap(self, scale: float) -> Bitmap:
         scale = self._rounded_up(scale)
         while not _fits(*self._whole(scale), _WHOLE_PIXELS):

@@ -1,0 +1,1 @@
+"""The geometry of regions and puppets, as functions on arrays."""

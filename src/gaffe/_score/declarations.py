@@ -1,0 +1,157 @@
+"""How a built-in is declared. The checker, the runners and the reference page all read these."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field
+from enum import Enum, auto
+from fractions import Fraction
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, Final, NamedTuple
+
+from gaffe._base.geometry import Pair
+from gaffe._score.types import Sort, Type
+
+if TYPE_CHECKING:
+    from gaffe._score.protocols import Cue, Given, Sight, Values, View
+    from gaffe._score.score import Node
+
+REQUIRED: Final = object()
+TICK: Final = Fraction(1, 120)
+
+
+@dataclass(frozen=True)
+class Parameter:
+    """An argument; of a node, a property as well. A default of None means that it may be left out."""
+
+    name: str
+    sort: Sort
+    default: Any = REQUIRED
+    meaning: str = ""
+    named: bool = False  # it cannot be given by position
+    constant: bool = False  # it must be known before the film runs
+    read_only: bool = False
+    multiplies: bool = False  # relative operations multiply it, where others add
+    declares: bool = False  # it may be a node written in place, `circle(3)`, which becomes a hidden child
+    halves: tuple[str, str] | None = None  # it is a pair that stands for these two
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Builtin:
+    """`example` is a whole script, or members for the stock script that docs/reference.md shows."""
+
+    name: str
+    summary: str
+    example: str = ""
+    parameters: tuple[Parameter, ...] = ()
+
+    @cached_property
+    def parameter(self) -> Mapping[str, Parameter]:
+        return {parameter.name: parameter for parameter in self.parameters}
+
+
+class Luck(Enum):
+    NONE = auto()
+    SEED = auto()  # the script's seed comes before the arguments
+    DRAW = auto()  # a chance from 0 to 1 comes before the arguments
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Function(Builtin):
+    """`result` is its type, or works it out from those of the arguments and refuses a wrong mix.
+
+    With `bare`, its name alone means a call with the defaults. With `variadic`, its last parameter repeats.
+    """
+
+    run: Callable[..., Any]
+    result: Type | Callable[..., Type]
+    luck: Luck = Luck.NONE
+    bare: bool = False
+    variadic: bool = False
+
+
+class Pace(Enum):
+    LASTING = auto()  # its `over:`, its distance at `speed:`, or its share of its compound
+    INSTANT = auto()
+    EITHER = auto()  # an instant without `over:`
+    OWN = auto()  # as long as its `length` says, or scaled to fit
+    RIGID = auto()  # as long as its `length` says, and never scaled
+
+
+class Role(Enum):
+    """What an operation is to the queue of a counted script."""
+
+    STEP = auto()
+    SHUTTER = auto()  # a step that makes a frame
+    IDLE = auto()
+    REPEAT = auto()
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Operation(Builtin):
+    """`prepare` runs once, when compiling; `start` in a timed script; `count` for each slot of a counted one.
+
+    With `sets_properties`, further named arguments are properties of its first argument.
+    `entry` declares what stands in its block, and `over` names the parameter that holds its length.
+    """
+
+    start: Callable[[Cue], None] | None = None
+    prepare: Callable[[Given], Any] | None = None
+    pace: Pace = Pace.LASTING
+    over: str = "over"
+    length: Callable[[Any], Fraction] | None = None
+    distance: Callable[[Cue], float] | None = None
+    sets_properties: bool = False
+    keeps_live: bool = False  # its properties reach it as curves that stay live
+    entry: Operation | None = None
+    role: Role | None = None
+    count: Callable[..., None] | None = None
+    moves: Callable[[Values], bool] = lambda values: True  # whether its motion changes anything
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class CompoundKind(Builtin):
+    together: bool = False
+    returns: bool = False
+    weaves: bool = False
+    holds: bool = False
+
+
+Box = tuple[Pair, Pair]
+
+
+class Offspring(NamedTuple):
+    """A node that a file declares. `parent` names an earlier one; with None it is the declaring node."""
+
+    name: str
+    kind: NodeKind
+    values: Mapping[str, Any]
+    parent: str | None = None
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class NodeKind(Builtin):
+    """`box` gives the least and greatest corner of what `look` draws, both measured as `pivot` is.
+
+    `derived` works out a property that is read-only, or that was left out and has no fixed default.
+    `adjusts` has the last word on a property: it takes the value that operations make, and gives another.
+    `simulate` is given a node's state (None at first) every TICK, and returns the next.
+    """
+
+    offspring: Callable[[Given], Iterable[Offspring]] | None = None  # sees only the constant arguments
+    prepare: Callable[[Given], Any] | None = None
+    box: Callable[[View], Box] | None = None
+    look: Callable[[View, Sight], tuple[Any, ...]] | None = None
+    derived: Mapping[str, Callable[[View], Any]] = field(default_factory=dict)
+    adjusts: Mapping[str, Callable[[View, Any], Any]] = field(default_factory=dict)
+    simulate: Callable[[View, Any], Any] | None = None
+    simulates: Callable[[Node], bool] = lambda node: True  # whether this node needs `simulate`
+    members: NodeKind | None = None  # its first argument is an actor, of which it holds `count` of this kind
+    restless: bool = False  # its look may change though its own properties do not
+    in_world: bool = False  # its look is in world coordinates, wherever the node itself is
+    shifts_children: bool = False  # children are measured from its origin, not from its pivot
+
+    @cached_property
+    def is_placed(self) -> bool:
+        """Whether it has the common properties."""
+        return "scale" in self.parameter

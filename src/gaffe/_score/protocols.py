@@ -1,0 +1,161 @@
+"""What built-ins are handed: when compiling, when an operation starts, and when a node is drawn."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from pathlib import Path
+from typing import Any, Protocol, TypeVar
+
+from gaffe._base.diagnostics import Fault
+from gaffe._base.files import Files
+from gaffe._base.geometry import Matrix
+from gaffe._base.source import Span
+from gaffe._score.expressions import Expr, Moment
+from gaffe._score.score import Node, Step
+
+T = TypeVar("T")
+Ease = Callable[[float], float]
+
+
+class Values(Protocol):
+    """A built-in's arguments by name."""
+
+    def __getitem__(self, name: str, /) -> Any: ...
+
+
+class Given(Protocol):
+    """A built-in's arguments at compile time, and the way to the files that they name."""
+
+    @property
+    def files(self) -> Files: ...
+
+    span: Span
+    arguments: Mapping[str, Expr]
+    properties: Mapping[str, Expr]
+    entries: tuple[Step, ...]
+
+    @property
+    def node(self) -> Node:
+        """The node that is being prepared. All have their arguments by now; earlier ones are prepared."""
+
+    def assume(self, name: str, value: Any) -> None:
+        """Declares a constant property of that node, unless the script has."""
+
+    def prepared(self, node: Node) -> Any:
+        """What another node's kind made of its arguments."""
+
+    def __getitem__(self, name: str) -> Any:
+        """The value if it is constant, the default if it was left out, else None."""
+
+    def where(self, name: str) -> Span: ...
+
+    def warn(self, fault: Fault) -> None: ...
+
+    def open(self, name: str, opener: Callable[[Any, Path], T]) -> T:
+        """Calls `opener` with an argument's value and its folder, and places any fault at the argument."""
+
+    def once(self, key: object, make: Callable[[], T]) -> T:
+        """What `make` gave the first time that this key was asked for in this script."""
+
+    def open_shot(self, path: Path) -> Any:
+        """The Reel of another script."""
+
+
+class Pose(Moment, Protocol):
+    @property
+    def frame_size(self) -> tuple[int, int]: ...
+
+    @property
+    def root(self) -> Node: ...
+
+    @property
+    def camera(self) -> Node: ...
+
+    @property
+    def location(self) -> Node:
+        """The scene whose scenery shows; the film's own node where no scene has its own."""
+
+    @property
+    def time(self) -> float: ...
+
+    @property
+    def seed(self) -> int: ...
+
+    def unadjusted(self, node: Node, name: str) -> Any:
+        """A property as the operations make it, before its kind has the last word."""
+
+    def simulation(self, node: Node) -> Any:
+        """The node's state at the latest tick, or None before its first."""
+
+    def once(self, key: object, make: Callable[[], T]) -> T:
+        """What `make` gave the first time that this pose was asked for this key."""
+
+    def parent(self, node: Node) -> Node | None: ...
+
+    def children(self, node: Node) -> list[Node]: ...
+
+    def world_from_node(self, node: Node) -> Matrix:
+        """From coordinates around the node's pivot."""
+
+    def world_from_inside(self, node: Node | None) -> Matrix:
+        """From the coordinates in which its children are placed."""
+
+    def warn(self, node: Node, fault: Fault) -> None: ...
+
+
+class Curve(Protocol):
+    def at(self, progress: float, pose: Pose) -> Any:
+        """The value when this share of the operation's time has passed."""
+
+
+class Cue(Protocol):
+    """An operation at the moment it starts, with its arguments read."""
+
+    step: Step
+    length: Fraction
+    ease: Ease
+
+    @property
+    def pose(self) -> Pose: ...
+
+    @property
+    def properties(self) -> Mapping[str, Any]: ...
+
+    @property
+    def entries(self) -> Sequence[Cue]: ...
+
+    def __getitem__(self, name: str) -> Any: ...
+
+    def base(self, node: Node, name: str) -> Any:
+        """The value without the relative operations that are still running."""
+
+    def set(self, node: Node, name: str, value: Any) -> None: ...
+
+    def drive(self, node: Node, name: str, curve: Curve, then: Curve | None = None) -> None:
+        """Takes the property over for the operation's length; afterwards it rests, or follows `then`."""
+
+    def layer(self, node: Node, name: str, curve: Curve) -> None:
+        """Lays the curve on top of whatever else drives the property."""
+
+
+@dataclass(frozen=True)
+class View:
+    """One node in one pose."""
+
+    node: Node
+    pose: Pose
+
+    def __getitem__(self, name: str) -> Any:
+        return self.pose.read(self.node, name)
+
+
+@dataclass(frozen=True)
+class Sight:
+    """How a node is seen. `scale` is a power of two, at least the frame pixels to one of its units."""
+
+    scale: float
+    frame_from_art: Matrix
+    frame_size: tuple[int, int]
+    solid: bool = False  # only its shape counts, as a clip, so it is filled whatever its paint

@@ -1,0 +1,136 @@
+"""The Score: a script with its names resolved, its units checked and its files loaded."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from fractions import Fraction
+from typing import Any
+
+from gaffe._base.source import Span
+from gaffe._score.declarations import CompoundKind, NodeKind, Operation, Parameter
+from gaffe._score.expressions import Constant, Expr, Local
+
+
+@dataclass(eq=False, repr=False)
+class Node:
+    """A node as declared. Only the compiler writes to it; what changes in time is the stage's."""
+
+    row: int
+    name: str
+    kind: NodeKind
+    span: Span
+    parent: Node | None
+    given: dict[str, Expr] = field(default_factory=dict)
+    vars: dict[str, Parameter] = field(default_factory=dict)
+    children: list[Node] = field(default_factory=list)
+    prepared: Any = None
+    actor: str = ""  # the actor that it is an instance of
+    running: list[Member] = field(default_factory=list)
+
+    def property(self, name: str) -> Parameter | None:
+        return self.vars.get(name) or self.kind.parameter.get(name)
+
+    def lineage(self) -> Iterator[Node]:
+        """Itself, then its parent as declared, and so on."""
+        node: Node | None = self
+        while node is not None:
+            yield node
+            node = node.parent
+
+    def family(self) -> Iterator[Node]:
+        """Itself and all that was declared in it."""
+        yield self
+        for child in self.children:
+            yield from child.family()
+
+    def calls(self) -> list[tuple[str, Span]]:
+        return [(node.actor, node.span) for node in self.lineage() if node.actor]
+
+    def __repr__(self) -> str:
+        return ".".join(node.name for node in reversed(list(self.lineage())) if node.name)
+
+
+@dataclass(frozen=True, eq=False)
+class Step:
+    """One use of an operation. `arguments` holds only those that were written."""
+
+    span: Span
+    operation: Operation
+    arguments: Mapping[str, Expr]
+    properties: Mapping[str, Expr] = field(default_factory=dict)
+    entries: tuple[Step, ...] = ()
+    prepared: Any = None
+
+    def __getitem__(self, name: str) -> Any:
+        """An argument's value if it is known before the film runs, its default if it was left out."""
+        given = self.arguments.get(name)
+        if given is None:
+            return self.operation.parameter[name].default
+        return given.value if isinstance(given, Constant) else None
+
+
+@dataclass(frozen=True, eq=False)
+class Compound:
+    span: Span
+    kind: CompoundKind
+    options: Mapping[str, Expr]
+    members: tuple[Member, ...]
+
+
+@dataclass(eq=False)
+class Body:
+    """An action's members, for one set of constant arguments. A recursion meets it before it is filled."""
+
+    name: str
+    pipe: Compound | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Invoke:
+    span: Span
+    body: Body
+    arguments: Mapping[Local, Expr]
+
+
+@dataclass(frozen=True, eq=False)
+class Let:
+    span: Span
+    local: Local
+    value: Expr
+
+
+@dataclass(frozen=True, eq=False)
+class Branch:
+    """An `if` that is decided on arrival."""
+
+    span: Span
+    condition: Expr
+    then: Compound
+    otherwise: Compound
+
+
+@dataclass(frozen=True, eq=False)
+class Scene:
+    span: Span
+    node: Node
+    body: Compound
+
+
+Member = Step | Compound | Invoke | Let | Branch | Scene
+
+
+@dataclass(frozen=True, eq=False)
+class Score:
+    """`root` is the node of the film itself: it has the scenery, the background and the outermost vars."""
+
+    span: Span
+    timed: bool
+    prefix: str
+    size: tuple[int, int]
+    fps: Fraction
+    settings: Mapping[str, Constant]
+    nodes: tuple[Node, ...]
+    root: Node
+    camera: Node
+    body: Compound

@@ -1,0 +1,96 @@
+"""The types of expressions, and the sorts of argument that built-ins take."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+
+@dataclass(frozen=True)
+class Type:
+    """A quantity has powers of seconds and of radians; a list or a range has an element."""
+
+    noun: str
+    seconds: int = 0
+    radians: int = 0
+    element: Type | None = None
+
+    @property
+    def is_quantity(self) -> bool:
+        return self.noun == NUMBER.noun
+
+    def __str__(self) -> str:
+        if self.element is not None:
+            return self.noun
+        if self.seconds:
+            return "a time" if self == TIME else "a rate" if self.seconds < 0 else "a product of times"
+        return "an angle" if self.radians else self.noun
+
+
+NUMBER = Type("a number")
+TIME = Type("a number", seconds=1)
+ANGLE = Type("a number", radians=1)
+PAIR = Type("a pair")
+STRING = Type("a string")
+TRUTH = Type("true or false")
+COLOR = Type("a colour")
+GRADIENT = Type("a gradient")
+PAINT = Type("a colour or gradient")
+STOP = Type("a colour stop")
+EASE = Type("an ease")
+TRANSITION = Type("a transition")
+NODE = Type("a node")
+REGION = Type("a region")
+NOTHING = Type("nothing")
+
+
+def list_of(element: Type) -> Type:
+    return Type("a list", element=element)
+
+
+def range_of(element: Type) -> Type:
+    return Type("a range", element=element)
+
+
+def common_type(first: Type, second: Type) -> Type | None:
+    """The type that holds values of both. A bare number is an angle too, and a string may be a colour."""
+    both = {first, second}
+    if len(both) == 1:
+        return first
+    if NOTHING in both:
+        return (both - {NOTHING}).pop()
+    if first.element and second.element and first.noun == second.noun:
+        element = common_type(first.element, second.element)
+        return element and Type(first.noun, element=element)
+    for wide, narrow in _WIDENINGS:
+        if both <= narrow:
+            return wide
+    return None
+
+
+_WIDENINGS = (
+    (ANGLE, {NUMBER, ANGLE}),
+    (COLOR, {STRING, COLOR}),
+    (STOP, {STRING, COLOR, STOP}),
+    (PAINT, {STRING, COLOR, GRADIENT, PAINT}),
+)
+
+
+@dataclass(frozen=True)
+class Sort:
+    """What an argument takes. `convert` brings a value to the form in use, or raises a Fault.
+
+    The first type is the one that reading it gives; with no types, anything fits. `words` may stand bare.
+    A constant outside `within` is an error; a live value, which may overshoot, is clamped where it is used.
+    """
+
+    description: str
+    types: tuple[Type, ...] = ()
+    convert: Callable[[Any], Any] | None = None
+    words: tuple[str, ...] = ()
+    inbetweens: bool = False
+    within: tuple[float, float] | None = None
+
+    def takes(self, given: Type) -> bool:
+        return not self.types or any(common_type(wanted, given) == wanted for wanted in self.types)

@@ -1,0 +1,1 @@
+"""Script and region text to trees."""
