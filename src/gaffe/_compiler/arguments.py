@@ -1,0 +1,203 @@
+"""Matches the arguments of a call with parameters, and checks each against its sort."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from fractions import Fraction
+
+from gaffe._base.diagnostics import AlreadyReported, Fault, listing, placed_at, suggest
+from gaffe._base.source import Span
+from gaffe._compiler import expressions, names
+from gaffe._compiler.scope import Scope
+from gaffe._library import sorts, timing
+from gaffe._library.operators import unit_hints
+from gaffe._score import types
+from gaffe._score.declarations import REQUIRED, Function, Parameter
+from gaffe._score.expressions import Apply, Constant, Expr, call_at
+from gaffe._syntax import tree
+
+
+@dataclass
+class Checked:
+    """Arguments by name, with where each was written."""
+
+    values: dict[str, Expr] = field(default_factory=dict)
+    places: dict[str, Span] = field(default_factory=dict)
+    sound: bool = True
+
+    def add(
+        self, parameter: Parameter, form: tree.Expression, scope: Scope, value: Expr | None = None
+    ) -> None:
+        """A fault is reported here and noted, so that the other arguments are still checked."""
+        sound, self.sound = self.sound, False
+        with scope.unit.report.catching(form.span):
+            if parameter.read_only:
+                raise Fault(f"`{parameter.name}` can only be read", "change `x`, `y` or `angle` instead")
+            value = coerce(value, form, parameter, scope) if value else argument(form, parameter, scope)
+            halves = (
+                [expressions.half(value, second, form.span) for second in (False, True)]
+                if parameter.halves
+                else []
+            )
+            for name, part in zip(parameter.halves or [parameter.name], halves or [value], strict=True):
+                if name in self.values:
+                    raise Fault(f"`{name}` is given twice", "`at` is `x` and `y` together; keep one")
+                self.values[name], self.places[name] = part, form.span
+            self.sound = sound
+
+    def finish(self) -> dict[str, Expr]:
+        if not self.sound:
+            raise AlreadyReported
+        return self.values
+
+
+def match(
+    call: tree.Call, parameters: Sequence[Parameter], scope: Scope, takes_more: bool = False
+) -> tuple[dict[str, tree.Expression], list[tuple[tree.Name, tree.Expression]]]:
+    """The forms by parameter, and, with `takes_more`, the named arguments that fit none."""
+    word, positional = call.callee.span.text, [each.name for each in parameters if not each.named]
+    known = [each.name for each in parameters]
+    forms: dict[str, tree.Expression] = {}
+    more: list[tuple[tree.Name, tree.Expression]] = []
+    for number, given in enumerate(call.arguments):
+        if given.name is None:
+            if number and call.arguments[number - 1].name:
+                raise Fault("an argument without a name follows a named one", "put it first", span=given.span)
+            if number >= len(positional):
+                count = sum(not each.name for each in call.arguments)
+                message = f"`{word}` takes {_count(len(positional))} by position, but is given {count}"
+                raise Fault(message, _usage(word, parameters, scope), span=given.span)
+            forms[positional[number]] = given.value
+        elif given.name.text in forms:
+            raise Fault(f"`{given.name.text}` is given twice", "keep one", span=given.name.span)
+        elif given.name.text in known:
+            forms[given.name.text] = given.value
+        elif takes_more:
+            more.append((given.name, given.value))
+        else:
+            scope.unit.report.add(_unknown(word, given.name, known).diagnostic(given.name.span))
+    if missing := [each.name for each in parameters if each.default is REQUIRED and each.name not in forms]:
+        raise Fault(
+            f"`{word}` lacks {listing(missing, 'and')}", _usage(word, parameters, scope), span=call.span
+        )
+    return forms, more
+
+
+def check_all(forms: dict[str, tree.Expression], parameters: Iterable[Parameter], scope: Scope) -> Checked:
+    checked = Checked()
+    for parameter in parameters:
+        if parameter.name in forms:
+            checked.add(parameter, forms[parameter.name], scope)
+    return checked
+
+
+def for_function(function: Function, call: tree.Call, scope: Scope) -> list[Expr]:
+    parameters = list(function.parameters)
+    if function.variadic:
+        parameters += [
+            Parameter(f"{n}", parameters[-1].sort) for n in range(len(parameters), len(call.arguments))
+        ]
+    given = check_all(match(call, parameters, scope)[0], parameters, scope).finish()
+    return [given.get(each.name) or Constant(types.NOTHING, call.span, each.default) for each in parameters]
+
+
+def argument(form: tree.Expression, parameter: Parameter, scope: Scope) -> Expr:
+    sort = parameter.sort
+    if isinstance(form, tree.Name):
+        holder = scope.holder(form.text)
+        if form.text in sort.words and not (holder and sort.takes(expressions.expression(form, scope).type)):
+            return Constant(types.STRING, form.span, form.text)
+        if sort.words and not holder and (near := suggest(form.text, sort.words)):
+            raise Fault(f"`{parameter.name}` takes {sort.description}", *near)
+        if not holder and types.REGION in sort.types and (sort is sorts.REGION or not scope.unit.timed):
+            return names.region_named(form.text, form.span, scope)
+    return coerce(expressions.expression(form, scope), form, parameter, scope)
+
+
+def coerce(value: Expr, form: tree.Expression, parameter: Parameter, scope: Scope) -> Expr:
+    sort, span = parameter.sort, form.span
+    if types.REGION in sort.types and value.type == types.STRING and isinstance(value, Constant):
+        return names.region_named(value.value, span, scope)
+    if not sort.takes(value.type):
+        raise Fault(
+            f"`{parameter.name}` takes {sort.description}, but this is {value.type}", _mend(sort, value, span)
+        )
+    if parameter is timing.SIZE:
+        sort = _sort_of_size(value, span, scope)
+    if sort.types[:1] == (types.ANGLE,):
+        _doubt_radians(form, scope)
+    kind = sort.types[0] if sort.convert else value.type
+    if not isinstance(value, Constant):
+        if parameter.constant or not scope.unit.timed:
+            raise Fault(
+                f"`{parameter.name}` must be known before the film runs",
+                "write a value, a `let` or a `param`",
+            )
+        return Apply(kind, span, sort.convert, (value,)) if sort.convert else value
+    converted = call_at(span, sort.convert, [value.value]) if sort.convert else value.value
+    with placed_at(span):
+        _check_range(converted, parameter)
+    return Constant(kind, value.span, converted)
+
+
+def _sort_of_size(value: Expr, span: Span, scope: Scope) -> types.Sort:
+    if value.type == types.TIME:
+        return sorts.LENGTH
+    if scope.unit.timed:
+        n = span.text if span.text.replace(".", "").isdigit() else "3"
+        hint = f"write `{n}s` for seconds, `{n}f` for frames, or `times: {n}` to repeat"
+        raise Fault("in a timed script a size needs a unit", hint, scope.unit.why_timed)
+    return timing.SLOTS
+
+
+def _check_range(value: float | complex, parameter: Parameter) -> None:
+    if parameter.sort.within is None:
+        return
+    low, high = parameter.sort.within
+    if min(value.real, value.imag if isinstance(value, complex) else low) < low:
+        raise Fault(f"`{parameter.name}` cannot be negative", "give 0 or more")
+    if value.real > high:
+        raise Fault(f"`{parameter.name}` lies from {low:g} to {high:g}", "a percentage is written like `50%`")
+
+
+def _doubt_radians(form: tree.Expression, scope: Scope) -> None:
+    literal = form.operands[0] if isinstance(form, tree.Operator) and len(form.operands) == 1 else form
+    # 6.2832 and the like are a full turn, rounded up.
+    if isinstance(literal, tree.Number) and not literal.unit and literal.value > Fraction(math.tau + 0.001):
+        hint = f"write `{form.span.text}deg` if you mean degrees"
+        scope.unit.report.warn(
+            form.span, "a bare angle is in radians, and this is more than a full turn", hint
+        )
+
+
+def _mend(sort: types.Sort, value: Expr, span: Span) -> str:
+    wanted, text = sort.types[0], span.text[:30]
+    if wanted == types.TIME and value.type == types.NUMBER:
+        return f"give it a unit: `{text}s` or `{text}f`" if text[-1].isdigit() else "multiply it by `1s`"
+    if value.type.seconds or value.type.radians:
+        return unit_hints(value.type)[0]
+    if wanted == types.PAIR:
+        return "write a pair as `(x, y)`; a node's place is its `.at`"
+    if types.STRING in sort.types or wanted in (types.COLOR, types.PAINT):
+        return "a string stands in quotes, and str(n) makes one of a number"
+    return "write it without the quotes" if value.type == types.STRING else f"give it {sort.description}"
+
+
+def _unknown(word: str, name: tree.Name, known: list[str]) -> Fault:
+    near = suggest("fill" if name.text == "color" else name.text, known)
+    usual = f"it takes {listing(known[:14], 'and')}" if known else "it takes none"
+    return Fault(f"`{word}` has no argument `{name.text}`", *near or [usual])
+
+
+def _count(number: int) -> str:
+    return "no arguments" if number == 0 else "1 argument" if number == 1 else f"{number} arguments"
+
+
+def _usage(word: str, parameters: Sequence[Parameter], scope: Scope) -> str:
+    shown = [
+        each.name if each.default is REQUIRED else f"[{each.name}]" for each in parameters if not each.named
+    ]
+    named = scope.unit.timed and any(each.named for each in parameters)
+    return f"write {word}({', '.join(shown + ['name: value, ...'] * named)})"

@@ -1,0 +1,154 @@
+"""Compiles `let`, `param`, `var`, `action`, `actor` and `import`."""
+
+from __future__ import annotations
+
+from functools import partial
+from typing import Any
+
+from gaffe._base.diagnostics import Fault, ScriptError, placed_at
+from gaffe._base.source import Source
+from gaffe._compiler import arguments, loops
+from gaffe._compiler.expressions import expression
+from gaffe._compiler.scope import Lazy, Routine, Scope
+from gaffe._compiler.unit import Unit
+from gaffe._library import sorts
+from gaffe._library.bundles import bundled
+from gaffe._score import types
+from gaffe._score.declarations import Parameter
+from gaffe._score.expressions import Constant, Expr, Read
+from gaffe._score.score import Node
+from gaffe._syntax import tree
+from gaffe._syntax.parser import parse_expression, parse_script
+
+Defining = tree.Definition | tree.Routine | tree.Import
+
+
+def define_all(statements: list[tree.Statement], scope: Scope) -> list[Lazy]:
+    """Gives the values that are yet to be compiled."""
+    lazies = []
+    for statement in statements:
+        with scope.unit.report.catching(statement.span):
+            if isinstance(statement, tree.Routine):
+                scope.define(statement.name, Routine(statement, scope))
+            elif isinstance(statement, tree.Definition):
+                lazies.append(
+                    Lazy(scope.unit, statement.name.text, statement.span, partial(_value, statement, scope))
+                )
+                scope.define(statement.name, lazies[-1])
+            elif isinstance(statement, tree.Import):
+                _take_in(statement, scope)
+    return lazies
+
+
+def _value(definition: tree.Definition, scope: Scope) -> Expr:
+    if definition.keyword == "let":
+        return live_value(definition.name, definition.value, scope, scope.owner)
+    value = expression(definition.value, scope)
+    if definition.keyword == "param":
+        return _param(definition, value, scope)
+    if value.type in (types.NODE, types.REGION):
+        raise Fault(f"a var cannot hold {value.type}", "name it with `let`", span=definition.value.span)
+    parameter = Parameter(definition.name.text, sorts.sort_of_var(value.type))
+    return _keep(
+        definition.name, parameter, arguments.coerce(value, definition.value, parameter, scope), scope.owner
+    )
+
+
+def live_value(name: tree.Name, form: tree.Expression | None, scope: Scope, owner: Node) -> Expr:
+    """A constant, or a read-only property of `owner`, so that it is worked out once for each pose."""
+    value = expression(form or name, scope)
+    if isinstance(value, Constant | Read) or value.type == types.NODE:
+        return value
+    return _keep(
+        name, Parameter(name.text, types.Sort(str(value.type), (value.type,)), constant=True), value, owner
+    )
+
+
+def _keep(name: tree.Name, parameter: Parameter, value: Expr, owner: Node) -> Expr:
+    key = name.text if owner.property(name.text) is None else f"{name.text}#{len(owner.vars)}"
+    owner.vars[key] = Parameter(key, parameter.sort, None, constant=parameter.constant)
+    owner.given[key] = value
+    return Read(parameter.sort.types[0], name.span, (Constant(types.NODE, name.span, owner),), key)
+
+
+def _param(definition: tree.Definition, default: Expr, scope: Scope) -> Expr:
+    name = definition.name.text
+    if scope.parent is None or scope.parent.parent is not None:
+        raise Fault("a `param` belongs at the top of the script", "move it up, out of the block")
+    loops.constant(default, definition.value, "the default of a `param`")
+    if name not in scope.unit.params:
+        return default
+    given = scope.unit.params[name]
+    if default.type == types.STRING:
+        return Constant(types.STRING, default.span, str(given))
+    text = given if isinstance(given, str) else _as_written(given, default.type)
+    problem = Fault(
+        f"`{name}` is {default.type}, but is set to `{text}`",
+        f"write it like its default, `{definition.value.span.text}`",
+    )
+    try:
+        value = expression(parse_expression(Source(name, text, default.span.source.folder)), scope.parent)
+    except (Fault, ScriptError):
+        raise problem from None
+    wanted = types.common_type(default.type, value.type)
+    if wanted is None or wanted not in (default.type, types.ANGLE) or not isinstance(value, Constant):
+        raise problem
+    return Constant(wanted, default.span, value.value)
+
+
+def _as_written(value: Any, kind: types.Type) -> str:
+    """A Python value as a script would have it. Times are in seconds, and angles in radians."""
+    if isinstance(value, list | tuple):
+        items = ", ".join(_as_written(item, kind.element or types.NUMBER) for item in value)
+        return f"({items})" if kind == types.PAIR else f"[{items}]"
+    if isinstance(value, str):
+        return f"'{value}'" if '"' in value else f'"{value}"'
+    return f"({value}) * 1s" if kind == types.TIME else str(value).lower()
+
+
+def _take_in(statement: tree.Import, scope: Scope) -> None:
+    """Imported names go into the scope around the file's own, where it can hide them."""
+    unit, place = scope.unit, statement.file.span
+    if scope.parent is None or scope.parent.parent is not None:
+        raise Fault("an `import` belongs at the top of the script", "move it up, out of the block")
+    was_whole, unit.lacks_names = not unit.lacks_names, True
+    with placed_at(place):
+        name = statement.file.value
+        path = bundled(name) or unit.files.find(name, place.source.folder, unit.warn_at(place))
+        if path.resolve() not in unit.imports:
+            unit.imports[path.resolve()] = None
+            unit.imports[path.resolve()] = _read_library(unit.files.read_source(path), unit)
+    if (library := unit.imports[path.resolve()]) is None:
+        waiting = [each for each, done in unit.imports.items() if done is None]
+        circle = " → ".join(f"`{each.name}`" for each in [*waiting[waiting.index(path.resolve()) :], path])
+        raise Fault(f"these files import each other: {circle}", "move what they share to a third", span=place)
+    unit.lacks_names = not was_whole
+    for name, entry in ((library.parent or library).names | library.names).items():
+        if scope.parent.names.setdefault(name, entry) is not entry:
+            unit.report.warn(place, f"this hides the `{name}` of an earlier import", "rename one of them")
+            scope.parent.names[name] = entry
+
+
+def file_scope(unit: Unit) -> Scope:
+    """The scope of a file's own names, inside one for those that it imports."""
+    return Scope(unit, None, unit.nodes[0], unit.nodes[0]).inner()
+
+
+def _read_library(source: Source, unit: Unit) -> Scope:
+    scope = file_scope(unit)
+    script = parse_script(source, unit.report)
+    unit.identities.add(script)
+    unit.unread |= script.unread
+    fitting: list[tree.Statement] = []
+    for statement in script.statements:
+        if isinstance(statement, tree.Routine) or (
+            isinstance(statement, tree.Definition) and statement.keyword == "let"
+        ):
+            unit.imported.setdefault(statement.name.text, []).append(statement)
+        elif not isinstance(statement, tree.Import):
+            hint = "move this to the script itself; `shot` plays a whole script"
+            unit.report.error(statement.span, "an imported file holds only `let`, `action` and `actor`", hint)
+            continue
+        fitting.append(statement)
+    define_all(fitting, scope)
+    return scope

@@ -1,0 +1,160 @@
+"""Checks an expression's names and units."""
+
+from __future__ import annotations
+
+import math
+from fractions import Fraction
+from operator import attrgetter
+from typing import Any
+
+from gaffe._base.diagnostics import AlreadyReported, Fault, listing, placed_at, suggest
+from gaffe._base.source import Span
+from gaffe._compiler import arguments, names
+from gaffe._compiler.folding import apply
+from gaffe._compiler.scope import Scope
+from gaffe._library import catalog, operators
+from gaffe._score import types
+from gaffe._score.declarations import Function, Luck
+from gaffe._score.expressions import Choice, Constant, Draw, Expr, chance, scramble
+from gaffe._syntax import tree
+
+_UNITS: dict[str, tuple[types.Type, Fraction | float]] = {
+    "": (types.NUMBER, Fraction(1)),
+    "%": (types.NUMBER, Fraction(1, 100)),
+    "s": (types.TIME, Fraction(1)),
+    "ms": (types.TIME, Fraction(1, 1000)),
+    "deg": (types.ANGLE, math.pi / 180),
+}
+
+
+def expression(form: tree.Expression, scope: Scope) -> Expr:
+    try:
+        match form:
+            case tree.Number():
+                return _number(form, scope)
+            case tree.String():
+                return Constant(types.STRING, form.span, form.value)
+            case tree.Name():
+                return _name(form, scope)
+            case tree.Member():
+                return _member(expression(form.owner, scope), form, scope)
+            case tree.Operator():
+                return _operator(form, scope)
+        return _call(form, scope)
+    except Fault as fault:
+        raise fault.place(form.span) from None
+
+
+def condition(form: tree.Expression, scope: Scope) -> Expr:
+    checked = expression(form, scope)
+    if checked.type != types.TRUTH:
+        raise Fault(
+            f"a condition is true or false, but this is {checked.type}", "compare it: `n > 0`", span=form.span
+        )
+    return checked
+
+
+def setting(name: str, scope: Scope) -> Any:
+    found = scope.unit.settings[name].force()
+    return found.value if isinstance(found, Constant) else None
+
+
+def _number(form: tree.Number, scope: Scope) -> Expr:
+    if form.unit == "f":
+        return Constant(types.TIME, form.span, form.value / setting("fps", scope))
+    if form.unit not in _UNITS:
+        units = f"the units are {listing(['s', 'ms', 'f', 'deg', '%'], 'and')}; pixels and radians have none"
+        raise Fault(f"`{form.unit}` is not a unit", *suggest(form.unit, _UNITS), units)
+    kind, factor = _UNITS[form.unit]
+    return Constant(kind, form.span, form.value * factor if form.unit else form.value)
+
+
+def _name(form: tree.Name, scope: Scope) -> Expr:
+    if found := names.value_named(form, scope):
+        return found
+    if function := catalog.BARE_FUNCTIONS.get(form.text):
+        return _apply_function(function, tree.Call(form.span, form, ()), scope)
+    raise names.unknown_value(form, scope)
+
+
+def _member(owner: Expr, form: tree.Member, scope: Scope) -> Expr:
+    name = form.name.text
+    if owner.type == types.PAIR and name in ("x", "y"):
+        return half(owner, name == "y", form.span)
+    if owner.type == types.NODE:
+        return names.member_of(owner, form, scope)
+    hint = (
+        "pick one of its items first, as in `dot[0].x`" if owner.type.element else "a pair has `.x` and `.y`"
+    )
+    raise Fault(f"{owner.type} has no `{name}`", hint, span=form.name.span)
+
+
+def half(pair: Expr, second: bool, span: Span) -> Expr:
+    return apply(types.NUMBER, span, attrgetter("imag" if second else "real"), [pair])
+
+
+def _operator(form: tree.Operator, scope: Scope) -> Expr:
+    if form.symbol in ("?:", "and", "or"):
+        return _choice(form, scope)
+    first = form.operands[0] if form.operands else None
+    listed = names.list_named(first, scope) if form.symbol == "[]" and isinstance(first, tree.Name) else None
+    operands = [listed] if listed else []
+    operands += [expression(operand, scope) for operand in form.operands[len(operands) :]]
+    result, function = operators.meaning(form.symbol, [operand.type for operand in operands])
+    applied = apply(result, form.span, function, operands)
+    # An item of a list keeps the list's place, since a file name is relative to where it was written.
+    if form.symbol == "[]" and isinstance(applied, Constant):
+        return Constant(result, operands[0].span, applied.value)
+    return applied
+
+
+def _choice(form: tree.Operator, scope: Scope) -> Expr:
+    """A constant condition picks its side at once, so the other may be one that could not be worked out."""
+    test = condition(form.operands[0], scope)
+
+    def side(chosen: bool) -> Expr:
+        if form.symbol == "?:":
+            return expression(form.operands[1 if chosen else 2], scope)
+        if chosen == (form.symbol == "and"):
+            return condition(form.operands[1], scope)
+        return Constant(types.TRUTH, form.span, chosen)
+
+    if isinstance(test, Constant):
+        return side(test.value)
+    yes, no = side(True), side(False)
+    return Choice(operators.unify(yes.type, no.type), form.span, (test, yes, no))
+
+
+def _call(form: tree.Call, scope: Scope) -> Expr:
+    word = form.callee.text if isinstance(form.callee, tree.Name) else form.callee.span.text
+    if function := catalog.FUNCTIONS.get(word):
+        return _apply_function(function, form, scope)
+    if scope.unit.excuses(word):
+        raise AlreadyReported
+    if word in catalog.OPERATIONS or scope.routine(word):
+        raise Fault(f"`{word}` gives no value", "use it as a statement of its own", span=form.callee.span)
+    hints = suggest(word, catalog.FUNCTIONS) or ("docs/reference.md lists the functions",)
+    raise Fault(f"there is no function `{word}`", *hints, span=form.callee.span)
+
+
+def _apply_function(function: Function, form: tree.Call, scope: Scope) -> Expr:
+    operands = arguments.for_function(function, form, scope)
+    with placed_at(form.span):
+        kinds = [operand.type for operand in operands]
+        result = function.result if isinstance(function.result, types.Type) else function.result(*kinds)
+    if function.luck is Luck.NONE:
+        return apply(result, form.span, function.run, operands)
+    seed = setting("seed", scope)
+    luck = Constant(types.NUMBER, form.span, seed) if function.luck is Luck.SEED else _draw(seed, form, scope)
+    return apply(result, form.span, function.run, [luck, *operands])
+
+
+def _draw(seed: int, form: tree.Call, scope: Scope) -> Expr:
+    scope.unit.draws += 1
+    way = [
+        scope.unit.identities.of(step) if isinstance(step, tree.Call) else step
+        for step in (*scope.path.luck, form)
+    ]
+    if scope.path.repeats:
+        return Draw(types.NUMBER, form.span, scramble(seed, way))
+    return Constant(types.NUMBER, form.span, chance(seed, way))

@@ -1,0 +1,170 @@
+"""Compiles what happens in time: compounds, operations, actions and scenes."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+
+from gaffe._base.diagnostics import AlreadyReported, Fault, suggest
+from gaffe._base.source import Span
+from gaffe._compiler import actions, arguments, loops, names, nodes
+from gaffe._compiler.expressions import condition, expression
+from gaffe._compiler.scope import Routine, Scope
+from gaffe._compiler.steps import refuse_timed_options, step
+from gaffe._library import catalog, timing
+from gaffe._library.sets import SCENE
+from gaffe._score.declarations import CompoundKind
+from gaffe._score.expressions import Constant, Local
+from gaffe._score.score import Branch, Compound, Let, Member, Node, Scene
+from gaffe._syntax import tree
+
+
+def pipe(block: tree.Block | None, scope: Scope, span: Span) -> Compound:
+    return Compound(span, timing.PIPE, {}, tuple(members_of(block, scope)))
+
+
+def members_of(block: tree.Block | None, scope: Scope) -> list[Member]:
+    statements = block.statements if block else ()
+    for statement in statements:
+        if isinstance(statement, tree.Routine):
+            with scope.unit.report.catching(statement.span):
+                scope.define(statement.name, Routine(statement, scope))
+    return members((statement, scope) for statement in statements if not isinstance(statement, tree.Routine))
+
+
+def members(statements: Iterable[tuple[tree.Statement, Scope]]) -> list[Member]:
+    compiled: list[Member] = []
+    for statement, scope in statements:
+        scope.unit.statements += 1
+        scope.unit.expect_statements(scope.unit.statements, statement.span)
+        with scope.unit.report.catching(statement.span):
+            compiled += _member(statement, scope)
+    return compiled
+
+
+def _member(statement: tree.Statement, scope: Scope) -> list[Member]:
+    match statement:
+        case tree.Command():
+            return [_command(statement, scope)]
+        case tree.Block():
+            return [pipe(statement, scope.deeper(statement.span), statement.span)]
+        case tree.ForEach():
+            return [
+                each for inner in loops.rounds(statement, scope) for each in members_of(statement.body, inner)
+            ]
+        case tree.Branch():
+            return _branch(statement, scope)
+        case tree.Definition(keyword="let"):
+            return _let(statement, scope)
+        case tree.Definition():
+            scope.names.setdefault(statement.name.text, None)
+        case tree.Setting() if names.starts_with_own_name(statement.target, scope):
+            raise Fault(
+                "`=` changes nothing in time", "write `set(ball, x: 10);`, or `set(v, 10);` for a var"
+            )
+    raise Fault("this belongs before `anime`", "move it up, out of the block")
+
+
+def _let(definition: tree.Definition, scope: Scope) -> list[Member]:
+    value = None
+    with scope.unit.report.catching(definition.span):
+        value = expression(definition.value, scope)
+    if value is None or isinstance(value, Constant):
+        scope.define(definition.name, value)
+        return []
+    local = Local(value.type, definition.span, (value,))
+    scope.define(definition.name, local)
+    return [Let(definition.span, local, value)] if scope.unit.timed else []
+
+
+def _branch(branch: tree.Branch, scope: Scope) -> list[Member]:
+    test = condition(branch.condition, scope)
+    if isinstance(test, Constant) or not scope.unit.timed:
+        holds = loops.constant(test, branch.condition, "in a counted script, a condition")
+        return members_of(branch.then if holds else branch.otherwise, scope.inner())
+    then, otherwise = (
+        pipe(side, scope.inner(guards=scope.path.guards + 1), branch.span)
+        for side in (branch.then, branch.otherwise)
+    )
+    return [Branch(branch.span, test, then, otherwise)]
+
+
+def _command(command: tree.Command, scope: Scope) -> Member:
+    word = command.word
+    if not command.name and (routine := actions.callee(command, scope)):
+        return actions.invoke(command, routine, scope)
+    if word == "anime":
+        raise Fault("there can be only one `anime`", "take this one out, or give it a script of its own")
+    if word == SCENE.name and not scope.routine(word):
+        return _scene(command, scope)
+    if command.name or word in catalog.NODE_KINDS:
+        if command.name:
+            scope.names.setdefault(command.name.text, None)
+        if word in catalog.OPERATIONS or word in catalog.COMPOUNDS:
+            raise Fault(f"`{word}` takes no name", f"write `{word}(...)`")
+        if near := suggest(word, [SCENE.name]):
+            raise Fault(f"`{word}` is not known", *near, span=command.call.callee.span)
+        raise Fault(
+            "a node cannot be declared among operations",
+            "declare it, with a name, before `anime` or in a `scene`",
+        )
+    if kind := catalog.COMPOUNDS.get(word):
+        return _compound(command, kind, scope)
+    if operation := catalog.OPERATIONS.get(word):
+        return step(command, operation, scope)
+    members_of(command.body, scope.deeper(command.span))
+    if scope.unit.excuses(word):
+        raise AlreadyReported
+    near = suggest(word, [*catalog.COMPOUNDS, *catalog.OPERATIONS, *scope.routines("action")])
+    hints = near or ("docs/reference.md lists the operations; `action` defines your own",)
+    raise Fault(f"there is no operation or compound `{word}`", *hints, span=command.call.callee.span)
+
+
+def _compound(command: tree.Command, kind: CompoundKind, scope: Scope) -> Compound:
+    named = {given.name.text for given in command.call.arguments if given.name}
+    inner = scope.deeper(
+        command.span,
+        repeats=scope.path.repeats or bool(named & {"times", "while"}),
+        guards=scope.path.guards + ("while" in named),
+        scenes_fit=scope.path.scenes_fit and not kind.returns,
+    )
+    inside = tuple(members_of(command.body, inner))
+    if command.body is None:
+        raise Fault(
+            f"`{kind.name}` needs a block", f"put its members in braces: `{command.span.text} {{ ... }}`"
+        )
+    refuse_timed_options(command, kind, scope)
+    if {"times", "while"} <= named:
+        raise Fault("`times` and `while` both say how often it runs", "keep one of them")
+    forms = arguments.match(command.call, kind.parameters, scope)[0]
+    # What belongs to one pass is drawn anew for each.
+    once = arguments.check_all(
+        {name: forms.pop(name) for name in ("times", "delay") if name in forms}, kind.parameters, scope
+    )
+    each = arguments.check_all(forms, kind.parameters, scope.inner(repeats=inner.path.repeats))
+    return Compound(command.span, kind, once.finish() | each.finish(), inside)
+
+
+def _scene(command: tree.Command, scope: Scope) -> Scene:
+    if not scope.path.scenes_fit:
+        raise Fault(
+            "a scene cannot stand in a scene, an action, an actor, a `cycle` or a `loop`",
+            "put it directly in `anime`",
+        )
+    if command.body is None:
+        raise Fault("`scene` needs a block", "put its nodes and members in braces")
+    declarer = nodes.Declarer()
+    node, statements = declarer.scene(command, scope)
+    finish(declarer)
+    return Scene(command.span, node, Compound(command.span, timing.PIPE, {}, tuple(members(statements))))
+
+
+def finish(declarer: nodes.Declarer) -> None:
+    """Compiles the arguments of the declared nodes, then the members of those that are actors."""
+    declarer.compile_arguments()
+    for node, statements in declarer.running:
+        _run_in(node, statements)
+
+
+def _run_in(node: Node, statements: list[tuple[tree.Statement, Scope]]) -> None:
+    with statements[0][1].unit.report.inside(*node.calls()):
+        node.running = members(statements)

@@ -1,0 +1,138 @@
+"""Looks up the names in expressions: the user's first, then regions, then the built-in ones."""
+
+from __future__ import annotations
+
+from gaffe._base.diagnostics import AlreadyReported, Fault, listing, suggest
+from gaffe._base.source import Span
+from gaffe._compiler.scope import Ambiguous, Entry, Lazy, Routine, Scope
+from gaffe._library import catalog
+from gaffe._score import types
+from gaffe._score.declarations import Parameter
+from gaffe._score.expressions import Clock, Constant, Expr, Read
+from gaffe._score.score import Node
+from gaffe._syntax import tree
+
+_BUILT_IN = ("true", "false", "time", "camera")
+
+
+def value_named(name: tree.Name, scope: Scope) -> Expr | None:
+    word = name.text
+    if holder := scope.holder(word):
+        return value_of(holder.entry(word), name)
+    if word in scope.unit.regions:
+        return region_named(word, name.span, scope)
+    if word == "time":
+        return Clock(types.TIME, name.span, scope.clock)
+    if word == "camera":
+        return Constant(types.NODE, name.span, scope.unit.nodes[1])
+    return Constant(types.TRUTH, name.span, word == "true") if word in ("true", "false") else None
+
+
+def list_named(name: tree.Name, scope: Scope) -> Expr | None:
+    """In the loop that declares it, `dot` is this round's node while `dot[i]` is any of them."""
+    found = (each.names.get(name.text) for each in scope.chain())
+    lists = [entry for entry in found if isinstance(entry, Constant) and entry.type.element]
+    nearest = value_named(name, scope)
+    return lists[0] if lists and nearest is not None and nearest.type == types.NODE else nearest
+
+
+def value_of(entry: Entry, name: tree.Name) -> Expr:
+    if entry is None:
+        raise AlreadyReported
+    if isinstance(entry, Routine):
+        raise Fault(
+            f"`{name.text}` is an {entry.form.keyword}, not a value", "use it as a statement", span=name.span
+        )
+    if isinstance(entry, Ambiguous):
+        choices = listing(dict.fromkeys(entry.choices))
+        raise Fault(f"there is more than one `{name.text}`", f"say which, as in {choices}", span=name.span)
+    return entry.force() if isinstance(entry, Lazy) else entry
+
+
+def unknown_value(name: tree.Name, scope: Scope) -> Exception:
+    word = name.text
+    if scope.unit.excuses(word):
+        return AlreadyReported()
+    near = suggest(word, [*scope.known(), *scope.unit.regions, *_BUILT_IN, *catalog.BARE_FUNCTIONS])
+    if word in catalog.FUNCTIONS:
+        near = (f"`{word}` is a function: write `{word}(...)`",)
+    scenes = [node for node, inside in scope.unit.inside.items() if inside.clock is node and inside.has(word)]
+    if scenes:
+        near = (f"it belongs to `{scenes[0]}`: write `{scenes[0]}.{word}`",)
+    hints = near or (f'define it with `let`; a string stands in quotes: "{word}"',)
+    return Fault(f"`{word}` is not defined", *hints)
+
+
+def region_named(word: str, span: Span, scope: Scope) -> Expr:
+    regions = scope.unit.regions
+    if regions.get(word) is None and (word in regions or scope.unit.excuses(word)):
+        raise AlreadyReported
+    if word not in regions:
+        usual = (
+            f"the regions are {listing(list(regions)[:12], 'and')}"
+            if regions
+            else 'name a region file: `scenery.regions = "a.lm";`'
+        )
+        raise Fault(f"there is no region `{word}`", *suggest(word, regions) or [usual], span=span)
+    return Constant(types.REGION, span, regions[word])
+
+
+def possible_nodes(node: Expr) -> list[Node]:
+    """The nodes that an expression may give, as far as the compiler can tell."""
+    if isinstance(node, Constant):
+        return [
+            item
+            for item in (node.value if type(node.value) is tuple else [node.value])
+            if isinstance(item, Node)
+        ]
+    sources = [
+        operand
+        for operand in getattr(node, "operands", ())
+        if types.NODE in (operand.type, operand.type.element)
+    ]
+    return [] if isinstance(node, Read) else [each for source in sources for each in possible_nodes(source)]
+
+
+def member_of(owner: Expr, form: tree.Member, scope: Scope) -> Expr:
+    word = form.name.text
+    inside = scope.unit.inside.get(owner.value) if isinstance(owner, Constant) else None
+    if inside and (word in inside.names or (word in inside.below and not inside.owner.property(word))):
+        return value_of(inside.entry(word), form.name)
+    found = property_of(owner, form.name, scope)
+    return Read(found.sort.types[0], form.span, (owner,), found.name)
+
+
+def property_of(owner: Expr, name: tree.Name, scope: Scope) -> Parameter:
+    """A var of the node, or else a built-in property; every node that `owner` may give must have it."""
+    found = None
+    for node in possible_nodes(owner):
+        inside = scope.unit.inside.get(node)
+        entry = inside.names.get(name.text) if inside else None
+        var = entry.force() if isinstance(entry, Lazy) else None
+        found = node.vars.get(var.name) if isinstance(var, Read) else None
+        if not (found := found or node.kind.parameter.get(name.text)):
+            raise _no_property(node, name, inside)
+    if found is None:
+        raise Fault(
+            "it is not known before the film runs which node this is", "name the node itself", span=name.span
+        )
+    return found
+
+
+def _no_property(node: Node, name: tree.Name, inside: Scope | None) -> Fault:
+    known = [*node.kind.parameter, *((*inside.names, *inside.below) if inside else ())]
+    usual = f"docs/reference.md lists the properties of a `{node.kind.name}`"
+    if name.text == "color" and "fill" in known:
+        usual = "did you mean `fill`?"
+    if inside and name.text in inside.names:
+        return Fault(
+            f"`{name.text}` of `{node}` cannot be changed", "declare a `var` for what changes", span=name.span
+        )
+    return Fault(
+        f"`{node}` has no property `{name.text}`", *suggest(name.text, known) or [usual], span=name.span
+    )
+
+
+def starts_with_own_name(form: tree.Expression, scope: Scope) -> bool:
+    first = next((part for part in tree.walk(form) if isinstance(part, tree.Name)), None)
+    return first is not None and (first.text == "camera" or scope.holder(first.text) is not None)

@@ -1,0 +1,237 @@
+"""Declares nodes and definitions. All names are declared before any argument is compiled."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field, replace
+from functools import partial
+
+from gaffe._base.diagnostics import AlreadyReported, Fault, suggest
+from gaffe._compiler import actions, arguments, definitions, loops
+from gaffe._compiler.preparing import Preparing
+from gaffe._compiler.scope import Lazy, Routine, Scope
+from gaffe._library import catalog
+from gaffe._library.sets import GROUP, SCENE
+from gaffe._score import types
+from gaffe._score.declarations import NodeKind, Offspring
+from gaffe._score.expressions import Constant
+from gaffe._score.protocols import Given
+from gaffe._score.score import Node
+from gaffe._syntax import tree
+
+Statements = list[tuple[tree.Statement, Scope]]
+
+
+def declares(statement: tree.Statement) -> bool:
+    """Whether it is a node or a var, or a `for` or `if` that holds one."""
+    match statement:
+        case tree.Command():
+            return statement.name is not None and statement.word not in ("anime", SCENE.name)
+        case tree.Definition():
+            return statement.keyword == "var"
+        case tree.ForEach():
+            return any(map(declares, statement.body.statements))
+        case tree.Branch():
+            sides = (statement.then, statement.otherwise)
+            return any(declares(inner) for side in sides if side for inner in side.statements)
+    return False
+
+
+@dataclass
+class Declarer:
+    """`running` is each actor instance with the members that start with it."""
+
+    running: list[tuple[Node, Statements]] = field(default_factory=list)
+    _pending: list[tuple[Node, dict[str, tree.Expression], Scope]] = field(default_factory=list)
+    _defined: list[tuple[Node, Lazy]] = field(default_factory=list)
+
+    def define(self, statements: list[tree.Statement], scope: Scope) -> list[tree.Statement]:
+        """Takes in the definitions, and gives back the rest."""
+        self._defined += [(scope.owner, lazy) for lazy in definitions.define_all(statements, scope)]
+        return [each for each in statements if not isinstance(each, definitions.Defining)]
+
+    def declare(self, statements: list[tree.Statement], scope: Scope) -> Statements:
+        """Declares the nodes, and gives back what is left, which can only be members."""
+        left: Statements = []
+        for statement in statements:
+            with scope.unit.report.catching(statement.span):
+                if not declares(statement):
+                    left.append((statement, scope))
+                elif isinstance(statement, tree.Command) and statement.name:
+                    self._node(statement, statement.name, scope)
+                elif isinstance(statement, tree.ForEach):
+                    left += self._loop(statement, scope)
+                elif isinstance(statement, tree.Branch):
+                    left += self._block(loops.chosen(statement, scope), scope)
+        return left
+
+    def scene(self, command: tree.Command, scope: Scope) -> tuple[Node, Statements]:
+        unit, name = scope.unit, command.name
+        node = unit.add_node(name.text if name else "", SCENE, command.span, unit.nodes[0])
+        if name is not None:
+            scope.define(name, Constant(types.NODE, name.span, node))
+            unit.inside[unit.nodes[0]].below.setdefault(name.text, []).append(
+                Constant(types.NODE, name.span, node)
+            )
+        inside = unit.inside[node] = replace(
+            scope.deeper(command.span, scenes_fit=False, repeats=False), owner=node, clock=node
+        )
+        inside.names["camera"] = Constant(types.NODE, command.span, unit.nodes[1])
+        self._pending.append((node, arguments.match(command.call, SCENE.parameters, scope)[0], inside))
+        statements = list(command.body.statements if command.body else ())
+        # A `let` below the last node is a member, and is read on arrival.
+        last = max((number for number, each in enumerate(statements) if declares(each)), default=-1)
+        late = [each for each in statements[last + 1 :] if not isinstance(each, tree.Routine)]
+        early = self.define([each for each in statements if each not in late], inside)
+        return node, self.declare(early + late, inside)
+
+    def compile_arguments(self) -> None:
+        for owner, lazy in self._defined:
+            report = lazy.unit.report
+            with report.inside(*owner.calls()), report.catching(lazy.span):
+                lazy.force()
+        sound = []
+        for node, forms, scope in self._pending:
+            unit = scope.unit
+            with unit.report.inside(*node.calls()[bool(node.actor) :]), unit.report.catching(node.span):
+                checked = arguments.check_all(forms, [node.kind.parameter[name] for name in forms], scope)
+                node.given.update(checked.finish())
+                sound.append(Preparing(unit, node.kind, node.span, node.given, checked.places, declared=node))
+        # A kind may look at its children, so one with a faulty child is left alone.
+        fine = {preparing.node for preparing in sound}
+        spoilt = {above for node, _, _ in self._pending if node not in fine for above in node.lineage()}
+        for preparing in sound:
+            node, report = preparing.node, preparing.unit.report
+            if node.kind.prepare and (node not in spoilt or node.kind is SCENE):
+                with report.inside(*node.calls()), report.catching(node.span):
+                    node.prepared = preparing.run()
+
+    def _block(self, block: tree.Block | None, scope: Scope) -> Statements:
+        return self.declare(self.define(list(block.statements), scope), scope) if block else []
+
+    def _loop(self, loop: tree.ForEach, scope: Scope) -> Statements:
+        left: Statements = []
+        lists: dict[str, list[Constant]] = {}
+        for inner in loops.rounds(loop, scope):
+            inner.host = scope
+            left += self._block(loop.body, inner)
+            for name, entry in inner.names.items():
+                if isinstance(entry, Constant) and name != loop.name.text:
+                    lists.setdefault(name, []).append(entry)
+        for name, entries in lists.items():
+            listed = Constant(
+                types.list_of(entries[0].type), loop.span, tuple(entry.value for entry in entries)
+            )
+            _publish(tree.Name(entries[0].span, name), listed, scope)
+        return left
+
+    def _node(self, command: tree.Command, name: tree.Name, scope: Scope) -> None:
+        try:
+            kind, actor = _kind(command, scope)
+            parameters = actions.parameters_of(actor) if actor else []
+            own = {each.name for each in parameters}
+            forms = arguments.match(
+                command.call,
+                [*parameters, *(each for each in kind.parameters if each.name not in own)],
+                scope,
+            )[0]
+        except (Fault, AlreadyReported):
+            scope.unit.unread.update(form.text for form in tree.walk(command) if isinstance(form, tree.Name))
+            raise
+        node = scope.unit.add_node(name.text, kind, command.span, scope.owner)
+        _publish(name, Constant(types.NODE, name.span, node), scope)
+        self._pending.append((node, {word: form for word, form in forms.items() if word not in own}, scope))
+        inside = self._instance(node, command, actor, forms, scope) if actor else None
+        if kind.offspring is not None:
+            inside = self._offspring(node, kind.offspring, forms, scope)
+        if command.body is not None:
+            around = replace(
+                scope.deeper(command.span, luck=(*scope.path.luck, command.call)), owner=node, host=scope
+            )
+            if inside is not None:
+                around.host, around.parent = inside, around.parent if actor else inside
+            refuse_members(
+                self._block(command.body, around), "put it in `anime`, or make this node an `actor`"
+            )
+            if inside is not None:
+                inside.names |= {
+                    word: entry for word, entry in around.names.items() if word not in inside.names
+                }
+            inside = inside or around
+        if inside is not None:
+            scope.unit.inside[node] = inside
+
+    def _offspring(
+        self,
+        node: Node,
+        read: Callable[[Given], Iterable[Offspring]],
+        forms: dict[str, tree.Expression],
+        scope: Scope,
+    ) -> Scope:
+        unit = scope.unit
+        was_whole, unit.lacks_names = not unit.lacks_names, True
+        checked = arguments.check_all(forms, [each for each in node.kind.parameters if each.constant], scope)
+        preparing = Preparing(unit, node.kind, node.span, checked.finish(), checked.places, declared=node)
+        insides: dict[str | None, Scope] = {None: replace(scope.inner(), owner=node, host=scope)}
+        for name, kind, values, parent in read(preparing):
+            around = insides[parent]
+            child = unit.add_node(name, kind, node.span, around.owner)
+            child.given.update(
+                {word: Constant(types.NOTHING, node.span, value) for word, value in values.items()}
+            )
+            _publish(tree.Name(node.span, name), Constant(types.NODE, node.span, child), around)
+            insides[name] = unit.inside[child] = replace(around.inner(), owner=child, host=around)
+            self._pending.append((child, {}, around))
+        unit.lacks_names = not was_whole
+        return insides[None]
+
+    def _instance(
+        self,
+        node: Node,
+        command: tree.Command,
+        actor: Routine,
+        forms: dict[str, tree.Expression],
+        scope: Scope,
+    ) -> Scope:
+        node.actor = command.word
+        path = scope.deeper(command.span, luck=(*scope.path.luck, command.call), scenes_fit=False).path
+        inside = Scope(scope.unit, actor.scope, node, scope.clock, path, host=scope)
+        inside.names["self"] = Constant(types.NODE, command.span, node)
+        with scope.unit.report.inside((node.actor, command.span)):
+            for each in actor.form.parameters:
+                form = forms.get(each.name.text)
+                make = partial(
+                    definitions.live_value, each.name, form or each.default, scope if form else inside, node
+                )
+                inside.define(each.name, lazy := Lazy(scope.unit, each.name.text, (form or each).span, make))
+                self._defined.append((scope.owner, lazy))
+            if running := self._block(actor.form.body, inside):
+                self.running.append((node, running))
+        return inside
+
+
+def refuse_members(left: Statements, hint: str) -> None:
+    for statement, scope in left:
+        scope.unit.report.error(statement.span, "only nodes and definitions stand here", hint)
+
+
+def _kind(command: tree.Command, scope: Scope) -> tuple[NodeKind, Routine | None]:
+    routine = scope.routine(command.word)
+    if routine and routine.form.keyword == "actor":
+        return GROUP, routine
+    if kind := catalog.NODE_KINDS.get(command.word):
+        return kind, None
+    if scope.unit.excuses(command.word):
+        raise AlreadyReported
+    near = suggest(command.word, [*catalog.NODE_KINDS, *scope.routines("actor"), "action", "actor", "anime"])
+    hints = near or ("docs/reference.md lists the kinds; `actor` defines your own",)
+    raise Fault(f"there is no kind of node `{command.word}`", *hints, span=command.call.callee.span)
+
+
+def _publish(name: tree.Name, value: Constant, scope: Scope) -> None:
+    """Defines a node's name, and offers it as a short name in the scopes around."""
+    scope.define(name, value)
+    host = scope.host
+    while host is not None:
+        host.below.setdefault(name.text, []).append(value)
+        host = host.host

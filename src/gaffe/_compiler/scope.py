@@ -1,0 +1,138 @@
+"""Names, and what they stand for at one place in a script."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from gaffe._base import limits
+from gaffe._base.diagnostics import AlreadyReported, Fault
+from gaffe._base.source import Span
+from gaffe._compiler.unit import Unit
+from gaffe._score.expressions import Expr
+from gaffe._score.score import Node
+from gaffe._syntax import tree
+
+
+class Lazy:
+    """A value that is compiled when it is first needed, so that definitions may stand in any order."""
+
+    def __init__(self, unit: Unit, name: str, span: Span, make: Callable[[], Expr]) -> None:
+        self.name, self.span = name, span
+        self.unit = unit
+        self._make: Callable[[], Expr] | None = make
+        self._value: Expr | None = None
+
+    def force(self) -> Expr:
+        forcing = self.unit.forcing
+        if self._value is None and self in forcing:
+            circle = " → ".join(f"`{each.name}`" for each in [*forcing[forcing.index(self) :], self])
+            raise Fault(f"these depend on each other in a circle: {circle}", "give one a value of its own")
+        if (make := self._make) is not None:
+            self._make = None
+            forcing.append(self)
+            with self.unit.report.catching(self.span):
+                self._value = make()
+            forcing.pop()
+        if self._value is None:
+            raise AlreadyReported
+        return self._value
+
+
+@dataclass(frozen=True, eq=False)
+class Routine:
+    """An action or an actor, with the names that its body sees."""
+
+    form: tree.Routine
+    scope: Scope
+
+
+@dataclass(frozen=True)
+class Ambiguous:
+    choices: tuple[str, ...]
+
+
+# None stands for a name whose definition had a fault.
+Entry = Expr | Lazy | Routine | Ambiguous | None
+
+
+@dataclass(frozen=True)
+class Path:
+    """How compiling came to a place: what is inherited from callers rather than from the text around."""
+
+    luck: tuple[tree.Call | int, ...] = ()
+    depth: int = 0
+    copies: int = 1  # how often the loops around unroll it
+    repeats: bool = False  # it may run more than once
+    guards: int = 0  # the live conditions on the way
+    calls: tuple[tuple[Routine, int, tuple[Any, ...]], ...] = ()  # with their guards and arguments
+    scenes_fit: bool = True
+
+
+@dataclass(eq=False)
+class Scope:
+    """`owner` takes the nodes and vars declared here. `below` has the nodes inside those, by short name."""
+
+    unit: Unit
+    parent: Scope | None
+    owner: Node
+    clock: Node
+    path: Path = Path()
+    names: dict[str, Entry] = field(default_factory=dict)
+    below: dict[str, list[Expr]] = field(default_factory=dict)
+    # The scope in which this one's node or loop was declared; it learns the short names too.
+    host: Scope | None = None
+
+    def inner(self, **changes: Any) -> Scope:
+        return Scope(
+            self.unit, self, self.owner, self.clock, replace(self.path, **changes) if changes else self.path
+        )
+
+    def deeper(self, span: Span, **changes: Any) -> Scope:
+        if self.path.depth >= limits.NESTING:
+            message = f"this is nested more than {limits.NESTING} deep"
+            self.unit.give_up(span, message, "an action or actor that uses itself needs an `if` that ends it")
+        return self.inner(depth=self.path.depth + 1, **changes)
+
+    def chain(self) -> Iterator[Scope]:
+        scope: Scope | None = self
+        while scope is not None:
+            yield scope
+            scope = scope.parent
+
+    def define(self, name: tree.Name, entry: Entry) -> None:
+        if name.text in self.names:
+            raise Fault(
+                f"`{name.text}` is already defined here", "give this one another name", span=name.span
+            )
+        self.names[name.text] = entry
+
+    def has(self, name: str) -> bool:
+        return name in self.names or name in self.below
+
+    def entry(self, name: str) -> Entry:
+        if name in self.names:
+            return self.names[name]
+        found = self.below[name]
+        return (
+            found[0]
+            if len(found) == 1
+            else Ambiguous(tuple(str(getattr(each, "value", "")) for each in found[:2]))
+        )
+
+    def holder(self, name: str) -> Scope | None:
+        return next((scope for scope in self.chain() if scope.has(name)), None)
+
+    def routine(self, name: str) -> Routine | None:
+        """Values do not hide routines: after `let hop = 3;` an outer action `hop` can still be used."""
+        found = (scope.names.get(name) for scope in self.chain())
+        return next((entry for entry in found if isinstance(entry, Routine)), None)
+
+    def known(self) -> list[str]:
+        return [name for scope in self.chain() for name in (*scope.names, *scope.below)]
+
+    def routines(self, keyword: str) -> list[str]:
+        return [
+            name for name in self.known() if (found := self.routine(name)) and found.form.keyword == keyword
+        ]

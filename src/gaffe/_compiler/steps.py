@@ -1,0 +1,110 @@
+"""Compiles one use of an operation."""
+
+from __future__ import annotations
+
+from gaffe._base.diagnostics import AlreadyReported, Fault
+from gaffe._compiler import arguments, loops, names
+from gaffe._compiler.arguments import Checked
+from gaffe._compiler.expressions import expression
+from gaffe._compiler.preparing import Preparing
+from gaffe._compiler.scope import Scope
+from gaffe._score.declarations import Builtin, Operation, Pace, Parameter
+from gaffe._score.expressions import Expr, Read
+from gaffe._score.score import Step
+from gaffe._syntax import tree
+
+
+def step(command: tree.Command, operation: Operation, scope: Scope, subject: Expr | None = None) -> Step:
+    """`subject` is the node or var whose properties are set; an entry of a block gets it from its head."""
+    forms, more = arguments.match(command.call, operation.parameters, scope, operation.sets_properties)
+    refuse_timed_options(command, operation, scope)
+    value = forms.pop("value", None) if operation.sets_properties else None
+    target = None
+    if operation.sets_properties and subject is None:
+        subject = expression(target := forms.pop("target"), scope)
+    given, properties = arguments.check_all(forms, operation.parameters, scope), Checked()
+    if subject is not None:
+        is_var = isinstance(subject, Read)
+        node = subject.operands[0] if isinstance(subject, Read) else subject
+        if target is not None:
+            given.add(operation.parameter["target"], target, scope, node)
+            given.finish()
+        tweens = operation.pace is Pace.LASTING or ("over" in forms and operation.entry is None)
+        if value is not None or (is_var and more):
+            properties.add(
+                _changeable(_var(subject, value, more, command), tweens, command.call),
+                value or more[0][1],
+                scope,
+            )
+        for name, form in more:
+            properties.add(_changeable(names.property_of(node, name, scope), tweens, name), form, scope)
+    entries = _entries(command, operation, scope, subject)
+    checked = given.finish(), properties.finish()
+    if "over" in forms and "speed" in forms:
+        raise Fault("`over` and `speed` both give it a length", "keep one of them", span=forms["speed"].span)
+    prepared = Preparing(
+        scope.unit, operation, command.span, checked[0], given.places, checked[1], entries
+    ).run()
+    return Step(command.span, operation, *checked, entries, prepared)
+
+
+def refuse_timed_options(command: tree.Command, builtin: Builtin, scope: Scope) -> None:
+    for given in () if scope.unit.timed else command.call.arguments:
+        if given.name and (option := builtin.parameter.get(given.name.text)) and option.named:
+            hint = "give the sizes a unit, as in `pipe(2s)`, to make this a timed script"
+            raise Fault(f"a counted script has no `{option.name}:`", hint, span=given.span)
+
+
+def _var(
+    subject: Expr,
+    value: tree.Expression | None,
+    more: list[tuple[tree.Name, tree.Expression]],
+    command: tree.Command,
+) -> Parameter:
+    nodes = names.possible_nodes(subject.operands[0]) if isinstance(subject, Read) else []
+    found = nodes[0].property(subject.name) if nodes and isinstance(subject, Read) else None
+    if found is None:
+        raise Fault("this value names no property", "name it, as in `x: 100`", span=(value or command).span)
+    if more:
+        raise Fault("a var has no properties", "give its value by position: `to(v, 1)`", span=more[0][0].span)
+    return found
+
+
+def _changeable(parameter: Parameter, tweens: bool, place: tree.Form) -> Parameter:
+    if parameter.constant:
+        hint = (
+            "list several pictures, and change `cel`"
+            if parameter.name == "picture"
+            else "give it where it is declared"
+        )
+        raise Fault(f"`{parameter.name}` cannot change while the film runs", hint, span=place.span)
+    if tweens and not parameter.sort.inbetweens and not parameter.read_only:
+        raise Fault(
+            f"`{parameter.name}` has no in-betweens", "change it at once, with `set`", span=place.span
+        )
+    return parameter
+
+
+def _entries(
+    command: tree.Command, operation: Operation, scope: Scope, subject: Expr | None
+) -> tuple[Step, ...]:
+    if command.body is None:
+        return ()
+    if operation.entry is None:
+        hint = "end it with `;`, and group operations with a compound such as `pipe`"
+        raise Fault(f"`{operation.name}` takes no block", hint, span=command.body.span)
+    entries, errors = [], scope.unit.report.errors
+    for statement, inner in loops.unrolled(command.body, scope.inner()):
+        with scope.unit.report.catching(statement.span):
+            if (
+                not isinstance(statement, tree.Command)
+                or statement.name
+                or statement.word != operation.entry.name
+            ):
+                raise Fault(
+                    f"only `{operation.entry.name}(...)` stands in `{operation.name}`", "move this out"
+                )
+            entries.append(step(statement, operation.entry, inner, subject))
+    if scope.unit.report.errors > errors:
+        raise AlreadyReported
+    return tuple(entries)

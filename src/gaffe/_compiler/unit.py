@@ -1,0 +1,78 @@
+"""What the parts of the compiler share while they work on one script."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Hashable, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NoReturn
+
+from gaffe._base import limits
+from gaffe._base.diagnostics import Fault, Report, ScriptError
+from gaffe._base.files import Files
+from gaffe._base.regions import Region
+from gaffe._base.source import Span
+from gaffe._compiler.luck import Identities
+from gaffe._score.declarations import NodeKind
+from gaffe._score.score import Body, Node
+from gaffe._syntax import tree
+
+if TYPE_CHECKING:
+    from gaffe._compiler.scope import Lazy, Scope
+
+
+@dataclass(eq=False)
+class Unit:
+    files: Files
+    report: Report
+    params: Mapping[str, Any]
+    open_shot: Callable[[Path], Any]
+    why_timed: str = ""  # empty in a counted script
+    identities: Identities = field(default_factory=Identities)
+    unread: set[str] = field(default_factory=set)
+    settings: dict[str, Lazy] = field(default_factory=dict)
+    lacks_names: bool = False  # an import or the region file failed, so an unknown name is no further error
+    regions: dict[str, Region | None] = field(default_factory=dict)
+    nodes: list[Node] = field(default_factory=list)
+    inside: dict[Node, Scope] = field(default_factory=dict)
+    # None while a file is being taken in, which is how a circle shows.
+    imports: dict[Path, Scope | None] = field(default_factory=dict)
+    imported: dict[str, list[tree.Statement]] = field(default_factory=dict)
+    bodies: dict[Hashable, Body] = field(default_factory=dict)
+    forcing: list[Lazy] = field(default_factory=list)
+    made: dict[object, Any] = field(default_factory=dict)
+    draws: int = 0
+    statements: int = 0
+
+    @property
+    def timed(self) -> bool:
+        return bool(self.why_timed)
+
+    def excuses(self, unknown: str) -> bool:
+        """Whether a fault that has been reported may be why this name is unknown."""
+        return self.lacks_names or unknown in self.unread
+
+    def give_up(self, span: Span, message: str, *hints: str) -> NoReturn:
+        """For a fault that would only repeat, or take for ever, if compiling went on."""
+        self.report.error(span, message, *hints)
+        raise ScriptError(self.report.diagnostics)
+
+    def warn_at(self, span: Span) -> Callable[[Fault], None]:
+        return lambda fault: self.report.add(fault.diagnostic(span, "warning"))
+
+    def add_node(self, name: str, kind: NodeKind, span: Span, parent: Node | None) -> Node:
+        self.expect_nodes(len(self.nodes) - 1, span)
+        node = Node(len(self.nodes), name, kind, span, parent)
+        self.nodes.append(node)
+        if parent is not None:
+            parent.children.append(node)
+        return node
+
+    def expect_nodes(self, count: int, span: Span) -> None:
+        if count > limits.NODES:
+            self.give_up(span, f"this makes more than the limit of {limits.NODES:,} nodes", "declare fewer")
+
+    def expect_statements(self, count: int, span: Span) -> None:
+        if count > limits.UNROLLED:
+            message = f"this unrolls to more than the limit of {limits.UNROLLED:,} statements"
+            self.give_up(span, message, "repeat with `times:` or `repeat`, which unroll nothing")

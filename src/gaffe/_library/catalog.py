@@ -1,0 +1,32 @@
+"""All the built-ins, by name. A module of the library offers its own by listing them as `BUILTINS`."""
+
+from __future__ import annotations
+
+from importlib import import_module
+from pkgutil import iter_modules
+from typing import TypeVar
+
+from gaffe import _library
+from gaffe._score.declarations import Builtin, CompoundKind, Function, NodeKind, Operation
+
+B = TypeVar("B", bound=Builtin)
+
+ALL: list[Builtin] = [
+    builtin
+    for module in iter_modules(_library.__path__, f"{_library.__name__}.")
+    for builtin in getattr(import_module(module.name), "BUILTINS", ())
+]
+
+
+def _by_name(sort: type[B], builtins: list[Builtin]) -> dict[str, B]:
+    return {builtin.name: builtin for builtin in builtins if isinstance(builtin, sort)}
+
+
+_BARE: list[Builtin] = [each for each in ALL if isinstance(each, Function) and each.bare]
+
+COMPOUNDS = _by_name(CompoundKind, ALL)
+OPERATIONS = _by_name(Operation, ALL)
+NODE_KINDS = _by_name(NodeKind, ALL)
+# `linear` alone is an ease, and `linear(...)` is a gradient.
+BARE_FUNCTIONS = _by_name(Function, _BARE)
+FUNCTIONS = _by_name(Function, _BARE + [each for each in ALL if each not in _BARE])

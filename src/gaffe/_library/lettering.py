@@ -1,0 +1,82 @@
+"""The text node."""
+
+from __future__ import annotations
+
+from functools import lru_cache
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from gaffe._base.color import BLACK, CLEAR
+from gaffe._base.diagnostics import Fault
+from gaffe._library import sorts
+from gaffe._library.parts import Ink
+from gaffe._library.placement import box_of, placed_kind
+from gaffe._library.shapes import STROKE_WIDTH, inks
+from gaffe._score.declarations import Parameter
+from gaffe._score.protocols import Given, Sight, View
+
+if TYPE_CHECKING:
+    from gaffe._media.fonts import Font
+    from gaffe._media.text import TextBlock
+
+
+def _prepare(given: Given) -> Font:
+    from gaffe._media import fonts
+
+    def find(name: str, folder: Path) -> Font:
+        return given.once(
+            ("font", name, folder), lambda: fonts.find_font(name, folder, given.files, given.warn)
+        )
+
+    return fonts.default_font() if given["font"] is None else given.open("font", find)
+
+
+@lru_cache(maxsize=512)
+def _typeset(*arguments: Any) -> TextBlock:
+    from gaffe._media.text import typeset
+
+    return typeset(*arguments)
+
+
+def _block(view: View) -> TextBlock:
+    size, width, height = (
+        None if view[name] is None else max(1e-3, view[name]) for name in ("size", "width", "height")
+    )
+    block = _typeset(view["content"], view.node.prepared, size, width, height, view["align"])
+    if block.missing:
+        listed = ", ".join(f"`{char}` (U+{ord(char):04X})" for char in block.missing[:5])
+        view.pose.warn(view.node, Fault(f"no font has {listed}", "give `font:` a font file that does"))
+    return block
+
+
+def _look(view: View, sight: Sight) -> tuple[Ink, ...]:
+    """The stroke lies under the fill, so that an outline does not eat into the letters."""
+    block, reveal, width = _block(view), min(1.0, max(0.0, view["reveal"])), view["stroke_width"]
+    box = box_of(block.size)
+    outlined = (
+        inks(view["stroke"], box, lambda: block.stroke(width, sight.scale, reveal)) if width > 0 else ()
+    )
+    return outlined + inks(
+        BLACK if sight.solid else view["fill"], box, lambda: block.outline(sight.scale, reveal)
+    )
+
+
+TEXT = placed_kind(
+    Parameter("content", sorts.TEXT),
+    Parameter("font", sorts.STRING, None, "a font file, or the name of an installed family", constant=True),
+    Parameter("size", sorts.SIZE, 48.0, "the height of an em"),
+    Parameter("width", sorts.SIZE, None, "lines wrap here"),
+    Parameter("height", sorts.SIZE, None, "the letters shrink to fit this"),
+    Parameter("align", sorts.one_of("left", "center", "right"), "center"),
+    Parameter("reveal", sorts.SHARE, 1.0, "the share of its letters that show"),
+    Parameter("fill", sorts.PAINT, BLACK, named=True),
+    Parameter("stroke", sorts.PAINT, CLEAR, "drawn under the fill", named=True),
+    STROKE_WIDTH,
+    name="text",
+    summary="Shaped text, in any script and direction.",
+    example='text title("Hello!", at: (160, 90), fill: "gold", stroke: "black", stroke_width: 6);',
+    prepare=_prepare,
+    box=lambda view: box_of(_block(view).size),
+    look=_look,
+)
+BUILTINS = (TEXT,)

@@ -1,0 +1,103 @@
+"""The parts that a node's look is made of, in the coordinates of its art."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass
+from typing import Protocol
+
+import numpy as np
+
+from gaffe._base.bitmap import Bitmap
+from gaffe._base.color import WHITE, Color, Paint
+from gaffe._base.geometry import Matrix, Outline, as_points
+from gaffe._layup.items import Group, Item, Shapes, Sprites
+from gaffe._media.pictures import BitmapPicture, Picture
+from gaffe._score.protocols import Sight
+
+LEAST_LEVEL, MOST_LEVEL = -8, 16
+_ONLY_A_PART_ABOVE = 1024
+
+
+class Part(Protocol):
+    def item(self, frame_from_art: Matrix, tint: Color = WHITE) -> Item: ...
+
+
+@dataclass(frozen=True, eq=False)
+class Stamp:
+    """A bitmap. With `partial`, it holds only what the camera sees now, and is no use for another frame."""
+
+    bitmap: Bitmap
+    art_from_own: Matrix
+    pixelated: bool = False
+    tile_x: bool = False
+    tile_y: bool = False
+    is_vector: bool = False
+    partial: bool = False
+
+    def item(self, frame_from_art: Matrix, tint: Color = WHITE) -> Item:
+        matrices = np.array([frame_from_art @ self.art_from_own])
+        return Sprites(
+            (self.bitmap,),
+            matrices,
+            np.array([tint]),
+            pixelated=self.pixelated,
+            tile_x=self.tile_x,
+            tile_y=self.tile_y,
+        )
+
+
+@dataclass(frozen=True, eq=False)
+class Ink:
+    outline: Outline
+    paint: Paint
+
+    def item(self, frame_from_art: Matrix, tint: Color = WHITE) -> Item:
+        return Shapes((self.outline,), (self.paint,), np.array([frame_from_art]), np.array([tint]))
+
+
+class Shine(Ink):
+    """Light: it is added to the scene's lighting instead of being drawn."""
+
+
+@dataclass(frozen=True, eq=False)
+class Cropped:
+    part: Part
+    outline: Outline
+
+    def item(self, frame_from_art: Matrix, tint: Color = WHITE) -> Item:
+        edge = Ink(self.outline, WHITE).item(frame_from_art)
+        return Group((self.part.item(frame_from_art),), clip=(edge,), tint=tint)
+
+
+def is_vector(picture: Picture) -> bool:
+    return not isinstance(picture, BitmapPicture)
+
+
+def level_of(scale: float) -> float:
+    """The power of two at or above a scale. Vector art is prepared once for each."""
+    level = math.ceil(math.log2(scale) - 1e-6) if scale > 0 else LEAST_LEVEL
+    return float(2.0 ** min(MOST_LEVEL, max(LEAST_LEVEL, level)))
+
+
+def sight_through(frame_from_art: Matrix, frame_size: tuple[int, int], solid: bool = False) -> Sight:
+    xx, xy, _, yx, yy, _ = frame_from_art
+    return Sight(level_of(max(math.hypot(xx, yx), math.hypot(xy, yy))), frame_from_art, frame_size, solid)
+
+
+def stamp(picture: Picture, art_from_picture: Matrix, sight: Sight) -> Stamp:
+    """The picture, or as much of it as shows, at the sharpness that the sight needs."""
+    scale = level_of(sight.scale * max(abs(art_from_picture.xx), abs(art_from_picture.yy)))
+    frame_from_picture = sight.frame_from_art @ art_from_picture
+    corner, size = 0j, picture.size
+    partial = scale * max(size.real, size.imag) > _ONLY_A_PART_ABOVE and is_vector(picture)
+    if partial and frame_from_picture.determinant:
+        width, height = sight.frame_size
+        seen = frame_from_picture.inverse().apply_all(
+            as_points([0j, width, height * 1j, complex(width, height)])
+        )
+        corner, size = complex(*seen.min(axis=0)), complex(*np.ptp(seen, axis=0))
+    bitmap, picture_from_bitmap = picture.window(scale, corner, size)
+    return Stamp(
+        bitmap, art_from_picture @ picture_from_bitmap, is_vector=is_vector(picture), partial=partial
+    )

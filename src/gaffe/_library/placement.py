@@ -1,0 +1,161 @@
+"""The properties that all nodes share, and the arithmetic of placing one."""
+
+from __future__ import annotations
+
+import cmath
+import math
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from gaffe._base.color import CLEAR, WHITE, Color
+from gaffe._base.diagnostics import Fault
+from gaffe._base.geometry import Matrix, Pair, as_points
+from gaffe._library import sorts
+from gaffe._score import types
+from gaffe._score.declarations import Box, NodeKind, Parameter
+from gaffe._score.protocols import Given, View
+from gaffe._score.score import Node
+from gaffe._score.types import Sort
+
+# A squash is kept as the logarithm of its stretch, turned by twice its angle, so that squashes simply add.
+SQUASH = "_squash"
+PARENT = "_parent"
+# The point of its parent from which a node's `at` is measured, where that is not the pivot.
+ORIGIN = "_origin"
+
+
+def _property(name: str, sort: Sort, default: Any, meaning: str, **more: Any) -> Parameter:
+    return Parameter(name, sort, default, meaning, named=True, **more)
+
+
+POSITION = (
+    _property("x", sorts.NUMBER, 0.0, "where its pivot is, from its parent's pivot"),
+    _property("y", sorts.NUMBER, 0.0, "downwards"),
+    _property("at", sorts.PAIR, None, "`x` and `y` together", halves=("x", "y")),
+    _property("angle", sorts.ANGLE, 0.0, "clockwise"),
+)
+COMMON = (
+    *POSITION,
+    _property("scale", sorts.PAIR_OR_NUMBER, 1 + 1j, "negative mirrors; it reads as a pair", multiplies=True),
+    _property(
+        "pivot",
+        sorts.PAIR,
+        None,
+        "from the top left of its box; by default the centre, or a group's or path's origin",
+    ),
+    _property("opacity", sorts.SHARE, 1.0, "of it and its children as a whole"),
+    _property("visible", sorts.TRUTH, True, "false hides its children too"),
+    _property("z", sorts.NUMBER, 0.0, "order among its siblings; below 0 is behind its parent"),
+    _property("tint", sorts.COLOR, WHITE, "multiplies its colours"),
+    _property("brightness", sorts.SIZE, 1.0, "multiplies its colours; 0 is a silhouette"),
+    _property("blur", sorts.SIZE, 0.0, "the Gaussian's standard deviation, in world units"),
+    _property("shadow", sorts.PAIR_OR_NUMBER, 0j, "the offset of a soft drop shadow"),
+    _property("shadow_color", sorts.COLOR, Color(0.0, 0.0, 0.0, 0.4), "the shadow's colour"),
+    _property("glow", sorts.SIZE, 0.0, "how far a halo reaches"),
+    _property("glow_color", sorts.COLOR, CLEAR, "the halo's colour; with none, its own colours"),
+    _property(
+        "blend", sorts.one_of("normal", "add", "multiply", "screen"), "normal", "how it meets what is behind"
+    ),
+    _property("clip", sorts.NODE, None, "it shows only inside this node's shape, which may be hidden"),
+    _property("depth", sorts.POSITIVE, 1.0, "its distance on the multiplane stand; children inherit it"),
+    _property("parallax", sorts.NUMBER, 1.0, "its share of the camera's moves; 0 is in frame pixels"),
+    _property("world", sorts.PAIR, None, "its pivot in the world", read_only=True),
+    _property("world_angle", sorts.ANGLE, None, "its angle in the world", read_only=True),
+    _property(
+        "bounds",
+        Sort("a list", (types.list_of(types.NUMBER),)),
+        None,
+        "[x, y, width, height] of it and its children in the world",
+        read_only=True,
+    ),
+)
+
+
+def axes(angle: Any, scale: Any, squash: Any) -> tuple[Any, Any]:
+    """Where a node's x and y axes point in its parent: scaled, turned, then squashed. Numbers or arrays."""
+    rotor = np.exp(1j * angle)
+    across, down = rotor * scale.real, 1j * rotor * scale.imag
+    if not np.any(squash):
+        return across, down
+    strength = np.minimum(np.abs(squash), 30)
+    along, mirrored = np.cosh(strength), np.sinh(strength) * np.exp(1j * np.angle(squash))
+    return along * across + mirrored * np.conj(across), along * down + mirrored * np.conj(down)
+
+
+def parent_from_node(view: View) -> Matrix:
+    across, down = map(complex, axes(view["angle"], view["scale"], view[SQUASH] or 0j))
+    place = at_of(view) + (view[ORIGIN] or 0)
+    return Matrix(across.real, down.real, place.real, across.imag, down.imag, place.imag)
+
+
+def decompose(matrix: Matrix, scale: Pair) -> tuple[float, Pair, Pair]:
+    """The angle, scale and squash whose `axes` are those of the matrix; the scale keeps its proportions."""
+    if matrix.determinant * scale.real * scale.imag < 0:
+        scale = -scale.conjugate()
+    across, down = complex(matrix.xx, matrix.yx) / scale.real, complex(matrix.xy, matrix.yy) / scale.imag
+    turning, mirroring = (across - 1j * down) / 2, (across + 1j * down) / 2
+    strength = math.atanh(min(abs(mirroring) / abs(turning), 1 - 1e-15))
+    squash = cmath.rect(strength, cmath.phase(mirroring * turning)) if strength > 1e-12 else 0j
+    return cmath.phase(turning), scale * abs(turning) / math.cosh(strength), squash
+
+
+def _pivot(view: View) -> Pair:
+    return sum(view.node.kind.box(view)) / 2 if view.node.kind.box else 0j
+
+
+def _world(view: View) -> Pair:
+    return view.pose.world_from_inside(view.pose.parent(view.node)).apply(view["at"] + (view[ORIGIN] or 0))
+
+
+def _world_angle(view: View) -> float:
+    outer = view.pose.world_from_inside(view.pose.parent(view.node))
+    return cmath.phase(outer.apply(cmath.rect(1, view["angle"])) - outer.apply(0j))
+
+
+def _bounds(view: View) -> tuple[float, ...]:
+    corners, waiting = [], [view.node]
+    while waiting:
+        part = View(waiting.pop(), view.pose)
+        waiting.extend(view.pose.children(part.node))
+        if part.node.kind.box:
+            low, high = part.node.kind.box(part)
+            box = [low, complex(high.real, low.imag), high, complex(low.real, high.imag)]
+            corners += [view.pose.world_from_node(part.node).apply(corner - part["pivot"]) for corner in box]
+    points = as_points(corners or [view["world"]])
+    return (*points.min(axis=0).tolist(), *np.ptp(points, axis=0).tolist())
+
+
+def at_of(view: View) -> Pair:
+    return complex(view["x"], view["y"])
+
+
+def placed_kind(
+    *parameters: Parameter, derived: dict[str, Callable[[View], Any]] | None = None, **declaration: Any
+) -> NodeKind:
+    """A kind of node that has the common properties besides its own."""
+    common = {"at": at_of, "pivot": _pivot, "world": _world, "world_angle": _world_angle, "bounds": _bounds}
+    own = {parameter.name for parameter in parameters}
+    parameters += tuple(parameter for parameter in COMMON if parameter.name not in own)
+    return NodeKind(parameters=parameters, derived=common | (derived or {}), **declaration)
+
+
+def at_origin(view: View) -> Pair:
+    return 0j
+
+
+def box_of(size: Pair) -> Box:
+    return 0j, complex(max(0.0, size.real), max(0.0, size.imag))
+
+
+def needs(*choices: str, argument: str = "target") -> Callable[[Given], None]:
+    """A check that refuses a node, such as a scene, that has none of these properties."""
+
+    def check(given: Given) -> None:
+        node = given[argument]
+        if isinstance(node, Node) and not any(map(node.property, choices)):
+            hint = "give it a sprite, a shape or a group"
+            raise Fault(f"`{node}` has no `{choices[0]}`", hint, span=given.where(argument))
+
+    return check

@@ -1,0 +1,149 @@
+"""Relative operations: each lays its motion on top of whatever else runs."""
+
+from __future__ import annotations
+
+import cmath
+import math
+from dataclasses import dataclass
+from functools import partial
+
+from gaffe._base.diagnostics import Fault
+from gaffe._base.regions import Region
+from gaffe._library import sorts
+from gaffe._library.curves import Slide
+from gaffe._library.easel import shift, turn
+from gaffe._library.functions import noise
+from gaffe._library.marks import DISPLACEMENT, count_gesture, displacement, start_gesture
+from gaffe._library.placement import SQUASH, needs
+from gaffe._library.timing import LASTING, OVER, SPEED
+from gaffe._score import types
+from gaffe._score.declarations import Operation, Parameter, Role
+from gaffe._score.expressions import scramble
+from gaffe._score.protocols import Cue, Ease, Pose
+from gaffe._score.types import Sort
+
+_SHAKES_A_SECOND = 22
+
+
+def _move(cue: Cue) -> None:
+    if isinstance(cue["target"], Region):
+        start_gesture(cue, shift, cue["target"], displacement(cue))
+        return
+    for name, amount in (("x", cue["dx"]), ("y", cue["dy"])):
+        if amount:
+            cue.layer(cue["target"], name, Slide(0.0, amount, cue.ease))
+
+
+def _rotate(cue: Cue) -> None:
+    if isinstance(cue["target"], Region):
+        start_gesture(cue, turn, cue["target"], cue["angle"])
+    else:
+        cue.layer(cue["target"], "angle", Slide(0.0, cue["angle"], cue.ease))
+
+
+def _scale(cue: Cue) -> None:
+    if cue["target"] is cue.pose.camera:
+        cue.layer(cue["target"], "zoom", Slide(1.0, cue["factor"].real, cue.ease))
+    else:
+        cue.layer(cue["target"], "scale", Slide(1 + 1j, cue["factor"], cue.ease))
+
+
+@dataclass(frozen=True)
+class _Squash:
+    amount: float
+    angle: float
+    ease: Ease
+
+    def at(self, progress: float, pose: Pose) -> complex:
+        height = max(1e-3, 1 - self.amount * self.ease(progress))
+        return cmath.rect(-math.log(height), 2 * self.angle)
+
+
+def _below_one(amount: float) -> float:
+    if not amount < 1:
+        raise Fault("a squash of 1 or more leaves no height", "give a share below 1, such as 30%")
+    return float(amount)
+
+
+@dataclass(frozen=True)
+class _Tremor:
+    """Noise that starts from rest and dies away."""
+
+    pixels: float
+    seed: int
+    shakes: float
+
+    def at(self, progress: float, pose: Pose) -> float:
+        shake = progress * self.shakes
+        # Swinging from side to side, it never idles near rest as plain noise may.
+        swing = math.sin(shake * math.pi / 2 + 2 * noise(self.seed, shake / 3)) * (
+            0.8 + 0.2 * noise(self.seed + 1, shake)
+        )
+        return self.pixels * swing * min(1.0, shake) * (1 - progress)
+
+
+def _shake(cue: Cue) -> None:
+    for name, pace in (("x", 1.0), ("y", 1.27)):
+        shakes = max(4.0, float(cue.length) * _SHAKES_A_SECOND) * pace
+        cue.layer(cue["target"], name, _Tremor(cue["pixels"], scramble(repr(cue["target"]), name), shakes))
+
+
+_NODE = Parameter("target", sorts.NODE)
+_NODE_OR_REGION = Parameter("target", sorts.NODE_OR_REGION)
+
+BUILTINS = (
+    Operation(
+        name="move",
+        summary="Moves a node, or all the points of a region.",
+        example="move(ball, 200, 0, speed: 150);",
+        parameters=(_NODE_OR_REGION, *DISPLACEMENT, *LASTING, SPEED),
+        prepare=needs("x"),
+        start=_move,
+        distance=lambda cue: abs(displacement(cue)),
+        role=Role.STEP,
+        moves=lambda values: bool(displacement(values)),
+        count=partial(count_gesture, shift, displacement),
+    ),
+    Operation(
+        name="rotate",
+        summary="Turns a node about its pivot, or a region about its first point; its last point stays too.",
+        example="rotate(twinkle, 90deg, over: 1s);",
+        parameters=(_NODE_OR_REGION, Parameter("angle", sorts.ANGLE), *LASTING),
+        prepare=needs("angle"),
+        start=_rotate,
+        role=Role.STEP,
+        moves=lambda values: bool(values["angle"]),
+        count=partial(count_gesture, turn, lambda values: values["angle"]),
+    ),
+    Operation(
+        name="scale",
+        summary="Multiplies a node's scale, or the camera's zoom.",
+        example="scale(ball, 2, over: 1s, ease: elastic);",
+        parameters=(_NODE, Parameter("factor", sorts.PAIR_OR_NUMBER), *LASTING),
+        prepare=needs("scale", "zoom"),
+        start=_scale,
+    ),
+    Operation(
+        name="squash",
+        summary="Makes the height (1 - amount) times as much about the pivot, and keeps the area.",
+        example="cycle(0.5s, ease: out) { squash(ball, 40%); }",
+        parameters=(
+            _NODE,
+            Parameter(
+                "amount", Sort("a number below 1", (types.NUMBER,), _below_one), meaning="negative stretches"
+            ),
+            Parameter("angle", sorts.ANGLE, 0.0, "turns the direction from the parent's upright"),
+            *LASTING,
+        ),
+        prepare=needs("scale"),
+        start=lambda cue: cue.layer(cue["target"], SQUASH, _Squash(cue["amount"], cue["angle"], cue.ease)),
+    ),
+    Operation(
+        name="shake",
+        summary="Trembles by up to so many pixels each way, dying down to where it was.",
+        example="shake(camera, 8, over: 0.5s);",
+        parameters=(_NODE, Parameter("pixels", sorts.NUMBER), OVER),
+        prepare=needs("x"),
+        start=_shake,
+    ),
+)

@@ -1,0 +1,141 @@
+"""The scenery with the marks of an easel on it, as items of a Layup."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import groupby
+from pathlib import Path
+
+import numpy as np
+
+from gaffe._base.color import BLACK, WHITE, Color, opaque
+from gaffe._base.geometry import Matrix, Outline, Pair, as_points
+from gaffe._base.regions import Region
+from gaffe._layup.items import Group, Item, Mesh
+from gaffe._library.easel import Easel, Mark
+from gaffe._library.parts import Ink, sight_through, stamp
+from gaffe._media import pictures
+from gaffe._media.bitmaps import keyed
+from gaffe._media.pictures import BitmapPicture, Picture
+from gaffe._rig import polygons
+from gaffe._score.protocols import Given, Sight
+
+_RESERVED_WHITE = (255, 255, 255)
+_STITCH_PIXELS = 1.25
+_QUAD = np.array([[0, 1, 2], [0, 2, 3]], np.int32)
+
+
+@dataclass(frozen=True, eq=False)
+class Scenery:
+    picture: Picture
+    regions: tuple[Region, ...] = ()
+
+    @cached_property
+    def cut_out(self) -> Picture:
+        return without_white(self.picture)
+
+
+def without_white(picture: Picture) -> Picture:
+    """FFFFFF is clear in a picture that has no alpha channel."""
+    return picture if picture.has_alpha else BitmapPicture(keyed(picture.bitmap(1), _RESERVED_WHITE))
+
+
+def load_picture(given: Given, name: str, folder: Path, clear: tuple[int, int, int] | None = None) -> Picture:
+    """One file is one picture, however it is spelled."""
+    path = given.files.find(name, folder, given.warn)
+    return given.once(
+        ("picture", path.resolve(), clear), lambda: pictures.load(path, given.files, given.warn, clear)
+    )
+
+
+def scenery_items(scenery: Scenery | None, easel: Easel, sight: Sight, confined: bool = False) -> list[Item]:
+    """With `confined`, marks are cut off at the scenery's edge."""
+    frame_from_world = sight.frame_from_art
+    marks = list(_paints(scenery, easel, sight)) if scenery else []
+    for blit in sorted(easel.blits.values(), key=lambda blit: blit.z_order):
+        marks.append(_picture_item(blit.picture, Matrix.placing(blit.at), sight))
+    if scenery is None:
+        return marks
+    if confined and marks:
+        edge = Ink(Outline.box(0j, scenery.picture.size), WHITE).item(frame_from_world)
+        marks = [Group(tuple(marks), clip=(edge,))]
+    return [_picture_item(scenery.picture, Matrix(), sight), *marks]
+
+
+def _picture_item(picture: Picture, world_from_picture: Matrix, sight: Sight) -> Item:
+    frame_from_picture = sight.frame_from_art @ world_from_picture
+    part = stamp(picture, Matrix(), sight_through(frame_from_picture, sight.frame_size))
+    return part.item(frame_from_picture)
+
+
+def _paints(scenery: Scenery, easel: Easel, sight: Sight) -> Iterator[Item]:
+    marks = list(easel.marks.values())
+    yield from _backgrounds([mark.region for mark in marks if mark.word == "background"], sight)
+    morphed: set[frozenset[Pair]] = set()
+    for mark in marks:
+        if mark.word == "morph":
+            yield from _morph(mark, scenery.cut_out, morphed, sight)
+        elif mark.word == "border":
+            widths = [point.pen_width for point in mark.region.points]
+            yield Ink(polygons.tapered_border(mark.shape, widths, sight.scale), BLACK).item(
+                sight.frame_from_art
+            )
+        elif not isinstance(mark.word, str):
+            yield _fade(mark, mark.word, scenery, sight)
+
+
+def _backgrounds(regions: list[Region], sight: Sight) -> Iterator[Item]:
+    """Neighbours of one colour are filled as one, or the drawing would show through between them."""
+
+    def batch(region: Region) -> tuple[tuple[int, int, int], Region | None]:
+        return region.rgb, region if polygons.crossing_edges(region.rest) else None
+
+    for (rgb, crossed), alike in groupby(regions, batch):
+        if rgb != _RESERVED_WHITE:
+            clockwise = [each.rest[:: 1 if polygons.doubled_area(each.rest) >= 0 else -1] for each in alike]
+            outline = Outline.of(
+                *(as_points(list(shape)) for shape in clockwise), even_odd=crossed is not None
+            )
+            yield Ink(outline, opaque(*rgb)).item(sight.frame_from_art)
+
+
+def _morph(mark: Mark, picture: Picture, morphed: set[frozenset[Pair]], sight: Sight) -> Iterator[Item]:
+    """Where an edge meets the scenery it came from, or another morph, a stitch under it hides the join."""
+    bitmap, rest = picture.bitmap(sight.scale), mark.region.rest
+    bitmap_from_world = Matrix.placing(
+        0j, complex(bitmap.width / picture.size.real, bitmap.height / picture.size.imag)
+    )
+    half_width = _STITCH_PIXELS / math.sqrt(abs(sight.frame_from_art.determinant))
+    corners = list(zip(rest, mark.shape, strict=True))
+    for (start, posed_start), (end, posed_end) in zip(corners, corners[1:] + corners[:1], strict=True):
+        edge = frozenset((posed_start, posed_end))
+        at_rest = abs(posed_start - start) + abs(posed_end - end) < 1e-6
+        if start != end and len(edge) == 2 and (at_rest or edge in morphed):
+            source = bitmap_from_world.apply_all(polygons.strip_along(start, end, half_width))
+            posed = sight.frame_from_art.apply_all(polygons.strip_along(posed_start, posed_end, half_width))
+            yield Mesh(bitmap, source, posed, _QUAD)
+        morphed.add(edge)
+    source, posed = as_points(list(rest)), as_points(list(mark.shape))
+    yield Mesh(
+        bitmap,
+        bitmap_from_world.apply_all(source),
+        sight.frame_from_art.apply_all(posed),
+        polygons.triangulate(rest),
+    )
+
+
+def _fade(mark: Mark, into: Color | Picture, scenery: Scenery, sight: Sight) -> Item:
+    """A picture of the scenery's size lies over the scenery; any other is stretched over the region."""
+    points = as_points(list(mark.shape))
+    outline, tint = Outline.of(points, even_odd=True), WHITE.times(min(1.0, max(0.0, mark.opacity)))
+    if isinstance(into, Color):
+        return Ink(outline, into).item(sight.frame_from_art, tint)
+    corner, extent = points.min(axis=0), np.ptp(points, axis=0)
+    stretched = Matrix.placing(
+        complex(*corner), complex(extent[0] / into.size.real, extent[1] / into.size.imag)
+    )
+    picture = _picture_item(into, Matrix() if into.size == scenery.picture.size else stretched, sight)
+    return Group((picture,), clip=(Ink(outline, WHITE).item(sight.frame_from_art),), tint=tint)

@@ -1,0 +1,107 @@
+"""The nodes that hold others or look at them: the film, scenes, groups, the camera and lights."""
+
+from __future__ import annotations
+
+from functools import partial
+
+from gaffe._base.color import WHITE, Color, RadialGradient
+from gaffe._base.geometry import Outline, Pair
+from gaffe._library import sorts
+from gaffe._library.parts import Shine
+from gaffe._library.placement import POSITION, at_of, placed_kind
+from gaffe._library.scenery import Scenery, load_picture
+from gaffe._score import types
+from gaffe._score.declarations import NodeKind, Parameter
+from gaffe._score.protocols import Given, Pose, Sight, View
+from gaffe._score.types import Sort
+
+# In the lighting of a Group, this much leaves a colour as it is.
+FULL_LIGHT = 128 / 255
+
+
+def _prepare_scenery(given: Given) -> Scenery | None:
+    return None if given["scenery"] is None else Scenery(given.open("scenery", partial(load_picture, given)))
+
+
+def home(pose: Pose) -> tuple[Pair, float]:
+    """Where the camera starts: centred, at the least zoom at which the scenery fills the frame."""
+    width, height = pose.frame_size
+    scenery: Scenery | None = pose.location.prepared
+    size = scenery.picture.size if scenery else complex(width, height)
+    return size / 2, max(width / size.real, height / size.imag)
+
+
+def _shine(view: View, sight: Sight) -> tuple[Shine, ...]:
+    radius, color = view["radius"], view["color"]
+    if radius <= 0:
+        return ()
+    stops = []
+    for offset in (step / 16 for step in range(17)):
+        strength = max(0.0, view["intensity"]) * (1 - offset**2) ** 2 * FULL_LIGHT
+        red, green, blue = (min(1.0, part * strength) for part in color[:3])
+        stops.append((offset, Color(red, green, blue, 1.0)))
+    return (
+        Shine(
+            Outline.box(-radius * (1 + 1j), radius * (2 + 2j)), RadialGradient(tuple(stops), 0j, radius, 0j)
+        ),
+    )
+
+
+SCENERY = Parameter(
+    "scenery",
+    sorts.FILE,
+    None,
+    "the picture behind everything; its pixels are the world's units",
+    constant=True,
+)
+BACKGROUND = Parameter("background", sorts.PAINT, WHITE, "what shows where nothing is drawn")
+
+FILM = NodeKind(name="film", summary="", parameters=(SCENERY, BACKGROUND), prepare=_prepare_scenery)
+SCENE = NodeKind(
+    name="scene",
+    summary="A member of `anime` with its own nodes, camera and `time`. It stays until the next one enters.",
+    example='scene night(background: "navy", enter: iris(0.5s)) { circle moon(30, fill: "ivory"); nop(1s); }',
+    parameters=(
+        Parameter("scenery", sorts.FILE, None, "by default, the script's", constant=True),
+        Parameter("background", sorts.PAINT, None, "by default, the script's"),
+        Parameter(
+            "enter", Sort("a transition", (types.TRANSITION,)), None, "`cut` by default", constant=True
+        ),
+    ),
+    prepare=_prepare_scenery,
+    derived={"background": lambda view: view.pose.read(view.pose.root, "background")},
+)
+CAMERA = NodeKind(
+    name="camera",
+    summary="Ready-made. It starts centred, at the least zoom at which the scenery fills the frame.",
+    example="to(camera, at: ball.at, zoom: 2, over: 1s);",
+    parameters=(
+        Parameter("x", sorts.NUMBER, None, "the world point at the frame's centre"),
+        Parameter("y", sorts.NUMBER, None),
+        *POSITION[2:],
+        Parameter("zoom", sorts.POSITIVE, None, "frame pixels to a world unit", multiplies=True),
+        Parameter("ambient", sorts.COLOR, WHITE, "the light where no `light` reaches"),
+    ),
+    derived={
+        "at": at_of,
+        "x": lambda view: home(view.pose)[0].real,
+        "y": lambda view: home(view.pose)[0].imag,
+        "zoom": lambda view: home(view.pose)[1],
+    },
+)
+GROUP = placed_kind(
+    name="group",
+    summary="Holds other nodes. They are placed from its origin, and turn about its `pivot`.",
+    example="group pair(at: (160, 90), angle: time / 1s) { circle a(10, x: -30); circle b(10, x: 30); }",
+    shifts_children=True,
+)
+LIGHT = placed_kind(
+    Parameter("radius", sorts.SIZE, 200.0, "where it has faded to nothing"),
+    Parameter("color", sorts.COLOR, WHITE),
+    Parameter("intensity", sorts.SIZE, 1.0, "at its centre; 1 is as bright as drawn"),
+    name="light",
+    summary="Adds to `camera.ambient` around it. All light together makes a colour at most twice as bright.",
+    example='light lamp(radius: 120, color: "gold", at: (160, 90));',
+    look=_shine,
+)
+BUILTINS = (GROUP, LIGHT)

@@ -1,0 +1,50 @@
+"""The settings, and the header of a script."""
+
+from __future__ import annotations
+
+from fractions import Fraction
+
+from gaffe._base import limits
+from gaffe._base.diagnostics import Fault
+from gaffe._base.times import frame_rate
+from gaffe._library import eases, sorts
+from gaffe._library.sets import BACKGROUND, SCENERY
+from gaffe._score import types
+from gaffe._score.declarations import Builtin, Parameter
+from gaffe._score.types import Sort
+
+
+def _prefix(name: str) -> str:
+    if any(mark in name for mark in "/\\") or not name.isprintable():
+        raise Fault("a prefix is a file name, never a path", "take the folder out, and choose one with `-o`")
+    return name
+
+
+SETTINGS = Builtin(
+    name="settings",
+    summary="",
+    parameters=(
+        SCENERY,
+        Parameter("scenery.regions", sorts.FILE, None, "the region file (`.lm`) of the scenery"),
+        Parameter("shot.from", sorts.whole(0), None, "the first frame that is written"),
+        Parameter("shot.to", sorts.whole(0), None, "the last frame that is written"),
+        Parameter(
+            "fps",
+            Sort("a number", (types.NUMBER,), frame_rate),
+            Fraction(24),
+            "frames a second; 29.97 is 30000/1001",
+        ),
+        BACKGROUND,
+        Parameter("ease", sorts.EASE, eases.linear, "the default ease of a timed script"),
+        Parameter("seed", sorts.whole(0), 0, "another seed gives other draws to `random` and `noise`"),
+    ),
+)
+ANIME = Builtin(
+    name="anime",
+    summary="",
+    parameters=(
+        Parameter("prefix", Sort("a string", (types.STRING,), _prefix), constant=True),
+        Parameter("width", sorts.whole(1, limits.FRAME_SIDE), constant=True),
+        Parameter("height", sorts.whole(1, limits.FRAME_SIDE), constant=True),
+    ),
+)

@@ -1,0 +1,115 @@
+"""The sorts of argument that built-ins share."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable
+from fractions import Fraction
+from typing import Any
+
+from gaffe._base import times
+from gaffe._base.color import parse_color
+from gaffe._base.diagnostics import Fault, listing, suggest
+from gaffe._score import types
+from gaffe._score.types import Sort, Type
+
+_LARGEST = 1e12
+
+
+def _bounded(value: Any) -> Any:
+    if not abs(value) <= _LARGEST:
+        raise Fault("this value is too large, or not a number", f"keep it within ±{_LARGEST:.0e}")
+    return value
+
+
+def _number(value: Any) -> float:
+    return float(_bounded(value))
+
+
+def _pair(value: Any) -> complex:
+    return complex(_bounded(value)) if isinstance(value, complex) else _number(value) * (1 + 1j)
+
+
+def _length(value: Fraction | float) -> Fraction:
+    if _bounded(value) < 0:
+        raise Fault("a time cannot be negative", "give 0s or more")
+    return times.exact(value)
+
+
+def _color(value: Any) -> Any:
+    return parse_color(value) if isinstance(value, str) else value
+
+
+def _above_zero(value: Any) -> Any:
+    if not _bounded(value) >= 1e-9:
+        raise Fault("this must be more than 0", "give a positive number")
+    return value
+
+
+def whole_number(value: Fraction | float, least: int, most: float = _LARGEST) -> int:
+    if value > most:
+        raise Fault(f"this is more than the limit of {most:,.0f}", "give a smaller number")
+    if not value >= least or value != math.floor(value):
+        raise Fault(f"this must be a whole number, {least} or more", "round() makes a number whole")
+    return int(value)
+
+
+def whole(least: int, most: float = _LARGEST) -> Sort:
+    return Sort("a whole number", (types.NUMBER,), lambda value: whole_number(value, least, most))
+
+
+def one_of(*words: str) -> Sort:
+    def convert(word: str) -> str:
+        if word not in words:
+            raise Fault(f"`{word}` is not one of {listing(words)}", *suggest(word, words))
+        return word
+
+    return Sort(listing(words), (types.STRING,), convert, words)
+
+
+def text_of(value: Any) -> str:
+    """A value as `str` writes it."""
+    if isinstance(value, bool):
+        return str(value).lower()
+    if isinstance(value, int | float | Fraction):
+        return f"{round(float(value), 6) + 0.0:f}".rstrip("0").rstrip(".")
+    if isinstance(value, complex):
+        return f"({text_of(value.real)}, {text_of(value.imag)})"
+    if type(value) is tuple:
+        return f"[{', '.join(map(text_of, value))}]"
+    return str(getattr(value, "css", value))
+
+
+def _moving(description: str, *kinds: Type, convert: Callable[[Any], Any], **more: Any) -> Sort:
+    return Sort(description, kinds, convert, inbetweens=True, **more)
+
+
+ANY = Sort("any value")
+NUMBER = _moving("a number", types.NUMBER, convert=_number)
+SIZE = _moving("a number", types.NUMBER, convert=_number, within=(0, math.inf))
+SHARE = _moving("a number from 0 to 1", types.NUMBER, convert=_number, within=(0, 1))
+POSITIVE = _moving("a number above 0", types.NUMBER, convert=lambda value: float(_above_zero(value)))
+RATE = Sort("a number above 0", (types.NUMBER,), lambda value: times.exact(_above_zero(value)))
+ANGLE = _moving("an angle", types.ANGLE, convert=_number)
+LENGTH = Sort("a time", (types.TIME,), _length)
+PAIR = _moving("a pair", types.PAIR, convert=_pair)
+PAIR_OR_NUMBER = _moving("a pair or a number", types.PAIR, types.NUMBER, convert=_pair)
+EXTENT = _moving("a pair or a number", types.PAIR, types.NUMBER, convert=_pair, within=(0, math.inf))
+COLOR = _moving("a colour", types.COLOR, convert=_color)
+PAINT = _moving("a colour or a gradient", types.PAINT, convert=_color)
+STRING = Sort("a string", (types.STRING,))
+TEXT = Sort("a string", (types.STRING, types.NUMBER), text_of)
+FILE = Sort("a file name", (types.STRING,))
+TRUTH = Sort("true or false", (types.TRUTH,))
+EASE = Sort("an ease", (types.EASE,))
+NODE = Sort("a node", (types.NODE,))
+REGION = Sort("a region", (types.REGION,))
+NODE_OR_REGION = Sort("a node or a region", (types.NODE, types.REGION))
+
+
+def sort_of_var(first: Type) -> Sort:
+    """What a var takes once its first value has fixed its type. A bare number may turn out to be an angle."""
+    if first.is_quantity:
+        return _moving(str(first), first, *[types.ANGLE] * (first == types.NUMBER), convert=_number)
+    known = {types.PAIR: PAIR, types.COLOR: COLOR, types.GRADIENT: PAINT, types.PAINT: PAINT}
+    return known.get(first) or Sort(str(first), (first,), inbetweens=first == types.STRING)
