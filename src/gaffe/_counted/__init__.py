@@ -1,0 +1,1 @@
+"""Counted scripts: a Score to its queue of slots, and the queue to a Reel."""
