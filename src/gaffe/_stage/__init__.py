@@ -1,0 +1,1 @@
+"""Timed scripts: runs a Score forward, without pixels, and makes a Reel of it. It names no operation."""

@@ -1,0 +1,213 @@
+"""The state of a property: what drives it, and the relative operations that lie on top.
+
+Its value is base ⊕ settled ⊕ each layer, where ⊕ adds, or multiplies for a scale. The base is a driver's
+value while there is one, and `settled` gathers the relative operations that have ended.
+"""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass, field, replace
+from fractions import Fraction
+from typing import Any, NamedTuple
+
+from gaffe._base.source import Span
+from gaffe._score.expressions import Constant, Expr, Surroundings
+from gaffe._score.protocols import Curve, Pose
+from gaffe._score.score import Node
+
+Calls = tuple[tuple[str, Span], ...]
+# A factor of 0 is kept as this, so that the way back can divide by it.
+_LEAST_FACTOR = 1e-12
+
+
+class Exposure(NamedTuple):
+    """Poses change only every `step` seconds from `anchor`, and at `end`."""
+
+    anchor: Fraction
+    step: Fraction
+    end: Fraction | None
+
+    def shown_at(self, time: Fraction) -> Fraction:
+        due = self.anchor + math.ceil((time - self.anchor) / self.step) * self.step
+        return self.end if self.end is not None and time <= self.end < due else due
+
+    def held(self, time: float) -> float:
+        anchor, step = float(self.anchor), float(self.step)
+        return anchor + math.floor((time - anchor) / step + 1e-9) * step
+
+
+@dataclass(frozen=True)
+class Live:
+    """The curve of a binding."""
+
+    value: Expr
+    around: Surroundings
+
+    def at(self, progress: float, pose: Pose) -> Any:
+        return self.value.evaluate(pose, self.around)
+
+
+@dataclass(eq=False, slots=True)
+class Track:
+    """A curve at work on a channel, from `begins` to `ends`. Its progress is (time - origin) × rate."""
+
+    channel: Channel
+    curve: Curve
+    span: Span
+    calls: Calls = ()
+    absolute: bool = True
+    begins: Fraction = Fraction(0)
+    ends: Fraction = Fraction(0)
+    origin: float = 0.0
+    rate: float = 0.0
+    exposure: Exposure | None = None
+    then: Curve | None = None
+    absorbed: Any = None
+
+    def progress(self, time: float) -> float:
+        if self.exposure is not None:
+            time = self.exposure.held(time)
+        progress = (time - self.origin) * self.rate
+        return 0.0 if progress < 0 else 1.0 if progress > 1 else progress
+
+    def exact_progress(self, time: Fraction) -> float:
+        """For its own beginning and end, where rounding must not leave it just short."""
+        progress = (float(time) - self.origin) * self.rate if self.rate else 1.0
+        return 0.0 if progress < 1e-9 else 1.0 if progress > 1 - 1e-9 else progress
+
+    def mirrored(self, turn: Fraction) -> Track:
+        begins, ends = 2 * turn - self.ends, 2 * turn - self.begins
+        return replace(self, begins=begins, ends=ends, origin=2 * float(turn) - self.origin, rate=-self.rate)
+
+
+@dataclass(eq=False, slots=True)
+class Channel:
+    """A `base` of None leaves the value to the node's kind, and a `settled` of None changes nothing."""
+
+    node: Node
+    name: str
+    multiplies: bool
+    base: Any
+    driver: Track | None = None
+    settled: Any = None
+    layers: list[Track] = field(default_factory=list)
+
+    def combine(self, value: Any, offset: Any) -> Any:
+        if value is None or offset is None:
+            return offset if value is None else value
+        if not self.multiplies:
+            return value + offset
+        if isinstance(value, complex):
+            return complex(
+                value.real * (offset.real or _LEAST_FACTOR), value.imag * (offset.imag or _LEAST_FACTOR)
+            )
+        return value * (offset or _LEAST_FACTOR)
+
+    def opposite(self, offset: Any) -> Any:
+        if offset is None or not self.multiplies:
+            return offset and -offset
+        if isinstance(offset, complex):
+            return complex(1 / (offset.real or _LEAST_FACTOR), 1 / (offset.imag or _LEAST_FACTOR))
+        return 1 / (offset or _LEAST_FACTOR)
+
+    def settle(self, offset: Any) -> None:
+        unchanged = (1 + 1j if isinstance(offset, complex) else 1.0) if self.multiplies else None
+        self.settled = self.combine(unchanged if self.settled is None else self.settled, offset)
+
+
+class Channels:
+    """Only what was touched or bound has a channel.
+
+    Those in `moving` may differ at any time, and those in `changed` have since it was last cleared.
+    """
+
+    def __init__(self) -> None:
+        self.by_key: dict[tuple[Node, str], Channel] = {}
+        self.moving: dict[Channel, None] = {}
+        self.changed: dict[Channel, None] = {}
+
+    def of(self, node: Node, name: str) -> Channel:
+        if (channel := self.by_key.get((node, name))) is None:
+            parameter = node.property(name)
+            channel = self.by_key[node, name] = Channel(
+                node, name, bool(parameter and parameter.multiplies), None
+            )
+            self._as_declared(channel)
+        return channel
+
+    def wake(self, nodes: list[Node]) -> None:
+        """Puts nodes in their declared state, with their bindings at work."""
+        wanted = set(nodes)
+        for node in nodes:
+            for name, given in node.given.items():
+                if not isinstance(given, Constant):
+                    self.of(node, name)
+            for name in node.kind.adjusts:
+                self.of(node, name)
+        for channel in self.by_key.values():
+            if channel.node in wanted:
+                self._as_declared(channel)
+                self._note(channel)
+
+    def rest(self, nodes: list[Node]) -> None:
+        """Nodes that are out of sight cost nothing."""
+        gone = set(nodes)
+        self.moving = {channel: None for channel in self.moving if channel.node not in gone}
+
+    def set(self, channel: Channel, value: Any, time: Fraction) -> None:
+        self._take_over(channel, None, time)
+        channel.base, channel.settled = value, None
+        self._note(channel)
+
+    def begin(self, track: Track, pose: Pose, again: bool = False) -> None:
+        """`again` is for a track that replays an earlier one, in either direction."""
+        channel = track.channel
+        if not track.absolute:
+            if again:
+                channel.settle(channel.opposite(track.curve.at(track.exact_progress(track.begins), pose)))
+            channel.layers.append(track)
+        else:
+            self._take_over(channel, track, track.begins)
+            if not again:
+                track.absorbed, channel.settled = channel.settled, None
+            elif track.rate > 0 and track.absorbed is not None:
+                channel.settle(channel.opposite(track.absorbed))
+        self._note(channel)
+
+    def end(self, track: Track, time: Fraction, pose: Pose) -> None:
+        channel, progress = track.channel, track.exact_progress(time)
+        if track in channel.layers:
+            channel.layers.remove(track)
+            channel.settle(track.curve.at(progress, pose))
+        elif channel.driver is not track:
+            return
+        elif track.then is not None and progress == 1:
+            channel.driver = Track(channel, track.then, track.span, track.calls)
+        else:
+            channel.base, channel.driver = track.curve.at(progress, pose), None
+            if track.rate < 0 and track.absorbed is not None:
+                channel.base = channel.combine(channel.base, channel.opposite(track.absorbed))
+                channel.settle(track.absorbed)
+        track.ends = time
+        self._note(channel)
+
+    def _take_over(self, channel: Channel, track: Track | None, time: Fraction) -> None:
+        if channel.driver is not None:
+            channel.driver.ends = time
+        channel.driver = track
+
+    def _as_declared(self, channel: Channel) -> None:
+        node, given = channel.node, channel.node.given.get(channel.name)
+        channel.base, channel.driver, channel.settled, channel.layers = None, None, None, []
+        if isinstance(given, Constant):
+            channel.base = given.value
+        elif given is not None:
+            channel.driver = Track(channel, Live(given, Surroundings()), given.span, tuple(node.calls()))
+
+    def _note(self, channel: Channel) -> None:
+        self.changed[channel] = None
+        if channel.driver or channel.layers or channel.name in channel.node.kind.adjusts:
+            self.moving[channel] = None
+        else:
+            self.moving.pop(channel, None)

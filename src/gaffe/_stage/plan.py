@@ -1,0 +1,204 @@
+"""Turns a Score's members into tasks with lengths, and refuses what has no length or does not fit."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from fractions import Fraction
+
+from gaffe._base import limits
+from gaffe._base.diagnostics import Fault, Report
+from gaffe._base.source import Span
+from gaffe._library.timing import FOREVER
+from gaffe._score.declarations import Pace
+from gaffe._score.expressions import Constant, Expr
+from gaffe._score.score import Body, Branch, Compound, Invoke, Let, Member, Node, Scene, Score, Step
+from gaffe._stage import tasks
+from gaffe._stage.acting import Act
+from gaffe._stage.lengths import ZERO, Length, check_fit, combined, deal, in_turn
+from gaffe._stage.runner import Task
+from gaffe._stage.state import cast_of
+
+
+def too_long(span: Span) -> Fault:
+    return Fault(
+        f"this film runs past the limit of {limits.FILM_SECONDS // 3600} hours",
+        "shorten it; a `while:` whose condition stays true never ends",
+        span=span,
+    )
+
+
+class Planner:
+    def __init__(self, report: Report) -> None:
+        self._report = report
+        self._bodies: dict[Body, Task] = {}
+        self._planning: set[Body] = set()
+        self.size = 0
+
+    def film(self, score: Score) -> Task:
+        film = self._scene(score.span, score.root, score.body)
+        self._needs_no_share(film)
+        if film.length.fixed > limits.FILM_SECONDS:
+            self._report.add(too_long(score.span).diagnostic(score.span))
+        self._report.raise_errors()
+        return film
+
+    def _task(self, member: Member) -> Task:
+        self.size += 1
+        match member:
+            case Step():
+                return Act(member.span, _length_of(member), member)
+            case Compound():
+                return self._compound(member)
+            case Invoke():
+                return self._call(member)
+            case Let():
+                return tasks.Assign(member.span, Length(), member)
+            case Branch():
+                sides = [self._needs_no_share(self._task(side)) for side in (member.then, member.otherwise)]
+                return tasks.Choose(member.span, Length(open=member.span), member.condition, *sides)
+            case Scene():
+                return self._scene(member.span, member.node, member.body)
+
+    def _scene(self, span: Span, scene: Node, body: Compound) -> Task:
+        actors = []
+        for node in cast_of(scene):
+            with self._report.inside(*node.calls() if node.running else ()):
+                actors += [(node, self._needs_no_share(self._task(member))) for member in node.running]
+        inside = self._task(body)
+        return tasks.Enter(span, inside.length, scene, inside, tuple(actors))
+
+    def _call(self, invoke: Invoke) -> Task:
+        body = invoke.body
+        if body.pipe is not None and body not in self._planning:
+            self._planning.add(body)
+            with self._report.inside((body.name, invoke.span)):
+                self._bodies[body] = self._task(body.pipe)
+        length = self._bodies[body].length if body in self._bodies else Length(open=invoke.span)
+        if length.elastic:
+            length = replace(length, calls=(*length.calls, (body.name, invoke.span)))
+        return tasks.Call(invoke.span, length, invoke, self._bodies)
+
+    def _compound(self, compound: Compound) -> Task:
+        span, options = compound.span, compound.options
+        task, times, condition = self._one_pass(compound), options.get("times"), options.get("while")
+        forever = isinstance(times, Constant) and times.value == FOREVER
+        if isinstance(times, Constant) and not forever:
+            task = tasks.Again(span, task.length.times(times.value), task, times)
+        elif times or condition:
+            if task.length == Length():
+                self._report.add(tasks.pass_takes_no_time().diagnostic(span))
+            length = Length(open=span, rigid=task.length.rigid)
+            task = tasks.Again(
+                span, length, self._needs_no_share(task), None if forever else times, condition
+            )
+        delay, exposure = options.get("delay"), options.get("exposure")
+        if delay or exposure or "ease" in options:
+            length = in_turn([_given_length(delay), task.length]) if delay else task.length
+            held = exposure.value if isinstance(exposure, Constant) else None
+            task = tasks.WithOptions(span, length, task, delay, options.get("ease"), held)
+        return tasks.InBackground(span, Length(), task) if forever else task
+
+    def _one_pass(self, compound: Compound) -> Task:
+        span, kind = compound.span, compound.kind
+        size, stagger = compound.options.get("size"), compound.options.get("stagger")
+        members = [self._task(member) for member in compound.members]
+        together = kind.together or kind.holds
+        if kind.returns and not together:
+            members = [
+                member if isinstance(member, tasks.Assign) else _there_and_back(member) for member in members
+            ]
+        portion = Fraction(1, 2) if kind.returns and together else Fraction(1)
+        if together or stagger:
+            length = self._sized(compound, members, _together(members, stagger), portion)
+            task: Task = tasks.Together(span, length, tuple(members), size, portion, stagger, kind.together)
+            if (
+                kind.together
+                and length == Length()
+                and any(isinstance(each, tasks.InBackground) for each in members)
+            ):
+                hint = "give it a size, or move the `forever` compounds out of it"
+                self._report.warn(
+                    span, f"this `{kind.name}` ends at once, and stops what runs `forever` in it", hint
+                )
+        else:
+            length = self._sized(compound, members, in_turn([member.length for member in members]), portion)
+            task = tasks.InTurn(span, length, tuple(members), size, portion)
+        return _there_and_back(task) if portion < 1 else task
+
+    def _sized(self, compound: Compound, members: list[Task], natural: Length, portion: Fraction) -> Length:
+        """The compound's length, once its members are found to fit its size."""
+        kind, size, stagger = compound.kind, compound.options.get("size"), compound.options.get("stagger")
+        if size is None:
+            return natural
+        is_pipe = not (kind.together or kind.holds or stagger)
+        for member in members:
+            if member.length.open and not (
+                is_pipe and isinstance(member, Act) and "speed" in member.step.arguments
+            ):
+                hint = f"leave out the size of the `{kind.name}` at {compound.span.position}"
+                self._report.error(
+                    member.length.open,
+                    "this length is only known on arrival, so it cannot share a fixed size",
+                    hint,
+                )
+        if not isinstance(size, Constant):
+            return Length(open=size.span, rigid=natural.rigid)
+        with self._report.catching(compound.span):
+            if is_pipe:
+                deal([member.length for member in members], size.value, Fraction(1))
+            else:
+                _check_together(members, stagger, size.value * portion)
+        return Length(size.value * portion, rigid=natural.rigid)
+
+    def _needs_no_share(self, task: Task) -> Task:
+        if task.length.elastic:
+            hints = "give it `over: 1s`, or give a compound around it a size: `pipe(1s) { ... }`"
+            with self._report.inside(*task.length.calls):
+                self._report.error(task.length.elastic, "this has no length", hints)
+        return task
+
+
+def _length_of(step: Step) -> Length:
+    operation = step.operation
+    if "speed" in step.arguments:
+        return Length(open=step.span, rigid=True)
+    if (given := step.arguments.get(operation.over)) is not None:
+        return _given_length(given)
+    if operation.length is not None:
+        return Length(operation.length(step.prepared), rigid=operation.pace is Pace.RIGID)
+    return Length(elastic=step.span) if operation.pace is Pace.LASTING else Length()
+
+
+def _given_length(given: Expr) -> Length:
+    return Length(given.value) if isinstance(given, Constant) else Length(open=given.span)
+
+
+def _there_and_back(task: Task) -> Task:
+    return tasks.ThereAndBack(task.span, task.length.times(2), task)
+
+
+def _leads(members: list[Task], stagger: Expr | None) -> list[tuple[Task, Fraction]]:
+    """How much of the compound's time each member does without. Elastic ones are all equally long."""
+    timed = [member for member in members if not isinstance(member, tasks.Assign)]
+    gap = stagger.value if isinstance(stagger, Constant) else ZERO
+    return [
+        (member, gap * (len(timed) - 1 if member.length.elastic else place))
+        for place, member in enumerate(timed)
+    ]
+
+
+def _together(members: list[Task], stagger: Expr | None) -> Length:
+    longest = max((lead + member.length.fixed for member, lead in _leads(members, stagger)), default=ZERO)
+    return combined(
+        [member.length for member in members] + ([_given_length(stagger)] if stagger else []), longest
+    )
+
+
+def _check_together(members: list[Task], stagger: Expr | None, size: Fraction) -> None:
+    for member, lead in _leads(members, stagger):
+        check_fit(
+            lead + member.length.fixed,
+            size,
+            member.span,
+            bool(member.length.elastic) and not member.length.fixed,
+        )

@@ -1,0 +1,166 @@
+"""The film at one time. Values are worked out when they are asked for, so bindings need no sorting."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import cached_property
+from typing import Any, TypeVar
+
+from gaffe._base.diagnostics import Fault, chain_of_calls
+from gaffe._base.geometry import Matrix
+from gaffe._base.source import Span
+from gaffe._library.placement import PARENT, parent_from_node
+from gaffe._score.expressions import Constant
+from gaffe._score.protocols import View
+from gaffe._score.score import Node
+from gaffe._stage.channels import Calls, Channel, Track
+from gaffe._stage.state import State
+
+T = TypeVar("T")
+# A channel's driver, or, in a tuple, its adjustment.
+_Wanted = Channel | tuple[Channel]
+
+
+class Circle(Fault):
+    """Bindings that wait for each other."""
+
+
+def traced(fault: Fault, calls: Calls) -> Fault:
+    """Adds the chain of calls, unless a place nearer to the cause has."""
+    if not fault.is_traced:
+        fault.hints, fault.is_traced = fault.hints + chain_of_calls(list(calls)), True
+    return fault
+
+
+class Pose:
+    """Reading it changes nothing in the film. It is good until the state next changes."""
+
+    def __init__(self, state: State, time: float) -> None:
+        self._state, self.time = state, time
+        self._channels = state.channels.by_key
+        self._known: dict[object, Any] = {}
+        self._waiting: dict[_Wanted, None] = {}
+        self._placed: dict[Node, Matrix] = {}
+        self.root, self.camera, self.frame_size = state.score.root, state.score.camera, state.score.size
+
+    @property
+    def seed(self) -> int:
+        seed: int = self._state.score.settings["seed"].value
+        return seed
+
+    @property
+    def location(self) -> Node:
+        return self._state.scene if self._state.scene.prepared else self.root
+
+    def age(self, node: Node) -> float:
+        return self.time if node is self.root else self.time - float(self._state.entered.get(node, self.time))
+
+    def read(self, node: Node, name: str) -> Any:
+        if (channel := self._channels.get((node, name))) is not None:
+            return self.value(channel)
+        given = node.given.get(name)
+        if name in node.kind.adjusts or not (given is None or isinstance(given, Constant)):
+            return self.value(self._state.channels.of(node, name))
+        return self._default(node, name) if given is None else given.value
+
+    def value(self, channel: Channel) -> Any:
+        adjust = channel.node.kind.adjusts.get(channel.name)
+        if adjust is None:
+            return self._made(channel)
+        node = channel.node
+        return self._guarded((channel,), node.span, (), lambda: adjust(View(node, self), self._made(channel)))
+
+    def unadjusted(self, node: Node, name: str) -> Any:
+        return self._made(self._state.channels.of(node, name))
+
+    def simulation(self, node: Node) -> Any:
+        return self._state.simulations.get(node)
+
+    def once(self, key: object, make: Callable[[], T]) -> T:
+        if key not in self._known:
+            self._known[key] = make()
+        known: T = self._known[key]
+        return known
+
+    def _made(self, channel: Channel) -> Any:
+        value = self.base(channel)
+        for layer in channel.layers:
+            value = channel.combine(value, layer.curve.at(layer.progress(self.time), self))
+        return value
+
+    def base(self, channel: Channel) -> Any:
+        value = channel.base if channel.driver is None else self._drive(channel, channel.driver)
+        if value is None:
+            value = self._default(channel.node, channel.name)
+        return value if channel.settled is None else channel.combine(value, channel.settled)
+
+    def _drive(self, channel: Channel, track: Track) -> Any:
+        return self._guarded(
+            channel, track.span, track.calls, track.curve.at, track.progress(self.time), self
+        )
+
+    def _guarded(
+        self, key: _Wanted, span: Span, calls: Calls, work: Callable[..., Any], *arguments: Any
+    ) -> Any:
+        """Works a value out once, and notices when that needs the value itself."""
+        if key in self._known:
+            return self._known[key]
+        if key in self._waiting:
+            raise self._circle(key, span)
+        self._waiting[key] = None
+        try:
+            value = self._known[key] = work(*arguments)
+        except Fault as fault:
+            raise traced(fault.place(span), calls) from None
+        except RecursionError:
+            raise Fault(
+                "this chain of bindings is too long", "bind each to an earlier node", span=span
+            ) from None
+        finally:
+            del self._waiting[key]
+        return value
+
+    def _default(self, node: Node, name: str) -> Any:
+        parameter = node.kind.parameter.get(name)
+        if parameter is None or parameter.default is not None:
+            return parameter and parameter.default
+        derive = node.kind.derived.get(name)
+        return derive and derive(View(node, self))
+
+    def _circle(self, key: _Wanted, span: Span) -> Circle:
+        waiting = list(self._waiting)
+        channels = dict.fromkeys(
+            each[0] if isinstance(each, tuple) else each for each in waiting[waiting.index(key) :]
+        )
+        links = [f"`{each.node}.{each.name.split('#')[0]}`".replace("`.", "`") for each in channels]
+        circle = " → ".join([*links[:12], *["..."] * (len(links) > 12), links[0]])
+        hint = "give one of them a value that does not depend on the others"
+        return Circle(f"these are bound in a circle: {circle}", hint, span=span)
+
+    def parent(self, node: Node) -> Node | None:
+        attached = self._channels.get((node, PARENT))
+        parent: Node | None = (attached and attached.base) or node.parent
+        return parent
+
+    def children(self, node: Node) -> list[Node]:
+        near = dict.fromkeys([*node.children, *self._attached])
+        return [child for child in near if self.parent(child) is node]
+
+    @cached_property
+    def _attached(self) -> list[Node]:
+        return [node for node, name in self._channels if name == PARENT]
+
+    def world_from_node(self, node: Node) -> Matrix:
+        if node not in self._placed:
+            own = parent_from_node(View(node, self)) if node.kind.is_placed else Matrix()
+            self._placed[node] = self.world_from_inside(self.parent(node)) @ own
+        return self._placed[node]
+
+    def world_from_inside(self, node: Node | None) -> Matrix:
+        if node is None:
+            return Matrix()
+        placed = self.world_from_node(node)
+        return placed @ Matrix.placing(-self.read(node, "pivot")) if node.kind.shifts_children else placed
+
+    def warn(self, node: Node, fault: Fault) -> None:
+        self._state.report.add(fault.diagnostic(node.span, "warning"))

@@ -1,0 +1,141 @@
+"""A timed script as a Reel. Going back in time starts anew, so any order of asking gives the same."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from fractions import Fraction
+from functools import cached_property
+from typing import Any
+
+from gaffe._base import limits
+from gaffe._base.diagnostics import Fault, Report, ScriptError
+from gaffe._base.source import Span
+from gaffe._layup.items import Layup
+from gaffe._layup.reel import Lens
+from gaffe._library.transitions import Transition
+from gaffe._score.expressions import OUTSIDE, Constant, Expr
+from gaffe._score.score import Node, Score
+from gaffe._stage.painter import Painter
+from gaffe._stage.plan import Planner, too_long
+from gaffe._stage.pose import Circle, Pose
+from gaffe._stage.runner import Run, Runner, Task, at_time
+from gaffe._stage.state import State
+
+_WAKINGS_AT_ONCE = 200_000
+
+
+class Stage:
+    """One performance, from the start onwards. Without a lens it draws nothing."""
+
+    def __init__(self, reel: TimedReel, lens: Lens | None) -> None:
+        score = reel.score
+        self.lens, self.time = lens, Fraction(0)
+        self._state = State(score, reel.report, score.root)
+        self.runner = Runner(self._state, _WAKINGS_AT_ONCE + 50 * (reel.tasks + len(score.nodes)))
+        self.film = Run(reel.plan, None, (), self.time, OUTSIDE, score.settings["ease"].value)
+        self.runner.sleep(self.film, self.time)
+        self._painter = Painter(self._state, lens) if lens else None
+        self._leaving: tuple[Transition, Layup] | None = None
+        self.runner.on_scene = self._hold_last_pose
+
+    def pose_at(self, time: Fraction) -> Pose:
+        self.time = time
+        self.runner.advance(time)
+        return Pose(self._state, float(time))
+
+    def layup(self, pose: Pose) -> Layup:
+        if self._painter is None:
+            raise TypeError("this stage has no lens")
+        layup = self._painter.layup(pose)
+        if self._leaving is not None:
+            transition, old = self._leaving
+            progress = (self.time - self._state.entered[self._state.scene]) / transition.length
+            if progress < 1:
+                return transition.layup(old, layup, float(progress), layup.size[0] / pose.frame_size[0])
+        return layup
+
+    def _hold_last_pose(self, entering: Node, time: Fraction) -> None:
+        pose = Pose(self._state, float(time))
+        transition: Transition | None = pose.read(entering, "enter")
+        self._leaving = (
+            (transition, self._painter.layup(pose))
+            if self._painter and transition and transition.length
+            else None
+        )
+
+
+class TimedReel:
+    def __init__(self, score: Score, report: Report) -> None:
+        self.score, self.report, self.size, self.fps = score, report, score.size, score.fps
+        planner = Planner(report)
+        self.plan: Task = planner.film(score)
+        self.tasks = planner.size
+        self._stage: Stage | None = None
+        self._check_declarations()
+
+    @cached_property
+    def duration(self) -> Fraction:
+        if not self.plan.length.open:
+            return self.plan.length.fixed
+        with self._running():
+            stage = Stage(self, None)
+            stage.runner.advance(Fraction(limits.FILM_SECONDS), until=stage.film)
+            if not stage.film.over:
+                raise too_long(self.plan.length.open)
+        return stage.film.now
+
+    def layup(self, time: Fraction, lens: Lens) -> Layup:
+        with self._posed(time, lens) as (stage, pose):
+            return stage.layup(pose)
+
+    def values(self, time: Fraction, expressions: list[Expr]) -> list[Any]:
+        with self._posed(time, None) as (_, pose):
+            return [expression.evaluate(pose, OUTSIDE) for expression in expressions]
+
+    def operations(self, until: Fraction) -> Iterator[tuple[Fraction, Fraction, Span, bool]]:
+        """The start, end and place of each operation, and whether it runs backward."""
+        started: dict[tuple[Fraction, Fraction, Span, bool], None] = {}
+        stage = Stage(self, None)
+        stage.runner.on_operation = lambda run, end, back: started.setdefault(
+            (run.now, end, run.task.span, back)
+        )
+        for second in range(int(until) + 1):
+            with self._running():
+                stage.runner.advance(min(Fraction(second + 1), until))
+            yield from (each for each in started if each[0] < until or each[1] == until)
+            started.clear()
+
+    @contextmanager
+    def _posed(self, time: Fraction, lens: Lens | None) -> Iterator[tuple[Stage, Pose]]:
+        stage, self._stage = self._stage, None
+        if stage is None or time < stage.time or lens != stage.lens:
+            stage = Stage(self, lens)
+        with self._running():
+            pose = stage.pose_at(time)
+            try:
+                yield stage, pose
+            except Fault as fault:
+                raise at_time(fault, time) from None
+        self._stage = stage
+
+    @contextmanager
+    def _running(self) -> Iterator[None]:
+        try:
+            yield
+        except Fault as fault:
+            raise ScriptError([fault.diagnostic(self.score.span)]) from None
+
+    def _check_declarations(self) -> None:
+        """Finds circles, and warnings about art, in every scene. Other faults wait for their time."""
+        pose = Pose(State(self.score, self.report, self.score.root), 0.0)
+        for node in self.score.nodes:
+            bound = [name for name, given in node.given.items() if not isinstance(given, Constant)]
+            with suppress(Fault):
+                try:
+                    for name in bound + ["pivot"] * (node.prepared is not None):
+                        pose.read(node, name)
+                except Circle as circle:
+                    self.report.add(circle.diagnostic(node.span))
+                    break
+        self.report.raise_errors()

@@ -1,0 +1,161 @@
+"""The scheduler. It wakes each run at its exact time, and at one time in the order of the script."""
+
+from __future__ import annotations
+
+import heapq
+import math
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from enum import IntEnum
+from fractions import Fraction
+from typing import Any, Protocol
+
+from gaffe._base.diagnostics import Fault
+from gaffe._base.source import Span
+from gaffe._base.times import seconds_text
+from gaffe._score.expressions import Expr, Surroundings
+from gaffe._score.protocols import Ease
+from gaffe._score.score import Node
+from gaffe._stage.channels import Calls, Exposure, Track
+from gaffe._stage.lengths import Length
+from gaffe._stage.pose import Pose, traced
+from gaffe._stage.state import State
+
+_AFTER_ITS_CHILDREN = (math.inf,)
+
+
+class Phase(IntEnum):
+    """The order of what is due at one time."""
+
+    END = 0
+    BEGIN = 1
+    TICK = 2
+
+
+class Task(Protocol):
+    @property
+    def span(self) -> Span: ...
+
+    @property
+    def length(self) -> Length: ...
+
+    def wake(self, run: Run, runner: Runner) -> None:
+        """Called when the run begins, with `stage` 0, and each time that a child or a sleep of it ends."""
+
+
+@dataclass(eq=False, slots=True)
+class Run:
+    """A task under way. `share` is the time dealt to one without a length; `tempo` scales those with one."""
+
+    task: Task
+    parent: Run | None
+    order: tuple[float, ...]
+    now: Fraction
+    around: Surroundings
+    ease: Ease
+    share: Fraction | None = None
+    tempo: Fraction = Fraction(1)
+    exposure: Exposure | None = None
+    calls: Calls = ()
+    way_out: list[Track] | None = None  # what the cycle around it will have to retrace
+    keeper: Run | None = None  # whose end stops the background runs that it starts
+    background: bool = False
+    stage: int = 0
+    notes: Any = None
+    children: dict[Run, None] = field(default_factory=dict)
+    tracks: list[Track] = field(default_factory=list)
+    over: bool = False
+
+
+class Runner:
+    """`on_scene` hears that a scene is about to enter, and `on_operation` of each that starts."""
+
+    def __init__(self, state: State, most_at_once: int) -> None:
+        self.state = state
+        self.on_scene: Callable[[Node, Fraction], None] | None = None
+        self.on_operation: Callable[[Run, Fraction, bool], None] | None = None
+        self._agenda: list[tuple[float, float, Phase, tuple[float, ...], int, Fraction, Run]] = []
+        self._woken = self._planned = 0
+        self._most_at_once, self._instant = most_at_once, -1
+
+    def advance(self, time: Fraction, until: Run | None = None) -> None:
+        """Does all that is due by `time`, or stops sooner when the run `until` is over."""
+        limit, agenda = float(time), self._agenda
+        while agenda and agenda[0][0] <= limit and not (until and until.over):
+            due, *_, now, run = heapq.heappop(agenda)
+            if run.over:
+                continue
+            run.now = now
+            try:
+                self._keep_pace(due)
+                run.task.wake(run, self)
+            except Fault as fault:
+                raise at_time(traced(fault.place(run.task.span), run.calls), now) from None
+            run.stage += 1
+
+    def pose(self, run: Run) -> Pose:
+        return Pose(self.state, float(run.now))
+
+    def evaluate(self, run: Run, value: Expr) -> Any:
+        return value.evaluate(self.pose(run), run.around)
+
+    def start(self, parent: Run, task: Task, place: int = 0, after: Fraction | None = None) -> Run:
+        """The child inherits from its parent; the caller may change it before it first wakes."""
+        now = parent.now + after if after else parent.now
+        child = Run(
+            task,
+            parent,
+            (*parent.order, place),
+            now,
+            parent.around,
+            parent.ease,
+            parent.share,
+            parent.tempo,
+            parent.exposure,
+            parent.calls,
+            parent.way_out,
+            parent.keeper,
+        )
+        parent.children[child] = None
+        self.sleep(child, now)
+        return child
+
+    def start_in_background(self, run: Run, task: Task, keeper: Run) -> Run:
+        child = self.start(run, task)
+        del run.children[child]
+        child.parent, child.background, child.way_out, child.share = keeper, True, None, None
+        keeper.children[child] = None
+        return child
+
+    def sleep(
+        self, run: Run, until: Fraction, phase: Phase = Phase.BEGIN, order: tuple[float, ...] = ()
+    ) -> None:
+        due = float(until)
+        shown = float(run.exposure.shown_at(until)) if run.exposure else due
+        self._planned += 1
+        heapq.heappush(self._agenda, (shown, due, phase, order or run.order, self._planned, until, run))
+
+    def finish(self, run: Run) -> None:
+        self._stop(run, run.now)
+        if run.parent is not None:
+            del run.parent.children[run]
+            if not run.background:
+                self.sleep(run.parent, run.now, order=run.order + _AFTER_ITS_CHILDREN)
+
+    def _stop(self, run: Run, time: Fraction) -> None:
+        run.over = True
+        for track in run.tracks:
+            self.state.channels.end(track, time, Pose(self.state, float(time)))
+        for child in run.children:
+            self._stop(child, time)
+
+    def _keep_pace(self, due: float) -> None:
+        instant = int(due * 10)
+        self._instant, self._woken = instant, self._woken + 1 if instant == self._instant else 0
+        if self._woken > self._most_at_once:
+            raise Fault("this repeats too often in too little time", "make each pass longer, or run fewer")
+
+
+def at_time(fault: Fault, time: Fraction) -> Fault:
+    fault.message = f"{fault.message} (at {seconds_text(time)})"
+    return fault

@@ -1,0 +1,287 @@
+"""The few ways of arranging things in time that all compounds and options come down to."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from fractions import Fraction
+
+from gaffe._base import limits
+from gaffe._base.diagnostics import Fault
+from gaffe._base.source import Span
+from gaffe._library.shots import SHOWING
+from gaffe._score.expressions import Expr
+from gaffe._score.score import Body, Invoke, Let, Node
+from gaffe._stage.acting import Act, Cue, Replay, duration
+from gaffe._stage.channels import Exposure, Track
+from gaffe._stage.lengths import ZERO, Length, check_fit, deal
+from gaffe._stage.runner import Run, Runner, Task
+from gaffe._stage.state import cast_of
+from gaffe._stage.ticks import Ticking, simulated
+
+
+@dataclass(frozen=True, eq=False)
+class Arranged:
+    span: Span
+    length: Length
+
+
+def _size(task: InTurn | Together, run: Run, runner: Runner) -> Fraction | None:
+    if task.size is not None:
+        size: Fraction = runner.evaluate(run, task.size) * task.portion
+        return size if task.length.rigid else size * run.tempo
+    return run.share if task.length.elastic else None
+
+
+@dataclass(frozen=True, eq=False)
+class InTurn(Arranged):
+    members: tuple[Task, ...]
+    size: Expr | None = None
+    portion: Fraction = Fraction(1)
+
+    def wake(self, run: Run, runner: Runner) -> None:
+        if not run.stage and (size := _size(self, run, runner)) is not None:
+            run.notes = (run.now + size, None)
+        if run.stage < len(self.members):
+            self._start_next(run, runner)
+        elif run.notes and run.now < run.notes[0]:
+            runner.sleep(run, run.notes[0])
+        else:
+            runner.finish(run)
+
+    def _start_next(self, run: Run, runner: Runner) -> None:
+        member = self.members[run.stage]
+        if run.notes is None:
+            runner.start(run, member, run.stage)
+            return
+        end, dealt = run.notes
+        if dealt is None:
+            # A distance is only known on arrival, so while one lies ahead the rest is dealt anew each time.
+            ahead = self.members[run.stage :]
+            dealt = deal([_measured(each, run, runner) for each in ahead], end - run.now, run.tempo)
+            run.notes = (end, None if any(each.length.open for each in ahead) else dealt)
+        child = runner.start(run, member, run.stage)
+        child.tempo = Fraction(1) if member.length.rigid else dealt[0]
+        child.share = member.length.fixed * child.tempo + dealt[1]
+
+
+def _measured(task: Task, run: Run, runner: Runner) -> Length:
+    if not isinstance(task, Act) or not task.length.open:
+        return task.length
+    try:
+        return Length(Cue(task.step, run, runner).open_length(), rigid=True)
+    except KeyError:  # it reads a `let` that has not been reached
+        return Length(rigid=True)
+
+
+@dataclass(frozen=True, eq=False)
+class Together(Arranged):
+    """With `keeps`, the background runs inside it end with it."""
+
+    members: tuple[Task, ...]
+    size: Expr | None = None
+    portion: Fraction = Fraction(1)
+    stagger: Expr | None = None
+    keeps: bool = True
+
+    def wake(self, run: Run, runner: Runner) -> None:
+        if not run.stage:
+            self._start_all(run, runner)
+        elif run.stage == run.notes:
+            runner.finish(run)
+
+    def _start_all(self, run: Run, runner: Runner) -> None:
+        """`notes` counts the wakings to come: one for each member, and one for its own end."""
+        size = _size(self, run, runner)
+        gap = runner.evaluate(run, self.stagger) * run.tempo if self.stagger else ZERO
+        members = [member for member in self.members if not isinstance(member, Assign)]
+        place = 0
+        for member in self.members:
+            if isinstance(member, Assign):
+                member.assign(run, runner)
+                continue
+            child = runner.start(run, member, place, gap * place if gap else None)
+            child.keeper = run if self.keeps else run.keeper
+            if size is not None:
+                lead = gap * (len(members) - 1 if member.length.elastic else place)
+                child.share = size - lead
+                own = member.length.fixed * (1 if member.length.rigid else run.tempo)
+                check_fit(lead + own, size, member.span, bool(member.length.elastic) and not own)
+            place += 1
+        run.notes = len(members) + 1
+        runner.sleep(run, run.now + (size or ZERO))
+
+
+@dataclass(frozen=True, eq=False)
+class ThereAndBack(Arranged):
+    """Plays its member, then the mirror image in time of every track that it made."""
+
+    member: Task
+
+    def wake(self, run: Run, runner: Runner) -> None:
+        if not run.stage:
+            child = runner.start(run, self.member)
+            child.way_out, child.share = [], run.share and run.share / 2
+            run.notes = (run.now, child.way_out)
+        elif run.stage == 1:
+            began, way_out = run.notes
+            way_back: list[Track] = [
+                track.mirrored(run.now) for track in reversed(way_out) if track.ends > track.begins
+            ]
+            for place, track in enumerate(way_back):
+                runner.start(run, Replay(track.span, Length(), track), place, track.begins - run.now)
+            if run.way_out is not None:
+                run.way_out += way_out + way_back
+            run.notes = len(way_back) + 2
+            runner.sleep(run, 2 * run.now - began)
+        elif run.stage == run.notes:
+            runner.finish(run)
+
+
+@dataclass(frozen=True, eq=False)
+class Again(Arranged):
+    """So many `times`, or while `condition` holds, or, with neither, for ever."""
+
+    member: Task
+    times: Expr | None = None
+    condition: Expr | None = None
+
+    def wake(self, run: Run, runner: Runner) -> None:
+        around = run.around.in_pass(run.stage)
+        if self.times is not None:
+            run.notes = run.notes if run.stage else runner.evaluate(run, self.times)
+            if not isinstance(run.notes, int):
+                raise Fault(
+                    "`forever` cannot be chosen while the film runs", "put the compound under an `if`"
+                )
+            goes_on = run.stage < run.notes
+        else:
+            if run.stage and run.notes == run.now:
+                raise pass_takes_no_time()
+            run.notes = run.now
+            goes_on = self.condition is None or self.condition.evaluate(runner.pose(run), around)
+        if not goes_on:
+            runner.finish(run)
+            return
+        child = runner.start(run, self.member, run.stage)
+        child.around = around
+        child.share = run.share / run.notes if self.length.elastic and run.share is not None else None
+
+
+def pass_takes_no_time() -> Fault:
+    return Fault(
+        "a pass of this takes no time, so it would never end", "give it a size, or put a `nop(1f)` in it"
+    )
+
+
+@dataclass(frozen=True, eq=False)
+class InBackground(Arranged):
+    member: Task
+
+    def wake(self, run: Run, runner: Runner) -> None:
+        runner.start_in_background(run, self.member, run.keeper or run)
+        runner.finish(run)
+
+
+@dataclass(frozen=True, eq=False)
+class WithOptions(Arranged):
+    member: Task
+    delay: Expr | None
+    ease: Expr | None
+    frames_held: int | None
+
+    def wake(self, run: Run, runner: Runner) -> None:
+        if run.stage:
+            runner.finish(run)
+            return
+        delay = runner.evaluate(run, self.delay) * run.tempo if self.delay else ZERO
+        child = runner.start(run, self.member, after=delay)
+        child.share = run.share and run.share - delay
+        if self.ease is not None:
+            child.ease = runner.evaluate(run, self.ease)
+        if self.frames_held is not None:
+            end = None if self.length.open else run.now + duration(self.length, run)
+            child.exposure = Exposure(child.now, self.frames_held / runner.state.score.fps, end)
+
+
+@dataclass(frozen=True, eq=False)
+class Assign(Arranged):
+    let: Let
+
+    def assign(self, owner: Run, runner: Runner) -> None:
+        owner.around = owner.around.with_values({self.let.local: runner.evaluate(owner, self.let.value)})
+
+    def wake(self, run: Run, runner: Runner) -> None:
+        if run.parent is not None:
+            run.parent.now = run.now
+            self.assign(run.parent, runner)
+        runner.finish(run)
+
+
+@dataclass(frozen=True, eq=False)
+class Call(Arranged):
+    invoke: Invoke
+    bodies: dict[Body, Task] = field(repr=False)
+
+    def wake(self, run: Run, runner: Runner) -> None:
+        if run.stage:
+            runner.finish(run)
+            return
+        body = self.invoke.body
+        if len(run.calls) >= limits.NESTING:
+            raise Fault(
+                f"`{body.name}` uses itself more than {limits.NESTING} deep",
+                "repeat it with `while:` instead",
+            )
+        values = {local: runner.evaluate(run, value) for local, value in self.invoke.arguments.items()}
+        child = runner.start(run, self.bodies[body])
+        child.around = run.around.with_values(values).in_pass(-1)
+        child.calls = ((body.name, self.span), *run.calls)
+
+
+@dataclass(frozen=True, eq=False)
+class Choose(Arranged):
+    condition: Expr
+    then: Task
+    otherwise: Task
+
+    def wake(self, run: Run, runner: Runner) -> None:
+        if run.stage:
+            runner.finish(run)
+        else:
+            runner.start(run, self.then if runner.evaluate(run, self.condition) else self.otherwise)
+
+
+@dataclass(frozen=True, eq=False)
+class Enter(Arranged):
+    """A scene, or the film itself. `actors` are the members that run in its actors."""
+
+    scene: Node
+    member: Task
+    actors: tuple[tuple[Node, Task], ...]
+
+    def wake(self, run: Run, runner: Runner) -> None:
+        state = runner.state
+        if run.stage and self.scene is state.score.root:
+            # The background runs on, for a render that is asked to be longer than the film.
+            run.over = True
+        elif run.stage:
+            runner.finish(run)
+        else:
+            if self.scene is not state.score.root:
+                if runner.on_scene:
+                    runner.on_scene(self.scene, run.now)
+                leaving = cast_of(state.scene) if state.scene is not state.score.root else []
+                state.channels.rest(leaving)
+                for node in leaving:
+                    state.simulations.pop(node, None)
+                state.channels.set(state.channels.of(state.score.root, SHOWING), None, run.now)
+            state.scene, state.entered[self.scene] = self.scene, run.now
+            state.channels.wake([*cast_of(self.scene), state.score.camera])
+            state.simulations |= dict.fromkeys(simulated(cast_of(self.scene)))
+            run.keeper = run
+            if self.scene is state.score.root and simulated(list(state.score.nodes)):
+                runner.start_in_background(run, Ticking(self.span), run)
+            for node, task in self.actors:
+                child = runner.start_in_background(run, task, run)
+                child.calls, child.tempo = tuple(node.calls()), Fraction(1)
+            runner.start(run, self.member, 1)
