@@ -1,0 +1,3 @@
+from gaffe._cli.main import main
+
+main()

@@ -1,0 +1,1 @@
+"""The Python front, and what it shares with the command line."""

@@ -1,0 +1,126 @@
+"""Takes a script from text to a Reel."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Mapping
+from dataclasses import dataclass
+from fractions import Fraction
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from gaffe._base import limits
+from gaffe._base.diagnostics import AlreadyReported, Fault, Report, ScriptError
+from gaffe._base.files import Files, check_text_size, read_stream
+from gaffe._base.source import Source, Span, unify_line_ends
+from gaffe._base.times import frame_count
+from gaffe._compiler.script import Compiled, compile_script
+from gaffe._counted.reel import CountedReel
+from gaffe._layup.excerpt import Excerpt
+from gaffe._layup.reel import Reel
+from gaffe._score.score import Score
+
+if TYPE_CHECKING:
+    from gaffe._stage.reel import TimedReel
+
+# Blocks, actions and brackets may each nest to the limit, and each level takes several Python frames.
+_PYTHON_DEPTH = 60 * limits.NESTING
+
+
+@dataclass(frozen=True)
+class Production:
+    """`report` holds the warnings; drawing may add to them."""
+
+    compiled: Compiled
+    reel: CountedReel | TimedReel
+    files: Files
+    report: Report
+
+    @property
+    def score(self) -> Score:
+        return self.compiled.score
+
+    def shot(self, duration: Fraction, fps: Fraction) -> range:
+        """The numbers, at `fps`, of the frames that `shot.from` and `shot.to` keep."""
+        first, last = (self.score.settings[name] for name in ("shot.from", "shot.to"))
+        pace, count = fps / self.score.fps, frame_count(duration, fps)
+        start = frame_count(Fraction(max(1, first.value or 1) - 1), pace) + 1
+        frames = range(start, min(count, count if last.value is None else frame_count(last.value, pace)) + 1)
+        if count and not frames:
+            own = frame_count(duration, self.score.fps)
+            span = first.span if first.value else last.span
+            self.report.error(
+                span, "the shot holds no frames", f"keep `shot.from` ≤ `shot.to`, within 1 to {own}"
+            )
+            self.report.raise_errors()
+        return frames
+
+
+def read_script(path: Path | None, files: Files) -> Source:
+    """With no path, from standard input."""
+    try:
+        if path is None:
+            return read_stream(sys.stdin.buffer, "<stdin>")
+        if not path.exists():
+            path = files.find(path.name, path.parent, lambda fault: None)
+        return files.read_source(path)
+    except (Fault, OSError) as error:
+        raise _unreadable(error, str(path or "<stdin>")) from None
+
+
+def script_from(text: str, folder: Path) -> Source:
+    try:
+        check_text_size(len(text), "<string>")
+    except Fault as fault:
+        raise _unreadable(fault, "<string>") from None
+    return Source("<string>", unify_line_ends(text.removeprefix("\ufeff")), folder)
+
+
+def _unreadable(error: Fault | OSError, name: str) -> ScriptError:
+    fault = (
+        error
+        if isinstance(error, Fault)
+        else Fault(f"cannot read this: {error.strerror}", "check its name and rights")
+    )
+    return ScriptError([fault.diagnostic(Span(Source(name, "")))])
+
+
+def produce(
+    source: Source, files: Files, params: Mapping[str, Any], within: tuple[Path, ...] = ()
+) -> Production:
+    """`within` lists the scripts whose shots lead here. Raises ScriptError."""
+    sys.setrecursionlimit(max(sys.getrecursionlimit(), _PYTHON_DEPTH))
+    report, within = Report(), (*within, Path(source.name).resolve())
+
+    def open_shot(path: Path) -> Reel:
+        if path.resolve() in within or len(within) > limits.NESTING:
+            circle = " → ".join(f"`{each.name}`" for each in (*within[-10:], path))
+            raise Fault(f"these scripts play each other without end: {circle}", "take one `shot` out")
+        try:
+            return _as_shot(produce(files.read_source(path), files, {}, within), report)
+        except ScriptError as error:
+            for diagnostic in error.diagnostics:
+                report.add(diagnostic)
+            raise AlreadyReported from None
+
+    compiled = compile_script(source, files, report, params, open_shot)
+    reel: CountedReel | TimedReel
+    if compiled.score.timed:
+        from gaffe._stage.reel import TimedReel
+
+        reel = TimedReel(compiled.score, report)
+    else:
+        reel = CountedReel(compiled.score, report)
+    return Production(compiled, reel, files, report)
+
+
+def _as_shot(inner: Production, report: Report) -> Reel:
+    reel = inner.reel
+    frames = inner.shot(reel.duration, reel.fps)
+    for warning in inner.report.diagnostics:
+        report.add(warning)
+    if not frames:
+        raise Fault("that script has no length", "give it something that takes time, such as `nop(1s);`")
+    if len(frames) == frame_count(reel.duration, reel.fps):
+        return reel
+    return Excerpt(reel, len(frames) / reel.fps, (frames[0] - 1) / reel.fps)

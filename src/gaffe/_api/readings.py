@@ -1,0 +1,67 @@
+"""What a film can tell without drawing: its queue, and the values of expressions."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator
+from fractions import Fraction
+from typing import Any
+
+from gaffe._api.production import Production
+from gaffe._api.rendering import Options, duration_of, time_of
+from gaffe._base.color import Color
+from gaffe._base.diagnostics import Fault, ScriptError
+from gaffe._base.regions import Region
+from gaffe._base.source import Source
+from gaffe._base.times import When
+from gaffe._counted.listings import queue_lines
+from gaffe._counted.reel import CountedReel
+from gaffe._library.gradients import Gradient
+from gaffe._library.sorts import text_of
+from gaffe._score.expressions import Constant
+from gaffe._score.score import Node
+
+
+def queue(production: Production, options: Options) -> Iterator[str]:
+    reel = production.reel
+    if isinstance(reel, CountedReel):
+        yield from queue_lines(reel.queue)
+        return
+    for start, end, span, backward in reel.operations(duration_of(production, options)):
+        name = span.text.partition("(")[0].strip()
+        place = span.position if span.source is production.score.span.source else str(span)
+        yield "\t".join([text_of(start), text_of(end), name, place, *["back"] * backward])
+
+
+def probe(
+    production: Production, sources: list[Source], times: list[When], options: Options
+) -> Iterator[list[Any]]:
+    """For each time, the values as JSON would hold them."""
+    expressions, reel = [production.compiled.expression(source) for source in sources], production.reel
+    for when in times:
+        if not isinstance(reel, CountedReel):
+            values = reel.values(time_of(when, production, options), expressions)
+        elif len(values := [each.value for each in expressions if isinstance(each, Constant)]) < len(
+            expressions
+        ):
+            fault = Fault("a counted script has only constants to probe", "`gaffe queue` shows its motions")
+            raise ScriptError([fault.diagnostic(production.score.span)])
+        yield [_plain(value) for value in values]
+
+
+def _plain(value: Any) -> Any:
+    match value:
+        case None | bool() | str():
+            return value
+        case int() | float() | Fraction():
+            rounded = round(float(value), 9)
+            return None if not math.isfinite(rounded) else int(rounded) if rounded.is_integer() else rounded
+        case complex():
+            return [_plain(value.real), _plain(value.imag)]
+        case Color():
+            return value.css
+        case Gradient():
+            return [[color.css, _plain(offset)] for offset, color in value.stops]
+        case tuple():
+            return [_plain(item) for item in value]
+    return repr(value) if isinstance(value, Node) else value.name if isinstance(value, Region) else None

@@ -1,0 +1,194 @@
+"""Turns the options of a render into a Job, and runs it."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from pathlib import Path
+
+from gaffe._api.production import Production
+from gaffe._base import limits
+from gaffe._base.diagnostics import Fault, ScriptError, WrongCall, listing
+from gaffe._base.times import When, frame_count, frame_rate, seconds_text
+from gaffe._counted.listings import shot_lines
+from gaffe._counted.reel import CountedReel
+from gaffe._layup.excerpt import Excerpt
+from gaffe._layup.reel import Lens
+from gaffe._output.target import PRESETS, Movie, Sequence, Still, Target, check_transparent, parse_target
+from gaffe._render.job import Job, Listener
+
+_MOST_SUB_FRAMES = 64
+_MOST_JOBS = 1024
+
+
+@dataclass(frozen=True)
+class Options:
+    at: When | None = None
+    start: When | None = None
+    end: When | None = None
+    length: When | None = None
+    scale: float = 1.0
+    fps: Fraction | float | None = None
+    transparent: bool = False
+    motion_blur: int = 1
+    jobs: int | None = None
+    crf: int = 20
+    preset: str = "veryfast"
+
+    def __post_init__(self) -> None:
+        ranges = {"motion blur": (self.motion_blur, 1, _MOST_SUB_FRAMES), "crf": (self.crf, 0, 51)}
+        for name, (value, least, most) in (
+            ranges | {"jobs": (1 if self.jobs is None else self.jobs, 1, _MOST_JOBS)}
+        ).items():
+            if not (isinstance(value, int) and least <= value <= most):
+                raise WrongCall(f"{name} is a whole number from {least} to {most}")
+        if self.preset not in PRESETS:
+            raise WrongCall(f"x264 has no preset `{self.preset}`", f"choose {listing(PRESETS)}")
+        if not 0 < self.scale < math.inf:
+            raise WrongCall("the scale is a number above 0", "0.5 halves the size")
+        if self.at and (self.start or self.end):
+            raise WrongCall(
+                "`--at` takes one time, and `--from` and `--to` a stretch", "give one or the other"
+            )
+
+
+def duration_of(production: Production, options: Options) -> Fraction:
+    if options.length is None or options.length.unit == "end":
+        return production.reel.duration
+    length = options.length.seconds(production.score.fps)
+    if not 0 < length <= limits.FILM_SECONDS:
+        raise WrongCall(f"a length lies above 0s, and at most at {limits.FILM_SECONDS}s")
+    return length if production.score.timed else min(length, production.reel.duration)
+
+
+def time_of(when: When, production: Production, options: Options) -> Fraction:
+    score = production.score
+    if when.unit == "end":
+        fps = _rate(production, options) if score.timed else score.fps
+        return max(0, frame_count(duration_of(production, options), fps) - 1) / fps
+    if when.seconds(score.fps) > limits.FILM_SECONDS:
+        raise WrongCall(f"no film is longer than {limits.FILM_SECONDS}s")
+    return when.seconds(score.fps)
+
+
+def time_in_film(when: When, production: Production, options: Options) -> Fraction:
+    """A film with no length of its own can be seen at any time."""
+    time, duration = time_of(when, production, options), duration_of(production, options)
+    if 0 < duration < time:
+        message = f"{seconds_text(time)} is past the end of the film, which lasts {seconds_text(duration)}"
+        raise WrongCall(message, "`end` is its last frame")
+    return time
+
+
+def still_job(production: Production, options: Options, time: Fraction) -> Job:
+    size = tuple(
+        max(1, round(side * min(options.scale, limits.FRAME_SIDE + 1))) for side in production.score.size
+    )
+    if max(size) > limits.FRAME_SIDE:
+        raise WrongCall(
+            f"at this scale the frames pass the limit of {limits.FRAME_SIDE:,} px a side",
+            "choose a smaller one",
+        )
+    reel = Excerpt(production.reel, duration_of(production, options) or time + 1)
+    lens = Lens((size[0], size[1]), options.transparent)
+    settings = options.motion_blur, options.jobs, options.crf, options.preset
+    return Job(reel, lens, _rate(production, options), range(1, 2), time, *settings)
+
+
+def film_job(production: Production, options: Options) -> Job:
+    """Another rate samples a timed script anew, and plays the frames of a counted one faster or slower."""
+    job, score, duration = (
+        still_job(production, options, Fraction(0)),
+        production.score,
+        duration_of(production, options),
+    )
+    if not duration:
+        hints = (
+            "give it something that takes time, such as `nop(2s);`",
+            "or render it with `--length 2s`, or one still with `--at 0s`",
+        )
+        raise ScriptError([Fault("this film has no length", *hints).diagnostic(score.span)])
+    fps = job.fps if score.timed else score.fps
+    frames = production.shot(duration, fps)
+    first = math.ceil(time_in_film(options.start, production, options) * fps) + 1 if options.start else 1
+    cuts_short = options.end is not None and options.end.unit != "end"
+    last = (
+        math.ceil(time_of(options.end, production, options) * fps)
+        if options.end and cuts_short
+        else frames[-1]
+    )
+    frames = range(max(first, frames[0]), min(last, frames[-1]) + 1)
+    if not frames:
+        raise WrongCall(
+            "no frame lies between `--from` and `--to`", f"the film lasts {seconds_text(duration)}"
+        )
+    speed = job.fps / fps
+    return replace(job, reel=Excerpt(production.reel, duration / speed, speed=speed), frames=frames)
+
+
+def target_of(path: str | Path, options: Options) -> Target:
+    try:
+        target = parse_target(path)
+        if options.transparent:
+            check_transparent(target)
+    except Fault as fault:
+        raise WrongCall(fault.message, *fault.hints) from None
+    if options.at and not isinstance(target, Still):
+        raise WrongCall("`--at` makes one still", "name a picture, such as `-o still.png`")
+    return target
+
+
+def render(production: Production, target: Target | None, options: Options, listener: Listener) -> list[Path]:
+    """With no target, writes what the script's prefix names. Gives the first and last file written."""
+    from gaffe._render.film import render as write
+
+    prefix, reel = production.score.prefix, production.reel
+    target = target or (Still(Path(f"{prefix or 'still'}.png")) if options.at else None)
+    if isinstance(target, Still) and (options.at or not duration_of(production, options)):
+        job = still_job(
+            production, options, time_in_film(options.at or When(Fraction(0)), production, options)
+        )
+    else:
+        job = film_job(production, options)
+    if isinstance(target, Still) and len(job.frames) > 1:
+        sequence = target.path.with_stem(f"{target.path.stem}%04d")
+        message = f"`{target.path}` holds one picture, but the film has {len(job.frames)} frames"
+        raise WrongCall(message, f"choose one with `--at 0s`, or write a sequence: `{sequence}`")
+    extras: dict[Path, Iterable[str]] = {}
+    if target is None and isinstance(reel, CountedReel):
+        target = frames = Sequence(Path(), prefix, max(4, len(str(job.frames[-1]))), ".ppm")
+        warnings = production.report.diagnostics
+        extras[Path(f"{prefix}.lst")] = shot_lines(
+            reel, job.frames, job.lens.size, job.fps, lambda number: frames.path(number).name, warnings
+        )
+    target = target or Movie(Path(f"{prefix or 'film'}.mp4"))
+    if options.transparent:
+        target_of(target.path(1) if isinstance(target, Sequence) else target.path, replace(options, at=None))
+    write(job, target, inputs=production.files.inputs, listener=listener, extras=extras)
+    ends = (
+        [target.path(job.frames[0]), target.path(job.frames[-1])]
+        if isinstance(target, Sequence)
+        else [target.path]
+    )
+    return list(dict.fromkeys(ends))
+
+
+def _rate(production: Production, options: Options) -> Fraction:
+    try:
+        return production.score.fps if options.fps is None else frame_rate(options.fps)
+    except Fault as fault:
+        raise WrongCall(fault.message, *fault.hints) from None
+
+
+def sheet_job(
+    production: Production, options: Options, times: list[When] | None, count: int
+) -> tuple[Job, list[Fraction]]:
+    """Without `times`, up to `count` frames spread evenly from the first to the last."""
+    if times or not duration_of(production, options):
+        chosen = [time_in_film(when, production, options) for when in times or [When(Fraction(0))]]
+        return still_job(production, options, Fraction(0)), chosen
+    job = film_job(production, options)
+    picks = {round(step * (len(job.frames) - 1) / max(1, count - 1)) for step in range(count)}
+    return job, [job.time(job.frames[pick]) for pick in sorted(picks)]

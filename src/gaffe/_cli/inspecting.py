@@ -1,0 +1,71 @@
+"""The commands that only tell: check, queue and probe."""
+
+from __future__ import annotations
+
+import json
+import sys
+from typing import Any
+
+import click
+
+from gaffe._base.diagnostics import ScriptError, WrongCall
+from gaffe._base.source import Source
+from gaffe._base.times import When
+from gaffe._cli import options, terminal
+
+_Params = tuple[tuple[str, str], ...]
+_FIELDS = ("severity", "file", "line", "column", "message", "hints")
+
+
+@click.command()
+@options.script
+@click.option("--json", "as_json", is_flag=True, help="Prints the messages as a JSON list.")
+@options.params
+def check(script: str | None, as_json: bool, params: _Params) -> None:
+    """Reports every error and warning that is known without drawing."""
+    try:
+        production = options.compiled(script, params)
+        production.shot(production.reel.duration, production.score.fps)
+        found = production.report.diagnostics
+    except ScriptError as error:
+        found = error.diagnostics
+    if as_json:
+        click.echo(json.dumps([{field: getattr(each, field) for field in _FIELDS} for each in found]))
+    else:
+        terminal.show(found)
+    sys.exit(int(any(each.severity == "error" for each in found)))
+
+
+@click.command()
+@options.script
+@options.params
+@options.length
+def queue(script: str | None, params: _Params, length: When | None) -> None:
+    """Prints the slots of a counted script, or the start and end of each operation of a timed one."""
+    from gaffe._api import readings
+    from gaffe._api.rendering import Options
+
+    with options.opened(script, params) as production:
+        sys.stdout.writelines(f"{line}\n" for line in readings.queue(production, Options(length=length)))
+
+
+@click.command(context_settings={"ignore_unknown_options": True})
+@click.argument("script")
+@click.argument("expressions", nargs=-1, required=True)
+@options.time_option("--at", "times", many=True, required=True, help="The times: 1.5s, 36f or end.")
+@options.params
+@options.fps
+@options.length
+def probe(
+    script: str, expressions: tuple[str, ...], times: list[When], params: _Params, **chosen: Any
+) -> None:
+    """Prints the values of EXPRESSIONS: one JSON object for each time."""
+    from gaffe._api import readings
+    from gaffe._api.rendering import Options
+
+    if unknown := [text for text in expressions if text.startswith("--")]:
+        raise WrongCall(f"`probe` has no option `{unknown[0]}`", "`gaffe probe --help` lists them")
+    with options.opened(script, params) as production:
+        sources = [Source("<expression>", text) for text in expressions]
+        for values in readings.probe(production, sources, times, Options(**chosen)):
+            click.echo(json.dumps(dict(zip(expressions, values, strict=True))))

@@ -1,0 +1,66 @@
+"""The `gaffe` command: finds the subcommand, and turns faults into messages and exit statuses."""
+
+from __future__ import annotations
+
+import os
+import signal
+import sys
+from pathlib import Path
+from typing import Any
+
+import click
+
+from gaffe._base.diagnostics import Fault, ScriptError, WrongCall, suggest
+from gaffe._cli import inspecting, making, terminal
+
+_OWN_OPTIONS = ("--help", "-h", "--version")
+
+
+class _Commands(click.Group):
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        if args and (args[0] in self.commands or args[0] in _OWN_OPTIONS):
+            return super().parse_args(ctx, args)
+        if (
+            args
+            and args[0].isalpha()
+            and not Path(args[0]).exists()
+            and (near := suggest(args[0], self.commands))
+        ):
+            raise click.UsageError(f"there is no command `{args[0]}`; {near[0]}", ctx)
+        return super().parse_args(ctx, ["render", *args])
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except ScriptError as error:
+            terminal.show(error.diagnostics)
+            ctx.exit(1)
+        except Fault as fault:
+            terminal.say("error", fault.message, *fault.hints)
+            ctx.exit(2 if isinstance(fault, WrongCall) else 1)
+        except MemoryError:
+            terminal.say(
+                "error", "there is not enough memory", "use smaller pictures, `--scale 0.5` or `--jobs 1`"
+            )
+            ctx.exit(1)
+        except KeyboardInterrupt:
+            terminal.say("note", "interrupted")
+            ctx.exit(130)
+
+
+@click.group(
+    cls=_Commands,
+    commands=[making.render, making.sheet, making.new, inspecting.check, inspecting.queue, inspecting.probe],
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+)
+@click.version_option(package_name="gaffe-anim", message="gaffe %(version)s")
+def cli() -> None:
+    """Turns drawings and a short script into a 2D cartoon. `gaffe SCRIPT` is `gaffe render SCRIPT`."""
+
+
+def main() -> None:
+    # No work here is big enough for BLAS threads, and starting them costs more than a whole `check`.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
+    cli(prog_name="gaffe")

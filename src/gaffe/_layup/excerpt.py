@@ -1,0 +1,30 @@
+"""A part of a reel, at any speed, as a reel."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from fractions import Fraction
+
+from gaffe._layup.items import Layup
+from gaffe._layup.reel import Lens, Reel
+
+
+@dataclass(frozen=True)
+class Excerpt:
+    """Its time 0 is the whole reel's `start`, and it runs `speed` times as fast."""
+
+    whole: Reel
+    duration: Fraction
+    start: Fraction = Fraction(0)
+    speed: Fraction = Fraction(1)
+
+    @property
+    def size(self) -> tuple[int, int]:
+        return self.whole.size
+
+    @property
+    def fps(self) -> Fraction:
+        return self.whole.fps * self.speed
+
+    def layup(self, time: Fraction, lens: Lens) -> Layup:
+        return self.whole.layup(self.start + time * self.speed, lens)
