@@ -5,8 +5,6 @@ Numba's own cache watches only a kernel's file, so it serves stale code when a c
 
 from __future__ import annotations
 
-import os
-import sys
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
@@ -17,17 +15,7 @@ from typing import Any
 import numba
 from numba.core import caching
 
-
-def _user_folder() -> Path:
-    if named := os.environ.get("GAFFE_CACHE"):
-        return Path(named)
-    if sys.platform == "win32":
-        base = os.environ.get("LOCALAPPDATA") or Path.home() / "AppData" / "Local"
-    elif sys.platform == "darwin":
-        base = Path.home() / "Library" / "Caches"
-    else:
-        base = os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache"
-    return Path(base) / "gaffe"
+from gaffe._base.cache_folder import cache_folder
 
 
 @cache
@@ -42,7 +30,7 @@ class _Locator(caching._CacheLocator):  # type: ignore[misc]
         return cls()
 
     def get_cache_path(self) -> str:
-        return str(_user_folder() / "kernels" / _fingerprint())
+        return str(cache_folder() / "kernels" / _fingerprint())
 
     def get_source_stamp(self) -> str:
         return _fingerprint()

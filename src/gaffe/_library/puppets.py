@@ -1,0 +1,180 @@
+"""Puppets: one picture that bends with its joints, or joints alone for other nodes to ride on."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+
+from gaffe._base.diagnostics import Fault, placed_at
+from gaffe._base.geometry import Matrix, Pair
+from gaffe._library import sorts
+from gaffe._library.figures import Bent, Figure, traced
+from gaffe._library.joints import JOINT, place_of
+from gaffe._library.parts import level_of
+from gaffe._library.placement import box_of, placed_kind
+from gaffe._library.scenery import load_picture
+from gaffe._media.pictures import Picture
+from gaffe._rig.bones import Bones
+from gaffe._rig.cutout import Matte, is_blank, mask_matte
+from gaffe._rig.skinning import Bend
+from gaffe._score.declarations import Box, Offspring, Parameter
+from gaffe._score.protocols import Given, Pose, Sight, View
+from gaffe._score.score import Node
+
+if TYPE_CHECKING:
+    from gaffe._media.skeletons import Skeleton
+
+MOST_JOINTS = 256
+
+
+class Puppet(NamedTuple):
+    """What a puppet's node has prepared. `joints` are those of `bones`, from 1 onwards."""
+
+    joints: list[Node]
+    bones: Bones
+    figure: Figure | None
+
+
+def joints_of(puppet: Node) -> list[Node]:
+    """Its joints as declared, each after its parent. Those of a node that rides on it are not its own."""
+    own = {puppet}
+    for node in puppet.family():
+        if node.kind is JOINT and node.parent in own:
+            own.add(node)
+    return sorted(own - {puppet}, key=lambda joint: joint.row)
+
+
+def _skeleton(given: Given) -> Skeleton:
+    from gaffe._media.skeletons import read_skeleton
+
+    def read(name: str, folder: Path) -> Skeleton:
+        path = given.files.find(name, folder, given.warn)
+        return given.once(("skeleton", path.resolve()), lambda: read_skeleton(given.files.read_source(path)))
+
+    return given.open("skeleton", read)
+
+
+def _offspring(given: Given) -> Iterator[Offspring]:
+    for joint in _skeleton(given).joints if given["skeleton"] is not None else ():
+        yield Offspring(joint.name, JOINT, {"x": joint.at.real, "y": joint.at.imag}, joint.parent)
+
+
+def _prepare(given: Given) -> Puppet:
+    joints = joints_of(given.node)
+    number = {node: index for index, node in enumerate([given.node, *joints])}
+    bones = Bones(
+        (0j, *map(place_of, joints)), (0, *(number[joint.parent or given.node] for joint in joints))
+    )
+    if given["picture"] is None:
+        if given["mask"] is not None:
+            raise Fault("a mask needs a picture to cut", "name the picture first", span=given.where("mask"))
+        return Puppet(joints, bones, None)
+    if len(joints) > MOST_JOINTS:
+        raise Fault(f"`{given.node}` has more than the limit of {MOST_JOINTS} joints", "use fewer joints")
+    picture = _picture(given, "picture")
+    if given["skeleton"] is not None and (skeleton := _skeleton(given)).size is not None:
+        with placed_at(skeleton.size_span):
+            _check_size(given, "skeleton", skeleton.size, picture)
+    mask = None if given["mask"] is None else _picture(given, "mask")
+    figure = given.once(
+        ("figure", picture, mask, bones), lambda: Figure(picture, _matte(given, picture, mask), bones)
+    )
+    return Puppet(joints, bones, figure)
+
+
+def _picture(given: Given, argument: str) -> Picture:
+    return given.open(argument, lambda name, folder: load_picture(given, name, folder))
+
+
+def _check_size(given: Given, argument: str, size: Pair, picture: Picture) -> None:
+    if abs(size - picture.size) >= 1:
+        raise Fault(
+            f"`{given[argument]}` is for a picture of {size.real:g} × {size.imag:g} px, "
+            f"but `{given['picture']}` is {picture.size.real:g} × {picture.size.imag:g} px",
+            f"use the picture that the {argument} was made for, or make it again at this size",
+        )
+
+
+def _matte(given: Given, picture: Picture, mask: Picture | None) -> Matte | None:
+    if mask is None:
+        if is_blank(traced(picture)):
+            cause = f"there is no drawing in `{given['picture']}`"
+            raise Fault(cause, "name a picture of the figure", span=given.where("picture"))
+        return None
+    with placed_at(given.where("mask")):
+        _check_size(given, "mask", mask.size, picture)
+        matte = mask_matte(traced(mask))
+        if not matte.alpha.any():
+            raise Fault(f"the mask `{given['mask']}` is empty", "paint the figure white, on black")
+    return matte
+
+
+def _box(view: View) -> Box:
+    figure = view.node.prepared.figure
+    return box_of(figure.picture.size if figure else 0j)
+
+
+def _bends(pose: Pose, puppet: Node) -> Iterator[Bend]:
+    joints, bones, _ = puppet.prepared
+    placed = [pose.world_from_node(node) for node in (puppet, *joints)]
+    for number, joint in enumerate(joints, 1):
+        parent = bones.parents[number]
+        if placed[parent].determinant:
+            pivot = bones.places[parent] if parent else pose.read(puppet, "pivot")
+            own = placed[parent].inverse() @ placed[number]
+            yield Bend(pose.read(joint, "angle"), Matrix.placing(pivot) @ own)
+        else:  # The parent is flat, and so is all beyond it.
+            yield Bend(0.0, Matrix.placing(bones.places[number]))
+
+
+def _enlargement(bends: list[Bend], bones: Bones) -> float:
+    """About the most that the joints enlarge any of the picture."""
+    scales = [1.0]
+    for parent, (_, (xx, xy, _, yx, yy, _)) in zip(bones.parents[1:], bends, strict=True):
+        scales.append(scales[parent] * max(math.hypot(xx, yx), math.hypot(xy, yy)))
+    return min(max(scales), 1e6)
+
+
+def _look(view: View, sight: Sight) -> tuple[Bent, ...]:
+    joints, bones, figure = view.node.prepared
+    if figure is None:
+        return ()
+    skin, bends = figure.rig.skin, list(_bends(view.pose, view.node))
+    triangles = skin.stacked([view.pose.read(joint, "z") for joint in joints])
+    return (figure.part(level_of(sight.scale * _enlargement(bends, bones)), skin.bent(bends), triangles),)
+
+
+PUPPET = placed_kind(
+    Parameter(
+        "picture", sorts.FILE, None, "a bitmap or an SVG; without one, only its riders show", constant=True
+    ),
+    Parameter(
+        "mask",
+        sorts.FILE,
+        None,
+        "white where the figure is; without one, its alpha or the paper around it tells",
+        named=True,
+        constant=True,
+    ),
+    Parameter(
+        "skeleton", sorts.FILE, None, "an AnimatedDrawings file of its joints", named=True, constant=True
+    ),
+    name="puppet",
+    summary="A picture that is cut out, and bends with the joints declared in it.",
+    example="""puppet kid("kid.svg", at: (160, 90)) {
+  joint hip(60, 94) {
+    joint chest(60, 55) {
+      joint head(60, 43);
+      joint shoulder(73, 55, angle: -40deg) { joint elbow(91, 69, angle: -70deg) { joint hand(105, 82); } }
+    }
+  }
+}""",
+    offspring=_offspring,
+    prepare=_prepare,
+    box=_box,
+    look=_look,
+    restless=True,
+)
+BUILTINS = (PUPPET,)

@@ -1,0 +1,47 @@
+"""A puppet's joints as drawn."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from gaffe._base.geometry import Pair
+
+
+@dataclass(frozen=True)
+class Bones:
+    """Joint 0 is the puppet itself, and its own parent. Every other joint comes after its parent."""
+
+    places: tuple[Pair, ...]
+    parents: tuple[int, ...]
+
+    @cached_property
+    def children(self) -> list[list[int]]:
+        children: list[list[int]] = [[] for _ in self.parents]
+        for joint, parent in enumerate(self.parents[1:], 1):
+            children[parent].append(joint)
+        return children
+
+    @cached_property
+    def is_trunk(self) -> list[bool]:
+        """Whether the skeleton branches at each joint, or beyond it."""
+        is_trunk = [len(children) > 1 for children in self.children]
+        for joint in reversed(range(len(is_trunk))):
+            is_trunk[self.parents[joint]] |= is_trunk[joint]
+        return is_trunk
+
+    def way_in(self, joint: int) -> Pair:
+        """The direction of the bone that arrives, of length 1; 0 at a root."""
+        above = self.parents[joint]
+        while above and self.places[above] == self.places[joint]:
+            above = self.parents[above]
+        return _unit(self.places[joint] - self.places[above]) if above else 0j
+
+    def way_out(self, joint: int) -> Pair:
+        """The direction of the bone that leaves, of length 1; 0 unless there is just one."""
+        children = self.children[joint]
+        return _unit(self.places[children[0]] - self.places[joint]) if len(children) == 1 else 0j
+
+
+def _unit(way: Pair) -> Pair:
+    return way / abs(way) if way else 0j

@@ -1,0 +1,121 @@
+"""Covers a figure with triangles.
+
+Points are set in a ring around it, along the middle of its narrow gaps, and in a lattice. The triangles
+that touch the figure are kept, so none of it is lost, and are parted wherever their shared edge misses it.
+"""
+
+from __future__ import annotations
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image
+from scipy import ndimage, sparse
+from scipy.spatial import Delaunay
+
+from gaffe._base.bitmap import Pixels
+from gaffe._base.geometry import Floats, Indices
+from gaffe._rig.cutout import FAINTEST
+
+# Every figure is meshed at one size, in cells, so that the cost and the feel do not depend on its pixels.
+_SIDE = 560
+_MARGIN, _PADDING, _SPACING = 5, 24, 13
+
+
+class Net(NamedTuple):
+    """A mesh in cells; a point of the picture is `corner` + cells × `cell`, in x and in y.
+
+    `depth` is each cell's distance from the outline, and `triangle_at` the triangle over it, or -1.
+    """
+
+    points: Floats
+    triangles: Indices
+    depth: Floats
+    triangle_at: Indices
+    corner: Floats
+    cell: Floats
+
+
+def mesh_figure(alpha: Pixels) -> Net:
+    """`alpha` must have a pixel of at least FAINTEST."""
+    solid, corner, cell = _in_cells(alpha >= FAINTEST)
+    depth = ndimage.distance_transform_edt(solid)
+    clearance, nearest = ndimage.distance_transform_edt(~solid, return_indices=True)
+    points = np.concatenate([_ring(clearance, nearest), _lattice(depth, clearance)]) + 0.5
+    whole = Delaunay(points)
+    rows, columns = np.nonzero(solid)
+    found = whole.find_simplex(np.stack([columns, rows], axis=1) + 0.5)
+    touches = _edges_touch(points, whole.simplices, solid)
+    kept = touches.any(axis=1)
+    kept[found] = True
+    triangle_at = np.full(solid.shape, -1, np.int32)
+    triangle_at[rows, columns] = (np.cumsum(kept) - 1)[found]
+    points, triangles = _parted(whole, touches, kept)
+    return Net(points, triangles, depth, triangle_at, corner, cell)
+
+
+def _in_cells(figure: NDArray[np.bool_]) -> tuple[NDArray[np.bool_], Floats, Floats]:
+    rows, columns = np.flatnonzero(figure.any(axis=1)), np.flatnonzero(figure.any(axis=0))
+    cropped = figure[rows[0] : rows[-1] + 1, columns[0] : columns[-1] + 1]
+    size = np.array(cropped.shape[::-1])
+    width, height = (math.ceil(side * _SIDE / size.max()) for side in size)
+    shrunk = Image.fromarray(cropped).convert("F").resize((width, height), Image.Resampling.BOX)
+    cell = size / (width, height)
+    return np.pad(np.asarray(shrunk) > 0, _PADDING), (columns[0], rows[0]) - _PADDING * cell, cell
+
+
+def _ring(clearance: Floats, nearest: Indices) -> Floats:
+    """Points at the margin, or midway where there is less room; the nearer the figure, the closer set."""
+    rows, columns = np.nonzero((clearance > 0) & (clearance < _MARGIN + 1))
+    room = clearance[rows, columns]
+    here = np.stack([rows, columns])
+    ahead = ndimage.map_coordinates(
+        clearance, here + 1.5 * (here - nearest[:, rows, columns]) / room, order=1
+    )
+    chosen = np.flatnonzero((room >= _MARGIN) | (ahead <= room))
+    chosen = chosen[np.argsort(-np.minimum(room[chosen], _MARGIN), kind="stable")]
+    taken, points = np.zeros(clearance.shape, bool), []
+    for y, x, free in zip(*(each[chosen].tolist() for each in (rows, columns, room)), strict=True):
+        if not taken[y, x]:
+            reach = max(2, int(1.4 * free))
+            taken[y - reach : y + reach + 1, x - reach : x + reach + 1] = True
+            points.append((x, y))
+    return np.array(points, float)
+
+
+def _lattice(depth: Floats, clearance: Floats) -> Floats:
+    """Inside the figure, and outside the ring to keep the triangles there short."""
+    height, width = depth.shape
+    rows, columns = np.mgrid[0 : height : _SPACING - 2, 0 : width - _SPACING // 2 : _SPACING]
+    columns[1::2] += _SPACING // 2
+    free = (depth[rows, columns] >= 3) | (clearance[rows, columns] > 2 * _MARGIN)
+    return np.stack([columns[free], rows[free]], axis=1).astype(float)
+
+
+def _edges_touch(points: Floats, triangles: Indices, solid: NDArray[np.bool_]) -> NDArray[np.bool_]:
+    """For each corner, whether the edge across from it meets the figure."""
+    one, other = np.roll(triangles, 1, axis=1), np.roll(triangles, 2, axis=1)
+    start, end = points[np.minimum(one, other)], points[np.maximum(one, other)]
+    touches = np.zeros(triangles.shape, bool)
+    for share in np.linspace(0, 1, 2 * _SPACING):
+        cells = (start + (end - start) * share).astype(int)
+        touches |= solid[cells[..., 1], cells[..., 0]]
+    return touches
+
+
+def _parted(whole: Delaunay, touches: NDArray[np.bool_], kept: NDArray[np.bool_]) -> tuple[Floats, Indices]:
+    """Corners are one point only where edges that touch the figure join their triangles."""
+    corners = whole.simplices
+    triangle, across = np.nonzero(touches & (whole.neighbors >= 0))
+    neighbour = whole.neighbors[triangle, across]
+    ours, theirs = [], []
+    for side in ((across + 1) % 3, (across + 2) % 3):
+        ours.append(3 * triangle + side)
+        theirs.append(3 * neighbour + (corners[neighbour] == corners[triangle, side][:, None]).argmax(axis=1))
+    pairs = np.concatenate(ours), np.concatenate(theirs)
+    links = sparse.coo_array((np.ones(len(pairs[0])), pairs), shape=(corners.size, corners.size))
+    labels = sparse.csgraph.connected_components(links, directed=False)[1].reshape(-1, 3)[kept]
+    _, first, triangles = np.unique(labels, return_index=True, return_inverse=True)
+    return whole.points[corners[kept].ravel()[first]], triangles.reshape(-1, 3).astype(np.int32)

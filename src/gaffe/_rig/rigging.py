@@ -1,0 +1,102 @@
+"""From a picture and its joints to a rig, which is kept by content, in memory and on disk."""
+
+from __future__ import annotations
+
+from contextlib import suppress
+from functools import cache
+from hashlib import sha256
+from io import BytesIO
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from gaffe._base.bitmap import Bitmap
+from gaffe._base.cache_folder import cache_folder
+from gaffe._base.diagnostics import Fault
+from gaffe._base.geometry import Pair, as_points
+from gaffe._rig.bones import Bones
+from gaffe._rig.cutout import FAINTEST, Matte, cut, is_cut_out
+from gaffe._rig.skinning import Skin
+
+_KEPT_IN_MEMORY = 32
+_SEAL_BYTES = 32
+
+
+class Rig(NamedTuple):
+    """With no `matte`, the picture's own alpha outlines it."""
+
+    matte: Matte | None
+    skin: Skin
+
+
+_recent: dict[str, Rig] = {}
+
+
+def make_rig(bitmap: Bitmap, size: Pair, mask: Matte | None, bones: Bones) -> Rig:
+    """`bitmap` covers a picture of `size`, in whose pixels the bones are."""
+    from gaffe._rig.meshing import mesh_figure
+    from gaffe._rig.paper import paper_matte
+    from gaffe._rig.weights import weigh
+
+    matte = mask or (None if is_cut_out(bitmap) else paper_matte(bitmap))
+    alpha = cut(bitmap, matte).pixels[..., 3]
+    if alpha.max() < FAINTEST:
+        raise Fault(
+            "nothing is left of this picture once it is cut out", "give a `mask:` that is white on it"
+        )
+    net = mesh_figure(alpha)
+    pixel = np.array([size.real / bitmap.width, size.imag / bitmap.height])
+    in_cells = (as_points(list(bones.places)) / pixel - net.corner) / net.cell
+    weights = weigh(net, Bones(tuple(complex(x, y) for x, y in in_cells), bones.parents))
+    return Rig(matte, Skin(bones, (net.corner + net.points * net.cell) * pixel, net.triangles, weights))
+
+
+def cached_rig(bitmap: Bitmap, size: Pair, mask: Matte | None, bones: Bones) -> Rig:
+    """As `make_rig`. A cache file that is damaged, or cannot be written, only costs time."""
+    described = repr((size, bones, mask and mask.alpha.shape)).encode()
+    contents = [_fingerprint(), bitmap.digest, described, mask.alpha.tobytes() if mask else b""]
+    key = sha256(b"".join(contents)).hexdigest()
+    path = cache_folder() / "rigs" / key
+    rig = _recent.pop(key, None) or _read(path, bones)
+    if rig is None:
+        rig = make_rig(bitmap, size, mask, bones)
+        _write(path, rig)
+    _recent[key] = rig
+    for old in list(_recent)[:-_KEPT_IN_MEMORY]:
+        _recent.pop(old, None)
+    return rig
+
+
+@cache
+def _fingerprint() -> bytes:
+    sources = [path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py"))]
+    return sha256(b"\0".join([np.__version__.encode(), *sources])).digest()
+
+
+def _seal(path: Path, body: bytes) -> bytes:
+    return sha256(path.name.encode() + body).digest()
+
+
+def _read(path: Path, bones: Bones) -> Rig | None:
+    try:
+        data = path.read_bytes()
+    except OSError:
+        return None
+    if data[:_SEAL_BYTES] != _seal(path, data[_SEAL_BYTES:]):
+        return None
+    with np.load(BytesIO(data[_SEAL_BYTES:])) as arrays:
+        matte = Matte(arrays["alpha"], arrays.get("paper")) if "alpha" in arrays else None
+        return Rig(matte, Skin(bones, arrays["points"], arrays["triangles"], arrays["weights"]))
+
+
+def _write(path: Path, rig: Rig) -> None:
+    """A reader that comes upon a half-written file finds its seal broken."""
+    skin, body = rig.skin, BytesIO()
+    arrays: dict[str, Any] = {"points": skin.points, "triangles": skin.triangles, "weights": skin.weights}
+    if rig.matte:
+        arrays |= {name: plane for name, plane in rig.matte._asdict().items() if plane is not None}
+    np.savez_compressed(body, **arrays)
+    with suppress(OSError):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(_seal(path, body.getvalue()) + body.getvalue())

@@ -1,0 +1,79 @@
+"""Bends a weighted mesh.
+
+A point that is half an elbow's turns about the elbow by half its angle. It keeps its distance from the joint,
+so a limb keeps its thickness, where blending the two positions would pinch it.
+"""
+
+from __future__ import annotations
+
+import cmath
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from gaffe._base.geometry import Floats, Indices, Matrix, as_points
+from gaffe._rig.bones import Bones
+
+
+class Bend(NamedTuple):
+    """A joint against its parent: its `angle`, and the whole map from around it to its parent's picture."""
+
+    angle: float
+    picture_from_joint: Matrix
+
+
+class Skin:
+    """`points` are in the picture's pixels, and `weights` is points × joints."""
+
+    def __init__(self, bones: Bones, points: Floats, triangles: Indices, weights: Floats) -> None:
+        self.bones, self.points, self.triangles, self.weights = bones, points, triangles, weights
+        beyond = weights.copy()
+        for joint in range(len(bones.parents) - 1, 0, -1):
+            beyond[:, bones.parents[joint]] += beyond[:, joint]
+        self._moved = [np.flatnonzero(shares) for shares in beyond.T]
+        self._shares = [beyond[moved, joint] for joint, moved in enumerate(self._moved)]
+        # A joint swings the shorter way, but further away from the bone before it than towards it.
+        self._easiest = [
+            -cmath.phase(bones.way_out(joint) * bones.way_in(joint).conjugate() + 1e-9) / 2
+            for joint in range(len(bones.parents))
+        ]
+        self._triangle_weights = weights[triangles].sum(axis=1)
+        self._stacked: tuple[list[int], Indices] = [], triangles
+
+    def bent(self, bends: Sequence[Bend]) -> Floats:
+        """The points in a pose. `bends` is for joint 1 onwards."""
+        points = self.points[:, 0] + 1j * self.points[:, 1]
+        for joint in range(len(bends), 0, -1):
+            angle, (xx, xy, dx, yx, yy, dy) = bends[joint - 1]
+            place, moved, share = self.bones.places[joint], self._moved[joint], self._shares[joint]
+            angle = self._easiest[joint] + math.remainder(angle - self._easiest[joint], math.tau)
+            back = cmath.rect(1, -angle)
+            across, down = back * complex(xx, yx) - 1, back * complex(xy, yy) - 1j
+            shift = complex(dx, dy) - place
+            arms = points[moved] - place
+            if abs(across) + abs(down) > 1e-9:
+                arms += share * (across * arms.real + down * arms.imag)
+            if angle:
+                arms *= np.exp(share * (1j * angle))
+            points[moved] = arms + (place + share * shift if abs(shift) > 1e-9 else place)
+        return as_points(points)
+
+    def stacked(self, z: Sequence[float]) -> Indices:
+        """The triangles from back to front. `z` is for joint 1 onwards, and adds up along a limb.
+
+        Among equals the trunk comes first, then the limbs as declared.
+        """
+        heights = [0.0]
+        for parent, own in zip(self.bones.parents[1:], z, strict=True):
+            heights.append(heights[parent] + own)
+        order = sorted(
+            range(len(heights)), key=lambda joint: (heights[joint], not self.bones.is_trunk[joint])
+        )
+        stacked = self._stacked
+        if order != stacked[0]:
+            rank, weights = np.argsort(order), self._triangle_weights
+            by_rank = np.lexsort(((weights * rank).sum(axis=1), rank[weights.argmax(axis=1)]))
+            stacked = self._stacked = order, self.triangles[by_rank]
+        return stacked[1]
