@@ -5,7 +5,7 @@ background = "#cfe9e6";
 ellipse hill(size: (2200, 400), at: (480, 590), fill: "#9cc77f");
 ellipse shade(size: (130, 20), at: (chick.x, 450), fill: "#7fb26f");    # chick.x stays live
 sprite chick("chick.svg", at: (120, 450), pivot: (100, 218)) {          # the pivot is at its feet
-  sprite wing("wing.svg", at: (-20, -88), pivot: (60, 18));             # a child rides along
+  sprite wing("wing.svg", at: (-40, -92), pivot: (60, 18));             # a child rides along
 }
 text hello("Hello, " + name + "!", at: (480, 110), scale: 0, font: "Noto Sans Bold", size: 96,
   width: 880, height: 150, fill: "#fffaf0", stroke: "#33283a", stroke_width: 12);
