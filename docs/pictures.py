@@ -19,7 +19,7 @@ def onion(script: str, times: str) -> str:
 
 # Each picture's file name, and the arguments of the `gaffe` command that makes it, run in examples/.
 PICTURES = {
-    "hello.gif": "render hello/hello.g --scale 0.75 --fps 25",
+    "hello.gif": "render hello/hello.g --scale 0.8 --fps 25",
     "timing.png": onion("principles/timing.g", "--at 0.33s,0.6s,1.2s,1.4s,2.4s"),
     "slow_in_and_out.png": onion("principles/slow_in_and_out.g", "--frames 7 --to 49f"),
     "anticipation.png": onion("principles/anticipation.g", "--at 0s,1s,1.32s,1.42s,1.52s,1.6s,2.3s"),

@@ -4,10 +4,10 @@ import re
 from pathlib import Path
 
 import pytest
+from support import queue, warnings
 
 import gaffe
 from gaffe._api.starter import start_project
-from support import queue, warnings
 
 EXAMPLES = Path(__file__).parent.parent / "examples"
 FILMS = [
