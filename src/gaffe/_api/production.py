@@ -35,6 +35,7 @@ class Production:
     reel: CountedReel | TimedReel
     files: Files
     report: Report
+    loaded: dict[object, Any]
 
     @property
     def score(self) -> Score:
@@ -86,10 +87,18 @@ def _unreadable(error: Fault | OSError, name: str) -> ScriptError:
 
 
 def produce(
-    source: Source, files: Files, params: Mapping[str, Any], within: tuple[Path, ...] = ()
+    source: Source,
+    files: Files,
+    params: Mapping[str, Any],
+    loaded: dict[object, Any] | None = None,
+    within: tuple[Path, ...] = (),
 ) -> Production:
-    """`within` lists the scripts whose shots lead here. Raises ScriptError."""
+    """Compiles that share `files` and `loaded` load each picture once. Raises ScriptError.
+
+    `within` lists the scripts whose shots lead here.
+    """
     sys.setrecursionlimit(max(sys.getrecursionlimit(), _PYTHON_DEPTH))
+    loaded = {} if loaded is None else loaded
     report, within = Report(), (*within, Path(source.name).resolve())
 
     def open_shot(path: Path) -> Reel:
@@ -97,13 +106,13 @@ def produce(
             circle = " → ".join(f"`{each.name}`" for each in (*within[-10:], path))
             raise Fault(f"these scripts play each other without end: {circle}", "take one `shot` out")
         try:
-            return _as_shot(produce(files.read_source(path), files, {}, within), report)
+            return _as_shot(produce(files.read_source(path), files, {}, loaded, within), report)
         except ScriptError as error:
             for diagnostic in error.diagnostics:
                 report.add(diagnostic)
             raise AlreadyReported from None
 
-    compiled = compile_script(source, files, report, params, open_shot)
+    compiled = compile_script(source, files, report, params, open_shot, loaded)
     reel: CountedReel | TimedReel
     if compiled.score.timed:
         from gaffe._stage.reel import TimedReel
@@ -111,7 +120,7 @@ def produce(
         reel = TimedReel(compiled.score, report)
     else:
         reel = CountedReel(compiled.score, report)
-    return Production(compiled, reel, files, report)
+    return Production(compiled, reel, files, report, loaded)
 
 
 def _as_shot(inner: Production, report: Report) -> Reel:

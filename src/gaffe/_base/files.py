@@ -56,24 +56,21 @@ class Files:
         except OSError as error:
             raise Fault(f"cannot read `{path}`: {error.strerror}", "check its name and rights") from None
 
-    def read_source(self, path: Path) -> Source:
-        return _decode(self.read_bytes(path, limits.TEXT_BYTES + 1), str(path), path.parent)
+    def read_source(self, path: Path, most: int = limits.TEXT_BYTES) -> Source:
+        return _decode(self.read_bytes(path, most + 1), str(path), path.parent, most)
 
 
 def read_stream(stream: BinaryIO, name: str) -> Source:
-    return _decode(stream.read(limits.TEXT_BYTES + 1), name, Path())
+    return _decode(stream.read(limits.TEXT_BYTES + 1), name, Path(), limits.TEXT_BYTES)
 
 
-def check_text_size(size: int, name: str) -> None:
-    if size > limits.TEXT_BYTES:
-        raise Fault(
-            f"`{name}` is larger than the limit of {limits.TEXT_BYTES // 1_000_000} MB",
-            "say what repeats with `for` and `action`",
-        )
+def check_text_size(size: int, name: str, most: int = limits.TEXT_BYTES) -> None:
+    if size > most:
+        raise Fault(f"`{name}` is larger than the limit of {most // 1_000_000} MB", "shorten it, or split it")
 
 
-def _decode(data: bytes, name: str, folder: Path) -> Source:
-    check_text_size(len(data), name)
+def _decode(data: bytes, name: str, folder: Path, most: int) -> Source:
+    check_text_size(len(data), name, most)
     # Code looks like noise to the detector, so no reading is turned down for that.
     text = from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=100).best()
     if text is None:

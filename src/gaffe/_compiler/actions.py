@@ -8,12 +8,12 @@ from dataclasses import replace
 from gaffe._base.diagnostics import Fault, suggest
 from gaffe._compiler import arguments, members, names
 from gaffe._compiler.expressions import expression
-from gaffe._compiler.scope import Routine, Scope
+from gaffe._compiler.scope import Path, Routine, Scope
 from gaffe._library import sorts
 from gaffe._score import types
 from gaffe._score.declarations import REQUIRED, Parameter
 from gaffe._score.expressions import Constant, Expr, Local, Read
-from gaffe._score.score import Body, Invoke
+from gaffe._score.score import NO_ROW, Body, Dispatch, Invoke, Node
 from gaffe._syntax import tree
 
 
@@ -24,68 +24,85 @@ def parameters_of(routine: Routine) -> list[Parameter]:
     ]
 
 
-def callee(command: tree.Command, scope: Scope) -> Routine | None:
-    """The user's action that a command names, if it names one."""
+def use(command: tree.Command, scope: Scope) -> Invoke | Dispatch | None:
+    """None if the command names no action of the user's."""
     form = command.call.callee
     if isinstance(form, tree.Name):
         routine = scope.routine(form.text)
-    else:
-        owner = expression(form.owner, scope) if isinstance(form, tree.Member) else None
-        if not isinstance(form, tree.Member) or not isinstance(owner, Constant) or owner.type != types.NODE:
-            raise Fault(
-                "this is not an action", "an actor's action is used like `nemo.swim();`", span=form.span
-            )
-        inside = scope.unit.inside.get(owner.value)
-        entry = inside.names.get(form.name.text) if inside else None
-        if not isinstance(entry, Routine):
-            near = suggest(form.name.text, inside.names if inside else ())
-            usual = (
-                f"a built-in operation takes its node first: `{form.name.text}({form.owner.span.text}, ...)`"
-            )
-            raise Fault(
-                f"`{owner.value}` has no action `{form.name.text}`", *near or [usual], span=form.name.span
-            )
-        routine = entry
-    if routine and routine.form.keyword == "actor":
-        word = routine.form.name.text
-        raise Fault(
-            f"`{word}` is an actor, not an action",
-            f"declare one before `anime` or in a scene: `{word} name();`",
-        )
-    return routine
+        return _invoke(command, routine, scope) if routine else None
+    owner = expression(form.owner, scope) if isinstance(form, tree.Member) else None
+    if not isinstance(form, tree.Member) or owner is None or owner.type != types.NODE:
+        raise Fault("this is not an action", "an actor's action is used like `nemo.swim();`", span=form.span)
+    invokes = {
+        node: _invoke(command, _action_of(node, form, scope), scope) for node in names.possible_nodes(owner)
+    }
+    if isinstance(owner, Constant) and owner.value.row != NO_ROW:
+        return invokes[owner.value]
+    return Dispatch(form.name.span, owner, invokes)
 
 
-def invoke(command: tree.Command, routine: Routine, scope: Scope) -> Invoke:
-    unit, name = scope.unit, routine.form.name.text
+def _action_of(node: Node, form: tree.Member, scope: Scope) -> Routine:
+    inside = scope.unit.inside.get(node)
+    entry = inside.names.get(form.name.text) if inside else None
+    if not isinstance(entry, Routine):
+        near = suggest(form.name.text, inside.names if inside else ())
+        usual = f"a built-in operation takes its node first: `{form.name.text}({form.owner.span.text}, ...)`"
+        raise Fault(f"`{node}` has no action `{form.name.text}`", *near or [usual], span=form.name.span)
+    return entry
+
+
+class Passing:
+    """The arguments of one call: constants go into the compiled code, and the rest is read on arrival.
+
+    A recursion that a live condition ends cannot be unrolled, so what changes in it is read on arrival too.
+    """
+
+    def __init__(self, callee: object, scope: Scope) -> None:
+        self._callee, self._unit = callee, scope.unit
+        self._outer = next((call for call in reversed(scope.path.calls) if call[0] is callee), None)
+        self.is_live = self._outer is not None and scope.path.guards > self._outer[1]
+        self.keys: list[Hashable] = []
+        self.on_arrival: dict[Local, Expr] = {}
+
+    def add(self, value: Expr, key: Hashable) -> Expr:
+        """Gives what stands for the value in the callee. A key of None has it read on arrival."""
+        number = len(self.keys)
+        changes = self._outer is not None and key != self._outer[2][number] and value.type != types.NODE
+        if key is None or (self.is_live and changes):
+            nodes = [
+                (node.kind, node.actor) if self.is_live else node for node in names.possible_nodes(value)
+            ]
+            key = (self._callee, number, value.type, *nodes)
+            local = self._unit.locals.setdefault(key, Local(value.type, value.span, (value,)))
+            self.on_arrival[local], value = value, local
+        self.keys.append(key)
+        return value
+
+    def entered(self, path: Path) -> Path:
+        calls = (*path.calls, (self._callee, path.guards, tuple(self.keys)))
+        return replace(path, calls=calls, repeats=path.repeats or self.is_live)
+
+
+def _invoke(command: tree.Command, routine: Routine, scope: Scope) -> Invoke:
+    name = routine.form.name.text
+    if routine.form.keyword == "actor":
+        hint = f"declare one, `{name} name();`, or make one while the film runs: `spawn({name}());`"
+        raise Fault(f"`{name}` is an actor, not an action", hint)
     if command.body is not None:
         raise Fault(f"`{name}` takes no block", "end it with `;`", span=command.body.span)
     path = scope.deeper(command.span, luck=(*scope.path.luck, command.call), scenes_fit=False).path
-    inner = replace(routine.scope.inner(), path=path)
+    inner, passing = replace(routine.scope.inner(), path=path), Passing(routine, scope)
     forms = arguments.match(command.call, parameters_of(routine), scope)[0]
-    outer = next((call for call in reversed(path.calls) if call[0] is routine), None)
-    # A recursion that a live condition ends cannot be unrolled, so what changes is passed while running.
-    is_live = outer is not None and path.guards > outer[1]
-    keys: list[Hashable] = []
-    passed: dict[Local, Expr] = {}
-    for number, parameter in enumerate(routine.form.parameters):
+    for parameter in routine.form.parameters:
         form = forms.get(parameter.name.text)
         value = expression(form, scope) if form else expression(parameter.default or parameter.name, inner)
-        key = _key(value)
-        if key is None or (is_live and outer and key != outer[2][number] and value.type != types.NODE):
-            key = (routine, number, value.type, tuple(names.possible_nodes(value)))
-            local = unit.made.setdefault(key, Local(value.type, parameter.span, (value,)))
-            passed[local], value = value, local
-        keys.append(key)
-        inner.define(parameter.name, value)
-    inner.path = replace(
-        path, calls=(*path.calls, (routine, path.guards, tuple(keys))), repeats=path.repeats or is_live
-    )
-    return Invoke(
-        command.span, _body(command, routine, inner, (routine, inner.path.repeats, *keys), is_live), passed
-    )
+        inner.define(parameter.name, passing.add(value, key_of(value)))
+    inner.path = passing.entered(path)
+    body = _body(command, routine, inner, (routine, inner.path.repeats, *passing.keys), passing.is_live)
+    return Invoke(command.span, body, passing.on_arrival)
 
 
-def _key(value: Expr) -> Hashable:
+def key_of(value: Expr) -> Hashable:
     """What tells this argument from others, or None if it is read on arrival. A var is passed itself."""
     if isinstance(value, Constant):
         return value.type, value.value, value.span.source.folder

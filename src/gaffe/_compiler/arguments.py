@@ -10,7 +10,7 @@ from fractions import Fraction
 from gaffe._base.diagnostics import AlreadyReported, Fault, listing, placed_at, suggest
 from gaffe._base.source import Span
 from gaffe._compiler import expressions, names
-from gaffe._compiler.scope import Scope
+from gaffe._compiler.scope import Routine, Scope
 from gaffe._library import sorts, timing
 from gaffe._library.operators import unit_hints
 from gaffe._score import types
@@ -100,6 +100,7 @@ def for_function(function: Function, call: tree.Call, scope: Scope) -> list[Expr
             Parameter(f"{n}", parameters[-1].sort) for n in range(len(parameters), len(call.arguments))
         ]
     given = check_all(match(call, parameters, scope)[0], parameters, scope).finish()
+    given = {name: names.as_list(value) for name, value in given.items()}
     return [given.get(each.name) or Constant(types.NOTHING, call.span, each.default) for each in parameters]
 
 
@@ -107,6 +108,9 @@ def argument(form: tree.Expression, parameter: Parameter, scope: Scope) -> Expr:
     sort = parameter.sort
     if isinstance(form, tree.Name):
         holder = scope.holder(form.text)
+        entry = holder and holder.entry(form.text)
+        if types.ACTOR in sort.types and isinstance(entry, Routine) and entry.form.keyword == "actor":
+            return Constant(types.ACTOR, form.span, form.text)
         if form.text in sort.words and not (holder and sort.takes(expressions.expression(form, scope).type)):
             return Constant(types.STRING, form.span, form.text)
         if sort.words and not holder and (near := suggest(form.text, sort.words)):

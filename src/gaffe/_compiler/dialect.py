@@ -27,7 +27,7 @@ def _is_timed(form: tree.Form, own: set[str]) -> bool:
     match form:
         case tree.Number():
             return form.unit in ("s", "ms", "f")
-        case tree.Definition():
+        case tree.Definition() | tree.Handler():
             return declares(form)
         case tree.Command(name=None):
             operation = catalog.OPERATIONS.get(form.word)

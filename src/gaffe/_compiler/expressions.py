@@ -14,8 +14,8 @@ from gaffe._compiler.folding import apply
 from gaffe._compiler.scope import Scope
 from gaffe._library import catalog, operators
 from gaffe._score import types
-from gaffe._score.declarations import Function, Luck
-from gaffe._score.expressions import Choice, Constant, Draw, Expr, chance, scramble
+from gaffe._score.declarations import Function, Lead
+from gaffe._score.expressions import Choice, Constant, Draw, Expr, Now, chance, scramble
 from gaffe._syntax import tree
 
 _UNITS: dict[str, tuple[types.Type, Fraction | float]] = {
@@ -81,6 +81,13 @@ def _member(owner: Expr, form: tree.Member, scope: Scope) -> Expr:
     name = form.name.text
     if owner.type == types.PAIR and name in ("x", "y"):
         return half(owner, name == "y", form.span)
+    if isinstance(owner, Constant) and owner.type == types.HIT:
+        if name not in owner.value:
+            raise Fault(
+                f"a hit has no `{name}`", "`hit.a` and `hit.b` are the two that touched", span=form.name.span
+            )
+        party: Expr = owner.value[name]
+        return party
     if owner.type == types.NODE:
         return names.member_of(owner, form, scope)
     hint = (
@@ -100,6 +107,8 @@ def _operator(form: tree.Operator, scope: Scope) -> Expr:
     listed = names.list_named(first, scope) if form.symbol == "[]" and isinstance(first, tree.Name) else None
     operands = [listed] if listed else []
     operands += [expression(operand, scope) for operand in form.operands[len(operands) :]]
+    if form.symbol == "[]":
+        operands[0] = names.as_list(operands[0])
     result, function = operators.meaning(form.symbol, [operand.type for operand in operands])
     applied = apply(result, form.span, function, operands)
     # An item of a list keeps the list's place, since a file name is relative to where it was written.
@@ -142,19 +151,19 @@ def _apply_function(function: Function, form: tree.Call, scope: Scope) -> Expr:
     with placed_at(form.span):
         kinds = [operand.type for operand in operands]
         result = function.result if isinstance(function.result, types.Type) else function.result(*kinds)
-    if function.luck is Luck.NONE:
-        return apply(result, form.span, function.run, operands)
-    seed = setting("seed", scope)
-    luck = Constant(types.NUMBER, form.span, seed) if function.luck is Luck.SEED else _draw(seed, form, scope)
-    return apply(result, form.span, function.run, [luck, *operands])
+    if function.lead is Lead.DRAW:
+        operands.insert(0, draw(form, scope))
+    elif function.lead is Lead.SEED:
+        operands.insert(0, Constant(types.NUMBER, form.span, setting("seed", scope)))
+    elif function.lead is Lead.POSE:
+        operands.insert(0, Now(types.NOTHING, form.span))
+    return apply(result, form.span, function.run, operands)
 
 
-def _draw(seed: int, form: tree.Call, scope: Scope) -> Expr:
+def draw(form: tree.Call, scope: Scope) -> Expr:
     scope.unit.draws += 1
-    way = [
-        scope.unit.identities.of(step) if isinstance(step, tree.Call) else step
-        for step in (*scope.path.luck, form)
-    ]
+    seed, identities = setting("seed", scope), scope.unit.identities
+    way = [identities.of(step) if isinstance(step, tree.Call) else step for step in (*scope.path.luck, form)]
     if scope.path.repeats:
         return Draw(types.NUMBER, form.span, scramble(seed, way))
     return Constant(types.NUMBER, form.span, chance(seed, way))

@@ -9,6 +9,7 @@ from typing import Any
 
 from gaffe._base.diagnostics import Fault
 from gaffe._compiler.expressions import condition, expression
+from gaffe._compiler.names import as_list
 from gaffe._compiler.scope import Scope
 from gaffe._library.operators import Range
 from gaffe._score import types
@@ -18,7 +19,7 @@ from gaffe._syntax import tree
 
 def rounds(loop: tree.ForEach, scope: Scope) -> Iterator[Scope]:
     """A scope for each round. What would pass a limit is refused before any is unrolled."""
-    listed = expression(loop.values, scope)
+    listed = as_list(expression(loop.values, scope))
     element = listed.type.element
     if element is None:
         raise Fault(
@@ -43,6 +44,7 @@ def rounds(loop: tree.ForEach, scope: Scope) -> Iterator[Scope]:
     for number in range(count):
         inner = scope.inner(luck=(*scope.path.luck, number), copies=copies)
         value = values.start + Fraction(number) if isinstance(values, Range) else values[number]
+        inner.subscript = f"{scope.subscript}[{number}]"
         inner.names[loop.name.text] = Constant(element, listed.span, value)
         scope.unit.statements += 1
         scope.unit.expect_statements(scope.unit.statements, loop.span)

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 
 from gaffe._base.diagnostics import AlreadyReported, Fault, suggest
 from gaffe._base.source import Span
-from gaffe._compiler import actions, arguments, loops, names, nodes
+from gaffe._compiler import actions, arguments, handlers, loops, names, nodes
 from gaffe._compiler.expressions import condition, expression
 from gaffe._compiler.scope import Routine, Scope
 from gaffe._compiler.steps import refuse_timed_options, step
@@ -57,6 +57,10 @@ def _member(statement: tree.Statement, scope: Scope) -> list[Member]:
             return _let(statement, scope)
         case tree.Definition():
             scope.names.setdefault(statement.name.text, None)
+        case tree.Handler():
+            raise Fault(
+                "a handler cannot stand among operations", "put it before `anime`, or in a scene or actor"
+            )
         case tree.Setting() if names.starts_with_own_name(statement.target, scope):
             raise Fault(
                 "`=` changes nothing in time", "write `set(ball, x: 10);`, or `set(v, 10);` for a var"
@@ -90,8 +94,8 @@ def _branch(branch: tree.Branch, scope: Scope) -> list[Member]:
 
 def _command(command: tree.Command, scope: Scope) -> Member:
     word = command.word
-    if not command.name and (routine := actions.callee(command, scope)):
-        return actions.invoke(command, routine, scope)
+    if not command.name and (used := actions.use(command, scope)):
+        return used
     if word == "anime":
         raise Fault("there can be only one `anime`", "take this one out, or give it a script of its own")
     if word == SCENE.name and not scope.routine(word):
@@ -159,10 +163,13 @@ def _scene(command: tree.Command, scope: Scope) -> Scene:
 
 
 def finish(declarer: nodes.Declarer) -> None:
-    """Compiles the arguments of the declared nodes, then the members of those that are actors."""
+    """Compiles the arguments of the declared nodes, then their members and handlers."""
     declarer.compile_arguments()
     for node, statements in declarer.running:
         _run_in(node, statements)
+    for handler, scope in declarer.handlers:
+        with scope.unit.report.catching(handler.span):
+            handlers.add_handler(handler, scope)
 
 
 def _run_in(node: Node, statements: list[tuple[tree.Statement, Scope]]) -> None:

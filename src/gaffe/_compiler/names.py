@@ -6,13 +6,14 @@ from gaffe._base.diagnostics import AlreadyReported, Fault, listing, suggest
 from gaffe._base.source import Span
 from gaffe._compiler.scope import Ambiguous, Entry, Lazy, Routine, Scope
 from gaffe._library import catalog
+from gaffe._library.operators import unify
 from gaffe._score import types
 from gaffe._score.declarations import Parameter
-from gaffe._score.expressions import Clock, Constant, Expr, Read
+from gaffe._score.expressions import Clock, Constant, Expr, Read, Within
 from gaffe._score.score import Node
 from gaffe._syntax import tree
 
-_BUILT_IN = ("true", "false", "time", "camera")
+_BUILT_IN = ("true", "false", "time")
 
 
 def value_named(name: tree.Name, scope: Scope) -> Expr | None:
@@ -23,8 +24,8 @@ def value_named(name: tree.Name, scope: Scope) -> Expr | None:
         return region_named(word, name.span, scope)
     if word == "time":
         return Clock(types.TIME, name.span, scope.clock)
-    if word == "camera":
-        return Constant(types.NODE, name.span, scope.unit.nodes[1])
+    if word in scope.unit.ready_made:
+        return Constant(types.NODE, name.span, scope.unit.ready_made[word])
     return Constant(types.TRUTH, name.span, word == "true") if word in ("true", "false") else None
 
 
@@ -53,7 +54,10 @@ def unknown_value(name: tree.Name, scope: Scope) -> Exception:
     word = name.text
     if scope.unit.excuses(word):
         return AlreadyReported()
-    near = suggest(word, [*scope.known(), *scope.unit.regions, *_BUILT_IN, *catalog.BARE_FUNCTIONS])
+    near = suggest(
+        word,
+        [*scope.known(), *scope.unit.regions, *_BUILT_IN, *scope.unit.ready_made, *catalog.BARE_FUNCTIONS],
+    )
     if word in catalog.FUNCTIONS:
         near = (f"`{word}` is a function: write `{word}(...)`",)
     scenes = [node for node, inside in scope.unit.inside.items() if inside.clock is node and inside.has(word)]
@@ -77,29 +81,46 @@ def region_named(word: str, span: Span, scope: Scope) -> Expr:
     return Constant(types.REGION, span, regions[word])
 
 
+def as_list(value: Expr) -> Expr:
+    """A node that holds members, such as a flock, stands for the list of them."""
+    if isinstance(value, Constant) and value.type == types.NODE and value.value.kind.members:
+        members = tuple(child for child in value.value.children if child.kind is value.value.kind.members)
+        return Constant(types.list_of(types.NODE), value.span, members)
+    return value
+
+
 def possible_nodes(node: Expr) -> list[Node]:
     """The nodes that an expression may give, as far as the compiler can tell."""
     if isinstance(node, Constant):
-        return [
-            item
-            for item in (node.value if type(node.value) is tuple else [node.value])
-            if isinstance(item, Node)
-        ]
-    sources = [
-        operand
-        for operand in getattr(node, "operands", ())
-        if types.NODE in (operand.type, operand.type.element)
-    ]
-    return [] if isinstance(node, Read) else [each for source in sources for each in possible_nodes(source)]
+        return _nodes_in(node.value)
+    sources = node.meanings.values() if isinstance(node, Within) else getattr(node, "operands", ())
+    found = (
+        each for source in sources if source.type.innermost == types.NODE for each in possible_nodes(source)
+    )
+    return [] if isinstance(node, Read) else list(dict.fromkeys(found))
+
+
+def _nodes_in(value: object) -> list[Node]:
+    if type(value) is tuple:
+        return [node for item in value for node in _nodes_in(item)]
+    return [value] if isinstance(value, Node) else []
 
 
 def member_of(owner: Expr, form: tree.Member, scope: Scope) -> Expr:
-    word = form.name.text
-    inside = scope.unit.inside.get(owner.value) if isinstance(owner, Constant) else None
-    if inside and (word in inside.names or (word in inside.below and not inside.owner.property(word))):
-        return value_of(inside.entry(word), form.name)
-    found = property_of(owner, form.name, scope)
-    return Read(found.sort.types[0], form.span, (owner,), found.name)
+    word, nodes, meanings = form.name.text, possible_nodes(owner), {}
+    for node in nodes:
+        inside = scope.unit.inside.get(node)
+        if inside and (word in inside.names or (word in inside.below and not node.property(word))):
+            meanings[node] = value_of(inside.entry(word), form.name)
+    if not meanings or len(meanings) < len(nodes):
+        found = property_of(owner, form.name, scope)
+        return Read(found.sort.types[0], form.span, (owner,), found.name)
+    first = meanings[nodes[0]]
+    if isinstance(owner, Constant):
+        return first
+    if isinstance(first, Read) and first.name in nodes[0].vars:
+        return Read(first.type, form.span, (owner,), first.name)
+    return Within(unify(*(each.type for each in meanings.values())), form.name.span, (owner,), meanings)
 
 
 def property_of(owner: Expr, name: tree.Name, scope: Scope) -> Parameter:
@@ -135,4 +156,4 @@ def _no_property(node: Node, name: tree.Name, inside: Scope | None) -> Fault:
 
 def starts_with_own_name(form: tree.Expression, scope: Scope) -> bool:
     first = next((part for part in tree.walk(form) if isinstance(part, tree.Name)), None)
-    return first is not None and (first.text == "camera" or scope.holder(first.text) is not None)
+    return first is not None and (first.text in scope.unit.ready_made or scope.holder(first.text) is not None)

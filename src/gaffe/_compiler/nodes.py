@@ -23,10 +23,12 @@ Statements = list[tuple[tree.Statement, Scope]]
 
 
 def declares(statement: tree.Statement) -> bool:
-    """Whether it is a node or a var, or a `for` or `if` that holds one."""
+    """Whether it is a node, a var or a handler, or a `for` or `if` that holds one."""
     match statement:
         case tree.Command():
             return statement.name is not None and statement.word not in ("anime", SCENE.name)
+        case tree.Handler():
+            return True
         case tree.Definition():
             return statement.keyword == "var"
         case tree.ForEach():
@@ -42,6 +44,7 @@ class Declarer:
     """`running` is each actor instance with the members that start with it."""
 
     running: list[tuple[Node, Statements]] = field(default_factory=list)
+    handlers: list[tuple[tree.Handler, Scope]] = field(default_factory=list)
     _pending: list[tuple[Node, dict[str, tree.Expression], Scope]] = field(default_factory=list)
     _defined: list[tuple[Node, Lazy]] = field(default_factory=list)
 
@@ -57,8 +60,10 @@ class Declarer:
             with scope.unit.report.catching(statement.span):
                 if not declares(statement):
                     left.append((statement, scope))
-                elif isinstance(statement, tree.Command) and statement.name:
-                    self._node(statement, statement.name, scope)
+                elif isinstance(statement, tree.Command):
+                    self.node(statement, scope)
+                elif isinstance(statement, tree.Handler):
+                    self.handlers.append((statement, scope))
                 elif isinstance(statement, tree.ForEach):
                     left += self._loop(statement, scope)
                 elif isinstance(statement, tree.Branch):
@@ -76,7 +81,7 @@ class Declarer:
         inside = unit.inside[node] = replace(
             scope.deeper(command.span, scenes_fit=False, repeats=False), owner=node, clock=node
         )
-        inside.names["camera"] = Constant(types.NODE, command.span, unit.nodes[1])
+        inside.names["camera"] = Constant(types.NODE, command.span, unit.ready_made["camera"])
         self._pending.append((node, arguments.match(command.call, SCENE.parameters, scope)[0], inside))
         statements = list(command.body.statements if command.body else ())
         # A `let` below the last node is a member, and is read on arrival.
@@ -125,21 +130,24 @@ class Declarer:
             _publish(tree.Name(entries[0].span, name), listed, scope)
         return left
 
-    def _node(self, command: tree.Command, name: tree.Name, scope: Scope) -> None:
+    def node(
+        self, command: tree.Command, scope: Scope, named: bool = True, as_kind: NodeKind = GROUP
+    ) -> Node:
+        """Without `named`, no expression can name it. `as_kind` is the kind of an actor's instance."""
+        name = command.name or tree.Name(command.span, "")
         try:
-            kind, actor = _kind(command, scope)
+            kind, actor = _kind(command, scope, as_kind)
             parameters = actions.parameters_of(actor) if actor else []
             own = {each.name for each in parameters}
-            forms = arguments.match(
-                command.call,
-                [*parameters, *(each for each in kind.parameters if each.name not in own)],
-                scope,
-            )[0]
+            parameters += [each for each in kind.parameters if each.name not in own]
+            forms = arguments.match(command.call, parameters, scope)[0]
         except (Fault, AlreadyReported):
             scope.unit.unread.update(form.text for form in tree.walk(command) if isinstance(form, tree.Name))
             raise
-        node = scope.unit.add_node(name.text, kind, command.span, scope.owner)
-        _publish(name, Constant(types.NODE, name.span, node), scope)
+        node = scope.unit.add_node(name.text + scope.subscript, kind, command.span, scope.owner)
+        if named:
+            _publish(name, Constant(types.NODE, name.span, node), scope)
+        self._declare_in_place(node, forms, scope)
         self._pending.append((node, {word: form for word, form in forms.items() if word not in own}, scope))
         inside = self._instance(node, command, actor, forms, scope) if actor else None
         if kind.offspring is not None:
@@ -160,6 +168,47 @@ class Declarer:
             inside = inside or around
         if inside is not None:
             scope.unit.inside[node] = inside
+        return node
+
+    def _declare_in_place(self, node: Node, forms: dict[str, tree.Expression], scope: Scope) -> None:
+        """Takes the nodes that are written as arguments out of `forms`, and makes them children."""
+        if node.kind.members is not None:
+            self._members(node, node.kind.members, forms.pop(node.kind.parameters[0].name), forms, scope)
+        for word in [each.name for each in node.kind.parameters if each.declares]:
+            if (
+                isinstance(form := forms.get(word), tree.Call)
+                and form.callee.span.text not in catalog.FUNCTIONS
+            ):
+                inner = replace(scope.deeper(form.span), owner=node)
+                child = self.node(
+                    tree.Command(form.span, form, tree.Name(form.span, word), None), inner, False
+                )
+                child.given["visible"] = Constant(types.TRUTH, form.span, False)
+                node.given[word] = Constant(types.NODE, forms.pop(word).span, child)
+
+    def _members(
+        self,
+        node: Node,
+        kind: NodeKind,
+        form: tree.Expression,
+        forms: dict[str, tree.Expression],
+        scope: Scope,
+    ) -> None:
+        if not isinstance(form, tree.Call):
+            raise Fault(
+                "this makes no node", "write an actor with its arguments, as in `fish()`", span=form.span
+            )
+        wanted = node.kind.parameter["count"]
+        given = arguments.check_all(forms, [wanted], scope).finish().get("count")
+        count = int(given.value if isinstance(given, Constant) else wanted.default)
+        scope.unit.expect_nodes(count * scope.path.copies, node.span)
+        for number in range(count):
+            inner = replace(scope.deeper(form.span, luck=(*scope.path.luck, form, number)), owner=node)
+            command = tree.Command(form.span, form, tree.Name(form.span, f"[{number}]"), None)
+            if not scope.routine(command.word):
+                inner.owner = scope.unit.add_node(f"[{number}]", kind, form.span, node)
+                command = replace(command, name=tree.Name(form.span, command.word))
+            self.node(command, inner, False, kind)
 
     def _offspring(
         self,
@@ -195,6 +244,7 @@ class Declarer:
     ) -> Scope:
         node.actor = command.word
         path = scope.deeper(command.span, luck=(*scope.path.luck, command.call), scenes_fit=False).path
+        scope.unit.instances.setdefault(node.actor, []).append(node)
         inside = Scope(scope.unit, actor.scope, node, scope.clock, path, host=scope)
         inside.names["self"] = Constant(types.NODE, command.span, node)
         with scope.unit.report.inside((node.actor, command.span)):
@@ -215,10 +265,10 @@ def refuse_members(left: Statements, hint: str) -> None:
         scope.unit.report.error(statement.span, "only nodes and definitions stand here", hint)
 
 
-def _kind(command: tree.Command, scope: Scope) -> tuple[NodeKind, Routine | None]:
+def _kind(command: tree.Command, scope: Scope, of_actors: NodeKind) -> tuple[NodeKind, Routine | None]:
     routine = scope.routine(command.word)
     if routine and routine.form.keyword == "actor":
-        return GROUP, routine
+        return of_actors, routine
     if kind := catalog.NODE_KINDS.get(command.word):
         return kind, None
     if scope.unit.excuses(command.word):

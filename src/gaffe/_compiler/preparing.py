@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from fractions import Fraction
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -49,8 +50,12 @@ class Preparing:
     def node(self) -> Node:
         return self.declared or self.unit.nodes[0]
 
-    def assume(self, name: str, value: Any) -> None:
-        self.node.given.setdefault(name, Constant(NOTHING, self.span, value))
+    @property
+    def fps(self) -> Fraction:
+        return Fraction(getattr(self.unit.settings["fps"].force(), "value", 0))
+
+    def assume(self, name: str, value: Any, node: Node | None = None) -> None:
+        (node or self.node).given.setdefault(name, Constant(NOTHING, self.span, value))
 
     def prepared(self, node: Node) -> Any:
         if node.prepared is None:
@@ -71,9 +76,9 @@ class Preparing:
         return opened
 
     def once(self, key: object, make: Callable[[], T]) -> T:
-        if key not in self.unit.made:
-            self.unit.made[key] = make()
-        made: T = self.unit.made[key]
+        if key not in self.unit.loaded:
+            self.unit.loaded[key] = make()
+        made: T = self.unit.loaded[key]
         return made
 
     def open_shot(self, path: Path) -> Any:

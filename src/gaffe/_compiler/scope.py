@@ -66,7 +66,7 @@ class Path:
     copies: int = 1  # how often the loops around unroll it
     repeats: bool = False  # it may run more than once
     guards: int = 0  # the live conditions on the way
-    calls: tuple[tuple[Routine, int, tuple[Any, ...]], ...] = ()  # with their guards and arguments
+    calls: tuple[tuple[object, int, tuple[Any, ...]], ...] = ()  # with their guards and arguments
     scenes_fit: bool = True
 
 
@@ -83,6 +83,7 @@ class Scope:
     below: dict[str, list[Expr]] = field(default_factory=dict)
     # The scope in which this one's node or loop was declared; it learns the short names too.
     host: Scope | None = None
+    subscript: str = ""  # in a loop, what follows the name of a node that is declared here
 
     def inner(self, **changes: Any) -> Scope:
         return Scope(

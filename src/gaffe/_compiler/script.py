@@ -19,7 +19,7 @@ from gaffe._compiler.preparing import Preparing
 from gaffe._compiler.scope import Lazy, Scope
 from gaffe._compiler.unit import Unit
 from gaffe._library import catalog, timing
-from gaffe._library.sets import CAMERA, FILM
+from gaffe._library.sets import FILM
 from gaffe._library.settings import ANIME, SETTINGS
 from gaffe._score import types
 from gaffe._score.expressions import Constant, Expr
@@ -44,16 +44,25 @@ class Compiled:
 
 
 def compile_script(
-    source: Source, files: Files, report: Report, params: Mapping[str, Any], open_shot: Callable[[Path], Any]
+    source: Source,
+    files: Files,
+    report: Report,
+    params: Mapping[str, Any],
+    open_shot: Callable[[Path], Any],
+    loaded: dict[object, Any],
 ) -> Compiled:
-    """Raises ScriptError with all that it found; warnings alone are left in the report."""
-    unit = Unit(files, report, params, open_shot)
+    """Raises ScriptError with all that it found; warnings alone are left in the report.
+
+    `loaded` keeps the files that it loads, and may come from an earlier compile with the same `files`.
+    """
+    unit = Unit(files, report, params, open_shot, loaded)
     script = parse_script(source, report)
     unit.identities.add(script)
     unit.unread |= script.unread
     unit.imports[(source.folder / Path(source.name).name).resolve()] = None
     root = unit.add_node("", FILM, script.span, None)
-    camera = unit.add_node("camera", CAMERA, script.span, None)
+    for kind in catalog.READY_MADE:
+        unit.ready_made[kind.name] = unit.add_node(kind.name, kind, script.span, None)
     scope = unit.inside[root] = definitions.file_scope(unit)
     anime, declarer = _find_anime(script, unit), Declarer()
     rest = declarer.define([each for each in script.statements if not _is_anime(each)], scope)
@@ -67,6 +76,8 @@ def compile_script(
     members.finish(declarer)
     inside = scope.inner()
     body = tuple(members.members_of(anime.body if anime else None, inside))
+    while unit.postponed:
+        unit.postponed.pop(0)()
     header = _header(anime, script, scope)
     report.raise_errors()
     settings = {
@@ -83,7 +94,8 @@ def compile_script(
         settings,
         tuple(unit.nodes),
         root,
-        camera,
+        unit.ready_made,
+        tuple(unit.templates.values()),
         pipe,
     )
     return Compiled(score, inside)

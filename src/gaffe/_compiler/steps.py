@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from gaffe._base.diagnostics import AlreadyReported, Fault
-from gaffe._compiler import arguments, loops, names
+from gaffe._compiler import arguments, loops, names, templates
 from gaffe._compiler.arguments import Checked
 from gaffe._compiler.expressions import expression
 from gaffe._compiler.preparing import Preparing
@@ -22,7 +22,10 @@ def step(command: tree.Command, operation: Operation, scope: Scope, subject: Exp
     target = None
     if operation.sets_properties and subject is None:
         subject = expression(target := forms.pop("target"), scope)
+    spawned = {each.name: forms.pop(each.name) for each in operation.parameters if each.declares}
     given, properties = arguments.check_all(forms, operation.parameters, scope), Checked()
+    for word, form in spawned.items():
+        given.values[word] = templates.template(form, scope)
     if subject is not None:
         is_var = isinstance(subject, Read)
         node = subject.operands[0] if isinstance(subject, Read) else subject

@@ -14,7 +14,7 @@ from gaffe._base.regions import Region
 from gaffe._base.source import Span
 from gaffe._compiler.luck import Identities
 from gaffe._score.declarations import NodeKind
-from gaffe._score.score import Body, Node
+from gaffe._score.score import NO_ROW, Body, Node
 from gaffe._syntax import tree
 
 if TYPE_CHECKING:
@@ -27,6 +27,7 @@ class Unit:
     report: Report
     params: Mapping[str, Any]
     open_shot: Callable[[Path], Any]
+    loaded: dict[object, Any]
     why_timed: str = ""  # empty in a counted script
     identities: Identities = field(default_factory=Identities)
     unread: set[str] = field(default_factory=set)
@@ -40,7 +41,13 @@ class Unit:
     imported: dict[str, list[tree.Statement]] = field(default_factory=dict)
     bodies: dict[Hashable, Body] = field(default_factory=dict)
     forcing: list[Lazy] = field(default_factory=list)
-    made: dict[object, Any] = field(default_factory=dict)
+    locals: dict[Hashable, Any] = field(default_factory=dict)
+    ready_made: dict[str, Node] = field(default_factory=dict)
+    instances: dict[str, list[Node]] = field(default_factory=dict)
+    templates: dict[Hashable, Node] = field(default_factory=dict)
+    # Work that wants to know every instance of an actor, so it is done last.
+    postponed: list[Callable[[], None]] = field(default_factory=list)
+    declared: int = 0
     draws: int = 0
     statements: int = 0
 
@@ -61,9 +68,11 @@ class Unit:
         return lambda fault: self.report.add(fault.diagnostic(span, "warning"))
 
     def add_node(self, name: str, kind: NodeKind, span: Span, parent: Node | None) -> Node:
-        self.expect_nodes(len(self.nodes) - 1, span)
-        node = Node(len(self.nodes), name, kind, span, parent)
-        self.nodes.append(node)
+        self.declared += 1
+        self.expect_nodes(self.declared - len(self.ready_made) - 1, span)
+        node = Node(NO_ROW if parent and parent.row == NO_ROW else len(self.nodes), name, kind, span, parent)
+        if node.row != NO_ROW:
+            self.nodes.append(node)
         if parent is not None:
             parent.children.append(node)
         return node

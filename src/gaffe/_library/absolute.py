@@ -115,7 +115,9 @@ BUILTINS = (
         parameters=(
             TARGET,
             VALUE,
-            Parameter("arc", sorts.NUMBER, None, "bows the way upwards by so many pixels", named=True),
+            Parameter(
+                "arc", sorts.NUMBER, None, "bows the way to its upper side by so many pixels", named=True
+            ),
             _HEADING,
             *LASTING,
             SPEED,

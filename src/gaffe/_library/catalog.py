@@ -7,7 +7,7 @@ from pkgutil import iter_modules
 from typing import TypeVar
 
 from gaffe import _library
-from gaffe._score.declarations import Builtin, CompoundKind, Function, NodeKind, Operation
+from gaffe._score.declarations import Builtin, CompoundKind, EventKind, Function, NodeKind, Operation
 
 B = TypeVar("B", bound=Builtin)
 
@@ -26,7 +26,9 @@ _BARE: list[Builtin] = [each for each in ALL if isinstance(each, Function) and e
 
 COMPOUNDS = _by_name(CompoundKind, ALL)
 OPERATIONS = _by_name(Operation, ALL)
-NODE_KINDS = _by_name(NodeKind, ALL)
+EVENTS = _by_name(EventKind, ALL)
+READY_MADE = [kind for kind in _by_name(NodeKind, ALL).values() if kind.ready_made]
+NODE_KINDS = _by_name(NodeKind, [each for each in ALL if each not in READY_MADE])
 # `linear` alone is an ease, and `linear(...)` is a gradient.
 BARE_FUNCTIONS = _by_name(Function, _BARE)
 FUNCTIONS = _by_name(Function, _BARE + [each for each in ALL if each not in _BARE])

@@ -14,7 +14,7 @@ from gaffe._library import sorts
 from gaffe._library.curves import mix
 from gaffe._library.operators import unify
 from gaffe._score import types
-from gaffe._score.declarations import Function, Luck, Parameter
+from gaffe._score.declarations import Function, Lead, Parameter
 from gaffe._score.expressions import chance
 from gaffe._score.types import Sort, Type
 
@@ -144,7 +144,7 @@ BUILTINS = (
         _PLACE,
     ),
     _function(
-        "noise(x)", "Smooth noise, from -1 to 1.", noise, _N, "noise(time / 1s)", _EXACT, luck=Luck.SEED
+        "noise(x)", "Smooth noise, from -1 to 1.", noise, _N, "noise(time / 1s)", _EXACT, lead=Lead.SEED
     ),
     _function(
         "random(a, b)",
@@ -152,6 +152,6 @@ BUILTINS = (
         _draw,
         _alike,
         "random(0, 100)",
-        luck=Luck.DRAW,
+        lead=Lead.DRAW,
     ),
 )

@@ -91,7 +91,7 @@ def stamp(picture: Picture, art_from_picture: Matrix, sight: Sight) -> Stamp:
     frame_from_picture = sight.frame_from_art @ art_from_picture
     corner, size = 0j, picture.size
     partial = scale * max(size.real, size.imag) > _ONLY_A_PART_ABOVE and is_vector(picture)
-    if partial and frame_from_picture.determinant:
+    if partial and frame_from_picture.determinant and any(sight.frame_size):
         width, height = sight.frame_size
         seen = frame_from_picture.inverse().apply_all(
             as_points([0j, width, height * 1j, complex(width, height)])

@@ -85,7 +85,12 @@ def axes(angle: Any, scale: Any, squash: Any) -> tuple[Any, Any]:
 
 
 def parent_from_node(view: View) -> Matrix:
-    across, down = map(complex, axes(view["angle"], view["scale"], view[SQUASH] or 0j))
+    angle, scale, squash = view["angle"], view["scale"], view[SQUASH]
+    # Without a squash, plain arithmetic is ten times as fast as numpy's.
+    rotor = cmath.rect(1, angle)
+    across, down = (
+        map(complex, axes(angle, scale, squash)) if squash else (rotor * scale.real, 1j * rotor * scale.imag)
+    )
     place = at_of(view) + (view[ORIGIN] or 0)
     return Matrix(across.real, down.real, place.real, across.imag, down.imag, place.imag)
 

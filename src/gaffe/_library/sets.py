@@ -3,6 +3,9 @@
 from __future__ import annotations
 
 from functools import partial
+from typing import Any
+
+import numpy as np
 
 from gaffe._base.color import WHITE, Color, RadialGradient
 from gaffe._base.geometry import Outline, Pair
@@ -29,6 +32,17 @@ def home(pose: Pose) -> tuple[Pair, float]:
     scenery: Scenery | None = pose.location.prepared
     size = scenery.picture.size if scenery else complex(width, height)
     return size / 2, max(width / size.real, height / size.imag)
+
+
+def camera_view(pose: Pose, depth: Any, parallax: Any) -> tuple[Any, Any]:
+    """For each plane, frame = view × world + shift. The view is 0 for a plane behind the camera."""
+    (start, start_zoom), camera = home(pose), pose.camera
+    closeness = (max(pose.read(camera, "zoom"), 1e-9) / start_zoom) ** parallax
+    distance = depth - 1 + 1 / closeness
+    scale = (distance > 1e-9) * start_zoom / np.maximum(distance, 1e-9)
+    view = scale * np.exp(-1j * pose.read(camera, "angle") * parallax)
+    shift = complex(*pose.frame_size) / 2 - view * (start + (pose.read(camera, "at") - start) * parallax)
+    return np.where(parallax == 0, 1, view), np.where(parallax == 0, 0, shift)
 
 
 def _shine(view: View, sight: Sight) -> tuple[Shine, ...]:
@@ -73,7 +87,8 @@ SCENE = NodeKind(
 )
 CAMERA = NodeKind(
     name="camera",
-    summary="Ready-made. It starts centred, at the least zoom at which the scenery fills the frame.",
+    ready_made=True,
+    summary="It starts centred, at the least zoom at which the scenery fills the frame.",
     example="to(camera, at: ball.at, zoom: 2, over: 1s);",
     parameters=(
         Parameter("x", sorts.NUMBER, None, "the world point at the frame's centre"),
@@ -104,4 +119,4 @@ LIGHT = placed_kind(
     example='light lamp(radius: 120, color: "gold", at: (160, 90));',
     look=_shine,
 )
-BUILTINS = (GROUP, LIGHT)
+BUILTINS = (CAMERA, GROUP, LIGHT)

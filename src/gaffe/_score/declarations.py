@@ -13,7 +13,7 @@ from gaffe._base.geometry import Pair
 from gaffe._score.types import Sort, Type
 
 if TYPE_CHECKING:
-    from gaffe._score.protocols import Cue, Given, Sight, Values, View
+    from gaffe._score.protocols import Cue, Given, Pose, Sight, Values, View
     from gaffe._score.score import Node
 
 REQUIRED: Final = object()
@@ -50,10 +50,13 @@ class Builtin:
         return {parameter.name: parameter for parameter in self.parameters}
 
 
-class Luck(Enum):
-    NONE = auto()
-    SEED = auto()  # the script's seed comes before the arguments
-    DRAW = auto()  # a chance from 0 to 1 comes before the arguments
+class Lead(Enum):
+    """What a function is given before its arguments."""
+
+    NOTHING = auto()
+    SEED = auto()
+    DRAW = auto()  # a chance from 0 to 1
+    POSE = auto()
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -65,7 +68,7 @@ class Function(Builtin):
 
     run: Callable[..., Any]
     result: Type | Callable[..., Type]
-    luck: Luck = Luck.NONE
+    lead: Lead = Lead.NOTHING
     bare: bool = False
     variadic: bool = False
 
@@ -117,6 +120,22 @@ class CompoundKind(Builtin):
     holds: bool = False
 
 
+class Happening(NamedTuple):
+    """Something from outside, or a signal. `place` is in frame pixels; `word` names a key or signal."""
+
+    event: str
+    place: Pair | None = None
+    word: str = ""
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class EventKind(Builtin):
+    """A handler fires for a happening of its name that it `hears`, or for each new pair in `pairs`."""
+
+    hears: Callable[[Happening, Values, Pose], bool] = lambda happening, values, pose: True
+    pairs: Callable[[Values, Pose], list[tuple[Node, Node]]] | None = None
+
+
 Box = tuple[Pair, Pair]
 
 
@@ -147,6 +166,7 @@ class NodeKind(Builtin):
     simulate: Callable[[View, Any], Any] | None = None
     simulates: Callable[[Node], bool] = lambda node: True  # whether this node needs `simulate`
     members: NodeKind | None = None  # its first argument is an actor, of which it holds `count` of this kind
+    ready_made: bool = False  # every script has one, named as its kind
     restless: bool = False  # its look may change though its own properties do not
     in_world: bool = False  # its look is in world coordinates, wherever the node itself is
     shifts_children: bool = False  # children are measured from its origin, not from its pivot

@@ -5,14 +5,16 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from hashlib import blake2b
-from typing import TYPE_CHECKING, Any, Protocol
+from typing import TYPE_CHECKING, Any, Protocol, TypeVar
 
 from gaffe._base.diagnostics import Fault
 from gaffe._base.source import Span
-from gaffe._score.types import Type
+from gaffe._score.types import NODE, Type
 
 if TYPE_CHECKING:
     from gaffe._score.score import Node
+
+T = TypeVar("T")
 
 
 class Moment(Protocol):
@@ -26,16 +28,25 @@ class Moment(Protocol):
 
 @dataclass(frozen=True)
 class Surroundings:
-    """What a running member adds: values that were read on arrival, and which pass it is in."""
+    """What a running member adds: values that were read on arrival, and which pass it is in.
+
+    All that is spawned from one template shares its code; `stand_ins` says which nodes that code means here.
+    """
 
     values: Mapping[Local, Any] = field(default_factory=dict)
     luck: int = 0
+    stand_ins: Mapping[Node, Node] = field(default_factory=dict)
+
+    def resolve(self, value: Any) -> Any:
+        if type(value) is tuple:
+            return tuple(map(self.resolve, value))
+        return self.stand_ins.get(value, value)
 
     def with_values(self, values: Mapping[Local, Any]) -> Surroundings:
-        return Surroundings({**self.values, **values}, self.luck)
+        return Surroundings({**self.values, **values}, self.luck, self.stand_ins)
 
     def in_pass(self, number: int) -> Surroundings:
-        return Surroundings(self.values, scramble(self.luck, number))
+        return Surroundings(self.values, scramble(self.luck, number), self.stand_ins)
 
 
 OUTSIDE = Surroundings()
@@ -67,6 +78,8 @@ class Constant(Expr):
     value: Any
 
     def evaluate(self, moment: Moment, around: Surroundings) -> Any:
+        if around.stand_ins and self.type.innermost is NODE:
+            return around.resolve(self.value)
         return self.value
 
 
@@ -123,7 +136,7 @@ class Clock(Expr):
     owner: Node
 
     def evaluate(self, moment: Moment, around: Surroundings) -> Any:
-        return moment.age(self.owner)
+        return moment.age(around.resolve(self.owner))
 
 
 @dataclass(frozen=True, eq=False)
@@ -145,3 +158,36 @@ class Draw(Expr):
 
     def evaluate(self, moment: Moment, around: Surroundings) -> Any:
         return chance(self.salt, around.luck)
+
+
+@dataclass(frozen=True, eq=False)
+class Now(Expr):
+    """The moment itself, for a function that looks at the film."""
+
+    def evaluate(self, moment: Moment, around: Surroundings) -> Any:
+        return moment
+
+
+@dataclass(frozen=True, eq=False)
+class Within(Expr):
+    """A name inside a node that is picked while the film runs. `meanings` has it for each declaration."""
+
+    operands: tuple[Expr]
+    meanings: Mapping[Node, Expr]
+
+    def evaluate(self, moment: Moment, around: Surroundings) -> Any:
+        node = self.operands[0].evaluate(moment, around)
+        return pick(self.meanings, node, self.span).evaluate(moment, node.around)
+
+
+def pick(choices: Mapping[Node, T], node: Node, span: Span) -> T:
+    if (node.template or node) not in choices:
+        raise Fault(f"`{node}` has no `{span.text[:40]}`", "do this in a handler inside its actor", span=span)
+    return choices[node.template or node]
+
+
+def is_steady(value: Expr) -> bool:
+    """Whether it is the same at any time, in given surroundings."""
+    if isinstance(value, Read | Clock | Now | Within):
+        return False
+    return isinstance(value, Local) or all(map(is_steady, getattr(value, "operands", ())))

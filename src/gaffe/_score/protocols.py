@@ -13,7 +13,7 @@ from gaffe._base.files import Files
 from gaffe._base.geometry import Matrix
 from gaffe._base.source import Span
 from gaffe._score.expressions import Expr, Moment
-from gaffe._score.score import Node, Step
+from gaffe._score.score import Mould, Node, Step
 
 T = TypeVar("T")
 Ease = Callable[[float], float]
@@ -40,8 +40,11 @@ class Given(Protocol):
     def node(self) -> Node:
         """The node that is being prepared. All have their arguments by now; earlier ones are prepared."""
 
-    def assume(self, name: str, value: Any) -> None:
-        """Declares a constant property of that node, unless the script has."""
+    @property
+    def fps(self) -> Fraction: ...
+
+    def assume(self, name: str, value: Any, node: Node | None = None) -> None:
+        """Declares a constant property of that node or another, unless the script has."""
 
     def prepared(self, node: Node) -> Any:
         """What another node's kind made of its arguments."""
@@ -82,6 +85,14 @@ class Pose(Moment, Protocol):
 
     @property
     def seed(self) -> int: ...
+
+    def ready_made(self, name: str) -> Node: ...
+
+    def is_present(self, node: Node) -> bool:
+        """Whether it is in the scene that shows, and has not been removed."""
+
+    def instances(self, actor: str) -> list[Node]:
+        """Those that are present."""
 
     def unadjusted(self, node: Node, name: str) -> Any:
         """A property as the operations make it, before its kind has the last word."""
@@ -133,8 +144,23 @@ class Cue(Protocol):
 
     def set(self, node: Node, name: str, value: Any) -> None: ...
 
-    def drive(self, node: Node, name: str, curve: Curve, then: Curve | None = None) -> None:
-        """Takes the property over for the operation's length; afterwards it rests, or follows `then`."""
+    def drive(
+        self, node: Node, name: str, curve: Curve, then: Curve | None = None, surely: bool = False
+    ) -> None:
+        """Takes the property over for the operation's length; afterwards it rests, or follows `then`.
+
+        With `surely`, it follows `then` even if the operation is stopped early.
+        """
+
+    def spawn(self, mould: Mould, life: Fraction | None) -> Node:
+        """A copy of a template in the current scene, with its handlers and motions at work."""
+
+    def remove(self, node: Node) -> None: ...
+
+    def signal(self, name: str) -> None: ...
+
+    def announce(self, thing: object) -> None:
+        """Tells whoever listens to the stage of something that is not in the picture, such as a sound."""
 
     def layer(self, node: Node, name: str, curve: Curve) -> None:
         """Lays the curve on top of whatever else drives the property."""

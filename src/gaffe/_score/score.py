@@ -5,11 +5,13 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from fractions import Fraction
-from typing import Any
+from typing import Any, NamedTuple
 
 from gaffe._base.source import Span
-from gaffe._score.declarations import CompoundKind, NodeKind, Operation, Parameter
-from gaffe._score.expressions import Constant, Expr, Local
+from gaffe._score.declarations import CompoundKind, EventKind, NodeKind, Operation, Parameter
+from gaffe._score.expressions import OUTSIDE, Constant, Expr, Local, Surroundings
+
+NO_ROW = -1
 
 
 @dataclass(eq=False, repr=False)
@@ -27,6 +29,10 @@ class Node:
     prepared: Any = None
     actor: str = ""  # the actor that it is an instance of
     running: list[Member] = field(default_factory=list)
+    handlers: list[Handler] = field(default_factory=list)
+    # Of a spawned node: what it was copied from, and the surroundings of its declarations.
+    template: Node | None = None
+    around: Surroundings = OUTSIDE
 
     def property(self, name: str) -> Parameter | None:
         return self.vars.get(name) or self.kind.parameter.get(name)
@@ -48,7 +54,15 @@ class Node:
         return [(node.actor, node.span) for node in self.lineage() if node.actor]
 
     def __repr__(self) -> str:
-        return ".".join(node.name for node in reversed(list(self.lineage())) if node.name)
+        return ".".join(node.name for node in reversed(list(self.lineage())) if node.name).replace(".[", "[")
+
+
+class Mould(NamedTuple):
+    """A template, with the values and the luck for one copy of it."""
+
+    template: Node
+    values: Mapping[Local, Any]
+    luck: float
 
 
 @dataclass(frozen=True, eq=False)
@@ -94,6 +108,26 @@ class Invoke:
 
 
 @dataclass(frozen=True, eq=False)
+class Dispatch:
+    """An action of a node that is picked while the film runs, compiled for each declaration."""
+
+    span: Span
+    owner: Expr
+    invokes: Mapping[Node, Invoke]
+
+
+@dataclass(frozen=True, eq=False)
+class Handler:
+    """`parties` are given the two nodes of an event that concerns a pair."""
+
+    span: Span
+    event: EventKind
+    arguments: Mapping[str, Expr]
+    body: Compound
+    parties: tuple[Local, ...] = ()
+
+
+@dataclass(frozen=True, eq=False)
 class Let:
     span: Span
     local: Local
@@ -117,7 +151,7 @@ class Scene:
     body: Compound
 
 
-Member = Step | Compound | Invoke | Let | Branch | Scene
+Member = Step | Compound | Invoke | Dispatch | Let | Branch | Scene
 
 
 @dataclass(frozen=True, eq=False)
@@ -132,5 +166,10 @@ class Score:
     settings: Mapping[str, Constant]
     nodes: tuple[Node, ...]
     root: Node
-    camera: Node
+    ready_made: Mapping[str, Node]
+    templates: tuple[Node, ...]  # what `spawn` copies; they have no row
     body: Compound
+
+    @property
+    def camera(self) -> Node:
+        return self.ready_made["camera"]

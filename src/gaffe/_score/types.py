@@ -20,6 +20,10 @@ class Type:
     def is_quantity(self) -> bool:
         return self.noun == NUMBER.noun
 
+    @property
+    def innermost(self) -> Type:
+        return self.element.innermost if self.element else self
+
     def __str__(self) -> str:
         if self.element is not None:
             return self.noun
@@ -41,6 +45,8 @@ STOP = Type("a colour stop")
 EASE = Type("an ease")
 TRANSITION = Type("a transition")
 NODE = Type("a node")
+ACTOR = Type("a kind of actor")
+HIT = Type("a hit")
 REGION = Type("a region")
 NOTHING = Type("nothing")
 

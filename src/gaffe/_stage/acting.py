@@ -10,7 +10,8 @@ from typing import Any
 from gaffe._base.source import Span
 from gaffe._base.times import exact
 from gaffe._score.protocols import Curve
-from gaffe._score.score import Node, Step
+from gaffe._score.score import Mould, Node, Step
+from gaffe._stage import cast, events
 from gaffe._stage.channels import Live, Track
 from gaffe._stage.lengths import ZERO, Length
 from gaffe._stage.runner import Phase, Run, Runner
@@ -51,11 +52,27 @@ class Cue:
         channels.set(channels.of(node, name), value, self._run.now)
         self.pose = self._runner.pose(self._run)
 
-    def drive(self, node: Node, name: str, curve: Curve, then: Curve | None = None) -> None:
-        self._add_track(node, name, curve, True).then = then
+    def drive(
+        self, node: Node, name: str, curve: Curve, then: Curve | None = None, surely: bool = False
+    ) -> None:
+        track = self._add_track(node, name, curve, True)
+        track.then, track.surely = then, surely
 
     def layer(self, node: Node, name: str, curve: Curve) -> None:
         self._add_track(node, name, curve, False)
+
+    def spawn(self, mould: Mould, life: Fraction | None) -> Node:
+        return cast.spawn(mould, life, self._runner, self._run)
+
+    def remove(self, node: Node) -> None:
+        cast.remove(node, self._runner, self._run)
+
+    def signal(self, name: str) -> None:
+        events.signal(name, self._runner, self._run)
+
+    def announce(self, thing: object) -> None:
+        if self._runner.on_announce:
+            self._runner.on_announce(self._run, thing)
 
     def _add_track(self, node: Node, name: str, curve: Curve, absolute: bool) -> Track:
         run, channel = self._run, self._runner.state.channels.of(node, name)

@@ -12,9 +12,10 @@ from fractions import Fraction
 from typing import Any, NamedTuple
 
 from gaffe._base.source import Span
+from gaffe._library.placement import PARENT
 from gaffe._score.expressions import Constant, Expr, Surroundings
 from gaffe._score.protocols import Curve, Pose
-from gaffe._score.score import Node
+from gaffe._score.score import NO_ROW, Node
 
 Calls = tuple[tuple[str, Span], ...]
 # A factor of 0 is kept as this, so that the way back can divide by it.
@@ -63,6 +64,7 @@ class Track:
     rate: float = 0.0
     exposure: Exposure | None = None
     then: Curve | None = None
+    surely: bool = False
     absorbed: Any = None
 
     def progress(self, time: float) -> float:
@@ -123,37 +125,43 @@ class Channels:
     """
 
     def __init__(self) -> None:
-        self.by_key: dict[tuple[Node, str], Channel] = {}
+        self.by_node: dict[Node, dict[str, Channel]] = {}
         self.moving: dict[Channel, None] = {}
         self.changed: dict[Channel, None] = {}
+        self.attached: dict[Node, None] = {}
 
     def of(self, node: Node, name: str) -> Channel:
-        if (channel := self.by_key.get((node, name))) is None:
+        """A node with no row has gone: what is done to it is not kept."""
+        own = {} if node.row == NO_ROW else self.by_node.setdefault(node, {})
+        if (channel := own.get(name)) is None:
             parameter = node.property(name)
-            channel = self.by_key[node, name] = Channel(
-                node, name, bool(parameter and parameter.multiplies), None
-            )
-            self._as_declared(channel)
+            channel = own[name] = Channel(node, name, bool(parameter and parameter.multiplies), None)
+            given = node.given.get(name)
+            if isinstance(given, Constant):
+                channel.base = given.value
+            elif given is not None:
+                channel.driver = Track(channel, Live(given, node.around), given.span, tuple(node.calls()))
+            if name == PARENT and node.row != NO_ROW:
+                self.attached[node] = None
         return channel
 
-    def wake(self, nodes: list[Node]) -> None:
-        """Puts nodes in their declared state, with their bindings at work."""
-        wanted = set(nodes)
-        for node in nodes:
-            for name, given in node.given.items():
-                if not isinstance(given, Constant):
-                    self.of(node, name)
-            for name in node.kind.adjusts:
-                self.of(node, name)
-        for channel in self.by_key.values():
-            if channel.node in wanted:
-                self._as_declared(channel)
-                self._note(channel)
+    def wake(self, node: Node) -> None:
+        """Puts a node in its declared state, with its bindings at work."""
+        self.forget(node)
+        bound = [name for name, given in node.given.items() if not isinstance(given, Constant)]
+        for name in (*bound, *node.kind.adjusts):
+            self._note(self.of(node, name))
 
-    def rest(self, nodes: list[Node]) -> None:
-        """Nodes that are out of sight cost nothing."""
-        gone = set(nodes)
-        self.moving = {channel: None for channel in self.moving if channel.node not in gone}
+    def rest(self, node: Node) -> None:
+        """A node that is out of sight costs nothing, but can still be read."""
+        for channel in self.by_node.get(node, {}).values():
+            self.moving.pop(channel, None)
+            self.changed.pop(channel, None)
+
+    def forget(self, node: Node) -> None:
+        self.rest(node)
+        self.by_node.pop(node, None)
+        self.attached.pop(node, None)
 
     def set(self, channel: Channel, value: Any, time: Fraction) -> None:
         self._take_over(channel, None, time)
@@ -182,7 +190,7 @@ class Channels:
             channel.settle(track.curve.at(progress, pose))
         elif channel.driver is not track:
             return
-        elif track.then is not None and progress == 1:
+        elif track.then is not None and (progress == 1 or track.surely):
             channel.driver = Track(channel, track.then, track.span, track.calls)
         else:
             channel.base, channel.driver = track.curve.at(progress, pose), None
@@ -197,15 +205,9 @@ class Channels:
             channel.driver.ends = time
         channel.driver = track
 
-    def _as_declared(self, channel: Channel) -> None:
-        node, given = channel.node, channel.node.given.get(channel.name)
-        channel.base, channel.driver, channel.settled, channel.layers = None, None, None, []
-        if isinstance(given, Constant):
-            channel.base = given.value
-        elif given is not None:
-            channel.driver = Track(channel, Live(given, Surroundings()), given.span, tuple(node.calls()))
-
     def _note(self, channel: Channel) -> None:
+        if self.by_node.get(channel.node, {}).get(channel.name) is not channel:
+            return
         self.changed[channel] = None
         if channel.driver or channel.layers or channel.name in channel.node.kind.adjusts:
             self.moving[channel] = None

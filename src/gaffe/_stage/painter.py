@@ -15,14 +15,14 @@ from gaffe._library.gradients import paint_over
 from gaffe._library.marks import easel_at
 from gaffe._library.parts import Ink, sight_through
 from gaffe._library.scenery import scenery_items
-from gaffe._library.sets import FULL_LIGHT
+from gaffe._library.sets import FULL_LIGHT, camera_view
 from gaffe._library.shots import shot_item
 from gaffe._stage.batches import Batch, batches
 from gaffe._stage.looks import Looks, silhouette
 from gaffe._stage.pose import Pose
 from gaffe._stage.stacking import Cluster, Stack
 from gaffe._stage.state import State
-from gaffe._stage.table import Placed, Table, camera_view
+from gaffe._stage.table import Placed, Table
 
 # A blur reaches about this many standard deviations.
 _REACH = 2.5
@@ -35,7 +35,7 @@ class Painter:
         self._state, self._lens = state, lens
         width, height = state.score.size
         self._zoom = complex(lens.size[0] / width, lens.size[1] / height)
-        self._table, self._looks = Table(state), Looks(state.score.nodes)
+        self._table, self._looks = Table(state), Looks(state)
         self._stack: tuple[Hashable, Stack] | None = None
 
     def layup(self, pose: Pose) -> Layup:
@@ -67,6 +67,7 @@ class Painter:
         columns = (
             self._table["z"],
             self._table.parents,
+            self._table["_rank"],
             placed.shown,
             placed.depth,
             placed.parallax == 0,
@@ -87,7 +88,7 @@ class Painter:
 
     def _group(self, cluster: Cluster, pose: Pose, placed: Placed, tints: Floats) -> Group:
         table, row = self._table, cluster.row
-        node, view = self._state.score.nodes[row], complex(placed.view[row])
+        node, view = self._state.rows[row] or pose.root, complex(placed.view[row])
         halos = []
         if shadow := complex(table["shadow"][row]) * view:
             halos.append(Halo(shadow, abs(shadow) / _REACH, pose.read(node, "shadow_color")))
@@ -139,7 +140,7 @@ class Painter:
         easel = easel_at(pose)
         if pose.location.prepared is None and not easel.blits:
             return []
-        view, shift = (complex(column[0]) for column in camera_view(pose, np.ones(1), np.ones(1)))
+        view, shift = map(complex, camera_view(pose, 1.0, 1.0))
         frame_from_world = Matrix(view.real, -view.imag, shift.real, view.imag, view.real, shift.imag)
         sight = sight_through(Matrix.placing(0j, self._zoom) @ frame_from_world, self._lens.size)
         return scenery_items(pose.location.prepared, easel, sight)

@@ -11,12 +11,12 @@ from gaffe._base.source import Span
 from gaffe._library.timing import FOREVER
 from gaffe._score.declarations import Pace
 from gaffe._score.expressions import Constant, Expr
-from gaffe._score.score import Body, Branch, Compound, Invoke, Let, Member, Node, Scene, Score, Step
-from gaffe._stage import tasks
+from gaffe._score.score import Body, Branch, Compound, Dispatch, Invoke, Let, Member, Node, Scene, Score, Step
+from gaffe._stage import scenes, tasks
 from gaffe._stage.acting import Act
+from gaffe._stage.events import Log
 from gaffe._stage.lengths import ZERO, Length, check_fit, combined, deal, in_turn
-from gaffe._stage.runner import Task
-from gaffe._stage.state import cast_of
+from gaffe._stage.runner import Part, Task
 
 
 def too_long(span: Span) -> Fault:
@@ -32,15 +32,24 @@ class Planner:
         self._report = report
         self._bodies: dict[Body, Task] = {}
         self._planning: set[Body] = set()
+        self.parts: dict[Node, Part] = {}
         self.size = 0
 
-    def film(self, score: Score) -> Task:
-        film = self._scene(score.span, score.root, score.body)
-        self._needs_no_share(film)
-        if film.length.fixed > limits.FILM_SECONDS:
+    def film(self, score: Score, log: Log) -> Task:
+        body = self._needs_no_share(self._task(score.body))
+        if body.length.fixed > limits.FILM_SECONDS:
             self._report.add(too_long(score.span).diagnostic(score.span))
+        for node in (*score.nodes, *(node for template in score.templates for node in template.family())):
+            if node.running or node.handlers:
+                self.parts[node] = self._part(node)
         self._report.raise_errors()
-        return film
+        return scenes.Film(score.span, body.length, body, log)
+
+    def _part(self, node: Node) -> Part:
+        with self._report.inside(*node.calls()):
+            running = tuple(self._needs_no_share(self._task(member)) for member in node.running)
+            handlers = tuple((each, self._needs_no_share(self._task(each.body))) for each in node.handlers)
+        return Part(running, handlers)
 
     def _task(self, member: Member) -> Task:
         self.size += 1
@@ -56,16 +65,16 @@ class Planner:
             case Branch():
                 sides = [self._needs_no_share(self._task(side)) for side in (member.then, member.otherwise)]
                 return tasks.Choose(member.span, Length(open=member.span), member.condition, *sides)
+            case Dispatch():
+                calls = {node: self._call(invoke) for node, invoke in member.invokes.items()}
+                lengths = {call.length for call in calls.values()}
+                if len(lengths) != 1:
+                    lengths = {Length(open=member.span)}
+                    calls = {node: self._needs_no_share(call) for node, call in calls.items()}
+                return tasks.Pick(member.span, lengths.pop(), member.owner, calls)
             case Scene():
-                return self._scene(member.span, member.node, member.body)
-
-    def _scene(self, span: Span, scene: Node, body: Compound) -> Task:
-        actors = []
-        for node in cast_of(scene):
-            with self._report.inside(*node.calls() if node.running else ()):
-                actors += [(node, self._needs_no_share(self._task(member))) for member in node.running]
-        inside = self._task(body)
-        return tasks.Enter(span, inside.length, scene, inside, tuple(actors))
+                inside = self._task(member.body)
+                return scenes.Enter(member.span, inside.length, member.node, inside)
 
     def _call(self, invoke: Invoke) -> Task:
         body = invoke.body

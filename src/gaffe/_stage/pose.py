@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from functools import cached_property
 from typing import Any, TypeVar
 
 from gaffe._base.diagnostics import Fault, chain_of_calls
@@ -37,7 +36,7 @@ class Pose:
 
     def __init__(self, state: State, time: float) -> None:
         self._state, self.time = state, time
-        self._channels = state.channels.by_key
+        self._channels = state.channels.by_node
         self._known: dict[object, Any] = {}
         self._waiting: dict[_Wanted, None] = {}
         self._placed: dict[Node, Matrix] = {}
@@ -52,11 +51,20 @@ class Pose:
     def location(self) -> Node:
         return self._state.scene if self._state.scene.prepared else self.root
 
+    def ready_made(self, name: str) -> Node:
+        return self._state.score.ready_made[name]
+
+    def is_present(self, node: Node) -> bool:
+        return node in self._state.present
+
+    def instances(self, actor: str) -> list[Node]:
+        return list(self._state.instances.get(actor, ()))
+
     def age(self, node: Node) -> float:
         return self.time if node is self.root else self.time - float(self._state.entered.get(node, self.time))
 
     def read(self, node: Node, name: str) -> Any:
-        if (channel := self._channels.get((node, name))) is not None:
+        if (own := self._channels.get(node)) and (channel := own.get(name)):
             return self.value(channel)
         given = node.given.get(name)
         if name in node.kind.adjusts or not (given is None or isinstance(given, Constant)):
@@ -138,17 +146,19 @@ class Pose:
         return Circle(f"these are bound in a circle: {circle}", hint, span=span)
 
     def parent(self, node: Node) -> Node | None:
-        attached = self._channels.get((node, PARENT))
-        parent: Node | None = (attached and attached.base) or node.parent
+        is_attached = node in self._state.channels.attached
+        parent: Node | None = (is_attached and self._channels[node][PARENT].base) or node.parent
         return parent
 
     def children(self, node: Node) -> list[Node]:
-        near = dict.fromkeys([*node.children, *self._attached])
-        return [child for child in near if self.parent(child) is node]
-
-    @cached_property
-    def _attached(self) -> list[Node]:
-        return [node for node, name in self._channels if name == PARENT]
+        """Those that are present, unless the node itself is not."""
+        near = dict.fromkeys([*node.children, *self._state.channels.attached])
+        present = self._state.present
+        return [
+            child
+            for child in near
+            if self.parent(child) is node and (child in present or node not in present)
+        ]
 
     def world_from_node(self, node: Node) -> Matrix:
         if node not in self._placed:

@@ -16,6 +16,7 @@ from gaffe._layup.reel import Lens
 from gaffe._library.transitions import Transition
 from gaffe._score.expressions import OUTSIDE, Constant, Expr
 from gaffe._score.score import Node, Score
+from gaffe._stage.events import Log
 from gaffe._stage.painter import Painter
 from gaffe._stage.plan import Planner, too_long
 from gaffe._stage.pose import Circle, Pose
@@ -31,8 +32,8 @@ class Stage:
     def __init__(self, reel: TimedReel, lens: Lens | None) -> None:
         score = reel.score
         self.lens, self.time = lens, Fraction(0)
-        self._state = State(score, reel.report, score.root)
-        self.runner = Runner(self._state, _WAKINGS_AT_ONCE + 50 * (reel.tasks + len(score.nodes)))
+        self._state = State(score, reel.report)
+        self.runner = Runner(self._state, reel.parts, _WAKINGS_AT_ONCE + 50 * reel.tasks)
         self.film = Run(reel.plan, None, (), self.time, OUTSIDE, score.settings["ease"].value)
         self.runner.sleep(self.film, self.time)
         self._painter = Painter(self._state, lens) if lens else None
@@ -66,11 +67,11 @@ class Stage:
 
 
 class TimedReel:
-    def __init__(self, score: Score, report: Report) -> None:
+    def __init__(self, score: Score, report: Report, log: Log = ()) -> None:
         self.score, self.report, self.size, self.fps = score, report, score.size, score.fps
         planner = Planner(report)
-        self.plan: Task = planner.film(score)
-        self.tasks = planner.size
+        self.plan: Task = planner.film(score, log)
+        self.tasks, self.parts = planner.size, planner.parts
         self._stage: Stage | None = None
         self._check_declarations()
 
@@ -128,7 +129,7 @@ class TimedReel:
 
     def _check_declarations(self) -> None:
         """Finds circles, and warnings about art, in every scene. Other faults wait for their time."""
-        pose = Pose(State(self.score, self.report, self.score.root), 0.0)
+        pose = Pose(State(self.score, self.report), 0.0)
         for node in self.score.nodes:
             bound = [name for name, given in node.given.items() if not isinstance(given, Constant)]
             with suppress(Fault):

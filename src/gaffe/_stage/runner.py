@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import heapq
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from enum import IntEnum
 from fractions import Fraction
@@ -15,7 +15,7 @@ from gaffe._base.source import Span
 from gaffe._base.times import seconds_text
 from gaffe._score.expressions import Expr, Surroundings
 from gaffe._score.protocols import Ease
-from gaffe._score.score import Node
+from gaffe._score.score import Handler, Node
 from gaffe._stage.channels import Calls, Exposure, Track
 from gaffe._stage.lengths import Length
 from gaffe._stage.pose import Pose, traced
@@ -30,6 +30,9 @@ class Phase(IntEnum):
     END = 0
     BEGIN = 1
     TICK = 2
+    FIRE = 3
+    LEAVE = 4
+    INPUT = 5
 
 
 class Task(Protocol):
@@ -64,16 +67,48 @@ class Run:
     notes: Any = None
     children: dict[Run, None] = field(default_factory=dict)
     tracks: list[Track] = field(default_factory=list)
-    over: bool = False
+    scene: Run | None = None  # lasts as long as the scene that it belongs to
+    echo: tuple[Fraction, int] | None = None  # when its handler fired, after how many signals at that time
+    ended: Fraction | None = None
+
+    @property
+    def over(self) -> bool:
+        return self.ended is not None
+
+
+@dataclass(frozen=True)
+class Part:
+    """What a declared node does by itself."""
+
+    running: tuple[Task, ...]
+    handlers: tuple[tuple[Handler, Task], ...]
+
+
+@dataclass(eq=False)
+class Listener:
+    """A handler of a node that is present. `life` is the run that its own runs end with."""
+
+    handler: Handler
+    body: Task
+    life: Run
+    run: Run | None = None
+    firings: int = 0
+    touching: set[tuple[Node, Node]] = field(default_factory=set)
 
 
 class Runner:
-    """`on_scene` hears that a scene is about to enter, and `on_operation` of each that starts."""
+    """`on_scene` hears that a scene is about to enter, `on_operation` of each that starts, and `on_announce`
+    of what an operation has to tell.
+    """
 
-    def __init__(self, state: State, most_at_once: int) -> None:
-        self.state = state
+    def __init__(self, state: State, parts: Mapping[Node, Part], most_at_once: int) -> None:
+        self.state, self.parts = state, parts
+        self.stages: dict[Node, Run] = {}
+        self.lives: dict[Node, Run] = {}
+        self.listeners: dict[Node, list[Listener]] = {}
         self.on_scene: Callable[[Node, Fraction], None] | None = None
         self.on_operation: Callable[[Run, Fraction, bool], None] | None = None
+        self.on_announce: Callable[[Run, object], None] | None = None
         self._agenda: list[tuple[float, float, Phase, tuple[float, ...], int, Fraction, Run]] = []
         self._woken = self._planned = 0
         self._most_at_once, self._instant = most_at_once, -1
@@ -83,7 +118,7 @@ class Runner:
         limit, agenda = float(time), self._agenda
         while agenda and agenda[0][0] <= limit and not (until and until.over):
             due, *_, now, run = heapq.heappop(agenda)
-            if run.over:
+            if run.ended is not None:
                 continue
             run.now = now
             try:
@@ -99,7 +134,14 @@ class Runner:
     def evaluate(self, run: Run, value: Expr) -> Any:
         return value.evaluate(self.pose(run), run.around)
 
-    def start(self, parent: Run, task: Task, place: int = 0, after: Fraction | None = None) -> Run:
+    def start(
+        self,
+        parent: Run,
+        task: Task,
+        place: int = 0,
+        after: Fraction | None = None,
+        phase: Phase = Phase.BEGIN,
+    ) -> Run:
         """The child inherits from its parent; the caller may change it before it first wakes."""
         now = parent.now + after if after else parent.now
         child = Run(
@@ -116,8 +158,9 @@ class Runner:
             parent.way_out,
             parent.keeper,
         )
+        child.scene, child.echo = parent.scene, parent.echo
         parent.children[child] = None
-        self.sleep(child, now)
+        self.sleep(child, now, phase)
         return child
 
     def start_in_background(self, run: Run, task: Task, keeper: Run) -> Run:
@@ -126,6 +169,21 @@ class Runner:
         child.parent, child.background, child.way_out, child.share = keeper, True, None, None
         keeper.children[child] = None
         return child
+
+    def start_under(
+        self, life: Run, task: Task, time: Fraction, phase: Phase = Phase.BEGIN, place: int = 0
+    ) -> Run:
+        """A background run that takes all it inherits from `life`, and ends with it at the latest."""
+        life.now = time
+        child = self.start(life, task, place, phase=phase)
+        child.background = True
+        return child
+
+    def cancel(self, run: Run, time: Fraction) -> None:
+        """Stops a background run where it is."""
+        if not run.over:
+            run.now = time
+            self.finish(run)
 
     def sleep(
         self, run: Run, until: Fraction, phase: Phase = Phase.BEGIN, order: tuple[float, ...] = ()
@@ -143,7 +201,7 @@ class Runner:
                 self.sleep(run.parent, run.now, order=run.order + _AFTER_ITS_CHILDREN)
 
     def _stop(self, run: Run, time: Fraction) -> None:
-        run.over = True
+        run.ended = time
         for track in run.tracks:
             self.state.channels.end(track, time, Pose(self.state, float(time)))
         for child in run.children:
@@ -152,7 +210,7 @@ class Runner:
     def _keep_pace(self, due: float) -> None:
         instant = int(due * 10)
         self._instant, self._woken = instant, self._woken + 1 if instant == self._instant else 0
-        if self._woken > self._most_at_once:
+        if self._woken > self._most_at_once + 50 * len(self.state.rows):
             raise Fault("this repeats too often in too little time", "make each pass longer, or run fewer")
 
 

@@ -32,6 +32,7 @@ class Stack:
         self._z, self._depth = table["z"].tolist(), placed.depth.tolist()
         self._children: dict[int, list[int]] = {}
         rows = np.flatnonzero(placed.shown)
+        rows = rows[np.argsort(table["_rank"][rows])]
         for row, parent in zip(rows.tolist(), table.parents[rows].tolist(), strict=True):
             if row not in (0, scene):
                 self._children.setdefault(0 if parent == scene else parent, []).append(row)
@@ -60,7 +61,7 @@ class Stack:
             if is_apart:
                 layers += [Cluster(row, self._layers(self._by_depth(self._family(row)), row)) for row in run]
             else:
-                pieces = (piece for row in run for piece in self._looks.pieces[row])
+                pieces = (piece for row in run for piece in self._looks.pieces.get(row, ()))
                 layers += batches(
                     replace(piece, blend=Blend.NORMAL) if piece.row == own else piece for piece in pieces
                 )

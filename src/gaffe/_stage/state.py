@@ -2,30 +2,37 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import Any
 
 from gaffe._base.diagnostics import Report
+from gaffe._library.sets import SCENE
 from gaffe._score.score import Node, Score
 from gaffe._stage.channels import Channels
 
 
-@dataclass(eq=False)
 class State:
-    """`scene` is the one that shows, since `entered`: the film's own node before any has."""
+    """`scene` is the one that shows: the film's own node before any has entered.
 
-    score: Score
-    report: Report
-    scene: Node
-    entered: dict[Node, Fraction] = field(default_factory=dict)
-    simulations: dict[Node, Any] = field(default_factory=dict)
-    channels: Channels = field(default_factory=Channels)
+    `rows` has the declared nodes, then the spawned ones, whose rows are used again; `ranks` says in which
+    order they came. `recast` gathers the rows whose node has come or gone since it was last cleared.
+    """
+
+    def __init__(self, score: Score, report: Report) -> None:
+        self.score, self.report, self.scene = score, report, score.root
+        self.channels = Channels()
+        self.rows: list[Node | None] = list(score.nodes)
+        self.ranks = list(range(len(score.nodes)))
+        self.free_rows: list[int] = []
+        self.arrivals = len(score.nodes)
+        self.recast: set[int] = set()
+        self.present: dict[Node, None] = {}
+        self.instances: dict[str, dict[Node, None]] = {}
+        self.spawned: dict[Node, None] = {}
+        self.entered: dict[Node, Fraction] = {}
+        self.simulations: dict[Node, Any] = {}
 
 
 def cast_of(scene: Node) -> list[Node]:
     """The nodes of a scene, or those of the film that are in every scene."""
-    return [
-        scene,
-        *(node for child in scene.children if child.kind.is_placed for node in child.family()),
-    ]
+    return [scene, *(node for child in scene.children if child.kind is not SCENE for node in child.family())]

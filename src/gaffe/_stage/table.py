@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -10,28 +11,29 @@ from numpy.typing import NDArray
 
 from gaffe._base.geometry import Floats, Pair
 from gaffe._library.placement import COMMON, ORIGIN, PARENT, SQUASH, axes
-from gaffe._library.sets import home
+from gaffe._library.sets import camera_view
+from gaffe._score.declarations import NodeKind
 from gaffe._score.expressions import Constant
 from gaffe._stage.pose import Pose
 from gaffe._stage.state import State
 
 Pairs = NDArray[np.complex128]
-_COLUMNS = [
-    "x",
-    "y",
-    "angle",
-    "scale",
-    "opacity",
-    "visible",
-    "z",
-    "tint",
-    "brightness",
-    "blur",
-    "shadow",
-    "glow",
-    "depth",
-    "parallax",
-]
+_NOT_COLUMNS = ("at", "pivot", "blend", "clip", "shadow_color", "glow_color")
+_COLUMNS = {each.name: each for each in COMMON if each.name not in _NOT_COLUMNS and not each.read_only}
+# What the table itself keeps for each row, besides.
+_OWN = {"_present": False, "_rank": 0, "_up": 0, "_inner_origin": 0j, "_in_world": False}
+_BLANK: dict[str, Any] = (
+    {name: each.default for name, each in _COLUMNS.items()} | {SQUASH: 0j, ORIGIN: 0j} | _OWN
+)
+
+
+@cache
+def _columns_of(kind: NodeKind) -> frozenset[str]:
+    """A kind may give a common name another meaning, as an emitter does `opacity`."""
+    if not kind.is_placed:
+        return frozenset()
+    alike = (name for name, each in _COLUMNS.items() if kind.parameter[name].sort is each.sort)
+    return frozenset({*alike, SQUASH, ORIGIN})
 
 
 @dataclass(frozen=True)
@@ -55,47 +57,60 @@ class Table:
     """`restyled` gathers the rows in which something that has no column has changed."""
 
     def __init__(self, state: State) -> None:
-        self._state, nodes = state, state.score.nodes
-        defaults: dict[str, Any] = {each.name: each.default for each in COMMON if each.name in _COLUMNS} | {
-            SQUASH: 0j,
-            ORIGIN: 0j,
-        }
-        self._columns = {
-            name: np.array([default]).repeat(len(nodes), axis=0) for name, default in defaults.items()
-        }
-        for node in nodes:
-            for name, given in node.given.items():
-                if name in self._columns and isinstance(given, Constant) and name not in node.vars:
-                    self._columns[name][node.row] = given.value
-        self.restyled = set(range(len(nodes)))
-        self.pivots: Pairs = np.zeros(len(nodes), complex)
-        self._shifts = np.array([node.kind.shifts_children for node in nodes])
-        self._in_world = np.array([node.kind.in_world for node in nodes])
-        self.parents = np.array([node.parent.row if node.parent else 0 for node in nodes])
-        self._generations = self._find_generations()
+        self._state = state
+        self._columns = {name: np.array([blank])[:0] for name, blank in _BLANK.items()}
+        self._generations: list[NDArray[np.intp]] = []
+        self.restyled: set[int] = set()
 
     def __getitem__(self, name: str) -> Any:
         return self._columns[name]
 
+    @property
+    def parents(self) -> NDArray[np.intp]:
+        return self._columns["_up"]
+
     def update(self, pose: Pose) -> None:
-        channels, columns, value = self._state.channels, self._columns, pose.value
-        reparented = False
+        state, value = self._state, pose.value
+        reparented = self._recast(pose)
+        channels, columns, present = state.channels, self._columns, state.present
         for channel in channels.moving | channels.changed if channels.changed else channels.moving:
             node, name = channel.node, channel.name
-            if name in node.vars:
+            if name in node.vars or node not in present:
                 continue
-            if name in columns and node is not pose.camera:
+            if name in _columns_of(node.kind):
                 columns[name][node.row] = value(channel) or 0
             elif name == PARENT:
-                self.parents[node.row], reparented = (pose.parent(node) or pose.root).row, True
+                self.parents[node.row], reparented = max(0, (pose.parent(node) or pose.root).row), True
             else:
                 self.restyled.add(node.row)
         channels.changed.clear()
         for row in self.restyled:
-            if self._shifts[row]:
-                self.pivots[row] = pose.read(self._state.score.nodes[row], "pivot")
+            if (holder := state.rows[row]) and holder.kind.shifts_children:
+                columns["_inner_origin"][row] = pose.read(holder, "pivot")
         if reparented:
             self._generations = self._find_generations()
+
+    def _recast(self, pose: Pose) -> bool:
+        """Writes the rows whose node has come or gone, as declared; its channels are written afterwards."""
+        state, columns, rows = self._state, self._columns, list(self._state.recast)
+        if (more := len(state.rows) - len(self.parents)) > 0:
+            for name, blank in _BLANK.items():
+                columns[name] = np.concatenate([columns[name], np.array([blank]).repeat(more, axis=0)])
+        for name, blank in _BLANK.items() if rows else ():
+            columns[name][rows] = blank
+        for row in rows:
+            if (node := state.rows[row]) and node in state.present:
+                columns["_present"][row], columns["_rank"][row] = True, state.ranks[row]
+                columns["_up"][row], columns["_in_world"][row] = (
+                    max(0, (node.parent or pose.root).row),
+                    node.kind.in_world,
+                )
+                for name in _columns_of(node.kind) & node.given.keys():
+                    if isinstance(given := node.given[name], Constant):
+                        columns[name][row] = given.value
+        self.restyled |= state.recast
+        state.recast = set()
+        return bool(rows)
 
     def _find_generations(self) -> list[NDArray[np.intp]]:
         """The rows whose parent has a parent, then their children, and so on."""
@@ -110,14 +125,12 @@ class Table:
         """`zoom` takes the script's frame to the picture's, in x and in y."""
         across, down = axes(self["angle"], self["scale"], self[SQUASH])
         origin = self["x"] + 1j * self["y"] + self[ORIGIN]
-        shown = self["visible"] & (self["opacity"] > 0)
-        shown[[node.row for node in pose.root.children if not node.kind.is_placed]] = False
-        shown[self._state.scene.row] = True
+        shown = self["_present"] & self["visible"] & (self["opacity"] > 0)
         depth, parallax, tint = self["depth"].copy(), self["parallax"].copy(), self["tint"].copy()
         tint[:, :3] *= np.maximum(self["brightness"], 0)[:, None]
         for rows in self._generations:
             up = self.parents[rows]
-            place = origin[rows] - self.pivots[up] * self._shifts[up]
+            place = origin[rows] - self["_inner_origin"][up]
             origin[rows] = origin[up] + across[up] * place.real + down[up] * place.imag
             across[rows], down[rows] = (
                 across[up] * axis.real + down[up] * axis.imag for axis in (across[rows], down[rows])
@@ -126,7 +139,8 @@ class Table:
             tint[rows] *= tint[up]
             for plane in (depth, parallax):
                 plane[rows] = np.where(plane[rows] == 1, plane[up], plane[rows])
-        across[self._in_world], down[self._in_world], origin[self._in_world] = 1, 1j, 0
+        in_world = self["_in_world"]
+        across[in_world], down[in_world], origin[in_world] = 1, 1j, 0
         view, shift = camera_view(pose, depth, parallax)
 
         def stretched(pairs: Pairs) -> Pairs:
@@ -143,14 +157,3 @@ class Table:
             parallax,
             tint,
         )
-
-
-def camera_view(pose: Pose, depth: Floats, parallax: Floats) -> tuple[Pairs, Pairs]:
-    """For each plane, frame = view × world + shift. The view is 0 for a plane behind the camera."""
-    (start, start_zoom), camera = home(pose), pose.camera
-    closeness = (max(pose.read(camera, "zoom"), 1e-9) / start_zoom) ** parallax
-    distance = depth - 1 + 1 / closeness
-    scale = np.where(distance > 1e-9, start_zoom / distance, 0.0)
-    view = scale * np.exp(-1j * pose.read(camera, "angle") * parallax)
-    shift = complex(*pose.frame_size) / 2 - view * (start + (pose.read(camera, "at") - start) * parallax)
-    return np.where(parallax == 0, 1, view), np.where(parallax == 0, 0, shift)

@@ -2,21 +2,18 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
 
 from gaffe._base import limits
 from gaffe._base.diagnostics import Fault
 from gaffe._base.source import Span
-from gaffe._library.shots import SHOWING
-from gaffe._score.expressions import Expr
-from gaffe._score.score import Body, Invoke, Let, Node
+from gaffe._score.expressions import Expr, pick
+from gaffe._score.score import NO_ROW, Body, Invoke, Let, Node
 from gaffe._stage.acting import Act, Cue, Replay, duration
 from gaffe._stage.channels import Exposure, Track
 from gaffe._stage.lengths import ZERO, Length, check_fit, deal
 from gaffe._stage.runner import Run, Runner, Task
-from gaffe._stage.state import cast_of
-from gaffe._stage.ticks import Ticking, simulated
 
 
 @dataclass(frozen=True, eq=False)
@@ -219,6 +216,8 @@ class Assign(Arranged):
 
 @dataclass(frozen=True, eq=False)
 class Call(Arranged):
+    """`notes` may hold the surroundings of the spawned node whose action it is."""
+
     invoke: Invoke
     bodies: dict[Body, Task] = field(repr=False)
 
@@ -234,7 +233,7 @@ class Call(Arranged):
             )
         values = {local: runner.evaluate(run, value) for local, value in self.invoke.arguments.items()}
         child = runner.start(run, self.bodies[body])
-        child.around = run.around.with_values(values).in_pass(-1)
+        child.around = replace(run.notes or run.around, luck=run.around.luck).with_values(values).in_pass(-1)
         child.calls = ((body.name, self.span), *run.calls)
 
 
@@ -252,36 +251,19 @@ class Choose(Arranged):
 
 
 @dataclass(frozen=True, eq=False)
-class Enter(Arranged):
-    """A scene, or the film itself. `actors` are the members that run in its actors."""
+class Pick(Arranged):
+    """An action of a node that is known only now."""
 
-    scene: Node
-    member: Task
-    actors: tuple[tuple[Node, Task], ...]
+    owner: Expr
+    calls: dict[Node, Task]
 
     def wake(self, run: Run, runner: Runner) -> None:
-        state = runner.state
-        if run.stage and self.scene is state.score.root:
-            # The background runs on, for a render that is asked to be longer than the film.
-            run.over = True
-        elif run.stage:
+        if run.stage:
             runner.finish(run)
-        else:
-            if self.scene is not state.score.root:
-                if runner.on_scene:
-                    runner.on_scene(self.scene, run.now)
-                leaving = cast_of(state.scene) if state.scene is not state.score.root else []
-                state.channels.rest(leaving)
-                for node in leaving:
-                    state.simulations.pop(node, None)
-                state.channels.set(state.channels.of(state.score.root, SHOWING), None, run.now)
-            state.scene, state.entered[self.scene] = self.scene, run.now
-            state.channels.wake([*cast_of(self.scene), state.score.camera])
-            state.simulations |= dict.fromkeys(simulated(cast_of(self.scene)))
-            run.keeper = run
-            if self.scene is state.score.root and simulated(list(state.score.nodes)):
-                runner.start_in_background(run, Ticking(self.span), run)
-            for node, task in self.actors:
-                child = runner.start_in_background(run, task, run)
-                child.calls, child.tempo = tuple(node.calls()), Fraction(1)
-            runner.start(run, self.member, 1)
+            return
+        node = runner.evaluate(run, self.owner)
+        call = pick(self.calls, node, self.span)
+        if node.row == NO_ROW:
+            runner.sleep(run, run.now if self.length.open else run.now + duration(self.length, run))
+            return
+        runner.start(run, call).notes = node.around

@@ -1,4 +1,4 @@
-"""Steps the simulations, 120 times a second."""
+"""Steps the simulations and looks for hits, 120 times a second."""
 
 from __future__ import annotations
 
@@ -8,13 +8,19 @@ from gaffe._base.diagnostics import placed_at
 from gaffe._base.source import Span
 from gaffe._score.declarations import TICK
 from gaffe._score.protocols import View
-from gaffe._score.score import Node
+from gaffe._score.score import Score
+from gaffe._stage.events import find_pairs
 from gaffe._stage.lengths import Length
 from gaffe._stage.runner import Phase, Run, Runner
 
 
-def simulated(nodes: list[Node]) -> list[Node]:
-    return [node for node in nodes if node.kind.simulate and node.kind.simulates(node)]
+def needs_ticks(score: Score) -> bool:
+    nodes = (*score.nodes, *(node for template in score.templates for node in template.family()))
+    return any(
+        (node.kind.simulate and node.kind.simulates(node))
+        or any(handler.event.pairs for handler in node.handlers)
+        for node in nodes
+    )
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,4 +39,5 @@ class Ticking:
             with placed_at(node.span):
                 stepped[node] = node.kind.simulate and node.kind.simulate(View(node, pose), state)
         states.update(stepped)
+        find_pairs(runner, run.now)
         runner.sleep(run, run.now + TICK, Phase.TICK)

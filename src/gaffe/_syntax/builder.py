@@ -66,6 +66,12 @@ class Builder:
             otherwise = Block(otherwise.span, (otherwise,))
         return tree.Branch(self._at(keyword).to(condition.span), condition, then, otherwise)
 
+    def handler(
+        self, keyword: Token, event: Token, arguments: _Arguments | None, body: Block
+    ) -> tree.Handler:
+        call = self.call(self.name(event), arguments or (event, ()))
+        return tree.Handler(self._at(keyword).to(call.span), call, body)
+
     def import_file(self, keyword: Token, file: Token) -> tree.Import:
         return tree.Import(self._at(keyword).to(self._at(file)), self.string(file))
 

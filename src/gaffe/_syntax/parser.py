@@ -17,7 +17,7 @@ from gaffe._syntax import slips, tree
 from gaffe._syntax.builder import Builder
 
 _KEYWORDS = frozenset(
-    ["LET", "PARAM", "VAR", "ACTION", "ACTOR", "FOR", "IN", "IF", "ELSE", "IMPORT", "OR", "AND", "NOT"]
+    ["LET", "PARAM", "VAR", "ACTION", "ACTOR", "FOR", "IN", "IF", "ELSE", "IMPORT", "ON", "OR", "AND", "NOT"]
 )
 _STATEMENT_ENDS = ("_END", "LBRACE", "RBRACE", "$END")
 _DEPTH_CHANGE = {"LBRACE": 1, "RBRACE": -1, "LPAR": 1, "RPAR": -1, "LSQB": 1, "RSQB": -1}

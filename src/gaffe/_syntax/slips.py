@@ -9,7 +9,7 @@ from gaffe._base import limits
 from gaffe._base.diagnostics import Fault, suggest
 from gaffe._base.source import Span
 
-_LEADING_KEYWORDS = ("let", "param", "var", "action", "actor", "for", "if", "import")
+_LEADING_KEYWORDS = ("let", "param", "var", "action", "actor", "for", "if", "import", "on")
 _MARKS = {"COMMA": ",", "RPAR": ")", "RSQB": "]", "_END": ";", "LBRACE": "{", "EQUAL": "=", "IN": "in"}
 _STRAY_HINTS = {
     "“”„‘’": "a word processor curled this quote; write \" or '",  # noqa: RUF001

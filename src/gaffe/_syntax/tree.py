@@ -128,7 +128,13 @@ class Import(Form):
     file: String
 
 
-Statement = Block | Setting | Definition | Routine | Command | ForEach | Branch | Import
+@dataclass(frozen=True, eq=False)
+class Handler(Form):
+    event: Call
+    body: Block
+
+
+Statement = Handler | Block | Setting | Definition | Routine | Command | ForEach | Branch | Import
 
 
 @dataclass(frozen=True, eq=False)

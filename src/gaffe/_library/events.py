@@ -1,0 +1,175 @@
+"""The pointer, the keys, signals, and making and ending nodes."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from gaffe._base.diagnostics import Fault
+from gaffe._base.geometry import Pair
+from gaffe._library import sorts
+from gaffe._library.contacts import covers
+from gaffe._library.placement import needs
+from gaffe._library.sets import camera_view
+from gaffe._score import types
+from gaffe._score.declarations import (
+    EventKind,
+    Function,
+    Happening,
+    Lead,
+    NodeKind,
+    Operation,
+    Pace,
+    Parameter,
+)
+from gaffe._score.protocols import Cue, Pose, Values, View
+from gaffe._score.score import Node
+from gaffe._score.types import Sort
+
+_PLACE, _KEYS = "_place", "_keys"
+
+
+def key_name(name: str) -> str:
+    word = "space" if name == " " else name.strip().casefold()
+    if not word:
+        raise Fault("this names no key", 'keys have names like "a", "space", "left" and "enter"')
+    return "enter" if word == "return" else word
+
+
+def input_changes(happening: Happening, pose: Pose) -> dict[str, Any]:
+    """What a happening does to the properties of the pointer, which keeps the keys too."""
+    changes: dict[str, Any] = {} if happening.place is None else {_PLACE: happening.place}
+    if happening.event in ("press", "drag", "release"):
+        changes["down"] = happening.event != "release"
+    if happening.event in ("key", "key_up"):
+        held = _keys(pose) - {happening.word}
+        changes[_KEYS] = held | {happening.word} if happening.event == "key" else held
+    return changes
+
+
+def _keys(pose: Pose) -> frozenset[str]:
+    return pose.read(pose.ready_made("pointer"), _KEYS) or frozenset()
+
+
+def _pointer_on_plane(pose: Pose, depth: float = 1.0, parallax: float = 1.0) -> Pair | None:
+    place = pose.read(pose.ready_made("pointer"), _PLACE)
+    view, shift = map(complex, camera_view(pose, depth, parallax))
+    return ((complex(*pose.frame_size) / 2 if place is None else place) - shift) / view if view else None
+
+
+def _at(view: View) -> Pair:
+    return view.pose.once("pointer", lambda: _pointer_on_plane(view.pose) or 0j)
+
+
+def _is_pressed(happening: Happening, values: Values, pose: Pose) -> bool:
+    if (node := values["node"]) is None:
+        return True
+    point = _pointer_on_plane(pose, _inherited(pose, node, "depth"), _inherited(pose, node, "parallax"))
+    return point is not None and covers(pose, node, point)
+
+
+def _inherited(pose: Pose, node: Node | None, name: str) -> float:
+    while node is not None and node.kind.is_placed:
+        if (value := float(pose.read(node, name))) != 1:
+            return value
+        node = pose.parent(node)
+    return 1.0
+
+
+def _is_named(happening: Happening, values: Values, pose: Pose) -> bool:
+    return bool(happening.word == values["name"])
+
+
+def _spawn(cue: Cue) -> None:
+    node = cue.spawn(cue["actor"], cue["life"])
+    if cue["at"] is not None:
+        cue.set(node, "x", cue["at"].real)
+        cue.set(node, "y", cue["at"].imag)
+
+
+_KEY = Parameter(
+    "name", Sort("a key's name", (types.STRING,), key_name), meaning='such as "a", "space" or "left"'
+)
+_SIGNAL = Parameter("name", sorts.STRING)
+
+BUILTINS = (
+    NodeKind(
+        name="pointer",
+        ready_made=True,
+        summary="The mouse. Until it first moves, it is at the frame's centre.",
+        example="bind(ball, at: pointer.at); nop(1s);",
+        parameters=(
+            Parameter("x", sorts.NUMBER, None, "in world units", read_only=True),
+            Parameter("y", sorts.NUMBER, None, read_only=True),
+            Parameter("at", sorts.PAIR, None, read_only=True),
+            Parameter("down", sorts.TRUTH, False, "whether its button is", read_only=True),
+        ),
+        derived={"at": _at, "x": lambda view: _at(view).real, "y": lambda view: _at(view).imag},
+    ),
+    EventKind(
+        name="press",
+        summary="The button goes down; with a node, on one of its opaque pixels.",
+        example="on press(ball) { cycle(0.3s) { scale(ball, 1.5); } }",
+        parameters=(Parameter("node", sorts.NODE, None),),
+        hears=_is_pressed,
+    ),
+    EventKind(
+        name="drag",
+        summary="The pointer moves with its button down.",
+        example="on drag { set(ball, at: pointer.at); }",
+    ),
+    EventKind(
+        name="release", summary="The button goes up.", example="on release { to(ball, y: 160, over: 1s); }"
+    ),
+    EventKind(
+        name="key",
+        summary="A key goes down.",
+        example='on key("space") { cycle(0.5s, ease: out) { move(ball, 0, -60); } }',
+        parameters=(_KEY,),
+        hears=_is_named,
+    ),
+    EventKind(
+        name="signal",
+        summary="A signal is raised, by `send` or from outside.",
+        example='on signal("boo") { shake(ball, 6, over: 0.5s); }',
+        parameters=(_SIGNAL,),
+        hears=_is_named,
+    ),
+    Function(
+        name="pressed",
+        summary="Whether a key is down.",
+        example='pressed("left")',
+        parameters=(_KEY,),
+        run=lambda pose, name: name in _keys(pose),
+        result=types.TRUTH,
+        lead=Lead.POSE,
+    ),
+    Operation(
+        name="send",
+        summary="Raises a signal.",
+        example='send("boo"); nop(1s);',
+        parameters=(_SIGNAL,),
+        pace=Pace.INSTANT,
+        start=lambda cue: cue.signal(cue["name"]),
+    ),
+    Operation(
+        name="spawn",
+        summary="Makes an actor, or any node, in the current scene. Its arguments are read once.",
+        example="pipe(0.2s, times: 5) { spawn(circle(8), at: (random(0, 320), 40), life: 0.5s); }",
+        parameters=(
+            Parameter("actor", Sort("an actor with its arguments"), declares=True),
+            Parameter("at", sorts.PAIR, None, "in the world"),
+            Parameter("life", sorts.LENGTH, None, "after which it is removed"),
+        ),
+        pace=Pace.INSTANT,
+        start=_spawn,
+    ),
+    Operation(
+        name="remove",
+        summary="Ends a node and its children for good, with their handlers and motions.",
+        example="nop(0.5s); remove(ball); nop(0.5s);",
+        parameters=(Parameter("target", sorts.NODE),),
+        prepare=needs("scale"),
+        pace=Pace.INSTANT,
+        start=lambda cue: cue.remove(cue["target"]),
+    ),
+)

@@ -1,0 +1,83 @@
+"""The film's start, and the entering and ending of scenes."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from gaffe._base.source import Span
+from gaffe._library.shots import SHOWING
+from gaffe._score.score import Node
+from gaffe._stage import cast
+from gaffe._stage.events import Log, Replaying
+from gaffe._stage.lengths import Length
+from gaffe._stage.runner import Phase, Run, Runner, Task
+from gaffe._stage.state import cast_of
+from gaffe._stage.ticks import Ticking, needs_ticks
+
+
+@dataclass(frozen=True, eq=False)
+class Film:
+    """When its members are done it is over, but the background runs on for a show or a longer render."""
+
+    span: Span
+    length: Length
+    member: Task
+    log: Log
+
+    def wake(self, run: Run, runner: Runner) -> None:
+        if run.stage:
+            run.ended = run.now
+            return
+        score, life = runner.state.score, cast.new_life(runner, run, self.span, run.now)
+        life.scene = run.scene = run.keeper = life
+        cast.admit([*cast_of(score.root), *score.ready_made.values()], runner, life, run.now)
+        runner.stages[score.root] = life
+        runner.start_under(life, Replaying(self.span, self.log), run.now)
+        if needs_ticks(score):
+            runner.start_under(life, Ticking(self.span), run.now)
+        runner.start(run, self.member, 1)
+
+
+@dataclass(frozen=True, eq=False)
+class Enter:
+    span: Span
+    length: Length
+    scene: Node
+    member: Task
+
+    def wake(self, run: Run, runner: Runner) -> None:
+        state, root = runner.state, runner.state.score.root
+        if run.stage:
+            runner.start_under(runner.stages[root], _Ending(self.span, run.notes), run.now, Phase.LEAVE)
+            runner.finish(run)
+            return
+        if runner.on_scene:
+            runner.on_scene(self.scene, run.now)
+        if state.scene is not root:
+            spawned = [node for born in state.spawned if born.parent is state.scene for node in born.family()]
+            cast.dismiss([*cast_of(state.scene), *spawned], runner, run.now)
+            runner.cancel(runner.stages.pop(state.scene), run.now)
+        state.channels.set(state.channels.of(root, SHOWING), None, run.now)
+        state.channels.wake(state.score.camera)
+        state.scene, state.entered[self.scene] = self.scene, run.now
+        # The stage lasts while the scene shows; what the scene itself does ends with its last member.
+        showing = runner.stages[self.scene] = cast.new_life(runner, runner.stages[root], self.span, run.now)
+        life = run.notes = cast.new_life(runner, showing, self.span, run.now)
+        showing.scene, life.scene, run.scene, run.keeper = showing, life, life, life
+        cast.admit(cast_of(self.scene), runner, life, run.now)
+        runner.start(run, self.member, 1)
+
+
+@dataclass(frozen=True, eq=False)
+class _Ending:
+    """A scene that ends the film goes on as the film does."""
+
+    span: Span
+    life: Run
+    length: Length = Length()
+
+    def wake(self, run: Run, runner: Runner) -> None:
+        runner.finish(run)
+        film = runner.stages[runner.state.score.root].parent
+        if film is not None and not film.over:
+            runner.cancel(self.life, run.now)
