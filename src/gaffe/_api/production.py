@@ -21,6 +21,7 @@ from gaffe._layup.reel import Reel
 from gaffe._score.score import Score
 
 if TYPE_CHECKING:
+    from gaffe._stage.events import Log
     from gaffe._stage.reel import TimedReel
 
 # Blocks, actions and brackets may each nest to the limit, and each level takes several Python frames.
@@ -57,14 +58,14 @@ class Production:
         return frames
 
 
-def read_script(path: Path | None, files: Files) -> Source:
+def read_script(path: Path | None, files: Files, most: int = limits.TEXT_BYTES) -> Source:
     """With no path, from standard input."""
     try:
         if path is None:
             return read_stream(sys.stdin.buffer, "<stdin>")
         if not path.exists():
             path = files.find(path.name, path.parent, lambda fault: None)
-        return files.read_source(path)
+        return files.read_source(path, most)
     except (Fault, OSError) as error:
         raise _unreadable(error, str(path or "<stdin>")) from None
 
@@ -91,6 +92,7 @@ def produce(
     files: Files,
     params: Mapping[str, Any],
     loaded: dict[object, Any] | None = None,
+    log: Log = (),
     within: tuple[Path, ...] = (),
 ) -> Production:
     """Compiles that share `files` and `loaded` load each picture once. Raises ScriptError.
@@ -106,7 +108,7 @@ def produce(
             circle = " → ".join(f"`{each.name}`" for each in (*within[-10:], path))
             raise Fault(f"these scripts play each other without end: {circle}", "take one `shot` out")
         try:
-            return _as_shot(produce(files.read_source(path), files, {}, loaded, within), report)
+            return _as_shot(produce(files.read_source(path), files, {}, loaded, (), within), report)
         except ScriptError as error:
             for diagnostic in error.diagnostics:
                 report.add(diagnostic)
@@ -117,7 +119,7 @@ def produce(
     if compiled.score.timed:
         from gaffe._stage.reel import TimedReel
 
-        reel = TimedReel(compiled.score, report)
+        reel = TimedReel(compiled.score, report, log)
     else:
         reel = CountedReel(compiled.score, report)
     return Production(compiled, reel, files, report, loaded)

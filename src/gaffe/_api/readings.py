@@ -46,10 +46,10 @@ def probe(
         ):
             fault = Fault("a counted script has only constants to probe", "`gaffe queue` shows its motions")
             raise ScriptError([fault.diagnostic(production.score.span)])
-        yield [_plain(value) for value in values]
+        yield [plain(value) for value in values]
 
 
-def _plain(value: Any) -> Any:
+def plain(value: Any) -> Any:
     match value:
         case None | bool() | str():
             return value
@@ -57,11 +57,11 @@ def _plain(value: Any) -> Any:
             rounded = round(float(value), 9)
             return None if not math.isfinite(rounded) else int(rounded) if rounded.is_integer() else rounded
         case complex():
-            return [_plain(value.real), _plain(value.imag)]
+            return [plain(value.real), plain(value.imag)]
         case Color():
             return value.css
         case Gradient():
-            return [[color.css, _plain(offset)] for offset, color in value.stops]
+            return [[color.css, plain(offset)] for offset, color in value.stops]
         case tuple():
-            return [_plain(item) for item in value]
+            return [plain(item) for item in value]
     return repr(value) if isinstance(value, Node) else value.name if isinstance(value, Region) else None

@@ -40,12 +40,13 @@ def check(script: str | None, as_json: bool, params: _Params) -> None:
 @options.script
 @options.params
 @options.length
-def queue(script: str | None, params: _Params, length: When | None) -> None:
+@options.input_log
+def queue(script: str | None, params: _Params, length: When | None, log: str | None) -> None:
     """Prints the slots of a counted script, or the start and end of each operation of a timed one."""
     from gaffe._api import readings
     from gaffe._api.rendering import Options
 
-    with options.opened(script, params) as production:
+    with options.opened(script, params, log) as production:
         sys.stdout.writelines(f"{line}\n" for line in readings.queue(production, Options(length=length)))
 
 
@@ -56,8 +57,14 @@ def queue(script: str | None, params: _Params, length: When | None) -> None:
 @options.params
 @options.fps
 @options.length
+@options.input_log
 def probe(
-    script: str, expressions: tuple[str, ...], times: list[When], params: _Params, **chosen: Any
+    script: str,
+    expressions: tuple[str, ...],
+    times: list[When],
+    params: _Params,
+    log: str | None,
+    **chosen: Any,
 ) -> None:
     """Prints the values of EXPRESSIONS: one JSON object for each time."""
     from gaffe._api import readings
@@ -65,7 +72,7 @@ def probe(
 
     if unknown := [text for text in expressions if text.startswith("--")]:
         raise WrongCall(f"`probe` has no option `{unknown[0]}`", "`gaffe probe --help` lists them")
-    with options.opened(script, params) as production:
+    with options.opened(script, params, log) as production:
         sources = [Source("<expression>", text) for text in expressions]
         for values in readings.probe(production, sources, times, Options(**chosen)):
             click.echo(json.dumps(dict(zip(expressions, values, strict=True))))

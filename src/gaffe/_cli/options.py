@@ -68,21 +68,32 @@ fps = click.option("--fps", type=_rate, metavar="N", help="Frames a second, in p
 scale = click.option("--scale", type=float, default=1.0, metavar="K", help="Multiplies the frame's size.")
 transparent = click.option("--transparent", is_flag=True, help="Leaves the background out.")
 jobs = click.option("--jobs", type=int, metavar="N", help="Threads that draw; all cores by default.")
+input_log = click.option("--input", "log", metavar="LOG", help="Replays an input log.")
 
 
-def compiled(name: str | None, assignments: tuple[tuple[str, str], ...]) -> Production:
+def compiled(
+    name: str | None, assignments: tuple[tuple[str, str], ...], log_name: str | None = None
+) -> Production:
+    from gaffe._api.input_logs import load_log
     from gaffe._api.production import produce, read_script
 
     path, files = None if name is None or name == "-" else Path(name), Files()
     if path is None and sys.stdin.isatty():
         terminal.say("note", "reading the script from standard input", "`gaffe --help` lists the commands")
-    return produce(read_script(path, files), files, dict(assignments))
+    return produce(
+        read_script(path, files),
+        files,
+        dict(assignments),
+        log=() if log_name is None else load_log(Path(log_name), files),
+    )
 
 
 @contextmanager
-def opened(name: str | None, assignments: tuple[tuple[str, str], ...]) -> Iterator[Production]:
+def opened(
+    name: str | None, assignments: tuple[tuple[str, str], ...], log_name: str | None = None
+) -> Iterator[Production]:
     """Shows the script's warnings at once, and afterwards those that running it has added."""
-    production = compiled(name, assignments)
+    production = compiled(name, assignments, log_name)
     terminal.show(shown := production.report.diagnostics)
     try:
         yield production

@@ -81,7 +81,7 @@ def _param(definition: tree.Definition, default: Expr, scope: Scope) -> Expr:
     given = scope.unit.params[name]
     if default.type == types.STRING:
         return Constant(types.STRING, default.span, str(given))
-    text = given if isinstance(given, str) else _as_written(given, default.type)
+    text = given if isinstance(given, str) else as_written(given, default.type)
     problem = Fault(
         f"`{name}` is {default.type}, but is set to `{text}`",
         f"write it like its default, `{definition.value.span.text}`",
@@ -96,13 +96,13 @@ def _param(definition: tree.Definition, default: Expr, scope: Scope) -> Expr:
     return Constant(wanted, default.span, value.value)
 
 
-def _as_written(value: Any, kind: types.Type) -> str:
+def as_written(value: Any, kind: types.Type) -> str:
     """A Python value as a script would have it. Times are in seconds, and angles in radians."""
     if isinstance(value, list | tuple):
-        items = ", ".join(_as_written(item, kind.element or types.NUMBER) for item in value)
+        items = ", ".join(as_written(item, kind.element or types.NUMBER) for item in value)
         return f"({items})" if kind == types.PAIR else f"[{items}]"
     if isinstance(value, str):
-        return f"'{value}'" if '"' in value else f'"{value}"'
+        return """ + '"' + """.join(f'"{piece}"' for piece in value.split('"'))
     return f"({value}) * 1s" if kind == types.TIME else str(value).lower()
 
 

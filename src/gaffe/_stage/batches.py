@@ -78,7 +78,8 @@ class Batch:
                 self._outlines, self._paints, self._matrices(placed), tints[self._rows], first.blend
             )
         item = part.item(frame_from_art(placed, first.row, first.pivot), Color(*tints[first.row].tolist()))
-        return Group((item,), blend=first.blend) if first.blend else item
+        is_blended = getattr(item, "blend", Blend.NORMAL) == first.blend
+        return item if is_blended else Group((item,), blend=first.blend)
 
     def _matrices(self, placed: Placed) -> Floats:
         across, down = placed.across[self._rows], placed.down[self._rows]

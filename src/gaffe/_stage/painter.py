@@ -42,7 +42,7 @@ class Painter:
         self._table.update(pose)
         placed = self._table.place(pose, self._zoom)
         self._looks.update(self._table, placed, pose, self._lens.size)
-        apart = self._drawn_apart()
+        apart = self._drawn_apart(placed)
         stack = self._stack_for(placed, apart)
         tints = placed.tint * np.where(apart, 1.0, np.clip(self._table["opacity"], 0, 1))[:, None]
         light = self._lighting(pose, placed, tints)
@@ -51,10 +51,10 @@ class Painter:
         lit = world if light is None else (Group(world, light=light),)
         return Layup(self._lens.size, background, (*lit, *self._items(stack.overlay, pose, placed, tints)))
 
-    def _drawn_apart(self) -> NDArray[np.bool_]:
+    def _drawn_apart(self, placed: Placed) -> NDArray[np.bool_]:
         table, looks = self._table, self._looks
         is_composite = looks.part_counts > 1
-        is_composite[table.parents] = True
+        is_composite[table.parents[placed.shown]] = True
         as_a_whole = table["opacity"] < 1
         as_a_whole[list(looks.blends)] = True
         apart: NDArray[np.bool_] = (

@@ -66,6 +66,26 @@ class Stage:
         )
 
 
+@contextmanager
+def running(score: Score) -> Iterator[None]:
+    """Turns a fault of the running film into a ScriptError."""
+    try:
+        yield
+    except Fault as fault:
+        raise ScriptError([fault.diagnostic(score.span)]) from None
+
+
+@contextmanager
+def posed(stage: Stage, time: Fraction) -> Iterator[Pose]:
+    """Advances the stage. A fault in using the pose says the time too."""
+    with running(stage.runner.state.score):
+        pose = stage.pose_at(time)
+        try:
+            yield pose
+        except Fault as fault:
+            raise at_time(fault, time) from None
+
+
 class TimedReel:
     def __init__(self, score: Score, report: Report, log: Log = ()) -> None:
         self.score, self.report, self.size, self.fps = score, report, score.size, score.fps
@@ -79,7 +99,7 @@ class TimedReel:
     def duration(self) -> Fraction:
         if not self.plan.length.open:
             return self.plan.length.fixed
-        with self._running():
+        with running(self.score):
             stage = Stage(self, None)
             stage.runner.advance(Fraction(limits.FILM_SECONDS), until=stage.film)
             if not stage.film.over:
@@ -102,30 +122,20 @@ class TimedReel:
             (run.now, end, run.task.span, back)
         )
         for second in range(int(until) + 1):
-            with self._running():
+            with running(self.score):
                 stage.runner.advance(min(Fraction(second + 1), until))
             yield from (each for each in started if each[0] < until or each[1] == until)
             started.clear()
 
     @contextmanager
     def _posed(self, time: Fraction, lens: Lens | None) -> Iterator[tuple[Stage, Pose]]:
+        """A stage that an error has left half way is not used again."""
         stage, self._stage = self._stage, None
         if stage is None or time < stage.time or lens != stage.lens:
             stage = Stage(self, lens)
-        with self._running():
-            pose = stage.pose_at(time)
-            try:
-                yield stage, pose
-            except Fault as fault:
-                raise at_time(fault, time) from None
+        with posed(stage, time) as pose:
+            yield stage, pose
         self._stage = stage
-
-    @contextmanager
-    def _running(self) -> Iterator[None]:
-        try:
-            yield
-        except Fault as fault:
-            raise ScriptError([fault.diagnostic(self.score.span)]) from None
 
     def _check_declarations(self) -> None:
         """Finds circles, and warnings about art, in every scene. Other faults wait for their time."""

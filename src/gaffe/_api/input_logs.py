@@ -1,0 +1,99 @@
+"""Input logs: what a user did in a live show, as JSON Lines."""
+
+from __future__ import annotations
+
+import json
+import re
+from collections.abc import Iterator, Mapping
+from fractions import Fraction
+from numbers import Real
+from pathlib import Path
+from typing import Any
+
+from gaffe._api.production import read_script
+from gaffe._base.diagnostics import Fault, Report, listing, suggest
+from gaffe._base.files import Files
+from gaffe._base.source import Span
+from gaffe._library.events import key_name
+from gaffe._score.declarations import TICK, Happening
+
+Log = list[tuple[Fraction, Happening]]
+_MOST_BYTES = 100_000_000
+_FURTHEST = 1e9
+_PLACED = ("press", "drag", "move", "release")
+_WORD_FIELD = {"key": "key", "key_up": "key", "signal": "name"}
+_FORM = 'a line looks like {"t": 0.5, "event": "press", "x": 400, "y": 250}'
+
+
+def happening_of(event: Any, fields: Mapping[str, Any]) -> Happening:
+    """A `release` may leave its place out; it is then where the pointer is."""
+    known = [*_PLACED, *_WORD_FIELD]
+    if not isinstance(event, str) or (event := event.strip().lower()) not in known:
+        hints = suggest(str(event), known) or [f"the events are {listing(known, 'and')}"]
+        raise Fault(f"there is no event `{str(event)[:40]}`", *hints)
+    if event in _WORD_FIELD:
+        if not isinstance(word := fields.get(_WORD_FIELD[event]), str):
+            raise Fault(
+                f"`{event}` needs a `{_WORD_FIELD[event]}`", f'give one, such as "{_WORD_FIELD[event]}": "a"'
+            )
+        return Happening(event, word=word if event == "signal" else key_name(word))
+    if event == "release" and "x" not in fields and "y" not in fields:
+        return Happening(event)
+    return Happening(event, complex(*(_number(fields, axis, -_FURTHEST, _FURTHEST) for axis in "xy")))
+
+
+def load_log(path: Path, files: Files) -> Log:
+    """Times are rounded to ticks. Raises ScriptError."""
+    source = read_script(path, files, _MOST_BYTES)
+    report, log, latest = Report(), [], 0.0
+    for line in re.finditer(r"\S[^\n]*", source.text):
+        span = Span(source, *line.span())
+        with report.catching(span):
+            fields = _fields(span)
+            before, latest = latest, _number(fields, "t", 0, _FURTHEST)
+            if latest < before:
+                raise Fault(
+                    f"this is at {latest:g}s, before the line above at {before:g}s",
+                    "put the lines in order of `t`",
+                )
+            if "event" not in fields:
+                raise Fault("this line has no `event`", _FORM)
+            log.append((round(Fraction(latest) / TICK) * TICK, happening_of(fields["event"], fields)))
+    report.raise_errors()
+    return log
+
+
+def log_lines(log: Log) -> Iterator[str]:
+    for time, (event, place, word) in log:
+        detail = (
+            {_WORD_FIELD[event]: word}
+            if word
+            else {}
+            if place is None
+            else {"x": place.real, "y": place.imag}
+        )
+        yield json.dumps({"t": round(float(time), 4), "event": event, **detail}) + "\n"
+
+
+def _fields(line: Span) -> dict[str, Any]:
+    try:
+        fields = json.loads(line.text)
+    except json.JSONDecodeError as error:
+        place = Span(line.source, line.start + error.pos, line.start + error.pos + 1)
+        raise Fault(
+            f"this line is not JSON: {error.msg[0].lower()}{error.msg[1:]}", _FORM, span=place
+        ) from None
+    except ValueError:
+        raise Fault("this line has a number with too many digits", _FORM) from None
+    if not isinstance(fields, dict):
+        raise Fault("this line is not a JSON object", _FORM)
+    return {name.strip().lower(): value for name, value in fields.items()}
+
+
+def _number(fields: Mapping[str, Any], name: str, least: float, most: float) -> float:
+    value: Any = fields.get(name)
+    is_number = bool(isinstance(value, Real)) and not isinstance(value, bool)
+    if not is_number or not least <= value <= most:
+        cause = "is missing" if value is None else f"is not a number from {least:,.0f} to {most:,.0f}"
+        raise Fault(f"`{name}` {cause}", _FORM)
+    return float(value)

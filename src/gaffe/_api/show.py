@@ -1,0 +1,133 @@
+"""A film that is played live, by a game's own loop or by the player."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator
+from contextlib import contextmanager
+from fractions import Fraction
+from typing import Any
+
+from gaffe._api.input_logs import Log, happening_of
+from gaffe._api.production import Production
+from gaffe._api.readings import plain
+from gaffe._base.bitmap import Pixels
+from gaffe._base.diagnostics import Fault, ScriptError
+from gaffe._base.source import Source
+from gaffe._base.times import exact
+from gaffe._compiler.definitions import as_written
+from gaffe._layup.items import Layup
+from gaffe._layup.reel import Lens
+from gaffe._score import types
+from gaffe._score.declarations import TICK
+from gaffe._score.expressions import OUTSIDE, Expr, Read
+from gaffe._stage.events import deliver
+from gaffe._stage.reel import Stage, TimedReel, posed
+
+_EXPRESSIONS_KEPT = 256
+
+
+class Show:
+    """`Film.start` makes one. It moves in steps of 1/120 s, however its time is handed to it, and has no end.
+
+    A fault of the script raises ScriptError, and a wrong argument ValueError.
+    """
+
+    def __init__(self, _production: Production, _lens: Lens, _log: Log | None = None) -> None:
+        if not isinstance(_production.reel, TimedReel):
+            fault = Fault(
+                "a counted script cannot be played live", 'play it from a timed one: `shot("a.g");`'
+            )
+            raise ScriptError([fault.diagnostic(_production.score.span)])
+        self._production, self._log = _production, _log
+        self._stage = Stage(_production.reel, _lens)
+        self._clock = Fraction(0)
+        self._compiled: dict[str, Expr] = {}
+
+    @property
+    def time(self) -> float:
+        """Seconds since it started."""
+        return float(self._clock)
+
+    def advance(self, seconds: float | Fraction) -> None:
+        if not 0 <= seconds < math.inf:
+            raise ValueError(f"a show advances by a number of seconds from 0, not {seconds}")
+        # A bounded denominator keeps the sum of many odd steps small.
+        step = exact(seconds if isinstance(seconds, Fraction) else float(seconds))
+        self._clock = (self._clock + step).limit_denominator(10**12)
+        with posed(self._stage, self._now):
+            pass
+
+    def send(self, event: str, **details: Any) -> None:
+        """An event as an input log has it: `x` and `y` in frame pixels, a `key`, or a signal's `name`."""
+        with _as_value_error():
+            happening = happening_of(event, details)
+        with posed(self._stage, self._now):
+            deliver(happening, self._stage.runner, self._now)
+        if self._log is not None:
+            self._log.append((self._now, happening))
+
+    def set(self, target: str, value: Any = None, /, **properties: Any) -> None:
+        """As the operation: `set("ball", x=120)`, or `set("score", 3)`. Angles are radians, times seconds."""
+        changes = {f"{target}.{name}": given for name, given in properties.items()}
+        for text, given in (changes | ({} if value is None else {target: value})).items():
+            with _as_value_error():
+                self._set(text, given)
+
+    def get(self, expression: str) -> Any:
+        """The value of any expression, as `gaffe probe` gives it."""
+        with posed(self._stage, self._now) as pose:
+            return plain(self._expression(expression).evaluate(pose, OUTSIDE))
+
+    def picture(self) -> Pixels:
+        """Height × width × 4 bytes of straight RGBA."""
+        from gaffe._raster import draw, unpremultiply
+
+        return unpremultiply(draw(self._layup()))
+
+    def _layup(self) -> Layup:
+        with posed(self._stage, self._now) as pose:
+            return self._stage.layup(pose)
+
+    @property
+    def _now(self) -> Fraction:
+        return self._clock // TICK * TICK
+
+    def _expression(self, text: str) -> Expr:
+        if text not in self._compiled:
+            if len(self._compiled) >= _EXPRESSIONS_KEPT:
+                self._compiled.clear()
+            self._compiled[text] = self._production.compiled.expression(Source("<expression>", text))
+        return self._compiled[text]
+
+    def _set(self, text: str, given: Any) -> None:
+        read = self._expression(text)
+        if not isinstance(read, Read):
+            raise Fault(
+                f"`{text}` is not a property or a var", 'write `set("ball", x=1)` or `set("score", 1)`'
+            )
+        is_pair = isinstance(given, tuple | list) and read.type.element is None
+        value = self._expression(as_written(given, types.PAIR if is_pair else read.type))
+        with posed(self._stage, self._now) as pose:
+            node, new = read.operands[0].evaluate(pose, OUTSIDE), value.evaluate(pose, OUTSIDE)
+        parameter, channels = node.property(read.name), self._stage.runner.state.channels
+        if parameter.constant or parameter.read_only:
+            raise Fault(f"`{text}` cannot be changed")
+        if not parameter.sort.takes(value.type):
+            raise Fault(f"`{text}` takes {parameter.sort.description}, not {given!r}")
+        new = parameter.sort.convert(new) if parameter.sort.convert else new
+        halves = (
+            zip(parameter.halves, (new.real, new.imag), strict=True)
+            if parameter.halves
+            else [(read.name, new)]
+        )
+        for name, part in halves:
+            channels.set(channels.of(node, name), part, self._now)
+
+
+@contextmanager
+def _as_value_error() -> Iterator[None]:
+    try:
+        yield
+    except Fault as fault:
+        raise ValueError("; ".join([fault.message, *fault.hints])) from None
