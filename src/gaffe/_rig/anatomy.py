@@ -1,0 +1,145 @@
+"""Finds the limbs and the head of a skeleton from the names of its joints, a puppet's or a performer's."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+ARM, LEG = "arm", "leg"
+LEFT, RIGHT = 1, -1
+
+# The words for the top, the middle and the end of a limb, the surest first.
+# Exporters differ on `shoulder` and `hip`, which may come before the top, and on a bare `arm` or `leg`.
+_WORDS = {
+    ARM: (
+        ("upperarm", "uparm", "armupper", "humerus", "shldr", "arm", "shoulder"),
+        ("elbow", "forearm", "lowerarm", "lowarm", "armlower", "radius"),
+        ("wrist", "hand"),
+    ),
+    LEG: (
+        ("upperleg", "upleg", "legupper", "thigh", "femur", "leg", "hip", "hipjoint"),
+        ("knee", "lowerleg", "lowleg", "leglower", "shin", "calf", "tibia"),
+        ("ankle", "foot"),
+    ),
+}
+_LIMB_OF = {word: limb for limb, levels in _WORDS.items() for words in levels for word in words}
+_KNOWN = {*_LIMB_OF, "neck", "head"}
+_SIDES = {"l": LEFT, "left": LEFT, "lft": LEFT, "lf": LEFT, "r": RIGHT, "right": RIGHT, "rgt": RIGHT, "rt": RIGHT}
+_HELPERS = {"twist", "roll", "end", "nub", "tip", "top", "ik", "pole", "target"}
+_FINGERS = {"thumb", "index", "middle", "ring", "pinky", "finger"}
+
+
+class Part(NamedTuple):
+    """What a name says. The side is 0 and the word empty where it does not."""
+
+    side: int
+    word: str
+
+
+NO_PART = Part(0, "")
+
+
+@dataclass(frozen=True)
+class Limb:
+    """Shoulder, elbow and wrist, or hip, knee and ankle. Any two may be missing."""
+
+    kind: str
+    side: int
+    joints: tuple[int | None, ...]
+
+    @property
+    def present(self) -> list[int]:
+        return [joint for joint in self.joints if joint is not None]
+
+
+@dataclass(frozen=True)
+class Anatomy:
+    """Parents come before their children, and a root's is -1."""
+
+    parents: Sequence[int]
+    limbs: tuple[Limb, ...]
+    neck: int | None
+    head: int | None
+
+    def limb(self, kind: str, side: int) -> Limb | None:
+        return next((limb for limb in self.limbs if (limb.kind, limb.side) == (kind, side)), None)
+
+    def part(self, joint: int) -> Part | None:
+        """A name that is sure to give another skeleton's joint the same role, if this one has any."""
+        for limb in self.limbs:
+            if joint in limb.joints:
+                return Part(limb.side, _WORDS[limb.kind][limb.joints.index(joint)][0])
+        return Part(0, "neck") if joint == self.neck else Part(0, "head") if joint == self.head else None
+
+    def beyond(self, joint: int) -> list[int]:
+        return [other for other in range(joint + 1, len(self.parents)) if joint in above(self.parents, other)]
+
+
+def above(parents: Sequence[int], joint: int) -> Iterator[int]:
+    """Its parent, then that one's, and so on."""
+    while (joint := parents[joint]) >= 0:
+        yield joint
+
+
+def _words_of(name: str) -> list[str]:
+    """`mixamorig:LeftUpLeg` is left, up, leg."""
+    return [word.lower() for word in re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+", name.rpartition(":")[2])]
+
+
+def part_named(name: str) -> Part:
+    words = []
+    for word in _words_of(name):
+        glued = next((side for side in _SIDES if word.startswith(side) and word[len(side) :] in _KNOWN), None)
+        words += [glued, word[len(glued) :]] if glued else [word]
+    side = next((_SIDES[word] for word in words if word in _SIDES), 0)
+    words = [word for word in words if word not in _SIDES]
+    if (_HELPERS | _FINGERS) & set(words):
+        return Part(side, "")
+    pairs = [first + second for first, second in zip(words, words[1:], strict=False)]
+    word = next((word for word in pairs + words if word in _KNOWN), "")
+    # With no side, a hip is the pelvis.
+    return Part(side, "" if word.startswith("hip") and len(words) == 1 and not side else word)
+
+
+def recognise(names: Sequence[str], parents: Sequence[int], told: Mapping[int, Part]) -> Anatomy:
+    """`told` overrules the names of some joints."""
+    parts = [told.get(joint) or part_named(name) for joint, name in enumerate(names)]
+    # A joint that carries limbs of another kind or side belongs to the trunk, whatever it is called.
+    for joint, part in enumerate(parts):
+        for other in above(parents, joint) if part.word in _LIMB_OF else ():
+            side, word = parts[other]
+            if word in _LIMB_OF and (_LIMB_OF[word] != _LIMB_OF[part.word] or (part.side and side == -part.side)):
+                parts[other] = NO_PART
+    chains: dict[int, list[int]] = {}
+    for joint, part in enumerate(parts):
+        if part.word in _LIMB_OF and not _forks(joint, parts, parents):
+            top = next((other for other in above(parents, joint) if other in chains), joint)
+            chains.setdefault(top, []).append(joint)
+    limbs = tuple(_limb(chain, parts, parents) for chain in chains.values())
+    neck, head = (next((j for j, part in enumerate(parts) if part.word == word), None) for word in ("neck", "head"))
+    return Anatomy(parents, limbs, neck, head)
+
+
+def _forks(joint: int, parts: list[Part], parents: Sequence[int]) -> bool:
+    """Whether it is a joint with no side from which several limbs hang, such as `shoulder` over both arms."""
+    hanging = [child for child, parent in enumerate(parents) if parent == joint and parts[child].word]
+    return not parts[joint].side and len(hanging) > 1
+
+
+def _limb(chain: list[int], parts: list[Part], parents: Sequence[int]) -> Limb:
+    kind = _LIMB_OF[parts[chain[0]].word]
+    first = {parts[joint].word: joint for joint in reversed(chain)}
+    tops, middles, ends = ([first[word] for word in words if word in first] for words in _WORDS[kind])
+    if not middles and len(tops) > 1 and first.get(kind) == max(tops):
+        middles = [first[kind]]
+        tops.remove(first[kind])
+    joints = [found[0] if found else None for found in (tops, middles, ends)]
+    # Joints with unknown names fill the gaps, where they lead to this limb alone.
+    for level in (1, 0):
+        if joints[level] is None and (below := joints[level + 1]) is not None:
+            parent = parents[below]
+            if parent >= 0 and parents.count(parent) == 1 and not parts[parent].word:
+                joints[level] = parent
+    return Limb(kind, next((parts[joint].side for joint in chain if parts[joint].side), 0), tuple(joints))
