@@ -2,14 +2,18 @@
 
 import numpy as np
 from scipy.spatial.transform import Rotation
-
 from support import film, probe
 
 STEP = 1 / 30
 THIGH = SHIN = 45.0
 
 # Name, parent and offset, with Y up, X to the performer's left and Z forward.
-BONES = [("pelvis", None, (0, 0, 0)), ("spine", "pelvis", (0, 10, 0)), ("neck", "spine", (0, 45, 0)), ("head", "neck", (0, 10, 0))]
+BONES = [
+    ("pelvis", None, (0, 0, 0)),
+    ("spine", "pelvis", (0, 10, 0)),
+    ("neck", "spine", (0, 45, 0)),
+    ("head", "neck", (0, 10, 0)),
+]
 for _side, _x in (("L", 1), ("R", -1)):
     BONES += [
         (f"{_side}collar", "spine", (3 * _x, 40, 0)),
@@ -26,7 +30,9 @@ ROLES = ["pelvis", "spine", "neck", "head", "collar", "shoulder", "elbow", "wris
 
 def naming(words, sided, trunk="{}", sides=("Left", "Right")):
     table = dict(zip(ROLES, words.split(), strict=True))
-    return lambda key: sided.format(sides[key[0] == "R"], table[key[1:]]) if key[0] in "LR" else trunk.format(table[key])
+    return lambda key: (
+        sided.format(sides[key[0] == "R"], table[key[1:]]) if key[0] in "LR" else trunk.format(table[key])
+    )
 
 
 _MIXAMO = "Hips Spine Neck Head Shoulder Arm ForeArm Hand UpLeg Leg Foot"
@@ -35,11 +41,22 @@ NAMINGS = {
     "mixamo": naming(_MIXAMO, "mixamorig:{}{}", "mixamorig:{}"),
     "cmu": naming("Hips Chest Neck Head Collar Shoulder Elbow Wrist Hip Knee Ankle", "{}{}"),
     "rokoko": naming("Hips Spine1 Neck Head Shoulder Arm ForeArm Hand Thigh Shin Foot", "{}{}"),
-    "biped": naming("Pelvis Spine Neck Head Clavicle UpperArm Forearm Hand Thigh Calf Foot", "Bip01 {} {}", "Bip01 {}", "LR"),
-    "blender": naming("hips spine neck head shoulder upper_arm forearm hand thigh shin foot", "{1}.{0}", sides="LR"),
+    "biped": naming(
+        "Pelvis Spine Neck Head Clavicle UpperArm Forearm Hand Thigh Calf Foot",
+        "Bip01 {} {}",
+        "Bip01 {}",
+        "LR",
+    ),
+    "blender": naming(
+        "hips spine neck head shoulder upper_arm forearm hand thigh shin foot", "{1}.{0}", sides="LR"
+    ),
     "poser": naming("hip abdomen neck head Collar Shldr ForeArm Hand Thigh Shin Foot", "{}{}", sides="lr"),
-    "unreal": naming("pelvis spine_01 neck_01 head clavicle upperarm lowerarm hand thigh calf foot", "{1}_{0}", sides="lr"),
-    "acclaim": naming("root lowerback lowerneck head clavicle humerus radius wrist femur tibia foot", "{}{}", sides="lr"),
+    "unreal": naming(
+        "pelvis spine_01 neck_01 head clavicle upperarm lowerarm hand thigh calf foot", "{1}_{0}", sides="lr"
+    ),
+    "acclaim": naming(
+        "root lowerback lowerneck head clavicle humerus radius wrist femur tibia foot", "{}{}", sides="lr"
+    ),
 }
 
 
@@ -62,20 +79,29 @@ def _legs(root, feet):
     for side, (height, ahead) in feet.items():
         down, ahead = root[:, 1] - 5 - height, ahead - root[:, 2]
         lean, fold = np.arctan2(ahead, down), np.arccos(np.minimum(1, np.hypot(down, ahead) / (THIGH + SHIN)))
-        turns |= {f"{side}hip": turn("x", -lean - fold), f"{side}knee": turn("x", 2 * fold), f"{side}ankle": turn("x", lean - fold)}
+        turns |= {
+            f"{side}hip": turn("x", -lean - fold),
+            f"{side}knee": turn("x", 2 * fold),
+            f"{side}ankle": turn("x", lean - fold),
+        }
     return turns
 
 
 def walking(frames=91):
     """A stride of 100 a second. The left foot is planted for the first 0.6 s of each."""
     time = np.arange(frames) * STEP
-    root = standing(frames) + np.stack([0 * time, -5 - 2 * np.cos(4 * np.pi * (time - 0.05)), 100 * time], axis=1)
+    root = standing(frames) + np.stack(
+        [0 * time, -5 - 2 * np.cos(4 * np.pi * (time - 0.05)), 100 * time], axis=1
+    )
     feet, arms = {}, {}
     for side, lag in (("L", 0), ("R", 0.5)):
         strides, phase = np.divmod(time + lag, 1)
         swing = np.clip((phase - 0.6) / 0.4, 0, 1)
         feet[side] = 12 * np.sin(np.pi * swing), 30 + 100 * (strides - lag + swing**2 * (3 - 2 * swing))
-        arms |= {f"{side}shoulder": turn("x", 0.5 * np.cos(2 * np.pi * phase)), f"{side}elbow": turn("x", 0 * time - 0.4)}
+        arms |= {
+            f"{side}shoulder": turn("x", 0.5 * np.cos(2 * np.pi * phase)),
+            f"{side}elbow": turn("x", 0 * time - 0.4),
+        }
     return root, _legs(root, feet) | arms
 
 
@@ -97,10 +123,21 @@ def clip_text(motion, names="plain", orders=("ZXY",), world=None, unit=1.0, posi
 
     def write(key, parent, vector):
         order, own = orders[len(columns) % len(orders)], turns.get(key, Rotation.identity(len(root)))
-        channels = [f"{axis}position" for axis in "XYZ"] * bool(positions or not parent) + [f"{axis}rotation" for axis in order]
-        lines.extend([f"{'JOINT' if parent else 'ROOT'} {name_of(key)}", "{", offset(vector), f"CHANNELS {len(channels)} {' '.join(channels)}"])
+        channels = [f"{axis}position" for axis in "XYZ"] * bool(positions or not parent) + [
+            f"{axis}rotation" for axis in order
+        ]
+        lines.extend(
+            [
+                f"{'JOINT' if parent else 'ROOT'} {name_of(key)}",
+                "{",
+                offset(vector),
+                f"CHANNELS {len(channels)} {' '.join(channels)}",
+            ]
+        )
         place = np.tile(vector, (len(root), 1)) * (positions == "instead") if parent else facing.apply(root)
-        angles = (world * (own if parent else facing * own) * world.inv()).as_euler(order, degrees=True, suppress_warnings=True)
+        angles = (world * (own if parent else facing * own) * world.inv()).as_euler(
+            order, degrees=True, suppress_warnings=True
+        )
         columns.append(np.hstack([world.apply(place) * unit, angles])[:, -len(channels) :])
         for bone in BONES:
             if bone[1] == key:
@@ -111,7 +148,9 @@ def clip_text(motion, names="plain", orders=("ZXY",), world=None, unit=1.0, posi
 
     write(*BONES[0])
     rows = [" ".join(f"{value:.9g}" for value in row) for row in np.hstack(columns)]
-    return "\n".join(["HIERARCHY", *lines, "MOTION", f"Frames: {len(rows)}", f"Frame Time: {STEP:.9f}", *rows, ""])
+    return "\n".join(
+        ["HIERARCHY", *lines, "MOTION", f"Frames: {len(rows)}", f"Frame Time: {STEP:.9f}", *rows, ""]
+    )
 
 
 # Its legs are 60 long, two thirds of the performer's, and its ankles stand at y = 160.

@@ -5,14 +5,14 @@ from itertools import permutations
 
 import numpy as np
 import pytest
-from mocap_kit import BONES, STICK, clip_text, flapping
+from mocap.mocap_kit import BONES, STICK, clip_text, flapping
 from scipy.spatial.transform import Rotation
+from support import errors, film, marked, near, script
 
 from gaffe._base.diagnostics import Fault
 from gaffe._base.files import Files
 from gaffe._base.source import Source
 from gaffe._media import bvh
-from support import errors, film, marked, near, script
 
 ORDERS = ["".join(order) for order in permutations("XYZ")]
 TEXT = clip_text(flapping(5))
@@ -49,7 +49,9 @@ def test_public_clips_agree_with_scipy(shared_data, name):
             place, turn = stack[-1]
             stack.append((place + turn.apply(np.array(rest, dtype=float)), turn))
         elif word == "CHANNELS":
-            own = Rotation.from_euler("".join(each[0] for each in rest[-3:]), values[:, column : column + 3], degrees=True)
+            own = Rotation.from_euler(
+                "".join(each[0] for each in rest[-3:]), values[:, column : column + 3], degrees=True
+            )
             stack[-1], column = (stack[-1][0], stack[-1][1] * own), column + 3
             assert np.abs(clip.places[:, joint] - stack[-1][0]).max() < 1e-9
         elif word == "}":
@@ -114,7 +116,9 @@ def test_a_clip_cut_anywhere_is_refused():
         assert caught.value.span.end <= cut
 
 
-@pytest.mark.parametrize(("joint", "words"), [("JOINT a { OFFSET 0 0 0\n", "nested"), ("JOINT a { OFFSET 0 0 0 }\n", "1,000")])
+@pytest.mark.parametrize(
+    ("joint", "words"), [("JOINT a { OFFSET 0 0 0\n", "nested"), ("JOINT a { OFFSET 0 0 0 }\n", "1,000")]
+)
 def test_too_many_joints(joint, words):
     with pytest.raises(Fault, match=words):
         read("HIERARCHY ROOT a { OFFSET 0 0 0\n" + joint * 5000)

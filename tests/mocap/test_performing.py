@@ -2,8 +2,7 @@
 
 import numpy as np
 import pytest
-from mocap_kit import STICK, clip_text, flapping, jumping, path_of, performed, walking
-
+from mocap.mocap_kit import STICK, clip_text, flapping, jumping, path_of, performed, walking
 from support import errors, marked, near, probe, script
 
 
@@ -32,23 +31,33 @@ def test_it_blends_in_from_the_pose_and_back_to_it(tmp_path):
 
 
 def test_two_in_a_row_flow_and_travel_adds_up(tmp_path):
-    made = performed(tmp_path, walking(), 'pipe(times: 2) { perform(kid, "a.bvh", to: 2s); } move(kid, 10, 0, over: 1s);')
+    made = performed(
+        tmp_path, walking(), 'pipe(times: 2) { perform(kid, "a.bvh", to: 2s); } move(kid, 10, 0, over: 1s);'
+    )
     times = np.arange(0.4, 1.4, 0.05)
     stride = 100 * 60 / 90
-    assert path_of(made, "left_hand", times + 1) - stride == pytest.approx(path_of(made, "left_hand", times), abs=0.01)
+    assert path_of(made, "left_hand", times + 1) - stride == pytest.approx(
+        path_of(made, "left_hand", times), abs=0.01
+    )
     assert probe(made, "[kid.x, kid.y, left_shoulder.angle]", 4.5) == near([4 * stride + 5, 0, 0], 0.01)
 
 
 def test_in_place_leaves_the_way_to_other_operations(tmp_path):
-    made = performed(tmp_path, walking(), 'thread() { to(kid, x: 30, over: 3s); perform(kid, "a.bvh", in_place: true); }')
+    made = performed(
+        tmp_path, walking(), 'thread() { to(kid, x: 30, over: 3s); perform(kid, "a.bvh", in_place: true); }'
+    )
     assert path_of(made, "hips", [1, 2]).real == near([110, 120], 1)
 
 
 def test_relative_operations_ride_on_top(tmp_path):
     plain = performed(tmp_path, walking())
-    members = 'thread() { rotate(left_elbow, 1, over: 2s); move(kid, 0, -40, over: 2s); perform(kid, "a.bvh"); }'
+    members = (
+        'thread() { rotate(left_elbow, 1, over: 2s); move(kid, 0, -40, over: 2s); perform(kid, "a.bvh"); }'
+    )
     both = "[left_elbow.angle, left_foot.world.y]"
-    assert np.subtract(probe(performed(tmp_path, walking(), members), both, 1), probe(plain, both, 1)) == near([0.5, -20])
+    assert np.subtract(
+        probe(performed(tmp_path, walking(), members), both, 1), probe(plain, both, 1)
+    ) == near([0.5, -20])
 
 
 def test_a_cycle_walks_back(tmp_path):
@@ -58,7 +67,9 @@ def test_a_cycle_walks_back(tmp_path):
 
 def test_a_mirrored_puppet_is_the_exact_mirror(tmp_path):
     plain, mirrored = (performed(tmp_path, jumping(), options=f"scale: ({x}, 1)") for x in (1, -1))
-    assert path_of(mirrored, "left_hand", [0.2, 1]) == pytest.approx(-path_of(plain, "left_hand", [0.2, 1]).conj())
+    assert path_of(mirrored, "left_hand", [0.2, 1]) == pytest.approx(
+        -path_of(plain, "left_hand", [0.2, 1]).conj()
+    )
 
 
 def test_a_clip_of_one_frame_is_a_pose(tmp_path):

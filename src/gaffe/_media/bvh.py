@@ -117,7 +117,9 @@ def _number(span: Span, what: str) -> float:
         number = float("nan")
     if not abs(number) <= _LARGEST:
         hint = "write decimals with a point" if "," in span.text else _EXPORT_AGAIN
-        raise Fault(f"{what} must be a number within ±{_LARGEST:.0e}, not `{span.text[:40]}`", hint, span=span)
+        raise Fault(
+            f"{what} must be a number within ±{_LARGEST:.0e}, not `{span.text[:40]}`", hint, span=span
+        )
     return number
 
 
@@ -125,7 +127,9 @@ def _read_joint(words: _Words, joints: list[_Joint], parent: int, depth: int, is
     if depth > limits.NESTING:
         raise words.fault(f"joints are nested past the limit of {limits.NESTING}", "export fewer joints")
     if len(joints) == MOST_JOINTS:
-        raise words.fault(f"this clip has more than the limit of {MOST_JOINTS:,} joints", "export only the body")
+        raise words.fault(
+            f"this clip has more than the limit of {MOST_JOINTS:,} joints", "export only the body"
+        )
     name = "" if is_end else words.name()
     words.expect("{")
     words.expect("OFFSET")
@@ -194,7 +198,8 @@ def _fault_in_row(row: Span, owners: list[str], frame: int) -> Fault:
     if len(fields) > len(owners):
         message = f"frame {frame} has more numbers than the {len(owners)} channels of the joints"
     else:
-        message = f"frame {frame} is cut short at `{owners[len(fields)]}`: it has {len(fields)} of {len(owners)} numbers"
+        found = len(fields)
+        message = f"frame {frame} is cut short at `{owners[found]}`: it has {found} of {len(owners)} numbers"
     return Fault(message, _EXPORT_AGAIN, span=fields[-1])
 
 
@@ -232,4 +237,6 @@ def _shift(joint: _Joint, channels: dict[int, Floats], frames: int) -> Floats:
     if joint.parent < 0 or not channels:
         return np.asarray(instead)
     length = np.linalg.norm(joint.offset)
-    return np.asarray(min(instead, on_top, key=lambda shift: abs(np.linalg.norm(shift, axis=1).mean() - length)))
+    return np.asarray(
+        min(instead, on_top, key=lambda shift: abs(np.linalg.norm(shift, axis=1).mean() - length))
+    )

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import NamedTuple
 
 ARM, LEG = "arm", "leg"
@@ -26,7 +27,16 @@ _WORDS = {
 }
 _LIMB_OF = {word: limb for limb, levels in _WORDS.items() for words in levels for word in words}
 _KNOWN = {*_LIMB_OF, "neck", "head"}
-_SIDES = {"l": LEFT, "left": LEFT, "lft": LEFT, "lf": LEFT, "r": RIGHT, "right": RIGHT, "rgt": RIGHT, "rt": RIGHT}
+_SIDES = {
+    "l": LEFT,
+    "left": LEFT,
+    "lft": LEFT,
+    "lf": LEFT,
+    "r": RIGHT,
+    "right": RIGHT,
+    "rgt": RIGHT,
+    "rt": RIGHT,
+}
 _HELPERS = {"twist", "roll", "end", "nub", "tip", "top", "ik", "pole", "target"}
 _FINGERS = {"thumb", "index", "middle", "ring", "pinky", "finger"}
 
@@ -97,7 +107,7 @@ def part_named(name: str) -> Part:
     words = [word for word in words if word not in _SIDES]
     if (_HELPERS | _FINGERS) & set(words):
         return Part(side, "")
-    pairs = [first + second for first, second in zip(words, words[1:], strict=False)]
+    pairs = [first + second for first, second in pairwise(words)]
     word = next((word for word in pairs + words if word in _KNOWN), "")
     # With no side, a hip is the pelvis.
     return Part(side, "" if word.startswith("hip") and len(words) == 1 and not side else word)
@@ -110,7 +120,9 @@ def recognise(names: Sequence[str], parents: Sequence[int], told: Mapping[int, P
     for joint, part in enumerate(parts):
         for other in above(parents, joint) if part.word in _LIMB_OF else ():
             side, word = parts[other]
-            if word in _LIMB_OF and (_LIMB_OF[word] != _LIMB_OF[part.word] or (part.side and side == -part.side)):
+            if word in _LIMB_OF and (
+                _LIMB_OF[word] != _LIMB_OF[part.word] or (part.side and side == -part.side)
+            ):
                 parts[other] = NO_PART
     chains: dict[int, list[int]] = {}
     for joint, part in enumerate(parts):
@@ -118,7 +130,9 @@ def recognise(names: Sequence[str], parents: Sequence[int], told: Mapping[int, P
             top = next((other for other in above(parents, joint) if other in chains), joint)
             chains.setdefault(top, []).append(joint)
     limbs = tuple(_limb(chain, parts, parents) for chain in chains.values())
-    neck, head = (next((j for j, part in enumerate(parts) if part.word == word), None) for word in ("neck", "head"))
+    neck, head = (
+        next((j for j, part in enumerate(parts) if part.word == word), None) for word in ("neck", "head")
+    )
     return Anatomy(parents, limbs, neck, head)
 
 

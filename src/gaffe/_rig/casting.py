@@ -44,17 +44,26 @@ def cast(puppet: Skeleton, clip: Skeleton, entries: Sequence[str]) -> Cast:
     for entry in entries:
         ours, equals, theirs = (part.strip() for part in entry.partition("="))
         if not (ours and equals and theirs):
-            raise Fault(f"`{entry}` does not pair two joints", 'write the puppet\'s, then the clip\'s: "paw=LeftHand"')
+            raise Fault(
+                f"`{entry}` does not pair two joints", "write the puppet's, then the clip's: \"paw=LeftHand\""
+            )
         if mapped.setdefault(puppet.find(ours), clip.find(theirs)) != clip.find(theirs):
             raise Fault(f"`{ours}` is mapped to two joints of `{clip.title}`", "keep one of the entries")
     figure, performer = (recognise(each.names, each.parents, {}) for each in (puppet, clip))
-    taught = {theirs: part for ours, theirs in mapped.items() if (part := figure.part(ours)) and not performer.part(theirs)}
+    taught = {
+        theirs: part
+        for ours, theirs in mapped.items()
+        if (part := figure.part(ours)) and not performer.part(theirs)
+    }
     # Joints that the map leaves in the trunk of a known performer lend their sway, and take no role.
     trunk = {joint for limb in performer.limbs for joint in above(clip.parents, limb.present[0])}
     performer = recognise(clip.names, clip.parents, {j: part for j, part in taught.items() if j not in trunk})
-    told = {ours: performer.part(theirs) or NO_PART for ours, theirs in mapped.items()}
+    limbs = {joint for limb in performer.limbs for joint in limb.present}
+    told = {ours: (theirs in limbs and performer.part(theirs)) or NO_PART for ours, theirs in mapped.items()}
     figure = recognise(puppet.names, puppet.parents, told)
-    echoes = {ours: theirs for ours, theirs in mapped.items() if told[ours] is NO_PART}
+    # A hand or foot with no limb above it has nothing to reach with.
+    bending = {joint for limb in figure.limbs if limb.joints[:2] != (None, None) for joint in limb.present}
+    echoes = {ours: theirs for ours, theirs in mapped.items() if ours not in bending}
     found = Cast(figure, performer, _namesakes(puppet, clip, figure) | echoes)
     _check(puppet, clip, found)
     return found
@@ -70,7 +79,11 @@ def _namesakes(puppet: Skeleton, clip: Skeleton, figure: Anatomy) -> dict[int, i
     placed = {figure.neck, figure.head}
     for limb in figure.limbs:
         placed |= {*above(puppet.parents, limb.present[0]), limb.present[0], *figure.beyond(limb.present[0])}
-    return {j: theirs[_plain(name)] for j, name in enumerate(puppet.names) if j not in placed and _plain(name) in theirs}
+    return {
+        j: theirs[_plain(name)]
+        for j, name in enumerate(puppet.names)
+        if j not in placed and _plain(name) in theirs
+    }
 
 
 def _check(puppet: Skeleton, clip: Skeleton, found: Cast) -> None:
@@ -78,7 +91,11 @@ def _check(puppet: Skeleton, clip: Skeleton, found: Cast) -> None:
     missing = [
         limb
         for limb in figure.limbs
-        if not any(limb.kind == other.kind and limb.side in (0, other.side) for other in performer.limbs if other.side)
+        if not any(
+            limb.kind == other.kind and limb.side in (0, other.side)
+            for other in performer.limbs
+            if other.side
+        )
     ]
     has_head = (figure.head or figure.neck) is not None and (performer.head or performer.neck) is not None
     if missing or not (figure.limbs or has_head or echoes):

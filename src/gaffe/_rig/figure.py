@@ -50,7 +50,8 @@ class Figure:
 
     def length(self, kind: str) -> float:
         """Of its arms or legs; 0 if it has none."""
-        return float(np.mean([sum(map(abs, self.bones(limb))) for limb in self.limbs(kind)] or [0]))
+        lengths = [sum(map(abs, self.bones(limb))) for limb in self.limbs(kind)]
+        return float(np.mean([length for length in lengths if length] or [0]))
 
     @property
     def breadth(self) -> float:
@@ -67,7 +68,9 @@ class Figure:
     def facing(self) -> int:
         """1 for rightwards, unless all its toes point left."""
         ankles = [limb.joints[2] for limb in self.limbs(LEG) if limb.joints[2] is not None]
-        toes = [self.places[toe] - self.places[ankle] for ankle in ankles for toe in self.anatomy.beyond(ankle)]
+        toes = [
+            self.places[toe] - self.places[ankle] for ankle in ankles for toe in self.anatomy.beyond(ankle)
+        ]
         return -1 if toes and all(toe.real < 0 for toe in toes) else 1
 
     @property

@@ -19,7 +19,7 @@ _MOST_CREEP = 0.2
 
 @dataclass(frozen=True, eq=False)
 class Footsteps:
-    """One foot, in leg lengths: across the picture, and above the floor. `floor` is a flat foot's ankle's y."""
+    """One foot, in leg lengths: across, and above the floor. `floor` is the y of a standing ankle."""
 
     x: Floats
     height: Floats

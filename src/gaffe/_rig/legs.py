@@ -17,6 +17,7 @@ from gaffe._rig.tracks import Pairs, ramp, smoothed, steady_angle
 _TIGHTEST_FOLD = 0.35
 _DRAWN_LIFTED = 0.2  # a foot that is drawn this much above the lowest is not standing
 _AIRBORNE = 0.15
+_SOFTNESS = 0.012  # without it a knee snaps straight
 _SLACK = 0.02  # a standing performer's knees are never quite straight, and from the front they should look so
 # Knees that bend at the camera are shown bent outwards, which looks deeper. This share of it is left out.
 _UNBEND = 0.5
@@ -38,7 +39,9 @@ class _Leg:
         return abs(self.thigh) + abs(self.shin)
 
 
-def stand(figure: Figure, performer: Performer, turns: dict[int, Floats], scale: float, in_profile: bool) -> Pairs:
+def stand(
+    figure: Figure, performer: Performer, turns: dict[int, Floats], scale: float, in_profile: bool
+) -> Pairs:
     """Adds the turns of the legs to those of the trunk, and gives the shift of the whole body.
 
     `scale` is the pixels to one of the performer's units.
@@ -48,17 +51,23 @@ def stand(figure: Figure, performer: Performer, turns: dict[int, Floats], scale:
         return np.asarray(scale * (pelvis[:, 0] + 1j * (pelvis[:, 1] - np.percentile(pelvis[:, 1], 50))))
     grounds = _grounds(figure, legs)
     hips = np.mean([leg.hip for leg in legs], axis=0)
-    rise = scale * (legs[0].steps.floor - pelvis[:, 1] + (0 if in_profile else _SLACK + _UNBEND * _hidden_bend(legs)))
+    rise = scale * (
+        legs[0].steps.floor - pelvis[:, 1] + (0 if in_profile else _SLACK + _UNBEND * _hidden_bend(legs))
+    )
     shift = scale * pelvis[:, 0] + np.median(hips.real) + 1j * (np.mean(grounds) - rise) - hips
     feet = []
     for leg, ground in zip(legs, grounds, strict=True):
         apart = np.median((leg.hip + shift).real - scale * leg.chain[0][:, 0])
         feet.append(apart + scale * leg.steps.x + 1j * (ground - scale * leg.steps.height))
-    shift += 1j * np.max([_drop(leg, foot - leg.hip - shift) for leg, foot in zip(legs, feet, strict=True)], axis=0)
+    shift += 1j * np.max(
+        [_drop(leg, foot - leg.hip - shift) for leg, foot in zip(legs, feet, strict=True)], axis=0
+    )
     sunk = np.zeros(len(shift))
     for leg, foot, ground in zip(legs, feet, grounds, strict=True):
         outwards = 0 if in_profile else np.sign(np.median((leg.hip - hips).real))
-        reached = _bend(leg, foot - leg.hip - shift, _knee_side(leg, outwards, performer.step), performer.step, turns)
+        reached = _bend(
+            leg, foot - leg.hip - shift, _knee_side(leg, outwards, performer.step), performer.step, turns
+        )
         sunk = np.maximum(sunk, (leg.hip + shift + reached).imag - ground)
     return np.asarray(shift - 1j * sunk)
 
@@ -74,12 +83,17 @@ def _legs(figure: Figure, performer: Performer, turns: dict[int, Floats]) -> lis
 
 
 def _grounds(figure: Figure, legs: list[_Leg]) -> Floats:
-    """The y of each ankle on the floor: around the drawn ones, such that unequal legs can both be straight."""
+    """The y of each ankle on the floor: near the drawn one, so that unequal legs can both be straight."""
     hips = np.array([figure.places[leg.limb.present[0]].imag for leg in legs])
-    drawn, lengths = hips + [(leg.thigh + leg.shin).imag for leg in legs], np.array([leg.length for leg in legs])
+    drawn, lengths = (
+        hips + [(leg.thigh + leg.shin).imag for leg in legs],
+        np.array([leg.length for leg in legs]),
+    )
     lifted = _DRAWN_LIFTED * lengths.mean()
     straight = hips + lengths
-    return np.asarray(drawn[drawn >= drawn.max() - lifted].mean() + np.clip(straight - straight.mean(), -lifted, lifted))
+    return np.asarray(
+        drawn[drawn >= drawn.max() - lifted].mean() + np.clip(straight - straight.mean(), -lifted, lifted)
+    )
 
 
 def _hidden_bend(legs: list[_Leg]) -> Floats:
@@ -91,11 +105,13 @@ def _hidden_bend(legs: list[_Leg]) -> Floats:
 def _drop(leg: _Leg, reach: Pairs) -> Floats:
     """How far the body must come down for this foot to touch the floor where it should."""
     longest = np.sqrt(np.maximum(0, leg.length**2 - reach.real**2))
-    return np.asarray(np.maximum(0, reach.imag - longest) * (1 - ramp(leg.steps.height, 0, _AIRBORNE)))
+    excess = reach.imag - longest
+    eased = (excess + np.hypot(excess, _SOFTNESS * leg.length)) / 2
+    return np.asarray(eased * (1 - ramp(leg.steps.height, 0, _AIRBORNE)))
 
 
 def _knee_side(leg: _Leg, outwards: float, step: float) -> Floats:
-    """1 where the knee bends to the right of a hanging leg and -1 to the left. It changes seldom, and smoothly."""
+    """1 where the knee bends to the right of a hanging leg and -1 to the left. It seldom changes."""
     hip, knee, ankle = leg.chain
     along, bulge = unit(ankle - hip), knee - (hip + ankle) / 2
     shown = bulge[:, 0] * along[:, 1] - bulge[:, 1] * along[:, 0]
@@ -112,7 +128,9 @@ def _bend(leg: _Leg, reach: Pairs, side: Floats, step: float, turns: dict[int, F
     span = np.clip(np.abs(reach), _TIGHTEST_FOLD * leg.length, leg.length)
     cosine = (span**2 - upper**2 - lower**2) / (2 * upper * lower) if upper and lower else 1.0
     fold = side * np.arccos(np.clip(cosine, -1, 1))
-    thigh = np.pi / 2 + steady_angle(reach / leg.length / 1j, step) - np.angle(upper + lower * np.exp(1j * fold))
+    thigh = (
+        np.pi / 2 + steady_angle(reach / leg.length / 1j, step) - np.angle(upper + lower * np.exp(1j * fold))
+    )
     shin = thigh + fold
     last = leg.shin or leg.thigh
     if top is not None:

@@ -39,7 +39,9 @@ class Performer:
     def chest(self) -> Floats:
         """With no arms, it is the neck, the head, or else the pelvis."""
         other = self.anatomy.neck or self.anatomy.head
-        return np.asarray(np.mean(self.tops(ARM) or [self.places[:, other] if other else self.pelvis], axis=0))
+        return np.asarray(
+            np.mean(self.tops(ARM) or [self.places[:, other] if other else self.pelvis], axis=0)
+        )
 
     def leftwards(self, kind: str) -> Floats:
         """Along the line of the shoulders or the hips; zeros where there is none."""

@@ -50,12 +50,16 @@ def retarget(figure: Figure, performer: Performer, echoes: Mapping[int, int], fr
     performer = seen(performer, in_profile, rightwards, figure.near_side)
 
     turns = _trunk(figure, performer)
-    for joint, theirs in echoes.items():
-        bone = performer.bone(theirs)
+    for joint, source in echoes.items():
+        bone = performer.bone(source)
         turns[joint] = performer.angle(bone, flat(unit(bone)).mean())
-    pairs = [(limb, theirs) for limb in figure.anatomy.limbs if (theirs := performer.anatomy.limb(limb.kind, limb.side))]
+    pairs = [
+        (limb, theirs)
+        for limb in figure.anatomy.limbs
+        if (theirs := performer.anatomy.limb(limb.kind, limb.side))
+    ]
     for limb, theirs in pairs:
-        if limb.kind == ARM:
+        if limb.kind == ARM and limb.present[0] not in echoes:
             turns |= _arm(figure, limb, performer, theirs)
     shift = stand(figure, performer, turns, scale, in_profile)[frames]
     angles = {joint: (turn - figure.inherited(joint, turns))[frames] for joint, turn in turns.items()}
@@ -71,7 +75,12 @@ def _trunk(figure: Figure, performer: Performer) -> dict[int, Floats]:
     for limb in anatomy.limbs:
         # A collar bone or the like carries only one of a pair, and just rides along.
         others = [other.present[0] for other in anatomy.limbs if other is not limb]
-        shared = {joint for other in [*others, anatomy.neck, anatomy.head] if other for joint in above(anatomy.parents, other)}
+        shared = {
+            joint
+            for other in [*others, anatomy.neck, anatomy.head]
+            if other
+            for joint in above(anatomy.parents, other)
+        }
         trunk = [joint for joint in above(anatomy.parents, limb.present[0]) if joint in shared or not shared]
         for joint in trunk:
             carried.setdefault(joint, set())
@@ -84,7 +93,11 @@ def _trunk(figure: Figure, performer: Performer) -> dict[int, Floats]:
         turns[joint] = performer.angle(square, _UP)
     neck, head = performer.anatomy.neck, performer.anatomy.head
     if (base := neck or head) is not None:
-        crown = performer.places[:, head] + performer.bone(head) if head else performer.places[:, base] + performer.bone(base)
+        crown = (
+            performer.places[:, head] + performer.bone(head)
+            if head
+            else performer.places[:, base] + performer.bone(base)
+        )
         nod = performer.angle(crown - performer.places[:, base], _UP)
         # A `neck` with nothing in it marks the middle of the face, which is no place to bend.
         bending = [anatomy.head, None if anatomy.neck in figure.markers else anatomy.neck]
