@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from itertools import accumulate
 from typing import NamedTuple
 
 import yaml
@@ -54,6 +55,10 @@ def _compose(source: Source) -> yaml.Node | None:
     """Nodes keep their places and their spelling, so a joint may be called `no`."""
     if len(source.text) > MOST_BYTES:
         raise Fault(f"`{source.name}` is larger than the limit of {MOST_BYTES // 1000} kB", _FORM)
+    # The scanner takes quadratic time over open brackets.
+    depths = accumulate(1 if mark in "[{" else -1 for mark in re.findall(r"[][{}]", source.text))
+    if max(depths, default=0) > limits.NESTING:
+        raise Fault(f"`{source.name}` nests more than {limits.NESTING} deep", _FORM, span=Span(source))
     try:
         node: yaml.Node | None = yaml.compose(source.text.replace("\t", " "), yaml.SafeLoader)
     except (yaml.YAMLError, RecursionError) as error:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 from functools import cached_property
 
-from gaffe._base.geometry import Pair
+from gaffe._base.geometry import Floats, Pair
 
 
 @dataclass(frozen=True)
@@ -29,6 +29,13 @@ class Bones:
         for joint in reversed(range(len(is_trunk))):
             is_trunk[self.parents[joint]] |= is_trunk[joint]
         return is_trunk
+
+    def with_beyond(self, weights: Floats) -> Floats:
+        """Adds to each joint's column those of all the joints beyond it."""
+        beyond = weights.copy()
+        for joint in range(len(self.parents) - 1, 0, -1):
+            beyond[:, self.parents[joint]] += beyond[:, joint]
+        return beyond
 
     def way_in(self, joint: int) -> Pair:
         """The direction of the bone that arrives, of length 1; 0 at a root."""

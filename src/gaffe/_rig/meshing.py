@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 from scipy import ndimage, sparse
-from scipy.spatial import Delaunay
+from scipy.spatial import Delaunay, KDTree
 
 from gaffe._base.bitmap import Pixels
 from gaffe._base.geometry import Floats, Indices
@@ -22,18 +22,18 @@ from gaffe._rig.cutout import FAINTEST
 # Every figure is meshed at one size, in cells, so that the cost and the feel do not depend on its pixels.
 _SIDE = 560
 _MARGIN, _PADDING, _SPACING = 5, 24, 13
+_CANDIDATES = 12
 
 
 class Net(NamedTuple):
     """A mesh in cells; a point of the picture is `corner` + cells × `cell`, in x and in y.
 
-    `depth` is each cell's distance from the outline, and `triangle_at` the triangle over it, or -1.
+    `depth` is each cell's distance from the outline, and 0 outside.
     """
 
     points: Floats
     triangles: Indices
     depth: Floats
-    triangle_at: Indices
     corner: Floats
     cell: Floats
 
@@ -45,15 +45,27 @@ def mesh_figure(alpha: Pixels) -> Net:
     clearance, nearest = ndimage.distance_transform_edt(~solid, return_indices=True)
     points = np.concatenate([_ring(clearance, nearest), _lattice(depth, clearance)]) + 0.5
     whole = Delaunay(points)
-    rows, columns = np.nonzero(solid)
-    found = whole.find_simplex(np.stack([columns, rows], axis=1) + 0.5)
     touches = _edges_touch(points, whole.simplices, solid)
     kept = touches.any(axis=1)
-    kept[found] = True
-    triangle_at = np.full(solid.shape, -1, np.int32)
-    triangle_at[rows, columns] = (np.cumsum(kept) - 1)[found]
+    kept[triangles_at(outline(depth), points, whole.simplices)] = True
     points, triangles = _parted(whole, touches, kept)
-    return Net(points, triangles, depth, triangle_at, corner, cell)
+    return Net(points, triangles, depth, corner, cell)
+
+
+def outline(depth: Floats) -> Floats:
+    """The centres of the figure's outermost cells."""
+    return np.argwhere(depth == 1)[:, ::-1] + 0.5
+
+
+def triangles_at(places: Floats, points: Floats, triangles: Indices) -> Indices:
+    """The triangle over each place. Scipy's own search wakes BLAS's threads, and crawls on a busy machine."""
+    corners = points[triangles]
+    count = min(_CANDIDATES, len(triangles))
+    near = KDTree(corners.mean(axis=1)).query(places, range(1, count + 1))[1]
+    x, y = np.moveaxis(corners[near] - places[:, None, None], 3, 0)
+    sides = x * np.roll(y, -1, axis=2) - y * np.roll(x, -1, axis=2)
+    found: Indices = near[np.arange(len(places)), sides.min(axis=2).argmax(axis=1)]
+    return found
 
 
 def _in_cells(figure: NDArray[np.bool_]) -> tuple[NDArray[np.bool_], Floats, Floats]:
@@ -63,7 +75,11 @@ def _in_cells(figure: NDArray[np.bool_]) -> tuple[NDArray[np.bool_], Floats, Flo
     width, height = (math.ceil(side * _SIDE / size.max()) for side in size)
     shrunk = Image.fromarray(cropped).convert("F").resize((width, height), Image.Resampling.BOX)
     cell = size / (width, height)
-    return np.pad(np.asarray(shrunk) > 0, _PADDING), (columns[0], rows[0]) - _PADDING * cell, cell
+    solid = np.pad(np.asarray(shrunk) > 0, _PADDING)
+    # Cells that meet at a corner are joined, so that no edge slips through a hairline.
+    upper, lower = solid[:-1], solid[1:]
+    upper |= lower & (np.roll(upper & ~lower, 1, axis=1) | np.roll(upper & ~lower, -1, axis=1))
+    return solid, (columns[0], rows[0]) - _PADDING * cell, cell
 
 
 def _ring(clearance: Floats, nearest: Indices) -> Floats:
@@ -99,7 +115,7 @@ def _edges_touch(points: Floats, triangles: Indices, solid: NDArray[np.bool_]) -
     one, other = np.roll(triangles, 1, axis=1), np.roll(triangles, 2, axis=1)
     start, end = points[np.minimum(one, other)], points[np.maximum(one, other)]
     touches = np.zeros(triangles.shape, bool)
-    for share in np.linspace(0, 1, 2 * _SPACING):
+    for share in np.linspace(0, 1, 3 * _SPACING):
         cells = (start + (end - start) * share).astype(int)
         touches |= solid[cells[..., 1], cells[..., 0]]
     return touches

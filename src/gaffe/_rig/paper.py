@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from scipy import ndimage
 
 from gaffe._base.bitmap import Bitmap, Pixels
+from gaffe._base.geometry import Floats
 from gaffe._rig.cutout import Matte, resized
 
 Region = NDArray[np.bool_]
@@ -21,22 +22,31 @@ _PAPER_SIDE = 128
 _SURE_INK, _FAINT_INK = 0.13, 0.06
 # Shares of the figure's size: a break in a line that is bridged, and a speck that is dropped.
 _BREAK, _SPECK = 0.012, 0.015
+# How much of the picture's edge an inside may touch, as a share of its own size.
+_DOOR, _JOINTED_DOOR = 0.15, 0.8
 _AROUND = np.ones((3, 3), bool)
 
 
-def paper_matte(bitmap: Bitmap) -> Matte | None:
-    """None where nothing stands out from the ground, so that the whole picture is the figure."""
+def paper_matte(bitmap: Bitmap, joints: Floats) -> Matte | None:
+    """None where nothing stands out from the ground, so that the whole picture is the figure.
+
+    `joints` is n × 2, in the bitmap's pixels.
+    """
     shrink = min(1.0, _LONGEST_SIDE / max(bitmap.width, bitmap.height))
     width, height = (max(1, round(side * shrink)) for side in (bitmap.width, bitmap.height))
     photo = resized(np.ascontiguousarray(bitmap.pixels[..., :3]), width, height)
     planes = np.moveaxis(photo, 2, 0).astype(np.float32)
     ink = _ink(planes)
+    spots = np.clip(joints * shrink, 0, (width - 1, height - 1)).astype(int)
+    jointed = np.zeros((height, width), bool)
+    jointed[spots[:, 1], spots[:, 0]] = True
+    ink &= _sheet(ink, planes.mean(axis=0), jointed)
     if not ink.any():
         return None
-    figure = _without_specks(_enclosed(ink))
+    figure = _without_specks(_enclosed(ink, jointed))
     paper = _paper(photo, figure)
     darkness = (np.moveaxis(resized(paper, width, height), 2, 0) - planes).max(axis=0)
-    return Matte(_soft_edged(figure, darkness), paper)
+    return Matte(_soft_edged(figure, ink, darkness), paper)
 
 
 def _ink(planes: NDArray[np.float32]) -> Region:
@@ -57,13 +67,28 @@ def _ink(planes: NDArray[np.float32]) -> Region:
     return ink
 
 
-def _enclosed(ink: Region) -> Region:
-    """The ink with its insides, though a line has small breaks or the picture's edge clips it."""
+def _sheet(ink: Region, brightness: NDArray[np.float32], jointed: Region) -> Region:
+    """All but the table: what is darker than a wide blank that surrounds the joints, and lies outside it."""
+    rooms, count = ndimage.label(~ndimage.maximum_filter(ink, 5))
+    areas = np.bincount(rooms.ravel(), minlength=count + 1)
+    for room in 1 + np.flatnonzero(areas[1:] > ink.size / 6):
+        blank = rooms == room
+        sheet: Region = ndimage.binary_fill_holes(blank)
+        surrounds = (sheet & ~blank & jointed).sum() > jointed.sum() / 3
+        beyond = ~ndimage.maximum_filter(sheet, 9)
+        if surrounds and beyond.any() and np.median(brightness[beyond]) < 0.8 * np.median(brightness[blank]):
+            return sheet
+    return np.ones_like(ink)
+
+
+def _enclosed(ink: Region, jointed: Region) -> Region:
+    """The ink with its insides, though a line has breaks, or the picture's edge clips a jointed part."""
     reach = max(1, round(_BREAK * _size(ndimage.binary_opening(ink, np.ones((2, 2)))) / 2))
     rooms, count = ndimage.label(~ndimage.maximum_filter(ink, 2 * reach + 1))
     areas = np.bincount(rooms.ravel(), minlength=count + 1)
     doors = np.bincount(np.concatenate([rooms[0], rooms[-1], rooms[:, 0], rooms[:, -1]]), minlength=count + 1)
-    is_outside = doors > 0.6 * np.sqrt(areas)
+    is_jointed = np.bincount(rooms[jointed], minlength=count + 1) > 0
+    is_outside = doors > np.sqrt(areas) * np.where(is_jointed, _JOINTED_DOOR, _DOOR)
     is_outside[0] = False
     outside = is_outside[rooms]
     inside = ndimage.binary_dilation((rooms > 0) & ~outside, _AROUND, reach + 2, mask=~ink)
@@ -99,9 +124,10 @@ def _paper(photo: Pixels, figure: Region) -> Pixels:
     return paper
 
 
-def _soft_edged(figure: Region, darkness: NDArray[np.float32]) -> Pixels:
+def _soft_edged(figure: Region, ink: Region, darkness: NDArray[np.float32]) -> Pixels:
     """Near the outline, a pixel is as opaque as it is dark beside the ink next to it."""
     share = np.clip(darkness / np.maximum(ndimage.maximum_filter(darkness, 5), 1) * 1.25 - 0.15, 0, 1)
-    core, near = ndimage.minimum_filter(figure, 3), ndimage.maximum_filter(figure, 3)
+    insides = ndimage.maximum_filter(figure & ~ink, 3) & ndimage.minimum_filter(figure, 3)
+    core, near = ndimage.minimum_filter(figure, 5) | insides, ndimage.maximum_filter(figure, 3)
     alpha: Pixels = np.rint(255 * np.where(core, 1, share * near)).astype(np.uint8)
     return alpha

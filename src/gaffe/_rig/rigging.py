@@ -21,6 +21,7 @@ from gaffe._rig.skinning import Skin
 
 _KEPT_IN_MEMORY = 32
 _SEAL_BYTES = 32
+_SKIN_ARRAYS = ("points", "triangles", "weights", "radii")
 
 
 class Rig(NamedTuple):
@@ -39,17 +40,19 @@ def make_rig(bitmap: Bitmap, size: Pair, mask: Matte | None, bones: Bones) -> Ri
     from gaffe._rig.paper import paper_matte
     from gaffe._rig.weights import weigh
 
-    matte = mask or (None if is_cut_out(bitmap) else paper_matte(bitmap))
+    pixel = np.array([size.real / bitmap.width, size.imag / bitmap.height])
+    places = as_points(list(bones.places)) / pixel
+    matte = mask or (None if is_cut_out(bitmap) else paper_matte(bitmap, places[1:]))
     alpha = cut(bitmap, matte).pixels[..., 3]
     if alpha.max() < FAINTEST:
         raise Fault(
             "nothing is left of this picture once it is cut out", "give a `mask:` that is white on it"
         )
     net = mesh_figure(alpha)
-    pixel = np.array([size.real / bitmap.width, size.imag / bitmap.height])
-    in_cells = (as_points(list(bones.places)) / pixel - net.corner) / net.cell
-    weights = weigh(net, Bones(tuple(complex(x, y) for x, y in in_cells), bones.parents))
-    return Rig(matte, Skin(bones, (net.corner + net.points * net.cell) * pixel, net.triangles, weights))
+    in_cells = (places - net.corner) / net.cell
+    weights, radii = weigh(net, Bones(tuple(complex(x, y) for x, y in in_cells), bones.parents))
+    points = (net.corner + net.points * net.cell) * pixel
+    return Rig(matte, Skin(bones, points, net.triangles, weights, radii * (net.cell * pixel).max()))
 
 
 def cached_rig(bitmap: Bitmap, size: Pair, mask: Matte | None, bones: Bones) -> Rig:
@@ -87,13 +90,13 @@ def _read(path: Path, bones: Bones) -> Rig | None:
         return None
     with np.load(BytesIO(data[_SEAL_BYTES:])) as arrays:
         matte = Matte(arrays["alpha"], arrays.get("paper")) if "alpha" in arrays else None
-        return Rig(matte, Skin(bones, arrays["points"], arrays["triangles"], arrays["weights"]))
+        return Rig(matte, Skin(bones, *(arrays[name] for name in _SKIN_ARRAYS)))
 
 
 def _write(path: Path, rig: Rig) -> None:
     """A reader that comes upon a half-written file finds its seal broken."""
-    skin, body = rig.skin, BytesIO()
-    arrays: dict[str, Any] = {"points": skin.points, "triangles": skin.triangles, "weights": skin.weights}
+    body = BytesIO()
+    arrays: dict[str, Any] = {name: getattr(rig.skin, name) for name in _SKIN_ARRAYS}
     if rig.matte:
         arrays |= {name: plane for name, plane in rig.matte._asdict().items() if plane is not None}
     np.savez_compressed(body, **arrays)

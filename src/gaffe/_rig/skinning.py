@@ -1,7 +1,8 @@
 """Bends a weighted mesh.
 
 A point that is half an elbow's turns about the elbow by half its angle. It keeps its distance from the joint,
-so a limb keeps its thickness, where blending the two positions would pinch it.
+so a limb keeps its thickness, where blending the two positions would pinch it. Far from the joint,
+as in the web under an arm, that arc would balloon, so there the positions are blended after all.
 """
 
 from __future__ import annotations
@@ -16,6 +17,9 @@ import numpy as np
 from gaffe._base.geometry import Floats, Indices, Matrix, as_points
 from gaffe._rig.bones import Bones
 
+# In half thicknesses from a joint.
+_TAUT_WITHIN = 1.3
+
 
 class Bend(NamedTuple):
     """A joint against its parent: its `angle`, and the whole map from around it to its parent's picture."""
@@ -25,15 +29,21 @@ class Bend(NamedTuple):
 
 
 class Skin:
-    """`points` are in the picture's pixels, and `weights` is points × joints."""
+    """`points` and each joint's half thickness, `radii`, are in pixels. `weights` is points × joints."""
 
-    def __init__(self, bones: Bones, points: Floats, triangles: Indices, weights: Floats) -> None:
+    def __init__(
+        self, bones: Bones, points: Floats, triangles: Indices, weights: Floats, radii: Floats
+    ) -> None:
         self.bones, self.points, self.triangles, self.weights = bones, points, triangles, weights
-        beyond = weights.copy()
-        for joint in range(len(bones.parents) - 1, 0, -1):
-            beyond[:, bones.parents[joint]] += beyond[:, joint]
+        self.radii = radii
+        self._rest = points[:, 0] + 1j * points[:, 1]
+        beyond = bones.with_beyond(weights)
         self._moved = [np.flatnonzero(shares) for shares in beyond.T]
         self._shares = [beyond[moved, joint] for joint, moved in enumerate(self._moved)]
+        self._slack = [
+            np.clip(np.abs(self._rest[moved] - place) / radius - _TAUT_WITHIN, 0, 1)
+            for moved, place, radius in zip(self._moved, bones.places, radii, strict=True)
+        ]
         # A joint swings the shorter way, but further away from the bone before it than towards it.
         self._easiest = [
             -cmath.phase(bones.way_out(joint) * bones.way_in(joint).conjugate() + 1e-9) / 2
@@ -44,7 +54,7 @@ class Skin:
 
     def bent(self, bends: Sequence[Bend]) -> Floats:
         """The points in a pose. `bends` is for joint 1 onwards."""
-        points = self.points[:, 0] + 1j * self.points[:, 1]
+        points = self._rest.copy()
         for joint in range(len(bends), 0, -1):
             angle, (xx, xy, dx, yx, yy, dy) = bends[joint - 1]
             place, moved, share = self.bones.places[joint], self._moved[joint], self._shares[joint]
@@ -56,7 +66,8 @@ class Skin:
             if abs(across) + abs(down) > 1e-9:
                 arms += share * (across * arms.real + down * arms.imag)
             if angle:
-                arms *= np.exp(share * (1j * angle))
+                arc, chord = np.exp(share * (1j * angle)), 1 + share * (back.conjugate() - 1)
+                arms *= arc + self._slack[joint] * (chord - arc)
             points[moved] = arms + (place + share * shift if abs(shift) > 1e-9 else place)
         return as_points(points)
 

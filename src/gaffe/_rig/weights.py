@@ -2,11 +2,12 @@
 
 Bones are strung with beads as wide as the figure is there. A point belongs to the bead whose edge it is
 deepest in, measuring through the figure, so a belly is the spine's though an arm is nearer.
-That ownership is then blurred along the mesh, further where the figure is thicker.
+That ownership is then blurred along the mesh, further for a thicker limb.
 """
 
 from __future__ import annotations
 
+import cmath
 from typing import NamedTuple
 
 import numpy as np
@@ -17,7 +18,7 @@ from scipy.spatial import KDTree
 
 from gaffe._base.geometry import Floats, Indices, Pair, as_points
 from gaffe._rig.bones import Bones
-from gaffe._rig.meshing import Net
+from gaffe._rig.meshing import Net, outline, triangles_at
 
 Pairs = NDArray[np.complex128]
 
@@ -28,7 +29,8 @@ _MOST_BEADS_ON_A_BONE = 40
 _DETOUR = 1.2
 # A head or a hand is this much wider than the neck or wrist before it.
 _BULGE = 1.2
-_BLUR = 0.3
+# Shares of a limb's half thickness.
+_MITRE, _BLUR = 0.9, 0.25
 _LEAST_WEIGHT = 0.02
 
 
@@ -43,11 +45,11 @@ class _Bead(NamedTuple):
     is_on_figure: bool
 
 
-def weigh(net: Net, bones: Bones) -> Floats:
-    """Points × joints, each row summing to 1. The bones are in the net's cells."""
+def weigh(net: Net, bones: Bones) -> tuple[Floats, Floats]:
+    """Points × joints, each row summing to 1; and each joint's half thickness. All is in the net's cells."""
     points: Pairs = net.points[:, 0] + 1j * net.points[:, 1]
     if len(bones.places) == 1:
-        return np.ones((len(points), 1))
+        return np.ones((len(points), 1)), np.ones(1)
     graph = _graph(points, net.triangles)
     parts = sparse.csgraph.connected_components(graph, directed=False)[1]
     beads = _beads(net, points, parts, bones)
@@ -55,15 +57,23 @@ def weigh(net: Net, bones: Bones) -> Floats:
     straight = np.abs(points - places[:, None])
     through = sparse.csgraph.dijkstra(graph, indices=anchors)
     won = (np.maximum(straight, through / _DETOUR) ** 2 - radii[:, None] ** 2).argmin(axis=0)
-    owner = _mitred(points, owners[won], ends[won], radii[won], bones)
+    owned = _mitred(points, owners[won], ends[won], radii[won], bones)
     for part in np.setdiff1d(parts, parts[anchors]):
         loose = parts == part
-        owner[loose] = owners[straight[:, loose].min(axis=1).argmin()]
-    reach = _BLUR * np.maximum(radii[won], 2 * _THINNEST)
-    weights = np.maximum(_blurred(np.eye(len(bones.places))[owner], points, net, reach) - _LEAST_WEIGHT, 0)
-    weights[np.arange(len(points)), owner] += 1e-9
-    shares: Floats = weights / weights.sum(axis=1, keepdims=True)
-    return shares
+        owned[loose] = np.arange(len(bones.places)) == owners[straight[:, loose].min(axis=1).argmin()]
+    mean_radii = (radii[won, None] * owned).sum(axis=0) / np.maximum(owned.sum(axis=0), 1)
+    thickness = np.maximum(mean_radii, 2 * _THINNEST)
+    beyond = _blurred(bones.with_beyond(owned), points, net, _BLUR * thickness)
+    return _shared_out(np.clip((beyond - _LEAST_WEIGHT) / (1 - 2 * _LEAST_WEIGHT), 0, 1), bones), thickness
+
+
+def _shared_out(beyond: Floats, bones: Bones) -> Floats:
+    """Undoes `Bones.with_beyond`, in place. No joint passes on more than it has."""
+    for joint, children in enumerate(bones.children):
+        wanted = beyond[:, children].sum(axis=1)
+        beyond[:, children] *= np.minimum(1, beyond[:, joint] / np.maximum(wanted, 1e-300))[:, None]
+        beyond[:, joint] = np.maximum(beyond[:, joint] - wanted, 0)
+    return beyond
 
 
 def _graph(points: Pairs, triangles: Indices) -> sparse.csr_array:
@@ -73,19 +83,22 @@ def _graph(points: Pairs, triangles: Indices) -> sparse.csr_array:
 
 
 def _beads(net: Net, points: Pairs, parts: Indices, bones: Bones) -> list[_Bead]:
-    cells = np.argwhere(net.triangle_at >= 0)
-    figure = KDTree(cells[:, ::-1] + 0.5, balanced_tree=False, compact_nodes=False)
+    rim = KDTree(outline(net.depth))
+
+    def depth_at(spots: Floats) -> Floats:
+        columns, rows = np.clip(spots, 0, np.array(net.depth.shape[::-1]) - 1).astype(int).T
+        return net.depth[rows, columns]
 
     def string(places: Pairs, owner: int, end: int) -> list[_Bead]:
-        misses, nearest = figure.query(as_points(places))
-        rows, columns = cells[nearest].T
-        corners = net.triangles[net.triangle_at[rows, columns]]
+        spots = as_points(places)
+        spots = np.where(depth_at(spots)[:, None] > 0, spots, rim.data[rim.query(spots)[1]])
+        corners = net.triangles[triangles_at(spots, net.points, net.triangles)]
         anchors = corners[np.arange(len(places)), np.abs(points[corners] - places[:, None]).argmin(axis=1)]
-        on_figure = np.where(misses < 1, places, columns + 0.5 + 1j * (rows + 0.5))
+        on_figure = spots[:, 0] + 1j * spots[:, 1]
         return [
             _Bead(place, radius, anchor, owner, end, miss < _THINNEST)
             for place, radius, anchor, miss in zip(
-                on_figure, net.depth[rows, columns], anchors, misses, strict=True
+                on_figure, depth_at(spots), anchors, abs(on_figure - places), strict=True
             )
         ]
 
@@ -114,35 +127,45 @@ def _beads(net: Net, points: Pairs, parts: Indices, bones: Bones) -> list[_Bead]
 def _with_bulge(bone: list[_Bead]) -> list[_Bead]:
     """An end joint in the middle of a head or a hand takes all of it, back to the neck or wrist."""
     radii = np.array([bead.radius for bead in bone])
-    waist = len(bone) - 1 - int(radii[::-1].argmin())
+    is_near = np.array([abs(bead.place - bone[-1].place) for bead in bone]) < 2 * radii[-1] + _BEAD_SPACING
+    waist = np.flatnonzero(is_near & (radii <= radii[is_near].min() + 1))[-1]
     if radii[waist:].max() < _BULGE * radii[waist] + 1:
         return bone
     return bone[: waist + 1] + [bead._replace(owner=bead.end) for bead in bone[waist + 1 :]]
 
 
-def _mitred(points: Pairs, owner: Indices, end: Indices, radius: Floats, bones: Bones) -> Indices:
-    """Two bones meet on the line that halves their angle, and what lies past an end joint is that joint's."""
-    mitred = owner.copy()
-    for joint, place in enumerate(bones.places):
+def _mitred(points: Pairs, owner: Indices, end: Indices, radius: Floats, bones: Bones) -> Floats:
+    """Points × joints. Two bones meet, softly, on the line that halves their angle.
+
+    What lies past an end joint is that joint's.
+    """
+    owned = np.eye(len(bones.places))[owner]
+    for joint, (place, parent) in enumerate(zip(bones.places, bones.parents, strict=True)):
         way_in, children = bones.way_in(joint), bones.children[joint]
         if len(children) > 1 or not way_in:
             continue
-        is_past = ((points - place) * (way_in + bones.way_out(joint)).conjugate()).real > 0
+        along = ((points - place) * cmath.rect(1, -cmath.phase(way_in + bones.way_out(joint)))).real
+        past = np.clip(0.5 + along / np.maximum(_MITRE * radius, 2 * _BEAD_SPACING), 0, 1)
         is_near = np.abs(points - place) < 1.5 * radius + _BEAD_SPACING
-        mitred[(end == joint) & is_past & (is_near | (not children))] = joint
-        if children:
-            mitred[(owner == joint) & ~is_past & is_near] = bones.parents[joint]
-    return mitred
+        onward = owned[:, parent] * past * ((end == joint) & (is_near | (not children)))
+        back = owned[:, joint] * (1 - past) * ((owner == joint) & is_near & bool(children))
+        owned[:, joint] += onward - back
+        owned[:, parent] -= onward - back
+    return owned
 
 
 def _blurred(values: Floats, points: Pairs, net: Net, reach: Floats) -> Floats:
-    """One implicit step of diffusion, with the cotangent Laplacian. A step fades over about `reach`."""
+    """One implicit step of diffusion, by cotangent weights. Each column fades over about its `reach`."""
     corner, one, other = (np.roll(net.triangles, shift, axis=1).ravel() for shift in range(3))
     product = (points[one] - points[corner]).conjugate() * (points[other] - points[corner])
     doubled_area = np.maximum(np.abs(product.imag), 1e-6)
     pull = sparse.csr_array((product.real / doubled_area / 2, (one, other)), shape=(len(points),) * 2)
     pull = (pull + pull.T).maximum(0)
-    inertia = np.bincount(corner, doubled_area / 6) / reach**2
-    system = sparse.diags_array(inertia + pull.sum(axis=1)) - pull
-    blurred: Floats = splu(system.tocsc()).solve(values * inertia[:, None])
+    area, laplacian = np.bincount(corner, doubled_area / 6), sparse.diags_array(pull.sum(axis=1)) - pull
+    # Columns of nearly one reach share a factorisation.
+    steps, blurred = np.rint(4 * np.log2(reach)), np.empty_like(values)
+    for step in np.unique(steps):
+        inertia = area / 2 ** (step / 2)
+        system = splu((sparse.diags_array(inertia) + laplacian).tocsc())
+        blurred[:, steps == step] = system.solve(values[:, steps == step] * inertia[:, None])
     return blurred

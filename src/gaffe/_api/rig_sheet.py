@@ -1,0 +1,54 @@
+"""A sheet that shows how each puppet of a script is rigged."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+from gaffe._api.production import Production
+from gaffe._base.diagnostics import Fault, listing, placed_at
+from gaffe._library.figures import Figure
+from gaffe._library.puppets import PUPPET
+from gaffe._output.destinations import check_destinations
+from gaffe._output.pictures import write_picture
+from gaffe._output.staging import Staging
+from gaffe._output.target import PICTURE_ENDINGS
+from gaffe._render.job import Listener
+from gaffe._rig.chart import PANEL_SIDE, Subject, chart
+from gaffe._score.score import Node
+
+_MOST_PUPPETS = 12
+
+
+def write_rig_sheet(production: Production, path: Path, listener: Listener) -> None:
+    """Writes one picture of the puppets at rest: joints and bones, and beside them mesh and weights.
+
+    Puppets that share a rig show once.
+    """
+    ending = path.suffix.lower()
+    if ending not in PICTURE_ENDINGS:
+        raise Fault(
+            f"cannot write `{path}`: a sheet is one picture", f"end the name in {listing(PICTURE_ENDINGS)}"
+        )
+    rigs: dict[object, Node] = {}
+    for node in production.score.nodes:
+        if node.kind is PUPPET:
+            rigs.setdefault(node.prepared.figure or node.prepared.bones, node)
+    if not rigs:
+        raise Fault("this script has no puppet, so there is no rig to show", "leave out `--rig`")
+    check_destinations([path], production.files.inputs)
+    if len(rigs) > _MOST_PUPPETS:
+        listener.warning(f"the sheet shows the first {_MOST_PUPPETS} of {len(rigs)} rigs")
+    subjects = [_subject(node) for node in list(rigs.values())[:_MOST_PUPPETS]]
+    with Staging() as staging, staging.create(path) as file:
+        write_picture(file, chart(subjects), ending)
+
+
+def _subject(puppet: Node) -> Subject:
+    figure: Figure | None = puppet.prepared.figure
+    bare = Subject(str(puppet), [joint.name for joint in puppet.prepared.joints], puppet.prepared.bones)
+    if figure is None:
+        return bare
+    size = figure.picture.size
+    with placed_at(puppet.span):
+        bitmap = figure.bitmap(2 * PANEL_SIDE / max(size.real, size.imag))
+    return bare._replace(bitmap=bitmap, size=size, skin=figure.rig.skin)
