@@ -79,7 +79,10 @@ def test_masks_as_people_paint_them(tmp_path, ground, figure):
     save(tmp_path / "m.png", mask)
     save(tmp_path / "a.png", flat(20, 20, RED))
     made = film(
-        "nop(1s);", 'background = "none"; puppet p("a.png", mask: "m.png", pivot: (0, 0));', (20, 20), tmp_path
+        "nop(1s);",
+        'background = "none"; puppet p("a.png", mask: "m.png", pivot: (0, 0));',
+        (20, 20),
+        tmp_path,
     )
     assert (made.frame(1)[..., 3] == np.pad(np.full((10, 7), 255), ((5, 5), (2, 11)))).all()
 

@@ -60,7 +60,7 @@ def test_a_file_declares_joints(folder, saved):
 )
 def test_faults_are_placed_in_the_file(folder, old, new, line, message):
     (folder / "s.yaml").write_text(SKELETON.replace(old, new))
-    (error,) = errors(script("rotate(p.knee, 1, over: 1s);", PUPPET), folder)
+    (error,) = errors(script("nop(1s);", PUPPET), folder)
     assert message in error.message
     assert "s.yaml`" in error.message
     assert (error.file, error.line) == (str(folder / "s.yaml"), line)

@@ -152,6 +152,11 @@ def test_without_a_picture_its_pivot_is_the_origin():
     assert probe(made, "b.world", 0) == near([45, 46])
 
 
+def test_a_spawned_puppet_bends_by_its_own_joints(folder):
+    actor = f"actor arm(bend) {{ {ARM} set(b, angle: bend); }}"
+    assert (still(folder, actor, "spawn(arm(1));") == still(folder, ARM, "set(b, angle: 1);")).all()
+
+
 spots = st.tuples(st.integers(-10, 90), st.integers(-10, 90))
 
 

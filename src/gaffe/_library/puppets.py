@@ -26,7 +26,7 @@ from gaffe._score.score import Node
 if TYPE_CHECKING:
     from gaffe._media.skeletons import Skeleton
 
-MOST_JOINTS = 256
+_MOST_JOINTS = 256
 
 
 class Puppet(NamedTuple):
@@ -71,8 +71,8 @@ def _prepare(given: Given) -> Puppet:
         if given["mask"] is not None:
             raise Fault("a mask needs a picture to cut", "name the picture first", span=given.where("mask"))
         return Puppet(joints, bones, None)
-    if len(joints) > MOST_JOINTS:
-        raise Fault(f"`{given.node}` has more than the limit of {MOST_JOINTS} joints", "use fewer joints")
+    if len(joints) > _MOST_JOINTS:
+        raise Fault(f"`{given.node}` has more than the limit of {_MOST_JOINTS} joints", "use fewer joints")
     picture = _picture(given, "picture")
     if given["skeleton"] is not None and (skeleton := _skeleton(given)).size is not None:
         with placed_at(skeleton.size_span):
@@ -116,8 +116,7 @@ def _box(view: View) -> Box:
     return box_of(figure.picture.size if figure else 0j)
 
 
-def _bends(pose: Pose, puppet: Node) -> Iterator[Bend]:
-    joints, bones, _ = puppet.prepared
+def _bends(pose: Pose, puppet: Node, joints: list[Node], bones: Bones) -> Iterator[Bend]:
     placed = [pose.world_from_node(node) for node in (puppet, *joints)]
     for number, joint in enumerate(joints, 1):
         parent = bones.parents[number]
@@ -141,7 +140,8 @@ def _look(view: View, sight: Sight) -> tuple[Bent, ...]:
     joints, bones, figure = view.node.prepared
     if figure is None:
         return ()
-    skin, bends = figure.rig.skin, list(_bends(view.pose, view.node))
+    joints = [view.node.around.resolve(joint) for joint in joints]
+    skin, bends = figure.rig.skin, list(_bends(view.pose, view.node, joints, bones))
     triangles = skin.stacked([view.pose.read(joint, "z") for joint in joints])
     return (figure.part(level_of(sight.scale * _enlargement(bends, bones)), skin.bent(bends), triangles),)
 

@@ -13,7 +13,7 @@ from gaffe._base.diagnostics import Fault, suggest
 from gaffe._base.geometry import Pair
 from gaffe._base.source import Source, Span
 
-MOST_BYTES = 200_000
+_MOST_LETTERS = 200_000
 _FARTHEST = 1e6
 _FORM = "a joint is written `- {name: hip, parent: root, loc: [264, 397]}`, in a list under `skeleton:`"
 
@@ -53,8 +53,8 @@ def read_skeleton(source: Source) -> Skeleton:
 
 def _compose(source: Source) -> yaml.Node | None:
     """Nodes keep their places and their spelling, so a joint may be called `no`."""
-    if len(source.text) > MOST_BYTES:
-        raise Fault(f"`{source.name}` is larger than the limit of {MOST_BYTES // 1000} kB", _FORM)
+    if len(source.text) > _MOST_LETTERS:
+        raise Fault(f"`{source.name}` is longer than the limit of {_MOST_LETTERS:,} characters", _FORM)
     # The scanner takes quadratic time over open brackets.
     depths = accumulate(1 if mark in "[{" else -1 for mark in re.findall(r"[][{}]", source.text))
     if max(depths, default=0) > limits.NESTING:

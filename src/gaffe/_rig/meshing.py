@@ -45,8 +45,8 @@ def mesh_figure(alpha: Pixels) -> Net:
     clearance, nearest = ndimage.distance_transform_edt(~solid, return_indices=True)
     points = np.concatenate([_ring(clearance, nearest), _lattice(depth, clearance)]) + 0.5
     whole = Delaunay(points)
-    touches = _edges_touch(points, whole.simplices, solid)
-    kept = touches.any(axis=1)
+    touches = _edges_touch(points, whole.simplices, clearance)
+    kept = np.logical_or.reduce(touches, axis=1)
     kept[triangles_at(outline(depth), points, whole.simplices)] = True
     points, triangles = _parted(whole, touches, kept)
     return Net(points, triangles, depth, corner, cell)
@@ -54,7 +54,7 @@ def mesh_figure(alpha: Pixels) -> Net:
 
 def outline(depth: Floats) -> Floats:
     """The centres of the figure's outermost cells."""
-    return np.argwhere(depth == 1)[:, ::-1] + 0.5
+    return np.argwhere(depth == 1)[:, ::-1].astype(np.float64) + 0.5
 
 
 def triangles_at(places: Floats, points: Floats, triangles: Indices) -> Indices:
@@ -110,14 +110,13 @@ def _lattice(depth: Floats, clearance: Floats) -> Floats:
     return np.stack([columns[free], rows[free]], axis=1).astype(float)
 
 
-def _edges_touch(points: Floats, triangles: Indices, solid: NDArray[np.bool_]) -> NDArray[np.bool_]:
-    """For each corner, whether the edge across from it meets the figure."""
+def _edges_touch(points: Floats, triangles: Indices, clearance: Floats) -> NDArray[np.bool_]:
+    """For each corner, whether the edge across from it meets the figure, or grazes it between roomy ends."""
     one, other = np.roll(triangles, 1, axis=1), np.roll(triangles, 2, axis=1)
     start, end = points[np.minimum(one, other)], points[np.maximum(one, other)]
-    touches = np.zeros(triangles.shape, bool)
-    for share in np.linspace(0, 1, 3 * _SPACING):
-        cells = (start + (end - start) * share).astype(int)
-        touches |= solid[cells[..., 1], cells[..., 0]]
+    cells = np.linspace(start, end, 3 * _SPACING).astype(np.int32)
+    room = clearance[cells[..., 1], cells[..., 0]]
+    touches: NDArray[np.bool_] = room.min(axis=0) <= 0.3 * np.minimum(room[0], room[-1]).clip(0, _MARGIN)
     return touches
 
 

@@ -25,8 +25,8 @@ Pairs = NDArray[np.complex128]
 # In cells.
 _BEAD_SPACING, _THINNEST = 10, 6
 _MOST_BEADS_ON_A_BONE = 40
-# A way along the edges of a mesh is up to this much longer than the straight one.
-_DETOUR = 1.2
+# A way through the mesh's graph is up to this much longer than the straight one.
+_DETOUR = 1.05
 # A head or a hand is this much wider than the neck or wrist before it.
 _BULGE = 1.2
 # Shares of a limb's half thickness.
@@ -55,7 +55,7 @@ def weigh(net: Net, bones: Bones) -> tuple[Floats, Floats]:
     beads = _beads(net, points, parts, bones)
     places, radii, anchors, owners, ends, _ = map(np.array, zip(*beads, strict=True))
     straight = np.abs(points - places[:, None])
-    through = sparse.csgraph.dijkstra(graph, indices=anchors)
+    through = sparse.csgraph.dijkstra(graph, indices=anchors) - abs(points[anchors] - places)[:, None]
     won = (np.maximum(straight, through / _DETOUR) ** 2 - radii[:, None] ** 2).argmin(axis=0)
     owned = _mitred(points, owners[won], ends[won], radii[won], bones)
     for part in np.setdiff1d(parts, parts[anchors]):
@@ -77,8 +77,10 @@ def _shared_out(beyond: Floats, bones: Bones) -> Floats:
 
 
 def _graph(points: Pairs, triangles: Indices) -> sparse.csr_array:
+    """Links points that are one or two edges apart, so that ways through it are nearly straight."""
     one, other = triangles.ravel(), np.roll(triangles, 1, axis=1).ravel()
-    one, other = np.unique([np.concatenate([one, other]), np.concatenate([other, one])], axis=1)
+    edges = sparse.csr_array((np.ones(len(one)), (one, other)), shape=(len(points),) * 2)
+    one, other = ((edges + edges.T) @ (edges + edges.T)).nonzero()
     return sparse.csr_array((np.abs(points[one] - points[other]), (one, other)), shape=(len(points),) * 2)
 
 
@@ -102,9 +104,8 @@ def _beads(net: Net, points: Pairs, parts: Indices, bones: Bones) -> list[_Bead]
             )
         ]
 
-    roots = bones.children[0]
     # Limbs that no skeleton joins hang from a body that stays with the puppet.
-    has_still_body = len(roots) > 1 and not any(bones.is_trunk[1:])
+    has_still_body = len(bones.children[0]) > 1 and not any(bones.is_trunk[1:])
     beads: list[_Bead] = []
     jointed = set()
     for end, parent in enumerate(bones.parents[1:], 1):
@@ -114,11 +115,11 @@ def _beads(net: Net, points: Pairs, parts: Indices, bones: Bones) -> list[_Bead]
         if not parent and not has_still_body:
             beads += [joint] * (not bones.children[end])
             continue
-        start = bones.places[parent] if parent else sum(bones.places[root] for root in roots) / len(roots)
+        start = bones.places[parent] if parent else complex(points.mean())
         if start == stop and (bones.children[end] or len(bones.children[parent]) > 1) and beads:
             continue
         count = min(_MOST_BEADS_ON_A_BONE, 2 + int(abs(stop - start) / _BEAD_SPACING))
-        first, *between, last = string(np.linspace(start, stop, count), parent, end)
+        first, *between, last = string(np.linspace(start, stop, count, dtype=complex), parent, end)
         bone = [first, *(bead for bead in between if bead.is_on_figure), last]
         beads += bone if bones.children[end] else _with_bulge(bone)
     return [bead for bead in beads if parts[bead.point] in jointed] or beads

@@ -1,0 +1,51 @@
+"""Rigging a 500 × 600 drawing, posing it, and rendering it to MP4."""
+
+from __future__ import annotations
+
+import time
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import numpy as np
+
+import gaffe
+from benchmarks.timing import best_ms, report
+from gaffe._base.bitmap import Bitmap
+from gaffe._layup.reel import Lens
+from gaffe._library.puppets import PUPPET
+from gaffe._rig.rigging import make_rig
+
+STOCK = Path(__file__).parents[1] / "docs" / "stock"
+SCRIPT = """
+fps = 30;
+puppet kid("kid.svg", skeleton: "kid.yaml", at: (250, 250), scale: 2.8);
+anime("dance", 500, 500) {
+  loop(1.3s, times: 25, ease: in_out) {
+    for joint in [hip, torso, neck, left_shoulder, left_elbow, left_hip, left_knee] { rotate(joint, -0.3); }
+    for joint in [right_shoulder, right_elbow, right_hip, right_knee] { rotate(joint, 0.9); }
+    move(root, 5, -5);
+  }
+}
+"""
+
+
+def run() -> None:
+    film = gaffe.loads(SCRIPT, STOCK)
+    production = film._production
+    figure = next(node for node in production.score.nodes if node.kind is PUPPET).prepared.figure
+    drawing, size = figure.picture.bitmap(4), figure.picture.size
+    photo = Bitmap(drawing.pixels + (255 - drawing.pixels[..., 3:]))
+    by_alpha, from_paper = best_ms(
+        *(lambda each=each: make_rig(each, size, None, figure.bones) for each in (drawing, photo)), rounds=3
+    )
+    report(f"rig {drawing.width} × {drawing.height} by alpha", by_alpha)
+    report(f"rig {drawing.width} × {drawing.height} from paper", from_paper)
+
+    film.frame(1)
+    times = iter(np.arange(100) / film.fps)
+    report("pose and skin", *best_ms(lambda: production.reel.layup(next(times), Lens(film.size)), rounds=100))
+    with TemporaryDirectory() as folder:
+        start, cpu = time.perf_counter(), time.process_time()
+        film.render(Path(folder, "dance.mp4"))
+        report("500 × 500 to MP4", len(film) / (time.perf_counter() - start), unit="frames a second")
+        report("CPU time for each frame", 1000 * (time.process_time() - cpu) / len(film))
