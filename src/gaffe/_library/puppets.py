@@ -39,11 +39,11 @@ class Puppet(NamedTuple):
 
 def joints_of(puppet: Node) -> list[Node]:
     """Its joints as declared, each after its parent. Those of a node that rides on it are not its own."""
-    own = {puppet}
+    own = {puppet: None}
     for node in puppet.family():
         if node.kind is JOINT and node.parent in own:
-            own.add(node)
-    return sorted(own - {puppet}, key=lambda joint: joint.row)
+            own[node] = None
+    return list(own)[1:]
 
 
 def _skeleton(given: Given) -> Skeleton:
@@ -51,7 +51,8 @@ def _skeleton(given: Given) -> Skeleton:
 
     def read(name: str, folder: Path) -> Skeleton:
         path = given.files.find(name, folder, given.warn)
-        return given.once(("skeleton", path.resolve()), lambda: read_skeleton(given.files.read_source(path)))
+        source = given.once(("text", path.resolve()), lambda: given.files.read_source(path))
+        return given.once(("skeleton", source), lambda: read_skeleton(source))
 
     return given.open("skeleton", read)
 
