@@ -39,7 +39,7 @@ def svg(tmp_path, files, warnings):
 
 def test_a_bitmap_is_known_by_content_and_keyed(tmp_path):
     Image.new("RGB", (3, 2), "blue").save(tmp_path / "a.svg", "PNG")
-    picture = load(tmp_path / "a.svg", Files(), print, clear=(0, 0, 255))
+    picture = load(tmp_path / "a.svg", Files(), print).without((0, 0, 255))
     assert picture.size == 3 + 2j
     assert not picture.bitmap(8).pixels.any()
 

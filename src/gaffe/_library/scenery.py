@@ -12,13 +12,13 @@ from pathlib import Path
 import numpy as np
 
 from gaffe._base.color import BLACK, WHITE, Color, opaque
+from gaffe._base.diagnostics import Fault
 from gaffe._base.geometry import Matrix, Outline, Pair, as_points
 from gaffe._base.regions import Region
 from gaffe._layup.items import Group, Item, Mesh
 from gaffe._library.easel import Easel, Mark
 from gaffe._library.parts import Ink, sight_through, stamp
-from gaffe._media import pictures
-from gaffe._media.bitmaps import keyed
+from gaffe._media.art import Art
 from gaffe._media.pictures import BitmapPicture, Picture
 from gaffe._rig import polygons
 from gaffe._score.protocols import Given, Sight
@@ -40,15 +40,23 @@ class Scenery:
 
 def without_white(picture: Picture) -> Picture:
     """FFFFFF is clear in a picture that has no alpha channel."""
-    return picture if picture.has_alpha else BitmapPicture(keyed(picture.bitmap(1), _RESERVED_WHITE))
+    return picture if picture.has_alpha else picture.without(_RESERVED_WHITE)
 
 
 def load_picture(given: Given, name: str, folder: Path, clear: tuple[int, int, int] | None = None) -> Picture:
-    """One file is one picture, however it is spelled."""
-    path = given.files.find(name, folder, given.warn)
-    return given.once(
-        ("picture", path.resolve(), clear), lambda: pictures.load(path, given.files, given.warn, clear)
-    )
+    """One file, or one part of it, is one picture, however it is spelled."""
+    first, *more = art_of(given).named(name, folder, given.warn)
+    if more:
+        raise Fault(f"`{name}` is {1 + len(more)} cels, and one picture is needed here", "name one of its cels")
+    return cleared(given, first.picture, clear)
+
+
+def art_of(given: Given) -> Art:
+    return given.once("art", lambda: Art(given.files))
+
+
+def cleared(given: Given, picture: Picture, clear: tuple[int, int, int] | None) -> Picture:
+    return given.once(("cleared", picture, clear), lambda: picture.without(clear)) if clear else picture
 
 
 def scenery_items(scenery: Scenery | None, easel: Easel, sight: Sight, confined: bool = False) -> list[Item]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from bisect import bisect_right
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from pathlib import Path
@@ -12,18 +13,19 @@ from gaffe._base.geometry import Matrix, Outline, Pair
 from gaffe._library import eases, sorts
 from gaffe._library.parts import Cropped, Part, Stamp, is_vector, level_of, stamp
 from gaffe._library.placement import box_of, placed_kind
-from gaffe._library.scenery import load_picture
+from gaffe._library.drawn_places import stay_where_drawn
+from gaffe._library.scenery import art_of, cleared
 from gaffe._library.timing import LASTING
 from gaffe._media import pictures
-from gaffe._media.pictures import Picture
+from gaffe._media.cels import Cel, Cels, Timing
 from gaffe._score import types
 from gaffe._score.declarations import Operation, Pace, Parameter
 from gaffe._score.protocols import Cue, Ease, Given, Pose, Sight, View
 from gaffe._score.types import Sort
 
 
-def _prepare(given: Given) -> tuple[Picture, ...]:
-    def load(names: str | tuple[str, ...], folder: Path) -> tuple[Picture, ...]:
+def _prepare(given: Given) -> Cels:
+    def load(names: str | tuple[str, ...], folder: Path) -> Cels:
         key = ("cels", names, folder, given["clear"], given["grid"])
         return given.once(
             key, lambda: _load_cels(given, (names,) if isinstance(names, str) else names, folder)
@@ -33,47 +35,70 @@ def _prepare(given: Given) -> tuple[Picture, ...]:
     if given["cel"] is not None and not 0 <= given["cel"] < len(cels):
         hint = f"its cels are 0 to {len(cels) - 1}"
         raise Fault(f"this sprite has no cel {given['cel']:g}", hint, span=given.where("cel"))
+    if cels.drawn_box:
+        stay_where_drawn(given, cels.drawn_box)
     return cels
 
 
-def _load_cels(given: Given, names: tuple[str, ...], folder: Path) -> tuple[Picture, ...]:
+def _load_cels(given: Given, names: tuple[str, ...], folder: Path) -> Cels:
     if not names:
         raise Fault("this list names no picture", 'list the cels: ["a.png", "b.png"]')
     clear = None
     if given["clear"] is not None:
         red, green, blue = (round(255 * part) for part in given["clear"][:3])
         clear = red, green, blue
-    cels: list[Picture] = []
-    for name in names:
-        if "*" in name:
-            paths = given.files.matching(name, folder, given.warn)
-            cels += [load_picture(given, path.name, path.parent, clear) for path in paths]
-        else:
-            cels.append(load_picture(given, name, folder, clear))
+    cels = [
+        cel._replace(picture=cleared(given, cel.picture, clear))
+        for name in names
+        for cel in art_of(given).cels(name, folder, given.warn)
+    ]
     if given["grid"] is not None:
-        cels = [cel for sheet in cels for cel in pictures.cut_grid(sheet, *given["grid"])]
-    return tuple(cels)
+        cels = [
+            sheet._replace(picture=piece)
+            for sheet in cels
+            for piece in pictures.cut_grid(sheet.picture, *given["grid"])
+        ]
+    return Cels(tuple(cels))
 
 
 def _grid(pair: Pair) -> tuple[int, int]:
     return sorts.whole_number(pair.real, 1, 1024), sorts.whole_number(pair.imag, 1, 1024)
 
 
-def _cel(view: View) -> Picture:
-    cels: tuple[Picture, ...] = view.node.prepared
+def _cel(view: View) -> Cel:
+    cels: Cels = view.node.prepared
     number: int = math.floor(view["cel"] + 1e-9)
-    return cels[number % len(cels)]
+    return cels.each[number % len(cels)]
+
+
+def _natural_size(view: View) -> Pair:
+    cels: Cels = view.node.prepared
+    return cels.drawn_box[1] if cels.drawn_box else _cel(view).picture.size
+
+
+def _fitted(view: View) -> Matrix:
+    """From the natural box to the sprite's."""
+    natural, size, fit = _natural_size(view), box_of(view["size"])[1], view["fit"]
+    across, down = size.real / natural.real, size.imag / natural.imag
+    if fit != "stretch" and across and down:
+        across = down = (min if fit == "contain" else max)(across, down)
+    spare = size - complex(across * natural.real, down * natural.imag)
+    return Matrix.placing(spare / 2, complex(across, down))
+
+
+def _pivot(view: View) -> Pair:
+    pivot = _cel(view).pivot
+    return box_of(view["size"])[1] / 2 if pivot is None else _fitted(view).apply(pivot)
 
 
 def _look(view: View, sight: Sight) -> tuple[Part, ...]:
-    picture, size, fit, tile = _cel(view), box_of(view["size"])[1], view["fit"], view["tile"]
-    across, down = size.real / picture.size.real, size.imag / picture.size.imag
+    cel, fitted, tile = _cel(view), _fitted(view), view["tile"]
+    picture, across, down = cel.picture, fitted.xx, fitted.yy
     if not across or not down:
         return ()
-    if fit != "stretch":
-        across = down = (min if fit == "contain" else max)(across, down)
-    spare = size - complex(across * picture.size.real, down * picture.size.imag)
-    art_from_picture = Matrix.placing(spare / 2, complex(across, down))
+    art_from_picture = fitted
+    if drawn_box := view.node.prepared.drawn_box:
+        art_from_picture = fitted @ Matrix.placing((cel.corner or 0j) - drawn_box[0])
     if tile != "none":
         bitmap = picture.bitmap(level_of(sight.scale * max(across, down)))
         picture_from_bitmap = Matrix.placing(
@@ -85,14 +110,16 @@ def _look(view: View, sight: Sight) -> tuple[Part, ...]:
         )
     part = stamp(picture, art_from_picture, sight)
     part = replace(part, pixelated=True) if view["pixelated"] else part
-    return (Cropped(part, Outline.box(0j, size)) if min(spare.real, spare.imag) < -1e-6 else part,)
+    overflows = min(fitted.dx, fitted.dy) < -1e-6
+    return (Cropped(part, Outline.box(0j, view["size"])) if overflows else part,)
 
 
 SPRITE = placed_kind(
     Parameter(
         "picture",
         Sort("a file name or a list of them", (types.STRING, types.list_of(types.STRING))),
-        meaning='a bitmap or an SVG; a list, or a name like `"walk*.png"`, makes cels',
+        meaning='a bitmap, an SVG, a part (`"kid.svg#arm"`), or a cel or sequence of a library; '
+        'a list, or a name like `"walk*.png"`, makes cels',
         constant=True,
     ),
     Parameter("size", sorts.EXTENT, None, "its box; by default, the picture's"),
@@ -114,30 +141,33 @@ SPRITE = placed_kind(
     prepare=_prepare,
     box=lambda view: box_of(view["size"]),
     look=_look,
-    derived={"size": lambda view: _cel(view).size},
+    derived={"size": _natural_size, "pivot": _pivot},
 )
 
 
 @dataclass(frozen=True)
 class _Flip:
-    cels: int
+    shares: tuple[float, ...]  # of the whole, at which each cel comes up
     ease: Ease
 
     def at(self, progress: float, pose: Pose) -> float:
-        return float(min(self.cels - 1, max(0, math.floor(self.ease(progress) * self.cels + 1e-9))))
+        return float(max(0, bisect_right(self.shares, self.ease(progress) + 1e-10) - 1))
 
 
-def _flipbook_length(given: Given) -> Fraction:
+def _prepare_flipbook(given: Given) -> Timing:
     sprite = given["target"]
     if sprite.kind is not SPRITE:
         raise Fault(
             f"`{sprite}` is not a sprite, so it has no cels", "name a sprite", span=given.where("target")
         )
-    return Fraction(len(given.prepared(sprite)) / Fraction(given["rate"]))
+    cels: Cels = given.prepared(sprite)
+    return cels.timing(given.fps, given["rate"])
 
 
 def _start_flipbook(cue: Cue) -> None:
-    cue.drive(cue["target"], "cel", _Flip(len(cue["target"].prepared), cue["ease"] or eases.linear))
+    timing: Timing = cue.step.prepared
+    shares = tuple(float(start / timing.length) for start in timing.starts)
+    cue.drive(cue["target"], "cel", _Flip(shares, cue["ease"] or eases.linear))
 
 
 FLIPBOOK = Operation(
@@ -146,12 +176,12 @@ FLIPBOOK = Operation(
     example="flipbook(twinkle, rate: 4);",
     parameters=(
         Parameter("target", sorts.NODE, constant=True),
-        Parameter("rate", sorts.RATE, 12, "cels a second", constant=True),
+        Parameter("rate", sorts.RATE, None, "cels a second; by default a sequence's own timing, or else 12", constant=True),
         *LASTING,
     ),
-    prepare=_flipbook_length,
+    prepare=_prepare_flipbook,
     pace=Pace.OWN,
-    length=lambda length: length,
+    length=lambda timing: timing.length,
     start=_start_flipbook,
 )
 BUILTINS = (SPRITE, FLIPBOOK)

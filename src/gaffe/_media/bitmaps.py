@@ -83,6 +83,11 @@ def keyed(bitmap: Bitmap, color: tuple[int, int, int]) -> Bitmap:
     return bitmap if kept.all() else Bitmap((words * kept).view(np.uint8))
 
 
+def inked_box(bitmap: Bitmap) -> tuple[int, int, int, int] | None:
+    """Left, top, right and bottom, exclusive, of the pixels that are not clear."""
+    return Image.fromarray(bitmap.pixels).getbbox()
+
+
 def _read(data: bytes, name: str) -> Image.Image:
     """The upright sRGB picture, with an alpha channel exactly when the file has transparency."""
     kind = _kind(data, name)

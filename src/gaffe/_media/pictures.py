@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Protocol
+from typing import TYPE_CHECKING, Protocol
 
 from gaffe._base.bitmap import Bitmap
 from gaffe._base.diagnostics import Fault
@@ -13,6 +13,11 @@ from gaffe._base.files import Files, Warn
 from gaffe._base.geometry import Matrix, Pair
 from gaffe._media.bitmaps import decode, keyed
 
+if TYPE_CHECKING:
+    from gaffe._media.openraster import OpenRaster
+    from gaffe._media.photoshop import Photoshop
+
+ZIP_SIGNATURE, PHOTOSHOP_SIGNATURE = b"PK\3\4", b"8BPS"
 XML_SIGNATURE = re.compile(rb"(?:\xef\xbb\xbf)?\s*<|\xff\xfe<\0|\xfe\xff\0<")
 _MOST_CELS = 100_000
 
@@ -36,6 +41,9 @@ class Picture(Protocol):
 
     def cels(self, columns: int, rows: int) -> tuple[Picture, ...]:
         """Equal parts, row by row. `cut_grid` checks the counts first."""
+
+    def without(self, color: tuple[int, int, int]) -> Picture:
+        """Opaque pixels of that colour become clear."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,16 +71,27 @@ class BitmapPicture:
         grid = self._bitmap.pixels.reshape(rows, height // rows, columns, width // columns, 4).swapaxes(1, 2)
         return tuple(BitmapPicture(Bitmap(cel.copy())) for row in grid for cel in row)
 
+    def without(self, color: tuple[int, int, int]) -> Picture:
+        return BitmapPicture(keyed(self._bitmap, color))
 
-def load(path: Path, files: Files, warn: Warn, clear: tuple[int, int, int] | None = None) -> Picture:
-    """Reads a bitmap or an SVG, known by its content. Opaque pixels of the colour `clear` become clear."""
+
+def load(path: Path, files: Files, warn: Warn) -> Picture:
+    """Reads a bitmap, an SVG, or a layered file as its flattened whole. Each is known by its content."""
     data = files.read_bytes(path)
     if XML_SIGNATURE.match(data):
         from gaffe._media.svg import load_svg
 
-        return load_svg(data, path, files, warn, clear)
-    bitmap, has_alpha = decode(data, str(path))
-    return BitmapPicture(keyed(bitmap, clear)) if clear else BitmapPicture(bitmap, has_alpha)
+        return load_svg(data, path, files, warn)
+    if data.startswith((ZIP_SIGNATURE, PHOTOSHOP_SIGNATURE)):
+        return BitmapPicture(open_layered_bitmap(data, str(path), warn).whole())
+    return BitmapPicture(*decode(data, str(path)))
+
+
+def open_layered_bitmap(data: bytes, name: str, warn: Warn) -> OpenRaster | Photoshop:
+    from gaffe._media.openraster import OpenRaster
+    from gaffe._media.photoshop import Photoshop
+
+    return OpenRaster(data, name, warn) if data.startswith(ZIP_SIGNATURE) else Photoshop(data, name)
 
 
 def cut_grid(picture: Picture, columns: int, rows: int) -> tuple[Picture, ...]:

@@ -52,7 +52,7 @@ class SvgPicture:
     drawing: Drawing
     corner: Pair
     size: Pair
-    clear: tuple[int, int, int] | None
+    clear: tuple[int, int, int] | None = None
 
     @property
     def has_alpha(self) -> bool:
@@ -77,6 +77,9 @@ class SvgPicture:
             for row in range(rows)
             for column in range(columns)
         )
+
+    def without(self, color: tuple[int, int, int]) -> Picture:
+        return replace(self, clear=color)
 
     def _rounded_up(self, scale: float) -> float:
         longest = max(self.size.real, self.size.imag)
@@ -123,17 +126,18 @@ class SvgPicture:
             return _recent[key]
 
 
-def load_svg(
-    data: bytes, path: Path, files: Files, warn: Warn, clear: tuple[int, int, int] | None
-) -> Picture:
-    drawing = Drawing.of(read_svg(data, path, files, warn), str(path))
+def load_svg(data: bytes, path: Path, files: Files, warn: Warn) -> Picture:
+    return svg_picture(Drawing.of(read_svg(data, path, files, warn), str(path)))
+
+
+def svg_picture(drawing: Drawing) -> SvgPicture:
     if drawing.pattern_side > 2 * _PATTERN_SIDE:
         raise Fault(
-            f"`{path}` has a pattern whose tile is over {2 * _PATTERN_SIDE} px across",
+            f"`{drawing.name}` has a pattern whose tile is over {2 * _PATTERN_SIDE} px across",
             "make the tile smaller",
         )
     drawing.render(0j, drawing.size, 1, 1)  # What resvg refuses is reported now, not in mid-film.
-    return SvgPicture(drawing, 0j, drawing.size, clear)
+    return SvgPicture(drawing, 0j, drawing.size)
 
 
 def _fits(across: _Cut, down: _Cut, pixels: int) -> bool:

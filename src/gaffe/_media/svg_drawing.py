@@ -14,7 +14,8 @@ from gaffe._base.diagnostics import Fault
 from gaffe._base.geometry import Pair
 from gaffe._media.bitmaps import decode
 from gaffe._media.svg_patterns import largest_tile
-from gaffe._media.svg_tree import DPI, NAMESPACE, local_name, numbers_in, pixels_in
+from gaffe._media.svg_tree import DPI, NAMESPACE, numbers_in, pixels_in
+from gaffe._media.xml_tree import local_name
 
 _BROWSER_SIZE = 300.0, 150.0
 _LEAST_SIDE, _MOST_SIDE = 1e-3, 1e7
@@ -34,13 +35,13 @@ class Drawing:
     pattern_side: float
 
     @staticmethod
-    def of(root: Element, name: str) -> Drawing:
+    def of(root: Element, name: str, with_background: bool = True) -> Drawing:
         width, height = _natural_size(root, name)
         root.attrib |= {"x": "0", "y": "0", "width": repr(width), "height": repr(height)}
         # The window clips already. A second clip would cost a layer, and soften the picture's own edge.
         root.set("overflow", "visible")
         markup = tostring(root, encoding="unicode")
-        if background := _BACKGROUND.search(root.get("style", "")):
+        if with_background and (background := _BACKGROUND.search(root.get("style", ""))):
             fill = escape(f"fill:{background[1]};stroke:none")
             markup = f'<path d="M0 0H{width}V{height}H0Z" style="{fill}"/>{markup}'
         has_text = "data:image/svg" in markup or any(local_name(part.tag) == "text" for part in root.iter())

@@ -9,7 +9,8 @@ import math
 import re
 from xml.etree.ElementTree import Element
 
-from gaffe._media.svg_tree import local_name, numbers_in, pixels_in
+from gaffe._media.svg_tree import numbers_in, pixels_in
+from gaffe._media.xml_tree import local_name
 
 _TRANSFORM = re.compile(r"(scale|matrix)\s*\(([^()]*)\)")
 

@@ -19,6 +19,7 @@ from gaffe._base.files import Files, Warn
 from gaffe._media.bitmaps import decode
 from gaffe._media.picture_faults import damaged
 from gaffe._media.pictures import XML_SIGNATURE
+from gaffe._media.xml_tree import OUTSIDE_ADDRESS, local_name, parse_xml
 
 NAMESPACE = "http://www.w3.org/2000/svg"
 _NUMBER = r"[+-]?(?:\d+\.?\d*|\.\d+)(?:e[+-]?\d+)?"
@@ -26,18 +27,12 @@ DPI = 96
 _PX_PER_UNIT = {"": 1, "px": 1, "in": DPI, "cm": DPI / 2.54, "mm": DPI / 25.4, "q": DPI / 101.6}
 _PX_PER_UNIT |= {"pt": DPI / 72, "pc": DPI / 6, "em": 16, "rem": 16, "ex": 8}
 _EXPORT_PLAIN = "export it as plain SVG"
-# A scheme, but not a drive letter; or a host.
-_OUTSIDE = re.compile(r"[a-z][a-z0-9+.-]+:|[/\\]{2}", re.IGNORECASE)
 _UNREAD_CSS = re.compile(r"@import|@font-face|\bvar(?=\()")
 
 
 def read_svg(data: bytes, path: Path, files: Files, warn: Warn) -> Element:
     """The root element. Tags keep their prefixes, and every picture in it is checked and inlined."""
     return _Reader(str(path), path.parent, files, warn).read(data, nested=False)
-
-
-def local_name(name: str) -> str:
-    return name.rpartition(":")[2]
 
 
 def numbers_in(text: str) -> list[float]:
@@ -73,7 +68,7 @@ class _Reader:
         is_picture = tag in ("image", "feImage")
         if address.startswith("#") and tag != "image":
             element.set(key, address)
-        elif is_picture and (address.startswith("data:") or not (nested or _OUTSIDE.match(address))):
+        elif is_picture and (address.startswith("data:") or not (nested or OUTSIDE_ADDRESS.match(address))):
             if address not in self.inlined:
                 self.inlined[address] = self._inline(address, nested)
             element.set(key, self.inlined[address])
@@ -122,34 +117,7 @@ def _data_address(kind: str, data: bytes) -> str:
 
 
 def _parse(data: bytes, name: str) -> Element:
-    builder, parser, depth = TreeBuilder(), expat.ParserCreate(), 0
-
-    def start(tag: str, attributes: dict[str, str]) -> None:
-        nonlocal depth
-        depth += 1
-        if depth > limits.NESTING:
-            raise Fault(f"`{name}` is nested more than {limits.NESTING} deep", "ungroup its deepest groups")
-        builder.start(tag, attributes)
-
-    def end(tag: str) -> None:
-        nonlocal depth
-        depth -= 1
-        builder.end(tag)
-
-    def refuse_entity(entity: str, *_: object) -> None:
-        raise Fault(f"`{name}` uses the XML entity `{entity}`, and gaffe follows none", _EXPORT_PLAIN)
-
-    parser.StartElementHandler, parser.EndElementHandler = start, end
-    parser.CharacterDataHandler = builder.data
-    parser.EntityDeclHandler = parser.SkippedEntityHandler = refuse_entity
-    try:
-        parser.Parse(data.lstrip(), True)
-    except expat.ExpatError as error:
-        line = error.lineno + data[: len(data) - len(data.lstrip())].count(b"\n")
-        raise damaged(name, f"its XML is wrong on line {line} ({expat.ErrorString(error.code)})") from None
-    except (LookupError, ValueError):
-        raise Fault(f"`{name}` is in an encoding that gaffe does not read", "save it as UTF-8") from None
-    root = builder.close()
+    root = parse_xml(data, name)[0]
     if local_name(root.tag) != "svg":
         raise Fault(f"`{name}` is not an SVG: it starts with `<{root.tag}>`", "name a picture")
     root.attrib.setdefault("xmlns", NAMESPACE)

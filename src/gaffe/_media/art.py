@@ -1,0 +1,106 @@
+"""What a picture's name means: a file, a part of a layered file, or an entry of a cel library."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Protocol
+
+from gaffe._base.diagnostics import Fault
+from gaffe._base.files import Files, Warn
+from gaffe._media import pictures
+from gaffe._media.cels import Cel
+from gaffe._media.pictures import PHOTOSHOP_SIGNATURE, XML_SIGNATURE, ZIP_SIGNATURE
+
+if TYPE_CHECKING:
+    from gaffe._media.cel_library import CelLibrary
+
+_LIKELY_FILE = re.compile(r".*?\.\w+(?=#)", re.DOTALL)
+_SVG_ROOT = re.compile(rb"(?:[^<]++|<!--.*?-->|<[?!])*+<(?:[\w.-]+:)?svg\b", re.DOTALL)
+
+
+class _Layered(Protocol):
+    def part(self, name: str) -> Cel: ...
+
+
+class Art:
+    """The pictures of one script. One file is read once, and is one picture, however it is spelled."""
+
+    def __init__(self, files: Files) -> None:
+        self._files = files
+        self._libraries: dict[Path, CelLibrary | None] = {}
+        self._layered: dict[Path, _Layered] = {}
+        self._cels: dict[tuple[Path, str | None], Cel] = {}
+
+    def cels(self, name: str, folder: Path, warn: Warn) -> tuple[Cel, ...]:
+        """A `*` in the file's name takes in all the files that fit."""
+        likely = _LIKELY_FILE.match(name)
+        pattern, part = (likely[0], name[likely.end() + 1 :]) if likely else (name, None)
+        if "*" not in pattern:
+            return self.named(name, folder, warn)
+        paths = self._files.matching(pattern, folder, warn)
+        return tuple(cel for path in paths for cel in self._entry(path, part, warn))
+
+    def named(self, name: str, folder: Path, warn: Warn) -> tuple[Cel, ...]:
+        """One cel, unless the name is that of a sequence or a whole library."""
+        return self._entry(*self._find(name, folder, warn), warn)
+
+    def _find(self, name: str, folder: Path, warn: Warn) -> tuple[Path, str | None]:
+        """Both a file's name and a part's may have a `#`, so the longest name that is a file wins."""
+        marks = [mark.start() for mark in re.finditer("#", name)]
+        for end in [len(name), *reversed(marks)] if marks else ():
+            with suppress(Fault):
+                if (path := self._files.find(name[:end], folder, warn)).is_file():
+                    return path, name[end + 1 :] if end < len(name) else None
+        likely = _LIKELY_FILE.match(name)
+        return self._files.find(likely[0] if likely else name, folder, warn), None
+
+    def _entry(self, path: Path, part: str | None, warn: Warn) -> tuple[Cel, ...]:
+        if (key := path.resolve()) not in self._libraries:
+            self._libraries[key] = self._library(path, warn)
+        library = self._libraries[key]
+        if library is not None and ((part and part in library) or not _SVG_ROOT.match(self._xml(path))):
+            return library.cels(part)
+        return (self._cel(path, part, warn),)
+
+    def _xml(self, path: Path) -> bytes:
+        """Enough to tell the kind of file by, also in UTF-16; nothing if it is not XML."""
+        is_xml = XML_SIGNATURE.match(self._files.read_bytes(path, 4096))
+        return self._files.read_bytes(path).replace(b"\0", b"") if is_xml else b""
+
+    def _library(self, path: Path, warn: Warn) -> CelLibrary | None:
+        if not (text := self._xml(path)):
+            return None
+        from gaffe._media.cel_library import FAMILY, CelLibrary
+
+        is_plain_svg = _SVG_ROOT.match(text) and FAMILY.encode() not in text
+        return None if is_plain_svg else CelLibrary(path, self._files, warn, self._locate)
+
+    def _locate(self, name: str, folder: Path, warn: Warn) -> Callable[[], Cel]:
+        """What a library names is never a library, so none can hold itself."""
+        return partial(self._cel, *self._find(name, folder, warn), warn)
+
+    def _cel(self, path: Path, part: str | None, warn: Warn) -> Cel:
+        file = path.resolve()
+        if (file, part) not in self._cels:
+            if part is None:
+                self._cels[file, part] = Cel(pictures.load(path, self._files, warn), path.stem)
+            else:
+                if file not in self._layered:
+                    self._layered[file] = self._open_layers(path, warn)
+                self._cels[file, part] = self._layered[file].part(part)
+        return self._cels[file, part]
+
+    def _open_layers(self, path: Path, warn: Warn) -> _Layered:
+        data = self._files.read_bytes(path)
+        if XML_SIGNATURE.match(data):
+            from gaffe._media.svg_parts import SvgParts
+
+            return SvgParts(data, path, self._files, warn)
+        if data.startswith((ZIP_SIGNATURE, PHOTOSHOP_SIGNATURE)):
+            return pictures.open_layered_bitmap(data, str(path), warn)
+        pictures.load(path, self._files, warn)  # If it is no picture at all, that is the better message.
+        raise Fault(f"`{path}` has no parts", "leave out the `#`, or save it as SVG, OpenRaster or Photoshop")

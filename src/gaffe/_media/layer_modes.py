@@ -1,0 +1,72 @@
+"""The ways in which an OpenRaster layer meets those under it, by the formulas of CSS compositing."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from gaffe._base.bitmap import Pixels
+
+_ROWS_AT_ONCE = 64
+
+
+def _hard_light(under: Any, over: Any) -> Any:
+    return np.where(over <= 0.5, 2 * under * over, 1 - 2 * (1 - under) * (1 - over))
+
+
+def _soft_light(under: Any, over: Any) -> Any:
+    lifted = np.where(under <= 0.25, ((16 * under - 12) * under + 4) * under, np.sqrt(under))
+    return under + (2 * over - 1) * np.where(over <= 0.5, under * (1 - under), lifted - under)
+
+
+# On straight colours.
+_BLENDS: dict[str, Callable[[Any, Any], Any]] = {
+    "svg:multiply": np.multiply,
+    "svg:screen": lambda under, over: under + over - under * over,
+    "svg:overlay": lambda under, over: _hard_light(over, under),
+    "svg:darken": np.minimum,
+    "svg:lighten": np.maximum,
+    "svg:color-dodge": lambda under, over: np.minimum(1, under / np.maximum(1 - over, 1e-6)),
+    "svg:color-burn": lambda under, over: 1 - np.minimum(1, (1 - under) / np.maximum(over, 1e-6)),
+    "svg:hard-light": _hard_light,
+    "svg:soft-light": _soft_light,
+    "svg:difference": lambda under, over: np.abs(under - over),
+}
+# On premultiplied colours.
+_COMPOSITES: dict[str, Callable[[Any, Any], Any]] = {
+    "svg:src-over": lambda under, over: over + under * (1 - over[..., 3:]),
+    "svg:plus": np.add,
+    "svg:dst-in": lambda under, over: under * over[..., 3:],
+    "svg:dst-out": lambda under, over: under * (1 - over[..., 3:]),
+    "svg:src-atop": lambda under, over: over * under[..., 3:] + under * (1 - over[..., 3:]),
+    "svg:dst-atop": lambda under, over: under * over[..., 3:] + over * (1 - under[..., 3:]),
+}
+MODES = frozenset({*_BLENDS, *_COMPOSITES})
+
+
+def lay_over(sheet: Pixels, layer: Pixels, left: int, top: int, opacity: float, mode: str) -> None:
+    """Changes `sheet`. What lies outside it is left out."""
+    rows, columns = (
+        slice(min(whole, max(0, start)), min(whole, max(0, start + length)))
+        for start, length, whole in zip((top, left), layer.shape, sheet.shape, strict=False)
+    )
+    if mode in ("svg:dst-in", "svg:dst-atop"):  # These also clear all that the layer does not reach.
+        sheet[: rows.start] = sheet[rows.stop :] = sheet[:, : columns.start] = sheet[:, columns.stop :] = 0
+    if columns.start == columns.stop:
+        return
+    for first in range(rows.start, rows.stop, _ROWS_AT_ONCE):
+        last = min(rows.stop, first + _ROWS_AT_ONCE)
+        over = layer[first - top : last - top, columns.start - left : columns.stop - left]
+        mixed = _mixed(sheet[first:last, columns] / np.float32(255), over * np.float32(opacity / 255), mode)
+        sheet[first:last, columns] = np.clip(mixed, 0, 1) * 255 + 0.5
+
+
+def _mixed(under: Any, over: Any, mode: str) -> Any:
+    if mode in _COMPOSITES:
+        return _COMPOSITES[mode](under, over)
+    below, above = under[..., 3:], over[..., 3:]
+    blended = _BLENDS[mode](under / np.maximum(below, 1e-6), over / np.maximum(above, 1e-6))
+    blended[..., 3] = 1
+    return over * (1 - below) + under * (1 - above) + below * above * blended
