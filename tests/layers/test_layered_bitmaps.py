@@ -83,7 +83,11 @@ def psd(tmp_path):
     def layer(name, color, left, top):
         return file.create_pixel_layer(Image.fromarray(flat(10, 10, color)), name=name, left=left, top=top)
 
-    base, stripe, spare = layer("Arm", RED, 5, 5), layer("Stripe", BLUE, 10, 10), layer("Layer #1", GREEN, 25, 15)
+    base, stripe, spare = (
+        layer("Arm", RED, 5, 5),
+        layer("Stripe", BLUE, 10, 10),
+        layer("Layer #1", GREEN, 25, 15),
+    )
     stripe.clipping = True
     file.create_group([base, stripe], name="Kid")
     file.create_group([spare], name="Spares").visible = False

@@ -37,7 +37,12 @@ def test_the_parts_together_are_the_whole(made):
 
 @pytest.mark.parametrize(
     ("name", "bounds"),
-    [("r1", (60, 20, 60, 20)), ("Left", (60, 20, 60, 20)), ("spare", (160, 160, 10, 10)), ("aside", (-300, 800, 10, 10))],
+    [
+        ("r1", (60, 20, 60, 20)),
+        ("Left", (60, 20, 60, 20)),
+        ("spare", (160, 160, 10, 10)),
+        ("aside", (-300, 800, 10, 10)),
+    ],
 )
 def test_a_part_is_cropped_to_its_ink(made, name, bounds):
     assert probe(made(f'sprite s("kid.svg#{name}");'), "s.bounds", 0) == near(bounds)

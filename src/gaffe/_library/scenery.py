@@ -19,7 +19,7 @@ from gaffe._layup.items import Group, Item, Mesh
 from gaffe._library.easel import Easel, Mark
 from gaffe._library.parts import Ink, sight_through, stamp
 from gaffe._media.art import Art
-from gaffe._media.pictures import BitmapPicture, Picture
+from gaffe._media.pictures import Picture
 from gaffe._rig import polygons
 from gaffe._score.protocols import Given, Sight
 
@@ -47,7 +47,9 @@ def load_picture(given: Given, name: str, folder: Path, clear: tuple[int, int, i
     """One file, or one part of it, is one picture, however it is spelled."""
     first, *more = art_of(given).named(name, folder, given.warn)
     if more:
-        raise Fault(f"`{name}` is {1 + len(more)} cels, and one picture is needed here", "name one of its cels")
+        raise Fault(
+            f"`{name}` is {1 + len(more)} cels, and one picture is needed here", "name one of its cels"
+        )
     return cleared(given, first.picture, clear)
 
 

@@ -5,15 +5,14 @@ from __future__ import annotations
 import math
 from bisect import bisect_right
 from dataclasses import dataclass, replace
-from fractions import Fraction
 from pathlib import Path
 
 from gaffe._base.diagnostics import Fault
 from gaffe._base.geometry import Matrix, Outline, Pair
 from gaffe._library import eases, sorts
+from gaffe._library.drawn_places import stay_where_drawn
 from gaffe._library.parts import Cropped, Part, Stamp, is_vector, level_of, stamp
 from gaffe._library.placement import box_of, placed_kind
-from gaffe._library.drawn_places import stay_where_drawn
 from gaffe._library.scenery import art_of, cleared
 from gaffe._library.timing import LASTING
 from gaffe._media import pictures
@@ -176,7 +175,13 @@ FLIPBOOK = Operation(
     example="flipbook(twinkle, rate: 4);",
     parameters=(
         Parameter("target", sorts.NODE, constant=True),
-        Parameter("rate", sorts.RATE, None, "cels a second; by default a sequence's own timing, or else 12", constant=True),
+        Parameter(
+            "rate",
+            sorts.RATE,
+            None,
+            "cels a second; by default a sequence's own timing, or else 12",
+            constant=True,
+        ),
         *LASTING,
     ),
     prepare=_prepare_flipbook,

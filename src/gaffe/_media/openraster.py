@@ -102,7 +102,9 @@ class OpenRaster:
         self._spend(width * height)
         sheet = np.zeros((height, width, 4), np.uint8)
         for layer in layers:
-            lay_over(sheet, layer.bitmap.pixels, layer.left - left, layer.top - top, layer.opacity, layer.mode)
+            lay_over(
+                sheet, layer.bitmap.pixels, layer.left - left, layer.top - top, layer.opacity, layer.mode
+            )
         return Bitmap(sheet)
 
     def _bitmap(self, member: str) -> Bitmap:

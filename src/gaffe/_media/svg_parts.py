@@ -85,7 +85,9 @@ def _layers(holder: Element, groups: LayerPath) -> Iterator[tuple[LayerPath, Ele
 
 def _shown(element: Element, children: list[Element]) -> Element:
     tag = local_name(element.tag)
-    style = "; ".join(filter(None, [element.get("style", "").strip("; \n\t"), "display:inline;visibility:visible"]))
+    style = "; ".join(
+        filter(None, [element.get("style", "").strip("; \n\t"), "display:inline;visibility:visible"])
+    )
     shown = Element(element.tag.removesuffix(tag) + _SHOWN_AS.get(tag, tag), element.attrib, style=style)
     shown.text = element.text
     shown.extend(children)
@@ -129,4 +131,6 @@ def _ink_in(
         return None
     spare = 0 if exact else 2 + 2j
     left, top, right, bottom = box
-    return corner + step * (complex(left, top) - spare), step * (complex(right - left, bottom - top) + 2 * spare)
+    return corner + step * (complex(left, top) - spare), step * (
+        complex(right - left, bottom - top) + 2 * spare
+    )

@@ -8,12 +8,10 @@ from dataclasses import dataclass, field
 from io import BytesIO
 from pathlib import Path
 from urllib.parse import unquote, unquote_to_bytes
-from xml.etree.ElementTree import Element, TreeBuilder, tostring
-from xml.parsers import expat
+from xml.etree.ElementTree import Element, tostring
 
 from PIL import Image
 
-from gaffe._base import limits
 from gaffe._base.diagnostics import Fault
 from gaffe._base.files import Files, Warn
 from gaffe._media.bitmaps import decode
