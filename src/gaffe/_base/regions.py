@@ -19,7 +19,7 @@ class Point:
 @dataclass(frozen=True, eq=False)
 class Region:
     name: str
-    rgb: tuple[int, int, int]
+    rgb: tuple[int, int, int] | None  # None is `auto`: it is filled from its surroundings
     points: tuple[Point, ...]
     span: Span
 

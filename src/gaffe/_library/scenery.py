@@ -8,23 +8,30 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import groupby
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 
+from gaffe._base.bitmap import Bitmap
 from gaffe._base.color import BLACK, WHITE, Color, opaque
 from gaffe._base.diagnostics import Fault
 from gaffe._base.geometry import Matrix, Outline, Pair, as_points
 from gaffe._base.regions import Region
 from gaffe._layup.items import Group, Item, Mesh
 from gaffe._library.easel import Easel, Mark
-from gaffe._library.parts import Ink, sight_through, stamp
+from gaffe._library.parts import Ink, is_vector, sight_through, stamp
 from gaffe._media.art import Art
-from gaffe._media.pictures import Picture
+from gaffe._media.pictures import BitmapPicture, Picture
 from gaffe._rig import polygons
 from gaffe._score.protocols import Given, Sight
 
+if TYPE_CHECKING:
+    from gaffe._rig.clean_plates import CleanPlates
+
 _RESERVED_WHITE = (255, 255, 255)
 _STITCH_PIXELS = 1.25
+# An SVG is inpainted at this many pixels along its longer side, or up to twice as many.
+_PLATE_SIDE = 1024
 _QUAD = np.array([[0, 1, 2], [0, 2, 3]], np.int32)
 
 
@@ -36,6 +43,14 @@ class Scenery:
     @cached_property
     def cut_out(self) -> Picture:
         return without_white(self.picture)
+
+    @cached_property
+    def plates(self) -> CleanPlates:
+        from gaffe._rig.clean_plates import CleanPlates
+
+        size = self.picture.size
+        bitmap = self.picture.bitmap(_PLATE_SIDE / max(size.real, size.imag))
+        return CleanPlates(bitmap, size, [region for region in self.regions if region.rgb is None])
 
 
 def without_white(picture: Picture) -> Picture:
@@ -72,7 +87,25 @@ def scenery_items(scenery: Scenery | None, easel: Easel, sight: Sight, confined:
     if confined and marks:
         edge = Ink(Outline.box(0j, scenery.picture.size), WHITE).item(frame_from_world)
         marks = [Group(tuple(marks), clip=(edge,))]
-    return [_picture_item(scenery.picture, Matrix(), sight), *marks]
+    return [*_ground(scenery, easel, sight), *marks]
+
+
+def _ground(scenery: Scenery, easel: Easel, sight: Sight) -> list[Item]:
+    """The scenery, without the `auto` regions whose background is painted."""
+    erased = frozenset(region for region, word in easel.marks if word == "background" and region.rgb is None)
+    if not erased:
+        return [_picture_item(scenery.picture, Matrix(), sight)]
+
+    def over_scenery(bitmap: Bitmap) -> Item:
+        size = scenery.picture.size
+        pixel = complex(size.real / bitmap.width, size.imag / bitmap.height)
+        return _picture_item(BitmapPicture(bitmap), Matrix.placing(0j, pixel), sight)
+
+    if not is_vector(scenery.picture):
+        return [over_scenery(scenery.plates.without(erased))]
+    # Outside the holes a drawing stays sharp at any zoom.
+    patches, kept = map(over_scenery, scenery.plates.apart(erased))
+    return [patches, Group((_picture_item(scenery.picture, Matrix(), sight),), clip=(kept,))]
 
 
 def _picture_item(picture: Picture, world_from_picture: Matrix, sight: Sight) -> Item:
@@ -100,11 +133,11 @@ def _paints(scenery: Scenery, easel: Easel, sight: Sight) -> Iterator[Item]:
 def _backgrounds(regions: list[Region], sight: Sight) -> Iterator[Item]:
     """Neighbours of one colour are filled as one, or the drawing would show through between them."""
 
-    def batch(region: Region) -> tuple[tuple[int, int, int], Region | None]:
+    def batch(region: Region) -> tuple[tuple[int, int, int] | None, Region | None]:
         return region.rgb, region if polygons.crossing_edges(region.rest) else None
 
     for (rgb, crossed), alike in groupby(regions, batch):
-        if rgb != _RESERVED_WHITE:
+        if rgb is not None and rgb != _RESERVED_WHITE:
             clockwise = [each.rest[:: 1 if polygons.doubled_area(each.rest) >= 0 else -1] for each in alike]
             outline = Outline.of(
                 *(as_points(list(shape)) for shape in clockwise), even_odd=crossed is not None

@@ -32,7 +32,7 @@ class Cel(NamedTuple):
 
 
 class Timing(NamedTuple):
-    """In seconds from the start: when each cel comes up, when the last is over, and when each sound starts."""
+    """In seconds from the start: when each cel comes up, when all is over, and when each sound starts."""
 
     starts: tuple[Fraction, ...]
     length: Fraction

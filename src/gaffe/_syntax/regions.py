@@ -58,9 +58,7 @@ class _Reader:
         self._claim(name, self._regions, "region")
         if len(lists) != 1 or len(color) != 1:
             raise Fault("a region has a name, a colour and a list of points", "write `name!RRGGBB=a,b,c`")
-        if not re.fullmatch("[0-9a-fA-F]{6}", self._words(color[0])):
-            raise Fault("a region's colour is six hex digits", "write it like FEFEFE", span=color[0])
-        red, green, blue = bytes.fromhex(self._words(color[0]))
+        rgb = self._color(color[0])
         listed = lists[0]
         if self._words(listed).startswith("{"):
             if not self._words(listed).endswith("}"):
@@ -71,7 +69,16 @@ class _Reader:
             raise Fault(
                 "a region needs three points", "list the corners of its outline in order", span=listed
             )
-        self._regions[self._words(name)] = Region(self._words(name), (red, green, blue), points, name)
+        self._regions[self._words(name)] = Region(self._words(name), rgb, points, name)
+
+    def _color(self, span: Span) -> tuple[int, int, int] | None:
+        if self._words(span).casefold() == "auto":
+            return None
+        if not re.fullmatch("[0-9a-fA-F]{6}", self._words(span)):
+            hint = "write it like FEFEFE, or `auto` to fill it from its surroundings"
+            raise Fault("a region's colour is six hex digits", hint, span=span)
+        red, green, blue = bytes.fromhex(self._words(span))
+        return red, green, blue
 
     def _claim(
         self, name: Span, taken: dict[str, Point | None] | dict[str, Region | None], what: str
