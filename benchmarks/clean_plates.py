@@ -29,7 +29,7 @@ def run() -> None:
     pixels = scenery()
     colors = pixels[..., :3].copy()
     for name, corners in SHAPES.items():
-        hole = coverage(np.array(corners), 1080, 1920) > 0
+        hole = coverage(np.array(corners), 1080, 1920) > 0.5
         ours, theirs = best_ms(
             lambda hole=hole: inpaint(pixels, hole, hole),
             lambda hole=hole: cv2.inpaint(colors, hole.view(np.uint8), 5, cv2.INPAINT_TELEA),

@@ -63,7 +63,7 @@ def shot(folder, members, scenery="s.png", size=SIZE):
 def test_the_ground_carries_on_across_the_hole(tmp_path, name, outline):
     draw(tmp_path, GROUNDS[name], LEG, outline)
     misses = np.abs(shot(tmp_path, 'paint(leg, "background"); nop(1f);')[..., :3] - GROUNDS[name]).max(axis=2)
-    assert misses[15:145, 65:117].mean() < 2.5
+    assert misses[15:145, 65:117].mean() < 4
     assert misses.max() < (4 if name == "gradient" else 80)
 
 

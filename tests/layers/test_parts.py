@@ -53,6 +53,9 @@ def test_a_part_is_cropped_to_its_ink(made, name, bounds):
     [
         "group g(pivot: (7, 9), at: (7, 9)) { % }",
         "joint a(11, 12) { joint b(60, 30) { % } }",
+        "puppet kid() { joint a(11, 12) { joint b(60, 30) { % } } }",
+        "puppet kid(pivot: (50, 90), at: (50, 90)) { joint a(11, 12) { % } }",
+        "puppet kid(pivot: (50, 90), at: (50, 90)) { % }",
         "joint a(11, 12) { group g() { % } }",
         'sprite b("kid.svg#body") { % }',
         'sprite b("kid.svg#body", pivot: (3, 4)) { % }',

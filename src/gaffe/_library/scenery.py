@@ -104,7 +104,8 @@ def _ground(scenery: Scenery, easel: Easel, sight: Sight) -> list[Item]:
     if not is_vector(scenery.picture):
         return [over_scenery(scenery.plates.without(erased))]
     # Outside the holes a drawing stays sharp at any zoom.
-    patches, kept = map(over_scenery, scenery.plates.apart(erased))
+    fineness = scenery.plates.without(erased).width / scenery.picture.size.real / sight.scale
+    patches, kept = map(over_scenery, scenery.plates.apart(erased, 2 + math.ceil(3 * fineness)))
     return [patches, Group((_picture_item(scenery.picture, Matrix(), sight),), clip=(kept,))]
 
 

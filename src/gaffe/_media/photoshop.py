@@ -36,7 +36,7 @@ class Photoshop:
         self._name, self._unpacking_flaw = name, PSDDecompressionWarning
         with self._reading():
             self._file: Any = PSDImage.open(BytesIO(data), max_alloc_bytes=_MOST_BYTES)
-            check_size(*self._file.size, name)
+            check_size(self._file.width, self._file.height, name)
             self._layers = list(_layers(self._file, ()))
 
     def whole(self) -> Bitmap:

@@ -132,11 +132,12 @@ def _lines(
     steepness = np.minimum(*(np.square(each).sum(axis=1) for each in sideways))
     floor = _LEAST_MISMATCH**2 + 3 * grain**2 + 0.3 * steepness + np.minimum(*busy)
     mismatch = np.square(near[1] - near[0]).sum(axis=1) + 0.25 * (drift[0] + drift[1])
+    two_ended = inside[0] & inside[1]
     trust = (
-        np.minimum(following[0], following[1])
+        np.minimum(np.minimum(*following), np.where(two_ended, np.inf, 0))
         - 1.5 * np.log1p(mismatch / floor)
         - 2 * np.log(steps * math.hypot(1, slope))
-        - _ONE_ENDED * ~(inside[0] & inside[1])
+        - _ONE_ENDED * ~two_ended
         - 100 * ~(inside[0] | inside[1])
     )
     return _Lines(
@@ -154,4 +155,5 @@ def _following(edges: Colors, cos: float, sin: float, grain: float) -> Colors:
     crossing = np.maximum(0, xx * cos**2 + 2 * xy * cos * sin + yy * sin**2)
     floor = _LEAST_SLOPE**2 + (0.3 * grain) ** 2
     ratio: Colors = 1.5 * np.log((np.maximum(0, xx + yy - crossing) + floor) / (crossing + floor))
-    return np.maximum(ratio, 0.3 * ratio)
+    ratio[ratio < 0] *= 0.3  # Clutter lies across every direction, so crossing counts for less.
+    return ratio

@@ -59,12 +59,12 @@ class CleanPlates:
                 self._erase(plate, hole, erased)
         return Bitmap(plate)
 
-    def _apart(self, erased: frozenset[Region]) -> tuple[Bitmap, Bitmap]:
-        """What is new in the plate, and a mask of where the scenery still holds. They overlap at the edge."""
+    def _apart(self, erased: frozenset[Region], margin: int) -> tuple[Bitmap, Bitmap]:
+        """The plate near what changed, and a mask of the rest. They meet, with overlap, `margin` away."""
         plate = self.without(erased).pixels
-        changed = ndimage.maximum_filter((plate != self._pixels).any(axis=2), 3)
+        changed = ndimage.maximum_filter((plate != self._pixels).any(axis=2), 2 * margin + 1)
         kept: Pixels = np.repeat(~changed[..., None] * np.uint8(255), 4, axis=2)
-        return Bitmap(plate * ndimage.maximum_filter(changed, 17)[..., None]), Bitmap(kept)
+        return Bitmap(plate * ndimage.maximum_filter(changed, 2 * margin + 1)[..., None]), Bitmap(kept)
 
     def _erase(self, plate: Pixels, hole: tuple[Region, ...], erased: frozenset[Region]) -> None:
         box, clean, fringe = self._cleaned(hole)

@@ -22,4 +22,4 @@ def coverage(corners: NDArray[np.complex128], height: int, width: int) -> NDArra
     changes = np.zeros((height, width + 2), np.float32)
     np.add.at(changes, (rows, columns), sign * (1 - x + columns))
     np.add.at(changes, (rows, columns + 1), sign * (x - columns))
-    return np.clip(changes.cumsum(axis=1)[:, :width], 0, 1)
+    return changes.cumsum(axis=1, dtype=np.float32)[:, :width].clip(0, 1)

@@ -18,7 +18,9 @@ WIDEST_FRINGE = 10
 _CONTEXT = 2 * WIDEST_FRINGE + 12
 # A larger hole is bridged at a lower resolution, and a larger picture is not searched for a repeat.
 _MOST_BRIDGED, _MOST_SEARCHED = 120_000, 2_200_000
-_STEP_OF_COLOR = 20
+_STEP_OF_COLOR, _COARSEST_GRAIN = 20, 10.0
+# The share of such steps above which a ground is too busy to show an outline by them.
+_BUSY = 0.1
 
 
 class Cleaned(NamedTuple):
@@ -44,7 +46,8 @@ def inpaint(pixels: Pixels, things: Mask, others: Mask) -> Cleaned | None:
     source = ndimage.distance_transform_edt(unknown, return_distances=False, return_indices=True)
     known = colors[*source]
     detail = _detail(known)
-    grain = float(np.median(np.abs(detail[~unknown][:, :3]).max(axis=1))) * 1.5
+    # For Gaussian grain this is its standard deviation, and edges hardly count.
+    grain = min(_COARSEST_GRAIN, 3.1 * float(np.quantile(np.abs(detail[~unknown][:, 1]), 0.25)))
     own = unknown & things[box][*nearest]
     filled = _copied(pixels, box, own, unknown, others, grain)
     if filled is None:
@@ -79,7 +82,7 @@ def _fringe_width(colors: Colors, distance: Colors, nearest: NDArray[np.int32]) 
     )
     changes = (np.abs(rings[2:] - rings[:-2]).max(axis=2) > _STEP_OF_COLOR).mean(axis=1)
     usual = np.median(changes[-5:])
-    marked = np.flatnonzero(changes[:WIDEST_FRINGE] > 1.3 * usual + 0.04)
+    marked = np.flatnonzero(changes[:WIDEST_FRINGE] > (1.3 * usual + 0.04 if usual < _BUSY else 1))
     # On a busy ground it shows rather as a colour that the scenery lacks.
     bins = (rings[..., :3] // 16).astype(int)
     seen = np.zeros((16, 16, 16), bool)
@@ -103,7 +106,8 @@ def _mirrored(detail: Colors, source: NDArray[np.int32], hole: Mask, grain: floa
     rows, columns = np.clip(2 * source[:, hole] - np.nonzero(hole), 0, np.array(hole.shape)[:, None] - 1)
     spare = detail[plain]
     spare = spare[np.random.default_rng(0).integers(len(spare), size=len(rows))]
-    return np.where(plain[rows, columns, None], detail[rows, columns], spare)
+    grains: Colors = np.where(plain[rows, columns, None], detail[rows, columns], spare)
+    return grains
 
 
 def _bridged(known: Colors, hole: Mask, grain: float) -> Colors:
@@ -143,7 +147,8 @@ def _copied(
         copy[odd] = usual[odd[own]]
     misfit = pixels[box] - copy
     edge = ndimage.maximum_filter(own, 9) & ~unknown & (np.abs(misfit).max(axis=2) < 2 * _STEP_OF_COLOR)
-    return copy + _spread(misfit * edge[..., None], edge.astype(np.float32))
+    copy += _spread(misfit * edge[..., None], edge.astype(np.float32))
+    return copy
 
 
 def _shifted(pixels: Pixels, box: tuple[slice, slice], shift: tuple[int, int]) -> Pixels:
