@@ -112,3 +112,9 @@ def test_a_file_may_have_a_hash_in_its_name(made, tmp_path):
 def test_a_wrong_name_says_how_to_mend_it(made, tmp_path, name, message, hint):
     (error,) = errors(script("nop(1s);", f'sprite s("{name}");'), tmp_path)
     assert message in error.message and hint in error.hints[0]
+
+
+def test_a_spawned_part_stays_where_it_was_drawn(made):
+    head = 'actor kid() { sprite b("kid.svg#body", pivot: (time / 1s, 4)) { sprite arm("kid.svg#r1"); } }'
+    shown = made(head, "nop(1s); spawn(kid(), at: (5, 7)); nop(4s);")
+    assert box_of(shown.at(4), BLUE) == (65, 27, 125, 47)

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from gaffe._media.cel_library import CelLibrary
 
 _LIKELY_FILE = re.compile(r".*?\.\w+(?=#)", re.DOTALL)
-_SVG_ROOT = re.compile(rb"(?:[^<]++|<!--.*?-->|<[?!])*+<(?:[\w.-]+:)?svg\b", re.DOTALL)
+_SVG_ROOT = re.compile(rb"(?:[^<]++|<!--.*?(?:-->|\Z)|<[?!])*+<(?:[\w.-]+:)?svg\b", re.DOTALL)
 
 
 class _Layered(Protocol):
