@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from gaffe._base.diagnostics import Fault
-from gaffe._output.target import Gif, Movie, Sequence, Still, check_transparent, parse_target
+from gaffe._output.target import Loop, Movie, Sequence, Still, check_transparent, parse_target
 
 
 @pytest.mark.parametrize(
@@ -13,7 +13,11 @@ from gaffe._output.target import Gif, Movie, Sequence, Still, check_transparent,
     [
         ("a.mp4", Movie),
         ("a%04d.MP4", Movie),
-        ("a.Gif", Gif),
+        ("a.WebM", Movie),
+("a.mov", Movie),
+("a.Gif", Loop),
+("a.webp", Loop),
+("a.apng", Loop),
         ("a.JPEG", Still),
         ("take%04d/a.png", Still),
         ("100%.png", Still),
@@ -44,10 +48,10 @@ def test_any_other_name_is_told_what_works(name):
 def test_formats_without_alpha_refuse_transparency(name):
     with pytest.raises(Fault, match="cannot be transparent") as caught:
         check_transparent(parse_target(name))
-    assert "`.png`" in caught.value.hints[0]
+    assert all(f"`{ending}`" in caught.value.hints[0] for ending in (".png", ".webm", ".mov", ".webp"))
 
 
-@pytest.mark.parametrize("name", ["a.gif", "a.PNG", "f%d.png"])
+@pytest.mark.parametrize("name", ["a.webm", "a.mov", "a.webp", "a.apng", "a.gif", "a.PNG", "f%d.png"])
 def test_formats_with_alpha_allow_it(name):
     check_transparent(parse_target(name))
 

@@ -13,7 +13,7 @@ from render.fake_reels import contents, counting, job_of, noise, write
 from gaffe._base.diagnostics import Fault, ScriptError
 from gaffe._render import frames
 
-NAMES = ["a.mp4", "a.gif", "f%d.ppm", "f%d.png", "f%d.jpg"]
+NAMES = ["a.mp4", "a.gif", "f%d.ppm", "a.webm", "a.webp", "a.mov", "a.apng", "f%d.png", "f%d.jpg"]
 
 
 def fail_the_script():
@@ -34,7 +34,7 @@ def room_for(size):
         resource.setrlimit(resource.RLIMIT_FSIZE, before)
 
 
-@pytest.mark.parametrize("name", NAMES[:3])
+@pytest.mark.parametrize("name", NAMES[:5])
 @pytest.mark.parametrize(
     ("stop", "raised"), [(fail_the_script, ScriptError), (press_ctrl_c, KeyboardInterrupt)]
 )

@@ -1,24 +1,29 @@
-"""MP4: H.264 in BT.709, limited range."""
+"""MP4, WebM and MOV: picture in BT.709 and limited range, and sound."""
 
 from __future__ import annotations
 
+import math
+import struct
 from collections.abc import Iterable
 from contextlib import suppress
 from fractions import Fraction
-from typing import BinaryIO
+from pathlib import Path
+from typing import Any, BinaryIO
 
 import av
 from av.container import OutputContainer
 from av.video.reformatter import ColorPrimaries, ColorRange, Colorspace, ColorTrc
 
-from gaffe._base.bitmap import Pixels
 from gaffe._base.diagnostics import Fault
+from gaffe._output.audio import RATE, AudioTrack, Samples
+from gaffe._output.encodings import Encoding
 from gaffe._output.interrupts import uninterrupted
 
 # MP4 counts time in 32-bit ticks.
 _FINEST_RATE = 100_000
-# From six threads x264 splits its look-ahead too, which pays even on two cores. Each thread holds frames.
-_FEWEST_THREADS, _MOST_THREADS = 6, 16
+_FINEST_CLOCK = 2**31 - 1
+_WEBM_HEADER_BYTES = 1024
+_WEBM_DURATION = b"Lavf\x44\x89\x88"  # the name of the writer, then the tag of the duration
 
 
 def even_size(size: tuple[int, int]) -> tuple[int, int]:
@@ -28,63 +33,91 @@ def even_size(size: tuple[int, int]) -> tuple[int, int]:
 
 def write_movie(
     file: BinaryIO,
-    frames: Iterable[Pixels],
+    frames: Iterable[av.VideoFrame],
     size: tuple[int, int],
     fps: Fraction,
-    *,
-    crf: int,
-    preset: str,
-    cores: int,
+    encoding: Encoding,
+    sound: Iterable[Samples] | None,
 ) -> None:
-    """Encodes yuv420p frames of an even `size`. Settings that x264 refuses fail before a frame is asked for.
+    """Settings that the encoder refuses fail before a frame is asked for.
 
     `file` has an absolute name, by which FFmpeg reads it back to move the index to the front.
     """
     rate = max(fps.limit_denominator(_FINEST_RATE), Fraction(1, _FINEST_RATE))
-    options = {"movflags": "+faststart", "movie_timescale": str(rate.numerator)}
-    container = av.open(file, "w", format="mp4", container_options=options)
+    options = _container_options(encoding.container, rate, has_sound=sound is not None)
+    container = av.open(file, "w", format=encoding.container, container_options=options)
+    count = 0
     try:
-        stream = _add_video(container, size, rate, {"crf": str(crf), "preset": preset}, cores)
-        for index, planes in enumerate(frames):
-            frame = av.VideoFrame.from_numpy_buffer(planes, format="yuv420p")
-            frame.pts = index
-            _mux(container, stream.encode(frame))
-        _mux(container, stream.encode(None))
+        video = _add_video(container, size, rate, encoding)
+        audio = None if sound is None else AudioTrack(container, encoding.audio, encoding.audio_options, sound)
+        _start(container, size)
+        for frame in frames:
+            frame.pts, frame.time_base = count, 1 / rate
+            count += 1
+            _mux(container, video.encode(frame))
+            if audio:
+                _mux(container, audio.until(count / rate))
+        _mux(container, video.encode(None))
+        if audio:
+            _mux(container, audio.rest())
     except BaseException:
         with uninterrupted(), suppress(OSError, av.FFmpegError):
             container.close()
         raise
     with uninterrupted():
         container.close()
+    if encoding.container == "webm":
+        _set_webm_duration(file, count / rate)
+
+
+def _set_webm_duration(file: BinaryIO, seconds: Fraction) -> None:
+    """FFmpeg counts in the priming of Opus, which players skip, and so a loop would stall at its end."""
+    file.flush()
+    with Path(file.name).open("rb") as written:
+        header = written.read(_WEBM_HEADER_BYTES)
+    file.seek(header.index(_WEBM_DURATION) + len(_WEBM_DURATION))
+    file.write(struct.pack(">d", 1000 * seconds))
+
+
+def _container_options(container: str, rate: Fraction, *, has_sound: bool) -> dict[str, str]:
+    if container == "webm":
+        return {"fflags": "+bitexact"}  # or each file would get a random identity
+    # The tracks' lengths are rounded to this clock, so it counts both frames and samples where it can.
+    clock = math.lcm(rate.numerator, RATE if has_sound else 1)
+    options = {"movie_timescale": str(clock if clock <= _FINEST_CLOCK else rate.numerator)}
+    return options | ({"movflags": "+faststart"} if container == "mp4" else {})
 
 
 def _add_video(
-    container: OutputContainer, size: tuple[int, int], rate: Fraction, options: dict[str, str], cores: int
+    container: OutputContainer, size: tuple[int, int], rate: Fraction, encoding: Encoding
 ) -> av.VideoStream:
-    stream = container.add_stream("libx264", rate, options)
+    stream = container.add_stream(encoding.video, rate, encoding.video_options)
     assert isinstance(stream, av.VideoStream)
     codec = stream.codec_context
     codec.width, codec.height = size
-    codec.pix_fmt = "yuv420p"
+    codec.pix_fmt = encoding.pixel_format
     codec.color_range = ColorRange.MPEG
     codec.colorspace = Colorspace.ITU709
     codec.color_primaries = ColorPrimaries.BT709
     codec.color_trc = ColorTrc.BT709
-    # PyAV's default, slices, makes the caller wait for each frame; whole frames encode while we draw.
-    codec.thread_type = "FRAME"
-    codec.thread_count = min(max(_FEWEST_THREADS, cores * 3 // 2), _MOST_THREADS)
+    codec.thread_type = encoding.thread_type
+    codec.thread_count = encoding.threads
+    return stream
+
+
+def _start(container: OutputContainer, size: tuple[int, int]) -> None:
     try:
         with uninterrupted():
             container.start_encoding()
     except av.FFmpegError:
         raise Fault(
-            f"x264 cannot encode frames of {size[0]} × {size[1]} with these settings",
+            f"this format cannot hold frames of {size[0]} × {size[1]} with these settings",
             "choose a smaller size or scale, or write a sequence such as `frames/f%04d.png`",
         ) from None
-    return stream
 
 
-def _mux(container: OutputContainer, packets: list[av.Packet[av.VideoStream]]) -> None:
-    # A KeyboardInterrupt raised within FFmpeg's call to our file would be lost.
-    with uninterrupted():
-        container.mux(packets)
+def _mux(container: OutputContainer, packets: Iterable[av.Packet[Any]]) -> None:
+    for packet in packets:
+        # A KeyboardInterrupt raised within FFmpeg's call to our file would be lost.
+        with uninterrupted():
+            container.mux(packet)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -21,6 +22,9 @@ PRESETS = (
     "placebo",
 )
 PICTURE_ENDINGS = (".png", ".jpg", ".jpeg", ".ppm")
+MOVIE_ENDINGS = (".mp4", ".webm", ".mov")
+_LOOP_ENDINGS = (".gif", ".webp", ".apng")
+_CLEAR_ENDINGS = (".webm", ".mov", *_LOOP_ENDINGS, ".png")
 _NUMBER = r"%(0[0-9]{1,3}|)d"
 
 
@@ -30,8 +34,19 @@ class Movie:
 
 
 @dataclass(frozen=True)
-class Gif:
+class Loop:
+    """A GIF, WebP or APNG."""
+
     path: Path
+
+
+@dataclass(frozen=True)
+class Atlas:
+    path: Path
+
+    @property
+    def json_path(self) -> Path:
+        return self.path.with_suffix(".json")
 
 
 @dataclass(frozen=True)
@@ -52,7 +67,7 @@ class Sequence:
         return self.folder / f"{self.before}{str(number).zfill(self.digits)}{self.after}"
 
 
-Target = Movie | Gif | Still | Sequence
+Target = Movie | Loop | Atlas | Still | Sequence
 
 
 def parse_target(path: str | Path) -> Target:
@@ -61,15 +76,15 @@ def parse_target(path: str | Path) -> Target:
     if "\0" in str(path):
         raise Fault("the output is not a file name", "give a name such as `film.mp4`")
     ending = path.suffix.lower()
-    if ending == ".mp4":
+    if ending in MOVIE_ENDINGS:
         return Movie(path)
-    if ending == ".gif":
-        return Gif(path)
+    if ending in _LOOP_ENDINGS:
+        return Loop(path)
     if ending not in PICTURE_ENDINGS:
         cause = f"gaffe does not write `{path.suffix}` files" if ending else "its name has no ending"
         raise Fault(
             f"cannot write `{path}`: {cause}",
-            f"end the name in {listing(['.mp4', '.gif', *PICTURE_ENDINGS])}",
+            f"end the name in {listing([*MOVIE_ENDINGS, *_LOOP_ENDINGS, *PICTURE_ENDINGS])}",
             "for one picture a frame, write a name such as `frames/f%04d.png`",
         )
     match re.split(_NUMBER, path.name):
@@ -83,11 +98,26 @@ def ending_of(target: Target) -> str:
     return (target.path(1) if isinstance(target, Sequence) else target.path).suffix.lower()
 
 
+def paths_of(target: Target, frames: range) -> Iterable[Path]:
+    """Every file that holds a part of these frames."""
+    if isinstance(target, Sequence):
+        return map(target.path, frames)
+    return [target.path, target.json_path] if isinstance(target, Atlas) else [target.path]
+
+
+def captions_path(target: Target) -> Path:
+    """`film.srt` for `film.mp4`, and `take.srt` for `take-%04d.png`."""
+    if not isinstance(target, Sequence):
+        return target.path.with_suffix(".srt")
+    stem = (target.before + target.after.rpartition(".")[0]).strip("-_. ")
+    return target.folder / f"{stem or 'captions'}.srt"
+
+
 def check_transparent(target: Target) -> None:
     """Raises a Fault unless the target's format can hold a clear ground."""
     ending = ending_of(target)
-    if ending not in (".png", ".gif"):
+    if ending not in _CLEAR_ENDINGS:
         raise Fault(
             f"a `{ending}` file cannot be transparent",
-            "write a `.png`, a sequence such as `frames/f%04d.png`, or a `.gif`",
+            f"write a {listing(_CLEAR_ENDINGS)}, or a sequence such as `frames/f%04d.png`",
         )

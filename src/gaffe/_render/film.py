@@ -1,4 +1,4 @@
-"""A job's frames to a movie, a GIF, a still or a sequence. A codec is imported only when it is used."""
+"""A job's frames to the files of any target. A codec is imported only when it is used."""
 
 from __future__ import annotations
 
@@ -6,18 +6,20 @@ from collections.abc import Collection, Iterable, Mapping
 from itertools import chain
 from pathlib import Path
 from types import MappingProxyType
+from typing import TYPE_CHECKING
 
 from gaffe._base.bitmap import Pixels
 from gaffe._base.diagnostics import Fault, listing
 from gaffe._output.destinations import check_destinations, older_frames
 from gaffe._output.staging import Staging
-from gaffe._output.target import Gif, Movie, Sequence, Still, Target, check_transparent, ending_of
-from gaffe._raster import to_yuv420, unpremultiply
+from gaffe._output.target import (MOVIE_ENDINGS, Atlas, Loop, Movie, Sequence, Still, Target, check_transparent, ending_of, paths_of)
+from gaffe._raster import unpremultiply
 from gaffe._render.frames import load_kernels
 from gaffe._render.job import Job, Listener
-from gaffe._render.pipeline import developing, reporting, usable_cores
+from gaffe._render.pipeline import developing, reporting
 
-_PALETTE_SAMPLES = 32
+if TYPE_CHECKING:
+    from gaffe._output.audio import Samples
 
 
 def render(
@@ -27,21 +29,32 @@ def render(
     inputs: Collection[Path],
     listener: Listener,
     extras: Mapping[Path, Iterable[str]] = MappingProxyType({}),
+    sound: Iterable[Samples] | None = None,
 ) -> None:
     """Writes the frames, and `extras` as UTF-8 lines, so that all appear together or none does.
 
+    `sound` is in blocks of n × 2 samples at 48,000 Hz, and lasts as long as the frames.
     Raises a Fault when an output would overwrite one of `inputs`, or the disk or the encoder refuses it.
     """
     _check_fit(job, target)
-    paths = map(target.path, job.frames) if isinstance(target, Sequence) else [target.path]
-    check_destinations(chain(paths, extras), inputs)
+    check_destinations(chain(paths_of(target, job.frames), extras), inputs)
+    if sound is not None and not isinstance(target, Movie):
+        listener.notice(f"a `{ending_of(target)}` file has no sound; {listing(MOVIE_ENDINGS)} would keep it")
     load_kernels(listener)
     with Staging() as staging:
         match target:
             case Movie(path):
-                _render_movie(job, path, staging, listener)
-            case Gif(path):
-                _render_gif(job, path, staging, listener)
+                from gaffe._render.movies import render_movie
+
+                with staging.create(path) as file:
+                    render_movie(job, file, ending_of(target), sound, listener)
+            case Loop(path):
+                from gaffe._render.loops import render_loop
+
+                with staging.create(path) as file:
+                    render_loop(job, file, ending_of(target), listener)
+            case Atlas():
+                _render_atlas(job, target, staging, listener)
             case _:
                 _render_pictures(job, target, staging, listener)
         for path, lines in extras.items():
@@ -64,40 +77,19 @@ def _check_fit(job: Job, target: Target) -> None:
         )
 
 
-def _render_movie(job: Job, path: Path, staging: Staging, listener: Listener) -> None:
-    from gaffe._output.movie import even_size, write_movie
+def _render_atlas(job: Job, target: Atlas, staging: Staging, listener: Listener) -> None:
+    from gaffe._output.atlas import make_atlas, trim
+    from gaffe._output.pictures import write_picture
 
-    size = even_size(job.lens.size)
-    if size != job.lens.size:
-        message = "MP4 needs even sides, so {} × {} becomes {} × {} by repeating the edge"
-        listener.notice(message.format(*job.lens.size, *size))
-    with (
-        staging.create(path) as file,
-        developing(job, map(job.time, job.frames), lambda _, pixels: to_yuv420(pixels)) as planes,
-    ):
-        frames = reporting(planes, len(job.frames), listener)
-        # x264's output depends on its threads, so they follow the machine and not `jobs`.
-        write_movie(file, frames, size, job.fps, crf=job.crf, preset=job.preset, cores=usable_cores())
-
-
-def _render_gif(job: Job, path: Path, staging: Staging, listener: Listener) -> None:
-    from gaffe._output.dither import Dither
-    from gaffe._output.gif import timing, write_gif
-    from gaffe._output.palette import choose_palette, tally
-
-    count = len(job.frames)
-    spread = {step * (count - 1) // (_PALETTE_SAMPLES - 1) for step in range(_PALETTE_SAMPLES)}
-    samples = [job.time(job.frames[index]) for index in sorted(spread)]
-    times = (job.time(job.frames[index]) for index, _ in timing(count, job.fps))
-    delays = (delay for _, delay in timing(count, job.fps))
-    shown = sum(1 for _ in timing(count, job.fps))
-    with staging.create(path) as file:
-        with developing(job, samples, lambda _, pixels: tally(unpremultiply(pixels))) as tallies:
-            colors = choose_palette(tallies)
-        dither = Dither(colors, width=job.lens.size[0])
-        with developing(job, times, lambda _, pixels: dither.indices(unpremultiply(pixels))) as indices:
-            frames = zip(reporting(indices, shown, listener), delays, strict=True)
-            write_gif(file, frames, job.lens.size, colors)
+    if not job.lens.transparent:
+        listener.notice("the sprites keep their background; `--transparent` leaves it out")
+    with staging.create(target.path) as file:
+        with developing(job, map(job.time, job.frames), lambda _, pixels: trim(unpremultiply(pixels))) as cut:
+            frames = zip(job.frames, reporting(cut, len(job.frames), listener), strict=True)
+            sheet, data = make_atlas(frames, job.lens.size, job.fps, target.path)
+        write_picture(file, sheet, ".png", alpha=True)
+    with staging.create(target.json_path) as file:
+        file.write(data)
 
 
 def _render_pictures(job: Job, target: Still | Sequence, staging: Staging, listener: Listener) -> None:

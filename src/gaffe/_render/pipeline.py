@@ -7,8 +7,9 @@ import sys
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from fractions import Fraction
+from functools import partial
 from typing import TypeVar
 
 from gaffe._base.bitmap import Pixels
@@ -18,6 +19,7 @@ from gaffe._output.interrupts import uninterrupted
 from gaffe._render.frames import expose, sub_frames
 from gaffe._render.job import Job, Listener
 
+S = TypeVar("S")
 T = TypeVar("T")
 
 _BYTES_UNDER_WAY = 512 << 20
@@ -25,34 +27,50 @@ _BYTES_UNDER_WAY = 512 << 20
 _BYTES_PER_PIXEL = 8
 
 
-@contextmanager
 def developing(
     job: Job, times: Iterable[Fraction], finish: Callable[[int, Pixels], T]
-) -> Iterator[Iterator[T]]:
+) -> AbstractContextManager[Iterator[T]]:
     """Gives `finish(index, premultiplied pixels)` for each of `times`, in order, worked out in parallel.
 
     A frame equal to the one before is neither drawn nor finished: the earlier result is given again.
     Only a few frames are under way at once, and no thread outlives the block.
     """
+
+    def develop(index: int, layups: list[Layup]) -> T:
+        return finish(index, expose(layups))
+
+    def tasks() -> Iterator[Callable[[], T] | None]:
+        previous = None
+        for index, time in enumerate(times):
+            layups = sub_frames(job, time)
+            digests = [digest(layup) for layup in layups]
+            distinct = layups if len(set(digests)) > 1 else layups[:1]
+            yield None if digests == previous else partial(develop, index, distinct)
+            previous = digests
+
+    return _running(job, tasks())
+
+
+def in_parallel(job: Job, work: Callable[[S], T], items: Iterable[S]) -> AbstractContextManager[Iterator[T]]:
+    """Gives `work(item)` for items about as large as a frame, in order and with few under way at once."""
+    return _running(job, (partial(work, item) for item in items))
+
+
+@contextmanager
+def _running(job: Job, tasks: Iterable[Callable[[], T] | None]) -> Iterator[Iterator[T]]:
+    """The results of the tasks, in order. None stands for the result before it."""
     width, height = job.lens.size
     threads = job.jobs or usable_cores()
     depth = max(1, min(2 * threads, _BYTES_UNDER_WAY // (_BYTES_PER_PIXEL * width * height)))
     pool = ThreadPoolExecutor(min(threads, depth), "gaffe")
 
-    def develop(index: int, layups: list[Layup]) -> T:
-        return finish(index, expose(layups))
-
     def results() -> Iterator[T]:
         under_way: deque[Future[T]] = deque()
-        previous = None
-        for index, time in enumerate(times):
-            layups = sub_frames(job, time)
-            digests = [digest(layup) for layup in layups]
-            if digests != previous:
+        for task in tasks:
+            if task is not None:
                 # A thread that is interrupted as it starts would be unknown to the pool, and not waited for.
                 with uninterrupted():
-                    latest = pool.submit(develop, index, layups if len(set(digests)) > 1 else layups[:1])
-            previous = digests
+                    latest = pool.submit(task)
             under_way.append(latest)
             if len(under_way) == depth:
                 yield under_way.popleft().result()
