@@ -82,6 +82,13 @@ def sliding(index, ground=(250, 249, 247), size=(64, 16)):
     return pixels
 
 
+def ring(index, color=(255, 255, 255), size=(48, 48)):
+    """Soft-edged, on a clear ground; it moves 3 pixels a frame."""
+    y, x = np.mgrid[: size[1], : size[0]]
+    alpha = np.clip(2 - np.abs(np.hypot(x - 16 - 3 * int(index), y - 24) - 11) / 2, 0, 1)
+    return np.rint(alpha[..., np.newaxis] * (*color, 255)).astype(np.uint8)
+
+
 def contents(folder):
     """Everything under a folder, hidden or not: a file's bytes, or False for a folder."""
     return {str(path.relative_to(folder)): path.is_file() and path.read_bytes() for path in folder.rglob("*")}

@@ -3,17 +3,9 @@ from fractions import Fraction
 import av
 import numpy as np
 import pytest
-from PIL import Image, ImageSequence
+from PIL import Image
+from render.decoding import loop_frames
 from render.fake_reels import counting, job_of, plain, sliding, write
-
-
-def decoded(path):
-    with Image.open(path) as gif:
-        assert gif.info["loop"] == 0
-        frames = [
-            (np.array(frame.convert("RGBA")), frame.info["duration"]) for frame in ImageSequence.Iterator(gif)
-        ]
-    return [pixels for pixels, _ in frames], [delay for _, delay in frames]
 
 
 def over_gradient(index):
@@ -27,14 +19,14 @@ def over_gradient(index):
 @pytest.mark.parametrize(("fps", "shown"), [(24, 24), (30, 30), (50, 50), (60, 50), (120, 50)])
 def test_a_second_lasts_a_second(tmp_path, fps, shown):
     write(job_of(counting, fps, fps), tmp_path / "a.gif")
-    frames, delays = decoded(tmp_path / "a.gif")
+    frames, delays = loop_frames(tmp_path / "a.gif")
     assert (len(frames), sum(delays)) == (shown, 1000)
     assert np.allclose(np.cumsum(delays), 1000 * np.arange(1, shown + 1) / shown, atol=5)
 
 
 def test_flat_colours_are_exact_and_only_changes_are_stored(tmp_path):
     write(job_of(sliding, 4), tmp_path / "a.gif")
-    assert np.array_equal(decoded(tmp_path / "a.gif")[0], [sliding(index) for index in range(4)])
+    assert np.array_equal(loop_frames(tmp_path / "a.gif")[0], [sliding(index) for index in range(4)])
     with Image.open(tmp_path / "a.gif") as gif:
         gif.seek(2)
         assert gif.dispose_extent == (8, 4, 24, 12)
@@ -42,12 +34,12 @@ def test_flat_colours_are_exact_and_only_changes_are_stored(tmp_path):
 
 def test_equal_frames_are_merged(tmp_path):
     write(job_of(lambda index: sliding(index // 5), 12, 10), tmp_path / "a.gif")
-    assert decoded(tmp_path / "a.gif")[1] == [500, 500, 200]
+    assert loop_frames(tmp_path / "a.gif")[1] == [500, 500, 200]
 
 
 def test_a_hold_too_long_for_one_delay_is_split(tmp_path):
     write(job_of(lambda _: sliding(0), 2, Fraction(1, 700)), tmp_path / "a.gif")
-    assert sum(decoded(tmp_path / "a.gif")[1]) == 1_400_000
+    assert sum(loop_frames(tmp_path / "a.gif")[1]) == 1_400_000
 
 
 def test_no_earlier_frame_shows_through_a_clear_ground(tmp_path):
@@ -58,18 +50,18 @@ def test_no_earlier_frame_shows_through_a_clear_ground(tmp_path):
     write(job_of(lambda index: film[int(index)], len(film), transparent=True), tmp_path / "a.gif")
     with av.open(tmp_path / "a.gif") as gif:
         by_ffmpeg = [frame.to_ndarray(format="rgba") for frame in gif.decode(video=0)]
-    for frames in (decoded(tmp_path / "a.gif")[0], by_ffmpeg):
+    for frames in (loop_frames(tmp_path / "a.gif")[0], by_ffmpeg):
         assert np.array_equal([frame * (frame[..., 3:] // 255) for frame in frames], film)
 
 
 def test_a_film_with_nothing_in_it_is_clear(tmp_path):
     write(job_of(lambda _: plain((0, 0, 0, 0), (1, 1)), 3, transparent=True), tmp_path / "a.gif")
-    assert decoded(tmp_path / "a.gif")[0][0][0, 0, 3] == 0
+    assert loop_frames(tmp_path / "a.gif")[0][0][0, 0, 3] == 0
 
 
 def test_a_gradient_is_smooth_and_still_beside_exact_flat_colours(tmp_path):
     write(job_of(over_gradient, 6), tmp_path / "a.gif")
-    frames, _ = decoded(tmp_path / "a.gif")
+    frames, _ = loop_frames(tmp_path / "a.gif")
     for index, frame in enumerate(frames):
         wanted = over_gradient(index)
         assert np.array_equal(frame[22:], frames[0][22:])
@@ -82,4 +74,4 @@ def test_a_gradient_is_smooth_and_still_beside_exact_flat_colours(tmp_path):
 def test_a_colour_that_no_sample_saw_is_still_near(tmp_path):
     flash = (30, 200, 90)
     write(job_of(lambda index: plain(flash if index == 1 else (9, 9, 9)), 200), tmp_path / "a.gif")
-    assert np.allclose(decoded(tmp_path / "a.gif")[0][1][..., :3].mean(axis=(0, 1)), flash, atol=6)
+    assert np.allclose(loop_frames(tmp_path / "a.gif")[0][1][..., :3].mean(axis=(0, 1)), flash, atol=6)

@@ -14,6 +14,7 @@ from threading import RLock
 from typing import Any
 
 from gaffe._api import rendering
+from gaffe._api.orders import order_for
 from gaffe._api.production import Production, produce, read_script, script_from
 from gaffe._api.rendering import Options
 from gaffe._base.bitmap import Pixels
@@ -89,6 +90,7 @@ class Film:
         jobs: int | None = None,
         crf: int = 20,
         preset: str = "veryfast",
+        atlas: bool = False,
     ) -> None:
         """Writes what `gaffe render -o path` would. `start` and `end` are `--from` and `--to`, in seconds.
 
@@ -108,9 +110,10 @@ class Film:
                 jobs,
                 crf,
                 preset,
+                atlas,
             )
             target = None if path is None else rendering.target_of(Path(path), options)
-            rendering.render(self._production, target, options, _Logging())
+            order_for(self._production, target, options).write(_Logging())
 
     def __repr__(self) -> str:
         width, height = self.size

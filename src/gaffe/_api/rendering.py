@@ -1,9 +1,8 @@
-"""Turns the options of a render into a Job, and runs it."""
+"""Turns the options of a render into a Job."""
 
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from pathlib import Path
@@ -12,12 +11,10 @@ from gaffe._api.production import Production
 from gaffe._base import limits
 from gaffe._base.diagnostics import Fault, ScriptError, WrongCall, listing
 from gaffe._base.times import When, frame_count, frame_rate, seconds_text
-from gaffe._counted.listings import shot_lines
-from gaffe._counted.reel import CountedReel
 from gaffe._layup.excerpt import Excerpt
 from gaffe._layup.reel import Lens
-from gaffe._output.target import PRESETS, Movie, Sequence, Still, Target, check_transparent, parse_target
-from gaffe._render.job import Job, Listener
+from gaffe._output.target import PRESETS, Atlas, Still, Target, check_transparent, ending_of, parse_target
+from gaffe._render.job import Job
 
 _MOST_SUB_FRAMES = 64
 _MOST_JOBS = 1024
@@ -36,6 +33,7 @@ class Options:
     jobs: int | None = None
     crf: int = 20
     preset: str = "veryfast"
+    atlas: bool = False
 
     def __post_init__(self) -> None:
         ranges = {"motion blur": (self.motion_blur, 1, _MOST_SUB_FRAMES), "crf": (self.crf, 0, 51)}
@@ -52,6 +50,8 @@ class Options:
             raise WrongCall(
                 "`--at` takes one time, and `--from` and `--to` a stretch", "give one or the other"
             )
+        if self.at and self.atlas:
+            raise WrongCall("`--at` makes one still, and `--atlas` packs many", "give one or the other")
 
 
 def duration_of(production: Production, options: Options) -> Fraction:
@@ -137,42 +137,11 @@ def target_of(path: str | Path, options: Options) -> Target:
         raise WrongCall(fault.message, *fault.hints) from None
     if options.at and not isinstance(target, Still):
         raise WrongCall("`--at` makes one still", "name a picture, such as `-o still.png`")
-    return target
-
-
-def render(production: Production, target: Target | None, options: Options, listener: Listener) -> list[Path]:
-    """With no target, writes what the script's prefix names. Gives the first and last file written."""
-    from gaffe._render.film import render as write
-
-    prefix, reel = production.score.prefix, production.reel
-    target = target or (Still(Path(f"{prefix or 'still'}.png")) if options.at else None)
-    if isinstance(target, Still) and (options.at or not duration_of(production, options)):
-        job = still_job(
-            production, options, time_in_film(options.at or When(Fraction(0)), production, options)
-        )
-    else:
-        job = film_job(production, options)
-    if isinstance(target, Still) and len(job.frames) > 1:
-        sequence = target.path.with_stem(f"{target.path.stem}%04d")
-        message = f"`{target.path}` holds one picture, but the film has {len(job.frames)} frames"
-        raise WrongCall(message, f"choose one with `--at 0s`, or write a sequence: `{sequence}`")
-    extras: dict[Path, Iterable[str]] = {}
-    if target is None and isinstance(reel, CountedReel):
-        target = frames = Sequence(Path(), prefix, max(4, len(str(job.frames[-1]))), ".ppm")
-        warnings = production.report.diagnostics
-        extras[Path(f"{prefix}.lst")] = shot_lines(
-            reel, job.frames, job.lens.size, job.fps, lambda number: frames.path(number).name, warnings
-        )
-    target = target or Movie(Path(f"{prefix or 'film'}.mp4"))
-    if options.transparent:
-        target_of(target.path(1) if isinstance(target, Sequence) else target.path, replace(options, at=None))
-    write(job, target, inputs=production.files.inputs, listener=listener, extras=extras)
-    ends = (
-        [target.path(job.frames[0]), target.path(job.frames[-1])]
-        if isinstance(target, Sequence)
-        else [target.path]
-    )
-    return list(dict.fromkeys(ends))
+    if not options.atlas:
+        return target
+    if not isinstance(target, Still) or ending_of(target) != ".png":
+        raise WrongCall("an atlas is one `.png`, with a `.json` beside it", "name it like `-o walk.png`")
+    return Atlas(target.path)
 
 
 def _rate(production: Production, options: Options) -> Fraction:

@@ -3,17 +3,22 @@
 from __future__ import annotations
 
 import shlex
+import sys
 from contextlib import closing
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from gaffe._base.diagnostics import WrongCall, printable
+from gaffe._base.files import Files
 from gaffe._base.times import When
 from gaffe._cli import options
-from gaffe._cli.terminal import Onlooker, say
+from gaffe._cli.terminal import Onlooker, say, show
 from gaffe._output.target import PICTURE_ENDINGS
+
+if TYPE_CHECKING:
+    from gaffe._api.rendering import Options
 
 _Params = tuple[tuple[str, str], ...]
 
@@ -24,34 +29,82 @@ _Params = tuple[tuple[str, str], ...]
     "-o",
     "--output",
     metavar="PATH",
-    help="film.mp4, film.gif, still.png, or frames/f%04d.png (or .ppm, .jpg).",
+    help="film.mp4 (or .webm, .mov, .gif, .webp, .apng), still.png, or frames/f%04d.png (or .ppm, .jpg).",
 )
 @options.time_option("--at", help="Writes one still, of this time.")
 @options.start
 @options.end
 @options.length
 @options.params
+@click.option("--each", "table", metavar="TABLE.csv", help="One film a row; {column} in -o names each.")
 @options.scale
 @options.fps
 @options.transparent
+@click.option("--atlas", is_flag=True, help="Packs the frames into one PNG, with JSON for Phaser or PixiJS.")
 @click.option("--motion-blur", type=int, default=1, metavar="N", help="Averages N sub-frames for each frame.")
 @click.option(
-    "--crf", type=int, default=20, metavar="N", help="x264's quality; lower is better. 20 by default."
+    "--crf", type=int, default=20, metavar="N", help="MP4 and WebM quality; lower is better. 20 by default."
 )
 @click.option("--preset", default="veryfast", metavar="NAME", help="x264's preset; veryfast by default.")
 @options.jobs
-def render(script: str | None, output: str | None, params: _Params, **chosen: Any) -> None:
+def render(script: str | None, output: str | None, table: str | None, params: _Params, **chosen: Any) -> None:
     """Renders SCRIPT, or standard input.
 
     With no -o, a counted script writes PPM frames and a .lst, and a timed one an MP4, named by its prefix.
     """
     from gaffe._api import rendering
+    from gaffe._api.orders import order_for
 
     settings = rendering.Options(**chosen)
+    if table is not None:
+        sys.exit(_render_each(script, output, Path(table), params, settings))
     target = None if output is None else rendering.target_of(output, settings)
     with options.opened(script, params) as production, closing(Onlooker()) as onlooker:
-        written = rendering.render(production, target, settings, onlooker)
-    click.echo(printable(" ... ".join(map(str, written))))
+        written = order_for(production, target, settings).write(onlooker)
+    _print_written(written)
+
+
+def _render_each(
+    script: str | None, output: str | None, table: Path, params: _Params, settings: Options
+) -> int:
+    """Gives the exit status."""
+    from gaffe._api.each import Series
+    from gaffe._api.naming import Template
+    from gaffe._api.production import read_script
+
+    template, files = None if output is None else Template.parse(output, settings), Files()
+    source = read_script(None if script is None or script == "-" else Path(script), files)
+    series = Series(source, files, dict(params), table, template)
+    show(series.warnings)
+    bad, shown = 0, set[str]()
+    with closing(_OnceOnlooker()) as onlooker:
+        for outcome in series.render(settings, onlooker):
+            onlooker.close()
+            show(each for each in outcome.diagnostics if str(each) not in shown)
+            shown.update(map(str, outcome.diagnostics))
+            if outcome.written:
+                _print_written(outcome.written)
+            bad += not outcome.written
+    if bad:
+        say("note", f"no film was written for {bad} of the table's {len(series)} rows")
+    return int(bad > 0)
+
+
+class _OnceOnlooker(Onlooker):
+    """Does not repeat a notice for each row."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._said: set[str] = set()
+
+    def notice(self, text: str) -> None:
+        if text not in self._said:
+            self._said.add(text)
+            super().notice(text)
+
+
+def _print_written(paths: list[Path]) -> None:
+    click.echo(printable(" ... ".join(map(str, paths))))
 
 
 @click.command()

@@ -34,6 +34,8 @@ def encoding_for(ending: str, *, alpha: bool, crf: int, preset: str, cores: int)
     threads, yuv = min(cores, _MOST_THREADS), "yuva" if alpha else "yuv"
     if ending == ".webm":
         options = {"crf": str(crf + _VP9_CRF_STEP), "b": "0", "cpu-used": "5", "row-mt": "1"}
-        return Encoding("webm", "libvpx-vp9", f"{yuv}420p", options, "SLICE", threads, "libopus", {"b": "128k"})
+        return Encoding(
+            "webm", "libvpx-vp9", f"{yuv}420p", options, "SLICE", threads, "libopus", {"b": "128k"}
+        )
     options = {"profile": "4444", "vendor": "apl0", "qscale": "2"}
     return Encoding("mov", "prores_ks", f"{yuv}444p10le", options, "SLICE", threads, "pcm_s24le", {})

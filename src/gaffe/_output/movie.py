@@ -49,7 +49,9 @@ def write_movie(
     count = 0
     try:
         video = _add_video(container, size, rate, encoding)
-        audio = None if sound is None else AudioTrack(container, encoding.audio, encoding.audio_options, sound)
+        audio = (
+            None if sound is None else AudioTrack(container, encoding.audio, encoding.audio_options, sound)
+        )
         _start(container, size)
         for frame in frames:
             frame.pts, frame.time_base = count, 1 / rate

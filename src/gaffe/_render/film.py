@@ -12,7 +12,18 @@ from gaffe._base.bitmap import Pixels
 from gaffe._base.diagnostics import Fault, listing
 from gaffe._output.destinations import check_destinations, older_frames
 from gaffe._output.staging import Staging
-from gaffe._output.target import (MOVIE_ENDINGS, Atlas, Loop, Movie, Sequence, Still, Target, check_transparent, ending_of, paths_of)
+from gaffe._output.target import (
+    MOVIE_ENDINGS,
+    Atlas,
+    Loop,
+    Movie,
+    Sequence,
+    Still,
+    Target,
+    check_transparent,
+    ending_of,
+    paths_of,
+)
 from gaffe._raster import unpremultiply
 from gaffe._render.frames import load_kernels
 from gaffe._render.job import Job, Listener

@@ -1,0 +1,160 @@
+"""One film for each row of a table."""
+
+from __future__ import annotations
+
+import unicodedata
+from collections import deque
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+from gaffe._api.casting import Casting
+from gaffe._api.naming import Template
+from gaffe._api.orders import order_for
+from gaffe._api.production import Production, produce
+from gaffe._api.rendering import Options
+from gaffe._api.table import Row, read_table
+from gaffe._base.diagnostics import Diagnostic, Fault, Report, ScriptError, WrongCall
+from gaffe._base.files import Files
+from gaffe._base.source import Source, Span
+from gaffe._output.destinations import destination
+from gaffe._render.job import Listener
+from gaffe._score.expressions import Constant
+from gaffe._syntax import tree
+from gaffe._syntax.parser import parse_script
+
+_WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods", ".numbers")
+# Pictures that only some rows use are kept until this many other rows have brought their own.
+_ROWS_KEPT_LOADED = 8
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """Of one row: the first and last file that it wrote, or none if it is bad, and what there is to say."""
+
+    written: list[Path]
+    diagnostics: list[Diagnostic]
+
+
+class Series:
+    """The films of a script and a table. Raises ScriptError for a fault that would spoil every row."""
+
+    def __init__(
+        self, script: Source, files: Files, params: Mapping[str, str], table: Path, template: Template | None
+    ) -> None:
+        self._script, self._files, self._params, self._template = script, files, params, template
+        self._loaded: dict[object, Any] = {}
+        self._loaded_lately: deque[list[object]] = deque()
+        self._writer_of: dict[str, int] = {}
+        pilot = produce(script, files, params, self._loaded)
+        self._definitions = _params_of(script)
+        defaults = {name: _value_of(name, pilot) for name in self._definitions}
+        named, report = template.columns if template else [], Report()
+        with report.catching(Span(Source(str(table), ""))):
+            if table.suffix.lower() in _WORKBOOKS:
+                raise Fault("this is a workbook, not a table in plain text", "save its sheet as CSV")
+            self._table = read_table(files.read_source(table), list(dict.fromkeys([*defaults, *named])))
+            self._casting = Casting(self._table, defaults, named)
+            self._casting.warn_of_unused(report)
+        report.raise_errors()
+        self.warnings = report.diagnostics
+        if template and not named and len(self) > 1:
+            column = next(cell.text for cell in self._table.header.cells if cell.text)
+            message = f"all {len(self)} rows would be written to the same output"
+            raise WrongCall(message, f"name it after a column: `-o 'out/{{{column}}}.mp4'`")
+
+    def __len__(self) -> int:
+        return len(self._table.rows)
+
+    def render(self, options: Options, listener: Listener) -> Iterator[Outcome]:
+        """A bad row does not stop the others."""
+        self._find_inputs()
+        for row in self._table.rows:
+            try:
+                yield self._render(row, options, listener)
+            except Fault as fault:
+                yield Outcome([], [_of_row(row, fault.diagnostic(row.span))])
+            except ScriptError as error:
+                yield Outcome([], [self._blame(row, each) for each in error.diagnostics])
+
+    def _find_inputs(self) -> None:
+        """No row may overwrite what a later one reads, even one that turns out to be bad."""
+        for row in self._table.rows:
+            try:
+                self._produce(row)
+            except (Fault, ScriptError):
+                for cell in row.cells:
+                    with suppress(Fault):
+                        self._files.inputs.add(
+                            self._files.find(cell.text, self._script.folder, lambda _: None)
+                        )
+
+    def _render(self, row: Row, options: Options, listener: Listener) -> Outcome:
+        production = self._produce(row)
+        target = self._template.target(self._casting.names(row)) if self._template else None
+        order = order_for(production, target, options)
+        # Many disks take names that differ only in letter case for one.
+        places = {
+            unicodedata.normalize("NFC", str(destination(path))).casefold(): path for path in order.paths
+        }
+        for place, path in places.items():
+            if place in self._writer_of:
+                message = f"`{path}` is also the output of row {self._writer_of[place]}"
+                raise Fault(message, "put a `{column}` that tells them apart into `-o`")
+        self._writer_of.update(dict.fromkeys(places, row.number))
+        written = order.write(listener)
+        return Outcome(written, [*self._doubts(row), *production.report.diagnostics])
+
+    def _produce(self, row: Row) -> Production:
+        self._table.check(row)
+        params, known = {**self._params, **self._casting.params(row)}, len(self._loaded)
+        try:
+            return produce(self._script, self._files, params, self._loaded)
+        finally:
+            if len(self._loaded) > known:
+                self._loaded_lately.append(list(islice(self._loaded, known, None)))
+            if len(self._loaded_lately) > _ROWS_KEPT_LOADED:
+                for key in self._loaded_lately.popleft():
+                    del self._loaded[key]
+
+    def _doubts(self, row: Row) -> Iterator[Diagnostic]:
+        if len(row.cells) < self._table.width:
+            fault = Fault(
+                f"it fills {len(row.cells)} of the {self._table.width} columns; the rest count as empty",
+                "add the separators that it lacks, or take the row out if it is only a remark",
+            )
+            yield _of_row(row, fault.diagnostic(row.span, "warning"))
+
+    def _blame(self, row: Row, diagnostic: Diagnostic) -> Diagnostic:
+        """Moves an error of the script to the cell that it is about, or else to the row."""
+        if diagnostic.severity != "error":
+            return diagnostic
+        span, place = diagnostic._span, row.span
+        for name, cell in self._casting.cells(row).items():
+            definition = self._definitions[name]
+            if span.text == name or (
+                span.source is self._script and definition.start <= span.start < definition.end
+            ):
+                place = cell.span
+        return _of_row(row, replace(diagnostic, _span=place, hints=(*diagnostic.hints, f"found at {span}")))
+
+
+def _of_row(row: Row, diagnostic: Diagnostic) -> Diagnostic:
+    return replace(diagnostic, message=f"row {row.number}: {diagnostic.message}")
+
+
+def _params_of(script: Source) -> dict[str, Span]:
+    return {
+        each.name.text: each.span
+        for each in parse_script(script, Report()).statements
+        if isinstance(each, tree.Definition) and each.keyword == "param"
+    }
+
+
+def _value_of(param: str, production: Production) -> Constant:
+    value = production.compiled.expression(Source(param, param))
+    assert isinstance(value, Constant)
+    return value

@@ -1,0 +1,74 @@
+"""All the files that one render writes, and what goes into them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from fractions import Fraction
+from pathlib import Path
+
+from gaffe._api.production import Production
+from gaffe._api.rendering import Options, duration_of, film_job, still_job, target_of, time_in_film
+from gaffe._base.diagnostics import WrongCall
+from gaffe._base.times import When
+from gaffe._counted.listings import shot_lines
+from gaffe._counted.reel import CountedReel
+from gaffe._output.target import Sequence, Still, Target, paths_of
+from gaffe._render.job import Job, Listener
+
+
+@dataclass(frozen=True)
+class Order:
+    """`extras` are text files, by their lines. It can be written once."""
+
+    production: Production
+    job: Job
+    target: Target
+    extras: dict[Path, Iterable[str]]
+
+    @property
+    def paths(self) -> list[Path]:
+        return [*paths_of(self.target, self.job.frames), *self.extras]
+
+    def write(self, listener: Listener) -> list[Path]:
+        """Gives the film's file, or the first and last of a sequence."""
+        from gaffe._render.film import render
+
+        job, target = self.job, self.target
+        render(job, target, inputs=self.production.files.inputs, listener=listener, extras=self.extras)
+        if isinstance(target, Sequence):
+            return list(dict.fromkeys([target.path(job.frames[0]), target.path(job.frames[-1])]))
+        return [target.path]
+
+
+def order_for(production: Production, target: Target | None, options: Options) -> Order:
+    """With no target, the script's prefix names the files."""
+    prefix, reel = production.score.prefix, production.reel
+    if target is None and (options.at or options.atlas):
+        target = target_of(f"{prefix or ('still' if options.at else 'atlas')}.png", options)
+    if isinstance(target, Still):
+        return Order(production, _job_of_still(production, target, options), target, {})
+    job = film_job(production, options)
+    extras: dict[Path, Iterable[str]] = {}
+    if target is None and isinstance(reel, CountedReel):
+        target = frames = Sequence(Path(), prefix, max(4, len(str(job.frames[-1]))), ".ppm")
+        target_of("f%04d.ppm", options)  # refuses `--transparent`
+        warnings = production.report.diagnostics
+        extras[Path(f"{prefix}.lst")] = shot_lines(
+            reel, job.frames, job.lens.size, job.fps, lambda number: frames.path(number).name, warnings
+        )
+    target = target or target_of(f"{prefix or 'film'}.mp4", options)
+    return Order(production, job, target, extras)
+
+
+def _job_of_still(production: Production, target: Still, options: Options) -> Job:
+    if options.at or not duration_of(production, options):
+        time = time_in_film(options.at or When(Fraction(0)), production, options)
+        return still_job(production, options, time)
+    job = film_job(production, options)
+    if len(job.frames) > 1:
+        sequence = target.path.with_stem(f"{target.path.stem}%04d")
+        message = f"`{target.path}` holds one picture, but the film has {len(job.frames)} frames"
+        hint = f"choose one with `--at 0s`, or write a sequence: `{sequence}`"
+        raise WrongCall(message, hint, "`--atlas` packs them all into a sprite sheet")
+    return job
