@@ -70,6 +70,15 @@ def test_a_figure_that_lingers_is_not_taken_for_scenery(tmp_path):
     assert np.array_equal(onion[8, 2], np.round(0.8 * np.array([250, 249, 247]) + (51, 0, 0)))
 
 
+def test_the_last_pose_is_on_top_where_it_rests_on_an_earlier_one(tmp_path):
+    def paint(index):
+        pixels = plain((255, 255, 255), (64, 16))
+        pixels[4:12, :8] = (0, 0, 255, 255) if index < 3 else (255, 0, 0, 255)
+        return pixels
+
+    assert sheet(tmp_path / "a.png", job_of(paint, 12), [0, 11], onion=True)[8, 2].tolist() == [255, 0, 0]
+
+
 def test_a_sheet_is_a_picture_and_spares_the_inputs(tmp_path):
     with pytest.raises(Fault, match="one picture"):
         sheet(tmp_path / "a.mp4", job_of(sliding), [0])

@@ -16,17 +16,19 @@ from gaffe._api.naming import Template
 from gaffe._api.orders import order_for
 from gaffe._api.production import Production, produce
 from gaffe._api.rendering import Options
-from gaffe._api.table import Row, read_table
+from gaffe._api.table import Row, folded, read_table
 from gaffe._base.diagnostics import Diagnostic, Fault, Report, ScriptError, WrongCall
 from gaffe._base.files import Files
 from gaffe._base.source import Source, Span
 from gaffe._output.destinations import destination
 from gaffe._render.job import Listener
 from gaffe._score.expressions import Constant
+from gaffe._stage.events import Log
 from gaffe._syntax import tree
 from gaffe._syntax.parser import parse_script
 
 _WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods", ".numbers")
+_TOTALS = ("total", "totals", "grandtotal", "sum")
 # Pictures that only some rows use are kept until this many other rows have brought their own.
 _ROWS_KEPT_LOADED = 8
 
@@ -43,9 +45,16 @@ class Series:
     """The films of a script and a table. Raises ScriptError for a fault that would spoil every row."""
 
     def __init__(
-        self, script: Source, files: Files, params: Mapping[str, str], table: Path, template: Template | None
+        self,
+        script: Source,
+        files: Files,
+        params: Mapping[str, str],
+        table: Path,
+        template: Template | None,
+        log: Log,
     ) -> None:
         self._script, self._files, self._params, self._template = script, files, params, template
+        self._log = log
         self._loaded: dict[object, Any] = {}
         self._loaded_lately: deque[list[object]] = deque()
         self._writer_of: dict[str, int] = {}
@@ -110,21 +119,26 @@ class Series:
 
     def _produce(self, row: Row) -> Production:
         self._table.check(row)
+        if len(self._loaded_lately) > _ROWS_KEPT_LOADED:
+            for key in self._loaded_lately.popleft():
+                del self._loaded[key]
         params, known = {**self._params, **self._casting.params(row)}, len(self._loaded)
         try:
-            return produce(self._script, self._files, params, self._loaded)
+            return produce(self._script, self._files, params, self._loaded, self._log)
         finally:
             if len(self._loaded) > known:
                 self._loaded_lately.append(list(islice(self._loaded, known, None)))
-            if len(self._loaded_lately) > _ROWS_KEPT_LOADED:
-                for key in self._loaded_lately.popleft():
-                    del self._loaded[key]
 
     def _doubts(self, row: Row) -> Iterator[Diagnostic]:
         if len(row.cells) < self._table.width:
             fault = Fault(
                 f"it fills {len(row.cells)} of the {self._table.width} columns; the rest count as empty",
                 "add the separators that it lacks, or take the row out if it is only a remark",
+            )
+            yield _of_row(row, fault.diagnostic(row.span, "warning"))
+        if row is self._table.rows[-1] and folded(row.cells[0].text).rstrip(":") in _TOTALS:
+            fault = Fault(
+                "this looks like a row of totals, but it has a film too", "take it out of the table"
             )
             yield _of_row(row, fault.diagnostic(row.span, "warning"))
 

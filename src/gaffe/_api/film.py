@@ -11,7 +11,7 @@ from os import PathLike
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from threading import RLock
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from gaffe._api import rendering
 from gaffe._api.orders import order_for
@@ -21,7 +21,11 @@ from gaffe._base.bitmap import Pixels
 from gaffe._base.diagnostics import Diagnostic, Fault, WrongCall
 from gaffe._base.files import Files
 from gaffe._base.times import When, exact, frame_count
+from gaffe._layup.reel import Lens
 from gaffe._render.job import Listener
+
+if TYPE_CHECKING:
+    from gaffe._api.show import Show
 
 _NOTEBOOK_WIDTH = 960
 _log = logging.getLogger("gaffe")
@@ -114,6 +118,12 @@ class Film:
             )
             target = None if path is None else rendering.target_of(Path(path), options)
             order_for(self._production, target, options).write(_Logging())
+
+    def start(self) -> Show:
+        """A show at the time 0, which a game's own loop drives. Each call gives a new one."""
+        from gaffe._api.show import Show
+
+        return Show(self._production, Lens(self.size))
 
     def __repr__(self) -> str:
         width, height = self.size

@@ -15,8 +15,8 @@ from gaffe._base.source import Source, Span
 _SEPARATORS = ",;\t|"
 _SEPARATOR_LINE = re.compile(r'"?sep=([^\n"])"?[,;\t ]*\n', re.IGNORECASE)
 _HEADER_WITHIN_ROWS = 50
-# Around a cell's text: spaces, also of no width, a byte-order mark, and the end-of-file mark of DOS.
-_PADDING = " \t\n\xa0\u200b\ufeff\x1a"
+# Around a cell's text: spaces, also of no width, a byte-order mark, and what old exports fill up or end with.
+_PADDING = " \t\n\xa0\u200b\ufeff\0\x1a"
 
 
 class Cell(NamedTuple):

@@ -46,8 +46,11 @@ _Params = tuple[tuple[str, str], ...]
     "--crf", type=int, default=20, metavar="N", help="MP4 and WebM quality; lower is better. 20 by default."
 )
 @click.option("--preset", default="veryfast", metavar="NAME", help="x264's preset; veryfast by default.")
+@options.input_log
 @options.jobs
-def render(script: str | None, output: str | None, table: str | None, params: _Params, **chosen: Any) -> None:
+def render(
+    script: str | None, output: str | None, table: str | None, params: _Params, log: str | None, **chosen: Any
+) -> None:
     """Renders SCRIPT, or standard input.
 
     With no -o, a counted script writes PPM frames and a .lst, and a timed one an MP4, named by its prefix.
@@ -57,24 +60,27 @@ def render(script: str | None, output: str | None, table: str | None, params: _P
 
     settings = rendering.Options(**chosen)
     if table is not None:
-        sys.exit(_render_each(script, output, Path(table), params, settings))
+        sys.exit(_render_each(script, output, Path(table), params, log, settings))
     target = None if output is None else rendering.target_of(output, settings)
-    with options.opened(script, params) as production, closing(Onlooker()) as onlooker:
+    with options.opened(script, params, log) as production, closing(Onlooker()) as onlooker:
         written = order_for(production, target, settings).write(onlooker)
     _print_written(written)
 
 
 def _render_each(
-    script: str | None, output: str | None, table: Path, params: _Params, settings: Options
+    script: str | None, output: str | None, table: Path, params: _Params, log: str | None, settings: Options
 ) -> int:
     """Gives the exit status."""
     from gaffe._api.each import Series
+    from gaffe._api.input_logs import load_log
     from gaffe._api.naming import Template
     from gaffe._api.production import read_script
 
     template, files = None if output is None else Template.parse(output, settings), Files()
     source = read_script(None if script is None or script == "-" else Path(script), files)
-    series = Series(source, files, dict(params), table, template)
+    series = Series(
+        source, files, dict(params), table, template, () if log is None else load_log(Path(log), files)
+    )
     show(series.warnings)
     bad, shown = 0, set[str]()
     with closing(_OnceOnlooker()) as onlooker:
@@ -127,11 +133,13 @@ def _print_written(paths: list[Path]) -> None:
 @options.scale
 @options.fps
 @options.transparent
+@options.input_log
 @options.jobs
 def sheet(
     script: str | None,
     output: str | None,
     params: _Params,
+    log: str | None,
     onion: bool,
     count: int,
     times: list[When] | None,
@@ -142,7 +150,7 @@ def sheet(
     from gaffe._render.sheet import contact_sheet
 
     settings = rendering.Options(**chosen)
-    with options.opened(script, params) as production, closing(Onlooker()) as onlooker:
+    with options.opened(script, params, log) as production, closing(Onlooker()) as onlooker:
         job, moments = rendering.sheet_job(production, settings, times, count)
         path = Path(output or f"{production.score.prefix}-sheet.png")
         if path.suffix.lower() not in PICTURE_ENDINGS:

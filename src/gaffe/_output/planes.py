@@ -16,8 +16,12 @@ def frame_420(yuv: Pixels, size: tuple[int, int], alpha: Pixels | None = None) -
     if alpha is None and size == (width, height):
         return av.VideoFrame.from_numpy_buffer(yuv, format="yuv420p")
     frame = av.VideoFrame(*size, "yuv420p" if alpha is None else "yuva420p")
-    sources = [yuv[:height], *yuv[height:].reshape(2, height // 2, width // 2), alpha]
-    for plane, source in zip(frame.planes, sources, strict=False):
+    sources = [
+        yuv[:height],
+        *yuv[height:].reshape(2, height // 2, width // 2),
+        *([] if alpha is None else [alpha]),
+    ]
+    for plane, source in zip(frame.planes, sources, strict=True):
         rows = np.frombuffer(memoryview(plane), np.uint8).reshape(plane.height, -1)
         rows[:, : plane.width] = source[: plane.height, : plane.width]
     return frame

@@ -24,6 +24,9 @@ def clean_plate(frames: list[Pixels]) -> Pixels:
     if counts.max() >= _GROUND_SHARE * plate.size:
         ground = colors[counts.argmax()]
         plate[(stack == ground).any(axis=0)] = ground
+        # Where it comes to rest on something else that moves, its colours tell: no steady pixel has them.
+        steady = plate[(stack == plate).all(axis=0)]
+        plate[(plate != frames[0].view("<u4")[..., 0]) & ~np.isin(plate, steady)] = ground
     pixels: Pixels = plate[..., np.newaxis].view(np.uint8)
     return pixels
 

@@ -1,0 +1,137 @@
+import csv
+import io
+from pathlib import Path
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from gaffe._api.cells import decimal_mark, setting
+from gaffe._api.naming import Template
+from gaffe._api.rendering import Options
+from gaffe._api.table import read_table
+from gaffe._base.diagnostics import Fault, WrongCall
+from gaffe._base.files import Files
+from gaffe._base.source import Source
+from gaffe._output.target import Sequence, Still
+from gaffe._score import types
+
+CLEAN = 'First Name,Age,Note\nZoé,5,"a, b; ""c""\nd"\nOskar,12,\n'
+SEMICOLONS = 'First Name;Age;Note\nZoé;5;"a, b; ""c""\nd"\nOskar;12;\n'
+SAVED = {
+    "clean": CLEAN.encode(),
+    "windows": CLEAN.replace("\n", "\r\n").encode("cp1252"),
+    "old mac": CLEAN.replace("\n", "\r").encode(),
+    "bom, no last line end": CLEAN.rstrip().encode("utf-8-sig"),
+    "semicolons": SEMICOLONS.encode(),
+    "tabs in utf-16": 'First Name\tAge\tNote\r\nZoé\t5\t"a, b; ""c""\nd"\r\nOskar\t12\t\r\n'.encode("utf-16"),
+    "sep line": f"sep=;\n{SEMICOLONS}".encode(),
+    "title": f"Guests, by age;;\n\n{SEMICOLONS}".encode(),
+    "title that is a param": f"Age\n{CLEAN}".encode(),
+    "blank rows": f"\n,,\n{CLEAN},,\n \n".encode(),
+    "header again": CLEAN.replace("Oskar", "First Name,Age,Note\nOskar").encode(),
+    "spaces": 'first_name , AGE , note\n Zoé , 5 , "a, b; ""c""\nd" \nOskar, ="12", \n'.encode(),
+}
+
+
+def texts(table):
+    return [[cell.text for cell in row.cells] for row in table.rows]
+
+
+@pytest.mark.parametrize("way", SAVED)
+def test_a_table_reads_the_same_however_it_was_saved(tmp_path, way):
+    (tmp_path / "t.csv").write_bytes(SAVED[way])
+    table = read_table(Files().read_source(tmp_path / "t.csv"), ["firstName", "age"])
+    assert texts(table) == [["Zoé", "5", 'a, b; "c"\nd'], ["Oskar", "12", ""]]
+
+
+@given(
+    st.lists(st.lists(st.text('x ,;\t|"=\n').map(str.strip), min_size=2, max_size=2).filter(any), min_size=1),
+    st.sampled_from(",;\t|"),
+    st.sampled_from([csv.QUOTE_MINIMAL, csv.QUOTE_ALL]),
+)
+def test_what_the_csv_module_writes_is_read_back(rows, separator, quoting):
+    text = io.StringIO()
+    csv.writer(text, delimiter=separator, quoting=quoting, lineterminator="\n").writerows([["a", "b"], *rows])
+    assert texts(read_table(Source("t", text.getvalue()), ["a"])) == rows
+
+
+@pytest.mark.parametrize(
+    ("line", "marked"), [('"Mira,5', '"Mira'), ("Mira,1,5", "5"), ('"M" ira,5', '"M" ira')]
+)
+def test_a_row_whose_cells_may_have_slipped_is_refused_alone(line, marked):
+    table = read_table(Source("t", f'name,age\n{line}\n"Oskar",3\n'), ["name"])
+    with pytest.raises(Fault) as caught:
+        table.check(table.rows[0])
+    assert caught.value.span.text == marked
+    assert texts(table)[1] == ["Oskar", "3"]
+
+
+def number(text, *others, separator=";", kind=types.NUMBER):
+    return setting(text, kind, decimal_mark([text, *others], separator))
+
+
+@pytest.mark.parametrize(
+    ("cells", "read"),
+    [
+        (["1,5"], "1.5"),
+        (["1.5"], "1.5"),
+        (["0,125"], "0.125"),
+        (["1,250", "2,5"], "1.250"),
+        (["1.234,5"], "1234.5"),
+        (["1,234,567"], "1234567"),
+        (["1\xa0234"], "1234"),
+        (["\u22122,5E-03"], "-2.5E-03"),
+        (["12,5 %"], "12.5%"),
+        (["1,5 s"], "1.5s"),
+        (["30°"], "30deg"),
+    ],
+)
+def test_numbers_are_read_with_either_decimal_mark(cells, read):
+    assert number(*cells) == read
+
+
+@pytest.mark.parametrize("cells", [["1,250"], ["1.250"], ["1.250", "2,5"], ["1,250", "2,5", "2.5"]])
+def test_a_number_with_two_readings_is_refused(cells):
+    with pytest.raises(Fault, match=r"could be 1\.250 or 1250"):
+        number(*cells)
+
+
+def test_between_commas_a_point_is_a_decimal_point():
+    assert number("1.250", separator=",") == "1.250"
+
+
+@pytest.mark.parametrize("text", ["2030-01-02", "1/2", "(5)", "1.2.3", "1 2", ".", "NaN", "#DIV/0!", "$5"])
+def test_what_only_looks_like_a_number_is_refused(text):
+    with pytest.raises(Fault):
+        number(text)
+
+
+def test_truth_is_read_as_spreadsheets_write_it():
+    assert [setting(text, types.TRUTH, None) for text in ("TRUE", "Falsch", "yes", "0")] == [
+        "true",
+        "false",
+    ] * 2
+    with pytest.raises(Fault, match="neither"):
+        setting("maybe", types.TRUTH, None)
+
+
+@given(st.text() | st.text("./\\%d04: \0~{}"))
+def test_no_value_leaves_the_folder_or_changes_the_kind_of_output(value):
+    still = Template.parse("out/{a}/100%{a}.png", Options()).target([value, value])
+    assert isinstance(still, Still)
+    first, folder, name = still.path.parts
+    assert (first, name) == ("out", f"100%{folder}.png")
+    assert not folder.startswith(".") and not set(folder) & set("\\:%\0") and len(name.encode()) < 255
+
+
+def test_plain_values_and_doubled_braces_are_kept():
+    template = Template.parse("{{x}}/{First Name}/{id}-%04d.png", Options())
+    assert template.columns == ["First Name", "id"]
+    assert template.target(["Zoé Ann", "nul"]) == Sequence(Path("{x}/Zoé Ann"), "_nul-", 4, ".png")
+
+
+@pytest.mark.parametrize("output", ["{}.mp4", "{a.mp4", "a}.mp4", "a.{ending}"])
+def test_a_name_that_cannot_be_filled_in_is_a_wrong_call(output):
+    with pytest.raises(WrongCall):
+        Template.parse(output, Options())
