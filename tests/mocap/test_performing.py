@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from mocap.mocap_kit import STICK, clip_text, flapping, jumping, path_of, performed, walking
+from mocap.mocap_kit import STICK, clip_text, flapping, jumping, path_of, performed, standing, turn, walking
 from support import errors, marked, near, probe, script
 
 
@@ -101,3 +101,8 @@ def test_faults(tmp_path, arguments, place, words):
     [error] = errors(script(f"perform({arguments});", head), tmp_path)
     assert marked(error).startswith(place)
     assert all(word in "\n".join([error.message, *error.hints]) for word in words)
+
+
+def test_a_head_alone_can_perform(tmp_path):
+    nodding = standing(60), {"neck": turn("z", [0.3] * 60)}
+    assert probe(performed(tmp_path, nodding, joints="joint head(5, 5);"), "head.angle", 1) == near(-0.3)

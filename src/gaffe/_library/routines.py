@@ -16,11 +16,6 @@ from gaffe._base.times import seconds_text
 from gaffe._library.joints import place_of
 from gaffe._library.puppets import PUPPET, joints_of
 from gaffe._media import bvh
-from gaffe._rig.casting import Skeleton, cast
-from gaffe._rig.figure import Figure
-from gaffe._rig.performer import Performer, upright
-from gaffe._rig.retargeting import retarget
-from gaffe._rig.tracks import smoothed, windings
 from gaffe._score.expressions import Constant
 from gaffe._score.protocols import Given
 from gaffe._score.score import Node
@@ -99,6 +94,13 @@ def _joints(given: Given) -> list[Node]:
 
 
 def _routine(given: Given, clip: bvh.Clip) -> Routine:
+    # Loaded here, so that scripts with no motion capture start sooner.
+    from gaffe._rig.casting import Skeleton, cast
+    from gaffe._rig.figure import Figure
+    from gaffe._rig.performer import Performer, upright
+    from gaffe._rig.retargeting import retarget
+    from gaffe._rig.tracks import smoothed, windings
+
     joints, (start, end) = _joints(given), _excerpt(given, clip)
     parents = [joints.index(joint.parent) if joint.parent in joints else -1 for joint in joints]
     ours = Skeleton(str(given["puppet"]), [joint.name for joint in joints], parents)

@@ -97,7 +97,7 @@ def _check(puppet: Skeleton, clip: Skeleton, found: Cast) -> None:
             if other.side
         )
     ]
-    has_head = (figure.head or figure.neck) is not None and (performer.head or performer.neck) is not None
+    has_head = all((each.head, each.neck) != (None, None) for each in (figure, performer))
     if missing or not (figure.limbs or has_head or echoes):
         name = puppet.names[missing[0].present[0] if missing else -1]
         message = f"no joint of `{clip.title}` matches `{name}` of `{puppet.title}`"
