@@ -11,6 +11,7 @@ from typing import Any
 from gaffe._api.input_logs import Log, happening_of
 from gaffe._api.production import Production
 from gaffe._api.readings import plain
+from gaffe._api.soundtrack import LiveSound
 from gaffe._base.bitmap import Pixels
 from gaffe._base.diagnostics import Fault, ScriptError
 from gaffe._base.source import Source
@@ -18,6 +19,7 @@ from gaffe._base.times import exact
 from gaffe._compiler.definitions import as_written
 from gaffe._layup.items import Layup
 from gaffe._layup.reel import Lens
+from gaffe._media.sounds import Samples
 from gaffe._score import types
 from gaffe._score.declarations import TICK
 from gaffe._score.expressions import OUTSIDE, Expr, Read
@@ -41,6 +43,7 @@ class Show:
             raise ScriptError([fault.diagnostic(_production.score.span)])
         self._production, self._log = _production, _log
         self._stage = Stage(_production.reel, _lens)
+        self._sound = LiveSound(self._stage)
         self._clock = Fraction(0)
         self._compiled: dict[str, Expr] = {}
 
@@ -56,7 +59,7 @@ class Show:
         step = exact(seconds if isinstance(seconds, Fraction) else float(seconds))
         self._clock = (self._clock + step).limit_denominator(10**12)
         with posed(self._stage, self._now):
-            pass
+            self._sound.drop_backlog(self._clock)
 
     def send(self, event: str, **details: Any) -> None:
         """An event as an input log has it: `x` and `y` in frame pixels, a `key`, or a signal's `name`."""
@@ -84,6 +87,14 @@ class Show:
         from gaffe._raster import draw, unpremultiply
 
         return unpremultiply(draw(self._layup()))
+
+    def sound(self) -> Samples:
+        """What was heard in the time advanced since the last call, at most the last 10 s of it.
+
+        It is n × 2 floats at 48 kHz, and runs 25 ms behind the picture.
+        """
+        with posed(self._stage, self._now):
+            return self._sound.take(self._clock)
 
     def _layup(self) -> Layup:
         with posed(self._stage, self._now) as pose:

@@ -10,13 +10,15 @@ from gaffe._layup.items import Inset
 from gaffe._layup.reel import Lens, Reel
 from gaffe._library import sorts
 from gaffe._score.declarations import Operation, Pace, Parameter
-from gaffe._score.protocols import Given, Pose
+from gaffe._score.protocols import Cue, Given, Pose
 
 SHOWING = "_shot"
 
 
 @dataclass(frozen=True)
-class _Playing:
+class Screening:
+    """The curve of a shot. It is also announced, for the shot's sound."""
+
     reel: Reel
 
     def at(self, progress: float, pose: Pose) -> tuple[Reel, Fraction]:
@@ -43,6 +45,12 @@ def _open(given: Given) -> Reel:
     return reel
 
 
+def _start(cue: Cue) -> None:
+    screening = Screening(cue.step.prepared)
+    cue.drive(cue.pose.root, SHOWING, screening)
+    cue.announce(screening)
+
+
 SHOT = Operation(
     name="shot",
     summary="Plays another script in place of the scenery. It stays until the next shot or scene.",
@@ -51,6 +59,6 @@ SHOT = Operation(
     prepare=_open,
     pace=Pace.RIGID,
     length=lambda reel: reel.duration,
-    start=lambda cue: cue.drive(cue.pose.root, SHOWING, _Playing(cue.step.prepared)),
+    start=_start,
 )
 BUILTINS = (SHOT,)

@@ -1,0 +1,22 @@
+"""The command that finds mouth cues."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+import click
+
+from gaffe._base.files import Files
+from gaffe._cli import terminal
+
+
+@click.command()
+@click.argument("sound", type=click.Path(path_type=Path))
+def lips(sound: Path) -> None:
+    """Prints the mouth cues of SOUND as Rhubarb's TSV, to edit and give to `say`."""
+    from gaffe._media import sounds
+    from gaffe._media.lips import finding
+
+    cues = finding.cues_of(sounds.load(sound, Files()))
+    terminal.say("note", finding.notice())
+    click.echo(cues.as_tsv(), nl=False)

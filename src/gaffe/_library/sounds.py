@@ -1,0 +1,108 @@
+"""Sounds, and playing them."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from functools import partial
+from pathlib import Path
+
+from gaffe._base.diagnostics import Fault
+from gaffe._library import sorts
+from gaffe._library.timing import FOREVER, PIPE
+from gaffe._media import sounds
+from gaffe._media.sounds import Sound
+from gaffe._score import types
+from gaffe._score.declarations import NodeKind, Operation, Pace, Parameter
+from gaffe._score.protocols import Cue, Given
+from gaffe._score.score import Node
+from gaffe._score.types import Sort
+
+LOUDEST = 100.0
+_VOLUME = replace(sorts.SIZE, within=(0, LOUDEST))
+
+
+@dataclass(frozen=True)
+class Playing:
+    """Announces a sound, `delay` from now. The live `volume` of its `node` multiplies its own.
+
+    With `times` None it repeats for ever. `is_held` ties it to its operation, so that both stop together.
+    """
+
+    sound: Sound
+    node: Node | None = None
+    volume: float = 1.0
+    fade_in: Fraction = Fraction(0)
+    fade_out: Fraction = Fraction(0)
+    times: int | None = 1
+    delay: Fraction = Fraction(0)
+    is_held: bool = False
+
+
+def load_sound(given: Given, name: str, folder: Path) -> Sound:
+    path = given.files.find(name, folder, given.warn)
+    return given.once(("sound", path.resolve()), lambda: sounds.load(path, given.files))
+
+
+def audible(volume: float) -> float:
+    return min(LOUDEST, max(0.0, volume))
+
+
+SOUND = NodeKind(
+    name="sound",
+    summary="A sound whose `volume` can be animated. It is silent until `play` starts it.",
+    example='sound tune("chime.wav", volume: 0.5);',
+    parameters=(
+        Parameter("file", sorts.FILE, meaning="WAV, FLAC, MP3, Ogg, M4A, or a video", constant=True),
+        Parameter("volume", _VOLUME, 1.0, "multiplies its samples; 0 is silent"),
+    ),
+    prepare=lambda given: given.open("file", partial(load_sound, given)),
+)
+
+
+def _check_node(node: Node) -> None:
+    if node.kind is not SOUND:
+        raise Fault(f"`{node}` is not a sound", 'name a `sound` node, or a file: `play("a.wav")`')
+
+
+def _prepare(given: Given) -> Sound | None:
+    played = given["sound"]
+    if isinstance(played, str):
+        return given.open("sound", partial(load_sound, given))
+    if played is not None:
+        given.open("sound", lambda node, folder: _check_node(node))
+    elif given.arguments["sound"].type != types.NODE:
+        raise Fault(
+            "a file's name must be known before the film runs",
+            "declare a `sound` node for each file, and choose among those",
+            span=given.where("sound"),
+        )
+    return None
+
+
+def _play(cue: Cue) -> None:
+    node = None if cue.step.prepared else cue["sound"]
+    if node is not None:
+        _check_node(node)
+    sound = node.prepared if node else cue.step.prepared
+    times = None if cue["times"] == FOREVER else cue["times"]
+    fades = Fraction(cue["fade_in"]), Fraction(cue["fade_out"])
+    cue.announce(Playing(sound, node, audible(cue["volume"]), *fades, times))
+
+
+PLAY = Operation(
+    name="play",
+    summary="Starts a sound, and takes no time. The sound ends at the latest with its scene or film.",
+    example='play("chime.wav", times: forever, fade_out: 0.5s); nop(1s);',
+    parameters=(
+        Parameter("sound", Sort("a sound node or a file name", (types.NODE, types.STRING))),
+        Parameter("volume", _VOLUME, 1.0, "multiplies the node's own", named=True),
+        Parameter("fade_in", sorts.LENGTH, Fraction(0), "from silence, at its start", named=True),
+        Parameter("fade_out", sorts.LENGTH, Fraction(0), "to silence, at its end or its scene's", named=True),
+        replace(PIPE.parameter["times"], default=1, meaning="passes in succession, or `forever`"),
+    ),
+    prepare=_prepare,
+    pace=Pace.INSTANT,
+    start=_play,
+)
+BUILTINS = (SOUND, PLAY)

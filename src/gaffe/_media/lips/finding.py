@@ -1,0 +1,61 @@
+"""The cues of a sound: by phonemes if pocketsphinx is installed, else by loudness and spectrum."""
+
+from __future__ import annotations
+
+from importlib.util import find_spec
+
+import numpy as np
+
+from gaffe._base.diagnostics import Fault
+from gaffe._base.source import Source
+from gaffe._media import mouth_cues
+from gaffe._media.lips import spectrum, timing
+from gaffe._media.mouth_cues import REST, MouthCues
+from gaffe._media.remembered import remembered
+from gaffe._media.sounds import Sound
+
+LONGEST_MINUTES = 30
+
+
+def knows_phonemes() -> bool:
+    return find_spec("pocketsphinx") is not None
+
+
+def notice() -> str:
+    if knows_phonemes():
+        return "mouth shapes come from English phonemes, heard by pocketsphinx"
+    return (
+        "mouth shapes come from loudness and spectrum; "
+        "with the `lips` extra (`pip install pocketsphinx`) they follow English phonemes"
+    )
+
+
+def check_length(sound: Sound) -> None:
+    if sound.duration > 60 * LONGEST_MINUTES:
+        raise Fault(
+            f"`{sound.path.name}` is longer than the {LONGEST_MINUTES} minutes in which shapes are found",
+            "cut it into lines, or give `cues:`",
+        )
+
+
+def cues_of(sound: Sound) -> MouthCues:
+    check_length(sound)
+    by_phonemes = knows_phonemes()
+    name = f"{sound.digest}.{'phonemes' if by_phonemes else 'spectrum'}.tsv"
+    return mouth_cues.parse(Source(name, remembered(name, lambda: find(sound, by_phonemes).as_tsv())))
+
+
+def find(sound: Sound, by_phonemes: bool) -> MouthCues:
+    """As in Rhubarb, the first cue is at 0, and the last is a rest at the sound's end."""
+    voice = np.concatenate([np.zeros(0, np.float32), *(x.mean(axis=1) for x in sound.blocks(spectrum.RATE))])
+    shapes = spectrum.shapes(voice)
+    if by_phonemes:
+        from gaffe._media.lips import phonemes
+
+        shapes = phonemes.shapes(voice, shapes)
+    end = int(sound.duration * timing.STEPS_A_SECOND)
+    holds = [hold for hold in timing.animated(shapes) if hold.start < end]
+    times = [*(hold.start for hold in holds), end]
+    return MouthCues(
+        tuple(step / timing.STEPS_A_SECOND for step in times), "".join(hold.shape for hold in holds) + REST
+    )

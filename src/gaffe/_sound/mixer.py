@@ -1,0 +1,69 @@
+"""Mixes cues to 48 kHz stereo. A sample is the same whatever stretch it is mixed in."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from functools import lru_cache
+
+import numpy as np
+
+from gaffe._layup.sounds import RATE, SoundCue
+from gaffe._media.sounds import Samples
+from gaffe._sound import limiter
+from gaffe._sound.tapes import Tape
+
+# A sound that is cut off fades over this many samples, so as not to click.
+DECLICK = RATE // 200
+# How far before and after a stretch the cues matter to it.
+HINDSIGHT = limiter.BEFORE + limiter.CELL
+FORESIGHT = limiter.AFTER + limiter.CELL + DECLICK
+_BLOCK = 2 * RATE
+_OPEN_TAPES = 64
+
+
+class Mixer:
+    """Keeps the sounds that it decoded last."""
+
+    def __init__(self) -> None:
+        self._tape = lru_cache(_OPEN_TAPES)(Tape)
+
+    def mix(self, cues: Iterable[SoundCue], start: int, stop: int) -> Samples:
+        """The samples from `start` up to `stop`, as (n, 2), all within ±1."""
+        first, last = start - start % limiter.CELL, stop + -stop % limiter.CELL
+        origin, end = first - limiter.BEFORE, last + limiter.AFTER
+        total = np.zeros((end - origin, 2), np.float32)
+        for cue in sorted(cues, key=_first_heard):
+            since, until = max(origin, _first_heard(cue)), min(end, cue.stop)
+            if since < until:
+                total[since - origin : until - origin] += self._played(
+                    cue, since - cue.start, until - cue.start
+                )
+        return limiter.limited(total)[start - first : stop - first]
+
+    def stream(self, cues: Iterable[SoundCue], start: int, stop: int) -> Iterator[Samples]:
+        """The same as `mix`, a block at a time."""
+        waiting = sorted(cues, key=_first_heard)[::-1]
+        near: list[SoundCue] = []
+        for first in range(start, stop, _BLOCK):
+            last = min(stop, first + _BLOCK)
+            while waiting and _first_heard(waiting[-1]) < last + FORESIGHT:
+                near.append(waiting.pop())
+            near = [cue for cue in near if cue.stop > first - HINDSIGHT]
+            yield self.mix(near, first, last)
+
+    def _played(self, cue: SoundCue, start: int, stop: int) -> Samples:
+        """A stretch of one cue, counted from its own start."""
+        gain = np.full(1, cue.volume) if cue.levels is None else cue.volume * cue.levels.between(start, stop)
+        length = cue.stop - cue.start
+        for silent_at, fade in (
+            (0, cue.fade_in),
+            (cue.skip, DECLICK if cue.skip else 0),
+            (length, max(cue.fade_out, DECLICK if cue.is_cut else 0)),
+        ):
+            if fade and start - fade < silent_at < stop + fade:
+                gain = gain * np.minimum(1, np.abs(np.arange(start, stop) - silent_at) / fade)
+        return self._tape(cue.sound).looped(start, stop - start) * gain.astype(np.float32)[:, None]
+
+
+def _first_heard(cue: SoundCue) -> int:
+    return cue.start + cue.skip

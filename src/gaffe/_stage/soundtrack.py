@@ -1,0 +1,193 @@
+"""Listens to a stage, and writes down what is heard as cues and captions."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from fractions import Fraction
+
+from gaffe._base.source import Span
+from gaffe._layup.excerpt import Excerpt
+from gaffe._layup.reel import Reel
+from gaffe._layup.sounds import NEVER, RATE, Caption, Levels, SoundCue, in_samples
+from gaffe._library.shots import Screening
+from gaffe._library.sounds import Playing, audible
+from gaffe._library.speech import Saying
+from gaffe._score.declarations import TICK
+from gaffe._score.score import Node
+from gaffe._stage.acting import duration
+from gaffe._stage.cast import Living
+from gaffe._stage.lengths import Length
+from gaffe._stage.reel import Stage, TimedReel, running
+from gaffe._stage.runner import Phase, Run, Runner
+from gaffe._stage.scenes import Enter
+
+# Under `exposure`, an operation is run some frames after its time.
+_LOOK_AHEAD = Fraction(1)
+
+
+@dataclass
+class Transcript:
+    """`finds_shapes` says that some line has no written cues."""
+
+    cues: list[SoundCue] = field(default_factory=list)
+    captions: list[Caption] = field(default_factory=list)
+    finds_shapes: bool = False
+
+
+@dataclass(frozen=True)
+class _Entry:
+    """A cue as it would be if nothing cut it off. The end of any of its `ties` does.
+
+    `foreseen` is when its scene will end, where that is known in advance.
+    """
+
+    cue: SoundCue
+    ties: tuple[Run, ...]
+    foreseen: int = NEVER
+
+    @property
+    def cut(self) -> int:
+        return min((in_samples(tie.ended) for tie in self.ties if tie.ended is not None), default=NEVER)
+
+
+class Hearing:
+    """Attach it to a stage before that first advances. It changes nothing in the picture."""
+
+    def __init__(self, stage: Stage) -> None:
+        self._stage = stage
+        self._entries: list[_Entry] = []
+        self._captions: list[tuple[Caption, Run]] = []
+        self._finds_shapes = False
+        self._shots: dict[Reel, Transcript] = {}
+        self._meter = _Meter(stage.film.task.span)
+        stage.runner.on_announce = self._hear
+
+    @property
+    def longest_fade_out(self) -> int:
+        return max((entry.cue.fade_out for entry in self._entries), default=0)
+
+    def transcript(self, close: Fraction) -> Transcript:
+        """All that was heard so far, of a film that ends at `close`."""
+        last = in_samples(close)
+        cues = [_cut(entry.cue, min(entry.cut, last)) for entry in self._entries]
+        captions = [
+            caption._replace(end=min(caption.end, close, close if run.ended is None else run.ended))
+            for caption, run in self._captions
+        ]
+        return Transcript(
+            [cue for cue in cues if cue.stop > cue.start + cue.skip], captions, self._finds_shapes
+        )
+
+    def forget(self, before: int) -> None:
+        """For a show, which has no end. Its captions are in the picture."""
+        self._captions.clear()
+        self._entries = [entry for entry in self._entries if min(entry.cue.stop, entry.cut) > before]
+        self._meter.forget(before)
+
+    def live_cues(self) -> list[SoundCue]:
+        """An end that nobody foresaw comes too late for a fade."""
+        cues = [(_cut(entry.cue, entry.foreseen), entry.cut) for entry in self._entries]
+        return [cue if cut >= cue.stop else replace(_cut(cue, cut), fade_out=0) for cue, cut in cues]
+
+    def _hear(self, run: Run, thing: object) -> None:
+        match thing:
+            case Playing():
+                self._play(run, thing)
+            case Saying(speech, caption):
+                self._finds_shapes |= speech.written is None
+                if caption:
+                    self._captions.append((Caption(run.now, run.now + speech.sound.duration, caption), run))
+            case Screening(reel):
+                self._screen(run, reel)
+
+    def _play(self, run: Run, playing: Playing) -> None:
+        start, one_pass = in_samples(run.now + playing.delay), in_samples(playing.sound.duration)
+        stop = NEVER if playing.times is None else min(NEVER, start + playing.times * one_pass)
+        fades = in_samples(playing.fade_in), in_samples(playing.fade_out)
+        levels = Levels() if playing.node else None
+        ties = [run.scene] if run.scene else []
+        if playing.is_held:
+            ties.append(run)
+        if playing.times is None:  # so that it does not outlive an actor that is removed
+            ties += [above for above in _lineage(run) if isinstance(above.task, Living)]
+        cue = SoundCue(playing.sound, start, stop, playing.volume, levels, *fades)
+        self._entries.append(entry := _Entry(cue, tuple(ties), self._end_of_scene(run)))
+        if playing.node and levels:
+            self._meter.watch(playing.node, levels, entry, run, self._stage.runner)
+
+    def _screen(self, run: Run, shot: Reel) -> None:
+        whole, skipped = (shot.whole, shot.start) if isinstance(shot, Excerpt) else (shot, Fraction(0))
+        if not isinstance(whole, TimedReel):
+            return
+        if whole not in self._shots:
+            self._shots[whole] = transcribe(whole, whole.duration, whole.duration)
+        inner, origin, begins = self._shots[whole], run.now - skipped, in_samples(run.now)
+        shift, ends = in_samples(origin), in_samples(run.now + shot.duration)
+        for cue in inner.cues:
+            start = cue.start + shift
+            moved = replace(cue, start=start, stop=cue.stop + shift, skip=max(cue.skip, begins - start))
+            self._entries.append(_Entry(_cut(moved, ends), (run,)))
+        self._captions += [
+            (Caption(max(run.now, origin + start), origin + end, text), run)
+            for start, end, text in inner.captions
+        ]
+        self._finds_shapes |= inner.finds_shapes
+
+    def _end_of_scene(self, run: Run) -> int:
+        """A scene that ends the film goes on as the film does."""
+        film = self._stage.film.task.length
+        for above in _lineage(run):
+            if isinstance(above.task, Enter) and not above.task.length.open and not above.over:
+                end = above.now + duration(above.task.length, above)
+                return in_samples(end) if end < film.fixed else NEVER
+        return NEVER
+
+
+class _Meter:
+    """A task that reads the volume of each sound node at every tick while it plays."""
+
+    def __init__(self, span: Span) -> None:
+        self.span, self.length = span, Length()
+        self._watched: list[tuple[Node, Levels, _Entry]] = []
+
+    def watch(self, node: Node, levels: Levels, entry: _Entry, run: Run, runner: Runner) -> None:
+        if not self._watched:
+            tick = math.ceil(run.now / TICK) * TICK
+            runner.sleep(Run(self, None, (math.inf,), tick, run.around, run.ease), tick, Phase.TICK)
+        self._watched.append((node, levels, entry))
+
+    def forget(self, before: int) -> None:
+        for _, levels, entry in self._watched:
+            levels.forget(before - entry.cue.start)
+
+    def wake(self, run: Run, runner: Runner) -> None:
+        pose, now = runner.pose(run), in_samples(run.now)
+        for node, levels, entry in self._watched:
+            levels.add(now - entry.cue.start, audible(pose.read(node, "volume")))
+        self._watched = [each for each in self._watched if now < min(each[2].cue.stop, each[2].cut)]
+        if self._watched:
+            runner.sleep(run, run.now + TICK, Phase.TICK)
+
+
+def transcribe(reel: TimedReel, until: Fraction, close: Fraction) -> Transcript:
+    """All that decides the sound up to `until`, in a film that ends at `close`. Raises ScriptError."""
+    stage = Stage(reel, None)
+    hearing = Hearing(stage)
+    with running(reel.score):
+        stage.pose_at(min(close, until + _LOOK_AHEAD))
+        # A fade begins well before the end of its scene is reached.
+        stage.pose_at(min(close, stage.time + Fraction(hearing.longest_fade_out, RATE)))
+    return hearing.transcript(close)
+
+
+def _cut(cue: SoundCue, end: int) -> SoundCue:
+    # Rounding may put the end of a line's operation one sample before that of its sound.
+    return cue if end >= cue.stop else replace(cue, stop=end, is_cut=cue.is_cut or end < cue.stop - 1)
+
+
+def _lineage(run: Run | None) -> Iterator[Run]:
+    while run is not None:
+        yield run
+        run = run.parent

@@ -1,0 +1,26 @@
+from pathlib import Path
+from shutil import copy
+
+import numpy as np
+import pytest
+from sound.sound_kit import RATE, noise, tone, write
+
+from gaffe._media import remembered
+
+
+@pytest.fixture(autouse=True)
+def cache(tmp_path, monkeypatch):
+    monkeypatch.setattr(remembered, "cache_folder", lambda: tmp_path / "cache")
+    return tmp_path / "cache"
+
+
+@pytest.fixture(scope="session")
+def studio(tmp_path_factory):
+    """Sounds of one second. `level.wav` is 0.5 throughout, so a mix of it shows the gain."""
+    folder = tmp_path_factory.mktemp("studio")
+    write(folder / "level.wav", np.full(RATE, 0.5))
+    write(folder / "noise.wav", noise(1))
+    write(folder / "loud.wav", tone(1, 100, 0.9))
+    copy(Path(__file__).parents[2] / "docs" / "stock" / "mouth.svg", folder)
+    (folder / "all.tsv").write_text("".join(f"0.{n + 1}\t{shape}\n" for n, shape in enumerate("ABCDEFGHX")))
+    return folder
