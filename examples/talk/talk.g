@@ -1,6 +1,6 @@
-// Two characters talk over ducked music, with subtitles. Their mouth shapes are found from the sound.
-// The lines are spoken by the Piper synthesiser (voices en_US-ljspeech-medium and en_US-john-medium).
-// The music and the rimshot are sums of sines and noise, made with numpy.
+# Two characters talk over ducked music, with subtitles. Their mouth shapes are found from the sound.
+# The lines are spoken by the Piper synthesiser (voices en_US-ljspeech-medium and en_US-john-medium).
+# The music and the rimshot are sums of sines and noise, made with numpy.
 scenery = "street.svg";
 ease = in_out;
 
@@ -47,7 +47,7 @@ rect frame(size: (236, 236), at: (650, -170), fill: "none", stroke: "#a8701f", s
   rect gilt(size: (236, 236), fill: "none", stroke: "#f7cf5c", stroke_width: 15);
 }
 
-// Two strips that turn the picture into a length of film.
+# Two strips that turn the picture into a length of film.
 for side in [-1, 1] {
   rect strip(size: (72, 540), at: (480 + side * 520, 270), fill: "#1c1826", parallax: 0) {
     for i in 0..11 {
@@ -61,7 +61,7 @@ text subtitle(captions.current, at: (480, 506), size: 28, fill: "white", stroke:
 
 sound music("sounds/stroll.opus", volume: 0.8);
 
-// The speaker's head keeps moving for as long as the line lasts.
+# The speaker's head bobs as the line begins.
 action speak(head, mouth, line, words) {
   thread() {
     say(mouth, line, caption: words);
@@ -109,8 +109,8 @@ anime talk("talk", 960, 540) {
 
   play("sounds/rimshot.opus");
   thread(0.9s) {
-    to(mabel.ear[0], angle: -85deg, ease: bounce);
-    to(mabel.ear[1], angle: 85deg, ease: bounce);
+    to(mabel.head.ear[0], angle: -85deg, ease: bounce);
+    to(mabel.head.ear[1], angle: 85deg, ease: bounce);
     to(mabel.face.gaze, (0, 0), over: 0.2s);
     to(mabel.face.frown, 0deg, over: 0.2s);
     to(mabel.head, angle: 0deg, over: 0.3s);

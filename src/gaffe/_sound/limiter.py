@@ -31,5 +31,6 @@ def limited(mix: Samples) -> Samples:
     release, attack = np.arange(_RELEASE) / _RELEASE, np.arange(_ATTACK, 0, -1) / _ATTACK
     reach = np.concatenate([release, np.ones(_HOLD), attack])
     edges = 1 - (sliding_window_view(cuts, len(reach)) * reach).max(axis=1)[: len(wanted) // CELL + 1]
-    gains = edges[:-1, None] + np.diff(edges)[:, None] * (np.arange(CELL) / CELL)
-    return wanted * gains.reshape(-1, 1).astype(np.float32)
+    slopes = edges[:-1, None] + np.diff(edges)[:, None] * (np.arange(CELL) / CELL)
+    gains: Samples = slopes.reshape(-1, 1).astype(np.float32)
+    return wanted * gains

@@ -1,7 +1,7 @@
 """Shapes from loudness and spectrum, which need no language.
 
 The jaw opens with the first formant, round lips pull the second down, and closed ones leave only a hum.
-Each is judged against the speaker's own range, so the microphone and the voice's pitch matter little.
+Each step takes the shape whose typical sound it is most like, whatever the level of the recording.
 """
 
 from __future__ import annotations
@@ -20,6 +20,16 @@ _WINDOW = 400
 _STEPS_AT_ONCE = 4096
 # In Hz: the hum of the voice, an open jaw, a round mouth, a spread one, and hiss.
 _BAND_EDGES = (120, 480, 1000, 1600, 3400, 7800)
+# In dB: the jaw's band, the round and the spread one against the voice at its loudest; then how much
+# rises above the hum, and how bright it is. They are rounded medians over the phonemes of three voices.
+_TYPICAL = {
+    "A": (-26, -38, -37, -15, -26),
+    "B": (-29, -39, -28, -3, -9),
+    "C": (-13, -27, -18, -3, -10),
+    "D": (-5, -14, -16, 7, -9),
+    "E": (-4, -18, -25, 5, -20),
+    "F": (-15, -29, -33, -7, -26),
+}
 _SILENCE_DB = -66
 _SYLLABLE = 21  # steps
 _Levels = NDArray[np.float64]
@@ -34,28 +44,20 @@ def shapes(voice: Samples) -> str:
         return REST * len(level)
     hum, jaw, back, front, hiss = bands.T
     loud = np.percentile(level[sounding], 90)
-    hissing = _decibels(hiss + front) - _decibels(hum + jaw) > 3
-    vowels = sounding & ~hissing & (level > loud - 12)
-    if not vowels.any():
-        return "".join(np.where(sounding, "B", REST))
-
-    def against_vowels(measure: _Levels, percentile: float) -> _Levels:
-        return measure - float(np.percentile(measure[vowels], percentile))
-
-    opening = against_vowels(_decibels(jaw + back), 90)
-    brightness = against_vowels(_decibels(front + hiss) - _decibels(hum + jaw), 50)
-    escaping = against_vowels(_decibels(jaw + back + front + hiss) - _decibels(hum), 50)
+    brightness = _decibels(front + hiss) - _decibels(hum + jaw)
+    escaping = _decibels(jaw + back + front + hiss) - _decibels(hum)
+    strengths = [_decibels(band) - loud for band in (jaw + back, back, front)]
+    traits = np.stack([*strengths, escaping, brightness], axis=1)
+    distances = [np.square(traits - typical).sum(axis=1) for typical in _TYPICAL.values()]
+    nearest = np.array(list(_TYPICAL))[np.argmin(distances, axis=0)]
     # However narrow its vowel, a syllable opens the mouth at its peak.
     peak = level > sliding_window_view(np.pad(level, _SYLLABLE // 2, "edge"), _SYLLABLE).max(axis=1) - 3
-    choices = {
+    exceptions = {
         REST: ~sounding,
-        "A": (escaping < -12) & (brightness < -2) & (level > loud - 22),
-        "F": (brightness < -6) & (opening < -9) & (level > loud - 14),
-        "B": hissing | ((opening < -15) & ~(peak & (level > loud - 16))),
-        "E": brightness < -6,
-        "D": opening > -4,
+        "B": (brightness > 3) | (level < loud - 24),
+        "C": (nearest == "B") & peak & (level > loud - 12),
     }
-    return "".join(np.select(list(choices.values()), list(choices), "C"))
+    return "".join(np.select(list(exceptions.values()), list(exceptions), nearest))
 
 
 def _band_powers(voice: Samples) -> _Levels:
