@@ -111,6 +111,16 @@ def test_a_hidden_layer_shows_when_named(psd):
     assert box_of(shown("a.psd#Layer #1", psd.parent).frame(1), GREEN) == (25, 15, 35, 25)
 
 
+@pytest.mark.parametrize("mode", ["CMYK", "L", "RGB"])
+def test_a_layer_keeps_its_shape_in_any_colour_mode(tmp_path, mode):
+    file = pytest.importorskip("psd_tools").PSDImage.new(mode, (20, 20))
+    file.create_pixel_layer(
+        Image.fromarray(np.pad(flat(4, 4, RED), ((2, 2), (2, 2), (0, 0)))), name="a", left=3
+    )
+    file.save(tmp_path / "a.psd")
+    assert probe(shown("a.psd#a", tmp_path), "s.bounds", 0) == near((5, 2, 4, 4))
+
+
 def test_without_the_extra_the_message_says_what_to_install(tmp_path, monkeypatch):
     (tmp_path / "a.psd").write_bytes(b"8BPS")
     monkeypatch.setitem(sys.modules, "psd_tools", None)

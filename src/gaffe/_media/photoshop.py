@@ -71,17 +71,20 @@ class Photoshop:
         for base in bases:
             if base is not None:
                 with _shown([base]):
-                    cover = _bitmap(base.composite(viewport=box)).pixels[..., 3:]
-                pixels = (pixels * (cover / np.float32(255)) + 0.5).astype(np.uint8)
+                    pixels = (pixels * _alpha(base, box) + 0.5).astype(np.uint8)
         return pixels
 
     def _composite(self, box: tuple[int, int, int, int], wanted: set[int]) -> Any:
         def shows(layer: Any) -> bool:
             return id(layer) in wanted and bool(layer.visible)
 
-        # Only when forced does it keep the alpha of a CMYK file.
-        force = self._file.color_mode.name == "CMYK"
-        return self._file.composite(viewport=box, layer_filter=shows, ignore_preview=True, force=force)
+        image = self._file.composite(viewport=box, layer_filter=shows, ignore_preview=True)
+        if not image.has_transparency_data:  # Pillow has no CMYK with alpha.
+            image = image.convert("RGB")
+            image.putalpha(
+                Image.fromarray((255 * _alpha(self._file, box, shows)[..., 0] + 0.5).astype(np.uint8))
+            )
+        return image
 
     @contextmanager
     def _reading(self) -> Iterator[None]:
@@ -122,6 +125,12 @@ def _box(layers: list[Any], line: list[Any]) -> tuple[int, int, int, int] | None
     reach = _EFFECTS_REACH * (1 + 1j) * any(each.has_effects() for each in (*layers, *line))
     low, high = corner - reach, corner + size + reach
     return int(low.real), int(low.imag), int(high.real), int(high.imag)
+
+
+def _alpha(layer: Any, box: tuple[int, int, int, int], shows: Any = None) -> Any:
+    from psd_tools.composite import composite
+
+    return composite(layer, viewport=box, layer_filter=shows)[2]
 
 
 def _base_of(clipped: Any) -> Any:
