@@ -160,7 +160,8 @@ def _shifted(pixels: Pixels, box: tuple[slice, slice], shift: tuple[int, int]) -
 def _spread(sums: Colors, weights: Colors) -> Colors:
     """Weighted values carried smoothly to where there are none, by a pyramid."""
     if max(weights.shape) == 1:
-        return sums / np.maximum(weights, 1e-6)[..., None]
+        mean: Colors = sums / max(float(weights[0, 0]), 1e-6)
+        return mean
     height, width = weights.shape
     both = np.pad(np.dstack([sums, weights]), ((0, height % 2), (0, width % 2), (0, 0)))
     both = both[::2, ::2] + both[1::2, ::2] + both[::2, 1::2] + both[1::2, 1::2]
