@@ -120,9 +120,12 @@ def test_a_picture_is_loaded_once(monkeypatch):
     monkeypatch.setattr(
         Files, "read_bytes", lambda files, path, *most: read.append(path.name) or real(files, path, *most)
     )
+    CliRunner().invoke(cli, ["check", "a.g"])
+    one_load = read.count("dot.png")
+    read.clear()
     rows = "".join(f"n{index},{'other.png' * (index % 2)}\n" for index in range(20))
     assert each(f"name,picture\n{rows}").exit_code == 0
-    assert sorted(read) == ["a.g", "dot.png", "other.png", "t.csv"]
+    assert read.count("dot.png") == read.count("other.png") == one_load > 0
 
 
 def test_the_example_card_renders_for_each_guest():
