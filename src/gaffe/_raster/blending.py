@@ -72,6 +72,10 @@ def _write(builder: Builder, at: Value, mask: Lanes | None, pixels: Lanes) -> No
         )
 
 
+def lay_block(at: Value, pixels: Lanes, mask: Lanes | None, mode: int) -> None:
+    _write(pixels.builder, at, mask, _combine(mode, pixels, _read(pixels.builder, at, mask)))
+
+
 def _each_block(builder: Builder, count: Value, emit: Callable[[Value, Lanes | None], None]) -> None:
     """Emits a loop over whole blocks, then the rest under a mask."""
     whole = builder.and_(count, I64(-BLOCK))
@@ -95,7 +99,7 @@ def _blend(builder: Builder, out: Value, source: Value, coverage: Value, count: 
     def block(known_mode: int, index: Value, mask: Lanes | None) -> None:
         pixels, at = covered(index, mask), pointer(builder, out, I32, index)
         if known_mode != NORMAL or mask is not None:
-            _write(builder, at, mask, _combine(known_mode, pixels, _read(builder, at, mask)))
+            lay_block(at, pixels, mask, known_mode)
             return
         with builder.if_else((pixels >> 24).test("==", 255).all()) as (opaque, see_through):
             with opaque:
@@ -108,18 +112,22 @@ def _blend(builder: Builder, out: Value, source: Value, coverage: Value, count: 
             _each_block(builder, count, partial(block, known_mode))
 
 
+def tinted(pixels: Lanes, factors: list[Value]) -> Lanes:
+    """By the four of `tint_factors`."""
+    lanes = [Lanes.splat(pixels.builder, factor).resized(I32) for factor in factors]
+    scaled = [((pixels >> 8 * n & 255) * lanes[n] + 32768) >> 16 for n in range(4)]
+    alpha = scaled.pop().at_most(255)
+    red, green, blue = (channel.at_most(alpha) for channel in scaled)
+    return red | green << 8 | blue << 16 | alpha << 24
+
+
 @emitted()
 def _tint(
     builder: Builder, out: Value, source: Value, count: Value, r: Value, g: Value, b: Value, a: Value
 ) -> None:
-    factors = [Lanes.splat(builder, factor).resized(I32) for factor in (r, g, b, a)]
-
     def block(index: Value, mask: Lanes | None) -> None:
         pixels = _read(builder, pointer(builder, source, I32, index), mask)
-        scaled = [((pixels >> 8 * n & 255) * factors[n] + 32768) >> 16 for n in range(4)]
-        alpha = scaled.pop().at_most(255)
-        red, green, blue = (channel.at_most(alpha) for channel in scaled)
-        _write(builder, pointer(builder, out, I32, index), mask, red | green << 8 | blue << 16 | alpha << 24)
+        _write(builder, pointer(builder, out, I32, index), mask, tinted(pixels, [r, g, b, a]))
 
     _each_block(builder, count, block)
 
@@ -137,8 +145,13 @@ def _factor(value: float) -> int:
 
 
 @routine
+def tint_factors(tint: Four) -> tuple[int, int, int, int]:
+    return _factor(tint[0]), _factor(tint[1]), _factor(tint[2]), _factor(tint[3])
+
+
+@routine
 def tint_span(out: int, source: int, count: int, tint: Four) -> None:
-    _tint(out, source, count, _factor(tint[0]), _factor(tint[1]), _factor(tint[2]), _factor(tint[3]))
+    _tint(out, source, count, *tint_factors(tint))
 
 
 @routine

@@ -102,7 +102,7 @@ class _Axis:
         return before.get().at_least(0).at_most(size - 1), after.get().at_least(0).at_most(size - 1)
 
 
-def _pairs(builder: Builder, row: Value, indices: list[Value]) -> list[Lanes]:
+def texel_pairs(builder: Builder, row: Value, indices: list[Value]) -> list[Lanes]:
     """The texels at the indices and those to their right, with one load for each pair."""
     # As doubles they go straight into vector registers; in this order no shuffle crosses 128 bits.
     pair = ir.DoubleType()
@@ -169,7 +169,7 @@ def sample_span(
                         )
                     with scattered:
                         indices = [index(lane) for lane in range(BLOCK)]
-                        write([side for row in rows for side in _pairs(builder, row, indices)])
+                        write([side for row in rows for side in texel_pairs(builder, row, indices)])
                 across.advance()
                 down.advance()
             with at_edge:

@@ -6,15 +6,15 @@ import math
 from typing import NamedTuple
 
 import numpy as np
-from numba.core import cgutils
 
 from gaffe._base.geometry import Matrix
 from gaffe._layup.items import Sprites
 from gaffe._raster.affine import Affine, inverted, magnitude, placed
-from gaffe._raster.blending import NORMAL, blend_span, is_tinted, tint_span
+from gaffe._raster.blending import NORMAL, blend_span, is_tinted, tint_factors, tint_span
+from gaffe._raster.dabs import can_dab, dab_row, faded, level_for
 from gaffe._raster.gil import HELD, settle, spend
 from gaffe._raster.jit import Bytes, Canvas, Four, Integers, Picture, Table, Three, emitted, kernel, routine
-from gaffe._raster.lanes import BLOCK, I32, Builder, Lanes, Value, doubled, join, pointer, ramp, split
+from gaffe._raster.lanes import BLOCK, I32, Builder, Lanes, Value, pointer
 from gaffe._raster.memory import FAR, address_of, ceil_in, floor_in, integers_at, prefetch_pixels
 from gaffe._raster.mipmaps import HEIGHT, NONE_MISSING, WIDTH, Pyramid, pyramid_of
 from gaffe._raster.sampling import NEAREST, WRAP_X, WRAP_Y
@@ -26,7 +26,7 @@ from gaffe._raster.texture import Texture, missing_level, row_scratch_bytes, sam
 def draw_sprites(sheet: Sheet, sprites: Sprites) -> None:
     count = len(sprites.bitmaps)
     matrices, tints = as_table(sprites.frame_from_bitmap, count, 6), as_table(sprites.tints, count, 4)
-    _draw(sheet, list(map(pyramid_of, sprites.bitmaps)), matrices, tints, int(sprites.blend), _flags(sprites))
+    _draw(sheet, _pyramids(sprites), matrices, tints, int(sprites.blend), _flags(sprites))
 
 
 def draw_picture(sheet: Sheet, picture: Picture, frame_from_picture: Matrix) -> None:
@@ -35,9 +35,14 @@ def draw_picture(sheet: Sheet, picture: Picture, frame_from_picture: Matrix) -> 
 
 def sprites_box(sprites: Sprites) -> Box:
     """The frame pixels that the batch may touch."""
-    directories = np.array([pyramid_of(bitmap).address for bitmap in sprites.bitmaps], np.int64)
+    directories = np.array([pyramid.address for pyramid in _pyramids(sprites)], np.int64)
     matrices = as_table(sprites.frame_from_bitmap, len(directories), 6)
     return Box(*_batch_box(directories, matrices, _flags(sprites)))
+
+
+def _pyramids(sprites: Sprites) -> list[Pyramid]:
+    known = {bitmap: pyramid_of(bitmap) for bitmap in set(sprites.bitmaps)}
+    return list(map(known.__getitem__, sprites.bitmaps))
 
 
 def _flags(sprites: Sprites) -> int:
@@ -94,16 +99,8 @@ def _columns(band: _Band, y: int, inset: float, left: int, right: int) -> tuple[
 
 @emitted()
 def _fade_block(builder: Builder, address: Value, across: Three, down: Three) -> None:
-    """Each band is given as its first pixel's distances to the two sides, and their step, in 256ths."""
-
-    def share(band: Value) -> Lanes:
-        near, far, step = cgutils.unpack_tuple(builder, band)
-        sides = (near, step), (far, builder.fneg(step))
-        one, other = (ramp(builder, first, slope, Lanes.counting(builder), 0, 256) for first, slope in sides)
-        return (one + other - 256).at_least(0)
-
-    at, weights = pointer(builder, address, I32), doubled(share(across) * share(down) + 128 >> 8)
-    join(*(half * weights + 128 >> 8 for half in split(Lanes.load(builder, at)))).store(at)
+    at = pointer(builder, address, I32)
+    faded(builder, Lanes.load(builder, at), across, down, Lanes.counting(builder)).store(at)
 
 
 @routine
@@ -149,12 +146,43 @@ def _box(matrix: Affine, directory: int, flags: int) -> tuple[int, int, int, int
 
 
 @routine
+def _bands(texture: Texture) -> tuple[_Band, _Band]:
+    ux, uy, u_origin, vx, vy, v_origin = texture.bitmap_from_sheet
+    across = _band(ux, uy, u_origin, integers_at(texture.directory)[WIDTH], texture.flags & WRAP_X)
+    return across, _band(vx, vy, v_origin, integers_at(texture.directory)[HEIGHT], texture.flags & WRAP_Y)
+
+
+@routine
+def _draw_small(
+    canvas: Canvas,
+    texture: Texture,
+    box: tuple[int, int, int, int],
+    corner: tuple[int, int],
+    tint: Four,
+    mode: int,
+) -> None:
+    """`corner` is that of the uncropped box, so that the pixels do not depend on the sheet."""
+    (across, down), factors, (x0, y0) = _bands(texture), tint_factors(tint), corner
+    fine, middle, coarse = (
+        level_for(texture, 0, x0, y0),
+        level_for(texture, 1, x0, y0),
+        level_for(texture, 2, x0, y0),
+    )
+    for y in range(box[1], box[3]):
+        prefetch_pixels(address_of(canvas) + 4 * (y * canvas.shape[1] + box[0]), box[2] - box[0])
+    for y in range(box[1], box[3]):
+        left, right = _columns(across, y, -0.5, box[0], box[2])
+        left, right = _columns(down, y, -0.5, left, right)
+        out = address_of(canvas) + 4 * (y * canvas.shape[1] + left)
+        sides, ends = _distances(across, left, y), _distances(down, left, y)
+        dab_row(out, right - left, left - x0, y - y0, fine, middle, coarse, sides, ends, factors, mode)
+
+
+@routine
 def _draw_one(
     canvas: Canvas, texture: Texture, box: tuple[int, int, int, int], tint: Four, mode: int, colors: int
 ) -> None:
-    ux, uy, u_origin, vx, vy, v_origin = texture.bitmap_from_sheet
-    across = _band(ux, uy, u_origin, integers_at(texture.directory)[WIDTH], texture.flags & WRAP_X)
-    down = _band(vx, vy, v_origin, integers_at(texture.directory)[HEIGHT], texture.flags & WRAP_Y)
+    across, down = _bands(texture)
     for y in range(box[1], box[3]):
         left, right = _columns(across, y, -0.5, box[0], box[2])
         left, right = _columns(down, y, -0.5, left, right)
@@ -195,7 +223,10 @@ def _draw_batch(
                 return index, level
             gil = spend(gil, (box[2] - box[0]) * (box[3] - box[1]))
             tint = tints[index, 0], tints[index, 1], tints[index, 2], tints[index, 3]
-            _draw_one(canvas, texture, box, tint, mode, address_of(scratch))
+            if can_dab(texture, right - left, bottom - top):
+                _draw_small(canvas, texture, box, (left, top), tint, mode)
+            else:
+                _draw_one(canvas, texture, box, tint, mode, address_of(scratch))
     settle(gil)
     return 0, NONE_MISSING
 
