@@ -1,0 +1,248 @@
+"""Emitters and bursts."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass, field, replace
+from functools import partial
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from gaffe._base.color import WHITE
+from gaffe._base.diagnostics import Fault, placed_at
+from gaffe._base.geometry import as_points
+from gaffe._layup.items import Blend
+from gaffe._library import sorts
+from gaffe._library.parts import Part
+from gaffe._library.physics.common import TICK_SECONDS, box_around, gravity, luck
+from gaffe._library.physics.crowds import Model, node_model, picture_model
+from gaffe._library.physics.varying import TINTS, check_limits, curve_in, range_in, tints_in, varied
+from gaffe._library.placement import placed_kind
+from gaffe._library.scenery import load_picture
+from gaffe._score import types
+from gaffe._score.declarations import Operation, Pace, Parameter
+from gaffe._score.protocols import Cue, Given, Sight, View
+from gaffe._score.score import Node
+from gaffe._score.types import Sort
+from gaffe._sim import particles
+from gaffe._sim.particles import Nozzle, Swarm
+
+MOST_PARTICLES = 200_000
+# The bursts that no tick has taken in yet.
+_BURSTS = "_bursts"
+# An emitter that outruns its last tick by so many pixels has jumped, and leaves no trail on the way.
+_JUMP = 60
+_ROUNDING = 1e-6
+
+
+class _Burst(NamedTuple):
+    number: int
+    time: float
+    many: int
+    nozzle: Nozzle
+
+
+@dataclass(frozen=True)
+class _Emitting:
+    """`rate` and `nozzle` hold until the next tick. `owed` is the share of a particle that is still due."""
+
+    swarm: Swarm = field(default_factory=Swarm)
+    bursts_taken: int = 0
+    ticks: int = 0
+    rate: float = 0.0
+    nozzle: Nozzle | None = None
+    owed: float = 0.0
+    stride: float = 0.0
+
+
+def _model(view: View) -> Model:
+    picture = view["picture"]
+    return (
+        node_model(View(picture, view.pose))
+        if isinstance(picture, Node)
+        else picture_model(view.node.prepared)
+    )
+
+
+def _nozzle(view: View) -> Nozzle:
+    xx, xy, x, yx, yy, y = view.pose.world_from_node(view.node)
+    return Nozzle(
+        complex(x, y),
+        complex(xx, yx),
+        complex(xy, yy),
+        range_in(view["life"]),
+        range_in(view["speed"]),
+        range_in(view["direction"]),
+        view["spread"],
+        range_in(view["spin"]),
+        np.column_stack([*curve_in(view["size"]), tints_in(view["tint"])]),
+    )
+
+
+def _make_room(view: View, swarm: Swarm, more: float, mend: str) -> None:
+    if particles.count(swarm, view.pose.time) + more > MOST_PARTICLES:
+        raise Fault(f"`{view.node}` would pass the limit of {MOST_PARTICLES:,} living particles", mend)
+
+
+def _waiting(view: View, state: _Emitting) -> tuple[_Burst, ...]:
+    return tuple(burst for burst in view[_BURSTS] or () if burst.number > state.bursts_taken)
+
+
+def _with_bursts(view: View, state: _Emitting) -> _Emitting:
+    for number, time, many, nozzle in _waiting(view, state):
+        times, places = np.full(many, time), np.full(many, nozzle.place)
+        swarm = particles.with_births(state.swarm, nozzle, times, places, luck(view, 1, number))
+        state = replace(state, swarm=swarm, bursts_taken=number)
+    return state
+
+
+def _simulate(view: View, state: _Emitting | None) -> _Emitting:
+    state, time, rate = _with_bursts(view, state or _Emitting()), view.pose.time, view["rate"]
+    swarm, nozzle = particles.survivors(state.swarm, time), _nozzle(view) if rate > 0 else None
+    owed = stride = 0.0
+    if state.nozzle is not None:
+        due = state.rate * TICK_SECONDS
+        many = max(0, math.ceil(state.owed + due - _ROUNDING))
+        way = view["world"] - state.nozzle.place
+        owed, stride = state.owed + due - many, abs(way)
+        if many:
+            with placed_at(view.node.given["rate"].span if "rate" in view.node.given else view.node.span):
+                _make_room(view, swarm, many, "lower its `rate`, or shorten its `life`")
+            shares = np.clip((np.arange(many) - state.owed) / due, 0, 1)
+            places = state.nozzle.place + shares * (0 if stride > 2 * state.stride + _JUMP else way)
+            times = time - (1 - shares) * TICK_SECONDS
+            swarm = particles.with_births(swarm, state.nozzle, times, places, luck(view, 0, state.ticks))
+    least, most = range_in(view["drag"])
+    swarm = particles.under_forces(swarm, time, view["gravity"], (max(least, 0), max(most, 0)))
+    return _Emitting(swarm, state.bursts_taken, state.ticks + 1, rate, nozzle, owed, stride)
+
+
+def _state(view: View) -> _Emitting:
+    state: _Emitting = view.pose.simulation(view.node) or _Emitting()
+    return state
+
+
+def _count(view: View) -> float:
+    state = _state(view)
+    return float(
+        particles.count(state.swarm, view.pose.time) + sum(each.many for each in _waiting(view, state))
+    )
+
+
+def _seen(view: View) -> particles.Sighting:
+    return particles.sighted(
+        _with_bursts(view, _state(view)).swarm, view.pose.time, curve_in(view["opacity"])
+    )
+
+
+def _look(view: View, sight: Sight) -> tuple[Part, ...]:
+    if not _count(view):
+        return ()
+    return _model(view).copies(_seen(view), sight, Blend[view["blend"].upper()])
+
+
+def _bounds(view: View) -> tuple[float, ...]:
+    seen = _seen(view)
+    reach = seen.sizes * (0.5 + 0.5j)
+    corners = np.concatenate([seen.places - reach, seen.places + reach])
+    return box_around(as_points(corners if len(corners) else [view["world"]]))
+
+
+def _prepare(given: Given) -> Any:
+    for name in ("life", "drag", "size", "opacity"):
+        check_limits(given, EMITTER.parameter[name])
+    picture = given["picture"]
+    if not isinstance(picture, Node):
+        return given.open("picture", partial(load_picture, given))
+    if not picture.kind.is_placed or any(
+        each.kind.in_world or each.kind.members for each in picture.family()
+    ):
+        hint = "give a picture's file name, or a shape such as `circle(3)`"
+        raise Fault(f"`{picture}` cannot be a particle", hint, span=given.where("picture"))
+    return None
+
+
+def _option(name: str, sort: Sort, default: Any, meaning: str) -> Parameter:
+    return Parameter(name, sort, default, meaning, named=True)
+
+
+_FROM_ZERO = (0, math.inf)
+EMITTER = placed_kind(
+    Parameter(
+        "picture",
+        Sort("a file name or a node", (types.STRING, types.NODE)),
+        meaning="what a particle looks like: a file, a node, or one written in place",
+        constant=True,
+        declares=True,
+    ),
+    _option("rate", sorts.SIZE, 0.0, "births a second"),
+    _option("life", varied("a time", types.TIME, _FROM_ZERO), 1.0, "how long a particle lives"),
+    _option("speed", varied("a number", types.NUMBER), 100.0, "at birth, in pixels a second"),
+    _option(
+        "direction", varied("an angle", types.ANGLE), -math.pi / 2, "up by default; it turns with the emitter"
+    ),
+    _option("spread", sorts.ANGLE, None, "the whole width of the fan: 0 with a `direction`, else all round"),
+    gravity(0j),
+    _option(
+        "drag", varied("a number", types.NUMBER, _FROM_ZERO), 0.0, "a particle coasts `speed / drag` pixels"
+    ),
+    _option("spin", varied("an angle", types.ANGLE), 0.0, "its turn in a second"),
+    _option(
+        "size",
+        varied("a number", types.NUMBER, _FROM_ZERO, True),
+        None,
+        "a particle's longer side, in pixels",
+    ),
+    _option("opacity", varied("a number", types.NUMBER, (0, 1), True), 1.0, "of each particle"),
+    _option("tint", TINTS, WHITE, "multiplies a particle's colours"),
+    Parameter("count", sorts.NUMBER, None, "how many particles live", named=True, read_only=True),
+    name="emitter",
+    summary="Throws particles. `a..b` is a random range, and a list is a curve over their age.",
+    example='emitter spray(circle(3, fill: "teal"), at: (160, 170), rate: 90, life: 1.5s, speed: 180..240, '
+    "spread: 30deg, gravity: 300, opacity: [1, 1, 0]);",
+    prepare=_prepare,
+    look=_look,
+    derived={
+        "spread": lambda view: 0.0 if "direction" in view.node.given else math.tau,
+        "size": lambda view: _model(view).size,
+        "count": _count,
+        "bounds": _bounds,
+    },
+    simulate=_simulate,
+    restless=True,
+    in_world=True,
+)
+
+
+def _check_emitter(node: Node | None) -> None:
+    if node is not None and node.kind is not EMITTER:
+        raise Fault(f"`{node}` is not an emitter", "declare one: `emitter sparks(circle(3));`")
+
+
+def _prepare_burst(given: Given) -> None:
+    with placed_at(given.where("target")):
+        _check_emitter(given["target"])
+
+
+def _burst(cue: Cue) -> None:
+    _check_emitter(cue["target"])
+    view, many = View(cue["target"], cue.pose), max(0, round(cue["count"]))
+    state = _state(view)
+    waiting = _waiting(view, state)
+    _make_room(
+        view, state.swarm, many + sum(each.many for each in waiting), "burst fewer, or shorten its `life`"
+    )
+    burst = _Burst(state.bursts_taken + len(waiting) + 1, view.pose.time, many, _nozzle(view))
+    cue.set(view.node, _BURSTS, (*waiting, burst))
+
+
+BURST = Operation(
+    name="burst",
+    summary="Makes an emitter throw so many particles at once.",
+    example="scene party() { emitter pop(rect(6), at: (160, 90), speed: 20..90); burst(pop, 80); nop(1s); }",
+    parameters=(Parameter("target", sorts.NODE), Parameter("count", sorts.SIZE, meaning="it is rounded")),
+    prepare=_prepare_burst,
+    pace=Pace.INSTANT,
+    start=_burst,
+)

@@ -1,0 +1,1 @@
+"""Simulations, as functions on arrays."""
