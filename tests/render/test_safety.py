@@ -65,7 +65,7 @@ def test_a_failure_on_a_drawing_thread_reaches_the_caller(tmp_path, monkeypatch)
 
 
 @pytest.mark.parametrize("name", NAMES)
-@pytest.mark.parametrize("share", [0.1, 0.9999])
+@pytest.mark.parametrize("share", [0.001, 0.1, 0.9999])
 def test_a_full_disk_is_a_fault_and_keeps_the_earlier_output(tmp_path, capsys, name, share):
     job = job_of(lambda index: noise(index, (160, 120)), 12, crf=5)
     write(job, tmp_path / name)
@@ -74,6 +74,15 @@ def test_a_full_disk_is_a_fault_and_keeps_the_earlier_output(tmp_path, capsys, n
         write(job, tmp_path / name)
     assert contents(tmp_path) == before
     assert capsys.readouterr().err == ""
+
+
+@pytest.mark.parametrize("name", ["a.mp4", "a.webm", "a.mov"])
+def test_a_disk_that_fills_in_a_long_movie_gives_one_fault_and_no_noise(tmp_path, capfd, name):
+    job = job_of(lambda index: noise(index, (160, 120)), 5000, crf=5, preset="ultrafast")
+    with room_for(4096), pytest.raises(Fault, match="file too large"):
+        write(job, tmp_path / name)
+    assert len(job.reel.asked) < 500
+    assert capfd.readouterr().err == ""
 
 
 @pytest.mark.parametrize("ending", [".mp4", ".gif", ".png"])

@@ -9,11 +9,12 @@ from pathlib import Path
 
 from gaffe._api.production import Production
 from gaffe._api.rendering import Options, duration_of, film_job, still_job, target_of, time_in_film
+from gaffe._api.soundtrack import Soundtrack, soundtrack
 from gaffe._base.diagnostics import WrongCall
 from gaffe._base.times import When
 from gaffe._counted.listings import shot_lines
 from gaffe._counted.reel import CountedReel
-from gaffe._output.target import Sequence, Still, Target, paths_of
+from gaffe._output.target import Sequence, Still, Target, captions_path, paths_of
 from gaffe._render.job import Job, Listener
 
 
@@ -25,6 +26,7 @@ class Order:
     job: Job
     target: Target
     extras: dict[Path, Iterable[str]]
+    sound: Soundtrack
 
     @property
     def paths(self) -> list[Path]:
@@ -35,7 +37,10 @@ class Order:
         from gaffe._render.film import render
 
         job, target = self.job, self.target
-        render(job, target, inputs=self.production.files.inputs, listener=listener, extras=self.extras)
+        for notice in self.sound.notices:
+            listener.notice(notice)
+        inputs = self.production.files.inputs
+        render(job, target, inputs=inputs, listener=listener, extras=self.extras, sound=self.sound.samples)
         if isinstance(target, Sequence):
             return list(dict.fromkeys([target.path(job.frames[0]), target.path(job.frames[-1])]))
         return [target.path]
@@ -47,7 +52,7 @@ def order_for(production: Production, target: Target | None, options: Options) -
     if target is None and (options.at or options.atlas):
         target = target_of(f"{prefix or ('still' if options.at else 'atlas')}.png", options)
     if isinstance(target, Still):
-        return Order(production, _job_of_still(production, target, options), target, {})
+        return Order(production, _job_of_still(production, target, options), target, {}, Soundtrack())
     job = film_job(production, options)
     extras: dict[Path, Iterable[str]] = {}
     if target is None and isinstance(reel, CountedReel):
@@ -58,7 +63,11 @@ def order_for(production: Production, target: Target | None, options: Options) -
             reel, job.frames, job.lens.size, job.fps, lambda number: frames.path(number).name, warnings
         )
     target = target or target_of(f"{prefix or 'film'}.mp4", options)
-    return Order(production, job, target, extras)
+    start, end = job.time(job.frames.start), job.time(job.frames.stop)
+    sound = soundtrack(production, start, end, duration_of(production, options))
+    if sound.captions:
+        extras[captions_path(target)] = sound.captions
+    return Order(production, job, target, extras, sound)
 
 
 def _job_of_still(production: Production, target: Still, options: Options) -> Job:

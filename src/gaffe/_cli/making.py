@@ -118,6 +118,9 @@ def _print_written(paths: list[Path]) -> None:
 @click.option("-o", "--output", metavar="PATH", help="The picture to write; PREFIX-sheet.png by default.")
 @click.option("--onion", is_flag=True, help="Lays the poses over each other.")
 @click.option(
+    "--rig", is_flag=True, help="Shows the puppets' joints, meshes and weights, in place of frames."
+)
+@click.option(
     "--frames",
     "count",
     type=click.IntRange(1, 1000),
@@ -141,6 +144,7 @@ def sheet(
     params: _Params,
     log: str | None,
     onion: bool,
+    rig: bool,
     count: int,
     times: list[When] | None,
     **chosen: Any,
@@ -149,15 +153,21 @@ def sheet(
     from gaffe._api import rendering
     from gaffe._render.sheet import contact_sheet
 
+    if rig and (onion or times):
+        raise WrongCall("`--rig` shows the puppets at rest", "leave out `--onion` and `--at`")
     settings = rendering.Options(**chosen)
     with options.opened(script, params, log) as production, closing(Onlooker()) as onlooker:
-        job, moments = rendering.sheet_job(production, settings, times, count)
         path = Path(output or f"{production.score.prefix}-sheet.png")
         if path.suffix.lower() not in PICTURE_ENDINGS:
             raise WrongCall("a sheet is a picture", "name it like `-o sheet.png`")
-        contact_sheet(
-            job, path, times=moments, onion=onion, inputs=production.files.inputs, listener=onlooker
-        )
+        if rig:
+            from gaffe._api.rig_sheet import write_rig_sheet
+
+            write_rig_sheet(production, path, onlooker)
+        else:
+            job, moments = rendering.sheet_job(production, settings, times, count)
+            inputs = production.files.inputs
+            contact_sheet(job, path, times=moments, onion=onion, inputs=inputs, listener=onlooker)
     click.echo(printable(str(path)))
 
 

@@ -10,7 +10,8 @@ import numpy as np
 from av.container import OutputContainer
 from numpy.typing import NDArray
 
-RATE = 48_000
+from gaffe._layup.sounds import RATE
+
 Samples = NDArray[np.float32]
 
 _LONGEST_PIECE = RATE // 10

@@ -15,9 +15,10 @@ from av.container import OutputContainer
 from av.video.reformatter import ColorPrimaries, ColorRange, Colorspace, ColorTrc
 
 from gaffe._base.diagnostics import Fault
-from gaffe._output.audio import RATE, AudioTrack, Samples
+from gaffe._layup.sounds import RATE
+from gaffe._output.audio import AudioTrack, Samples
 from gaffe._output.encodings import Encoding
-from gaffe._output.interrupts import uninterrupted
+from gaffe._output.outlet import Outlet
 
 # MP4 counts time in 32-bit ticks.
 _FINEST_RATE = 100_000
@@ -45,28 +46,36 @@ def write_movie(
     """
     rate = max(fps.limit_denominator(_FINEST_RATE), Fraction(1, _FINEST_RATE))
     options = _container_options(encoding.container, rate, has_sound=sound is not None)
-    container = av.open(file, "w", format=encoding.container, container_options=options)
+    outlet = Outlet(file)
+    container = av.open(outlet, "w", format=encoding.container, container_options=options)
     count = 0
+
+    def mux(packets: Iterable[av.Packet[Any]]) -> None:
+        for packet in packets:
+            with outlet.in_use():
+                container.mux(packet)
+
     try:
         video = _add_video(container, size, rate, encoding)
         audio = (
             None if sound is None else AudioTrack(container, encoding.audio, encoding.audio_options, sound)
         )
-        _start(container, size)
+        with outlet.in_use():
+            _start(container, size)
         for frame in frames:
             frame.pts, frame.time_base = count, 1 / rate
             count += 1
-            _mux(container, video.encode(frame))
+            mux(video.encode(frame))
             if audio:
-                _mux(container, audio.until(count / rate))
-        _mux(container, video.encode(None))
+                mux(audio.until(count / rate))
+        mux(video.encode(None))
         if audio:
-            _mux(container, audio.rest())
+            mux(audio.rest())
     except BaseException:
-        with uninterrupted(), suppress(OSError, av.FFmpegError):
+        with suppress(OSError, av.FFmpegError), outlet.in_use():
             container.close()
         raise
-    with uninterrupted():
+    with outlet.in_use():
         container.close()
     if encoding.container == "webm":
         _set_webm_duration(file, count / rate)
@@ -109,17 +118,9 @@ def _add_video(
 
 def _start(container: OutputContainer, size: tuple[int, int]) -> None:
     try:
-        with uninterrupted():
-            container.start_encoding()
+        container.start_encoding()
     except av.FFmpegError:
         raise Fault(
             f"this format cannot hold frames of {size[0]} × {size[1]} with these settings",
             "choose a smaller size or scale, or write a sequence such as `frames/f%04d.png`",
         ) from None
-
-
-def _mux(container: OutputContainer, packets: Iterable[av.Packet[Any]]) -> None:
-    for packet in packets:
-        # A KeyboardInterrupt raised within FFmpeg's call to our file would be lost.
-        with uninterrupted():
-            container.mux(packet)
