@@ -10,8 +10,9 @@ actor eyes(gap, stare, looking) {
   var gaze = looking;
   var frown = 0deg;
   var open = 1;
+  var awake = 1;
   for side in [-1, 1] {
-    group eye(x: side * gap, scale: (1, open)) {
+    group eye(x: side * gap, scale: (1, open * awake)) {
       ellipse white(size: (24, 28), fill: "white", stroke: ink, stroke_width: 2.5);
       circle pupil(6.5, at: gaze, fill: ink) { circle glint(2, at: (-2, -2.5), fill: "white"); }
     }
@@ -89,7 +90,7 @@ anime talk("talk", 960, 540) {
   }
   thread() {
     to(barnaby.face.gaze, (0, -6), over: 0.2s);
-    to(camera, at: (520, 262), zoom: 1.12, over: 2s);
+    to(camera, at: (500, 290), zoom: 1.09, over: 2s);
     speak(barnaby.head, barnaby.mouth, "sounds/framed.opus", "By the animator. I was framed.");
   }
 
@@ -103,6 +104,7 @@ anime talk("talk", 960, 540) {
   }
   thread() {
     speak(barnaby.head, barnaby.mouth, "sounds/often.opus", "Twenty-four times a second.");
+    to(camera, at: (480, 270), zoom: 1, over: 0.4s);
     move(strip[0], 76, 0, over: 0.4s);
     move(strip[1], -76, 0, over: 0.4s);
   }
@@ -113,6 +115,8 @@ anime talk("talk", 960, 540) {
     to(mabel.head.ear[1], angle: 85deg, ease: bounce);
     to(mabel.face.gaze, (0, 0), over: 0.2s);
     to(mabel.face.frown, 0deg, over: 0.2s);
+    to(mabel.face.awake, 0.55, over: 0.3s);
+    set(mabel.mouth, scale: (0.5, -0.3), y: -26);  # her smile, upside down
     to(mabel.head, angle: 0deg, over: 0.3s);
   }
   to(music, volume: 0.8, over: 0.4s);

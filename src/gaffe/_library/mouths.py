@@ -21,7 +21,7 @@ def cels_of_shapes(given: Given) -> dict[str, float]:
     with placed_at(given.where("mouth")):
         if mouth.kind is not SPRITE:
             raise Fault(f"`{mouth}` is not a sprite, so it has no cels", _WHAT_A_MOUTH_HAS)
-        cels = _drawn_shapes(str(mouth), [""] * len(given.prepared(mouth)))
+        cels = _drawn_shapes(str(mouth), given.prepared(mouth).names)
     return {shape: float(cels[shape if shape in cels else STAND_INS[shape]]) for shape in SHAPES}
 
 

@@ -19,7 +19,12 @@ REST = "X"
 # What Rhubarb draws for an optional shape that a mouth lacks.
 STAND_INS = {"G": "A", "H": "C", "X": "A"}
 
-_ROW = re.compile(r"""["']?(?P<time>-?\d*[.,]?\d+)["']?\s*[\s,;]\s*["']?(?P<shape>\w+)["']?[\s,;]*""")
+_ROW = re.compile(
+    r"""["']?(?P<time>-?(?:\d+(?:[.,]\d+)?|[.,]\d+)(?:[eE][-+]?\d\d?)?)["']?"""
+    r"""[\s,;]+["']?(?P<shape>\w+)["']?[\s,;]*"""
+)
+_HEADING = re.compile(r"""["']?[^\W\d]{2}""")
+_ENDS_IN_SHAPE = re.compile(rf"""[\t,;]["' ]?[{SHAPES}]["']?\s*$""")
 _HOW_A_ROW_LOOKS = "each line is a time in seconds, a tab and a shape, as `gaffe lips` prints them"
 _HOW_JSON_LOOKS = 'write `{"mouthCues": [{"start": 0.0, "end": 0.2, "value": "X"}, ...]}`'
 _Cue = tuple[float, str, Span]
@@ -68,8 +73,9 @@ def _rows(source: Source) -> Iterator[_Cue]:
         if row:
             has_begun = True
             yield float(row["time"].replace(",", ".")), row["shape"], span
-        elif not line[0].startswith("#") and (has_begun or not re.match(r"""["']?[^\W\d]{2}""", line[0])):
-            # Words above the first cue are a heading.
+            continue
+        is_remark = line[0].startswith("#") or (not has_begun and _HEADING.match(line[0]))
+        if not is_remark or _ENDS_IN_SHAPE.search(line[0]):
             raise Fault("this is not a mouth cue", _HOW_A_ROW_LOOKS, span=span)
 
 

@@ -40,15 +40,19 @@ class Transcript:
 class _Entry:
     """A cue as it would be if nothing cut it off. The end of any of its `ties` does.
 
-    `foreseen` is when its scene will end, where that is known in advance.
+    `foreseen` is when its scene will end, where that is known in advance. It never starts if the run
+    that it `awaits` is stopped before.
     """
 
     cue: SoundCue
     ties: tuple[Run, ...]
     foreseen: int = NEVER
+    awaits: Run | None = None
 
     @property
     def cut(self) -> int:
+        if self.awaits and self.awaits.ended is not None and in_samples(self.awaits.ended) <= self.cue.start:
+            return self.cue.start
         return min((in_samples(tie.ended) for tie in self.ties if tie.ended is not None), default=NEVER)
 
 
@@ -113,7 +117,9 @@ class Hearing:
         if playing.times is None:  # so that it does not outlive an actor that is removed
             ties += [above for above in _lineage(run) if isinstance(above.task, Living)]
         cue = SoundCue(playing.sound, start, stop, playing.volume, levels, *fades)
-        self._entries.append(entry := _Entry(cue, tuple(ties), self._end_of_scene(run)))
+        self._entries.append(
+            entry := _Entry(cue, tuple(ties), self._end_of_scene(run), run if playing.delay else None)
+        )
         if playing.node and levels:
             self._meter.watch(playing.node, levels, entry, run, self._stage.runner)
 

@@ -30,6 +30,8 @@ _TYPICAL = {
     "E": (-4, -18, -25, 5, -20),
     "F": (-15, -29, -33, -7, -26),
 }
+_USUAL_TREBLE_DB = -15
+_TREBLE_SHARES = np.array([0, 0, 0.5, 1, 1])
 _SILENCE_DB = -66
 _SYLLABLE = 21  # steps
 _Levels = NDArray[np.float64]
@@ -42,8 +44,10 @@ def shapes(voice: Samples) -> str:
     sounding = _sounding(level)
     if not sounding.any():
         return REST * len(level)
-    hum, jaw, back, front, hiss = bands.T
     loud = np.percentile(level[sounding], 90)
+    # A dull or a thin recording is evened out first.
+    dullness = _USUAL_TREBLE_DB - (np.percentile(_decibels(bands[sounding, 3]), 90) - loud)
+    hum, jaw, back, front, hiss = (bands * 10 ** (np.clip(dullness, -12, 12) * _TREBLE_SHARES / 10)).T
     brightness = _decibels(front + hiss) - _decibels(hum + jaw)
     escaping = _decibels(jaw + back + front + hiss) - _decibels(hum)
     strengths = [_decibels(band) - loud for band in (jaw + back, back, front)]
@@ -79,10 +83,10 @@ def _sounding(level: _Levels) -> NDArray[np.bool_]:
     """Stretches that rise above the room's noise, if they get well above it somewhere."""
     loud = np.sort(level)[-min(8, len(level))]
     room = np.percentile(level[level > -120], 10) if loud > -120 else loud
-    threshold = max(_SILENCE_DB, loud - 38, min(room + 8, loud - 16))
+    threshold = max(_SILENCE_DB, loud - 38, min(room + 5, loud - 16))
     above = level > threshold
     stretch = np.cumsum(~above)
-    return above & np.isin(stretch, stretch[level > threshold + 8])
+    return above & np.isin(stretch, stretch[level > max(threshold + 5, loud - 26)])
 
 
 def _decibels(power: _Levels) -> _Levels:

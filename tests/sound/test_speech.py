@@ -1,0 +1,164 @@
+import json
+from fractions import Fraction
+
+import numpy as np
+import pytest
+from sound.sound_kit import at, heard, noise, track
+from support import errors, film, flat, marked, probe, save, script, warnings
+
+from gaffe._base.source import Source
+from gaffe._media import mouth_cues
+from gaffe._media.lips import finding
+
+MOUTH = 'sprite mouth("mouth.svg", grid: (9, 1)); sprite other("mouth.svg", grid: (9, 1));'
+SAY = 'say(mouth, "noise.wav", cues: "all.tsv");'
+# Before the line, in each of the nine cues, and after it.
+TIMES = [0, *(1.15 + n / 10 for n in range(9)), 2.5]
+
+
+def line(caption, mouth="mouth"):
+    return f'say({mouth}, "noise.wav", cues: "all.tsv", caption: "{caption}");'
+
+
+def cels(studio, mouth):
+    return probe(film(f"nop(1s); {SAY} nop(1s);", mouth, folder=studio), "mouth.cel", *TIMES)
+
+
+def drawn(folder, names):
+    for name in names:
+        save(folder / f"{name}.png", flat(2, 2, (0, 0, 0)))
+    return f'sprite mouth("{folder.as_posix()}/*.png");'
+
+
+def test_a_line_lasts_as_its_sound_and_is_never_scaled(studio):
+    made = film(f"pipe(4s) {{ nop(1s); {SAY} }} nop(1s);", MOUTH, folder=studio)
+    assert np.array_equal(heard(made)[at(3) : at(4)], noise(1))
+    assert "cannot be scaled" in errors(script(f"pipe(0.5s) {{ {SAY} }}", MOUTH), studio)[0].message
+
+
+@pytest.mark.parametrize(
+    ("names", "wanted"),
+    [
+        ("123456789", [8, 0, 1, 2, 3, 4, 5, 6, 7, 8, 8]),
+        ("123456", [0, 0, 1, 2, 3, 4, 5, 0, 2, 0, 0]),
+        ("1234567", [0, 0, 1, 2, 3, 4, 5, 6, 2, 0, 0]),
+        ("ABCDEFX", [6, 0, 1, 2, 3, 4, 5, 0, 2, 6, 6]),
+        (["blank", *(f"lips_{shape}" for shape in "abcdefh")], [1, 1, 2, 3, 4, 5, 6, 1, 7, 1, 1]),
+    ],
+)
+def test_shapes_find_their_cels_by_name_or_order(studio, tmp_path, names, wanted):
+    assert cels(studio, drawn(tmp_path, names)) == wanted
+
+
+@pytest.mark.parametrize(
+    ("names", "message"), [("123", "has 3 of the 6 cels"), ("ABCEFGX", "no cel for `D`")]
+)
+def test_a_mouth_with_too_few_cels_is_refused(studio, tmp_path, names, message):
+    (found,) = errors(script(SAY, drawn(tmp_path, names)), studio)
+    assert message in found.message and marked(found) == "mouth" and "A to F" in found.hints[0]
+
+
+def test_a_cel_that_the_script_gives_shows_until_the_first_line(studio):
+    assert cels(studio, 'sprite mouth("mouth.svg", grid: (9, 1), cel: 3);')[::10] == [3, 8]
+
+
+def test_a_line_that_is_stopped_leaves_all_at_rest(studio):
+    made = film(f"thread(0.45s) {{ pipe(times: forever) {{ {line('Hi')} }} }} nop(1s);", MOUTH, folder=studio)
+    assert probe(made, "mouth.cel", 0.42, 0.5) == [3, 8]
+    assert probe(made, "captions.current", 0.42, 0.5) == ["Hi", ""]
+    assert not heard(made)[at(0.45) :].any()
+    assert track(made).captions[1] == "00:00:00,000 --> 00:00:00,450"
+
+
+def test_nothing_is_said_on_the_way_back(studio):
+    made = film(f"cycle() {{ {line('Hi')} }}", MOUTH, folder=studio)
+    assert probe(made, "mouth.cel", 0.45, 1.55) == [3, 8]
+    assert probe(made, "captions.current", 0.45, 1.55) == ["Hi", ""]
+
+
+def test_spawned_actors_speak_for_themselves(studio):
+    head = f'actor kid() {{ {MOUTH} sound hum("level.wav"); play(hum, volume: 0.2); {line("Hi")} }}'
+    made = film("spawn(kid()); nop(0.5s); spawn(kid(), life: 0.25s); nop(1s);", head, folder=studio)
+    assert probe(made, "captions.current", 0.2, 0.6, 0.8, 1.2) == ["Hi", "Hi\nHi", "Hi", ""]
+    assert np.allclose(heard(made)[at(1.1) : at(1.4)], 0.1)
+
+
+def test_captions(studio):
+    both = line("Où ça?") + line("Here,\n\n  look.", "other")
+    members = f"nop(1s); thread(stagger: 0.5s) {{ {both} }} {SAY}"
+    made = film(members, MOUTH, folder=studio)
+    assert probe(made, "captions.current", 0.5, 1, 1.7, 2, 2.5) == [
+        "",
+        "Où ça?",
+        "Où ça?\nHere,\nlook.",
+        "Here,\nlook.",
+        "",
+    ]
+    assert "\n".join(track(made).captions) == (
+        "1\n00:00:01,000 --> 00:00:02,000\nOù ça?\n\n2\n00:00:01,500 --> 00:00:02,500\nHere,\nlook.\n"
+    )
+    assert track(made, 2, 2.25).captions == ["1", "00:00:00,000 --> 00:00:00,250", "Here,", "look.", ""]
+
+
+def test_a_text_node_shows_the_caption(studio):
+    head = f"group unseen(visible: false) {{ {MOUTH} }} text words(captions.current, at: (100, 100));"
+    made = film(f"nop(1s); {line('Hi')} nop(1s);", head, folder=studio)
+    assert [made.at(time).min() < 128 for time in (0.5, 1.5, 2.5)] == [False, True, False]
+
+
+def test_a_shot_brings_its_captions(studio):
+    (studio / "scene.g").write_text(script(line("Hi"), MOUTH))
+    made = film('nop(3661s); shot("scene.g");', folder=studio)
+    assert track(made).captions == ["1", "01:01:01,000 --> 01:01:02,000", "Hi", ""]
+
+
+def test_shapes_are_not_found_before_they_are_drawn(studio, monkeypatch):
+    monkeypatch.delattr(finding, "find")
+    made = film('if time < 1s { say(mouth, "loud.wav"); }', MOUTH, folder=studio)
+    assert made._production.reel.duration == Fraction(1)
+    assert track(made).notices == [finding.notice()] and not warnings(made)
+    assert not track(film(SAY, MOUTH, folder=studio)).notices
+
+
+HI = [{"start": 0, "end": 0.05, "value": "X"}, {"start": 0.05, "end": 0.27, "value": "D"}]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "0.00\tX\n0.05\tD\n0.27\tX\n",
+        "time\tshape\n\n 0  x\n.05 d\t\n# the end\n0.27\tX",
+        '0,00;X\n"0,05";"D"\n;\n0,27;X\n',
+        "0,X\n5.0E-02,,D\n0.27,X\n",
+        json.dumps({"metadata": {"soundFile": "hi.wav", "duration": 0.27}, "mouthCues": HI}),
+    ],
+)
+def test_cues_as_people_save_them(text):
+    assert mouth_cues.parse(Source("cues", text)) == mouth_cues.MouthCues((0, 0.05, 0.27), "XDX")
+
+
+@pytest.mark.parametrize(
+    ("text", "message", "place"),
+    [
+        ("0\tA\n0.5\tQ\n", "`Q` is not a mouth shape", "0.5\tQ"),
+        ("0\tAB\n", "`AB` is not a mouth shape", "0\tAB"),
+        ("0.5\tA\n0.2\tB\n", "goes back in time", "0.2\tB"),
+        ("0\tA\nnan\tB\n", "not a mouth cue", "nan\tB"),
+        ("#N/A\tX\n1\tB\n", "not a mouth cue", "#N/A\tX"),
+        ("A\t0.1\n", "not a mouth cue", "A\t0.1"),
+        ("\n", "no mouth cues", ""),
+        ('{"mouthCues": [}', "not JSON", "}"),
+        ('{"cues": []}', "no list `mouthCues`", ""),
+        ('{"mouthCues": [{"start": 0, "value": "A"}, {"start": NaN}]}', "in seconds", '{"start": NaN}'),
+    ],
+)
+def test_bad_cues_are_placed_in_their_file(studio, tmp_path, text, message, place):
+    (tmp_path / "bad.txt").write_text(text)
+    (found,) = errors(script(f'say(mouth, "noise.wav", "{tmp_path.as_posix()}/bad.txt");', MOUTH), studio)
+    assert message in found.message and marked(found) == place and found.file.endswith("bad.txt")
+
+
+def test_cues_for_a_longer_sound_get_a_warning(studio):
+    (studio / "frames.tsv").write_text("0\tA\n24\tX\n")
+    (found,) = warnings(film('say(mouth, "noise.wav", cues: "frames.tsv");', MOUTH, folder=studio))
+    assert "run to 24s" in found.message
