@@ -12,7 +12,7 @@ circle moon(38, at: (1130, 110), fill: "#fff3cf", glow: 30, glow_color: "#fff3cf
 circle puff(32, fill: radial(["white", ("#fff8", 45%), "#fff0"]), visible: false);
 circle spark(16, fill: radial([("white", 25%), ("#fff5", 45%), "#fff0"]), visible: false);
 
-# A rocket climbs to `goal`, bursts, and waits for its smoke to clear.
+# A rocket climbs to `goal` and bursts.
 actor rocket(goal, color) {
   group head(at: (lerp(goal.x, 640, 0.4), 700)) {
     emitter trail(puff, rate: 70, life: 1.4s..2.4s, speed: 2..14, gravity: (14, -5), size: [9, 30, 44],

@@ -84,6 +84,17 @@ def test_ranges_and_lists_inbetween_and_read_as_their_mean():
     assert probe(made, "[e.drag, e.opacity, (e.drag * (1, 2)).y]", 0.5) == near([150, 0.25, 300])
 
 
+@pytest.mark.parametrize("spline", ["true", "false"])
+def test_keys_open_a_range_and_blend_unequal_lists(spline):
+    keys = f'keys(e, spline: {spline}) {{ at(1s, speed: 0..200, tint: ["blue", "red", "red"]); }}'
+    made = emitter(
+        'speed: 100, life: 9s, tint: ["red", "blue"]',
+        f"thread() {{ {keys} pipe() {{ nop(0.5s); burst(e, 999); }} }} nop(1s);",
+    )
+    assert particles(made, 0.5).tints[0] == near([0.5, 0, 0.5, 1])
+    assert np.quantile(abs(particles(made, 1.5).places), [0, 1]) == near([50, 150], 1)
+
+
 def test_opacity_fades_those_that_live():
     made = emitter("life: 2s", "burst(e, 1); to(e, opacity: 0, over: 1s);")
     assert particles(made, 0.25).tints[0] == near([0.75] * 4)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Iterable
 from functools import lru_cache
+from itertools import starmap
 from typing import Any
 
 import numpy as np
@@ -28,7 +29,13 @@ class Varying(float):
     The `keys` are evenly spaced over a life. Each is a range, held as least + greatest × 1j.
     """
 
-    keys: tuple[complex, ...]
+    def __init__(self, value: float) -> None:
+        self.keys: tuple[complex, ...] = _keys(value)
+
+    def __eq__(self, other: object) -> bool:
+        return self.keys == other.keys if isinstance(other, Varying) else float(self) == other
+
+    __hash__ = float.__hash__
 
     def __add__(self, other: Any) -> Any:
         if isinstance(other, complex):
@@ -110,7 +117,7 @@ def varied(noun: str, kind: Type, within: tuple[float, float] | None = None, cur
     def convert(value: Any) -> float:
         if isinstance(value, tuple):
             return _varying(map(key, _listed(value)))
-        return value if isinstance(value, Varying) else number(value)
+        return value if isinstance(value, Varying) else Varying(number(value))
 
     kinds = (kind, types.range_of(kind))
     description = f"{noun}, a range or a list" if curved else f"{noun} or a range"
@@ -122,7 +129,9 @@ def _tint(value: Any) -> Color | Gradient:
     if len(colors) == 1:
         only: Color | Gradient = colors[0]
         return only
-    return Gradient(tuple(zip(np.linspace(0, 1, len(colors)).tolist(), colors, strict=True)), (None, None))
+    # With the same stops, any two lists in-between.
+    curve = colors_at(tuple(zip(np.linspace(0, 1, len(colors)).tolist(), colors, strict=True)), AGES)
+    return Gradient(tuple(zip(AGES.tolist(), starmap(Color, curve.tolist()), strict=True)), (None, None))
 
 
 TINTS = Sort(
