@@ -1,4 +1,4 @@
-"""Rigging a 500 × 600 drawing, posing it, and rendering it to MP4."""
+"""Rigging a 500 × 600 drawing, and rendering its performance to MP4."""
 
 from __future__ import annotations
 
@@ -20,11 +20,7 @@ SCRIPT = """
 fps = 30;
 puppet kid("kid.svg", skeleton: "kid.yaml", at: (250, 250), scale: 2.8);
 anime("dance", 500, 500) {
-  loop(1.3s, times: 25, ease: in_out) {
-    for joint in [hip, torso, neck, left_shoulder, left_elbow, left_hip, left_knee] { rotate(joint, -0.3); }
-    for joint in [right_shoulder, right_elbow, right_hip, right_knee] { rotate(joint, 0.9); }
-    move(root, 5, -5);
-  }
+  pipe(times: 12) { perform(kid, "wave.bvh"); }
 }
 """
 
@@ -42,8 +38,8 @@ def run() -> None:
     report(f"rig {drawing.width} × {drawing.height} from paper", from_paper)
 
     film.frame(1)
-    times = iter(np.arange(100) / film.fps)
-    report("pose and skin", *best_ms(lambda: production.reel.layup(next(times), Lens(film.size)), rounds=100))
+    times = iter(np.arange(40) / film.fps)
+    report("pose and skin", *best_ms(lambda: production.reel.layup(next(times), Lens(film.size)), rounds=40))
     with TemporaryDirectory() as folder:
         start, cpu = time.perf_counter(), time.process_time()
         film.render(Path(folder, "dance.mp4"))

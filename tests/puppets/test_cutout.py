@@ -113,3 +113,9 @@ def test_bad_pictures(tmp_path, arguments, message, place):
     save(tmp_path / "white.png", flat(9, 8, (255, 255, 255)))
     (error,) = errors(script("nop(1s);", f"puppet p({arguments}) {{ joint a(1, 1); }}"), tmp_path)
     assert (error.message, marked(error)) == (message, place)
+
+
+def test_a_photograph_of_blank_paper_is_an_error(tmp_path):
+    save(tmp_path / "a.png", np.linspace(flat(60, 1, (150,) * 3)[0], flat(60, 1, (230,) * 3)[0], 90))
+    (error,) = errors(script("nop(1s);", 'puppet p("a.png");'), tmp_path)
+    assert "no drawing" in error.message

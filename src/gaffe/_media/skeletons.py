@@ -60,7 +60,7 @@ def _compose(source: Source) -> yaml.Node | None:
     if max(depths, default=0) > limits.NESTING:
         raise Fault(f"`{source.name}` nests more than {limits.NESTING} deep", _FORM, span=Span(source))
     try:
-        node: yaml.Node | None = yaml.compose(source.text.replace("\t", " "), yaml.SafeLoader)
+        node: yaml.Node | None = yaml.compose(re.sub("[\t\xa0]", " ", source.text), yaml.SafeLoader)
     except (yaml.YAMLError, RecursionError) as error:
         mark, problem = getattr(error, "problem_mark", None), getattr(error, "problem", None)
         start = mark.index if mark else getattr(error, "position", 0)

@@ -18,6 +18,7 @@ Region = NDArray[np.bool_]
 
 _LONGEST_SIDE = 1024
 _PAPER_SIDE = 128
+_DIMMEST_PAPER = 140
 # Shares of the paper's brightness: ink is sure in places, and may be faint between them.
 _SURE_INK, _FAINT_INK = 0.13, 0.06
 # Shares of the figure's size: a break in a line that is bridged, and a speck that is dropped.
@@ -28,7 +29,7 @@ _AROUND = np.ones((3, 3), bool)
 
 
 def paper_matte(bitmap: Bitmap, joints: Floats) -> Matte | None:
-    """None where nothing stands out from the ground, so that the whole picture is the figure.
+    """With no ink, it is empty for a photograph of paper, and None for a patch of colour, which is kept.
 
     `joints` is n × 2, in the bitmap's pixels.
     """
@@ -42,7 +43,8 @@ def paper_matte(bitmap: Bitmap, joints: Floats) -> Matte | None:
     jointed[spots[:, 1], spots[:, 0]] = True
     ink &= _sheet(ink, planes.mean(axis=0), jointed)
     if not ink.any():
-        return None
+        is_paper = planes.mean(axis=(1, 2)).min() > _DIMMEST_PAPER and np.ptp(planes, axis=(1, 2)).any()
+        return Matte(np.zeros((1, 1), np.uint8)) if is_paper else None
     figure = _without_specks(_enclosed(ink, jointed))
     paper = _paper(photo, figure)
     darkness = (np.moveaxis(resized(paper, width, height), 2, 0) - planes).max(axis=0)

@@ -46,7 +46,8 @@ def make_rig(bitmap: Bitmap, size: Pair, mask: Matte | None, bones: Bones) -> Ri
     alpha = cut(bitmap, matte).pixels[..., 3]
     if alpha.max() < FAINTEST:
         raise Fault(
-            "nothing is left of this picture once it is cut out", "give a `mask:` that is white on it"
+            "no drawing is left once this puppet's picture is cut out",
+            "give a `mask:` that is white on the figure",
         )
     net = mesh_figure(alpha)
     in_cells = (places - net.corner) / net.cell

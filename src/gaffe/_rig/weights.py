@@ -27,6 +27,8 @@ _BEAD_SPACING, _THINNEST = 10, 6
 _MOST_BEADS_ON_A_BONE = 40
 # A way through the mesh's graph is up to this much longer than the straight one.
 _DETOUR = 1.05
+# A trunk is seldom round, so its flanks lie up to this much further out than its nearest outline.
+_FLANK = 1.4
 # A head or a hand is this much wider than the neck or wrist before it.
 _BULGE = 1.2
 # Shares of a limb's half thickness.
@@ -56,7 +58,7 @@ def weigh(net: Net, bones: Bones) -> tuple[Floats, Floats]:
     places, radii, anchors, owners, ends, _ = map(np.array, zip(*beads, strict=True))
     straight = np.abs(points - places[:, None])
     through = sparse.csgraph.dijkstra(graph, indices=anchors) - abs(points[anchors] - places)[:, None]
-    won = (np.maximum(straight, through / _DETOUR) ** 2 - radii[:, None] ** 2).argmin(axis=0)
+    won = _winners(np.maximum(straight, through / _DETOUR), radii, owners, bones)
     owned = _mitred(points, owners[won], ends[won], radii[won], bones)
     for part in np.setdiff1d(parts, parts[anchors]):
         loose = parts == part
@@ -65,6 +67,18 @@ def weigh(net: Net, bones: Bones) -> tuple[Floats, Floats]:
     thickness = np.maximum(mean_radii, 2 * _THINNEST)
     beyond = _blurred(bones.with_beyond(owned), points, net, _BLUR * thickness)
     return _shared_out(np.clip((beyond - _LEAST_WEIGHT) / (1 - 2 * _LEAST_WEIGHT), 0, 1), bones), thickness
+
+
+def _winners(distances: Floats, radii: Floats, owners: Indices, bones: Bones) -> Indices:
+    """Each point's bead. A limb yields what is outside its own beads to a trunk that is nearly as close."""
+    powers = distances**2 - radii[:, None] ** 2
+    won, everywhere = powers.argmin(axis=0), np.arange(distances.shape[1])
+    is_trunk = np.array(bones.is_trunk)[owners]
+    is_limb = ~is_trunk & np.array([bool(children) for children in bones.children])[owners]
+    rival = np.where(is_trunk[:, None], powers, np.inf).argmin(axis=0)
+    is_flank = is_trunk[rival] & (distances[rival, everywhere] < _FLANK * radii[rival])
+    winners: Indices = np.where(is_limb[won] & (powers[won, everywhere] > 0) & is_flank, rival, won)
+    return winners
 
 
 def _shared_out(beyond: Floats, bones: Bones) -> Floats:
