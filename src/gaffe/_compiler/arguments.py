@@ -16,6 +16,7 @@ from gaffe._library.operators import unit_hints
 from gaffe._score import types
 from gaffe._score.declarations import REQUIRED, Function, Parameter
 from gaffe._score.expressions import Apply, Constant, Expr, call_at
+from gaffe._score.score import NO_ROW
 from gaffe._syntax import tree
 
 
@@ -141,6 +142,9 @@ def coerce(value: Expr, form: tree.Expression, parameter: Parameter, scope: Scop
             )
         return Apply(kind, span, sort.convert, (value,)) if sort.convert else value
     converted = call_at(span, sort.convert, [value.value]) if sort.convert else value.value
+    if sort.convert and not parameter.constant and any(node.row == NO_ROW for node in names.possible_nodes(value)):
+        # Which node a template's name means is known only in a spawned copy.
+        return Apply(kind, span, sort.convert, (value,))
     with placed_at(span):
         _check_range(converted, parameter)
     return Constant(kind, value.span, converted)

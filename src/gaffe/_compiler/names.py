@@ -132,7 +132,7 @@ def property_of(owner: Expr, name: tree.Name, scope: Scope) -> Parameter:
         var = entry.force() if isinstance(entry, Lazy) else None
         found = node.vars.get(var.name) if isinstance(var, Read) else None
         if not (found := found or node.kind.parameter.get(name.text)):
-            raise _no_property(node, name, inside)
+            raise AlreadyReported if scope.unit.excuses(name.text) else _no_property(node, name, inside)
     if found is None:
         raise Fault(
             "it is not known before the film runs which node this is", "name the node itself", span=name.span

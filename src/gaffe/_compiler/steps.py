@@ -13,6 +13,8 @@ from gaffe._score.expressions import Expr, Read
 from gaffe._score.score import Step
 from gaffe._syntax import tree
 
+_Named = list[tuple[tree.Name, tree.Expression]]
+
 
 def step(command: tree.Command, operation: Operation, scope: Scope, subject: Expr | None = None) -> Step:
     """`subject` is the node or var whose properties are set; an entry of a block gets it from its head."""
@@ -22,6 +24,7 @@ def step(command: tree.Command, operation: Operation, scope: Scope, subject: Exp
     target = None
     if operation.sets_properties and subject is None:
         subject = expression(target := forms.pop("target"), scope)
+        more += _options_that_are_properties(forms, more, subject, operation, scope)
     spawned = {each.name: forms.pop(each.name) for each in operation.parameters if each.declares}
     given, properties = arguments.check_all(forms, operation.parameters, scope), Checked()
     for word, form in spawned.items():
@@ -51,6 +54,16 @@ def step(command: tree.Command, operation: Operation, scope: Scope, subject: Exp
     return Step(command.span, operation, *checked, entries, prepared)
 
 
+def _options_that_are_properties(
+    forms: dict[str, tree.Expression], more: _Named, subject: Expr, operation: Operation, scope: Scope
+) -> _Named:
+    """Takes them out of `forms`. So `speed:` changes an emitter's own, unless the emitter is also sent somewhere."""
+    nodes, travels = names.possible_nodes(subject), any(name.text in ("x", "y", "at") for name, _ in more)
+    words = [word for word in forms if operation.parameter[word].named and word not in (operation.over, "ease")]
+    own = [word for word in words if nodes and all(node.property(word) for node in nodes)]
+    return [(tree.Name(forms[word].span, word), forms.pop(word)) for word in own if word != "speed" or not travels]
+
+
 def refuse_timed_options(command: tree.Command, builtin: Builtin, scope: Scope) -> None:
     for given in () if scope.unit.timed else command.call.arguments:
         if given.name and (option := builtin.parameter.get(given.name.text)) and option.named:
@@ -61,7 +74,7 @@ def refuse_timed_options(command: tree.Command, builtin: Builtin, scope: Scope) 
 def _var(
     subject: Expr,
     value: tree.Expression | None,
-    more: list[tuple[tree.Name, tree.Expression]],
+    more: _Named,
     command: tree.Command,
 ) -> Parameter:
     nodes = names.possible_nodes(subject.operands[0]) if isinstance(subject, Read) else []

@@ -40,6 +40,10 @@ class Stage:
         self._leaving: tuple[Transition, Layup] | None = None
         self.runner.on_scene = self._hold_last_pose
 
+    def refocus(self, lens: Lens) -> None:
+        """A transition that is under way becomes a cut, since its old picture has the old size."""
+        self.lens, self._painter, self._leaving = lens, Painter(self._state, lens), None
+
     def pose_at(self, time: Fraction) -> Pose:
         self.time = time
         self.runner.advance(time)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable
+from dataclasses import replace
 from fractions import Fraction
 
 from lark import Token
@@ -121,7 +122,7 @@ class Builder:
         return self._operator("[]", *parts)
 
     def bracketed(self, opening: Token, inner: Expression, closing: Token) -> Expression:
-        return inner
+        return replace(inner, span=self._at(opening).to(self._at(closing))) if isinstance(inner, Operator) else inner
 
     def bracketed_member(self, opening: Token, inner: Expression, closing: Token, name: Token) -> tree.Member:
         return tree.Member(self._at(opening).to(self._at(name)), inner, self.name(name))

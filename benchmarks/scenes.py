@@ -1,0 +1,31 @@
+"""The pictures that gaffe and its peers are given. It imports nothing of gaffe, since the peers use it too."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+import numpy as np
+from PIL import Image, ImageDraw
+
+SIZE = (1920, 1080)
+FPS, FRAMES = 30, 300
+
+
+def write_scenery(folder: Path) -> None:
+    """A 4K picture with a gradient and flat, outlined shapes, as a cartoon's has."""
+    rng, down = np.random.default_rng(1), np.linspace(0, 1, 2160)[:, None, None]
+    sky = np.broadcast_to((1 - down) * (120, 180, 240) + down * (250, 230, 190), (2160, 3840, 3))
+    picture = Image.fromarray(sky.astype(np.uint8))
+    pen = ImageDraw.Draw(picture)
+    for x, y, radius in rng.uniform((0, 0, 20), (3840, 2160, 140), (500, 3)):
+        color = tuple(rng.integers(40, 255, 3).tolist())
+        pen.ellipse((x - radius, y - radius, x + radius, y + radius), color, "black", 5)
+    picture.save(folder / "scenery.png", compress_level=1)
+
+
+def write_sprite(folder: Path, side: int = 128) -> None:
+    picture = Image.new("RGBA", (512, 512))
+    pen = ImageDraw.Draw(picture)
+    pen.regular_polygon((256, 256, 250), 6, fill="gold", outline="black", width=16)
+    pen.ellipse((160, 160, 300, 300), "tomato", "black", 12)
+    picture.resize((side, side), Image.Resampling.LANCZOS).save(folder / "sprite.png")
