@@ -67,4 +67,6 @@ def run() -> None:
         base = _whole_run(200, 10, folder)
         print(f"ten times the nodes: {_whole_run(2000, 10, folder) / base:.1f} times the time")
         print(f"ten times the length: {_whole_run(200, 100, folder) / base:.1f} times the time")
-        print(f"peak memory at 10 s and 100 s: {_peak_kilobytes(10, folder):.0f} and {_peak_kilobytes(100, folder):.0f} kB")
+        print(
+            f"peak memory at 10 s and 100 s: {_peak_kilobytes(10, folder):.0f} and {_peak_kilobytes(100, folder):.0f} kB"
+        )

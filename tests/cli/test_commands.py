@@ -17,7 +17,9 @@ from support import flat, save, script
 import gaffe
 from gaffe._cli.main import cli
 
-COUNTED = 'scenery = "s.ppm"; {}\nanime jager("fires", 8, 6) {{\n  pipe(4) {{ pan(0, 0, 8, 6, 4, 0, 8, 6); }}\n}}\n'
+COUNTED = (
+    'scenery = "s.ppm"; {}\nanime jager("fires", 8, 6) {{\n  pipe(4) {{ pan(0, 0, 8, 6, 4, 0, 8, 6); }}\n}}\n'
+)
 COMMAND = [sys.executable, "-m", "gaffe"]
 
 
@@ -26,7 +28,13 @@ def project(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     save("s.ppm", np.arange(6 * 16 * 3).reshape(6, 16, 3) % 251)
     Path("old.g").write_text(COUNTED.format(""))
-    Path("new.g").write_text(script("move(ball, dx, 0, over: 2s);", 'param dx = 48; circle ball(10, at: (20, 20), fill: "red");', (100, 40)))
+    Path("new.g").write_text(
+        script(
+            "move(ball, dx, 0, over: 2s);",
+            'param dx = 48; circle ball(10, at: (20, 20), fill: "red");',
+            (100, 40),
+        )
+    )
 
 
 def run(*words, stdin=None):
@@ -40,7 +48,10 @@ def written():
 def test_a_counted_script_writes_ppm_frames_and_the_shot_file():
     assert run("old.g").exit_code == 0
     assert written() == ["fires.lst", *(f"fires000{n}.ppm" for n in (1, 2, 3, 4))]
-    assert Path("fires0002.ppm").read_bytes() == b"P6\n8 6\n255\n" + np.asarray(Image.open("s.ppm"))[:, 2:10].tobytes()
+    assert (
+        Path("fires0002.ppm").read_bytes()
+        == b"P6\n8 6\n255\n" + np.asarray(Image.open("s.ppm"))[:, 2:10].tobytes()
+    )
     assert Path("fires.lst").read_text().splitlines()[:8] == [
         *("# gaffe shot 1", "# script old.g", "# scenery s.ppm", "# regions none", "# size 8 6", "# rate 24"),
         "1\tfires0001.ppm\t1\t1\t0\t8\t6\tpan 1/4",
@@ -72,7 +83,13 @@ def test_the_shot_file_lists_warnings_and_a_shorter_render_names_older_frames():
     [
         (["new.g"], "test.mp4", 48, 24, (100, 40)),
         (["new.g", "--fps", "29.97", "--scale", "2"], "test.mp4", 60, 30000 / 1001, (200, 80)),
-        (["new.g", "--from", "12f", "--to", "1.5s", "-o", "Työpöytä 2/a:5%.mp4"], "Työpöytä 2/a:5%.mp4", 24, 24, (100, 40)),
+        (
+            ["new.g", "--from", "12f", "--to", "1.5s", "-o", "Työpöytä 2/a:5%.mp4"],
+            "Työpöytä 2/a:5%.mp4",
+            24,
+            24,
+            (100, 40),
+        ),
         (["new.g", "--length", "3s", "--from", "1s", "--to", "end"], "test.mp4", 48, 24, (100, 40)),
         (["old.g", "--fps", "2", "-o", "a.mp4"], "a.mp4", 4, 2, (8, 6)),
     ],
@@ -81,7 +98,11 @@ def test_films(words, name, frames, rate, size):
     assert run(*words).stdout == name + "\n"
     with Path(name).open("rb") as file, av.open(file) as movie:
         video = movie.streams.video[0]
-        assert (sum(1 for _ in movie.decode(video)), float(video.average_rate), (video.width, video.height)) == (frames, rate, size)
+        assert (
+            sum(1 for _ in movie.decode(video)),
+            float(video.average_rate),
+            (video.width, video.height),
+        ) == (frames, rate, size)
 
 
 @pytest.mark.parametrize(("at", "x"), [("0f", 20), ("1s", 32), ("500ms", 26), ("end", 43.5)])
@@ -116,7 +137,15 @@ def test_what_goes_wrong_is_said_and_nothing_is_written(words, status, said):
     assert (result.exit_code, said in result.stderr, result.stdout, written()) == (status, True, "", [])
 
 
-@pytest.mark.parametrize("change", [("fires", "../fires"), ("8, 6) {", "16385, 6) {"), ("s.ppm", "cut.g"), ('"s.ppm";', '"s.ppm"; shot.from = 5;')])
+@pytest.mark.parametrize(
+    "change",
+    [
+        ("fires", "../fires"),
+        ("8, 6) {", "16385, 6) {"),
+        ("s.ppm", "cut.g"),
+        ('"s.ppm";', '"s.ppm"; shot.from = 5;'),
+    ],
+)
 def test_a_faulty_script_writes_nothing(change):
     Path("cut.g").write_bytes(Path("s.ppm").read_bytes()[:-9])
     result = run(stdin=COUNTED.format("").replace(*change))
@@ -127,7 +156,14 @@ def test_check_gives_json():
     assert (run("check", "old.g").exit_code, run("check", "old.g", "--json").stdout) == (0, "[]\n")
     result = run("check", "--json", stdin=COUNTED.format("").replace("pan", "pam"))
     message = "there is no operation or compound `pam`"
-    expected = {"severity": "error", "file": "<stdin>", "line": 3, "column": 13, "message": message, "hints": ["did you mean `pan`?"]}
+    expected = {
+        "severity": "error",
+        "file": "<stdin>",
+        "line": 3,
+        "column": 13,
+        "message": message,
+        "hints": ["did you mean `pan`?"],
+    }
     assert (result.exit_code, json.loads(result.stdout)) == (1, [expected])
 
 
@@ -135,12 +171,17 @@ def test_queue_and_probe():
     assert run("queue", "old.g").stdout.splitlines()[1] == "2\tpan\t1/2\t3:13"
     assert run("queue", "new.g").stdout == "0\t2\tmove\t3:1\n"
     lines = run("probe", "new.g", "--at", "0.5s,end", "ball.at", "-ball.x").stdout.splitlines()
-    assert [json.loads(line) for line in lines] == [{"ball.at": [32, 20], "-ball.x": -32}, {"ball.at": [67, 20], "-ball.x": -67}]
+    assert [json.loads(line) for line in lines] == [
+        {"ball.at": [32, 20], "-ball.x": -32},
+        {"ball.at": [67, 20], "-ball.x": -67},
+    ]
 
 
 def test_a_new_project_renders_and_is_never_made_over_another():
     assert run("new", "my film").stdout.strip() == str(Path("my film/my film.g"))
-    assert run("sheet", "my film/my film.g", "--frames", "4", "--scale", "0.2").stdout == "my film-sheet.png\n"
+    assert (
+        run("sheet", "my film/my film.g", "--frames", "4", "--scale", "0.2").stdout == "my film-sheet.png\n"
+    )
     assert len(np.unique(np.asarray(Image.open("my film-sheet.png")))) > 100
     assert run("new", "my film").exit_code == 1
 
@@ -154,12 +195,19 @@ def test_check_loads_no_kernel_and_no_codec():
 def test_ctrl_c_and_a_full_disk_keep_the_earlier_output():
     Path("test.mp4").write_bytes(b"earlier")
     long = [*COMMAND, "new.g", "--length", "14000s"]
-    with subprocess.Popen(long, stderr=subprocess.PIPE, preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)) as process:
+    with subprocess.Popen(
+        long, stderr=subprocess.PIPE, preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)
+    ) as process:
         while written() == ["test.mp4"] and process.poll() is None:
             time.sleep(0.02)
         process.send_signal(signal.SIGINT)
         assert process.wait(60) == 130
-    full = subprocess.run(long, capture_output=True, text=True, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (4096, 4096)))
+    full = subprocess.run(
+        long,
+        capture_output=True,
+        text=True,
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (4096, 4096)),
+    )
     assert full.returncode == 1 and "Traceback" not in full.stderr
     assert (written(), Path("test.mp4").read_bytes()) == (["test.mp4"], b"earlier")
 
@@ -183,6 +231,11 @@ def test_the_python_front():
     assert film._repr_html_().startswith("<video") and "base64,AAAA" in film._repr_html_()
     film.render(Path("out/%d.jpg"), start=2 / 24)
     assert sorted(path.name for path in Path("out").iterdir()) == ["3.jpg", "4.jpg"]
-    for call, argument, raised in ((film.frame, 0, IndexError), (film.frame, 5, IndexError), (film.at, -1, ValueError), (film.render, "s.ppm/a.mp4", OSError)):
+    for call, argument, raised in (
+        (film.frame, 0, IndexError),
+        (film.frame, 5, IndexError),
+        (film.at, -1, ValueError),
+        (film.render, "s.ppm/a.mp4", OSError),
+    ):
         with pytest.raises(raised):
             call(argument)

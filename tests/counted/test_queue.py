@@ -27,11 +27,20 @@ def test_cases(counted, case):
     [
         # Never into another member of a thread, however the two are woven.
         ("PAN; thread() { { move(a, 1, 0); } { freeze(2); } }", ["pan 1", "move 1", "pan 1", "pan 1"]),
-        ("PAN; thread() { { move(a, 1, 0); } thread() { { rotate(a, 1); } { freeze(); } } }", ["pan 1", "move 1", "rotate 1", "pan 1"]),
+        (
+            "PAN; thread() { { move(a, 1, 0); } thread() { { rotate(a, 1); } { freeze(); } } }",
+            ["pan 1", "move 1", "rotate 1", "pan 1"],
+        ),
         ("move(a, 1, 0); repeat(4) { freeze(); PAN; }", ["move 1", "move 1", "pan 1/2", "pan 1/2", "pan 1"]),
-        ("pipe(6) { hold() { PAN; freeze(); nop(); } }", ["pan 1/2", "pan 1/2", "nop 0", "pan 1", "pan 1", "nop 0"]),
+        (
+            "pipe(6) { hold() { PAN; freeze(); nop(); } }",
+            ["pan 1/2", "pan 1/2", "nop 0", "pan 1", "pan 1", "nop 0"],
+        ),
         ("pipe(2) { } PAN;", ["nop 0", "nop 0", "pan 1"]),
-        ("pipe(6) { pipe(1) { move(a, 1, 0); } pipe(3) { PAN; } }", ["move 1/2", "move 1", "pan 1/4", "pan 1/2", "pan 3/4", "pan 1"]),
+        (
+            "pipe(6) { pipe(1) { move(a, 1, 0); } pipe(3) { PAN; } }",
+            ["move 1/2", "move 1", "pan 1/4", "pan 1/2", "pan 3/4", "pan 1"],
+        ),
     ],
 )
 def test_layouts(counted, body, expected):
@@ -71,7 +80,11 @@ def test_doubts(counted, body, place, said):
     [
         ("pipe(10000001) { PAN; }", ""),
         ("pipe(6000000) { PAN; } nop(6000000);", ""),
-        ("a40(); PAN;", "action a0() { move(a, 1, 0); }" + "".join(f"action a{n + 1}() {{ a{n}(); a{n}(); }}" for n in range(40))),
+        (
+            "a40(); PAN;",
+            "action a0() { move(a, 1, 0); }"
+            + "".join(f"action a{n + 1}() {{ a{n}(); a{n}(); }}" for n in range(40)),
+        ),
         ("for i in 0..5000 { for j in 0..5000 { PAN; } }", ""),
         ("{" * 101 + "PAN;" + "}" * 101, ""),
     ],

@@ -16,13 +16,17 @@ def frames(made):
 
 def test_an_unscaled_pan_copies_pixels_and_what_lies_outside_is_black(counted, tmp_path):
     noise = np.asarray(Image.open(tmp_path / "noise.ppm"))
-    first, second = frames(counted("pipe(2) { pan(0, 0, 32, 32, 40, 10, 32, 32); }", scenery="noise.ppm", size=32))
+    first, second = frames(
+        counted("pipe(2) { pan(0, 0, 32, 32, 40, 10, 32, 32); }", scenery="noise.ppm", size=32)
+    )
     assert (first[..., :3] == noise[5:37, 20:52]).all()
     assert (second[:, :24, :3] == noise[10:42, 40:]).all() and (second[:, 24:] == BLACK).all()
 
 
 def test_a_pan_is_unrounded_and_scaled_to_the_frame(counted):
-    assert pixel(counted("pipe(4) { pan(0, 0, 64, 64, 1, 0, 64, 64); }").frame(1), 9, 12) == near((160, 96, 96, 255), 1)
+    assert pixel(counted("pipe(4) { pan(0, 0, 64, 64, 1, 0, 64, 64); }").frame(1), 9, 12) == near(
+        (160, 96, 96, 255), 1
+    )
     assert box_of(counted("pan(0, 0, 1, 1, 0, 0, 32, 64);").frame(1), BLUE, 70) == (40, 10, 60, 20)
 
 
@@ -32,7 +36,9 @@ def test_a_script_with_no_pan_says_why(counted):
 
 
 def test_background_covers_exactly_the_rest_shape_and_white_fills_nothing(counted):
-    before, untouched, filled = frames(counted('PAN; paint(clear, "background"); PAN; move(a, 9, 9); paint(a, "background"); PAN;'))
+    before, untouched, filled = frames(
+        counted('PAN; paint(clear, "background"); PAN; move(a, 9, 9); paint(a, "background"); PAN;')
+    )
     assert (untouched == before).all()
     assert (filled[10:20, 10:20] == GREEN).all() and (filled != before).any(axis=2).sum() == 100
 
@@ -57,9 +63,13 @@ def test_points_are_shared(counted):
     assert box_of(picture, BLUE) == (25, 10, 30, 20)
 
 
-@pytest.mark.parametrize("body", ["move(leg, 20, 0); rotate(leg, 90deg);", "rotate(leg, 90deg); move(leg, 20, 0);"])
+@pytest.mark.parametrize(
+    "body", ["move(leg, 20, 0); rotate(leg, 90deg);", "rotate(leg, 90deg); move(leg, 20, 0);"]
+)
 def test_rotate_turns_all_but_the_first_and_last_about_where_the_first_is(counted, body):
-    picture = counted(body + 'fade(leg, "yellow"); PAN;', "o,10,10\nk,30,10\nm,30,14\nz,6,10\nleg!00FF00=o,k,m,z").frame(1)
+    picture = counted(
+        body + 'fade(leg, "yellow"); PAN;', "o,10,10\nk,30,10\nm,30,14\nz,6,10\nleg!00FF00=o,k,m,z"
+    ).frame(1)
     assert box_of(picture, YELLOW, 0) == (26, 10, 30, 30)
 
 
@@ -70,18 +80,24 @@ def test_the_pose_applies_each_operation_once_in_the_order_of_first_running(coun
 
 
 def test_an_operation_in_a_cycle_returns_to_rest_once_a_frame_has_shown_it(counted):
-    made = counted('loop(9) { move(a, 0, 20); paint(a, "background morph"); PAN; } PAN; paint(a, "morph"); PAN;')
+    made = counted(
+        'loop(9) { move(a, 0, 20); paint(a, "background morph"); PAN; } PAN; paint(a, "morph"); PAN;'
+    )
     assert [box_of(picture, RED)[1] for picture in frames(made)] == [20, 30, 20, 20, 10]
 
 
-@pytest.mark.parametrize("words", ["border morph background", "Morph,BORDER+background", " background|morph | border"])
+@pytest.mark.parametrize(
+    "words", ["border morph background", "Morph,BORDER+background", " background|morph | border"]
+)
 def test_the_words_of_paint_act_in_one_order(counted, words):
     picture = counted(f'move(a, 0.5, 5.5); paint(a, "{words}"); PAN;').frame(1)
     assert [pixel(picture, 13, y) for y in (12, 15, 18)] == [GREEN, BLACK, RED]
 
 
 def test_a_border_tapers_from_pen_width_to_pen_width(counted):
-    picture = counted('paint(r, "border"); PAN;', "a!8,4,40\nb!0,60,40\nc!0,60,62\nd!0,4,62\nr!FFFFFF=a,b,c,d").frame(1)
+    picture = counted(
+        'paint(r, "border"); PAN;', "a!8,4,40\nb!0,60,40\nc!0,60,62\nd!0,4,62\nr!FFFFFF=a,b,c,d"
+    ).frame(1)
     widths = (128 - picture[30:50, :, 0].astype(float)).sum(axis=0) / 128
     assert widths[[18, 32, 46]] == near([8 * (60 - x - 0.5) / 56 for x in (18, 32, 46)], 0.1)
 
@@ -90,7 +106,9 @@ def test_concave_regions_morph_and_crossed_ones_fill_even_odd(counted):
     notched = "a,10,10\nb,30,10\nc,30,20\nd,20,12\ne,10,20\nr!00FF00=a,b,c,d,e"
     picture = counted('move(r, 0, 30); paint(r, "morph"); PAN;', notched).frame(1)
     assert [pixel(picture, x, 46) for x in (11, 20, 28)] == [RED, GREY, BLUE]
-    tips = [(32 + 30 * math.sin(n * 4 * math.pi / 5), 32 - 30 * math.cos(n * 4 * math.pi / 5)) for n in range(5)]
+    tips = [
+        (32 + 30 * math.sin(n * 4 * math.pi / 5), 32 - 30 * math.cos(n * 4 * math.pi / 5)) for n in range(5)
+    ]
     star = "".join(f"p{n},{x},{y}\n" for n, (x, y) in enumerate(tips)) + "r!00FF00=p0,p1,p2,p3,p4"
     picture = counted('paint(r, "background"); PAN;', star).frame(1)
     assert [pixel(picture, 32, 32), pixel(picture, 32, 15)] == [GREY, GREEN]
@@ -99,20 +117,31 @@ def test_concave_regions_morph_and_crossed_ones_fill_even_odd(counted):
 def test_morphing_a_crossed_region_names_the_two_edges_but_a_pose_may_fold(counted):
     with pytest.raises(gaffe.ScriptError, match="`p`-`r` crosses its edge `q`-`s`"):
         counted('paint(bow, "morph"); PAN;')
-    assert box_of(counted('stretch(a, -20, 0); paint(a, "background morph"); PAN;').frame(1), RED) == (0, 10, 10, 20)
+    assert box_of(counted('stretch(a, -20, 0); paint(a, "background morph"); PAN;').frame(1), RED) == (
+        0,
+        10,
+        10,
+        20,
+    )
 
 
 def test_joins_show_no_seam_at_any_zoom(counted):
     regions = "p,11.3,11.2\nq,14.4,11.5\nr,13.6,14.1\ns,11.5,14.3\nt,18.2,11.1\nu,18.7,14.4\na!00FF00=p,q,r,s\nb!00FF00=q,t,u,r"
     paint = 'paint(a, "background morph"); paint(b, "background morph");'
-    assert (counted(paint + "pan(10.7, 10.6, 3.7, 3.7, 10.7, 10.6, 3.7, 3.7);", regions).frame(1) == RED).all()
-    holes = counted('paint(a, "background"); paint(b, "background"); pan(12, 12, 5, 1.5, 12, 12, 5, 1.5);', regions)
+    assert (
+        counted(paint + "pan(10.7, 10.6, 3.7, 3.7, 10.7, 10.6, 3.7, 3.7);", regions).frame(1) == RED
+    ).all()
+    holes = counted(
+        'paint(a, "background"); paint(b, "background"); pan(12, 12, 5, 1.5, 12, 12, 5, 1.5);', regions
+    )
     assert (holes.frame(1) == GREEN).all()
 
 
 def test_fade_has_the_opacity_of_its_motion(counted):
     made = counted('repeat(8) { fade(b, "#ff0000"); PAN; }')
-    assert [pixel(picture, 25, 15) for picture in frames(made)] == near([(255 * k / 4, 0, 255 - 255 * k / 4, 255) for k in (1, 2, 3, 4)], 1)
+    assert [pixel(picture, 25, 15) for picture in frames(made)] == near(
+        [(255 * k / 4, 0, 255 - 255 * k / 4, 255) for k in (1, 2, 3, 4)], 1
+    )
 
 
 def test_fade_lays_a_picture_over_the_scenery_or_stretches_it_over_the_region(counted, tmp_path):
@@ -123,7 +152,11 @@ def test_fade_lays_a_picture_over_the_scenery_or_stretches_it_over_the_region(co
 
 def test_a_blit_slides_leaves_no_trail_and_stays(counted):
     made = counted('repeat(4) { blit("dot.ppm", 30, 40, 20, 10); PAN; } freeze();')
-    assert [box_of(picture, YELLOW, 0) for picture in frames(made)] == [(40, 45, 44, 49), (50, 50, 54, 54), (50, 50, 54, 54)]
+    assert [box_of(picture, YELLOW, 0) for picture in frames(made)] == [
+        (40, 45, 44, 49),
+        (50, 50, 54, 54),
+        (50, 50, 54, 54),
+    ]
 
 
 @pytest.mark.parametrize(
@@ -132,7 +165,10 @@ def test_a_blit_slides_leaves_no_trail_and_stays(counted):
         ('blit("dot.ppm", 12, 12, 0, 0); paint(a, "background morph");', YELLOW),
         ('blit("dot.ppm", 12, 12, 0, 0); blit("other.ppm", 12, 12, 0, 0);', CYAN),
         ('blit("dot.ppm", 12, 12, 0, 0, 0.5); blit("other.ppm", 12, 12, 0, 0);', YELLOW),
-        ('thread() { pipe(2) { blit("other.ppm", 12, 12, 0, 0); } { blit("dot.ppm", 11, 11, 0, 0); } }', CYAN),
+        (
+            'thread() { pipe(2) { blit("other.ppm", 12, 12, 0, 0); } { blit("dot.ppm", 11, 11, 0, 0); } }',
+            CYAN,
+        ),
         ('paint(a, "morph"); paint(a, "background");', RED),
         ('fade(a, "yellow"); paint(a, "morph");', RED),
         ('paint(a, "morph"); fade(a, "yellow");', YELLOW),
@@ -158,25 +194,39 @@ def test_a_blit_replaces_the_one_that_it_carries_on(counted, first, second, dots
 
 
 def test_marks_end_at_the_scenerys_edge(counted):
-    assert box_of(counted('blit("dot.ppm", 62, 0, 0, 0); pan(32, 0, 64, 64, 32, 0, 64, 64);').frame(1), YELLOW) == (30, 0, 32, 4)
+    assert box_of(
+        counted('blit("dot.ppm", 62, 0, 0, 0); pan(32, 0, 64, 64, 32, 0, 64, 64);').frame(1), YELLOW
+    ) == (30, 0, 32, 4)
 
 
 def test_a_mark_keeps_the_shape_that_it_was_painted_in(counted):
-    made = counted('move(a, 0, 20); paint(a, "background morph"); move(a, 0, 20); PAN; paint(a, "morph"); PAN;')
+    made = counted(
+        'move(a, 0, 20); paint(a, "background morph"); move(a, 0, 20); PAN; paint(a, "morph"); PAN;'
+    )
     assert [box_of(picture, RED) for picture in frames(made)] == [(10, 30, 20, 40), (10, 50, 20, 60)]
 
 
 def test_frames_are_the_same_in_any_order(counted):
-    made = counted('loop(28) { rotate(a, 1); paint(a, "background morph border"); blit("dot.ppm", 0, 0, 33, 7); PAN; }')
+    made = counted(
+        'loop(28) { rotate(a, 1); paint(a, "background morph border"); blit("dot.ppm", 0, 0, 33, 7); PAN; }'
+    )
     forward = frames(made)
     assert all((made.frame(number) == forward[number - 1]).all() for number in (7, 2, 2, 5, 1))
 
 
 def test_a_real_drawing_swings_its_leg_and_leaves_the_rest_alone(shared_data, tmp_path):
-    (tmp_path / "leg.lm").write_text("hip,290,425\nk,300,520\nheel,310,600\ntoe,450,600\nshin,400,480\nflank,345,405\nleg!FEFEFE=hip,k,heel,toe,shin,flank")
+    (tmp_path / "leg.lm").write_text(
+        "hip,290,425\nk,300,520\nheel,310,600\ntoe,450,600\nshin,400,480\nflank,345,405\nleg!FEFEFE=hip,k,heel,toe,shin,flank"
+    )
     head = f'scenery = "{shared_data}/drawings/char1/texture.png"; scenery.regions = "leg.lm";'
     pan = "pan(0, 0, 508, 602, 0, 0, 508, 602);"
-    rest, swung = frames(gaffe.loads(head + f'anime("a", 508, 602) {{ {pan} rotate(leg, -0.5); paint(leg, "background morph"); {pan} }}', tmp_path))
+    rest, swung = frames(
+        gaffe.loads(
+            head
+            + f'anime("a", 508, 602) {{ {pan} rotate(leg, -0.5); paint(leg, "background morph"); {pan} }}',
+            tmp_path,
+        )
+    )
     assert (rest[:340] == swung[:340]).all() and (rest[:, :285] == swung[:, :285]).all()
     turned = (380 - 290 + (540 - 425) * 1j) * np.exp(-0.5j) + 290 + 425j
     assert swung[round(turned.imag), round(turned.real)] == near(rest[540, 380], 25)

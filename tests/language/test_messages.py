@@ -104,7 +104,9 @@ def test_a_message_shows_the_line_and_marks_the_place():
 
 
 def test_one_run_reports_slips_and_faults_together():
-    found = errors(script("nop(1s)\nmove(bal, 1s, 1, over: 1s);\nrotate(ball,, 1);\nmvoe(ball);", BALL + " let = 3;"))
+    found = errors(
+        script("nop(1s)\nmove(bal, 1s, 1, over: 1s);\nrotate(ball,, 1);\nmvoe(ball);", BALL + " let = 3;")
+    )
     assert [each.line for each in found] == [1, 3, 4, 4, 5, 6]
 
 
@@ -114,18 +116,28 @@ def test_one_run_reports_slips_and_faults_together():
         ("action a(n) { b(n); }\naction b(n) { nop(n); }", "a(3deg);"),
         ("action a(n) { b(n); }\naction b(n) { move(n, 1, 1); }" + BALL, "a(ball);"),
         ("action a(n) { b(n); }\naction b(n) { set(n, x: 1 / (n.x - 100)); }" + BALL, "a(ball); nop(1f);"),
-        ("actor a() { b inner(); }\nactor b() { circle c(x: 1s / time); }", "scene s() { a outer(); nop(1f); }"),
+        (
+            "actor a() { b inner(); }\nactor b() { circle c(x: 1s / time); }",
+            "scene s() { a outer(); nop(1f); }",
+        ),
     ],
 )
 def test_a_fault_inside_actions_or_actors_shows_the_chain_of_calls(head, members):
     [fault] = errors(script(members, head))
     assert fault.line == 2
-    assert [hint[:26] for hint in fault.hints[-2:]] == ["in `b`, used at <string>:1", "in `a`, used at <string>:4"]
+    assert [hint[:26] for hint in fault.hints[-2:]] == [
+        "in `b`, used at <string>:1",
+        "in `a`, used at <string>:4",
+    ]
 
 
 @pytest.mark.parametrize(
     "head",
-    ["action f(n) { nop(1f); f(n); }", "action f(n) { f(n + 1); f(n + 2); }", "action f(n) { if time < 9s { f(n + 1); } }"],
+    [
+        "action f(n) { nop(1f); f(n); }",
+        "action f(n) { f(n + 1); f(n + 2); }",
+        "action f(n) { if time < 9s { f(n + 1); } }",
+    ],
 )
 def test_runaway_recursion(head):
     assert "itself" in str(errors(script("f(0); nop(1f);", head))[0])
@@ -139,7 +151,14 @@ def test_circular_imports_and_shots_list_the_circle(tmp_path):
     assert "`c.g` → `c.g`" in errors(script('shot("c.g");'), tmp_path)[0].message
 
 
-@pytest.mark.parametrize(("params", "said"), [({"nme": "x"}, "did you mean `name`"), ({"n": "many"}, "`n` is a number"), ({"n": "2s"}, "`n` is a number")])
+@pytest.mark.parametrize(
+    ("params", "said"),
+    [
+        ({"nme": "x"}, "did you mean `name`"),
+        ({"n": "many"}, "`n` is a number"),
+        ({"n": "2s"}, "`n` is a number"),
+    ],
+)
 def test_wrong_params(params, said):
     assert said in str(errors(script("nop(1f);", 'param name = ""; param n = 1;'), **params)[0])
 
@@ -153,7 +172,9 @@ def test_windows_paths_work_and_another_letter_case_is_a_warning(tmp_path):
     (tmp_path / "art").mkdir()
     save(tmp_path / "art/new.ppm", flat(3, 2, (0, 0, 0)))
     assert not warnings(film("nop(1f);", r'sprite s("art\new.ppm");', folder=tmp_path))
-    assert "`art/new.ppm`" in warnings(film("nop(1f);", r"sprite s('ART\New.PPM');", folder=tmp_path))[0].message
+    assert (
+        "`art/new.ppm`" in warnings(film("nop(1f);", r"sprite s('ART\New.PPM');", folder=tmp_path))[0].message
+    )
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
@@ -176,7 +197,11 @@ WORDS = """let var for in if else action actor on import { } ( ) [ ] , ; : . .. 
 SOUND = "for i in 0 .. 2 { cycle ( 1s , times : 2 ) { to ( ball , x : random ( 0 , 1 ) + i ) ; } } keys ( ball ) { at ( 1s , x : 0 ) ; }"
 
 
-@given(st.dictionaries(st.integers(0, SOUND.count(" ")), st.sampled_from(["", *WORDS.split()]), min_size=1, max_size=3))
+@given(
+    st.dictionaries(
+        st.integers(0, SOUND.count(" ")), st.sampled_from(["", *WORDS.split()]), min_size=1, max_size=3
+    )
+)
 def test_any_slip_is_a_placed_error_or_a_film(changes):
     words = [changes.get(place, word) for place, word in enumerate(SOUND.split())]
     try:

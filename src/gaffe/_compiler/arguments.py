@@ -142,7 +142,11 @@ def coerce(value: Expr, form: tree.Expression, parameter: Parameter, scope: Scop
             )
         return Apply(kind, span, sort.convert, (value,)) if sort.convert else value
     converted = call_at(span, sort.convert, [value.value]) if sort.convert else value.value
-    if sort.convert and not parameter.constant and any(node.row == NO_ROW for node in names.possible_nodes(value)):
+    if (
+        sort.convert
+        and not parameter.constant
+        and any(node.row == NO_ROW for node in names.possible_nodes(value))
+    ):
         # Which node a template's name means is known only in a spawned copy.
         return Apply(kind, span, sort.convert, (value,))
     with placed_at(span):

@@ -59,9 +59,13 @@ def _options_that_are_properties(
 ) -> _Named:
     """Takes them out of `forms`. So `speed:` changes an emitter's own, unless the emitter is also sent somewhere."""
     nodes, travels = names.possible_nodes(subject), any(name.text in ("x", "y", "at") for name, _ in more)
-    words = [word for word in forms if operation.parameter[word].named and word not in (operation.over, "ease")]
+    words = [
+        word for word in forms if operation.parameter[word].named and word not in (operation.over, "ease")
+    ]
     own = [word for word in words if nodes and all(node.property(word) for node in nodes)]
-    return [(tree.Name(forms[word].span, word), forms.pop(word)) for word in own if word != "speed" or not travels]
+    return [
+        (tree.Name(forms[word].span, word), forms.pop(word)) for word in own if word != "speed" or not travels
+    ]
 
 
 def refuse_timed_options(command: tree.Command, builtin: Builtin, scope: Scope) -> None:

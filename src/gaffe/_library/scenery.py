@@ -153,21 +153,20 @@ def _morph(mark: Mark, picture: Picture, morphed: set[frozenset[Pair]], sight: S
         0j, complex(bitmap.width / picture.size.real, bitmap.height / picture.size.imag)
     )
     half_width = _STITCH_PIXELS / math.sqrt(abs(sight.frame_from_art.determinant))
-    corners = list(zip(rest, mark.shape, strict=True))
-    for (start, posed_start), (end, posed_end) in zip(corners, corners[1:] + corners[:1], strict=True):
-        edge = frozenset((posed_start, posed_end))
-        at_rest = abs(posed_start - start) + abs(posed_end - end) < 1e-6
-        if start != end and len(edge) == 2 and (at_rest or edge in morphed):
+    triangles, corners = polygons.triangulate(rest), dict(zip(rest, mark.shape, strict=True))
+    for start, end in polygons.unfolded_edges(rest, mark.shape):
+        edge = frozenset((corners[start], corners[end]))
+        if abs(corners[start] - start) + abs(corners[end] - end) < 1e-6 or edge in morphed:
             source = bitmap_from_world.apply_all(polygons.strip_along(start, end, half_width))
-            posed = sight.frame_from_art.apply_all(polygons.strip_along(posed_start, posed_end, half_width))
-            yield Mesh(bitmap, source, posed, _QUAD)
+            posed = polygons.strip_along(corners[start], corners[end], half_width)
+            yield Mesh(bitmap, source, sight.frame_from_art.apply_all(posed), _QUAD)
         morphed.add(edge)
     source, posed = as_points(list(rest)), as_points(list(mark.shape))
     yield Mesh(
         bitmap,
         bitmap_from_world.apply_all(source),
         sight.frame_from_art.apply_all(posed),
-        polygons.triangulate(rest),
+        triangles,
     )
 
 

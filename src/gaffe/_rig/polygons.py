@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
 
 import numpy as np
@@ -77,7 +77,18 @@ def _capsule(start: Pair, start_radius: float, end: Pair, end_radius: float, sca
     return as_points(np.concatenate([front] * (lean < 1) + [back] * (lean > -1)))
 
 
+def unfolded_edges(rest: Polygon, posed: Polygon) -> Iterator[tuple[Pair, Pair]]:
+    """The rest shape's outer edges whose triangle the pose has neither flattened nor turned over."""
+    outer = {frozenset(edge) for edge in zip(rest, rest[1:] + rest[:1], strict=True)}
+    for triangle in triangulate(rest).tolist():
+        corners = [rest[corner] for corner in triangle]
+        if doubled_area(corners) * doubled_area([posed[corner] for corner in triangle]) > 0:
+            edges = zip(corners, corners[1:] + corners[:1], strict=True)
+            yield from (edge for edge in edges if frozenset(edge) in outer)
+
+
 def strip_along(start: Pair, end: Pair, half_width: float) -> Floats:
-    """The four corners of a strip that is centred on an edge."""
-    across = (end - start) / abs(end - start) * 1j * half_width
-    return as_points([start - across, end - across, end + across, start + across])
+    """The four corners of a rectangle that reaches `half_width` beyond an edge on every side."""
+    along = (end - start) / abs(end - start) * half_width
+    first, last, across = start - along, end + along, along * 1j
+    return as_points([first - across, last - across, last + across, first + across])

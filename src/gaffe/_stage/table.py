@@ -62,7 +62,9 @@ class Table:
         self._generations: list[NDArray[np.intp]] = []
         self.restyled: set[int] = set()
         state.recast.update(node.row for node in state.present)
-        state.channels.changed |= {each: None for own in state.channels.by_node.values() for each in own.values()}
+        state.channels.changed |= {
+            each: None for own in state.channels.by_node.values() for each in own.values()
+        }
 
     def __getitem__(self, name: str) -> Any:
         return self._columns[name]

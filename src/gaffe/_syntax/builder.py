@@ -122,7 +122,11 @@ class Builder:
         return self._operator("[]", *parts)
 
     def bracketed(self, opening: Token, inner: Expression, closing: Token) -> Expression:
-        return replace(inner, span=self._at(opening).to(self._at(closing))) if isinstance(inner, Operator) else inner
+        return (
+            replace(inner, span=self._at(opening).to(self._at(closing)))
+            if isinstance(inner, Operator)
+            else inner
+        )
 
     def bracketed_member(self, opening: Token, inner: Expression, closing: Token, name: Token) -> tree.Member:
         return tree.Member(self._at(opening).to(self._at(name)), inner, self.name(name))
