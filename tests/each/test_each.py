@@ -16,7 +16,7 @@ param color = "red";
 param picture = "dot.png";
 rect box(size: (box_width, 4), pivot: (0, 0), fill: color);
 sprite dot(picture, at: (18, 2));
-anime(name, 20, 4) { nop(2f); }
+anime(name, 20, 4) { let color = box.x; nop(2f); }  # a `let` may hide a param
 """
 
 

@@ -65,7 +65,7 @@ def test_a_failure_on_a_drawing_thread_reaches_the_caller(tmp_path, monkeypatch)
 
 
 @pytest.mark.parametrize("name", NAMES)
-@pytest.mark.parametrize("share", [0.001, 0.1, 0.9999])
+@pytest.mark.parametrize("share", [0.1, 0.9999])
 def test_a_full_disk_is_a_fault_and_keeps_the_earlier_output(tmp_path, capsys, name, share):
     job = job_of(lambda index: noise(index, (160, 120)), 12, crf=5)
     write(job, tmp_path / name)

@@ -169,6 +169,10 @@ def _params_of(script: Source) -> dict[str, Span]:
 
 
 def _value_of(param: str, production: Production) -> Constant:
-    value = production.compiled.expression(Source(param, param))
+    # Asked for outside `anime`, where no `let` can hide it.
+    compiled = production.compiled
+    value = replace(compiled, _scope=compiled._scope.parent or compiled._scope).expression(
+        Source(param, param)
+    )
     assert isinstance(value, Constant)
     return value
