@@ -3,16 +3,22 @@
 from __future__ import annotations
 
 from operator import neg
+from typing import NamedTuple
 
 from gaffe._base.diagnostics import Fault
 from gaffe._base.geometry import Pair
 from gaffe._library import sorts
+from gaffe._library.limbs import PULLS, place_in_parent, posed_angle, pulled, turned
+from gaffe._library.operators import Range
 from gaffe._library.placement import ORIGIN, placed_kind
+from gaffe._rig import ik
 from gaffe._score import types
-from gaffe._score.declarations import Parameter
+from gaffe._score.declarations import TICK, Parameter
 from gaffe._score.expressions import Apply, Constant, Read
-from gaffe._score.protocols import Given
+from gaffe._score.protocols import Given, View
 from gaffe._score.score import Node
+from gaffe._score.types import Sort
+from gaffe._sim import springs
 
 
 def place_of(joint: Node) -> Pair:
@@ -38,12 +44,79 @@ def _prepare(given: Given) -> Pair:
     return place_of(joint)
 
 
+def _limits(limits: Range) -> Range:
+    if not limits.start <= limits.end:
+        raise Fault("these limits run backwards", "write the lesser angle first: `-150deg..0deg`")
+    return Range(float(limits.start), float(limits.end))
+
+
+def _angle(view: View, angle: float) -> float:
+    """The lag of its spring is added to what operations make; a reach takes over from that, within limits."""
+    pose, joint = view.pose, view.node
+    if sprung := pose.simulation(joint):
+        angle += sprung.swing.lag
+    elif view["spring"] and not _is_sprung(joint):
+        raise Fault(
+            f"`{joint}` was declared without a spring", "declare it with `spring: 0` to change that later"
+        )
+    limits = view["limits"]
+    if pulls := view[PULLS]:
+        angle = pulled(pose, joint, ik.within(angle, limits or ik.FREE), pulls)
+    return ik.within(angle, limits) if limits else angle
+
+
+class _Sprung(NamedTuple):
+    """`bone` leads from the joint to the weight that it swings, in its own coordinates."""
+
+    bone: Pair
+    swing: springs.Swing
+
+
+def _is_sprung(joint: Node) -> bool:
+    return "spring" in joint.given
+
+
+def _bone(view: View) -> Pair:
+    """To the farthest joint beyond it, else to the middle of what rides on it, else straight on."""
+    joint, here = view.node, place_of(view.node)
+    if bone := max((place_of(each) - here for each in joint.family() if each.kind is JOINT), key=abs):
+        return bone
+    x, y, width, height = view["bounds"]
+    world_from_joint = view.pose.world_from_node(joint)
+    if (width or height) and world_from_joint.determinant:
+        middle = world_from_joint.inverse().apply(complex(x + width / 2, y + height / 2))
+        if abs(middle) > 1:
+            return middle
+    return here - place_of(joint.parent) if joint.parent and joint.parent.kind is JOINT else 0j
+
+
+def _simulate(view: View, sprung: _Sprung | None) -> _Sprung:
+    pose, joint = view.pose, view.node
+    world_from_parent, place = pose.world_from_inside(pose.parent(joint)), place_in_parent(pose, joint)
+    if sprung is None:
+        return _Sprung(_bone(view), springs.Swing(world_from_parent, place))
+    bone = turned(pose, joint, posed_angle(pose, joint)).apply(sprung.bone)
+    swing = springs.step(sprung.swing, world_from_parent, place, bone, view["spring"], float(TICK))
+    return _Sprung(sprung.bone, swing)
+
+
 JOINT = placed_kind(
     Parameter("x", sorts.NUMBER, 0.0, "its place in the picture's pixels"),
     Parameter("y", sorts.NUMBER, 0.0),
+    Parameter(
+        "limits",
+        Sort("a range of angles", (types.range_of(types.ANGLE),), _limits),
+        None,
+        "the least and greatest `angle`, whatever turns it",
+        named=True,
+    ),
+    Parameter("spring", sorts.SHARE, 0.0, "0 is stiff and 1 floppy: it lags and settles", named=True),
     name="joint",
     summary="A place in a puppet's picture. Its `angle` is 0 as drawn, and turns everything beyond it.",
     example="joint arm(160, 90, angle: time / 1s) { joint hand(220, 90) { circle palm(10); } }",
     prepare=_prepare,
+    adjusts={"angle": _angle},
+    simulate=_simulate,
+    simulates=_is_sprung,
 )
 BUILTINS = (JOINT,)
