@@ -33,7 +33,8 @@ puppet lamp(at: (250, 440)) {
   }
 }
 
-group moth(at: (600 + 110 * sin(1.3 * seconds), 250 + 120 * sin(2.1 * seconds)), angle: 0.3 * cos(1.3 * seconds)) {
+let flight = (600 + 110 * sin(1.3 * seconds), 250 + 120 * sin(2.1 * seconds));
+group moth(at: flight, angle: 0.3 * cos(1.3 * seconds)) {
   for side in [-1, 1] {
     path wing("M 0 0 C 10 -26 34 -22 28 -4 C 26 2 18 2 16 3 C 26 14 10 24 0 4 Z", fill: "#f4ecd2",
       scale: (side * (0.7 + 0.3 * sin(40 * seconds)), 1));

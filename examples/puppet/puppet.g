@@ -45,8 +45,10 @@ group flower(at: (550, 380)) {
   }
   circle heart(10, y: -52, fill: "#ffd45c");
 }
-path tussock("M -30 0 Q -26 -40 -34 -54 Q -14 -42 -10 -30 Q -8 -56 0 -66 Q 8 -50 9 -30 Q 16 -48 32 -56 Q 24 -34 30 0 Z",
-  at: (550, 480), fill: "#5ea65a");
+path tussock(
+  "M -30 0 Q -26 -40 -34 -54 Q -14 -42 -10 -30 Q -8 -56 0 -66 Q 8 -50 9 -30 Q 16 -48 32 -56 Q 24 -34 30 0 Z",
+  at: (550, 480), fill: "#5ea65a"
+);
 
 anime puppet("puppet", 960, 540) {
   walk(fox, 500, over: 4s);
@@ -80,7 +82,7 @@ anime puppet("puppet", 960, 540) {
   thread() {
     let_go(left_foot, over: 0.2s);
     let_go(right_foot, over: 0.2s);
-    wave(fox, "right");
+    wave(fox, right_hand);
     cycle(0.5s, times: 4) { rotate(tail, -14deg); }
   }
   idle(fox, 1.6s);

@@ -61,7 +61,7 @@ def test_feet_do_not_slide_when_scaled_mirrored_or_tilted(own, around, down):
         ("run(kid, 200)", 200),
         ("jump(kid, 30)", 30),
         ("wave(kid)", 0),
-        ('wave(kid, "right", times: 1)', 0),
+        ("wave(kid, right_hand, times: 1)", 0),
         ("nod(kid)", 0),
         ("idle(kid)", 0),
         ("cycle() { walk(kid, 60); }", 0),

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from support import film, near, probe
 
-from gaffe._stage.ticks import simulated
+from gaffe._stage.ticks import needs_ticks
 
 TURN = "rotate(base, 1, over: 0.3s); nop(9s);"
 TIMES = [n / 20 for n in range(60)]
@@ -58,5 +58,5 @@ def test_neither_seeking_nor_the_frame_rate_changes_it():
 
 
 def test_only_sprung_joints_are_simulated():
-    nodes = film(TURN, tail())._production.score.nodes
-    assert [node.name for node in simulated(list(nodes))] == ["a", "b"]
+    assert needs_ticks(film(TURN, tail())._production.score)
+    assert not needs_ticks(film(TURN, "joint base(0, 0, limits: 0..1);")._production.score)

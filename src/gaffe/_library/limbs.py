@@ -35,7 +35,7 @@ class Reach:
 
 
 class Pull(NamedTuple):
-    """A reach's share of one joint's angle. Of the angles that point the same way, that near `near` counts."""
+    """A reach's share of one joint's angle. Of angles whole turns apart, the closest to `near` counts."""
 
     reach: Reach
     weight: float
@@ -140,7 +140,7 @@ def _target(pose: Pose, reach: Reach) -> Pair:
         return target
     if reach.chain[0] in ancestors(pose, target):
         raise Fault(
-            f"`{reach.tip}` reaches in a circle: its target `{target}` rides on `{reach.chain[0]}`, which it turns",
+            f"`{reach.tip}` reaches in a circle: `{target}` rides on `{reach.chain[0]}`, which it turns",
             f"reach for the point `{target.name}.world`, which is read once, or `let_go` before you `attach`",
             span=reach.span,
         )

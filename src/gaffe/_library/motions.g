@@ -58,15 +58,13 @@ action jump(who, distance = 0, height = "auto", over = 1.3s) {
   }
 }
 
-# `hand` is "left" or "right", as the joints are named.
-action wave(who, hand = "left", times = 3, over = 0.8s + times * 0.4s) {
-  let shoulder = hand == "left" ? who.left_shoulder : who.right_shoulder;
-  let elbow = hand == "left" ? who.left_elbow : who.right_elbow;
-  let wrist = hand == "left" ? who.left_hand : who.right_hand;
+action wave(who, hand = who.left_hand, times = 3, over = 0.8s + times * 0.4s) {
+  let shoulder = hand == who.left_hand ? who.left_shoulder : who.right_shoulder;
+  let elbow = hand == who.left_hand ? who.left_elbow : who.right_elbow;
   let side = shoulder.x > who.torso.x ? 1 : -1;
   # Directions are measured clockwise from straight out to that side.
   let upper = atan2(side * (elbow.y - shoulder.y), side * (elbow.x - shoulder.x));
-  let lower = atan2(side * (wrist.y - elbow.y), side * (wrist.x - elbow.x));
+  let lower = atan2(side * (hand.y - elbow.y), side * (hand.x - elbow.x));
   let lift = side * -12deg - upper - shoulder.angle;
   let fold = side * -25deg - (mod(lower - upper + 180deg, 360deg) - 180deg) - elbow.angle;
 
@@ -123,8 +121,10 @@ action idle(who, over = 2.4s) {
 
 # Keeps the soles as they lie now, however the legs turn.
 action _level_feet(who, over) {
+  let left = [who.left_hip, who.left_knee, who.left_foot];
+  let right = [who.right_hip, who.right_knee, who.right_foot];
   thread() {
-    for leg in [[who.left_hip, who.left_knee, who.left_foot], [who.right_hip, who.right_knee, who.right_foot]] {
+    for leg in [left, right] {
       let own = leg[2].angle;
       let level = own + leg[0].angle + leg[1].angle;
       pipe() {
@@ -144,7 +144,8 @@ action _travel(who, distance, over, stride, beat, flight) {
   let steps = given ? 2 + floor(abs(way) / max(stride * leg, 0.001)) : 5;
   let length = str(over) == "auto" ? (steps + 1) * beat : over;
   if given and str(over) != "auto" {
-    # The steps are counted on arrival. In the background, they leave the length known beforehand.
+    # The steps are counted on arrival. In the background, they leave the length known beforehand;
+    # they end just early, so that rounding cuts nothing short.
     thread(length) {
       pipe(times: forever) {
         _gait(who, way, steps, length * 0.999 / (steps + 1), flight);
@@ -152,6 +153,8 @@ action _travel(who, distance, over, stride, beat, flight) {
       }
     }
   } else {
+    # An open length is reported at its first cause, so this line shows the mend.
+    nop(0 * length);  # In a sized compound, give `walk` or `run` an `over:`.
     _gait(who, way, steps, length / (steps + 1), flight);
   }
 }
@@ -176,8 +179,11 @@ action _gait(who, way, steps, beat, flight) {
   let feet = [who.left_foot, who.right_foot];
   let homes = [feet[0].world, feet[1].world];
   let spans = [homes[0] - hips[0].world, homes[1] - hips[1].world];
-  let splays = (spans[0].x * down.y - spans[0].y * down.x, spans[1].x * down.y - spans[1].y * down.x) / area;
-  let heights = (spans[0].y * across.x - spans[0].x * across.y, spans[1].y * across.x - spans[1].x * across.y) / area;
+  # From here on, a pair holds a measure of the left leg as `.x` and of the right leg as `.y`.
+  let wide = (spans[0].x, spans[1].x);
+  let high = (spans[0].y, spans[1].y);
+  let splays = (wide * down.y - high * down.x) / area;
+  let heights = (high * across.x - wide * across.y) / area;
   let lengths = (
     distance(hips[0].world, knees[0].world) + distance(knees[0].world, homes[0]),
     distance(hips[1].world, knees[1].world) + distance(knees[1].world, homes[1])
@@ -196,7 +202,10 @@ action _gait(who, way, steps, beat, flight) {
     sin(heading(knees[1].at, feet[1].at) + knees[1].angle - heading(hips[1].at, knees[1].at))
   ];
 
-  action place_foot(i, ahead, lift, at_home, over) {
+  # It changes sides in the air, while the leg is stretched out. `n` is the foot's latest step.
+  action place_foot(i, ahead, lift, n, t, over) {
+    let starting = n < 0 or (n == 1 and t <= 1);
+    let at_home = starting or (n > steps - 3 and t >= n + 1);
     let side = at_home and pow(crooks[i], 2) * leg * distance((0, 0), down) > 2 ? crooks[i] : facing;
     let point = homes[i] + ahead * across - lift * down;
     reach(feet[i], point, bend: side > 0 ? "clockwise" : "counterclockwise", over: over, ease: linear);
@@ -215,10 +224,14 @@ action _gait(who, way, steps, beat, flight) {
     let on = (min(steps, a + 1 + flight / 2), min(steps, b + 1 + flight / 2));
     let p = a < 0 ? 1 : min(1, (t - off.x) / (on.x - off.x));
     let q = b < 0 ? 1 : min(1, (t - off.y) / (on.y - off.y));
-    let ahead = (
-      lerp(a < 2 ? 0 : (a - 1) * step - splays.x, a < 0 ? 0 : a > steps - 3 ? way : (a + 1) * step - splays.x, p * p * (3 - 2 * p)),
-      lerp(b < 2 ? 0 : (b - 1) * step - splays.y, b < 0 ? 0 : b > steps - 3 ? way : (b + 1) * step - splays.y, q * q * (3 - 2 * q))
+    let from = (a < 2 ? 0 : (a - 1) * step - splays.x, b < 2 ? 0 : (b - 1) * step - splays.y);
+    let goal = (
+      a < 0 ? 0 : a > steps - 3 ? way : (a + 1) * step - splays.x,
+      b < 0 ? 0 : b > steps - 3 ? way : (b + 1) * step - splays.y
     );
+    # A foot is over its spot one pose early, so that it comes down without skidding.
+    let swung = (cos(min(p / 0.875, 1) * 180deg), cos(min(q / 0.875, 1) * 180deg));
+    let ahead = (lerp(from.x, goal.x, (1 - swung.x) / 2), lerp(from.y, goal.y, (1 - swung.y) / 2));
     let lift = (sin(pow(p, 0.8) * 180deg), sin(pow(q, 0.8) * 180deg)) * (0.14 + 0.5 * flight) * leg * vigour;
 
     # The body bobs, and is never so high that a foot on the ground is out of reach.
@@ -231,11 +244,12 @@ action _gait(who, way, steps, beat, flight) {
     let bob = tall + leg * vigour * (0.025 + (0.02 - 0.22 * flight) * cos(t * 360deg));
     let floating = flight > 0 ? (p < 1 ? leg : 0, q < 1 ? leg : 0) : (0, 0);
     let sink = max(least.x - floating.x, least.y - floating.y) + 0.005 * leg * going;
+    let gone = going > 0 ? (body, max(sink, bob * going)) : (way, 0);
 
     thread() {
-      to(who, at: start + (going > 0 ? (body, max(sink, bob * going)) : (way, 0)), over: beat / poses, ease: linear);
-      place_foot(0, ahead.x, lift.x, p == 1 and (a < 0 or a > steps - 3), beat / poses);
-      place_foot(1, ahead.y, lift.y, q == 1 and (b < 0 or b > steps - 3), beat / poses);
+      to(who, at: start + gone, over: beat / poses, ease: linear);
+      place_foot(0, ahead.x, lift.x, a, t, beat / poses);
+      place_foot(1, ahead.y, lift.y, b, t, beat / poses);
     }
   }
 
@@ -248,7 +262,8 @@ action _gait(who, way, steps, beat, flight) {
   ];
   action carry(share, over) {
     thread() {
-      rotate(who.hip, share * facing * vigour * (3deg + flight * 16deg), over: over, ease: share > 0 ? anticipate : in_out);
+      let lean = facing * vigour * (3deg + flight * 16deg);
+      rotate(who.hip, share * lean, over: over, ease: share > 0 ? anticipate : in_out);
       for i in 0..2 {
         let lowered = hangs[i] - clamp(hangs[i], -45deg, 45deg);
         rotate(shoulders[i], share * lowered * 0.8, over: over, ease: in_out);
@@ -279,7 +294,7 @@ action _gait(who, way, steps, beat, flight) {
     }
     pipe() {
       thread() {
-        for i in 0..2 { place_foot(i, 0, 0, true, beat / 2); }
+        for i in 0..2 { place_foot(i, 0, 0, -1, 0, beat / 2); }
       }
       pipe(times: steps) {
         let n = floor((who.x - start.x) / step + 0.75);
