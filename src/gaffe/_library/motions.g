@@ -204,8 +204,9 @@ action _gait(who, way, steps, beat, flight) {
 
   # It changes sides in the air, while the leg is stretched out. `n` is the foot's latest step.
   action place_foot(i, ahead, lift, n, t, over) {
-    let starting = n < 0 or (n == 1 and t <= 1);
-    let at_home = starting or (n > steps - 3 and t >= n + 1);
+    let lifting = flight > 0 ? 0 : 1 / poses;
+    let starting = n < 0 or (n < 2 and t <= n + lifting);
+    let at_home = starting or (n > steps - 3 and t >= n + 1 - lifting);
     let side = at_home and pow(crooks[i], 2) * leg * distance((0, 0), down) > 2 ? crooks[i] : facing;
     let point = homes[i] + ahead * across - lift * down;
     reach(feet[i], point, bend: side > 0 ? "clockwise" : "counterclockwise", over: over, ease: linear);

@@ -133,7 +133,7 @@ def _curled(lengths: Sequence[float], bends: list[float], ranges: list[Limits], 
         if not steepness or step < 1e-6 or now < _ON_THE_ROOT * sum(lengths):
             break
         # No step goes more than half way to the root, so that none passes it.
-        rate = min(step, now / steepness / 2, now / sum(lengths)) / steepness
+        rate = min(step, now / steepness / 2) / steepness
         moved = [within(b - rate * slope, each) for b, slope, each in zip(bends, slopes, ranges, strict=True)]
         then = abs(tip_of(lengths, moved))
         if then <= span:
