@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
 from hashlib import sha256
 from pathlib import Path
-from uuid import uuid4
 
 from gaffe._base.cache_folder import cache_folder
 
@@ -22,7 +22,7 @@ def remembered(name: str, make: Callable[[], str]) -> str:
     text = make()
     with suppress(OSError):
         path.parent.mkdir(parents=True, exist_ok=True)
-        draft = path.with_name(uuid4().hex)
+        draft = path.with_name(os.urandom(16).hex())
         draft.write_text(f"{_seal(text)}\n{text}", "utf-8")
         draft.replace(path)
     return text
