@@ -27,8 +27,8 @@ _BEAD_SPACING, _THINNEST = 10, 6
 _MOST_BEADS_ON_A_BONE = 40
 # A way through the mesh's graph is up to this much longer than the straight one.
 _DETOUR = 1.05
-# A trunk is seldom round, so its flanks lie up to this much further out than its nearest outline.
-_FLANK = 1.4
+# A trunk is seldom round, so its flanks lie about this much further out than its nearest outline.
+_FLANK = 1.17
 # A head or a hand is this much wider than the neck or wrist before it.
 _BULGE = 1.2
 # Shares of a limb's half thickness.
@@ -70,14 +70,13 @@ def weigh(net: Net, bones: Bones) -> tuple[Floats, Floats]:
 
 
 def _winners(distances: Floats, radii: Floats, owners: Indices, bones: Bones) -> Indices:
-    """Each point's bead. A limb yields what is outside its own beads to a trunk that is nearly as close."""
+    """Each point's bead. Against a limb, the trunk's beads count as larger."""
     powers = distances**2 - radii[:, None] ** 2
-    won, everywhere = powers.argmin(axis=0), np.arange(distances.shape[1])
     is_trunk = np.array(bones.is_trunk)[owners]
     is_limb = ~is_trunk & np.array([bool(children) for children in bones.children])[owners]
-    rival = np.where(is_trunk[:, None], powers, np.inf).argmin(axis=0)
-    is_flank = is_trunk[rival] & (distances[rival, everywhere] < _FLANK * radii[rival])
-    winners: Indices = np.where(is_limb[won] & (powers[won, everywhere] > 0) & is_flank, rival, won)
+    won, of_trunk = powers.argmin(axis=0), np.where(is_trunk[:, None], powers, np.inf)
+    is_flank = (of_trunk - (_FLANK**2 - 1) * radii[:, None] ** 2).min(axis=0) < powers.min(axis=0)
+    winners: Indices = np.where(is_limb[won] & is_flank, of_trunk.argmin(axis=0), won)
     return winners
 
 
