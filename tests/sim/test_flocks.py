@@ -110,3 +110,9 @@ def test_bad_input(arguments, message, place):
     (error,) = errors(script("nop(1s);", f"flock f(circle(1), {arguments});"))
     assert message in error.message
     assert marked(error) == place
+
+
+def test_speed_can_be_animated():
+    made = film("to(f, speed: 0, over: 0.5s); nop(4s);", "flock f(circle(3));")
+    assert probe(made, "f.speed", 0.25) == near(40)
+    assert np.ptp(probe(made, "f[0].x", 3, 4)) < 0.01

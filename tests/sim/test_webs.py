@@ -141,3 +141,8 @@ def test_seeking_equals_playing_at_any_rate(folder):
 )
 def test_bad_input(head, message):
     assert message in errors(script("nop(0.1s);", head))[0].message
+
+
+def test_a_spawned_actor_ties_an_outer_rope_to_itself():
+    made = film("spawn(hook(), at: (70, 30)); nop(1s);", "rope r(); actor hook() { set(r, to: self); }")
+    assert probe(made, "[r.end.x, r.end.y]", 0.5) == near([70, 30])

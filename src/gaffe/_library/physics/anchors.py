@@ -39,7 +39,7 @@ class Anchor:
     def in_world(self, view: View) -> Pair:
         """Where it is, for the rope or cloth in view."""
         place = sum(
-            (weight * view.pose.read(view.node.around.resolve(node), "world") for node, weight in self.nodes),
+            (weight * view.pose.read(node, "world") for node, weight in self.nodes),
             0j,
         )
         parent, taken = world_from_parent(view), sum(weight for _, weight in self.nodes)
