@@ -16,13 +16,15 @@ from gaffe._layup.reel import Lens
 from gaffe._raster import draw
 
 BOUND = """for i in 0..{count} {{
-  sprite s("sprite.png", x: random(0, 1920) + 90 * sin(time / 1s + i), y: random(0, 1080) + 90 * cos(time / 1s + i),
-           angle: time / 1s + i);
+  sprite s("sprite.png", x: random(0, 1920) + 90 * sin(time / 1s + i), angle: time / 1s + i,
+           y: random(0, 1080) + 90 * cos(time / 1s + i));
 }}
 anime("bound", 1920, 1080) {{ nop({seconds}s); }}"""
 OPERATED = """for i in 0..{count} {{ sprite s("sprite.png", at: (random(0, 1920), random(0, 1080))); }}
 anime("operated", 1920, 1080) {{
-  for each in s {{ loop(random(3s, 5s), times: forever, ease: in_out) {{ move(each, 90, 60); rotate(each, 2); }} }}
+  for each in s {{
+    loop(random(3s, 5s), times: forever, ease: in_out) {{ move(each, 90, 60); rotate(each, 2); }}
+  }}
   nop({seconds}s);
 }}"""
 
@@ -65,8 +67,7 @@ def run() -> None:
                 posing, drawing = _pose_and_draw(text.format(count=1000, seconds=600), folder)
                 report(f"posing 1,000 sprites of {side} px, by {how}", posing, ("drawing them", drawing))
         base = _whole_run(200, 10, folder)
-        print(f"ten times the nodes: {_whole_run(2000, 10, folder) / base:.1f} times the time")
-        print(f"ten times the length: {_whole_run(200, 100, folder) / base:.1f} times the time")
-        print(
-            f"peak memory at 10 s and 100 s: {_peak_kilobytes(10, folder):.0f} and {_peak_kilobytes(100, folder):.0f} kB"
-        )
+        print(f"  ten times the nodes: {_whole_run(2000, 10, folder) / base:.1f} times the time")
+        print(f"  ten times the length: {_whole_run(200, 100, folder) / base:.1f} times the time")
+        for seconds in (10, 100, 300):
+            print(f"  peak memory for {seconds} s: {_peak_kilobytes(seconds, folder):.0f} kB")

@@ -1,4 +1,4 @@
-"""The pictures that gaffe and its peers are given. It imports nothing of gaffe, since the peers use it too."""
+"""The pictures that gaffe and its peers are given. The peers import it too, so it needs no gaffe."""
 
 from __future__ import annotations
 

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import math
 from fractions import Fraction
-from operator import attrgetter
 from typing import Any
 
 from gaffe._base.diagnostics import AlreadyReported, Fault, listing, placed_at, suggest
@@ -97,7 +96,7 @@ def _member(owner: Expr, form: tree.Member, scope: Scope) -> Expr:
 
 
 def half(pair: Expr, second: bool, span: Span) -> Expr:
-    return apply(types.NUMBER, span, attrgetter("imag" if second else "real"), [pair])
+    return apply(types.NUMBER, span, operators.y_of if second else operators.x_of, [pair])
 
 
 def _operator(form: tree.Operator, scope: Scope) -> Expr:

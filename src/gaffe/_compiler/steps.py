@@ -57,7 +57,7 @@ def step(command: tree.Command, operation: Operation, scope: Scope, subject: Exp
 def _options_that_are_properties(
     forms: dict[str, tree.Expression], more: _Named, subject: Expr, operation: Operation, scope: Scope
 ) -> _Named:
-    """Takes them out of `forms`. So `speed:` changes an emitter's own, unless the emitter is also sent somewhere."""
+    """Takes them out of `forms`. So `speed:` is an emitter's own, unless it is also sent somewhere."""
     nodes, travels = names.possible_nodes(subject), any(name.text in ("x", "y", "at") for name, _ in more)
     words = [
         word for word in forms if operation.parameter[word].named and word not in (operation.over, "ease")

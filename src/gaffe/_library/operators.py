@@ -26,6 +26,7 @@ from gaffe._score.types import (
 
 Meaning = tuple[Type, Callable[..., Any]]
 _ORDERS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
+x_of, y_of = operator.attrgetter("real"), operator.attrgetter("imag")
 _VERBS = {"+": "add", "-": "subtract", "*": "multiply", "/": "divide", "..": "make a range of", "(,)": "pair"}
 
 

@@ -13,12 +13,12 @@ from gaffe._base.diagnostics import Fault, listing, suggest
 from gaffe._score import types
 from gaffe._score.types import Sort, Type
 
-_LARGEST = 1e12
+LARGEST = 1e12
 
 
 def _bounded(value: Any) -> Any:
-    if not abs(value) <= _LARGEST:
-        raise Fault("this value is too large, or not a number", f"keep it within ±{_LARGEST:.0e}")
+    if not abs(value) <= LARGEST:
+        raise Fault("this value is too large, or not a number", f"keep it within ±{LARGEST:.0e}")
     return value
 
 
@@ -46,7 +46,7 @@ def _above_zero(value: Any) -> Any:
     return value
 
 
-def whole_number(value: Fraction | float, least: int, most: float = _LARGEST) -> int:
+def whole_number(value: Fraction | float, least: int, most: float = LARGEST) -> int:
     if value > most:
         raise Fault(f"this is more than the limit of {most:,.0f}", "give a smaller number")
     if not value >= least or value != math.floor(value):
@@ -54,7 +54,7 @@ def whole_number(value: Fraction | float, least: int, most: float = _LARGEST) ->
     return int(value)
 
 
-def whole(least: int, most: float = _LARGEST) -> Sort:
+def whole(least: int, most: float = LARGEST) -> Sort:
     return Sort("a whole number", (types.NUMBER,), lambda value: whole_number(value, least, most))
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 from functools import cache
+from itertools import filterfalse
 from typing import Any
 
 import numpy as np
@@ -14,6 +15,7 @@ from gaffe._library.placement import COMMON, ORIGIN, PARENT, SQUASH, axes
 from gaffe._library.sets import camera_view
 from gaffe._score.declarations import NodeKind
 from gaffe._score.expressions import Constant
+from gaffe._stage.chorus import Choir
 from gaffe._stage.pose import Pose
 from gaffe._stage.state import State
 
@@ -60,6 +62,7 @@ class Table:
         self._state = state
         self._columns = {name: np.array([blank])[:0] for name, blank in _BLANK.items()}
         self._generations: list[NDArray[np.intp]] = []
+        self._choir = Choir()
         self.restyled: set[int] = set()
         state.recast.update(node.row for node in state.present)
         state.channels.changed |= {
@@ -76,8 +79,14 @@ class Table:
     def update(self, pose: Pose) -> None:
         state, value = self._state, pose.value
         reparented = self._recast(pose)
-        channels, columns, present = state.channels, self._columns, state.present
-        for channel in channels.moving | channels.changed if channels.changed else channels.moving:
+        channels, columns, present, choir = state.channels, self._columns, state.present, self._choir
+        for channel in channels.changed:
+            if channel.name in _columns_of(channel.node.kind) and channel.node in present:
+                choir.audition(channel)
+        for chorus in choir.choruses.values():
+            rows, values = chorus.values(pose)
+            columns[chorus.name][rows] = values
+        for channel in filterfalse(choir.singing.__contains__, channels.moving | channels.changed):
             node, name = channel.node, channel.name
             if name in node.vars or node not in present:
                 continue
@@ -102,6 +111,9 @@ class Table:
                 columns[name] = np.concatenate([columns[name], np.array([blank]).repeat(more, axis=0)])
         for name, blank in _BLANK.items() if rows else ():
             columns[name][rows] = blank
+        for channel in list(self._choir.singing) if rows else ():
+            if channel.node.row in state.recast or channel.node not in state.present:
+                self._choir.drop(channel)
         for row in rows:
             if (node := state.rows[row]) and node in state.present:
                 columns["_present"][row], columns["_rank"][row] = True, state.ranks[row]

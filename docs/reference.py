@@ -1,0 +1,141 @@
+"""Writes docs/reference.md from the library's declarations: `python docs/reference.py`."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from fractions import Fraction
+from pathlib import Path
+
+from gaffe._base.color import Color
+from gaffe._library import catalog, timing
+from gaffe._library.placement import COMMON
+from gaffe._library.sets import SCENE
+from gaffe._library.settings import SETTINGS
+from gaffe._library.sorts import text_of
+from gaffe._score import types
+from gaffe._score.declarations import REQUIRED, Builtin, EventKind, Function, NodeKind, Operation, Pace, Parameter
+
+PAGE = Path(__file__).with_suffix(".md")
+STOCK = """scenery = "park.svg";
+scenery.regions = "park.lm";
+circle ball(20, at: (60, 90), fill: "tomato");
+sprite twinkle("star*.png", at: (240, 60));
+{declarations}
+anime("example", 320, 180) {{
+  {members}
+}}"""
+_PACES = {Pace.INSTANT: "An instant.", Pace.RIGID: "It has its own length, and is never scaled."}
+_SHARED = (*COMMON, *timing.OPTIONS, timing.OVER, timing.EASE, timing.SPEED)
+
+
+def documented() -> list[Builtin]:
+    return [*catalog.ALL, SCENE]
+
+
+def example_lines(builtin: Builtin) -> str:
+    """A function's example is an expression; this is the line that uses it."""
+    text = builtin.example
+    if not isinstance(builtin, Function):
+        return text
+    if builtin.result == types.EASE:
+        return f"move(ball, 200, 0, over: 1s, ease: {text});"
+    if builtin.result == types.TRANSITION:
+        return f'scene next(background: "navy", enter: {text}) {{ nop(1s); }}'
+    return f"circle c(40, at: (160, 90), fill: {text});" if builtin.result == types.GRADIENT else f"text t(str({text}));"
+
+
+def example_script(builtin: Builtin) -> str:
+    text = example_lines(builtin)
+    first = text.split(maxsplit=1)[0]
+    if "anime" in text:
+        return text
+    if first in (*catalog.NODE_KINDS, "on", "actor"):
+        return STOCK.format(declarations=text, members="nop(1s);")
+    return STOCK.format(declarations="", members=text)
+
+
+def _default(parameter: Parameter) -> str:
+    value = parameter.default
+    if parameter.read_only:
+        return "read-only"
+    if value is REQUIRED or value is None:
+        return ""
+    if isinstance(value, Color):
+        return f'`"{value.css if value.alpha else "none"}"`'
+    unit = "s" * (isinstance(value, Fraction) and parameter.sort.types[0] == types.TIME)
+    return f"`{value.__name__ if callable(value) else text_of(value)}{unit}`"
+
+
+def _table(parameters: Iterable[Parameter], heading: str = "argument") -> Iterator[str]:
+    rows = [f"| `{each.name}` | {each.sort.description} | {_default(each)} | {each.meaning} |" for each in parameters]
+    yield from [f"| {heading} | takes | default | meaning |", "|---|---|---|---|", *rows, ""] if rows else []
+
+
+def _signature(builtin: Builtin) -> str:
+    shown = [each for each in builtin.parameters if each not in COMMON and not each.read_only]
+    words = [each.name + ":" * (each.default is not REQUIRED) for each in shown]
+    if isinstance(builtin, Operation) and builtin.sets_properties:
+        words.append("properties")
+    if isinstance(builtin, NodeKind) and builtin.ready_made:
+        return builtin.name
+    return "on " * isinstance(builtin, EventKind) + builtin.name + (f"({', '.join(words)})" if words else "")
+
+
+def _entries(builtins: Iterable[Builtin]) -> Iterator[str]:
+    for builtin in sorted(builtins, key=lambda each: each.name):
+        notes = [builtin.summary]
+        if isinstance(builtin, Operation):
+            notes += [_PACES.get(builtin.pace, ""), "Also in counted scripts." * bool(builtin.role)]
+        yield from [f"### {builtin.name}", f"`{_signature(builtin)}`", "", " ".join(filter(None, notes)), ""]
+        yield from _table(each for each in builtin.parameters if each not in _SHARED)
+        yield from ["```", example_lines(builtin), "```", ""]
+
+
+def _rows(builtins: Iterable[Builtin], heading: str, bare: bool = False) -> Iterator[str]:
+    yield from [f"| {heading} | meaning | example |", "|---|---|---|"]
+    for each in builtins:
+        notes = "".join(f" `{part.name}`: {part.meaning}." for part in each.parameters if part.meaning and not bare)
+        yield f"| `{each.name if bare else _signature(each)}` | {each.summary}{notes} | `{each.example}` |"
+    yield ""
+
+
+def page() -> str:
+    functions = [each for each in catalog.ALL if isinstance(each, Function)]
+    lines = [
+        "# Reference",
+        "",
+        "Every built-in name. `python docs/reference.py` writes this page from the declarations in the source.",
+        "[Timed scripts](timed.md) explains how they fit together. In a signature, `name:` may be left out.",
+        "Each example runs as a test, in this script, beside the files of [stock](stock):",
+        "",
+        "```",
+        STOCK.format(declarations="# declarations", members="# members"),
+        "```",
+        "",
+        "## Settings",
+        *_table(SETTINGS.parameters, "setting"),
+        "## Compounds",
+        *_rows(catalog.COMPOUNDS.values(), "compound", bare=True),
+        *_table(timing.OPTIONS, "option"),
+        "## Operations",
+        "These options mean the same wherever a signature lists them.",
+        "",
+        *_table((timing.OVER, timing.EASE, timing.SPEED), "option"),
+        *_entries(catalog.OPERATIONS.values()),
+        "## Nodes",
+        "Every argument of a node is a property. All but scenes and the ready-made nodes have these too.",
+        "",
+        *_table(COMMON, "property"),
+        *_entries([*catalog.NODE_KINDS.values(), *catalog.READY_MADE, SCENE]),
+        "## Events",
+        *_rows(catalog.EVENTS.values(), "handler"),
+    ]
+    sections = {"Eases": types.EASE, "Transitions": types.TRANSITION, "Gradients": types.GRADIENT}
+    for title, result in sections.items():
+        lines += [f"## {title}", *_rows((each for each in functions if each.result == result), "name")]
+    lines += ["## Functions", *_rows((each for each in functions if each.result not in sections.values()), "name")]
+    return "\n".join(lines)
+
+
+if __name__ == "__main__":
+    PAGE.write_text(page(), encoding="utf-8")
