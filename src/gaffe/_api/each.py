@@ -60,7 +60,7 @@ class Series:
         self._writer_of: dict[str, int] = {}
         pilot = produce(script, files, params, self._loaded)
         self._definitions = _params_of(script)
-        defaults = {name: _value_of(name, pilot) for name in self._definitions}
+        defaults = pilot.compiled.params
         named, report = template.columns if template else [], Report()
         with report.catching(Span(Source(str(table), ""))):
             if table.suffix.lower() in _WORKBOOKS:
@@ -166,13 +166,3 @@ def _params_of(script: Source) -> dict[str, Span]:
         for each in parse_script(script, Report()).statements
         if isinstance(each, tree.Definition) and each.keyword == "param"
     }
-
-
-def _value_of(param: str, production: Production) -> Constant:
-    # Asked for outside `anime`, where no `let` can hide it.
-    compiled = production.compiled
-    value = replace(compiled, _scope=compiled._scope.parent or compiled._scope).expression(
-        Source(param, param)
-    )
-    assert isinstance(value, Constant)
-    return value

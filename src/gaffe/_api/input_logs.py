@@ -14,7 +14,7 @@ from gaffe._api.production import read_script
 from gaffe._base.diagnostics import Fault, Report, listing, suggest
 from gaffe._base.files import Files
 from gaffe._base.source import Span
-from gaffe._library.events import key_name
+from gaffe._library.events import key_name, signal_name
 from gaffe._score.declarations import TICK, Happening
 
 Log = list[tuple[Fraction, Happening]]
@@ -36,7 +36,7 @@ def happening_of(event: Any, fields: Mapping[str, Any]) -> Happening:
             raise Fault(
                 f"`{event}` needs a `{_WORD_FIELD[event]}`", f'give one, such as "{_WORD_FIELD[event]}": "a"'
             )
-        return Happening(event, word=word if event == "signal" else key_name(word))
+        return Happening(event, word=signal_name(word) if event == "signal" else key_name(word))
     if event == "release" and "x" not in fields and "y" not in fields:
         return Happening(event)
     return Happening(event, complex(*(_number(fields, axis, -_FURTHEST, _FURTHEST) for axis in "xy")))

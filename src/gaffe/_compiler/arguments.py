@@ -141,7 +141,7 @@ def coerce(value: Expr, form: tree.Expression, parameter: Parameter, scope: Scop
                 "write a value, a `let` or a `param`",
             )
         return Apply(kind, span, sort.convert, (value,)) if sort.convert else value
-    converted = call_at(span, sort.convert, [value.value]) if sort.convert else value.value
+    converted = call_at(span, sort.convert, value.value) if sort.convert else value.value
     if (
         sort.convert
         and not parameter.constant

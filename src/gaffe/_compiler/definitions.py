@@ -45,7 +45,8 @@ def _value(definition: tree.Definition, scope: Scope) -> Expr:
         return live_value(definition.name, definition.value, scope, scope.owner)
     value = expression(definition.value, scope)
     if definition.keyword == "param":
-        return _param(definition, value, scope)
+        constant = scope.unit.param_values[definition.name.text] = _param(definition, value, scope)
+        return constant
     if value.type in (types.NODE, types.REGION):
         raise Fault(f"a var cannot hold {value.type}", "name it with `let`", span=definition.value.span)
     parameter = Parameter(definition.name.text, sorts.sort_of_var(value.type))
@@ -71,13 +72,13 @@ def _keep(name: tree.Name, parameter: Parameter, value: Expr, owner: Node) -> Ex
     return Read(parameter.sort.types[0], name.span, (Constant(types.NODE, name.span, owner),), key)
 
 
-def _param(definition: tree.Definition, default: Expr, scope: Scope) -> Expr:
+def _param(definition: tree.Definition, default: Expr, scope: Scope) -> Constant:
     name = definition.name.text
     if scope.parent is None or scope.parent.parent is not None:
         raise Fault("a `param` belongs at the top of the script", "move it up, out of the block")
-    loops.constant(default, definition.value, "the default of a `param`")
+    usual = loops.constant(default, definition.value, "the default of a `param`")
     if name not in scope.unit.params:
-        return default
+        return Constant(default.type, default.span, usual)
     given = scope.unit.params[name]
     if default.type == types.STRING:
         return Constant(types.STRING, default.span, str(given))
@@ -107,7 +108,7 @@ def as_written(value: Any, kind: types.Type) -> str:
 
 
 def _take_in(statement: tree.Import, scope: Scope) -> None:
-    """Imported names go into the scope around the file's own, where it can hide them."""
+    """Imported names go into the scope around the file's own, where it can hide them. `_name` stays private."""
     unit, place = scope.unit, statement.file.span
     if scope.parent is None or scope.parent.parent is not None:
         raise Fault("an `import` belongs at the top of the script", "move it up, out of the block")
@@ -124,7 +125,7 @@ def _take_in(statement: tree.Import, scope: Scope) -> None:
         raise Fault(f"these files import each other: {circle}", "move what they share to a third", span=place)
     unit.lacks_names = not was_whole
     for name, entry in ((library.parent or library).names | library.names).items():
-        if scope.parent.names.setdefault(name, entry) is not entry:
+        if not name.startswith("_") and scope.parent.names.setdefault(name, entry) is not entry:
             unit.report.warn(place, f"this hides the `{name}` of an earlier import", "rename one of them")
             scope.parent.names[name] = entry
 

@@ -19,7 +19,7 @@ def apply(result: Type, span: Span, function: Callable[..., Any], operands: Sequ
     values = [operand.value for operand in operands if isinstance(operand, Constant)]
     if len(values) < len(operands):
         return Apply(result, span, function, tuple(map(_as_float, operands)))
-    return Constant(result, span, call_at(span, _tamed, [call_at(span, function, values)]))
+    return Constant(result, span, call_at(span, _tamed, call_at(span, function, *values)))
 
 
 def _tamed(value: Any) -> Any:

@@ -32,6 +32,7 @@ from gaffe._syntax.regions import parse_regions
 @dataclass(frozen=True)
 class Compiled:
     score: Score
+    params: Mapping[str, Constant]
     _scope: Scope
 
     def expression(self, source: Source) -> Expr:
@@ -98,7 +99,7 @@ def compile_script(
         tuple(unit.templates.values()),
         pipe,
     )
-    return Compiled(score, inside)
+    return Compiled(score, unit.param_values, inside)
 
 
 def _is_anime(statement: tree.Statement) -> bool:

@@ -14,6 +14,7 @@ from gaffe._base.regions import Region
 from gaffe._base.source import Span
 from gaffe._compiler.luck import Identities
 from gaffe._score.declarations import NodeKind
+from gaffe._score.expressions import Constant
 from gaffe._score.score import NO_ROW, Body, Node
 from gaffe._syntax import tree
 
@@ -42,6 +43,7 @@ class Unit:
     bodies: dict[Hashable, Body] = field(default_factory=dict)
     forcing: list[Lazy] = field(default_factory=list)
     locals: dict[Hashable, Any] = field(default_factory=dict)
+    param_values: dict[str, Constant] = field(default_factory=dict)
     ready_made: dict[str, Node] = field(default_factory=dict)
     instances: dict[str, list[Node]] = field(default_factory=dict)
     templates: dict[Hashable, Node] = field(default_factory=dict)

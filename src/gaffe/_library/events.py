@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from typing import Any
+from unicodedata import normalize
 
 from gaffe._base.diagnostics import Fault
 from gaffe._base.geometry import Pair
@@ -28,10 +29,14 @@ from gaffe._score.types import Sort
 _PLACE, _KEYS = "_place", "_keys"
 
 
+def signal_name(name: str) -> str:
+    if not name.strip():
+        raise Fault("this name is empty", 'a signal may have any name; a key has one like "a" or "left"')
+    return normalize("NFC", name.strip())
+
+
 def key_name(name: str) -> str:
-    word = "space" if name == " " else name.strip().casefold()
-    if not word:
-        raise Fault("this names no key", 'keys have names like "a", "space", "left" and "enter"')
+    word = "space" if name == " " else signal_name(name).casefold()
     return "enter" if word == "return" else word
 
 
@@ -89,7 +94,7 @@ def _spawn(cue: Cue) -> None:
 _KEY = Parameter(
     "name", Sort("a key's name", (types.STRING,), key_name), meaning='such as "a", "space" or "left"'
 )
-_SIGNAL = Parameter("name", sorts.STRING)
+_SIGNAL = Parameter("name", Sort("a string", (types.STRING,), signal_name))
 
 BUILTINS = (
     NodeKind(

@@ -100,7 +100,7 @@ def _reparent(cue: Cue, node: Node, parent: Node) -> None:
         wanted["angle"], new, wanted[SQUASH] = decompose(placed, scale)
         cue.set(node, "scale", complex(own.real * new.real / scale.real, own.imag * new.imag / scale.imag))
     for name, value in wanted.items():
-        still_running = (pose.read(node, name) or 0) - (cue.base(node, name) or 0)
+        still_running = (pose.unadjusted(node, name) or 0) - (cue.base(node, name) or 0)
         cue.set(node, name, value - still_running)
     cue.set(node, ORIGIN, 0j)
     cue.set(node, PARENT, parent)

@@ -147,7 +147,7 @@ BUILTINS = (
             *LASTING,
         ),
         prepare=_prepare_reach,
-        pace=Pace.EITHER,
+        pace=Pace.WILLING,
         start=_reach,
     ),
     Operation(
@@ -156,7 +156,7 @@ BUILTINS = (
         example=_ARM % "reach(hand, ball); nop(0.5s); let_go(hand, over: 0.5s, ease: in_out);",
         parameters=(_JOINT, *LASTING),
         prepare=_prepare_let_go,
-        pace=Pace.EITHER,
+        pace=Pace.WILLING,
         start=lambda cue: _hand_over(cue, cue["joint"], None),
     ),
 )

@@ -77,6 +77,7 @@ class Pace(Enum):
     LASTING = auto()  # its `over:`, its distance at `speed:`, or its share of its compound
     INSTANT = auto()
     EITHER = auto()  # an instant without `over:`
+    WILLING = auto()  # as EITHER, but directly in a sized compound it takes its share
     OWN = auto()  # as long as its `length` says, or scaled to fit
     RIGID = auto()  # as long as its `length` says, and never scaled
 

@@ -89,24 +89,25 @@ class Apply(Expr):
     operands: tuple[Expr, ...]
 
     def evaluate(self, moment: Moment, around: Surroundings) -> Any:
-        return call_at(
-            self.span, self.function, [operand.evaluate(moment, around) for operand in self.operands]
-        )
+        operands = self.operands
+        # Spelled out for the usual counts, since this is the hottest line of a live show.
+        if len(operands) == 1:
+            return call_at(self.span, self.function, operands[0].evaluate(moment, around))
+        if len(operands) == 2:
+            return call_at(self.span, self.function, operands[0].evaluate(moment, around), operands[1].evaluate(moment, around))
+        return call_at(self.span, self.function, *[operand.evaluate(moment, around) for operand in operands])
 
 
-def call_at(span: Span, function: Callable[..., Any], values: list[Any]) -> Any:
+def call_at(span: Span, function: Callable[..., Any], *values: Any) -> Any:
     try:
         return function(*values)
     except Fault as fault:
         raise fault.place(span) from None
     except ZeroDivisionError:
-        raise Fault(
-            "this divides by zero", "keep the divisor from 0, say with max(..., 0.001)", span=span
-        ) from None
+        hint = "keep the divisor from 0, say with max(..., 0.001)"
+        raise Fault("this divides by zero", hint, span=span) from None
     except (OverflowError, ValueError):
-        raise Fault(
-            "this has no finite value", "keep its arguments in range with clamp()", span=span
-        ) from None
+        raise Fault("this has no finite value", "keep its arguments in range with clamp()", span=span) from None
 
 
 @dataclass(frozen=True, eq=False)

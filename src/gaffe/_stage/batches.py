@@ -16,14 +16,20 @@ from gaffe._library.parts import Ink, Part, Stamp
 from gaffe._stage.table import Placed
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False)
 class Piece:
-    """A part of the node in a row."""
+    """A part of the node in a row. It takes a new part in place, so that the order need not be found anew."""
 
     row: int
     part: Part
     pivot: Pair
     blend: Blend
+    batch: Batch | None = None
+
+    def become(self, other: Piece) -> None:
+        self.part, self.pivot = other.part, other.pivot
+        if self.batch is not None:
+            self.batch.is_gathered = False
 
 
 def frame_from_art(placed: Placed, row: int, pivot: Pair) -> Matrix:
@@ -32,18 +38,24 @@ def frame_from_art(placed: Placed, row: int, pivot: Pair) -> Matrix:
     return Matrix(across.real, down.real, origin.real, across.imag, down.imag, origin.imag)
 
 
-def _likeness(piece: Piece) -> Hashable:
+def likeness(piece: Piece) -> Hashable:
+    """Neighbours that are alike share a batch."""
     part = piece.part
     if isinstance(part, Stamp):
         return piece.blend, part.pixelated, part.tile_x, part.tile_y
-    return piece.blend if isinstance(part, Ink) else piece
+    return piece.blend, isinstance(part, Ink)
 
 
 class Batch:
     """What does not change from frame to frame is gathered once."""
 
-    def __init__(self, pieces: Sequence[Piece]) -> None:
-        self._first = pieces[0]
+    def __init__(self, pieces: Sequence[Piece], blend: Blend) -> None:
+        self._pieces, self._blend, self.is_gathered = pieces, blend, False
+        for piece in pieces:
+            piece.batch = self
+
+    def _gather(self) -> None:
+        pieces, self.is_gathered = self._pieces, True
         parts: list[Any] = [piece.part for piece in pieces]
         self._rows = np.array([piece.row for piece in pieces])
         self._origin = -np.array([piece.pivot for piece in pieces], complex)
@@ -61,25 +73,27 @@ class Batch:
             )
 
     def item(self, placed: Placed, tints: Floats) -> Item:
-        first, part = self._first, self._first.part
+        if not self.is_gathered:
+            self._gather()
+        first, part = self._pieces[0], self._pieces[0].part
         if isinstance(part, Stamp):
             matrices = self._matrices(placed)
             return Sprites(
                 self._bitmaps,
                 matrices,
                 tints[self._rows],
-                first.blend,
+                self._blend,
                 part.pixelated,
                 part.tile_x,
                 part.tile_y,
             )
         if isinstance(part, Ink):
             return Shapes(
-                self._outlines, self._paints, self._matrices(placed), tints[self._rows], first.blend
+                self._outlines, self._paints, self._matrices(placed), tints[self._rows], self._blend
             )
         item = part.item(frame_from_art(placed, first.row, first.pivot), Color(*tints[first.row].tolist()))
-        is_blended = getattr(item, "blend", Blend.NORMAL) == first.blend
-        return item if is_blended else Group((item,), blend=first.blend)
+        is_blended = getattr(item, "blend", Blend.NORMAL) == self._blend
+        return item if is_blended else Group((item,), blend=self._blend)
 
     def _matrices(self, placed: Placed) -> Floats:
         across, down = placed.across[self._rows], placed.down[self._rows]
@@ -90,5 +104,11 @@ class Batch:
         return np.concatenate([columns.real, columns.imag], axis=1)
 
 
-def batches(pieces: Iterable[Piece]) -> list[Batch]:
-    return [Batch(list(alike)) for _, alike in groupby(pieces, _likeness)]
+def batches(pieces: Iterable[Piece], unblended_row: int = 0) -> list[Batch]:
+    """The pieces of `unblended_row` are on its own sheet, which is blended as a whole."""
+
+    def key(piece: Piece) -> tuple[Blend, Hashable]:
+        blend = Blend.NORMAL if piece.row == unblended_row else piece.blend
+        return blend, likeness(piece) if isinstance(piece.part, Stamp | Ink) else piece
+
+    return [Batch(list(alike), blend) for (blend, _), alike in groupby(pieces, key)]

@@ -24,7 +24,7 @@ class Length:
     elastic: Span | None = None
     open: Span | None = None
     rigid: bool = False
-    calls: tuple[tuple[str, Span], ...] = ()  # the actions that `elastic` lies in
+    calls: tuple[tuple[str, Span], ...] = ()  # the actions that `elastic`, or else `open`, lies in
 
     def times(self, factor: int) -> Length:
         return replace(self, fixed=self.fixed * factor)
@@ -32,8 +32,9 @@ class Length:
 
 def combined(lengths: Sequence[Length], fixed: Fraction) -> Length:
     elastic = next((each for each in lengths if each.elastic), Length())
-    opened = next((each.open for each in lengths if each.open), None)
-    return Length(fixed, elastic.elastic, opened, any(each.rigid for each in lengths), elastic.calls)
+    opened = next((each for each in lengths if each.open), Length())
+    calls = elastic.calls if elastic.elastic else opened.calls
+    return Length(fixed, elastic.elastic, opened.open, any(each.rigid for each in lengths), calls)
 
 
 def in_turn(lengths: Sequence[Length]) -> Length:

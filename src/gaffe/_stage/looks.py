@@ -10,14 +10,14 @@ from gaffe._layup.items import Blend
 from gaffe._library.parts import LEAST_LEVEL, MOST_LEVEL, Shine, Stamp, sight_through
 from gaffe._score.protocols import Sight, View
 from gaffe._score.score import NO_ROW, Node
-from gaffe._stage.batches import Piece, frame_from_art
+from gaffe._stage.batches import Piece, frame_from_art, likeness
 from gaffe._stage.pose import Pose
 from gaffe._stage.state import State
 from gaffe._stage.table import Placed, Table
 
 
 class Looks:
-    """By row. `version` rises whenever any has changed."""
+    """By row. `version` rises whenever one has changed in a way that may change the batches."""
 
     def __init__(self, state: State) -> None:
         self._state = state
@@ -50,8 +50,7 @@ class Looks:
 
     def _restyle(self, view: View, scale: float, placed: Placed, frame_size: tuple[int, int]) -> None:
         node, row, blend = view.node, view.node.row, Blend[view["blend"].upper()]
-        self.version += 1
-        for kept in (self.blends, self.clips, self.lights, self.pieces):
+        for kept in (self.blends, self.clips, self.lights):
             kept.pop(row, None)
         if blend:
             self.blends[row] = blend
@@ -59,17 +58,28 @@ class Looks:
             self.clips[row] = clip
         if node.kind.look is None:
             self._flags[row] = 0
+            self._set_pieces(row, ())
             return
         pivot = 0j if node.kind.in_world else view["pivot"]
         parts = node.kind.look(view, Sight(scale, frame_from_art(placed, row, pivot), frame_size))
         if parts and isinstance(parts[0], Shine):
             self.lights[row] = tuple(Piece(row, part, pivot, Blend.ADD) for part in parts)
+            self._set_pieces(row, ())
         else:
             own = blend if len(parts) == 1 else Blend.NORMAL
-            self.pieces[row] = tuple(Piece(row, part, pivot, own) for part in parts)
+            self._set_pieces(row, tuple(Piece(row, part, pivot, own) for part in parts))
         stale = node.kind.restless or any(getattr(part, "partial", False) for part in parts)
         follows_scale = not all(isinstance(part, Stamp) and not part.is_vector for part in parts)
         self._flags[row] = stale, follows_scale, self._flags["level"][row], len(parts)
+
+    def _set_pieces(self, row: int, new: tuple[Piece, ...]) -> None:
+        old = self.pieces.get(row, ())
+        if list(map(likeness, old)) == list(map(likeness, new)):
+            for piece, successor in zip(old, new, strict=True):
+                piece.become(successor)
+        else:
+            self.pieces[row] = new
+            self.version += 1
 
 
 def silhouette(node: Node, placed: Placed, pose: Pose, frame_size: tuple[int, int]) -> list[Piece]:

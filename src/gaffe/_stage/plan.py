@@ -83,7 +83,7 @@ class Planner:
             with self._report.inside((body.name, invoke.span)):
                 self._bodies[body] = self._task(body.pipe)
         length = self._bodies[body].length if body in self._bodies else Length(open=invoke.span)
-        if length.elastic:
+        if length.elastic or length.open:
             length = replace(length, calls=(*length.calls, (body.name, invoke.span)))
         return tasks.Call(invoke.span, length, invoke, self._bodies)
 
@@ -112,6 +112,10 @@ class Planner:
         size, stagger = compound.options.get("size"), compound.options.get("stagger")
         members = [self._task(member) for member in compound.members]
         together = kind.together or kind.holds
+        if size is not None:
+            taken = ZERO if together or stagger else sum(each.length.fixed for each in members) * (1 + kind.returns)
+            if not isinstance(size, Constant) or taken < size.value:
+                members = [_taking_a_share(member) for member in members]
         if kind.returns and not together:
             members = [
                 member if isinstance(member, tasks.Assign) else _there_and_back(member) for member in members
@@ -145,11 +149,9 @@ class Planner:
                 is_pipe and isinstance(member, Act) and "speed" in member.step.arguments
             ):
                 hint = f"leave out the size of the `{kind.name}` at {compound.span.position}"
-                self._report.error(
-                    member.length.open,
-                    "this length is only known on arrival, so it cannot share a fixed size",
-                    hint,
-                )
+                message = "this length is only known on arrival, so it cannot share a fixed size"
+                with self._report.inside(*member.length.calls):
+                    self._report.error(member.length.open, message, hint)
         if not isinstance(size, Constant):
             return Length(open=size.span, rigid=natural.rigid)
         with self._report.catching(compound.span):
@@ -176,6 +178,12 @@ def _length_of(step: Step) -> Length:
     if operation.length is not None:
         return Length(operation.length(step.prepared), rigid=operation.pace is Pace.RIGID)
     return Length(elastic=step.span) if operation.pace is Pace.LASTING else Length()
+
+
+def _taking_a_share(task: Task) -> Task:
+    if isinstance(task, Act) and task.step.operation.pace is Pace.WILLING:
+        return task if task.step.operation.over in task.step.arguments else replace(task, length=Length(elastic=task.span))
+    return task
 
 
 def _given_length(given: Expr) -> Length:

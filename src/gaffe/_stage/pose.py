@@ -97,15 +97,14 @@ class Pose:
         return value
 
     def base(self, channel: Channel) -> Any:
-        value = channel.base if channel.driver is None else self._drive(channel, channel.driver)
+        if (track := channel.driver) is None:
+            value = channel.base
+        elif (value := self._known.get(channel)) is None:
+            progress = track.progress(self.time) if track.rate else 0.0
+            value = self._guarded(channel, track.span, track.calls, track.curve.at, progress, self)
         if value is None:
             value = self._default(channel.node, channel.name)
         return value if channel.settled is None else channel.combine(value, channel.settled)
-
-    def _drive(self, channel: Channel, track: Track) -> Any:
-        return self._guarded(
-            channel, track.span, track.calls, track.curve.at, track.progress(self.time), self
-        )
 
     def _guarded(
         self, key: _Wanted, span: Span, calls: Calls, work: Callable[..., Any], *arguments: Any

@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import groupby
 
 import numpy as np
 from numpy.typing import NDArray
 
-from gaffe._layup.items import Blend
 from gaffe._stage.batches import Batch, batches
 from gaffe._stage.looks import Looks
 from gaffe._stage.table import Placed, Table
@@ -62,7 +61,5 @@ class Stack:
                 layers += [Cluster(row, self._layers(self._by_depth(self._family(row)), row)) for row in run]
             else:
                 pieces = (piece for row in run for piece in self._looks.pieces.get(row, ()))
-                layers += batches(
-                    replace(piece, blend=Blend.NORMAL) if piece.row == own else piece for piece in pieces
-                )
+                layers += batches(pieces, own)
         return layers
