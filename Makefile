@@ -15,8 +15,14 @@ lint: .venv/dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-bench: .venv/bench
+bench: .venv/bench .venv-peers/ready
 	$(BIN)/python -m benchmarks $(ONLY)
+
+# The peers want an older Pillow than gaffe does. Manim builds against the system's Cairo and Pango.
+.venv-peers/ready:
+	$(PYTHON) -m venv .venv-peers
+	.venv-peers/bin/python -m pip install --quiet moviepy==2.2.1 manim==0.22.0
+	touch $@
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

@@ -29,3 +29,7 @@ def write_sprite(folder: Path, side: int = 128) -> None:
     pen.regular_polygon((256, 256, 250), 6, fill="gold", outline="black", width=16)
     pen.ellipse((160, 160, 300, 300), "tomato", "black", 12)
     picture.resize((side, side), Image.Resampling.LANCZOS).save(folder / "sprite.png")
+
+
+def scattered(count: int) -> list[tuple[int, int]]:
+    return [(x, y) for x, y in np.random.default_rng(2).integers((0, 0), SIZE, (count, 2)).tolist()]

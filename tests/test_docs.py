@@ -15,7 +15,9 @@ PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 SCRIPTS = {
     f"{page.name}-{number}": text
     for page in PAGES
-    for number, text in enumerate(re.findall(r"^```gaffe\n(.*?)^```", page.read_text(encoding="utf-8"), re.S | re.M))
+    for number, text in enumerate(
+        re.findall(r"^```gaffe\n(.*?)^```", page.read_text(encoding="utf-8"), re.S | re.M)
+    )
 }
 
 
@@ -27,7 +29,9 @@ def run(text):
 
 
 def test_the_reference_page_is_current():
-    assert REFERENCE["PAGE"].read_text(encoding="utf-8") == REFERENCE["page"](), "run `python docs/reference.py`"
+    assert REFERENCE["PAGE"].read_text(encoding="utf-8") == REFERENCE["page"](), (
+        "run `python docs/reference.py`"
+    )
 
 
 @pytest.mark.parametrize("builtin", REFERENCE["documented"](), ids=lambda builtin: builtin.name)

@@ -79,9 +79,11 @@ def test_it_blends_in_and_out():
     assert probe(made, "elbow.angle", 0, 0.5, 1, 1.75, 2) == near(np.array([0, 2, 4, 1, 0]) * math.pi / 8)
 
 
-def test_without_over_they_are_instants_even_in_a_sized_compound():
-    made = film("pipe(2s) { reach(hand, ball); nop(); let_go(hand); nop(); }", arm())
-    assert probe(made, "hand.world", 0, 0.99, 1) == near([[150, 160], [150, 160], [200, 100]])
+def test_without_over_they_take_their_share_of_a_sized_compound_and_are_else_instants():
+    instants = film("reach(hand, ball); nop(1s); let_go(hand); nop(1s);", arm())
+    assert probe(instants, "hand.world", 0, 0.99, 1) == near([[150, 160], [150, 160], [200, 100]])
+    shared = film("pipe(2s) { reach(hand, ball); let_go(hand); }", arm())
+    assert probe(shared, "hand.world", 0, 1, 2) == near([[200, 100], [150, 160], [200, 100]])
 
 
 def test_a_point_is_read_once_so_that_it_plants():

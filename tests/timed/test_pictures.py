@@ -266,6 +266,11 @@ def test_a_frame_is_the_same_in_any_order_of_asking_and_with_any_jobs(art):
 
 def test_bindings_that_share_a_formula_are_drawn_where_they_are_and_can_be_taken_over():
     head = 'for i in 0..4 { rect r(4, at: (10 + i * 20, 20 + time / 1s * i * 10), scale: 1 + time / 1s, fill: "red"); }'
-    made = film("nop(1s); set(r[1], y: 90); move(r[2], 0, 10, over: 1s); remove(r[0]); nop(1s);", head, (100, 100))
+    made = film(
+        "nop(1s); set(r[1], y: 90); move(r[2], 0, 10, over: 1s); remove(r[0]); nop(1s);", head, (100, 100)
+    )
     assert [box_of(made.at(1)[:, 20 * i : 20 * i + 20], RED)[1] for i in range(4)] == [16, 86, 36, 46]
-    assert [box_of(made.at(2)[:, 20 * i : 20 * i + 20], RED) for i in range(4)] == [None, *((4, y, 16, y + 12) for y in (84, 64, 74))]
+    assert [box_of(made.at(2)[:, 20 * i : 20 * i + 20], RED) for i in range(4)] == [
+        None,
+        *((4, y, 16, y + 12) for y in (84, 64, 74)),
+    ]

@@ -22,7 +22,6 @@ from gaffe._base.files import Files
 from gaffe._base.source import Source, Span
 from gaffe._output.destinations import destination
 from gaffe._render.job import Listener
-from gaffe._score.expressions import Constant
 from gaffe._stage.events import Log
 from gaffe._syntax import tree
 from gaffe._syntax.parser import parse_script

@@ -108,7 +108,7 @@ def as_written(value: Any, kind: types.Type) -> str:
 
 
 def _take_in(statement: tree.Import, scope: Scope) -> None:
-    """Imported names go into the scope around the file's own, where it can hide them. `_name` stays private."""
+    """Imported names, but not `_name`, go into the scope around the file's own, where it can hide them."""
     unit, place = scope.unit, statement.file.span
     if scope.parent is None or scope.parent.parent is not None:
         raise Fault("an `import` belongs at the top of the script", "move it up, out of the block")

@@ -94,7 +94,12 @@ class Apply(Expr):
         if len(operands) == 1:
             return call_at(self.span, self.function, operands[0].evaluate(moment, around))
         if len(operands) == 2:
-            return call_at(self.span, self.function, operands[0].evaluate(moment, around), operands[1].evaluate(moment, around))
+            return call_at(
+                self.span,
+                self.function,
+                operands[0].evaluate(moment, around),
+                operands[1].evaluate(moment, around),
+            )
         return call_at(self.span, self.function, *[operand.evaluate(moment, around) for operand in operands])
 
 
@@ -107,7 +112,9 @@ def call_at(span: Span, function: Callable[..., Any], *values: Any) -> Any:
         hint = "keep the divisor from 0, say with max(..., 0.001)"
         raise Fault("this divides by zero", hint, span=span) from None
     except (OverflowError, ValueError):
-        raise Fault("this has no finite value", "keep its arguments in range with clamp()", span=span) from None
+        raise Fault(
+            "this has no finite value", "keep its arguments in range with clamp()", span=span
+        ) from None
 
 
 @dataclass(frozen=True, eq=False)

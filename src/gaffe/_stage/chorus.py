@@ -30,7 +30,18 @@ def _bounded(values: Any) -> Any:
 
 
 _ON_ARRAYS: dict[Any, Callable[..., Any]] = {
-    **{each: each for each in (operator.add, operator.sub, operator.mul, operator.neg, operators.x_of, operators.y_of, abs)},
+    **{
+        each: each
+        for each in (
+            operator.add,
+            operator.sub,
+            operator.mul,
+            operator.neg,
+            operators.x_of,
+            operators.y_of,
+            abs,
+        )
+    },
     operator.truediv: lambda above, below: _bounded(np.divide(above, below)),
     math.sin: np.sin,
     math.cos: np.cos,
@@ -97,7 +108,9 @@ class Choir:
         """Takes the channel in if a binding of plain arithmetic is all that there is to it."""
         self.drop(channel)
         curve = channel.driver and channel.driver.curve
-        is_plain = not channel.layers and channel.settled is None and channel.name not in channel.node.kind.adjusts
+        is_plain = (
+            not channel.layers and channel.settled is None and channel.name not in channel.node.kind.adjusts
+        )
         if not isinstance(curve, Live) or not is_plain:
             return
         constants: list[Any] = []

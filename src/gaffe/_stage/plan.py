@@ -113,7 +113,11 @@ class Planner:
         members = [self._task(member) for member in compound.members]
         together = kind.together or kind.holds
         if size is not None:
-            taken = ZERO if together or stagger else sum(each.length.fixed for each in members) * (1 + kind.returns)
+            taken = (
+                ZERO
+                if together or stagger
+                else sum(each.length.fixed for each in members) * (1 + kind.returns)
+            )
             if not isinstance(size, Constant) or taken < size.value:
                 members = [_taking_a_share(member) for member in members]
         if kind.returns and not together:
@@ -182,7 +186,11 @@ def _length_of(step: Step) -> Length:
 
 def _taking_a_share(task: Task) -> Task:
     if isinstance(task, Act) and task.step.operation.pace is Pace.WILLING:
-        return task if task.step.operation.over in task.step.arguments else replace(task, length=Length(elastic=task.span))
+        return (
+            task
+            if task.step.operation.over in task.step.arguments
+            else replace(task, length=Length(elastic=task.span))
+        )
     return task
 
 

@@ -12,7 +12,7 @@ from gaffe._library.placement import PARENT, parent_from_node
 from gaffe._score.expressions import Constant
 from gaffe._score.protocols import View
 from gaffe._score.score import Node
-from gaffe._stage.channels import Calls, Channel, Track
+from gaffe._stage.channels import Calls, Channel
 from gaffe._stage.state import State
 
 T = TypeVar("T")

@@ -1,0 +1,91 @@
+"""The benchmark films in MoviePy and Manim. It runs in their environment: `python -m benchmarks.peers NAME FRAMES`."""
+
+from __future__ import annotations
+
+import math
+import sys
+
+import numpy as np
+from PIL import Image
+
+from benchmarks.scenes import FPS, FRAMES, SIZE, scattered
+
+SECONDS = FRAMES / FPS
+
+
+def _write(clip, frames: int) -> None:
+    clip = clip.with_duration(frames / FPS)
+    clip.write_videofile("peer.mp4", FPS, "libx264", preset="veryfast", ffmpeg_params=["-crf", "20"], logger=None)
+
+
+def moviepy_pan(frames: int) -> None:
+    """MoviePy's own `cropped` takes whole pixels; a smooth pan is a Pillow resample in `transform`."""
+    from moviepy import ImageClip
+
+    scenery = Image.open("scenery.png")
+
+    def view(_, time: float) -> np.ndarray:
+        x, y = 1900 * time / SECONDS, 1000 * time / SECONDS
+        return np.asarray(scenery.resize(SIZE, Image.Resampling.BILINEAR, (x, y, x + SIZE[0], y + SIZE[1])))
+
+    _write(ImageClip(np.asarray(scenery)).transform(view), frames)
+
+
+def moviepy_whole_pixel_pan(frames: int) -> None:
+    """The least that MoviePy can be asked to do: it only slices an array, and the pan judders."""
+    from moviepy import ImageClip
+
+    def view(get_frame, time: float) -> np.ndarray:
+        x, y = int(1900 * time / SECONDS), int(1000 * time / SECONDS)
+        return get_frame(time)[y : y + SIZE[1], x : x + SIZE[0]]
+
+    _write(ImageClip("scenery.png").transform(view), frames)
+
+
+def moviepy_composited_pan(frames: int) -> None:
+    """As MoviePy's guide moves a picture: `with_position` in a CompositeVideoClip."""
+    from moviepy import CompositeVideoClip, ImageClip
+
+    scenery = ImageClip("scenery.png").with_position(lambda time: (-1900 * time / SECONDS, -1000 * time / SECONDS))
+    _write(CompositeVideoClip([scenery], size=SIZE), frames)
+
+
+def moviepy_sprites(frames: int) -> None:
+    from moviepy import ColorClip, CompositeVideoClip, ImageClip
+
+    sprite, clips = ImageClip("sprite.png"), [ColorClip(SIZE, (255, 255, 255))]
+    for i, (x, y) in enumerate(scattered(200)):
+        grown = sprite.resized(lambda t, i=i: 1 + 0.2 * math.sin(2 * t + i))
+        turned = grown.rotated(lambda t, i=i: -math.degrees(t + i), resample="bilinear", expand=True)
+        clips.append(turned.with_position(lambda t, i=i, x=x, y=y: (x + 90 * math.sin(t + i) - 80, y + 90 * math.cos(t + i) - 80)))
+    _write(CompositeVideoClip(clips, size=SIZE), frames)
+
+
+def manim_shapes(frames: int) -> None:
+    import manim
+
+    unit = 8 / SIZE[1]
+
+    def place(x: float, y: float) -> np.ndarray:
+        return np.array([x - SIZE[0] / 2, SIZE[1] / 2 - y, 0]) * unit
+
+    class Shapes(manim.Scene):
+        def construct(self) -> None:
+            self.camera.background_color = manim.WHITE
+            paint = {"fill_color": manim.GOLD, "fill_opacity": 1, "stroke_color": manim.BLACK, "stroke_width": 3}
+            shapes = [
+                (manim.Circle(30 * unit, **paint) if i % 2 else manim.Square(60 * unit, **paint)).move_to(place(x, y))
+                for i, (x, y) in enumerate(scattered(300))
+            ]
+            self.add(*shapes, manim.Text("Three hundred shapes", color=manim.BLACK, font_size=64))
+            share = frames / FRAMES
+            moves = [each.animate.shift(np.array([200, -100, 0]) * unit * share).rotate(-share) for each in shapes]
+            self.play(*moves, run_time=frames / FPS, rate_func=manim.linear)
+
+    settings = {"pixel_width": SIZE[0], "pixel_height": SIZE[1], "frame_rate": FPS, "disable_caching": True}
+    with manim.tempconfig(settings | {"verbosity": "ERROR", "progress_bar": "none"}):
+        Shapes().render()
+
+
+if __name__ == "__main__":
+    globals()[sys.argv[1]](int(sys.argv[2]))
