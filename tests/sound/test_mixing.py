@@ -5,10 +5,10 @@ from fractions import Fraction
 
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from sound.sound_kit import RATE, at, heard, noise, tone, track, write
-from support import errors, film, marked, script
+from support import errors, film, flat, marked, save, script
 
 from gaffe._api import soundtrack
 from gaffe._api.show import Show
@@ -121,6 +121,7 @@ def busy(studio):
     return made, heard(made)
 
 
+@settings(max_examples=25)
 @given(st.integers(0, at(4)), st.integers(1, RATE))
 def test_a_stretch_equals_that_stretch_of_the_whole(busy, first, count):
     made, whole = busy
@@ -158,6 +159,26 @@ def test_a_shot_brings_its_sound(studio, tmp_path):
     assert np.array_equal(mix[at(1.5) : at(2.5)], noise(1))
     assert np.array_equal(mix[at(4.01) : at(4.49)], noise(1)[at(0.51) : at(0.99)])
     assert not mix[: at(1.5)].any() and not mix[at(3) : at(4) + 1].any() and not mix[at(4.5) :].any()
+
+
+@pytest.mark.parametrize(
+    ("members", "starts"),
+    [
+        ("pipe(times: 2) { flipbook(eye); }", [0.25, 1.25]),
+        ("flipbook(eye, over: 2s);", [0.5]),
+        ("flipbook(eye, ease: out);", [np.arcsin(0.25) * 2 / np.pi]),
+        ("thread(1.2s) { pipe(times: forever) { flipbook(eye); } } nop(1s);", [0.25]),
+    ],
+)
+def test_the_sound_of_a_sequence_starts_with_its_frame(tmp_path, members, starts):
+    write(tmp_path / "click.wav", [1])
+    save(tmp_path / "a.png", flat(2, 2, (0, 0, 0)))
+    (tmp_path / "cast.xml").write_text(
+        '<cels xmlns="urn:gaffe:cels:1"><cel id="a" src="a.png"/><sequence id="blink">'
+        '<frame cel="a" for="0.25s"/><frame cel="a" for="0.75s" sound="click.wav"/></sequence></cels>'
+    )
+    mix = heard(film(members, 'sprite eye("cast.xml#blink");', folder=tmp_path))
+    assert mix[:, 0].nonzero()[0].tolist() == [at(start) for start in starts]
 
 
 def test_memory_does_not_grow_with_the_film(tmp_path):

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import math
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from dataclasses import dataclass, replace
+from fractions import Fraction
 from pathlib import Path
 
 from gaffe._base.diagnostics import Fault
@@ -14,9 +15,11 @@ from gaffe._library.drawn_places import stay_where_drawn
 from gaffe._library.parts import Cropped, Part, Stamp, is_vector, level_of, stamp
 from gaffe._library.placement import box_of, placed_kind
 from gaffe._library.scenery import art_of, cleared
+from gaffe._library.sounds import Playing, load_sound
 from gaffe._library.timing import LASTING
 from gaffe._media import pictures
 from gaffe._media.cels import Cel, Cels, Timing
+from gaffe._media.sounds import Sound
 from gaffe._score import types
 from gaffe._score.declarations import Operation, Pace, Parameter
 from gaffe._score.protocols import Cue, Ease, Given, Pose, Sight, View
@@ -153,20 +156,33 @@ class _Flip:
         return float(max(0, bisect_right(self.shares, self.ease(progress) + 1e-10) - 1))
 
 
-def _prepare_flipbook(given: Given) -> Timing:
+def _prepare_flipbook(given: Given) -> tuple[Timing, tuple[Sound, ...]]:
     sprite = given["target"]
     if sprite.kind is not SPRITE:
         raise Fault(
             f"`{sprite}` is not a sprite, so it has no cels", "name a sprite", span=given.where("target")
         )
     cels: Cels = given.prepared(sprite)
-    return cels.timing(given.fps, given["rate"])
+    timing = cels.timing(given.fps, given["rate"])
+    return timing, tuple(load_sound(given, path.name, path.parent) for _, path in timing.sounds)
 
 
 def _start_flipbook(cue: Cue) -> None:
-    timing: Timing = cue.step.prepared
+    timing, sounds = cue.step.prepared
+    ease = cue["ease"] or eases.linear
     shares = tuple(float(start / timing.length) for start in timing.starts)
-    cue.drive(cue["target"], "cel", _Flip(shares, cue["ease"] or eases.linear))
+    cue.drive(cue["target"], "cel", _Flip(shares, ease))
+    for (start, _), sound in zip(timing.sounds, sounds, strict=True):
+        cue.announce(Playing(sound, delay=cue.length * _first_reaching(ease, float(start / timing.length))))
+
+
+def _first_reaching(ease: Ease, share: float) -> Fraction:
+    """The progress at which an ease, which may turn back, first gets this far."""
+    steps, finer = 64, 2**30
+    step = next((step for step in range(1, steps) if ease(step / steps) >= share), steps)
+    within = range((step - 1) * finer, step * finer + 1)
+    found = bisect_left(within, share, key=lambda place: ease(place / (steps * finer)))
+    return Fraction(within.start + found, steps * finer)
 
 
 FLIPBOOK = Operation(
@@ -186,7 +202,7 @@ FLIPBOOK = Operation(
     ),
     prepare=_prepare_flipbook,
     pace=Pace.OWN,
-    length=lambda timing: timing.length,
+    length=lambda prepared: prepared[0].length,
     start=_start_flipbook,
 )
 BUILTINS = (SPRITE, FLIPBOOK)
