@@ -1,4 +1,6 @@
 from fractions import Fraction
+from pathlib import Path
+from shutil import copy
 
 import pytest
 from support import BLUE, RED, box_of, errors, film, flat, marked, probe, save, script
@@ -18,7 +20,7 @@ LIBRARY = """<cels xmlns="urn:gaffe:cels:1">
 def folder(tmp_path):
     (tmp_path / "art").mkdir()
     save(tmp_path / "art/shut.png", flat(20, 10, BLUE))
-    (tmp_path / "art/click.wav").write_bytes(b"")
+    copy(Path(__file__).parents[2] / "docs/stock/chime.wav", tmp_path / "art/click.wav")
     (tmp_path / "art/cast.xml").write_text(LIBRARY, encoding="utf-8")
     return tmp_path
 

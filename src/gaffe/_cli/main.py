@@ -11,7 +11,7 @@ from typing import Any
 import click
 
 from gaffe._base.diagnostics import Fault, ScriptError, WrongCall, suggest
-from gaffe._cli import inspecting, making, terminal
+from gaffe._cli import inspecting, lips, making, terminal
 
 _OWN_OPTIONS = ("--help", "-h", "--version")
 
@@ -50,7 +50,15 @@ class _Commands(click.Group):
 
 @click.group(
     cls=_Commands,
-    commands=[making.render, making.sheet, making.new, inspecting.check, inspecting.queue, inspecting.probe],
+    commands=[
+        making.render,
+        making.sheet,
+        making.new,
+        inspecting.check,
+        inspecting.queue,
+        inspecting.probe,
+        lips.lips,
+    ],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 @click.version_option(package_name="gaffe-anim", message="gaffe %(version)s")
