@@ -15,6 +15,7 @@ SYNTAX = [
     ("lett a = 2;", "=", "did you mean `let`"),
     ("let a = 3px;", "3px", "not a unit"),
     ("let a = 1e999;", "1e999", "too many digits"),
+    ("circle c(fill: #ff0000);", "", "a colour stands in quotes"),
     ("}", "}", "closes nothing"),
     ("let a = " + "(" * 500 + "1" + ")" * 500 + ";", "(", "100 deep"),
 ]
@@ -74,6 +75,7 @@ MEMBERS = [
     ("keys(ball) { at(1s, x: 0); at(1s, x: 1); }", "at(1s, x: 1)", "not later"),
     ("flipbook(ball);", "ball", "not a sprite"),
     ("attach(ball, ball); nop(1f);", "attach(ball, ball)", "attached to itself"),
+    ("thread() { scene a() { nop(1s); } scene b() { nop(1s); } }", "scene b()", "`a` is still playing"),
     ("cycle() { scene s() { nop(1s); } }", "scene s()", "a scene cannot stand"),
     ("nop(0.5s); bind(ball, x: ball.x + 1); nop(1f);", "bind(ball, x: ball.x + 1)", "`ball.x` → `ball.x`"),
     ("bind(ball, x: 1 / (time / 1s - 0.5)); nop(1s);", "1 / (time / 1s - 0.5)", "divides by zero (at 0.5s)"),

@@ -99,3 +99,8 @@ def test_a_shot_plays_a_counted_or_timed_script_at_its_own_pace(stage, tmp_path)
     assert box_of(made.at(0.4), RED, 100) == (20, 20, 40, 40)
     assert box_of(made.at(0.5), RED, 100) == (0, 20, 20, 40)
     assert box_of(made.at(2.5), BLUE) == (0, 25, 100, 75)
+
+
+def test_a_node_of_the_film_that_a_scene_holds_stays_when_the_scene_goes():
+    members = "scene a() { group hand(x: 7); attach(ball, hand); move(hand, 20, 0, over: 1s); } scene b() { nop(1s); }"
+    assert box_of(film(members).at(1.5), RED, 128) == (110, 90, 130, 110)

@@ -68,7 +68,7 @@ def time_of(when: When, production: Production, options: Options) -> Fraction:
     if when.unit == "end":
         fps = _rate(production, options) if score.timed else score.fps
         return max(0, frame_count(duration_of(production, options), fps) - 1) / fps
-    if when.seconds(score.fps) > limits.FILM_SECONDS:
+    if score.timed and when.seconds(score.fps) > limits.FILM_SECONDS:
         raise WrongCall(f"no film is longer than {limits.FILM_SECONDS}s")
     return when.seconds(score.fps)
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import os
 import signal
 import sys
@@ -69,6 +70,8 @@ def cli() -> None:
 def main() -> None:
     # No work here is big enough for BLAS threads, and starting them costs more than a whole `check`.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Start-up and compiling make many objects and little garbage.
+    gc.set_threshold(50_000)
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     cli(prog_name="gaffe")

@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import cmath
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import lru_cache
+from typing import Any
 
 from gaffe._base.diagnostics import Fault, placed_at
 from gaffe._base.geometry import Matrix, Pair
@@ -87,29 +89,38 @@ def _prepare_follow(given: Given) -> None:
         _check_path(given["path"])
 
 
+def reparenting(pose: Pose, node: Node, parent: Node, base: Callable[[Node, str], Any]) -> dict[str, Any]:
+    """The properties that give a node this parent and leave it where it is. Running operations stay on top.
+
+    Those that would not change are left out, so that whatever drives them carries on.
+    """
+    placed = _inverse(pose.world_from_inside(parent)) @ pose.world_from_node(node)
+    wanted: dict[str, float | Pair] = {"x": placed.dx, "y": placed.dy}
+    changes: dict[str, Any] = {}
+    if abs(placed.determinant) > 1e-18:
+        scale, own = pose.read(node, "scale"), base(node, "scale")
+        angle, new, wanted[SQUASH] = decompose(placed, scale)
+        wanted["angle"] = pose.read(node, "angle") + math.remainder(angle - pose.read(node, "angle"), math.tau)
+        changes["scale"] = complex(own.real * new.real / scale.real, own.imag * new.imag / scale.imag)
+    for name, value in wanted.items():
+        changes[name] = value - (pose.unadjusted(node, name) or 0) + (base(node, name) or 0)
+    differing = {name: value for name, value in changes.items() if abs(value - (base(node, name) or 0)) > 1e-9}
+    return differing | {ORIGIN: 0j, PARENT: parent}
+
+
 def _reparent(cue: Cue, node: Node, parent: Node) -> None:
-    pose, ancestor = cue.pose, parent
-    while (above := pose.parent(ancestor)) is not None and ancestor is not node:
+    ancestor = parent
+    while (above := cue.pose.parent(ancestor)) is not None and ancestor is not node:
         ancestor = above
     if ancestor is node:
         raise Fault(f"`{node}` cannot be attached to itself or to what it holds", f"detach `{parent}` first")
-    placed = _inverse(pose.world_from_inside(parent)) @ pose.world_from_node(node)
-    wanted: dict[str, float | Pair] = {"x": placed.dx, "y": placed.dy}
-    if abs(placed.determinant) > 1e-18:
-        scale, own = pose.read(node, "scale"), cue.base(node, "scale")
-        wanted["angle"], new, wanted[SQUASH] = decompose(placed, scale)
-        cue.set(node, "scale", complex(own.real * new.real / scale.real, own.imag * new.imag / scale.imag))
-    for name, value in wanted.items():
-        still_running = (pose.unadjusted(node, name) or 0) - (cue.base(node, name) or 0)
-        cue.set(node, name, value - still_running)
-    cue.set(node, ORIGIN, 0j)
-    cue.set(node, PARENT, parent)
+    for name, value in reparenting(cue.pose, node, parent, cue.base).items():
+        cue.set(node, name, value)
 
 
 def _detach(cue: Cue) -> None:
-    _reparent(
-        cue, cue["target"], next(node for node in cue["target"].lineage() if node.kind in (SCENE, FILM))
-    )
+    home = next(node for node in cue["target"].lineage() if node.kind in (SCENE, FILM))
+    _reparent(cue, cue["target"], home)
 
 
 def _prepare_attach(given: Given) -> None:

@@ -69,6 +69,7 @@ class Run:
     tracks: list[Track] = field(default_factory=list)
     scene: Run | None = None  # lasts as long as the scene that it belongs to
     echo: tuple[Fraction, int] | None = None  # when its handler fired, after how many signals at that time
+    began: Fraction = Fraction(0)
     ended: Fraction | None = None
 
     @property
@@ -103,6 +104,7 @@ class Runner:
 
     def __init__(self, state: State, parts: Mapping[Node, Part], most_at_once: int) -> None:
         self.state, self.parts = state, parts
+        self.playing: Run | None = None  # the latest scene
         self.stages: dict[Node, Run] = {}
         self.lives: dict[Node, Run] = {}
         self.listeners: dict[Node, list[Listener]] = {}
@@ -158,7 +160,7 @@ class Runner:
             parent.way_out,
             parent.keeper,
         )
-        child.scene, child.echo = parent.scene, parent.echo
+        child.began, child.scene, child.echo = now, parent.scene, parent.echo
         parent.children[child] = None
         self.sleep(child, now, phase)
         return child
@@ -211,7 +213,11 @@ class Runner:
         instant = int(due * 10)
         self._instant, self._woken = instant, self._woken + 1 if instant == self._instant else 0
         if self._woken > self._most_at_once + 50 * len(self.state.rows):
-            raise Fault("this repeats too often in too little time", "make each pass longer, or run fewer")
+            raise too_often()
+
+
+def too_often() -> Fault:
+    return Fault("this repeats too often in too little time", "make each pass 1ms or longer, or run fewer")
 
 
 def at_time(fault: Fault, time: Fraction) -> Fault:

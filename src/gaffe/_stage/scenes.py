@@ -4,7 +4,9 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
+from gaffe._base.diagnostics import Fault
 from gaffe._base.source import Span
+from gaffe._library.following import reparenting
 from gaffe._library.shots import SHOWING
 from gaffe._score.score import Node
 from gaffe._stage import cast
@@ -51,11 +53,16 @@ class Enter:
             runner.start_under(runner.stages[root], _Ending(self.span, run.notes), run.now, Phase.LEAVE)
             runner.finish(run)
             return
+        if runner.playing is not None and not runner.playing.over:
+            raise Fault(f"this scene enters while `{state.scene}` is still playing", "put the scenes in a `pipe`")
+        runner.playing = run
         if runner.on_scene:
             runner.on_scene(self.scene, run.now)
         if state.scene is not root:
             spawned = [node for born in state.spawned if born.parent is state.scene for node in born.family()]
-            cast.dismiss([*cast_of(state.scene), *spawned], runner, run.now)
+            leaving = [*cast_of(state.scene), *spawned]
+            _let_go(set(leaving), run, runner)
+            cast.dismiss(leaving, runner, run.now)
             runner.cancel(runner.stages.pop(state.scene), run.now)
         state.channels.set(state.channels.of(root, SHOWING), None, run.now)
         state.channels.wake(state.score.camera)
@@ -66,6 +73,16 @@ class Enter:
         showing.scene, life.scene, run.scene, run.keeper = showing, life, life, life
         cast.admit(cast_of(self.scene), runner, life, run.now)
         runner.start(run, self.member, 1)
+
+
+def _let_go(leaving: set[Node], run: Run, runner: Runner) -> None:
+    """A node of the film that a scene's node holds stays, where it is."""
+    channels, pose = runner.state.channels, runner.pose(run)
+    for node in list(channels.attached):
+        if node not in leaving and pose.parent(node) in leaving:
+            changes = reparenting(pose, node, pose.root, lambda each, name: pose.base(channels.of(each, name)))
+            for name, value in changes.items():
+                channels.set(channels.of(node, name), value, run.now)
 
 
 @dataclass(frozen=True, eq=False)

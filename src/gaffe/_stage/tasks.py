@@ -13,7 +13,9 @@ from gaffe._score.score import NO_ROW, Body, Invoke, Let, Node
 from gaffe._stage.acting import Act, Cue, Replay, duration
 from gaffe._stage.channels import Exposure, Track
 from gaffe._stage.lengths import ZERO, Length, check_fit, deal
-from gaffe._stage.runner import Run, Runner, Task
+from gaffe._stage.runner import Run, Runner, Task, too_often
+
+_MANY_PASSES, _LEAST_PASS = 20_000, Fraction(1, 1000)
 
 
 @dataclass(frozen=True, eq=False)
@@ -144,6 +146,8 @@ class Again(Arranged):
 
     def wake(self, run: Run, runner: Runner) -> None:
         around = run.around.in_pass(run.stage)
+        if run.stage >= _MANY_PASSES and run.now - run.began < run.stage * _LEAST_PASS:
+            raise too_often()
         if self.times is not None:
             run.notes = run.notes if run.stage else runner.evaluate(run, self.times)
             if not isinstance(run.notes, int):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import cache, partial
 from pathlib import Path
 from threading import local
@@ -11,6 +12,7 @@ from typing import Any
 from lark import Lark, Token
 
 from gaffe._base import limits
+from gaffe._base.cache_folder import cache_folder
 from gaffe._base.diagnostics import Fault, Report, ScriptError
 from gaffe._base.source import Source, Span
 from gaffe._syntax import slips, tree
@@ -39,8 +41,12 @@ class _Rules(local):
 
 @cache
 def _grammar() -> tuple[Lark, _Rules]:
-    text, rules = Path(__file__).with_name("gaffe.lark").read_text(), _Rules()
-    return Lark(text, parser="lalr", lexer="basic", start=["script", "expression"], transformer=rules), rules
+    text, rules, folder = Path(__file__).with_name("gaffe.lark").read_text(), _Rules(), cache_folder()
+    # Building the tables takes longer than checking a script. lark tells a stale or damaged file by itself.
+    with suppress(OSError):
+        folder.mkdir(parents=True, exist_ok=True)
+    starts, tables = ["script", "expression"], str(folder / "grammar")
+    return Lark(text, parser="lalr", lexer="basic", start=starts, transformer=rules, cache=tables), rules
 
 
 def parse_script(source: Source, report: Report) -> tree.Script:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass
 
@@ -57,6 +58,8 @@ class Slip:
     def explain(self) -> Fault:
         if fault := self._unclosed_string():
             return fault
+        if self.statement and re.match(r"\s*#[0-9a-fA-F]{3,8}\s*[,)]", self.span.source.text[self._gap().end :]):
+            return Fault("`#` starts a comment here", 'a colour stands in quotes: "#ff0000"', span=self._gap())
         found = self.span.text[:30]
         if self.terminal == "STRAY":
             hints = [hint for marks, hint in _STRAY_HINTS.items() if found in marks]
