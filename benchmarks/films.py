@@ -70,10 +70,16 @@ def run() -> None:
         write_sprite(folder)
         hunter = ROOT / "examples/hunter/hunter.g"
         for script in (ROOT / "examples/ball/ball.g", hunter):
-            checks = [run_process([sys.executable, "-m", "gaffe", "check", script], folder)[0] for _ in range(5)]
+            checks = [
+                run_process([sys.executable, "-m", "gaffe", "check", script], folder)[0] for _ in range(5)
+            ]
             report(f"gaffe check {script.name}", min(checks), unit="s")
         for task, script, peers in (
-            ("pan over 4K", PAN, {"moviepy_composited_pan": FRAMES, "moviepy_pan": FRAMES, "moviepy_whole_pixel_pan": FRAMES}),
+            (
+                "pan over 4K",
+                PAN,
+                {"moviepy_composited_pan": FRAMES, "moviepy_pan": FRAMES, "moviepy_whole_pixel_pan": FRAMES},
+            ),
             ("200 bound sprites", SPRITES, {"moviepy_sprites": FEW}),
             ("300 stroked shapes and text", SHAPES, {"manim_shapes": FRAMES}),
         ):

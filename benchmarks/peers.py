@@ -1,4 +1,4 @@
-"""The benchmark films in MoviePy and Manim. It runs in their environment: `python -m benchmarks.peers NAME FRAMES`."""
+"""The films in MoviePy and Manim, run in their environment: `python -m benchmarks.peers NAME FRAMES`."""
 
 from __future__ import annotations
 
@@ -15,7 +15,9 @@ SECONDS = FRAMES / FPS
 
 def _write(clip, frames: int) -> None:
     clip = clip.with_duration(frames / FPS)
-    clip.write_videofile("peer.mp4", FPS, "libx264", preset="veryfast", ffmpeg_params=["-crf", "20"], logger=None)
+    clip.write_videofile(
+        "peer.mp4", FPS, "libx264", preset="veryfast", ffmpeg_params=["-crf", "20"], logger=None
+    )
 
 
 def moviepy_pan(frames: int) -> None:
@@ -46,7 +48,9 @@ def moviepy_composited_pan(frames: int) -> None:
     """As MoviePy's guide moves a picture: `with_position` in a CompositeVideoClip."""
     from moviepy import CompositeVideoClip, ImageClip
 
-    scenery = ImageClip("scenery.png").with_position(lambda time: (-1900 * time / SECONDS, -1000 * time / SECONDS))
+    scenery = ImageClip("scenery.png").with_position(
+        lambda time: (-1900 * time / SECONDS, -1000 * time / SECONDS)
+    )
     _write(CompositeVideoClip([scenery], size=SIZE), frames)
 
 
@@ -57,7 +61,11 @@ def moviepy_sprites(frames: int) -> None:
     for i, (x, y) in enumerate(scattered(200)):
         grown = sprite.resized(lambda t, i=i: 1 + 0.2 * math.sin(2 * t + i))
         turned = grown.rotated(lambda t, i=i: -math.degrees(t + i), resample="bilinear", expand=True)
-        clips.append(turned.with_position(lambda t, i=i, x=x, y=y: (x + 90 * math.sin(t + i) - 80, y + 90 * math.cos(t + i) - 80)))
+        clips.append(
+            turned.with_position(
+                lambda t, i=i, x=x, y=y: (x + 90 * math.sin(t + i) - 80, y + 90 * math.cos(t + i) - 80)
+            )
+        )
     _write(CompositeVideoClip(clips, size=SIZE), frames)
 
 
@@ -72,14 +80,23 @@ def manim_shapes(frames: int) -> None:
     class Shapes(manim.Scene):
         def construct(self) -> None:
             self.camera.background_color = manim.WHITE
-            paint = {"fill_color": manim.GOLD, "fill_opacity": 1, "stroke_color": manim.BLACK, "stroke_width": 3}
+            paint = {
+                "fill_color": manim.GOLD,
+                "fill_opacity": 1,
+                "stroke_color": manim.BLACK,
+                "stroke_width": 3,
+            }
             shapes = [
-                (manim.Circle(30 * unit, **paint) if i % 2 else manim.Square(60 * unit, **paint)).move_to(place(x, y))
+                (manim.Circle(30 * unit, **paint) if i % 2 else manim.Square(60 * unit, **paint)).move_to(
+                    place(x, y)
+                )
                 for i, (x, y) in enumerate(scattered(300))
             ]
             self.add(*shapes, manim.Text("Three hundred shapes", color=manim.BLACK, font_size=64))
             share = frames / FRAMES
-            moves = [each.animate.shift(np.array([200, -100, 0]) * unit * share).rotate(-share) for each in shapes]
+            moves = [
+                each.animate.shift(np.array([200, -100, 0]) * unit * share).rotate(-share) for each in shapes
+            ]
             self.play(*moves, run_time=frames / FPS, rate_func=manim.linear)
 
     settings = {"pixel_width": SIZE[0], "pixel_height": SIZE[1], "frame_rate": FPS, "disable_caching": True}

@@ -15,7 +15,7 @@ SYNTAX = [
     ("lett a = 2;", "=", "did you mean `let`"),
     ("let a = 3px;", "3px", "not a unit"),
     ("let a = 1e999;", "1e999", "too many digits"),
-    ("circle c(fill: #ff0000);", "", "a colour stands in quotes"),
+    ("circle c(fill: #ff0000);", "#ff0000", "a colour stands in quotes"),
     ("}", "}", "closes nothing"),
     ("let a = " + "(" * 500 + "1" + ")" * 500 + ";", "(", "100 deep"),
 ]

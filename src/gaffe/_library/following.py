@@ -100,11 +100,15 @@ def reparenting(pose: Pose, node: Node, parent: Node, base: Callable[[Node, str]
     if abs(placed.determinant) > 1e-18:
         scale, own = pose.read(node, "scale"), base(node, "scale")
         angle, new, wanted[SQUASH] = decompose(placed, scale)
-        wanted["angle"] = pose.read(node, "angle") + math.remainder(angle - pose.read(node, "angle"), math.tau)
+        wanted["angle"] = pose.read(node, "angle") + math.remainder(
+            angle - pose.read(node, "angle"), math.tau
+        )
         changes["scale"] = complex(own.real * new.real / scale.real, own.imag * new.imag / scale.imag)
     for name, value in wanted.items():
         changes[name] = value - (pose.unadjusted(node, name) or 0) + (base(node, name) or 0)
-    differing = {name: value for name, value in changes.items() if abs(value - (base(node, name) or 0)) > 1e-9}
+    differing = {
+        name: value for name, value in changes.items() if abs(value - (base(node, name) or 0)) > 1e-9
+    }
     return differing | {ORIGIN: 0j, PARENT: parent}
 
 

@@ -161,6 +161,8 @@ def needs(*choices: str, argument: str = "target") -> Callable[[Given], None]:
         node = given[argument]
         if isinstance(node, Node) and not any(map(node.property, choices)):
             hint = "give it a sprite, a shape or a group"
-            raise Fault(f"this cannot be done to `{node}`, which is not drawn", hint, span=given.where(argument))
+            raise Fault(
+                f"this cannot be done to `{node}`, which is not drawn", hint, span=given.where(argument)
+            )
 
     return check

@@ -54,7 +54,9 @@ class Enter:
             runner.finish(run)
             return
         if runner.playing is not None and not runner.playing.over:
-            raise Fault(f"this scene enters while `{state.scene}` is still playing", "put the scenes in a `pipe`")
+            raise Fault(
+                f"this scene enters while `{state.scene}` is still playing", "put the scenes in a `pipe`"
+            )
         runner.playing = run
         if runner.on_scene:
             runner.on_scene(self.scene, run.now)
@@ -80,7 +82,9 @@ def _let_go(leaving: set[Node], run: Run, runner: Runner) -> None:
     channels, pose = runner.state.channels, runner.pose(run)
     for node in list(channels.attached):
         if node not in leaving and pose.parent(node) in leaving:
-            changes = reparenting(pose, node, pose.root, lambda each, name: pose.base(channels.of(each, name)))
+            changes = reparenting(
+                pose, node, pose.root, lambda each, name: pose.base(channels.of(each, name))
+            )
             for name, value in changes.items():
                 channels.set(channels.of(node, name), value, run.now)
 

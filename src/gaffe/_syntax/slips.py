@@ -12,6 +12,7 @@ from gaffe._base.source import Span
 
 _LEADING_KEYWORDS = ("let", "param", "var", "action", "actor", "for", "if", "import", "on")
 _MARKS = {"COMMA": ",", "RPAR": ")", "RSQB": "]", "_END": ";", "LBRACE": "{", "EQUAL": "=", "IN": "in"}
+_BARE_COLOR = re.compile(r"[:(,=] *(#[0-9a-fA-F]{3,8}) *[,);]")
 _STRAY_HINTS = {
     "“”„‘’": "a word processor curled this quote; write \" or '",  # noqa: RUF001
     "−–—": "write a minus as -",  # noqa: RUF001
@@ -58,8 +59,10 @@ class Slip:
     def explain(self) -> Fault:
         if fault := self._unclosed_string():
             return fault
-        if self.statement and re.match(r"\s*#[0-9a-fA-F]{3,8}\s*[,)]", self.span.source.text[self._gap().end :]):
-            return Fault("`#` starts a comment here", 'a colour stands in quotes: "#ff0000"', span=self._gap())
+        source, start = self.span.source, self.statement[0][1].start if self.statement else self.span.start
+        if bare := _BARE_COLOR.search(source.text, start, self.span.start):
+            place = Span(source, *bare.span(1))
+            return Fault("`#` starts a comment", f'a colour stands in quotes: "{bare[1]}"', span=place)
         found = self.span.text[:30]
         if self.terminal == "STRAY":
             hints = [hint for marks, hint in _STRAY_HINTS.items() if found in marks]
