@@ -1,0 +1,35 @@
+"""The command that opens a window."""
+
+from __future__ import annotations
+
+import os
+import sys
+from importlib.util import find_spec
+from pathlib import Path
+
+import click
+
+from gaffe._base.diagnostics import Fault
+from gaffe._cli import options, terminal
+
+
+@click.command()
+@click.argument("script", type=click.Path(readable=False, path_type=Path))
+@click.option(
+    "--record",
+    type=click.Path(readable=False, path_type=Path),
+    metavar="LOG",
+    help="Writes the take as an input log, for `--input`.",
+)
+@options.params
+@options.input_log
+def play(script: Path, record: Path | None, params: tuple[tuple[str, str], ...], log: str | None) -> None:
+    """Plays SCRIPT in a window, with input and sound, and reloads it when it is saved."""
+    if find_spec("pygame") is None:
+        raise Fault("`play` needs pygame-ce", 'in gaffe\'s folder, run: pip install ".[play]"')
+    os.environ["PYGAME_HIDE_SUPPORT_PROMPT"] = "1"
+    from gaffe._player import player
+    from gaffe._player.projector import Programme
+
+    programme = Programme(script, dict(params), None if log is None else Path(log), record)
+    sys.exit(0 if player.play(programme, terminal) else 1)

@@ -1,0 +1,1 @@
+"""`gaffe play`: a film in a window, in real time."""

@@ -1,0 +1,115 @@
+"""The loop: a timer moves the show on, and the window gets as many pictures as there is time for."""
+
+from __future__ import annotations
+
+from concurrent.futures import Future, ThreadPoolExecutor, wait
+from fractions import Fraction
+from time import monotonic, sleep
+
+import pygame
+
+from gaffe._base.bitmap import Pixels
+from gaffe._base.diagnostics import WrongCall, printable
+from gaffe._layup.items import Layup
+from gaffe._output.interrupts import uninterrupted
+from gaffe._player import controls, recording
+from gaffe._player.controls import Controls
+from gaffe._player.projector import Programme, Projector, Terminal
+from gaffe._player.speaker import Speaker
+from gaffe._player.window import Window
+from gaffe._raster import draw, warm_up
+
+_FRAME_SECONDS = 1 / 60
+_WATCH_SECONDS = 0.15
+# Moving the show on may take as long as the rest of a frame did, within these seconds.
+_LEAST_PATIENCE, _MOST_PATIENCE = 0.1, 0.5
+
+
+def play(programme: Programme, terminal: Terminal) -> bool:
+    """Until the window is closed. False if the show had stopped on a fault. Raises ScriptError and Fault."""
+    projector = Projector(programme, terminal)
+    if programme.record is not None:
+        if not projector.production.score.timed:
+            raise WrongCall("a counted script takes no input to record", "leave `--record` out")
+        recording.check_writable(programme.record, projector.inputs)
+    try:
+        window = Window(projector.production.score.size)
+        warm_up(lambda: terminal.say("note", "gaffe is compiling its kernels; only the first run waits"))
+        player = Player(projector, window, programme.script.name)
+        try:
+            terminal.say("note", controls.HELP)
+            player.run()
+        finally:
+            if programme.record is not None:
+                with uninterrupted():
+                    recording.write_take(projector.take, programme.record, projector.inputs)
+                command = recording.render_command(programme, projector.take)
+                terminal.say("note", f"the take is in `{programme.record}`", f"render it with: {command}")
+    finally:
+        pygame.quit()
+    return not projector.has_failed
+
+
+class Player:
+    """A picture is drawn on another thread. If that takes long, the next is posed meanwhile."""
+
+    def __init__(self, projector: Projector, window: Window, name: str) -> None:
+        self._projector, self._window, self._name = projector, window, printable(name)
+        self._controls, self._speaker = Controls(projector, window), Speaker()
+        self._drawing: Future[Pixels] | None = None
+        self._moved = self._rested = self._watched = monotonic()
+
+    def run(self) -> None:
+        self._start_clock()
+        projector, due = self._projector, monotonic()
+        with ThreadPoolExecutor(1) as drawer:
+            while not self._controls.wants_to_quit:
+                is_stale = projector.is_running | self._reload()
+                self._keep_time()
+                self._controls.handle(events := pygame.event.get())
+                self._speaker.play(projector.sound())
+                layup = self._layup() if is_stale or events else None
+                self._present()
+                due = max(due + _FRAME_SECONDS, monotonic())
+                if layup is not None:
+                    self._drawing = drawer.submit(draw, layup)
+                    if wait([self._drawing], due - monotonic()).done:
+                        self._present()
+                self._window.entitle(self._title())
+                sleep(max(0.0, due - monotonic()))
+
+    def _start_clock(self) -> None:
+        """The first picture takes longest, and no time passes until it is up."""
+        if layup := self._layup():
+            self._window.present(draw(layup))
+        self._moved = self._rested = monotonic()
+
+    def _keep_time(self) -> None:
+        now = monotonic()
+        patience = min(max(now - self._rested, _LEAST_PATIENCE), _MOST_PATIENCE)
+        self._projector.advance(Fraction(round((now - self._moved) * 10**6), 10**6), patience)
+        self._moved, self._rested = now, monotonic()
+
+    def _reload(self) -> bool:
+        if monotonic() < self._watched + _WATCH_SECONDS:
+            return False
+        self._watched = monotonic()
+        if is_new := self._projector.reload_if_saved():
+            self._window.frame_size = self._projector.production.score.size
+            self._moved = self._rested = monotonic()
+        return is_new
+
+    def _layup(self) -> Layup | None:
+        return self._projector.layup(self._window.lens)
+
+    def _present(self) -> None:
+        if self._drawing is not None:
+            self._window.present(self._drawing.result())
+            self._drawing = None
+
+    def _title(self) -> str:
+        projector = self._projector
+        if projector.is_running:
+            return f"{self._name} - gaffe"
+        state = "stopped" if projector.has_failed else "paused"
+        return f"{self._name}, {state} at {float(projector.take.time):.2f}s - gaffe"

@@ -1,0 +1,183 @@
+"""Keeps a script running through pauses, restarts, saves and faults. It knows no window."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from fractions import Fraction
+from pathlib import Path
+from time import monotonic
+from typing import Any, Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gaffe._api.input_logs import Log, load_log
+from gaffe._api.production import Production, produce, read_script
+from gaffe._base.diagnostics import Diagnostic, ScriptError
+from gaffe._base.files import Files
+from gaffe._base.times import seconds_text
+from gaffe._layup.items import Layup
+from gaffe._layup.reel import Lens
+from gaffe._player.takes import Take, new_take
+from gaffe._player.watching import Watch
+
+# A take advances by so much between looks at the clock.
+_STRIDE = Fraction(1, 20)
+# The seconds that a reloaded script may spend on getting to where the old one was.
+_RELOAD_PATIENCE = 2.0
+
+
+class Terminal(Protocol):
+    def show(self, diagnostics: Iterable[Diagnostic]) -> None: ...
+
+    def say(self, severity: str, message: str, *hints: str) -> None: ...
+
+
+@dataclass(frozen=True)
+class Programme:
+    """What to play: the script, its params, the log to replay, and where to record."""
+
+    script: Path
+    params: Mapping[str, str] = field(default_factory=dict)
+    replay: Path | None = None
+    record: Path | None = None
+
+
+class Projector:
+    """Only making one raises ScriptError. Later faults are shown, and stop it until a restart or a save."""
+
+    def __init__(
+        self, programme: Programme, terminal: Terminal, clock: Callable[[], float] = monotonic
+    ) -> None:
+        self._programme, self._terminal, self._clock = programme, terminal, clock
+        self.production, self._replayed = self._load(Files())
+        self.take = self._new_take(self.production, self._replayed)
+        self.is_paused = self.has_failed = False
+        self._watch = Watch()
+        self._suspects: set[Path] = set()
+        self._refusal = ""
+        self._shown: set[Diagnostic] = set()
+        self._show_new(self.production.report.diagnostics)
+        self.reload_if_saved()
+
+    @property
+    def is_running(self) -> bool:
+        return not (self.is_paused or self.has_failed)
+
+    def advance(self, seconds: Fraction, patience: float) -> None:
+        """Gives up after `patience` seconds of work, so that a heavy show slows down and stays responsive."""
+        with self._surviving():
+            if self.is_running:
+                self.take = self._advanced(self.take, seconds, patience, self._anew)
+
+    def step(self) -> None:
+        """Pauses, on the script's next frame."""
+        self.is_paused, fps, time = True, self.production.score.fps, self.take.time
+        with self._surviving():
+            if not self.has_failed:
+                seconds = (math.floor(time * fps) + 1) / fps - time
+                self.take = self._advanced(self.take, seconds, math.inf, self._anew)
+
+    def restart(self) -> None:
+        self.take, self.has_failed = self._anew(), False
+
+    def send(self, event: str, **details: Any) -> None:
+        with self._surviving():
+            if not self.has_failed:
+                self.take.send(event, **details)
+
+    def layup(self, lens: Lens) -> Layup | None:
+        """None once it has failed."""
+        with self._surviving():
+            if not self.has_failed:
+                layup = self.take.layup(lens)
+                self._show_new(self.production.report.diagnostics)
+                return layup
+        return None
+
+    def sound(self) -> NDArray[np.float32]:
+        """For the time advanced since the last call."""
+        with self._surviving():
+            if not self.has_failed:
+                return self.take.sound()
+        return np.zeros((0, 2), np.float32)
+
+    def reload_if_saved(self) -> bool:
+        """Whether another take has begun."""
+        if not self._watch.has_changed(self._watched()):
+            return False
+        files = Files()
+        try:
+            self._reload(files)
+        except ScriptError as error:
+            # The mend may be a file that is not there yet, so the folders are watched too.
+            self._suspects = files.inputs | {path.parent for path in files.inputs | self.inputs}
+            if str(error) != self._refusal:
+                self._terminal.show(error.diagnostics)
+                self._terminal.say("note", "not reloaded; the window keeps the last good show")
+            self._refusal = str(error)
+        else:
+            self._suspects, self._refusal = set(), ""
+            self._terminal.say("note", f"reloaded, at {seconds_text(round(self.take.time, 2))}")
+        self._watch.has_changed(self._watched())
+        return not self._refusal
+
+    @property
+    def inputs(self) -> set[Path]:
+        return self.production.files.inputs
+
+    def _watched(self) -> set[Path]:
+        return self.inputs | self._suspects
+
+    def _reload(self, files: Files) -> None:
+        production, replayed = self._load(files)
+
+        def anew() -> Take:
+            return self._new_take(production, replayed)
+
+        time = Fraction(0) if self._programme.record else self.take.time
+        take = self._advanced(anew(), time, _RELOAD_PATIENCE, anew)
+        take.layup(Lens(production.score.size))
+        take.sound()  # What was skipped is not heard.
+        self.production, self._replayed, self.take = production, replayed, take
+        self.has_failed, self._shown = False, set()
+
+    def _load(self, files: Files) -> tuple[Production, Log]:
+        programme = self._programme
+        source = read_script(programme.script, files)
+        replayed = [] if programme.replay is None else load_log(programme.replay, files)
+        return produce(source, files, programme.params, log=replayed), replayed
+
+    def _anew(self) -> Take:
+        return self._new_take(self.production, self._replayed)
+
+    def _new_take(self, production: Production, replayed: Log) -> Take:
+        return new_take(production, replayed, is_recording=self._programme.record is not None)
+
+    def _advanced(self, take: Take, seconds: Fraction, patience: float, anew: Callable[[], Take]) -> Take:
+        """The same take, or a new one where the film has looped."""
+        deadline = self._clock() + patience
+        while seconds > 0:
+            take.advance(stride := min(seconds, _STRIDE))
+            seconds -= stride
+            if take.loop and take.time >= take.loop:
+                seconds, take = (seconds + take.time) % take.loop, anew()
+            elif self._clock() > deadline:
+                break
+        return take
+
+    @contextmanager
+    def _surviving(self) -> Iterator[None]:
+        try:
+            yield
+        except ScriptError as error:
+            self.has_failed = True
+            self._terminal.show(each for each in error.diagnostics if each not in self._shown)
+            self._terminal.say("note", "the show has stopped", "save the script to reload it")
+
+    def _show_new(self, warnings: list[Diagnostic]) -> None:
+        self._terminal.show([each for each in warnings if each not in self._shown])
+        self._shown.update(warnings)

@@ -1,0 +1,40 @@
+"""Writes a take as an input log."""
+
+from __future__ import annotations
+
+import math
+import shlex
+from collections.abc import Collection
+from contextlib import suppress
+from pathlib import Path
+
+from gaffe._api.input_logs import log_lines
+from gaffe._output.destinations import check_destinations
+from gaffe._output.staging import Staging
+from gaffe._player.projector import Programme
+from gaffe._player.takes import Take
+
+
+class _OnlyTrying(Exception):
+    pass
+
+
+def check_writable(path: Path, inputs: Collection[Path]) -> None:
+    """Raises now the Fault that writing would, so that no take is played in vain. Leaves nothing behind."""
+    check_destinations([path], inputs)
+    with suppress(_OnlyTrying), Staging() as staging, staging.create(path):
+        raise _OnlyTrying
+
+
+def write_take(take: Take, path: Path, inputs: Collection[Path]) -> None:
+    check_destinations([path], inputs)
+    with Staging() as staging, staging.create(path) as file:
+        file.writelines(line.encode() for line in log_lines(take.log))
+
+
+def render_command(programme: Programme, take: Take) -> str:
+    settings = [word for name, value in programme.params.items() for word in ("--set", f"{name}={value}")]
+    length = f"{max(1, math.ceil(take.time * 10)) / 10:g}s"
+    return shlex.join(
+        ["gaffe", str(programme.script), *settings, "--input", str(programme.record), "--length", length]
+    )

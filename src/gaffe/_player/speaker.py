@@ -1,0 +1,56 @@
+"""Streams samples through pygame's mixer, which holds one sound that plays and one that waits."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+import numpy as np
+import pygame
+from numpy.typing import NDArray
+
+from gaffe._layup.sounds import RATE
+
+# In samples: the least that is handed over at once, and the silence ahead of it that absorbs late frames.
+_BLOCK, _SLACK = RATE * 30 // 1000, RATE * 30 // 1000
+_DEVICE_BUFFER = 512
+_FLOAT32 = 32
+_STDERR = 2
+
+
+class Speaker:
+    """Silent where there is no audio device."""
+
+    def __init__(self) -> None:
+        self._waiting = np.zeros((0, 2), np.float32)
+        self._channel: pygame.mixer.Channel | None = None
+        with suppress(pygame.error), _hushed():
+            pygame.mixer.init(RATE, _FLOAT32, 2, _DEVICE_BUFFER, allowedchanges=0)
+            self._channel = pygame.mixer.Channel(0)
+
+    def play(self, samples: NDArray[np.float32]) -> None:
+        """Follows on from the samples before. What the device is too far behind to play is dropped."""
+        if self._channel is None:
+            return
+        self._waiting = np.concatenate([self._waiting[-2 * _BLOCK :], samples])
+        if len(self._waiting) < _BLOCK or self._channel.get_queue():
+            return
+        if not self._channel.get_busy():
+            self._waiting = np.pad(self._waiting, ((_SLACK, 0), (0, 0)))
+        self._channel.queue(pygame.mixer.Sound(buffer=self._waiting.tobytes()))
+        self._waiting = self._waiting[:0]
+
+
+@contextmanager
+def _hushed() -> Iterator[None]:
+    """ALSA writes straight to standard error when it finds no device."""
+    kept = os.dup(_STDERR)
+    try:
+        with Path(os.devnull).open("wb") as nowhere:
+            os.dup2(nowhere.fileno(), _STDERR)
+        yield
+    finally:
+        os.dup2(kept, _STDERR)
+        os.close(kept)
