@@ -52,16 +52,19 @@ on hit(hedgehog, apple) {
 }
 
 action run_to(x) {
-  if abs(x - hedgehog.x) > 2 {
-    set(hedgehog, scale: (x > hedgehog.x ? 1 : -1, 1));
-    to(hedgehog, x: clamp(x, 60, 580), speed: 520);
-  }
+  set(hedgehog, scale: (x < hedgehog.x ? -1 : 1, 1));
+  to(hedgehog, x: clamp(x, 60, 580), speed: 520);
+}
+
+# The wait makes a pass take time even against the edge.
+action run_while(key, step) {
+  thread(while: pressed(key)) { run_to(hedgehog.x + step); nop(25ms); }
 }
 
 on press { run_to(pointer.x); }
 on drag { run_to(pointer.x); }
-on key("left") { pipe(0.05s, while: pressed("left")) { run_to(hedgehog.x - 26); } }
-on key("right") { pipe(0.05s, while: pressed("right")) { run_to(hedgehog.x + 26); } }
+on key("left") { run_while("left", -13); }
+on key("right") { run_while("right", 13); }
 on key("space") { if lives <= 0 { set(score, 0); set(lives, 3); } }
 
 anime("catch", 640, 480) {
