@@ -5,21 +5,20 @@ fps = 30;
 param minnows = 24;
 background = radial(["#2a9aa6", ("#14607e", 55%), "#0a2a4d"], center: (330, 220), radius: 520);
 
-# Each segment holds the next, so their bends add up along the body. The last, turned about, is the tail.
+# Each segment holds the next, so their bends add up along the body. The last is the tail.
 actor segment(n, color, bend) {
   if n < 4 {
     sprite skin("scale.svg", scale: 1 - n * n * 0.035 - n * 0.09, tint: color);
     segment next(n + 1, color, bend, x: n * 3 - 23, angle: bend, z: -1);
   } else {
-    sprite tail("scale.svg", pivot: (52, 26), scale: (0.7, 0.8), tint: color, opacity: 0.75);
+    sprite tail("fin.svg", pivot: (54, 30), tint: color);
   }
 }
 
 actor fish(color, stroke = 1s) {
   var wag = -10deg;
   for side in [-1, 1] {
-    sprite fin("scale.svg", at: (-8, side * 16), pivot: (62, 26), angle: side * -55deg + wag, scale: (0.55, 0.4),
-      tint: color, opacity: 0.7);
+    sprite fin("fin.svg", at: (-10, side * 17), pivot: (58, 30), angle: side * -50deg + wag, scale: (0.6, 0.4), tint: color);
   }
   segment head(0, color, wag);
   sprite eyes("eyes.svg", x: 12);
