@@ -1,29 +1,34 @@
 """Every example, and the starter project, compiles without warnings and moves."""
 
+import math
 import re
+import runpy
 from pathlib import Path
 
 import pytest
-from support import queue, warnings
+from support import near, probe, queue, warnings
 
 import gaffe
 from gaffe._api.starter import start_project
+from gaffe._cli import options
 
 EXAMPLES = Path(__file__).parent.parent / "examples"
 FILMS = [
     path
     for path in sorted(EXAMPLES.rglob("*.g"))
     if re.search(r"^\s*anime\b", path.read_text(encoding="utf-8"), re.MULTILINE)
-    # A show that is played from an input log has no length of its own.
-    and not path.with_suffix(".jsonl").exists()
 ]
 
 
+def replayed(script):
+    return gaffe.Film(options.compiled(str(script), (), str(script.with_suffix(".jsonl"))))
+
+
 def assert_moves_without_warnings(script, folder):
-    film = gaffe.load(script)
+    film = replayed(script) if script.with_suffix(".jsonl").exists() else gaffe.load(script)
     stills = set()
     for share in (0.13, 0.41, 0.77):
-        film.render(folder / "still.ppm", at=round(film.duration * share, 2), scale=240 / film.size[0])
+        film.render(folder / "still.ppm", at=round((film.duration or 4) * share, 2), scale=240 / film.size[0])
         stills.add((folder / "still.ppm").read_bytes())
     assert len(stills) == 3
     assert not warnings(film)
@@ -32,6 +37,41 @@ def assert_moves_without_warnings(script, folder):
 @pytest.mark.parametrize("script", FILMS, ids=lambda path: path.relative_to(EXAMPLES).as_posix())
 def test_example(script, tmp_path):
     assert_moves_without_warnings(script, tmp_path)
+
+
+@pytest.mark.parametrize("name", ["fireworks", "flag"])
+def test_a_film_answers_the_first_click_of_its_log(name):
+    script = EXAMPLES / name / f"{name}.g"
+    assert (replayed(script).at(1.5) != gaffe.load(script).at(1.5)).any()
+
+
+def test_the_koi_wags_and_swims_at_100_px_a_second_turning_the_short_way():
+    show = gaffe.load(EXAMPLES / "pond" / "pond.g", {"minnows": 0}).start()
+    show.set("koi", at=(400, 250), angle=3)
+    show.send("press", x=400, y=250)
+    show.advance(1)
+    assert show.get("[koi.x, koi.y, koi.angle / 1deg]") == near([400, 250, math.degrees(3)])
+    wag = show.get("koi.wag")
+    show.send("drag", x=0, y=-50)
+    show.advance(1)
+    assert show.get("[koi.x, koi.y, koi.angle / 1deg]") == near([320, 190, 180 + math.degrees(math.atan(3 / 4))])
+    assert show.get("koi.wag") == near(-wag)
+
+
+def test_the_hedgehog_of_the_log_scores_and_an_idle_one_loses():
+    script = EXAMPLES / "catch" / "catch.g"
+    assert probe(replayed(script), "score >= 4 and lives == 3", 7) is True
+    assert probe(gaffe.load(script), "lives", 7) < 3
+
+
+def test_the_embedding_program_drives_its_show(monkeypatch):
+    pygame = pytest.importorskip("pygame")
+    monkeypatch.setenv("SDL_VIDEODRIVER", "dummy")
+    pygame.display.init()
+    pygame.event.post(pygame.Event(pygame.MOUSEBUTTONDOWN))
+    monkeypatch.setattr(pygame.display, "flip", lambda: pygame.event.post(pygame.Event(pygame.QUIT)))
+    show = runpy.run_path(str(EXAMPLES / "embed" / "embed.py"))["show"]
+    assert (show.get("jumps"), show.get("fly.at")) == (1, [0, 0])
 
 
 def test_starter_project(tmp_path):

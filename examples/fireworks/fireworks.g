@@ -1,4 +1,7 @@
 # Fireworks over a sleeping town. One `launch` is a rocket, its smoke trail, a flash and a shell of stars.
+# Click to send one there.
+#   gaffe play fireworks.g
+#   gaffe fireworks.g --input fireworks.jsonl
 fps = 30;
 background = linear(["#060a24", ("#181a4d", 60%), "#5a3466"]);
 
@@ -49,6 +52,8 @@ for place in [(75, 640), (180, 615), (202, 645), (422, 590), (570, 660), (695, 6
 action launch(goal, color = "hotpink") {
   spawn(rocket(goal, color), life: 5s);
 }
+
+on press { launch(pointer.at, ["hotpink", "gold", "springgreen", "deepskyblue"][floor(random(0, 4))]); }
 
 anime fireworks("fireworks", 1280, 720) {
   launch((640, 250));

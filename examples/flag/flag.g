@@ -1,8 +1,12 @@
 # A flag is hoisted on a hilltop while the wind gets up. A balloon tugs at its string.
+# Click to blow a gust from that side.
+#   gaffe play flag.g
+#   gaffe flag.g --input flag.jsonl
 fps = 30;
 background = linear(["#58b0ee", "#d9f2ff"]);
 
 var breeze = 170;
+var gust = 0;
 var height = 0;
 
 actor cloud() {
@@ -22,17 +26,22 @@ circle knob(15, at: (420, 64), fill: radial(["#fff2b0", "#eba91f"], focus: (10, 
 for i in 0..5 {
   circle ring(4, at: (430, 280 + i * 57.5 - height), stroke: "#7a5a3a", stroke_width: 2, z: 1);
 }
-rope halyard(from: (430, 84), to: (430, 570), length: 494, wind: breeze, stroke: "#7a5a3a", stroke_width: 2);
-cloth flag("flag.svg", pins: ring, wind: breeze);
-rope tail(from: (430, 570), length: 62, wind: breeze, stroke: "#7a5a3a", stroke_width: 2);
+rope halyard(from: (430, 84), to: (430, 570), length: 494, wind: breeze + gust, stroke: "#7a5a3a", stroke_width: 2);
+cloth flag("flag.svg", pins: ring, wind: breeze + gust);
+rope tail(from: (430, 570), length: 62, wind: breeze + gust, stroke: "#7a5a3a", stroke_width: 2);
 rect cleat((9, 26), corner: 4, at: (430, 570), fill: "#4d4036");
 
 # Gravity that pulls upwards makes a rope float, and the balloon is bound to its end.
 rect peg((10, 34), corner: 3, at: (900, 648), fill: "#7a5a3a");
-rope string(from: (900, 636), length: 200, gravity: -900, wind: breeze * 0.7, stroke: "#fffaf0", stroke_width: 2);
+rope string(from: (900, 636), length: 200, gravity: -900, wind: (breeze + gust) * 0.7, stroke: "#fffaf0", stroke_width: 2);
 group balloon(at: string.end, angle: (heading(string.from, string.end) + 90deg) * 0.8) {
   path knot("M-7 3L0-8 7 3Z", fill: "#7a4fd0");
   ellipse body((74, 90), y: -48, fill: radial(["#d9c4ff", "#8a5ce6"], focus: (22, 22)));
+}
+
+on press {
+  to(gust, pointer.x < pole.x ? 400 : -1100, over: 0.4s, ease: out);
+  to(gust, 0, over: 2.5s, ease: in);
 }
 
 anime windy("flag", 1280, 720) {
