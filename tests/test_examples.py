@@ -54,7 +54,9 @@ def test_the_koi_wags_and_swims_at_100_px_a_second_turning_the_short_way():
     wag = show.get("koi.wag")
     show.send("drag", x=0, y=-50)
     show.advance(1)
-    assert show.get("[koi.x, koi.y, koi.angle / 1deg]") == near([320, 190, 180 + math.degrees(math.atan(3 / 4))])
+    assert show.get("[koi.x, koi.y, koi.angle / 1deg]") == near(
+        [320, 190, 180 + math.degrees(math.atan(3 / 4))]
+    )
     assert show.get("koi.wag") == near(-wag)
 
 

@@ -10,7 +10,9 @@ from gaffe._player.projector import Programme, Projector
 from gaffe._raster import draw
 
 SLIDE = script("move(ball, 80, 0, over: 2s);")
-CLICKS = script("nop(1s);", 'circle ball(10, at: (100, 100), fill: "red"); on press { set(ball, at: pointer.at); }')
+CLICKS = script(
+    "nop(1s);", 'circle ball(10, at: (100, 100), fill: "red"); on press { set(ball, at: pointer.at); }'
+)
 PATIENT = 1000
 
 
@@ -68,7 +70,9 @@ def test_handlers_recording_or_no_length_keep_it_from_looping(start, text, recor
 
 def test_a_counted_script_plays_its_shot_and_loops(start, tmp_path):
     save(tmp_path / "strip.png", [[RED] * 8 + [BLUE] * 8] * 4)
-    projector = start('scenery = "strip.png"; fps = 2; anime("a", 4, 4) { pipe(2) { pan(0, 0, 4, 4); pan(12, 0, 4, 4); } }')
+    projector = start(
+        'scenery = "strip.png"; fps = 2; anime("a", 4, 4) { pipe(2) { pan(0, 0, 4, 4); pan(12, 0, 4, 4); } }'
+    )
     seen = []
     for _ in range(4):
         seen.append(pixel(picture(projector), 2, 2))
@@ -100,7 +104,9 @@ def test_a_reload_keeps_the_time(start, tmp_path):
     assert ball_x(projector) == 60
 
 
-@pytest.mark.parametrize("broken", ["anime(", script("nop(0.5s); set(ball, x: 1 / (ball.y - 100)); nop(9s);")])
+@pytest.mark.parametrize(
+    "broken", ["anime(", script("nop(0.5s); set(ball, x: 1 / (ball.y - 100)); nop(9s);")]
+)
 def test_a_failed_reload_leaves_the_last_good_show_playing(start, tmp_path, told, broken):
     projector = start(SLIDE)
     projector.advance(Fraction(1), PATIENT)

@@ -52,7 +52,9 @@ def tap(key, mod=0, repeats=1):
 
 def screen():
     surface = pygame.display.get_surface()
-    rgb = np.frombuffer(pygame.image.tobytes(surface, "RGB"), np.uint8).reshape(surface.height, surface.width, 3)
+    rgb = np.frombuffer(pygame.image.tobytes(surface, "RGB"), np.uint8).reshape(
+        surface.height, surface.width, 3
+    )
     return np.dstack([rgb, np.full(rgb.shape[:2], 255, np.uint8)])
 
 
@@ -95,7 +97,12 @@ def test_the_script_hears_neither_chords_nor_repeats_nor_other_buttons(play):
 
     def user():
         yield [press(1, 1), *tap(pygame.K_r, pygame.KMOD_LCTRL), *tap(pygame.K_p, pygame.KMOD_LCTRL, 2)]
-        yield [*tap(pygame.K_n, pygame.KMOD_RCTRL, 12), *tap(pygame.K_RETURN, repeats=3), press(1, 1, 3), *moves]
+        yield [
+            *tap(pygame.K_n, pygame.KMOD_RCTRL, 12),
+            *tap(pygame.K_RETURN, repeats=3),
+            press(1, 1, 3),
+            *moves,
+        ]
         titles.append(pygame.display.get_caption()[0])
         yield tap(pygame.K_q, pygame.KMOD_LCTRL)
         titles.append("not quit")

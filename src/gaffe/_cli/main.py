@@ -12,7 +12,7 @@ from typing import Any
 import click
 
 from gaffe._base.diagnostics import Fault, ScriptError, WrongCall, suggest
-from gaffe._cli import inspecting, lips, making, terminal
+from gaffe._cli import inspecting, lips, making, play, terminal
 
 _OWN_OPTIONS = ("--help", "-h", "--version")
 
@@ -53,6 +53,7 @@ class _Commands(click.Group):
     cls=_Commands,
     commands=[
         making.render,
+        play.play,
         making.sheet,
         making.new,
         inspecting.check,
