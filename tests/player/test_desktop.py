@@ -67,7 +67,9 @@ def test_a_real_window_is_clicked_and_the_take_renders_the_same(desktop):
     command = [*GAFFE, "play", "a.g", "--record", "take.jsonl"]
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as player:
         try:
-            window = xdotool("search", "--sync", "--name", "a.g - gaffe").strip()
+            while (line := player.stderr.readline()) and "Ctrl+Q" not in line:
+                assert line.startswith("gaffe: note:")
+            window = xdotool("search", "--sync", "--onlyvisible", "--class", ".").strip()
             xdotool("windowmove", window, "0", "0", "windowsize", window, "600", "400", "windowfocus", window)
             screen_once_ball_is_at((280, 180, 320, 220))
             xdotool("mousemove", "200", "300", "click", "1")

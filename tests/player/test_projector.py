@@ -52,7 +52,7 @@ def notices_saving(projector, path, text=None):
     # The disk's clock may be too coarse to tell two saves apart.
     for each in (path, path.parent):
         os.utime(each, (0, each.stat().st_mtime + 5))
-    return any([projector.reload_if_saved() for _ in range(3)])
+    return any(projector.reload_if_saved() for _ in range(4))
 
 
 def test_a_film_loops_and_keeps_time_across_the_seam(start):
@@ -71,7 +71,7 @@ def test_handlers_recording_or_no_length_keep_it_from_looping(start, text, recor
 def test_a_counted_script_plays_its_shot_and_loops(start, tmp_path):
     save(tmp_path / "strip.png", [[RED] * 8 + [BLUE] * 8] * 4)
     projector = start(
-        'scenery = "strip.png"; fps = 2; anime("a", 4, 4) { pipe(2) { pan(0, 0, 4, 4); pan(12, 0, 4, 4); } }'
+        'scenery = "strip.png"; fps = 2; anime("a", 4, 4) { pipe(2) { pan(0, 0, 4, 4, 0, 0, 4, 4); pan(12, 0, 4, 4, 12, 0, 4, 4); } }'
     )
     seen = []
     for _ in range(4):
