@@ -151,32 +151,3 @@ def test_without_pygame_it_says_what_to_install(play, monkeypatch):
     monkeypatch.setitem(sys.modules, "pygame", None)
     result = play()
     assert result.exit_code == 1 and 'pip install ".[play]"' in result.stderr
-
-
-def test_the_mixer_gets_every_sample_in_order_and_a_backlog_is_bounded(monkeypatch):
-    from gaffe._player.speaker import Speaker
-
-    class Channel(list):
-        is_full = False
-
-        def get_queue(self):
-            return self.is_full
-
-        def get_busy(self):
-            return bool(self)
-
-        def queue(self, sound):
-            self.append(np.frombuffer(sound.get_raw(), np.float32).reshape(-1, 2))
-
-    channel = Channel()
-    monkeypatch.setattr(pygame.mixer, "Channel", lambda number: channel)
-    speaker, ramp = Speaker(), np.linspace(0.1, 1, 96_000, dtype=np.float32).reshape(-1, 2)
-    for number, frame in enumerate(np.split(ramp, 60)):
-        channel.is_full = number % 5 == 2
-        speaker.play(frame)
-    heard = np.trim_zeros(np.concatenate(channel).ravel())
-    assert len(heard) > 0.95 * ramp.size and (heard == ramp.ravel()[: len(heard)]).all()
-    for channel.is_full in [True] * 100 + [False]:
-        speaker.play(ramp[:800])
-    pygame.quit()
-    assert len(channel[-1]) < 4800

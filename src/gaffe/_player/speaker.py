@@ -26,6 +26,7 @@ class Speaker:
     def __init__(self) -> None:
         self._waiting = np.zeros((0, 2), np.float32)
         self._channel: pygame.mixer.Channel | None = None
+        self._is_idle = True
         with suppress(pygame.error), _hushed():
             pygame.mixer.init(RATE, _FLOAT32, 2, _DEVICE_BUFFER, allowedchanges=0)
             self._channel = pygame.mixer.Channel(0)
@@ -35,12 +36,20 @@ class Speaker:
         if self._channel is None:
             return
         self._waiting = np.concatenate([self._waiting[-2 * _BLOCK :], samples])
-        if len(self._waiting) < _BLOCK or self._channel.get_queue():
+        was_idle, self._is_idle = self._is_idle, not self._channel.get_busy()
+        # The channel is idle for a moment between two sounds. If it stays so, pygame has missed the
+        # one that waits, as it does when that is queued just as the other ends.
+        if len(self._waiting) < _BLOCK or (self._channel.get_queue() and not (was_idle and self._is_idle)):
             return
-        if not self._channel.get_busy():
-            self._waiting = np.pad(self._waiting, ((_SLACK, 0), (0, 0)))
-        self._channel.queue(pygame.mixer.Sound(buffer=self._waiting.tobytes()))
+        if self._is_idle:
+            self._channel.play(_sound(np.pad(self._waiting, ((_SLACK, 0), (0, 0)))))
+        else:
+            self._channel.queue(_sound(self._waiting))
         self._waiting = self._waiting[:0]
+
+
+def _sound(samples: NDArray[np.float32]) -> pygame.mixer.Sound:
+    return pygame.mixer.Sound(buffer=samples.tobytes())
 
 
 @contextmanager
