@@ -20,10 +20,12 @@ from gaffe._compiler.definitions import as_written
 from gaffe._layup.items import Layup
 from gaffe._layup.reel import Lens
 from gaffe._media.sounds import Samples
+from gaffe._raster import draw, make_ready, unpremultiply
 from gaffe._score import types
 from gaffe._score.declarations import TICK
 from gaffe._score.expressions import OUTSIDE, Expr, Read
 from gaffe._stage.events import deliver
+from gaffe._stage.preloading import preload
 from gaffe._stage.reel import Stage, TimedReel, posed
 
 _EXPRESSIONS_KEPT = 256
@@ -46,6 +48,7 @@ class Show:
         self._sound = LiveSound(self._stage)
         self._clock = Fraction(0)
         self._compiled: dict[str, Expr] = {}
+        make_ready(preload(_production.reel, _lens))
 
     @property
     def time(self) -> float:
@@ -84,8 +87,6 @@ class Show:
 
     def picture(self) -> Pixels:
         """Height × width × 4 bytes of straight RGBA."""
-        from gaffe._raster import draw, unpremultiply
-
         return unpremultiply(draw(self._layup()))
 
     def sound(self) -> Samples:

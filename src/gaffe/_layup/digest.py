@@ -1,33 +1,41 @@
-"""A fingerprint of a Layup: equal digests mean equal pixels."""
+"""A fingerprint of a Layup, or of one of its items: equal digests mean equal pixels."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator
 from hashlib import sha256
+from struct import pack
+from typing import get_args
 
 import numpy as np
 
 from gaffe._base.bitmap import Bitmap
+from gaffe._base.color import Color
 from gaffe._base.geometry import Outline
 from gaffe._layup.items import Item, Layup
 
-
-def digest(layup: Layup) -> bytes:
-    return sha256(b"".join(_pieces(layup))).digest()
+_HASHED, _RECORDS = (Bitmap, Outline), (Layup, *get_args(Item))
 
 
-def _pieces(value: object) -> Iterator[bytes]:
-    if isinstance(value, Bitmap | Outline):
-        yield value.digest
-    elif isinstance(value, np.ndarray):
-        yield b"%d:" % value.size + value.tobytes()
-    elif isinstance(value, Layup | Item):
-        yield type(value).__name__.encode()
-        for field in vars(value).values():
-            yield from _pieces(field)
-    elif type(value) is tuple:
-        yield b"(%d:" % len(value)
+def digest(value: Layup | Item) -> bytes:
+    pieces: list[bytes] = []
+    _gather(value, pieces)
+    return sha256(b"".join(pieces)).digest()
+
+
+def _gather(value: object, pieces: list[bytes]) -> None:
+    if type(value) is tuple:
+        pieces.append(b"(%d:" % len(value))
         for element in value:
-            yield from _pieces(element)
+            _gather(element, pieces)
+    elif isinstance(value, _HASHED):
+        pieces.append(value.digest)
+    elif type(value) is Color:  # A crowd has many, and their text is slow to make.
+        pieces.append(pack("c4d", b"#", *value))
+    elif isinstance(value, np.ndarray):
+        pieces += b"%d:" % value.size, value.tobytes()
+    elif isinstance(value, _RECORDS):
+        pieces.append(type(value).__name__.encode())
+        for field in vars(value).values():
+            _gather(field, pieces)
     else:
-        yield f"{value!r},".encode()
+        pieces.append(f"{value!r},".encode())

@@ -84,6 +84,7 @@ class Group:
 
     It is blurred (a Gaussian of `sigma`), cut to the alpha of `clip`, lit, given its halos, tinted, blended.
     `light` is drawn on black and multiplies the colours, 128 standing for 1; alpha stays as it is.
+    The cel cache may keep a group that is blurred, has halos, or says that it `is_costly`.
     """
 
     items: tuple[Item, ...]
@@ -93,6 +94,7 @@ class Group:
     halos: tuple[Halo, ...] = ()
     tint: Color = WHITE
     blend: Blend = Blend.NORMAL
+    is_costly: bool = False
 
 
 @dataclass(frozen=True, eq=False)

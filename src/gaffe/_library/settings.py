@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import math
 from fractions import Fraction
 
 from gaffe._base import limits
+from gaffe._base.cel_cache import DEFAULT_MEGABYTES
 from gaffe._base.diagnostics import Fault
 from gaffe._base.times import frame_rate
 from gaffe._library import eases, sorts
@@ -18,6 +20,20 @@ def _prefix(name: str) -> str:
     if any(mark in name for mark in "/\\") or not name.isprintable():
         raise Fault("a prefix is a file name, never a path", "take the folder out, and choose one with `-o`")
     return name
+
+
+def _budget(megabytes: Fraction | float) -> float:
+    if not 0 <= megabytes <= 1_000_000:
+        raise Fault(
+            "a budget is from 0 to 1,000,000 megabytes", "write `cels.budget = 512;`, or 0 to keep nothing"
+        )
+    return float(megabytes)
+
+
+def _tolerance(angle: Fraction | float) -> float:
+    if not 0 <= angle <= math.pi / 4 + 1e-9:
+        raise Fault("a tolerance is from 0deg to 45deg", "a bare number is in radians; write `1deg`")
+    return float(angle)
 
 
 SETTINGS = Builtin(
@@ -37,6 +53,18 @@ SETTINGS = Builtin(
         BACKGROUND,
         Parameter("ease", sorts.EASE, eases.linear, "the default ease of a timed script"),
         Parameter("seed", sorts.whole(0), 0, "another seed gives other draws to `random` and `noise`"),
+        Parameter(
+            "cels.budget",
+            Sort("a number", (types.NUMBER,), _budget),
+            DEFAULT_MEGABYTES,
+            "megabytes for the cel cache; 0 keeps nothing",
+        ),
+        Parameter(
+            "cels.tolerance",
+            Sort("an angle", (types.ANGLE,), _tolerance),
+            0.0,
+            "angles snap to this grid, and offsets to quarter pixels, so that more cels can be kept",
+        ),
     ),
 )
 ANIME = Builtin(

@@ -5,11 +5,11 @@ from __future__ import annotations
 import math
 from dataclasses import dataclass, replace
 from pathlib import Path
-from threading import Lock
 from typing import NamedTuple
 
 from gaffe._base import limits
 from gaffe._base.bitmap import Bitmap
+from gaffe._base.cel_cache import CELS, with_mipmaps
 from gaffe._base.diagnostics import Fault
 from gaffe._base.files import Files, Warn
 from gaffe._base.geometry import Matrix, Pair
@@ -20,7 +20,6 @@ from gaffe._media.svg_tree import read_svg
 
 _WHOLE_PIXELS = 4096 * 4096
 _WINDOW_PIXELS = 8192 * 8192
-_CACHE_BYTES = 384 << 20
 _TILE = 512
 # Pixels kept beyond what is seen, so that filtering and the soft outline never meet a window's edge.
 _MARGIN = 8
@@ -39,10 +38,6 @@ class _Cut(NamedTuple):
     @property
     def length(self) -> int:
         return self.end - self.start
-
-
-_recent: dict[tuple[SvgPicture, _Cut, _Cut], Bitmap] = {}
-_recent_lock = Lock()
 
 
 @dataclass(frozen=True, eq=False)
@@ -111,19 +106,13 @@ class SvgPicture:
         return complex(across.start * pixel.real, down.start * pixel.imag), pixel
 
     def _rendered(self, across: _Cut, down: _Cut) -> Bitmap:
-        key = (self, across, down)
-        with _recent_lock:
-            if key in _recent:
-                _recent[key] = _recent.pop(key)
-                return _recent[key]
+        def make() -> tuple[Bitmap, int]:
             start, pixel = self._placement(across, down)
             size = complex(across.length * pixel.real, down.length * pixel.imag)
             bitmap = self.drawing.render(self.corner + start, size, across.length, down.length)
-            _recent[key] = keyed(bitmap, self.clear) if self.clear else bitmap
-            held = sum(kept.pixels.nbytes for kept in _recent.values())
-            while held > _CACHE_BYTES and len(_recent) > 1:
-                held -= _recent.pop(next(iter(_recent))).pixels.nbytes
-            return _recent[key]
+            return keyed(bitmap, self.clear) if self.clear else bitmap, with_mipmaps(bitmap)
+
+        return CELS.get((self, across, down), make, at_once=True)
 
 
 def load_svg(data: bytes, path: Path, files: Files, warn: Warn) -> Picture:

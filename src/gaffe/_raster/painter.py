@@ -2,12 +2,17 @@
 
 from __future__ import annotations
 
+from copy import copy
+
 import numpy as np
 
 from gaffe._base.bitmap import Pixels
+from gaffe._base.cel_cache import CELS
 from gaffe._base.color import BLACK
 from gaffe._base.geometry import Matrix
+from gaffe._layup.digest import digest
 from gaffe._layup.items import Group, Halo, Inset, Item, Layup, Mesh, Shapes, Sprites
+from gaffe._raster.anchoring import anchored
 from gaffe._raster.blending import CLIP, LIGHT, NORMAL
 from gaffe._raster.blur import blur
 from gaffe._raster.meshes import draw_mesh, mesh_box
@@ -19,6 +24,8 @@ from gaffe._raster.sprites import draw_picture, draw_sprites, sprites_box
 # A halo that needs content from farther outside the window than this draws its own copy.
 _SHARED_MARGIN = 256
 _MOST_GAIN = 65536.0
+# A smaller cel is made in little more time than it takes to look it up.
+_LEAST_KEPT_PIXELS = 128 * 128
 
 
 def draw(layup: Layup) -> Pixels:
@@ -57,9 +64,34 @@ class _Painter:
     def _draw_group(self, sheet: Sheet, group: Group) -> None:
         if not group.tint.alpha > 0:
             return
-        make = self._with_halos if group.halos else self._body
-        if (finished := make(group, sheet.box, sheet.halvings)) is not None:
+        if not sheet.halvings and self._is_worth_keeping(group, sheet.box) and (cel := anchored(group)):
+            finished = self._kept(*cel, sheet.box)
+        else:
+            finished = self._finished(group, sheet.box, sheet.halvings)
+        if finished is not None:
             sheet.lay(finished, int(group.blend), as_tint(group.tint))
+
+    def _is_worth_keeping(self, group: Group, window: Box) -> bool:
+        """It never asks the cache, since a kept cel may differ in rounding from one drawn in place."""
+        if not (group.is_costly or group.halos or group.sigma > 0):
+            return False
+        box = window & self._box((group,), 0)
+        return bool(box) and (box.right - box.left) * (box.bottom - box.top) >= _LEAST_KEPT_PIXELS
+
+    def _kept(self, cel: Group, left: int, top: int, window: Box) -> Sheet | None:
+        """Only what the window shows is made, so a miss draws no more than it would without a cache."""
+        box = window.moved(-left, -top) & self._box((cel,), 0)
+
+        def make() -> tuple[Sheet | None, int]:
+            made = self._finished(cel, box, 0)
+            return made, made.pixels.nbytes if made else 0
+
+        if placed := copy(CELS.get((digest(cel), box), make)):
+            placed.box = placed.box.moved(left, top)
+        return placed
+
+    def _finished(self, group: Group, window: Box, halvings: int) -> Sheet | None:
+        return (self._with_halos if group.halos else self._body)(group, window, halvings)
 
     def _body(self, group: Group, window: Box, halvings: int) -> Sheet | None:
         """A group blurred, cut and lit. It is right within the window, and may go on beyond it."""

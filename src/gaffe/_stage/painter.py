@@ -7,6 +7,7 @@ from collections.abc import Hashable
 import numpy as np
 from numpy.typing import NDArray
 
+from gaffe._base.cel_cache import CELS
 from gaffe._base.color import CLEAR, WHITE, Color
 from gaffe._base.geometry import Floats, Matrix, Outline
 from gaffe._layup.items import Blend, Group, Halo, Item, Layup
@@ -20,6 +21,7 @@ from gaffe._library.shots import shot_item
 from gaffe._stage.batches import Batch, batches
 from gaffe._stage.looks import Looks, silhouette
 from gaffe._stage.pose import Pose
+from gaffe._stage.snapping import snapped, with_turned_cels
 from gaffe._stage.stacking import Cluster, Stack
 from gaffe._stage.state import State
 from gaffe._stage.table import Placed, Table
@@ -37,10 +39,17 @@ class Painter:
         self._zoom = complex(lens.size[0] / width, lens.size[1] / height)
         self._table, self._looks = Table(state), Looks(state)
         self._stack: tuple[Hashable, Stack] | None = None
+        self._tolerance: float = state.score.settings["cels.tolerance"].value
 
     def layup(self, pose: Pose) -> Layup:
+        with CELS.serving(self._state.score.settings["cels.budget"].value):
+            return self._layup(pose)
+
+    def _layup(self, pose: Pose) -> Layup:
         self._table.update(pose)
         placed = self._table.place(pose, self._zoom)
+        if self._tolerance:
+            placed = snapped(placed, self._table, self._has_effect(), self._zoom, self._tolerance)
         self._looks.update(self._table, placed, pose, self._lens.size)
         apart = self._drawn_apart(placed)
         stack = self._stack_for(placed, apart)
@@ -49,7 +58,13 @@ class Painter:
         background, ground = self._ground(pose, is_lit=light is not None)
         world = (*ground, *self._backdrop(pose), *self._items(stack.world, pose, placed, tints))
         lit = world if light is None else (Group(world, light=light),)
-        return Layup(self._lens.size, background, (*lit, *self._items(stack.overlay, pose, placed, tints)))
+        items = (*lit, *self._items(stack.overlay, pose, placed, tints))
+        return Layup(self._lens.size, background, with_turned_cels(items) if self._tolerance else items)
+
+    def _has_effect(self) -> NDArray[np.bool_]:
+        table = self._table
+        has_effect: NDArray[np.bool_] = (table["blur"] > 0) | (table["glow"] > 0) | (table["shadow"] != 0)
+        return has_effect
 
     def _drawn_apart(self, placed: Placed) -> NDArray[np.bool_]:
         table, looks = self._table, self._looks
@@ -57,9 +72,7 @@ class Painter:
         is_composite[table.parents[placed.shown]] = True
         as_a_whole = table["opacity"] < 1
         as_a_whole[list(looks.blends)] = True
-        apart: NDArray[np.bool_] = (
-            (is_composite & as_a_whole) | (table["blur"] > 0) | (table["glow"] > 0) | (table["shadow"] != 0)
-        )
+        apart: NDArray[np.bool_] = (is_composite & as_a_whole) | self._has_effect()
         apart[list(looks.clips)] = True
         return apart
 

@@ -1,0 +1,22 @@
+"""Does beforehand what the first drawing of a picture would have to."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+
+from gaffe._layup.digest import digest
+from gaffe._layup.items import Sprites
+from gaffe._raster.jit import warm_up
+from gaffe._raster.sheet import Box, Sheet
+from gaffe._raster.sprites import draw_sprites, sprites_box
+
+
+def make_ready(pictures: Iterable[Sprites]) -> None:
+    """Loads the kernels. Hashes each picture, and builds its mip-maps for its scale and for half that."""
+    warm_up(lambda: None)
+    for picture in pictures:
+        left, top, right, bottom = sprites_box(picture)
+        x, y = (left + right) // 2, (top + bottom) // 2
+        for halvings in (0, 1):
+            draw_sprites(Sheet(Box(x, y, x + 1, y + 1).shrunk(halvings), halvings), picture)
+        digest(picture)
