@@ -2,15 +2,12 @@
 
 from __future__ import annotations
 
-from concurrent.futures import Future, ThreadPoolExecutor, wait
 from fractions import Fraction
 from time import monotonic, sleep
 
 import pygame
 
-from gaffe._base.bitmap import Pixels
 from gaffe._base.diagnostics import WrongCall, printable
-from gaffe._layup.items import Layup
 from gaffe._output.interrupts import uninterrupted
 from gaffe._player import controls, recording
 from gaffe._player.controls import Controls
@@ -51,38 +48,26 @@ def play(programme: Programme, terminal: Terminal) -> bool:
 
 
 class Player:
-    """A picture is drawn on another thread. If that takes long, the next is posed meanwhile."""
-
     def __init__(self, projector: Projector, window: Window, name: str) -> None:
         self._projector, self._window, self._name = projector, window, printable(name)
         self._controls, self._speaker = Controls(projector, window), Speaker()
-        self._drawing: Future[Pixels] | None = None
         self._moved = self._rested = self._watched = monotonic()
 
     def run(self) -> None:
-        self._start_clock()
-        projector, due = self._projector, monotonic()
-        with ThreadPoolExecutor(1) as drawer:
-            while not self._controls.wants_to_quit:
-                is_stale = projector.is_running | self._reload()
-                self._keep_time()
-                self._controls.handle(events := pygame.event.get())
-                self._speaker.play(projector.sound())
-                layup = self._layup() if is_stale or events else None
-                self._present()
-                due = max(due + _FRAME_SECONDS, monotonic())
-                if layup is not None:
-                    self._drawing = drawer.submit(draw, layup)
-                    if wait([self._drawing], due - monotonic()).done:
-                        self._present()
-                self._window.entitle(self._title())
-                sleep(max(0.0, due - monotonic()))
-
-    def _start_clock(self) -> None:
-        """The first picture takes longest, and no time passes until it is up."""
-        if layup := self._layup():
-            self._window.present(draw(layup))
-        self._moved = self._rested = monotonic()
+        projector = self._projector
+        # The first picture takes longest, and no time passes until it is up.
+        self._draw()
+        due = self._moved = self._rested = monotonic()
+        while not self._controls.wants_to_quit:
+            is_stale = self._reload() or projector.is_running
+            self._keep_time()
+            self._controls.handle(events := pygame.event.get())
+            self._speaker.play(projector.sound())
+            if is_stale or events:
+                self._draw()
+            self._window.entitle(self._title())
+            due = max(due + _FRAME_SECONDS, now := monotonic())
+            sleep(due - now)
 
     def _keep_time(self) -> None:
         now = monotonic()
@@ -99,13 +84,9 @@ class Player:
             self._moved = self._rested = monotonic()
         return is_new
 
-    def _layup(self) -> Layup | None:
-        return self._projector.layup(self._window.lens)
-
-    def _present(self) -> None:
-        if self._drawing is not None:
-            self._window.present(self._drawing.result())
-            self._drawing = None
+    def _draw(self) -> None:
+        if (layup := self._projector.layup(self._window.lens)) is not None:
+            self._window.present(draw(layup))
 
     def _title(self) -> str:
         projector = self._projector
