@@ -2,10 +2,14 @@ import math
 
 import numpy as np
 import pytest
+from hypothesis import assume, given
+from hypothesis import strategies as st
 from PIL import Image
 from support import BLACK, BLUE, GREEN, RED, WHITE, box_of, flat, near, pixel, save
 
 import gaffe
+from gaffe._rig.membranes import membrane
+from gaffe._rig.polygons import crossing_edges, doubled_area, triangulate
 
 GREY, YELLOW, CYAN = (128, 128, 128, 255), (255, 255, 0, 255), (0, 255, 255, 255)
 
@@ -216,17 +220,28 @@ def test_frames_are_the_same_in_any_order(counted):
 
 def test_a_real_drawing_swings_its_leg_and_leaves_the_rest_alone(shared_data, tmp_path):
     (tmp_path / "leg.lm").write_text(
-        "hip,290,425\nk,300,520\nheel,310,600\ntoe,450,600\nshin,400,480\nflank,345,405\nleg!FEFEFE=hip,k,heel,toe,shin,flank"
+        "hip,292,425\nk,320,520\nheel,385,595\ntoe,500,590\nshin,455,430\nflank,385,365\nleg!FEFEFE=hip,k,heel,toe,shin,flank"
     )
     head = f'scenery = "{shared_data}/drawings/char1/texture.png"; scenery.regions = "leg.lm";'
     pan = "pan(0, 0, 508, 602, 0, 0, 508, 602);"
     rest, swung = frames(
         gaffe.loads(
             head
-            + f'anime("a", 508, 602) {{ {pan} rotate(leg, -0.5); paint(leg, "background morph"); {pan} }}',
+            + f'anime("a", 508, 602) {{ {pan} rotate(leg, -0.3); paint(leg, "background morph"); {pan} }}',
             tmp_path,
         )
     )
-    assert (rest[:340] == swung[:340]).all() and (rest[:, :285] == swung[:, :285]).all()
-    turned = (380 - 290 + (540 - 425) * 1j) * np.exp(-0.5j) + 290 + 425j
-    assert swung[round(turned.imag), round(turned.real)] == near(rest[540, 380], 25)
+    assert (rest[:280] == swung[:280]).all() and (rest[:, :285] == swung[:, :285]).all()
+    turned = (411 - 292 + (530 - 425) * 1j) * np.exp(-0.3j) + 292 + 425j
+    assert swung[round(turned.imag), round(turned.real)] == near(rest[530, 411], 25)
+
+
+@given(st.lists(st.tuples(st.integers(0, 6), st.integers(0, 6)), min_size=3, max_size=8))
+def test_a_morphs_mesh_covers_its_region_and_moves_rigidly_with_it(places):
+    polygon = tuple(complex(10 * x + 0.3, 7 * y) for x, y in places)
+    assume(crossing_edges(polygon) is None)
+    weights, triangles = membrane(polygon)
+    points = weights @ np.array(polygon)
+    coarse = sum(abs(doubled_area([polygon[n] for n in each])) for each in triangulate(polygon))
+    assert sum(abs(doubled_area(points[each].tolist())) for each in triangles) == pytest.approx(coarse, abs=1e-3)
+    assert weights @ (np.array(polygon) * 1j + 5) == pytest.approx(points * 1j + 5)

@@ -23,6 +23,7 @@ from gaffe._library.parts import Ink, is_vector, sight_through, stamp
 from gaffe._media.art import Art
 from gaffe._media.pictures import BitmapPicture, Picture
 from gaffe._rig import polygons
+from gaffe._rig.membranes import membrane
 from gaffe._score.protocols import Given, Sight
 
 if TYPE_CHECKING:
@@ -153,7 +154,7 @@ def _morph(mark: Mark, picture: Picture, morphed: set[frozenset[Pair]], sight: S
         0j, complex(bitmap.width / picture.size.real, bitmap.height / picture.size.imag)
     )
     half_width = _STITCH_PIXELS / math.sqrt(abs(sight.frame_from_art.determinant))
-    triangles, corners = polygons.triangulate(rest), dict(zip(rest, mark.shape, strict=True))
+    corners = dict(zip(rest, mark.shape, strict=True))
     for start, end in polygons.unfolded_edges(rest, mark.shape):
         edge = frozenset((corners[start], corners[end]))
         if abs(corners[start] - start) + abs(corners[end] - end) < 1e-6 or edge in morphed:
@@ -161,7 +162,8 @@ def _morph(mark: Mark, picture: Picture, morphed: set[frozenset[Pair]], sight: S
             posed = polygons.strip_along(corners[start], corners[end], half_width)
             yield Mesh(bitmap, source, sight.frame_from_art.apply_all(posed), _QUAD)
         morphed.add(edge)
-    source, posed = as_points(list(rest)), as_points(list(mark.shape))
+    weights, triangles = membrane(rest)
+    source, posed = weights @ as_points(list(rest)), weights @ as_points(list(mark.shape))
     yield Mesh(
         bitmap,
         bitmap_from_world.apply_all(source),

@@ -35,11 +35,11 @@ def crossing_edges(polygon: Polygon) -> tuple[int, int] | None:
 
 
 @lru_cache(maxsize=256)
-def triangulate(polygon: Polygon) -> Indices:
-    """Delaunay triangles of a polygon that does not cross itself. They are short, so a bend stays local."""
+def triangulate(polygon: Polygon, inner: tuple[Pair, ...] = ()) -> Indices:
+    """Delaunay triangles of a polygon that does not cross itself. They index its corners, then `inner`."""
     import pythoncdt as cdt
 
-    corners = list(dict.fromkeys(polygon))
+    corners = list(dict.fromkeys(polygon + inner))
     if len(corners) < 3:
         return np.empty((0, 3), np.int32)
     number = {corner: index for index, corner in enumerate(corners)}
@@ -53,7 +53,8 @@ def triangulate(polygon: Polygon) -> Indices:
     mesh.insert_edges([cdt.Edge(*edge) for edge in edges])
     mesh.erase_outer_triangles_and_holes()
     triangles = np.array([triangle.vertices for triangle in mesh.triangles_iter()], np.int32).reshape(-1, 3)
-    return np.array([polygon.index(corner) for corner in corners], np.int32)[triangles]
+    first = {corner: index for index, corner in reversed(list(enumerate(polygon + inner)))}
+    return np.array([first[corner] for corner in corners], np.int32)[triangles]
 
 
 def tapered_border(polygon: Polygon, pen_widths: Sequence[float], scale: float) -> Outline:
