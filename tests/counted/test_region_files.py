@@ -12,7 +12,7 @@ PAINT = 'paint(been, "background"); PAN;'
         "a,1,2\nb,9,2\nc,9,7\nd,1,7\nbeen!00FF00=a,b,c,d",
         "\ufeff# kop\r\n\r\n a ! 2 , 1.0 , +2 # hier\r\nb!0,9,2\r\nc,9.,7e0\r\nd,\t1,7\r\nbeen ! 00ff00 = { a , b , c , d }\r\n\x1a",
         "been!00FF00={\r  knieën, 足,\r  c 2, d,\r}\rknieën,1,2,,\r足,9,2;\rc 2,9,7\rd,1,7\r,,,",
-        "a,1,2\nb,9,2\nc,9,7\nd,1,7\nbeen!00FF00=a,b,c,d,a",
+        "a,1,2\nb,9,2\nc,9,7\nd,1,7\nbeen!#00FF00=a,b,c,d,a # closed",
     ],
 )
 def test_ways_of_writing_one_square(counted, text):

@@ -44,11 +44,14 @@ DECLARATIONS = [
     ("fps = 0;", "0", "frame rate"),
     ("nop(1s);", "nop(1s)", "outside `anime`"),
     ("actor a() { a b(); } a c();", "a b()", "100 deep"),
+    ("actor r(n) { if n > 0 { r a(n - 1); r b(n - 1); } } r q(40);", "actor r", "1,000,000 nodes"),
     ("for i in 0..2000 { for j in 0..2000 { circle c(); } }", "for j in 0..2000", "1,000,000 nodes"),
     ('anime("b", 1, 1) { }', 'anime("test", 200, 200)', "only one `anime`"),
 ]
 MEMBERS = [
     ("mvoe(ball, 1, 1, over: 1s);", "mvoe", "did you mean `move`"),
+    ("wait(1s);", "wait", "did you mean `nop`"),
+    ('to(ball, color: "red", over: 1s);', "color", "did you mean `fill`"),
     ("move(bal, 1, 1, over: 1s);", "bal", "did you mean `ball`"),
     ("move(ball, 1, over: 1s);", "move(ball, 1, over: 1s)", "lacks `dy`"),
     ("move(ball, 1, 2, 3s);", "3s", "takes 3 arguments by position, but is given 4"),

@@ -193,3 +193,13 @@ def test_random_survives_reformatting_and_edits_to_other_statements():
 def test_each_use_of_an_action_draws_anew():
     made = film("jump(); jump();", "circle b(); action jump() { set(b, x: random(0, 1)); nop(1s); }")
     assert len(set(probe(made, "b.x", 0.5, 1.5))) == 2
+
+
+def test_a_large_tree_of_actors_within_the_limit_is_whole():
+    head = "actor r(n) { if n > 0 { r a(n - 1, x: 1); r b(n - 1, y: 1); } } r q(12);"
+    assert value("q" + ".b" * 11 + ".a.world", head) == [1, 11]
+
+
+def test_time_in_an_action_is_that_of_the_scene_that_uses_it():
+    made = film("nop(1s); scene s() { nop(2s); mark(); }", "var t = 0s; action mark() { set(t, time); }")
+    assert probe(made, "t", 3) == 2

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from support import film, near, probe
+from support import BALL, RED, box_of, film, near, probe
 
 
 def test_a_hop_rides_on_a_walk():
@@ -149,3 +149,20 @@ def test_world_values_follow_the_parents():
 def test_a_group_turns_about_its_pivot():
     made = film("", "group a(at: (50, 50), pivot: (10, 0), angle: 180deg) { circle b(1, x: 30); }")
     assert probe(made, "b.world", 0) == near([30, 50])
+
+
+def test_speed_is_measured_along_an_arc():
+    xs = np.linspace(0, 100, 10001)
+    length = np.hypot(np.diff(xs), np.diff(xs * (100 - xs) / 25)).sum()
+    assert film("to(ball, x: 200, arc: 100, speed: 100);").duration == near(length / 100, 1e-4)
+
+
+@pytest.mark.parametrize("plane", ["depth: 2", "parallax: 0"])
+def test_attaching_to_another_plane_makes_no_jump_on_screen(plane):
+    made = film("set(camera, x: 150, zoom: 1.5); nop(1s); attach(ball, g); nop(1s); detach(ball); nop(1s);", f"group g({plane});" + BALL)
+    assert box_of(made.at(0), RED, 128) == box_of(made.at(1), RED, 128) == box_of(made.at(2), RED, 128) == (10, 85, 40, 115)
+
+
+def test_attaching_leaves_alone_what_it_need_not_change():
+    made = film("nop(1s); attach(b, g); nop(1s);", "group g(x: 5); circle b(angle: time / 1s * 4);")
+    assert probe(made, "[b.angle, b.x]", 2) == [8, -5]

@@ -223,3 +223,8 @@ def test_the_nearest_ease_wins_and_reaches_into_actions():
         head,
     )
     assert probe(made, "[a.x, b.x, c.x]", 0.5) == near([1 - math.sqrt(0.5), math.sqrt(0.5), 0.5])
+
+
+def test_a_cycle_retraces_what_ran_forever_in_its_thread():
+    made = film("cycle() { thread(1.5s) { pipe(1s, times: forever) { move(a, 10, 0); } } }", A_AND_B)
+    assert probe(made, "a.x", 1.5, 2, 3) == [15, 10, 0]

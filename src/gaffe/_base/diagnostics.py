@@ -13,6 +13,20 @@ from gaffe._base.source import Span
 
 Severity = Literal["error", "warning"]
 _EXCERPT_WIDTH = 120
+# What other tools call things.
+_OTHER_WORDS = {
+    "nop": "wait pause sleep delay",
+    "to": "tween animate",
+    "over": "duration time",
+    "fill": "color colour",
+    "opacity": "alpha",
+    "angle": "rotation",
+    "at": "position pos",
+    "sprite": "image picture",
+    "in": "ease_in easein",
+    "out": "ease_out easeout",
+    "in_out": "ease_in_out easeinout smooth",
+}
 
 
 @dataclass(frozen=True)
@@ -105,6 +119,9 @@ class Report:
         self._calls: list[tuple[str, Span]] = []
         self.errors = 0
 
+    def clear(self) -> None:
+        self._found, self.errors = {}, 0
+
     def add(self, diagnostic: Diagnostic) -> None:
         key = (diagnostic._span, diagnostic.message)
         if key in self._found:
@@ -160,7 +177,8 @@ def chain_of_calls(calls: list[tuple[str, Span]]) -> tuple[str, ...]:
 def suggest(name: str, known: Iterable[str]) -> tuple[str, ...]:
     """A hint that names the nearest of `known`, or nothing when none is near."""
     by_folded = {candidate.casefold(): candidate for candidate in known}
-    nearest = get_close_matches(name.casefold(), by_folded, n=1)
+    ours = [word for word, others in _OTHER_WORDS.items() if name.casefold() in others.split()]
+    nearest = [word for word in ours if word in by_folded] or get_close_matches(name.casefold(), by_folded, n=1)
     return (f"did you mean `{by_folded[nearest[0]]}`?",) if nearest else ()
 
 

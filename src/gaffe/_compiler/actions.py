@@ -10,6 +10,7 @@ from gaffe._compiler import arguments, members, names
 from gaffe._compiler.expressions import expression
 from gaffe._compiler.scope import Path, Routine, Scope
 from gaffe._library import sorts
+from gaffe._library.sets import FILM, SCENE
 from gaffe._score import types
 from gaffe._score.declarations import REQUIRED, Parameter
 from gaffe._score.expressions import Constant, Expr, Local, Read
@@ -92,13 +93,15 @@ def _invoke(command: tree.Command, routine: Routine, scope: Scope) -> Invoke:
         raise Fault(f"`{name}` takes no block", "end it with `;`", span=command.body.span)
     path = scope.deeper(command.span, luck=(*scope.path.luck, command.call), scenes_fit=False).path
     inner, passing = replace(routine.scope.inner(), path=path), Passing(routine, scope)
+    if inner.clock.kind is FILM and scope.clock.kind is SCENE:
+        inner.clock = scope.clock
     forms = arguments.match(command.call, parameters_of(routine), scope)[0]
     for parameter in routine.form.parameters:
         form = forms.get(parameter.name.text)
         value = expression(form, scope) if form else expression(parameter.default or parameter.name, inner)
         inner.define(parameter.name, passing.add(value, key_of(value)))
     inner.path = passing.entered(path)
-    body = _body(command, routine, inner, (routine, inner.path.repeats, *passing.keys), passing.is_live)
+    body = _body(command, routine, inner, (routine, inner.clock, inner.path.repeats, *passing.keys), passing.is_live)
     return Invoke(command.span, body, passing.on_arrival)
 
 

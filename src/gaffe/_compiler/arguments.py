@@ -188,6 +188,8 @@ def _mend(sort: types.Sort, value: Expr, span: Span) -> str:
     wanted, text = sort.types[0], span.text[:30]
     if wanted == types.TIME and value.type == types.NUMBER:
         return f"give it a unit: `{text}s` or `{text}f`" if text[-1].isdigit() else "multiply it by `1s`"
+    if value.type == types.TIME and text[-1].isalpha() and text[0].isdigit():
+        return "this is not measured in time; leave the unit out" if wanted == types.NUMBER else "take it out"
     if value.type.seconds or value.type.radians:
         return unit_hints(value.type)[0]
     if wanted == types.PAIR:
@@ -198,7 +200,7 @@ def _mend(sort: types.Sort, value: Expr, span: Span) -> str:
 
 
 def _unknown(word: str, name: tree.Name, known: list[str]) -> Fault:
-    near = suggest("fill" if name.text == "color" else name.text, known)
+    near = suggest(name.text, known)
     usual = f"it takes {listing(known[:14], 'and')}" if known else "it takes none"
     return Fault(f"`{word}` has no argument `{name.text}`", *near or [usual])
 

@@ -7,6 +7,7 @@ from gaffe._base.source import Span
 from gaffe._compiler.scope import Ambiguous, Entry, Lazy, Routine, Scope
 from gaffe._library import catalog
 from gaffe._library.operators import unify
+from gaffe._library.sets import SCENE
 from gaffe._score import types
 from gaffe._score.declarations import Parameter
 from gaffe._score.expressions import Clock, Constant, Expr, Read, Within
@@ -60,7 +61,7 @@ def unknown_value(name: tree.Name, scope: Scope) -> Exception:
     )
     if word in catalog.FUNCTIONS:
         near = (f"`{word}` is a function: write `{word}(...)`",)
-    scenes = [node for node, inside in scope.unit.inside.items() if inside.clock is node and inside.has(word)]
+    scenes = [node for node, inside in scope.unit.inside.items() if node.kind is SCENE and inside.has(word)]
     if scenes:
         near = (f"it belongs to `{scenes[0]}`: write `{scenes[0]}.{word}`",)
     hints = near or (f'define it with `let`; a string stands in quotes: "{word}"',)
@@ -75,7 +76,7 @@ def region_named(word: str, span: Span, scope: Scope) -> Expr:
         usual = (
             f"the regions are {listing(list(regions)[:12], 'and')}"
             if regions
-            else 'name a region file: `scenery.regions = "a.lm";`'
+            else 'regions come from the file that `scenery.regions` names, one a line: `leg!FEFEFE=a,b,c`'
         )
         raise Fault(f"there is no region `{word}`", *suggest(word, regions) or [usual], span=span)
     return Constant(types.REGION, span, regions[word])
@@ -143,8 +144,7 @@ def property_of(owner: Expr, name: tree.Name, scope: Scope) -> Parameter:
 def _no_property(node: Node, name: tree.Name, inside: Scope | None) -> Fault:
     known = [*node.kind.parameter, *((*inside.names, *inside.below) if inside else ())]
     usual = f"docs/reference.md lists the properties of a `{node.kind.name}`"
-    if name.text == "color" and "fill" in known:
-        usual = "did you mean `fill`?"
+    known += ["over"] * (name.text == "duration")
     if inside and name.text in inside.names:
         return Fault(
             f"`{name.text}` of `{node}` cannot be changed", "declare a `var` for what changes", span=name.span

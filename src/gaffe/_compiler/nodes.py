@@ -8,6 +8,7 @@ from functools import partial
 
 from gaffe._base.diagnostics import AlreadyReported, Fault, suggest
 from gaffe._compiler import actions, arguments, definitions, loops
+from gaffe._compiler.census import Census, WithinLimit
 from gaffe._compiler.preparing import Preparing
 from gaffe._compiler.scope import Lazy, Routine, Scope
 from gaffe._library import catalog
@@ -91,6 +92,9 @@ class Declarer:
         return node, self.declare(early + late, inside)
 
     def compile_arguments(self) -> None:
+        for _, _, scope in self._pending[:1]:
+            if scope.unit.census is not None and scope.unit.census.is_running:
+                raise WithinLimit
         for owner, lazy in self._defined:
             report = lazy.unit.report
             with report.inside(*owner.calls()), report.catching(lazy.span):
@@ -255,9 +259,22 @@ class Declarer:
                 )
                 inside.define(each.name, lazy := Lazy(scope.unit, each.name.text, (form or each).span, make))
                 self._defined.append((scope.owner, lazy))
-            if running := self._block(actor.form.body, inside):
+            unit, is_recursion = scope.unit, any(each.actor == node.actor for each in scope.owner.lineage())
+            if unit.census is not None and unit.census.takes_up(unit.declared, is_recursion):
+                self._count(unit.census, actor, inside)
+            elif running := self._block(actor.form.body, inside):
                 self.running.append((node, running))
         return inside
+
+    def _count(self, census: Census, actor: Routine, inside: Scope) -> None:
+        unit, before = inside.unit, inside.unit.declared
+        given = (inside.names[each.name.text] for each in actor.form.parameters)
+        key = (actor.form, *(getattr(lazy.force(), "value", None) for lazy in given if isinstance(lazy, Lazy)))
+        if key not in census.sizes:
+            self._block(actor.form.body, inside)
+            census.sizes[key] = unit.declared - before
+        unit.declared = before + census.sizes[key]
+        unit.expect_nodes(unit.declared, actor.form.span)
 
 
 def refuse_members(left: Statements, hint: str) -> None:

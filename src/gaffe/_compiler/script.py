@@ -12,6 +12,7 @@ from gaffe._base.diagnostics import Fault, Report, listing, suggest
 from gaffe._base.files import Files
 from gaffe._base.source import Source, Span
 from gaffe._compiler import arguments, definitions, members, names
+from gaffe._compiler.census import Census, WithinLimit
 from gaffe._compiler.dialect import why_timed
 from gaffe._compiler.expressions import expression, setting
 from gaffe._compiler.nodes import Declarer
@@ -56,7 +57,15 @@ def compile_script(
 
     `loaded` keeps the files that it loads, and may come from an earlier compile with the same `files`.
     """
-    unit = Unit(files, report, params, open_shot, loaded)
+    try:
+        return _compile(source, Unit(files, report, params, open_shot, loaded, census=Census()))
+    except WithinLimit:
+        report.clear()
+        return _compile(source, Unit(files, report, params, open_shot, loaded))
+
+
+def _compile(source: Source, unit: Unit) -> Compiled:
+    report = unit.report
     script = parse_script(source, report)
     unit.identities.add(script)
     unit.unread |= script.unread

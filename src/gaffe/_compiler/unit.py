@@ -12,6 +12,7 @@ from gaffe._base.diagnostics import Fault, Report, ScriptError
 from gaffe._base.files import Files
 from gaffe._base.regions import Region
 from gaffe._base.source import Span
+from gaffe._compiler.census import Census
 from gaffe._compiler.luck import Identities
 from gaffe._score.declarations import NodeKind
 from gaffe._score.expressions import Constant
@@ -50,6 +51,7 @@ class Unit:
     # Work that wants to know every instance of an actor, so it is done last.
     postponed: list[Callable[[], None]] = field(default_factory=list)
     declared: int = 0
+    census: Census | None = None
     draws: int = 0
     statements: int = 0
 

@@ -81,7 +81,7 @@ class Sizer:
         size = given.value if isinstance(given, Constant) else natural
         self._keep_limit(max(size, natural), compound.span)
         if size < natural:
-            message = f"this `{kind.name}` needs at least {natural} slots, but its size is {size}"
+            message = f"this `{kind.name}` needs a size of at least {natural}, but has {size}"
             self._report.error(compound.span, message, f"make it {natural} or more, or leave the size out")
         return Block(compound.span, kind, pieces, natural, max(size, natural), kind is PIPE and given is None)
 

@@ -45,6 +45,14 @@ def _way(cue: Cue) -> tuple[Pair, Pair]:
     return complex(x, y), complex(cue.properties.get("x", x), cue.properties.get("y", y))
 
 
+def _distance(cue: Cue) -> float:
+    start, end = _way(cue)
+    chord, lift = abs(end - start), 4 * abs(cue["arc"] or 0)
+    if not lift or not chord:
+        return float(chord + lift / 2)
+    return float(math.hypot(chord, lift) + chord**2 / lift * math.asinh(lift / chord)) / 2
+
+
 def _to(cue: Cue) -> None:
     node = cue["target"]
     curves: dict[str, Curve] = {
@@ -125,7 +133,7 @@ BUILTINS = (
         sets_properties=True,
         prepare=_check_goals,
         start=_to,
-        distance=lambda cue: abs(_way(cue)[1] - _way(cue)[0]),
+        distance=_distance,
     ),
     Operation(
         name="set",

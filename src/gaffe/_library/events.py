@@ -10,7 +10,7 @@ from gaffe._base.geometry import Pair
 from gaffe._library import sorts
 from gaffe._library.contacts import covers
 from gaffe._library.placement import needs
-from gaffe._library.sets import camera_view
+from gaffe._library.sets import camera_view, plane_of
 from gaffe._score import types
 from gaffe._score.declarations import (
     EventKind,
@@ -23,7 +23,6 @@ from gaffe._score.declarations import (
     Parameter,
 )
 from gaffe._score.protocols import Cue, Pose, Values, View
-from gaffe._score.score import Node
 from gaffe._score.types import Sort
 
 _PLACE, _KEYS = "_place", "_keys"
@@ -68,16 +67,8 @@ def _at(view: View) -> Pair:
 def _is_pressed(happening: Happening, values: Values, pose: Pose) -> bool:
     if (node := values["node"]) is None:
         return True
-    point = _pointer_on_plane(pose, _inherited(pose, node, "depth"), _inherited(pose, node, "parallax"))
+    point = _pointer_on_plane(pose, *plane_of(pose, node))
     return point is not None and covers(pose, node, point)
-
-
-def _inherited(pose: Pose, node: Node | None, name: str) -> float:
-    while node is not None and node.kind.is_placed:
-        if (value := float(pose.read(node, name))) != 1:
-            return value
-        node = pose.parent(node)
-    return 1.0
 
 
 def _is_named(happening: Happening, values: Values, pose: Pose) -> bool:

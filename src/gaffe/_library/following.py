@@ -13,7 +13,7 @@ from gaffe._base.diagnostics import Fault, placed_at
 from gaffe._base.geometry import Matrix, Pair
 from gaffe._library import sorts
 from gaffe._library.placement import ORIGIN, PARENT, SQUASH, decompose, needs
-from gaffe._library.sets import FILM, SCENE
+from gaffe._library.sets import FILM, SCENE, frame_from_plane, plane_of
 from gaffe._library.shapes import PATH, path_from
 from gaffe._library.timing import LASTING, SPEED
 from gaffe._media import paths
@@ -94,7 +94,10 @@ def reparenting(pose: Pose, node: Node, parent: Node, base: Callable[[Node, str]
 
     Those that would not change are left out, so that whatever drives them carries on.
     """
-    placed = _inverse(pose.world_from_inside(parent)) @ pose.world_from_node(node)
+    in_world, old, new_plane = pose.world_from_node(node), plane_of(pose, node), plane_of(pose, node, parent)
+    if old != new_plane:
+        in_world = _inverse(frame_from_plane(pose, *new_plane)) @ frame_from_plane(pose, *old) @ in_world
+    placed = _inverse(pose.world_from_inside(parent)) @ in_world
     wanted: dict[str, float | Pair] = {"x": placed.dx, "y": placed.dy}
     changes: dict[str, Any] = {}
     if abs(placed.determinant) > 1e-18:

@@ -13,7 +13,8 @@ from gaffe._library import sorts
 from gaffe._library.curves import Slide
 from gaffe._library.easel import shift, turn
 from gaffe._library.functions import noise
-from gaffe._library.marks import DISPLACEMENT, count_gesture, displacement, start_gesture
+from gaffe._library.marks import DISPLACEMENT, count_gesture, displacement
+from gaffe._library.journal import start_gesture
 from gaffe._library.placement import SQUASH, needs
 from gaffe._library.timing import LASTING, OVER, SPEED
 from gaffe._score import types
@@ -55,7 +56,8 @@ class _Squash:
     ease: Ease
 
     def at(self, progress: float, pose: Pose) -> complex:
-        height = max(1e-3, 1 - self.amount * self.ease(progress))
+        # An ease that overshoots must not flatten it to a hairline.
+        height = max(min(0.1, 1 - self.amount), 1 - self.amount * self.ease(progress))
         return cmath.rect(-math.log(height), 2 * self.angle)
 
 

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from gaffe._base.color import WHITE, Color, RadialGradient
-from gaffe._base.geometry import Outline, Pair
+from gaffe._base.geometry import Matrix, Outline, Pair
 from gaffe._library import sorts
 from gaffe._library.parts import Shine
 from gaffe._library.placement import POSITION, at_of, placed_kind
@@ -16,6 +16,7 @@ from gaffe._library.scenery import Scenery, load_picture
 from gaffe._score import types
 from gaffe._score.declarations import NodeKind, Parameter
 from gaffe._score.protocols import Given, Pose, Sight, View
+from gaffe._score.score import Node
 from gaffe._score.types import Sort
 
 # In the lighting of a Group, this much leaves a colour as it is.
@@ -43,6 +44,20 @@ def camera_view(pose: Pose, depth: Any, parallax: Any) -> tuple[Any, Any]:
     view = scale * np.exp(-1j * pose.read(camera, "angle") * parallax)
     shift = complex(*pose.frame_size) / 2 - view * (start + (pose.read(camera, "at") - start) * parallax)
     return np.where(parallax == 0, 1, view), np.where(parallax == 0, 0, shift)
+
+
+def plane_of(pose: Pose, node: Node, parent: Node | None = None) -> tuple[float, float]:
+    """The depth and parallax that a node has or inherits, from its own parent or from the one given."""
+    if not node.kind.is_placed:
+        return 1.0, 1.0
+    depth, parallax = pose.read(node, "depth"), pose.read(node, "parallax")
+    outer = plane_of(pose, parent or pose.parent(node) or pose.root)
+    return outer[0] if depth == 1 else depth, outer[1] if parallax == 1 else parallax
+
+
+def frame_from_plane(pose: Pose, depth: float = 1.0, parallax: float = 1.0) -> Matrix:
+    view, shift = map(complex, camera_view(pose, depth, parallax))
+    return Matrix(view.real, -view.imag, shift.real, view.imag, view.real, shift.imag)
 
 
 def _shine(view: View, sight: Sight) -> tuple[Shine, ...]:

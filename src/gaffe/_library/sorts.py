@@ -50,7 +50,8 @@ def whole_number(value: Fraction | float, least: int, most: float = LARGEST) -> 
     if value > most:
         raise Fault(f"this is more than the limit of {most:,.0f}", "give a smaller number")
     if not value >= least or value != math.floor(value):
-        raise Fault(f"this must be a whole number, {least} or more", "round() makes a number whole")
+        hint = "round() makes a number whole" if value >= least else f"give {least} or more"
+        raise Fault(f"this must be a whole number, {least} or more", hint)
     return int(value)
 
 

@@ -28,6 +28,8 @@ class Membrane(NamedTuple):
 @lru_cache(maxsize=256)
 def membrane(polygon: Polygon) -> Membrane:
     corners = np.array(polygon)
+    if _touches_itself(corners):
+        return Membrane(np.eye(len(corners)), triangulate(polygon))
     sides = np.roll(corners, -1) - corners
     spacing = max(math.sqrt(abs(doubled_area(polygon)) / 2 / _CELLS), np.abs(sides).sum() / _MOST_STEPS, 1e-6)
     steps = np.ceil(np.abs(sides) / spacing).astype(int)
@@ -42,6 +44,16 @@ def membrane(polygon: Polygon) -> Membrane:
     stiffness = _stiffness(np.concatenate([rim, inner]), triangles)[len(rim) :]
     within = np.linalg.solve(stiffness[:, len(rim) :], -stiffness[:, : len(rim)] @ on_rim)
     return Membrane(np.concatenate([on_rim, within]), triangles)
+
+
+def _touches_itself(corners: np.ndarray) -> bool:
+    """Whether a corner lies on a side that is not its own. Points along such sides could not be told apart."""
+    corners = corners[corners != np.roll(corners, 1)]
+    for index, (start, end) in enumerate(zip(corners, np.roll(corners, -1), strict=True)):
+        along = (np.roll(corners, -index)[2:] - start) / (end - start)
+        if (np.abs(along - along.real.clip(0, 1)) < 1e-9).any():
+            return True
+    return len(corners) < 3
 
 
 def _lattice(corners: np.ndarray, rim: np.ndarray, spacing: float) -> np.ndarray:

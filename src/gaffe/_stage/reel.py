@@ -128,7 +128,7 @@ class TimedReel:
         for second in range(int(until) + 1):
             with running(self.score):
                 stage.runner.advance(min(Fraction(second + 1), until))
-            yield from (each for each in started if each[0] < until or each[1] == until)
+            yield from (each for each in started if each[0] < until or until in (0, each[1]))
             started.clear()
 
     @contextmanager

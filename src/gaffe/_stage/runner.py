@@ -168,7 +168,8 @@ class Runner:
     def start_in_background(self, run: Run, task: Task, keeper: Run) -> Run:
         child = self.start(run, task)
         del run.children[child]
-        child.parent, child.background, child.way_out, child.share = keeper, True, None, None
+        child.parent, child.background, child.share = keeper, True, None
+        child.way_out = keeper.way_out
         keeper.children[child] = None
         return child
 

@@ -23,7 +23,7 @@ def parse_regions(source: Source, report: Report) -> dict[str, Region | None]:
 class _Reader:
     def __init__(self, source: Source) -> None:
         self._source = source
-        self._text = re.sub(r"#[^\n]*|\x1a", lambda comment: " " * len(comment[0]), source.text)
+        self._text = re.sub(r"(?<!!)#[^\n]*|\x1a", lambda comment: " " * len(comment[0]), source.text)
         self._points: dict[str, Point | None] = {}
         self._regions: dict[str, Region | None] = {}
 
@@ -74,10 +74,10 @@ class _Reader:
     def _color(self, span: Span) -> tuple[int, int, int] | None:
         if self._words(span).casefold() == "auto":
             return None
-        if not re.fullmatch("[0-9a-fA-F]{6}", self._words(span)):
+        if not re.fullmatch("#?[0-9a-fA-F]{6}", self._words(span)):
             hint = "write it like FEFEFE, or `auto` to fill it from its surroundings"
             raise Fault("a region's colour is six hex digits", hint, span=span)
-        red, green, blue = bytes.fromhex(self._words(span))
+        red, green, blue = bytes.fromhex(self._words(span).lstrip("#"))
         return red, green, blue
 
     def _claim(

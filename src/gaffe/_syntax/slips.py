@@ -98,12 +98,18 @@ class Slip:
         marks = [f"`{mark}`" for terminal, mark in _MARKS.items() if self.accepts(terminal)]
         if self.accepts("LPAR") and (not marks or len(self.statement) == 1):
             marks.insert(0, "`(`")
-        return " or ".join(marks) or ("a name" if self.accepts("NAME") else "something else")
+        return " or ".join(marks) or ("a name" if self.accepts("NAME") else "a string")
 
     def _hints(self) -> tuple[str, ...]:
         words = [span.text for _, span in self.statement]
         if self.span.source.text.startswith(("//", "/*"), self.span.start):
             return ("start a comment with #",)
+        if words[:1] == ["while"]:
+            return ("write `pipe(while: condition) { ... }`",)
+        if words == ["import"]:
+            return ('write `import "lib.g";`',)
+        if words and words[-1].endswith("%"):
+            return (_STRAY_HINTS["%"],)
         if self.terminal == "LBRACE" and 0 < len(words) <= 2 and words[-1].isidentifier():
             return (f"write `{' '.join(words)}() {{`",)
         if self.terminal == "EQUAL" and self.accepts("COLON"):
