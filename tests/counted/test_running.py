@@ -243,5 +243,7 @@ def test_a_morphs_mesh_covers_its_region_and_moves_rigidly_with_it(places):
     weights, triangles = membrane(polygon)
     points = weights @ np.array(polygon)
     coarse = sum(abs(doubled_area([polygon[n] for n in each])) for each in triangulate(polygon))
-    assert sum(abs(doubled_area(points[each].tolist())) for each in triangles) == pytest.approx(coarse, abs=1e-3)
+    assert sum(abs(doubled_area(points[each].tolist())) for each in triangles) == pytest.approx(
+        coarse, abs=1e-3
+    )
     assert weights @ (np.array(polygon) * 1j + 5) == pytest.approx(points * 1j + 5)

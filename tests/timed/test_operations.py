@@ -159,8 +159,16 @@ def test_speed_is_measured_along_an_arc():
 
 @pytest.mark.parametrize("plane", ["depth: 2", "parallax: 0"])
 def test_attaching_to_another_plane_makes_no_jump_on_screen(plane):
-    made = film("set(camera, x: 150, zoom: 1.5); nop(1s); attach(ball, g); nop(1s); detach(ball); nop(1s);", f"group g({plane});" + BALL)
-    assert box_of(made.at(0), RED, 128) == box_of(made.at(1), RED, 128) == box_of(made.at(2), RED, 128) == (10, 85, 40, 115)
+    made = film(
+        "set(camera, x: 150, zoom: 1.5); nop(1s); attach(ball, g); nop(1s); detach(ball); nop(1s);",
+        f"group g({plane});" + BALL,
+    )
+    assert (
+        box_of(made.at(0), RED, 128)
+        == box_of(made.at(1), RED, 128)
+        == box_of(made.at(2), RED, 128)
+        == (10, 85, 40, 115)
+    )
 
 
 def test_attaching_leaves_alone_what_it_need_not_change():

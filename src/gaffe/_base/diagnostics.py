@@ -178,7 +178,9 @@ def suggest(name: str, known: Iterable[str]) -> tuple[str, ...]:
     """A hint that names the nearest of `known`, or nothing when none is near."""
     by_folded = {candidate.casefold(): candidate for candidate in known}
     ours = [word for word, others in _OTHER_WORDS.items() if name.casefold() in others.split()]
-    nearest = [word for word in ours if word in by_folded] or get_close_matches(name.casefold(), by_folded, n=1)
+    nearest = [word for word in ours if word in by_folded] or get_close_matches(
+        name.casefold(), by_folded, n=1
+    )
     return (f"did you mean `{by_folded[nearest[0]]}`?",) if nearest else ()
 
 

@@ -101,7 +101,9 @@ def _invoke(command: tree.Command, routine: Routine, scope: Scope) -> Invoke:
         value = expression(form, scope) if form else expression(parameter.default or parameter.name, inner)
         inner.define(parameter.name, passing.add(value, key_of(value)))
     inner.path = passing.entered(path)
-    body = _body(command, routine, inner, (routine, inner.clock, inner.path.repeats, *passing.keys), passing.is_live)
+    body = _body(
+        command, routine, inner, (routine, inner.clock, inner.path.repeats, *passing.keys), passing.is_live
+    )
     return Invoke(command.span, body, passing.on_arrival)
 
 

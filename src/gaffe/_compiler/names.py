@@ -76,7 +76,7 @@ def region_named(word: str, span: Span, scope: Scope) -> Expr:
         usual = (
             f"the regions are {listing(list(regions)[:12], 'and')}"
             if regions
-            else 'regions come from the file that `scenery.regions` names, one a line: `leg!FEFEFE=a,b,c`'
+            else "regions come from the file that `scenery.regions` names, one a line: `leg!FEFEFE=a,b,c`"
         )
         raise Fault(f"there is no region `{word}`", *suggest(word, regions) or [usual], span=span)
     return Constant(types.REGION, span, regions[word])

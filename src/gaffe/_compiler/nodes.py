@@ -269,7 +269,10 @@ class Declarer:
     def _count(self, census: Census, actor: Routine, inside: Scope) -> None:
         unit, before = inside.unit, inside.unit.declared
         given = (inside.names[each.name.text] for each in actor.form.parameters)
-        key = (actor.form, *(getattr(lazy.force(), "value", None) for lazy in given if isinstance(lazy, Lazy)))
+        key = (
+            actor.form,
+            *(getattr(lazy.force(), "value", None) for lazy in given if isinstance(lazy, Lazy)),
+        )
         if key not in census.sizes:
             self._block(actor.form.body, inside)
             census.sizes[key] = unit.declared - before

@@ -2,29 +2,16 @@
 
 from __future__ import annotations
 
-import re
-from collections.abc import Callable, Hashable
 from dataclasses import dataclass, replace
-from functools import partial
-from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
-from gaffe._base.color import Color, parse_color
-from gaffe._base.diagnostics import Fault, listing, placed_at, suggest
-from gaffe._base.geometry import Pair
+from gaffe._base.diagnostics import Fault, placed_at
 from gaffe._base.regions import Region
-from gaffe._library import sorts
-from gaffe._library.curves import Slide, mix
-from gaffe._library.easel import WORDS, Blit, Easel, Gesture, pull
-from gaffe._library.scenery import load_picture, without_white
-from gaffe._library.timing import LASTING
-from gaffe._media.pictures import Picture
+from gaffe._library.curves import Slide
+from gaffe._library.easel import Blit, Easel, Gesture
 from gaffe._rig.polygons import crossing_edges
-from gaffe._score import types
-from gaffe._score.declarations import Operation, Pace, Parameter, Role
-from gaffe._score.protocols import Cue, Given, Pose, Values
+from gaffe._score.protocols import Cue, Pose
 from gaffe._score.score import Node, Step
-from gaffe._score.types import Sort
 
 
 @dataclass(frozen=True)
@@ -97,5 +84,3 @@ def check_morph(region: Region) -> None:
             f"`{region.name}` cannot be morphed: its edge {first} crosses its edge {second}",
             f"list its points in order around its outline, at {region.span}",
         )
-
-

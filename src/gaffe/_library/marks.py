@@ -13,9 +13,8 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from gaffe._base.color import Color, parse_color
-from gaffe._base.diagnostics import Fault, listing, placed_at, suggest
+from gaffe._base.diagnostics import Fault, listing, suggest
 from gaffe._base.geometry import Pair
-from gaffe._base.regions import Region
 from gaffe._library import sorts
 from gaffe._library.curves import Slide, mix
 from gaffe._library.easel import WORDS, Blit, Easel, Gesture, pull
@@ -23,11 +22,9 @@ from gaffe._library.journal import check_morph, enter, start_gesture
 from gaffe._library.scenery import load_picture, without_white
 from gaffe._library.timing import LASTING
 from gaffe._media.pictures import Picture
-from gaffe._rig.polygons import crossing_edges
 from gaffe._score import types
 from gaffe._score.declarations import Operation, Pace, Parameter, Role
 from gaffe._score.protocols import Cue, Given, Pose, Values
-from gaffe._score.score import Node, Step
 from gaffe._score.types import Sort
 
 

@@ -13,8 +13,8 @@ from gaffe._library import sorts
 from gaffe._library.curves import Slide
 from gaffe._library.easel import shift, turn
 from gaffe._library.functions import noise
-from gaffe._library.marks import DISPLACEMENT, count_gesture, displacement
 from gaffe._library.journal import start_gesture
+from gaffe._library.marks import DISPLACEMENT, count_gesture, displacement
 from gaffe._library.placement import SQUASH, needs
 from gaffe._library.timing import LASTING, OVER, SPEED
 from gaffe._score import types

@@ -47,7 +47,7 @@ def membrane(polygon: Polygon) -> Membrane:
 
 
 def _touches_itself(corners: np.ndarray) -> bool:
-    """Whether a corner lies on a side that is not its own. Points along such sides could not be told apart."""
+    """Whether a corner lies on another side. Points along such sides could not be told apart."""
     corners = corners[corners != np.roll(corners, 1)]
     for index, (start, end) in enumerate(zip(corners, np.roll(corners, -1), strict=True)):
         along = (np.roll(corners, -index)[2:] - start) / (end - start)
@@ -79,4 +79,5 @@ def _stiffness(points: np.ndarray, triangles: Indices) -> Floats:
         weight = corner.real / np.maximum(np.abs(corner.imag), 1e-6 * np.abs(corner))
         np.add.at(stiffness, (first, second), -weight)
         np.add.at(stiffness, (second, first), -weight)
-    return stiffness - np.diag(stiffness.sum(axis=1))
+    np.fill_diagonal(stiffness, -stiffness.sum(axis=1))
+    return stiffness

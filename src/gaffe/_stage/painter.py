@@ -13,7 +13,7 @@ from gaffe._base.geometry import Floats, Matrix, Outline
 from gaffe._layup.items import Blend, Group, Halo, Item, Layup
 from gaffe._layup.reel import Lens
 from gaffe._library.gradients import paint_over
-from gaffe._library.marks import easel_at
+from gaffe._library.journal import easel_at
 from gaffe._library.parts import Ink, sight_through
 from gaffe._library.scenery import scenery_items
 from gaffe._library.sets import FULL_LIGHT, camera_view
