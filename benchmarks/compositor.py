@@ -10,6 +10,7 @@ import numpy as np
 
 from benchmarks.timing import best_ms, report
 from gaffe._base.bitmap import Bitmap, Pixels
+from gaffe._base.cel_cache import CELS
 from gaffe._base.color import BLACK, WHITE, Color
 from gaffe._base.geometry import Floats, Matrix, Outline, as_points
 from gaffe._layup.items import Group, Halo, Item, Layup, Mesh, Shapes, Sprites
@@ -19,6 +20,11 @@ WIDTH, HEIGHT = SIZE = (1920, 1080)
 
 
 def run() -> None:
+    with CELS.serving(0):  # or a blur would be made once and then only copied
+        _measure()
+
+
+def _measure() -> None:
     cv2.setNumThreads(1)
     scenery, ball, marble = _picture(3840, 2160), _ball(128), _ball(32)
     for task, matrix in {

@@ -7,6 +7,7 @@ from fractions import Fraction
 
 import numpy as np
 
+from gaffe._base.cel_cache import CELS
 from gaffe._base.color import BLACK, CLEAR
 from gaffe._base.diagnostics import Report
 from gaffe._base.geometry import Matrix, Outline
@@ -35,6 +36,10 @@ class CountedReel:
         self._easel, self._slots_run = Easel(), 0
 
     def layup(self, time: Fraction, lens: Lens) -> Layup:
+        with CELS.serving(self.score.settings["cels.budget"].value):
+            return self._layup(time, lens)
+
+    def _layup(self, time: Fraction, lens: Lens) -> Layup:
         frame = min(math.floor(time * self.fps), len(self.frame_slots) - 1)
         self._run_through(int(self.frame_slots[frame]))
         scenery: Scenery = self.score.root.prepared

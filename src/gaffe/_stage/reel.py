@@ -1,4 +1,4 @@
-"""A timed script as a Reel. Going back in time starts anew, so any order of asking gives the same."""
+"""A timed script as a Reel, which may be asked for its times in any order."""
 
 from __future__ import annotations
 
@@ -16,14 +16,17 @@ from gaffe._layup.reel import Lens
 from gaffe._library.transitions import Transition
 from gaffe._score.expressions import OUTSIDE, Constant, Expr
 from gaffe._score.score import Node, Score
+from gaffe._stage.checkpoints import Checkpoint, Checkpoints
 from gaffe._stage.events import Log
 from gaffe._stage.painter import Painter
 from gaffe._stage.plan import Planner, too_long
 from gaffe._stage.pose import Circle, Pose
 from gaffe._stage.runner import Run, Runner, Task, at_time
 from gaffe._stage.state import State
+from gaffe._stage.ticks import needs_ticks
 
 _WAKINGS_AT_ONCE = 200_000
+_WORTH_A_JUMP = Fraction(1, 4)
 
 
 class Stage:
@@ -43,6 +46,22 @@ class Stage:
     def refocus(self, lens: Lens) -> None:
         """A transition that is under way becomes a cut, since its old picture has the old size."""
         self.lens, self._painter, self._leaving = lens, Painter(self._state, lens), None
+
+    def resume(self, time: Fraction, checkpoint: Checkpoint) -> None:
+        self.time, (self.runner, self.film) = time, checkpoint.unpack()
+        self._state, self.runner.on_scene = self.runner.state, self._hold_last_pose
+        if self.lens is not None:
+            self.refocus(self.lens)
+
+    def run_to(self, time: Fraction, checkpoints: Checkpoints) -> None:
+        """None is taken during a transition, whose old picture belongs to one lens."""
+        while (due := (self.time // checkpoints.spacing + 1) * checkpoints.spacing) <= time:
+            entering = self.pose_at(due).read(self._state.scene, "enter")
+            is_settled = not entering or due >= self._state.entered[self._state.scene] + entering.length
+            if is_settled and due not in checkpoints.kept:
+                self.runner.on_scene = None
+                checkpoints.keep(due, (self.runner, self.film))
+                self.runner.on_scene = self._hold_last_pose
 
     def pose_at(self, time: Fraction) -> Pose:
         self.time = time
@@ -97,6 +116,7 @@ class TimedReel:
         self.plan: Task = planner.film(score, log)
         self.tasks, self.parts = planner.size, planner.parts
         self._stage: Stage | None = None
+        self._checkpoints = Checkpoints() if needs_ticks(score) else None
         self._check_declarations()
 
     @cached_property
@@ -137,6 +157,11 @@ class TimedReel:
         stage, self._stage = self._stage, None
         if stage is None or time < stage.time or lens != stage.lens:
             stage = Stage(self, lens)
+        if self._checkpoints is not None:
+            if (latest := self._checkpoints.latest(time)) is not None and latest > stage.time + _WORTH_A_JUMP:
+                stage.resume(latest, self._checkpoints.kept[latest])
+            with running(self.score):
+                stage.run_to(time, self._checkpoints)
         with posed(stage, time) as pose:
             yield stage, pose
         self._stage = stage

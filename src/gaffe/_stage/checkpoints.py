@@ -1,0 +1,92 @@
+"""Copies of a simulation's state along the way, so that seeking need not start from zero."""
+
+from __future__ import annotations
+
+import io
+import pickle
+from fractions import Fraction
+from functools import cache
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from gaffe._score.expressions import Surroundings
+from gaffe._score.score import Node
+from gaffe._stage.acting import Act
+from gaffe._stage.events import Replaying
+from gaffe._stage.runner import Part
+from gaffe._stage.scenes import Enter, Film
+from gaffe._stage.tasks import Arranged
+
+_MOST, _MOST_BYTES = 120, 64_000_000
+_HOLD_STATE = ("gaffe._stage", "gaffe._sim", "gaffe._library")
+_PLAIN = (
+    dict,
+    list,
+    set,
+    frozenset,
+    tuple,
+    str,
+    bytes,
+    int,
+    float,
+    complex,
+    bool,
+    type(None),
+    np.ndarray,
+    Surroundings,
+)
+
+
+@cache
+def _is_copied(kind: type) -> bool:
+    """The Score, the plan and what was loaded never change, so checkpoints share them."""
+    if issubclass(kind, Act | Arranged | Film | Enter | Replaying | Part):
+        return False
+    return kind in _PLAIN or kind.__module__.startswith(_HOLD_STATE)
+
+
+class _Packer(pickle.Pickler):
+    def __init__(self, file: io.BytesIO) -> None:
+        super().__init__(file, protocol=4)
+        self.shared: dict[int, Any] = {}
+
+    def persistent_id(self, thing: Any) -> int | None:
+        kind = type(thing)
+        if _is_copied(kind) or (kind is Node and thing.template is not None):
+            return None
+        self.shared[id(thing)] = thing
+        return id(thing)
+
+
+class Checkpoint(NamedTuple):
+    data: bytes
+    shared: dict[int, Any]
+
+    @staticmethod
+    def of(state: object) -> Checkpoint:
+        packer = _Packer(file := io.BytesIO())
+        packer.dump(state)
+        return Checkpoint(file.getvalue(), packer.shared)
+
+    def unpack(self) -> Any:
+        unpacker = pickle.Unpickler(io.BytesIO(self.data))
+        unpacker.persistent_load = self.shared.__getitem__  # type: ignore[method-assign, assignment]
+        return unpacker.load()
+
+
+class Checkpoints:
+    """One every `spacing` seconds. When they grow too many or too large, every other one goes."""
+
+    def __init__(self) -> None:
+        self.spacing = Fraction(1, 2)
+        self.kept: dict[Fraction, Checkpoint] = {}
+
+    def latest(self, time: Fraction) -> Fraction | None:
+        return max((each for each in self.kept if each <= time), default=None)
+
+    def keep(self, time: Fraction, state: object) -> None:
+        self.kept[time] = Checkpoint.of(state)
+        while len(self.kept) > _MOST or sum(len(each.data) for each in self.kept.values()) > _MOST_BYTES:
+            self.spacing *= 2
+            self.kept = {at: each for at, each in self.kept.items() if at % self.spacing == 0}
