@@ -78,10 +78,15 @@ def run() -> None:
             (
                 "pan over 4K",
                 PAN,
-                {"moviepy_composited_pan": FRAMES, "moviepy_pan": FRAMES, "moviepy_whole_pixel_pan": FRAMES},
+                {
+                    "moviepy_composited_pan": 3 * FEW,
+                    "manim_pan": FEW,
+                    "moviepy_pan": FRAMES,
+                    "moviepy_whole_pixel_pan": FRAMES,
+                },
             ),
-            ("200 bound sprites", SPRITES, {"moviepy_sprites": FEW}),
-            ("300 stroked shapes and text", SHAPES, {"manim_shapes": FRAMES}),
+            ("200 bound sprites", SPRITES, {"moviepy_sprites": FEW // 3}),
+            ("300 stroked shapes and text", SHAPES, {"manim_shapes": FEW}),
         ):
             seconds, megabytes = _gaffe(script, folder)
             for peer, frames in peers.items():

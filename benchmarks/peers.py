@@ -51,13 +51,13 @@ def moviepy_composited_pan(frames: int) -> None:
     scenery = ImageClip("scenery.png").with_position(
         lambda time: (-1900 * time / SECONDS, -1000 * time / SECONDS)
     )
-    _write(CompositeVideoClip([scenery], size=SIZE), frames)
+    _write(CompositeVideoClip([scenery], size=SIZE, bg_color=(0, 0, 0)), frames)
 
 
 def moviepy_sprites(frames: int) -> None:
-    from moviepy import ColorClip, CompositeVideoClip, ImageClip
+    from moviepy import CompositeVideoClip, ImageClip
 
-    sprite, clips = ImageClip("sprite.png"), [ColorClip(SIZE, (255, 255, 255))]
+    sprite, clips = ImageClip("sprite.png"), []
     for i, (x, y) in enumerate(scattered(200)):
         grown = sprite.resized(lambda t, i=i: 1 + 0.2 * math.sin(2 * t + i))
         turned = grown.rotated(lambda t, i=i: -math.degrees(t + i), resample="bilinear", expand=True)
@@ -66,7 +66,7 @@ def moviepy_sprites(frames: int) -> None:
                 lambda t, i=i, x=x, y=y: (x + 90 * math.sin(t + i) - 80, y + 90 * math.cos(t + i) - 80)
             )
         )
-    _write(CompositeVideoClip(clips, size=SIZE), frames)
+    _write(CompositeVideoClip(clips, size=SIZE, bg_color=(255, 255, 255)), frames)
 
 
 def manim_shapes(frames: int) -> None:
@@ -99,9 +99,31 @@ def manim_shapes(frames: int) -> None:
             ]
             self.play(*moves, run_time=frames / FPS, rate_func=manim.linear)
 
+    _render(Shapes)
+
+
+def manim_pan(frames: int) -> None:
+    import manim
+
+    class Pan(manim.Scene):
+        def construct(self) -> None:
+            unit, scenery = 8 / SIZE[1], manim.ImageMobject("scenery.png")
+            scenery.set_resampling_algorithm(Image.Resampling.BILINEAR)
+            self.add(scenery.scale_to_fit_height(16).to_corner(manim.UL, buff=0))
+            way = np.array([-1900, 1000, 0]) * unit * frames / FRAMES
+            scenery.add_updater(lambda _, step: scenery.shift(way * step * FPS / frames))
+            self.wait(frames / FPS)
+
+    _render(Pan)
+
+
+def _render(scene) -> None:
+    """Manim's own encoder settings cannot be changed."""
+    import manim
+
     settings = {"pixel_width": SIZE[0], "pixel_height": SIZE[1], "frame_rate": FPS, "disable_caching": True}
     with manim.tempconfig(settings | {"verbosity": "ERROR", "progress_bar": "none"}):
-        Shapes().render()
+        scene().render()
 
 
 if __name__ == "__main__":

@@ -32,4 +32,6 @@ def write_sprite(folder: Path, side: int = 128) -> None:
 
 
 def scattered(count: int) -> list[tuple[int, int]]:
-    return [(x, y) for x, y in np.random.default_rng(2).integers((0, 0), SIZE, (count, 2)).tolist()]
+    """Clear of the edges, since MoviePy fails on a clip that leaves the frame."""
+    places = np.random.default_rng(2).integers(100, np.subtract(SIZE, 100), (count, 2))
+    return [(x, y) for x, y in places.tolist()]

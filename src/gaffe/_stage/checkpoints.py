@@ -52,7 +52,7 @@ class _Packer(pickle.Pickler):
         self.shared: dict[int, Any] = {}
 
     def persistent_id(self, thing: Any) -> int | None:
-        kind = type(thing)
+        kind: type = type(thing)
         if _is_copied(kind) or (kind is Node and thing.template is not None):
             return None
         self.shared[id(thing)] = thing
@@ -71,7 +71,7 @@ class Checkpoint(NamedTuple):
 
     def unpack(self) -> Any:
         unpacker = pickle.Unpickler(io.BytesIO(self.data))
-        unpacker.persistent_load = self.shared.__getitem__  # type: ignore[method-assign, assignment]
+        unpacker.persistent_load = self.shared.__getitem__  # type: ignore[method-assign]
         return unpacker.load()
 
 
