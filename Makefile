@@ -1,5 +1,8 @@
 PYTHON ?= python3
 BIN := .venv/bin
+INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt --editable
+# As an ordinary install does; otherwise gaffe starts slowly wherever Python may not write bytecode.
+PRECOMPILE := $(BIN)/python -m compileall -q src
 
 .PHONY: demo test lint bench
 
@@ -27,10 +30,12 @@ bench: .venv/bench .venv-peers/ready
 $(BIN)/python:
 	$(PYTHON) -m venv .venv
 
-.venv/core: pyproject.toml | $(BIN)/python
-	$(BIN)/python -m pip install --quiet --editable .
+.venv/core: pyproject.toml constraints.txt | $(BIN)/python
+	$(INSTALL) .
+	$(PRECOMPILE)
 	touch $@
 
-.venv/dev .venv/bench: pyproject.toml | $(BIN)/python
-	$(BIN)/python -m pip install --quiet --editable ".[$(@F)]"
+.venv/dev .venv/bench: pyproject.toml constraints.txt | $(BIN)/python
+	$(INSTALL) ".[$(@F)]"
+	$(PRECOMPILE)
 	touch $@
