@@ -17,6 +17,7 @@ lint: .venv/dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+	$(BIN)/gaffe fmt --check $$(find examples docs src -name '*.g')
 
 bench: .venv/bench .venv-peers/ready
 	$(BIN)/python -m benchmarks $(ONLY)

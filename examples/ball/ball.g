@@ -4,7 +4,7 @@ background = "#fdf3dc";
 
 let floor = 450;
 let ink = "#33283a";
-let rise = bezier(1/3, 2/3, 2/3, 1);    # the two halves of a parabola: gravity
+let rise = bezier(1/3, 2/3, 2/3, 1);  # the two halves of a parabola: gravity
 let fall = bezier(1/3, 0, 2/3, 1/3);
 
 rect ground(size: (960, 130), at: (480, 475), fill: "#f3dfb4");

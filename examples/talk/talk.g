@@ -30,7 +30,7 @@ sprite mabel("rabbit.svg", grid: (3, 1), at: (330, 472), pivot: (80, 196)) {
   sprite head("rabbit.svg", grid: (3, 1), cel: 1, at: (0, -130), pivot: (80, 150)) {
     for side in [-1, 1] {
       sprite ear("rabbit.svg", grid: (3, 1), cel: 2, at: (side * 22, -92), pivot: (80, 190), z: -1,
-                 angle: side * 10deg);
+        angle: side * 10deg);
     }
     eyes face(21, 2.3s, (4, -1), at: (8, -64), scale: 0.9);
     sprite mouth("mouth.svg", grid: (9, 1), at: (8, -22), scale: 0.68);
@@ -58,7 +58,7 @@ for side in [-1, 1] {
 }
 
 text subtitle(captions.current, at: (480, 506), size: 28, fill: "white", stroke: "#1c1826", stroke_width: 5,
-              parallax: 0);
+  parallax: 0);
 
 sound music("sounds/stroll.opus", volume: 0.8);
 

@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable
+from contextlib import suppress
 from fnmatch import fnmatchcase
 from pathlib import Path
+from statistics import mode
 from typing import BinaryIO
 
 from charset_normalizer import from_bytes
@@ -22,12 +24,16 @@ class Files:
 
     def __init__(self) -> None:
         self.inputs: set[Path] = set()
+        # An editor's texts, by resolved path. They stand in for what is on disk.
+        self.unsaved: dict[Path, str] = {}
 
     def find(self, name: str, folder: Path, warn: Warn) -> Path:
         """The file that a script in `folder` means by `name`. Either slash separates folders."""
         if not name.strip() or "\0" in name:
             raise Fault("this is not a file name", "give the name of a file beside the script")
         written = Path(name.replace("\\", "/"))
+        if self.unsaved and (folder / written).resolve() in self.unsaved:
+            return folder / written
         path = folder
         for part in written.parts:
             path = _entry(path, part, name)
@@ -57,11 +63,29 @@ class Files:
             raise Fault(f"cannot read `{path}`: {error.strerror}", "check its name and rights") from None
 
     def read_source(self, path: Path, most: int = limits.TEXT_BYTES) -> Source:
+        if self.unsaved and (text := self.unsaved.get(path.resolve())) is not None:
+            check_text_size(len(text), str(path), most)
+            self.inputs.add(path.resolve())
+            return Source(str(path), text, path.parent)
         return _decode(self.read_bytes(path, most + 1), str(path), path.parent, most)
 
 
 def read_stream(stream: BinaryIO, name: str) -> Source:
     return _decode(stream.read(limits.TEXT_BYTES + 1), name, Path(), limits.TEXT_BYTES)
+
+
+def encode_like(text: str, data: bytes, source: Source) -> bytes:
+    """`text` in the encoding, byte order mark and commonest line end of `data`, which reads as `source`."""
+    for encoding in ("utf_8", "utf_16_le", "utf_16_be", "cp1252"):
+        with suppress(UnicodeError):
+            old = data.decode(encoding)
+            mark = "\ufeff" * old.startswith("\ufeff")
+            if unify_line_ends(old.removeprefix(mark)) == source.text:
+                line_end = mode(re.findall("\r\n?|\n", old) or ["\n"])
+                new = (mark + text.replace("\n", line_end)).encode(encoding)
+                if _decode(new, source.name, source.folder, limits.TEXT_BYTES).text == text:
+                    return new
+    raise Fault(f"`{source.name}` cannot be written back in its own encoding", "save it as UTF-8")
 
 
 def check_text_size(size: int, name: str, most: int = limits.TEXT_BYTES) -> None:

@@ -13,7 +13,7 @@ from typing import Any
 import click
 
 from gaffe._base.diagnostics import Fault, ScriptError, WrongCall, suggest
-from gaffe._cli import inspecting, lips, making, play, terminal
+from gaffe._cli import editing, inspecting, lips, making, play, terminal
 
 _OWN_OPTIONS = ("--help", "-h", "--version")
 
@@ -61,6 +61,8 @@ class _Commands(click.Group):
         inspecting.queue,
         inspecting.probe,
         lips.lips,
+        editing.fmt,
+        editing.lsp,
     ],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )

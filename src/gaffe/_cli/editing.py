@@ -1,0 +1,78 @@
+"""The commands for writing scripts: fmt and lsp."""
+
+from __future__ import annotations
+
+import os
+import shutil
+import signal
+import sys
+from importlib.util import find_spec
+from io import BytesIO
+from pathlib import Path
+
+import click
+
+from gaffe._base import limits
+from gaffe._base.diagnostics import Fault, ScriptError, printable
+from gaffe._base.files import Files, encode_like, read_stream
+from gaffe._cli import terminal
+
+
+@click.command()
+@click.argument("files", nargs=-1, required=True, type=click.Path(allow_dash=True, readable=False))
+@click.option("--check", is_flag=True, help="Only names the files that would change, and then exits with 1.")
+def fmt(files: tuple[str, ...], check: bool) -> None:
+    """Lays out scripts in place, and names those that it changed. `-` is standard input."""
+    failed = False
+    for name in files:
+        try:
+            failed |= _format(name, check) and check
+        except ScriptError as error:
+            terminal.show(error.diagnostics)
+            failed = True
+        except Fault as fault:
+            terminal.say("error", fault.message, *fault.hints)
+            failed = True
+    sys.exit(int(failed))
+
+
+def _format(name: str, check: bool) -> bool:
+    """Whether the layout differs."""
+    from gaffe._syntax.formatter import formatted
+
+    is_piped, most = name == "-", limits.TEXT_BYTES + 1
+    old = sys.stdin.buffer.read(most) if is_piped else Files().read_bytes(Path(name), most)
+    source = read_stream(BytesIO(old), "<stdin>" if is_piped else name)
+    text = formatted(source)
+    differs = text != source.text
+    if is_piped and not check:
+        sys.stdout.buffer.write(encode_like(text, old, source) if differs else old)
+    elif differs:
+        if not check:
+            _replace(Path(name), encode_like(text, old, source))
+        click.echo(printable(source.name))
+    return differs
+
+
+def _replace(path: Path, data: bytes) -> None:
+    from gaffe._output.staging import Staging
+
+    # Replacing needs only the rights of the folder, and would pass over those of the file.
+    if not os.access(path, os.W_OK):
+        raise Fault(f"cannot write `{path}`: it is read-only", "check its rights")
+    with Staging() as staging, staging.create(path) as file:
+        file.write(data)
+        shutil.copymode(path, file.name)
+
+
+@click.command()
+def lsp() -> None:
+    """Serves an editor, by the Language Server Protocol on standard input and output."""
+    if find_spec("pygls") is None:
+        raise Fault("`lsp` needs pygls", 'in gaffe\'s folder, run: pip install ".[lsp]"')
+    from gaffe._lsp.server import Server
+
+    # An orderly end would wait for the thread that reads standard input, and there is nothing to save.
+    for stop in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(stop, signal.SIG_DFL)
+    Server().start_io()

@@ -1,0 +1,88 @@
+"""Has files checked in another process, which can be stopped when a script takes too long."""
+
+from __future__ import annotations
+
+import asyncio
+import json
+import sys
+from asyncio.subprocess import PIPE, Process
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+
+from gaffe._lsp.verdicts import Job, Message, Verdict
+
+# In seconds: the wait for more keys, how long a check may keep newer text waiting, and the longest check.
+_PAUSE, _PATIENCE, _LONGEST = 0.05, 4, 60
+_LONGEST_ANSWER = 1 << 28
+
+
+class Checker:
+    """`job_for` gives None for a file that has been closed."""
+
+    def __init__(self, job_for: Callable[[Path], Job | None], tell: Callable[[Path, Verdict], None]) -> None:
+        self._job_for, self._tell = job_for, tell
+        self._waiting: list[Path] = []
+        self._asked = asyncio.Event()
+        self._task: asyncio.Task[None] | None = None
+        self._process: Process | None = None
+
+    def ask(self, paths: list[Path]) -> None:
+        """These go first, in this order."""
+        self._waiting = list(dict.fromkeys([*paths, *self._waiting]))
+        self._asked.set()
+        self._task = self._task or asyncio.create_task(self._work())
+
+    async def _work(self) -> None:
+        try:
+            while await self._asked.wait():
+                await asyncio.sleep(_PAUSE)
+                while self._waiting:
+                    self._asked.clear()
+                    await self._check(self._waiting.pop(0))
+                self._asked.clear()
+        finally:
+            await self._stop()
+
+    async def _check(self, path: Path) -> None:
+        if (job := self._job_for(path)) is None:
+            return
+        answer = asyncio.create_task(self._exchange(job))
+        await asyncio.wait([answer], timeout=_PATIENCE)
+        newer = asyncio.create_task(self._asked.wait())
+        await asyncio.wait([answer, newer], timeout=_LONGEST - _PATIENCE, return_when=asyncio.FIRST_COMPLETED)
+        newer.cancel()
+        if answer.done() and (verdict := answer.result()):
+            # Messages about an older text would stand in the wrong places.
+            if path not in self._waiting:
+                self._tell(path, verdict)
+            return
+        is_overtaken = self._asked.is_set() and not answer.done()
+        cause = "gaffe failed while checking this file" if answer.done() else "this takes too long to check"
+        answer.cancel()
+        await self._stop()
+        if is_overtaken:
+            self._waiting = list(dict.fromkeys([*self._waiting, path]))
+        else:
+            text = f"{cause}\nhint: run `gaffe check` on it"
+            message = Message(file=str(path), ends=((0, 0), (0, 0)), severity="warning", text=text)
+            self._tell(path, Verdict(messages=[message], inputs=[], offspring=None))
+
+    async def _exchange(self, job: Job) -> Verdict | None:
+        """None if the process has ended."""
+        # With -P, a Python file in the user's folder cannot pass for a module.
+        self._process = self._process or await asyncio.create_subprocess_exec(
+            sys.executable, "-P", "-m", "gaffe._lsp.checking", stdin=PIPE, stdout=PIPE, limit=_LONGEST_ANSWER
+        )
+        assert self._process.stdin and self._process.stdout
+        self._process.stdin.write(json.dumps(job).encode() + b"\n")
+        line = await self._process.stdout.readline()
+        verdict: Verdict | None = json.loads(line) if line.endswith(b"\n") else None
+        return verdict
+
+    async def _stop(self) -> None:
+        process, self._process = self._process, None
+        if process is not None:
+            with suppress(ProcessLookupError):
+                process.kill()
+            await process.wait()

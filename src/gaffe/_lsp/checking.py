@@ -1,0 +1,161 @@
+"""The checker's process. It answers each line of JSON on standard input, a Job, with one, a Verdict."""
+
+from __future__ import annotations
+
+import json
+import re
+import sys
+from collections.abc import Iterator
+from contextlib import redirect_stdout, suppress
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+from gaffe._api.production import produce
+from gaffe._base.diagnostics import Diagnostic, Fault, Report, ScriptError
+from gaffe._base.files import Files, check_text_size
+from gaffe._base.source import Source, Span
+from gaffe._lsp.places import Ruler
+from gaffe._lsp.verdicts import Job, Message, Verdict, is_region_file
+from gaffe._score.score import Score
+from gaffe._syntax import tree
+from gaffe._syntax.parser import parse_script
+from gaffe._syntax.regions import parse_regions
+
+# Editing a puppet's joints, say, leaves an entry for each wording.
+_MOST_LOADED = 300
+
+
+@dataclass
+class _Desk:
+    """What a script has loaded, kept from one check to the next until one of those files changes."""
+
+    files: Files = field(default_factory=Files)
+    loaded: dict[object, Any] = field(default_factory=dict)
+    stamps: dict[Path, object] = field(default_factory=dict)
+    warnings: list[Diagnostic] = field(default_factory=list)  # those that only loading gives
+    fresh_size: int = 0
+
+    def is_stale(self) -> bool:
+        has_changed = any(_stamp(path) != stamp for path, stamp in self.stamps.items())
+        return has_changed or len(self.loaded) > self.fresh_size + _MOST_LOADED
+
+    def take_stock(self) -> None:
+        # Scripts and region files are read for each check, and so is a `shot` once it is forgotten.
+        kept = (
+            path for path in self.files.inputs if path.suffix.lower() != ".g" and not is_region_file(path)
+        )
+        self.stamps = {path: _stamp(path) for path in kept} | self.stamps
+        self.loaded = {
+            key: made for key, made in self.loaded.items() if not (type(key) is tuple and key[0] == "shot")
+        }
+        self.fresh_size = self.fresh_size or len(self.loaded)
+
+
+def _stamp(path: Path) -> object:
+    with suppress(OSError):
+        found = path.stat()
+        return found.st_mtime_ns, found.st_size, found.st_ino
+    return None
+
+
+def _check(job: Job, desk: _Desk) -> Verdict:
+    path, ruler, known = Path(job["path"]), Ruler(job["encoding"]), len(desk.stamps)
+    desk.files.unsaved = {Path(name).resolve(): text for name, text in job["texts"].items()}
+    source = Source(str(path), job["texts"][job["path"]], path.parent)
+    found, score = _compile(source, desk)
+    if len(desk.stamps) > known and any(each.severity == "warning" for each in found):
+        # What a second compile does not repeat was said while loading.
+        again = {each.message for each in _compile(source, desk)[0]}
+        desk.warnings += [each for each in found if each.message not in again]
+    found += [moved for each in desk.warnings if (moved := _moved(each, source)) and moved not in found]
+    return Verdict(
+        messages=[message for each in found for message in _messages(each, source, ruler)],
+        inputs=[str(each) for each in desk.files.inputs],
+        offspring=_offspring(score) if score else None,
+    )
+
+
+def _compile(source: Source, desk: _Desk) -> tuple[list[Diagnostic], Score | None]:
+    path, report = Path(source.name), Report()
+    try:
+        check_text_size(len(source.text), source.name)
+        if is_region_file(path):
+            parse_regions(source, report)
+            return report.diagnostics, None
+        production = produce(_importer(path) if _is_library(source) else source, desk.files, {}, desk.loaded)
+        return production.report.diagnostics, production.score
+    except ScriptError as error:
+        return error.diagnostics, None
+    except Fault as fault:
+        return [fault.diagnostic(Span(source))], None
+    finally:
+        desk.take_stock()
+
+
+def _moved(warning: Diagnostic, source: Source) -> Diagnostic | None:
+    """At the same words in a later text of the script, unless they are gone."""
+    old = warning._span
+    if warning.file != source.name:
+        return warning
+    starts = [each.start() for each in re.finditer(re.escape(old.text), source.text)]
+    start = min(starts, key=lambda each: abs(each - old.start), default=None)
+    return None if start is None else replace(warning, _span=Span(source, start, start + len(old.text)))
+
+
+def _is_library(source: Source) -> bool:
+    return all(
+        isinstance(each, tree.Routine | tree.Import)
+        or (isinstance(each, tree.Definition) and each.keyword == "let")
+        for each in parse_script(source, Report()).statements
+    )
+
+
+def _importer(library: Path) -> Source:
+    """The least script that takes the library in."""
+    quote = "'" if '"' in library.name else '"'
+    text = f'import {quote}{library.name}{quote}; anime("library", 16, 16) {{ nop(1s); }}'
+    return Source("<importer>", text, library.parent)
+
+
+def _messages(found: Diagnostic, script: Source, ruler: Ruler) -> Iterator[Message]:
+    """An error in another file also shows in the script, since that file may not be open."""
+    text = "\n".join([found.message, *(f"hint: {hint}" for hint in found.hints)])
+    if Path(found.file).is_absolute():
+        yield Message(file=found.file, ends=ruler.ends(found._span), severity=found.severity, text=text)
+    if found.file != script.name and found.severity == "error":
+        ends = ruler.ends(_way_to(found, script))
+        text = f"{Path(found.file).name}:{found._span.position}: {text}"
+        yield Message(file=script.name, ends=ends, severity=found.severity, text=text)
+
+
+def _way_to(found: Diagnostic, script: Source) -> Span:
+    """The call that led to the other file, or else the string that names it."""
+    if used := re.search(rf"used at {re.escape(script.name)}:(\d+):(\d+)", "\n".join(found.hints)):
+        line, column = int(used[1]), int(used[2])
+        start = Ruler("utf-32").offset(script, line - 1, column - 1)
+        return Span(script, start, start + len(script.line(line)[column - 1 :].partition("(")[0]))
+    name = re.search(rf"{re.escape(Path(found.file).name)}(?=[\"'])", script.text, re.IGNORECASE)
+    return Span(script, *name.span()) if name else Span(script)
+
+
+def _offspring(score: Score) -> dict[str, dict[str, str]]:
+    return {
+        node.name: {each.name: each.kind.name for each in node.family() if each is not node}
+        for node in score.nodes
+        if node.kind.offspring
+    }
+
+
+def _serve() -> None:
+    desks: dict[str, _Desk] = {}
+    for line in sys.stdin.buffer:
+        job: Job = json.loads(line)
+        desks = {path: desk for path, desk in desks.items() if path in job["texts"] and not desk.is_stale()}
+        with redirect_stdout(sys.stderr):
+            verdict = _check(job, desks.setdefault(job["path"], _Desk()))
+        print(json.dumps(verdict), flush=True)
+
+
+if __name__ == "__main__":
+    _serve()

@@ -1,0 +1,87 @@
+"""Puts a name's meaning into words, from the library's declarations or the user's own lines."""
+
+from __future__ import annotations
+
+from fractions import Fraction
+from itertools import takewhile
+
+from gaffe._base.color import Color
+from gaffe._base.regions import Region
+from gaffe._library.placement import COMMON
+from gaffe._library.sorts import text_of
+from gaffe._lsp.names import Argument, Thing, parameters_of
+from gaffe._lsp.outline import Symbol
+from gaffe._score import types
+from gaffe._score.declarations import REQUIRED, Builtin, NodeKind, Parameter
+
+_LONGEST_LINE = 200
+
+
+def headline(thing: Thing) -> str:
+    if isinstance(thing, Symbol):
+        text = " ".join(thing.wording.text.split())
+        return text if len(text) <= _LONGEST_LINE else f"{text[:_LONGEST_LINE]}…"
+    if isinstance(thing, Region):
+        return f"region {thing.name}: {', '.join(point.name for point in thing.points)}"
+    if isinstance(thing, Parameter):
+        return f"{thing.name}: {thing.sort.description}"
+    if isinstance(thing, NodeKind) and thing.ready_made:
+        return thing.name
+    return f"{thing.name}({', '.join(map(label, own_parameters(thing)))})"
+
+
+def own_parameters(callee: Thing) -> list[Argument]:
+    """Without the many that every node has."""
+    return [each for each in parameters_of(callee) if each not in COMMON]
+
+
+def label(argument: Argument) -> str:
+    """As in the reference, `name:` may be left out."""
+    if isinstance(argument, Symbol):
+        return headline(argument) if argument.role == "parameter" else f"{argument.name}:"
+    return argument.name + ":" * (argument.default is not REQUIRED)
+
+
+def summary(thing: Thing) -> str:
+    if isinstance(thing, Symbol):
+        return "" if thing.role == "parameter" else _comment_above(thing)
+    if isinstance(thing, Parameter):
+        return "; ".join(filter(None, [thing.meaning, _default(thing)]))
+    return thing.summary if isinstance(thing, Builtin) else ""
+
+
+def page(thing: Thing) -> str:
+    """In Markdown."""
+    parts = [_code(headline(thing)), summary(thing)]
+    if isinstance(thing, Builtin):
+        own = [each for each in thing.parameters if each not in COMMON]
+        parts.append("\n".join(f"- `{each.name}`: {details(each)}" for each in own))
+        parts.append(thing.example and _code(thing.example))
+    return "\n\n".join(filter(None, parts))
+
+
+def details(argument: Argument) -> str:
+    takes = argument.sort.description if isinstance(argument, Parameter) else ""
+    return "; ".join(filter(None, [takes, summary(argument)]))
+
+
+def _code(text: str) -> str:
+    return f"```gaffe\n{text}\n```"
+
+
+def _default(parameter: Parameter) -> str:
+    value = parameter.default
+    if parameter.read_only or value is REQUIRED or value is None:
+        return "read-only" * parameter.read_only
+    if isinstance(value, Color):
+        text = f'"{value.css if value.alpha else "none"}"'
+    else:
+        is_time = isinstance(value, Fraction) and parameter.sort.types[0] == types.TIME
+        text = value.__name__ if callable(value) else text_of(value) + "s" * is_time
+    return f"`{text}` by default" if text else ""
+
+
+def _comment_above(symbol: Symbol) -> str:
+    *above, before = symbol.wording.source.text[: symbol.wording.start].split("\n")
+    lines = takewhile(lambda line: line.startswith("#"), map(str.strip, reversed(above)))
+    return "" if before.strip() else " ".join(line.lstrip("# ") for line in reversed(list(lines)))

@@ -1,0 +1,159 @@
+"""The server: keeps the editor's open files, and routes its requests."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+from urllib.parse import quote
+
+from lsprotocol import types as lsp
+from pygls.lsp.server import LanguageServer
+from pygls.uris import to_fs_path
+
+from gaffe._base.diagnostics import ScriptError
+from gaffe._base.files import Files
+from gaffe._base.source import Source, Span, unify_line_ends
+from gaffe._lsp import answers, descriptions, meanings
+from gaffe._lsp.checker import Checker
+from gaffe._lsp.names import Names
+from gaffe._lsp.places import Ruler
+from gaffe._lsp.project import Offspring, Project
+from gaffe._lsp.verdicts import Job, Verdict, is_region_file
+from gaffe._syntax.formatter import formatted
+
+_AtPlace = lsp.CompletionParams | lsp.HoverParams | lsp.SignatureHelpParams | lsp.DefinitionParams
+_Change = lsp.DidOpenTextDocumentParams | lsp.DidChangeTextDocumentParams | lsp.DidCloseTextDocumentParams
+
+
+class Server(LanguageServer):
+    def __init__(self) -> None:
+        # Whole texts, because pygls would apply a change by lines that also end at a form feed.
+        super().__init__(
+            "gaffe", version("gaffe-anim"), text_document_sync_kind=lsp.TextDocumentSyncKind.Full
+        )
+        self._checker = Checker(self._job_for, self._take)
+        self._verdicts: dict[Path, Verdict] = {}
+        self._offspring: dict[Path, Offspring] = {}
+        self._published: dict[str, list[lsp.Diagnostic]] = {}
+        self._route(lsp.TEXT_DOCUMENT_DID_OPEN, self._changed)
+        self._route(lsp.TEXT_DOCUMENT_DID_CHANGE, self._changed)
+        self._route(lsp.TEXT_DOCUMENT_DID_CLOSE, self._closed)
+        self._route(lsp.TEXT_DOCUMENT_DID_SAVE, lambda _: self._checker.ask(list(self._open())))
+        self._route(lsp.TEXT_DOCUMENT_COMPLETION, self._complete, lsp.CompletionOptions(["."]))
+        self._route(
+            lsp.TEXT_DOCUMENT_SIGNATURE_HELP, self._signature, lsp.SignatureHelpOptions(["(", ",", ":"])
+        )
+        self._route(lsp.TEXT_DOCUMENT_HOVER, self._hover)
+        self._route(lsp.TEXT_DOCUMENT_DEFINITION, self._definition)
+        self._route(lsp.TEXT_DOCUMENT_FORMATTING, self._format)
+
+    def _route(self, method: str, handler: Callable[[Any], Any], options: object = None) -> None:
+        # pygls marks its handlers, which a bound method does not allow.
+        self.feature(method, options)(lambda params: handler(params))
+
+    def _changed(self, params: _Change) -> None:
+        path = _path(params.text_document.uri)
+        real, known = str(path.resolve()), self._verdicts
+        users = [each for each in self._open() if each not in known or real in known[each]["inputs"]]
+        self._checker.ask([path, *users])
+
+    def _closed(self, params: lsp.DidCloseTextDocumentParams) -> None:
+        for kept in (self._verdicts, self._offspring):
+            kept.pop(_path(params.text_document.uri), None)
+        self._publish()
+        self._changed(params)
+
+    def _job_for(self, path: Path) -> Job | None:
+        texts = {str(each): self._source(uri).text for each, uri in self._open().items()}
+        return Job(path=str(path), texts=texts, encoding=self._ruler.encoding) if str(path) in texts else None
+
+    def _take(self, path: Path, verdict: Verdict) -> None:
+        if path in self._open():
+            self._verdicts[path] = verdict
+            if verdict["offspring"] is not None:
+                self._offspring[path] = verdict["offspring"]
+            self._publish(self._open()[path])
+
+    def _publish(self, checked: str | None = None) -> None:
+        """A file's messages come from its own check, and from those of the scripts that use it."""
+        found: dict[str, list[lsp.Diagnostic]] = {
+            uri: [] for uri in filter(None, [*self._published, checked])
+        }
+        for verdict in self._verdicts.values():
+            for message in verdict["messages"]:
+                listed = found.setdefault(self._uri(message["file"]), [])
+                listed += [each for each in [answers.diagnostic(message)] if each not in listed]
+        for uri, listed in found.items():
+            if uri == checked or listed != self._published.get(uri):
+                edition = self.workspace.get_text_document(uri).version
+                self.text_document_publish_diagnostics(lsp.PublishDiagnosticsParams(uri, listed, edition))
+        self._published = {uri: listed for uri, listed in found.items() if listed}
+
+    def _complete(self, params: lsp.CompletionParams) -> list[lsp.CompletionItem]:
+        return answers.completions(names) if (names := self._names(params)) else []
+
+    def _signature(self, params: lsp.SignatureHelpParams) -> lsp.SignatureHelp | None:
+        return answers.signature(names) if (names := self._names(params)) else None
+
+    def _hover(self, params: lsp.HoverParams) -> lsp.Hover | None:
+        if (names := self._names(params)) and (found := meanings.meaning(names)):
+            return lsp.Hover(answers.markdown(descriptions.page(found[1])), self._range(found[0]))
+        return None
+
+    def _definition(self, params: lsp.DefinitionParams) -> lsp.Location | None:
+        names = self._names(params)
+        span = meanings.definition(names) if names else meanings.point_definition(*self._place(params))
+        return lsp.Location(self._uri(span.source.name), self._range(span)) if span else None
+
+    def _format(self, params: lsp.DocumentFormattingParams) -> list[lsp.TextEdit] | None:
+        source = self._source(params.text_document.uri)
+        try:
+            text = source.text if is_region_file(Path(source.name)) else formatted(source)
+        except ScriptError:
+            return None
+        line_end = re.search("\r\n?|\n", self.workspace.get_text_document(params.text_document.uri).source)
+        whole = self._range(Span(source, 0, len(source.text)))
+        edit = lsp.TextEdit(whole, text.replace("\n", line_end[0] if line_end else "\n"))
+        return [] if text == source.text else [edit]
+
+    def _names(self, params: _AtPlace) -> Names | None:
+        """None in a region file."""
+        source, offset = self._place(params)
+        if is_region_file(path := Path(source.name)):
+            return None
+        files = Files()
+        files.unsaved = {each.resolve(): self._source(uri).text for each, uri in self._open().items()}
+        project = Project(source, files, self._offspring.get(path, {}))
+        return Names(project, project.outline.block_at(offset), offset)
+
+    def _place(self, params: _AtPlace) -> tuple[Source, int]:
+        source = self._source(params.text_document.uri)
+        return source, self._ruler.offset(source, params.position.line, params.position.character)
+
+    def _source(self, uri: str) -> Source:
+        path, text = _path(uri), self.workspace.get_text_document(uri).source
+        # A space in place of a byte order mark keeps the columns.
+        return Source(str(path), unify_line_ends(re.sub("^\ufeff", " ", text)), path.parent)
+
+    def _open(self) -> dict[Path, str]:
+        return {_path(each.uri): each.uri for each in self.workspace.text_documents.values()}
+
+    def _uri(self, name: str) -> str:
+        """As the editor spells it, if it is open."""
+        real = Path(name).resolve()
+        return next((uri for path, uri in self._open().items() if path.resolve() == real), real.as_uri())
+
+    @property
+    def _ruler(self) -> Ruler:
+        return Ruler(lsp.PositionEncodingKind(self.workspace.position_encoding).value)
+
+    def _range(self, span: Span) -> lsp.Range:
+        return answers.range_of(self._ruler.ends(span))
+
+
+def _path(uri: str) -> Path:
+    """A text that has no file yet stands in the server's folder."""
+    return Path(to_fs_path(uri) or quote(uri, safe="")).absolute()

@@ -1,0 +1,61 @@
+import pytest
+from click.testing import CliRunner
+
+from gaffe._cli.main import cli
+
+MESSY, TIDY = 'let a="café\nthé";#ü\nlet  b=2;', 'let a = "café\nthé";  #ü\nlet b = 2;\n'
+
+
+def fmt(*words, stdin=None):
+    return CliRunner().invoke(cli, ["fmt", *map(str, words)], input=stdin, catch_exceptions=False)
+
+
+@pytest.mark.parametrize(
+    ("encoding", "mark", "line_end"),
+    [
+        ("utf-8", "", "\n"),
+        ("utf-8", "\ufeff", "\r\n"),
+        ("utf-16-le", "\ufeff", "\r\n"),
+        ("utf-16-be", "\ufeff", "\n"),
+        ("cp1252", "", "\r"),
+    ],
+)
+def test_a_file_keeps_how_it_was_saved(tmp_path, encoding, mark, line_end):
+    path, link = tmp_path / "a.g", tmp_path / "link.g"
+    path.write_bytes((mark + MESSY.replace("\n", line_end)).encode(encoding))
+    path.chmod(0o640)
+    link.symlink_to(path)
+    result = fmt(link)
+    assert (result.exit_code, result.stdout) == (0, f"{link}\n")
+    assert path.read_bytes() == (mark + TIDY.replace("\n", line_end)).encode(encoding)
+    assert path.stat().st_mode & 0o777 == 0o640
+    assert link.is_symlink() and sorted(tmp_path.iterdir()) == [path, link]
+
+
+def test_check_names_the_files_and_changes_none(tmp_path):
+    messy, tidy = tmp_path / "messy.g", tmp_path / "tidy.g"
+    messy.write_text(MESSY, "utf-8")
+    tidy.write_text(TIDY, "utf-8")
+    result = fmt("--check", messy, tidy)
+    assert (result.exit_code, result.stdout) == (1, f"{messy}\n")
+    assert messy.read_text("utf-8") == MESSY
+    before = tidy.stat()
+    assert fmt("--check", tidy).exit_code == fmt(tidy).exit_code == 0
+    assert tidy.stat().st_ino == before.st_ino
+
+
+def test_bad_files_are_reported_and_the_others_are_done(tmp_path):
+    broken, messy = tmp_path / "broken.g", tmp_path / "messy.g"
+    broken.write_text("let  a = ;")
+    messy.write_text(MESSY, "utf-8")
+    result = fmt(broken, tmp_path / "absent.g", tmp_path, messy)
+    assert result.exit_code == 1
+    assert f"{broken}:1:10: error" in result.stderr and result.stderr.count("cannot read") == 2
+    assert (broken.read_text(), messy.read_text("utf-8")) == ("let  a = ;", TIDY)
+
+
+def test_standard_input():
+    assert fmt("-", stdin=MESSY).stdout == fmt("-", stdin=TIDY).stdout == TIDY
+    assert [fmt("--check", "-", stdin=text).exit_code for text in (MESSY, TIDY)] == [1, 0]
+    broken = fmt("-", stdin="a(")
+    assert (broken.exit_code, broken.stdout) == (1, "")
