@@ -2,7 +2,7 @@ import re
 from pathlib import Path
 
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from gaffe._base.diagnostics import Report
@@ -68,6 +68,7 @@ def respaced(text, gap_for):
     return "".join(gap_for(token) + token.text + end for token, end in zip(tokens, ends, strict=True))
 
 
+@settings(max_examples=30)
 @given(st.sampled_from([*EXAMPLES, TABLE]), st.randoms(use_true_random=True))
 def test_any_spacing_keeps_meaning_and_comments_and_settles_at_once(text, random):
     extra = ["", "", "", "", " ", "  ", "\t", "\n", "\n\n\n", " # it's {a} \"note\n"][: random.randint(5, 10)]

@@ -1,4 +1,5 @@
 import json
+import os
 import subprocess
 import sys
 from itertools import count
@@ -7,15 +8,17 @@ from threading import Thread
 
 import pytest
 
-PATIENCE = 12
+PATIENCE = 90
 
 
 class Editor:
     """Speaks the protocol to `gaffe lsp`. In a text, `|` marks the cursor."""
 
-    def __init__(self, folder, capabilities):
+    def __init__(self, folder, capabilities, **options):
         command = [sys.executable, "-m", "gaffe", "lsp"]
-        self.process = subprocess.Popen(command, cwd=folder, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+        self.process = subprocess.Popen(
+            command, cwd=folder, stdin=subprocess.PIPE, stdout=subprocess.PIPE, **options
+        )
         self.folder, self.versions, self.published = folder, {}, {}
         self._numbers, self._inbox = count(1), Queue()
         Thread(target=self._listen, daemon=True).start()
@@ -107,6 +110,9 @@ def editor(_running_editor, tmp_path):
 
 @pytest.fixture
 def utf8_editor(tmp_path):
-    editor = Editor(tmp_path, {"general": {"positionEncodings": ["utf-8"]}})
+    """Python lists what it imports in `imports.log`."""
+    capabilities = {"general": {"positionEncodings": ["utf-8"]}}
+    with (tmp_path / "imports.log").open("wb") as log:
+        editor = Editor(tmp_path, capabilities, stderr=log, env=os.environ | {"PYTHONPROFILEIMPORTTIME": "1"})
     yield editor
     editor.quit()

@@ -1,6 +1,4 @@
 import os
-import subprocess
-import sys
 
 from click.testing import CliRunner
 from support import RED, flat, save, script
@@ -30,10 +28,12 @@ def test_messages_follow_the_unsaved_text(editor):
     editor.messages(until=lambda found: not found)
 
 
-def test_columns_are_in_the_agreed_units(editor, utf8_editor):
+def test_columns_are_in_the_agreed_units_and_numba_is_not_loaded(editor, utf8_editor):
     for each, extra in ((editor, 1), (utf8_editor, 3)):
         each.type(script("nop(1s);", "#\f\u2028\r\n" + EMOJI))
         assert ends(each.messages()[0])[0] == (1, EMOJI.index("nothing") + extra)
+    imports = (utf8_editor.folder / "imports.log").read_text()
+    assert "gaffe._compiler.script" in imports and "numba" not in imports
 
 
 def test_a_library_is_checked_alone_and_through_its_users(editor):
@@ -85,7 +85,7 @@ def test_a_picture_is_loaded_again_only_when_it_changes(editor):
 
 
 def test_a_warning_from_loading_outlasts_the_next_key(editor):
-    svg = '<svg xmlns="http://www.w3.org/2000/svg" width="9" height="9"><image href="gone.png"/></svg>'
+    svg = '<svg xmlns="http://www.w3.org/2000/svg" width="9" height="9"><foreignObject/></svg>'
     (editor.folder / "a.svg").write_text(svg)
     for line in (0, 1):
         editor.type(script("nop(1s);", "\n" * line + 'sprite a("a.svg");'))
@@ -100,7 +100,8 @@ def test_an_endless_film_is_not_run(editor):
 
 
 def test_a_slow_script_holds_up_neither_requests_nor_newer_text(editor):
-    slow = script("for i in 0..400 { for j in 0..400 { move(ball, sin(i) + cos(j), random(), over: 1ms); } }")
+    slow = script("for i in 0..400 { for j in 0..400 { move(ball, SUM, 0, over: 1ms); } }")
+    slow = slow.replace("SUM", " + ".join(["sin(i * j)"] * 30))
     assert editor.ask("hover", slow.replace("move", "mo|ve"))
     editor.type(script("nop(1s);"), "other.g")
     editor.type(slow)
@@ -108,11 +109,6 @@ def test_a_slow_script_holds_up_neither_requests_nor_newer_text(editor):
     assert editor.uri("film.g") not in editor.published
     editor.type(script("oops();"))
     assert len(editor.messages()) == 1
-
-
-def test_the_server_and_its_checker_do_without_numba():
-    code = "import sys, gaffe._lsp.server, gaffe._lsp.checking; sys.exit('numba' in sys.modules)"
-    assert subprocess.run([sys.executable, "-c", code]).returncode == 0
 
 
 def test_without_the_extra_it_says_what_to_install(monkeypatch):

@@ -12,8 +12,8 @@ from pathlib import Path
 
 from gaffe._lsp.verdicts import Job, Message, Verdict
 
-# In seconds: the wait for more keys, how long a check may keep newer text waiting, and the longest check.
-_PAUSE, _PATIENCE, _LONGEST = 0.05, 4, 60
+# In seconds: the wait for more keys, how long a check may keep others waiting, and the longest check.
+_PAUSE, _PATIENCE, _LONGEST = 0.05, 3, 60
 _LONGEST_ANSWER = 1 << 28
 
 
@@ -23,6 +23,7 @@ class Checker:
     def __init__(self, job_for: Callable[[Path], Job | None], tell: Callable[[Path, Verdict], None]) -> None:
         self._job_for, self._tell = job_for, tell
         self._waiting: list[Path] = []
+        self._overtaken: list[Path] = []  # slow ones, which get their turn when nothing else waits
         self._asked = asyncio.Event()
         self._task: asyncio.Task[None] | None = None
         self._process: Process | None = None
@@ -30,6 +31,7 @@ class Checker:
     def ask(self, paths: list[Path]) -> None:
         """These go first, in this order."""
         self._waiting = list(dict.fromkeys([*paths, *self._waiting]))
+        self._overtaken = [path for path in self._overtaken if path not in paths]
         self._asked.set()
         self._task = self._task or asyncio.create_task(self._work())
 
@@ -37,10 +39,11 @@ class Checker:
         try:
             while await self._asked.wait():
                 await asyncio.sleep(_PAUSE)
-                while self._waiting:
-                    self._asked.clear()
-                    await self._check(self._waiting.pop(0))
-                self._asked.clear()
+                while queue := self._waiting or self._overtaken:
+                    path = queue.pop(0)
+                    if not self._waiting:
+                        self._asked.clear()
+                    await self._check(path)
         finally:
             await self._stop()
 
@@ -62,7 +65,7 @@ class Checker:
         answer.cancel()
         await self._stop()
         if is_overtaken:
-            self._waiting = list(dict.fromkeys([*self._waiting, path]))
+            self._overtaken += [path] * (path not in self._waiting)
         else:
             text = f"{cause}\nhint: run `gaffe check` on it"
             message = Message(file=str(path), ends=((0, 0), (0, 0)), severity="warning", text=text)

@@ -41,7 +41,7 @@ class Server(LanguageServer):
         self._route(lsp.TEXT_DOCUMENT_DID_OPEN, self._changed)
         self._route(lsp.TEXT_DOCUMENT_DID_CHANGE, self._changed)
         self._route(lsp.TEXT_DOCUMENT_DID_CLOSE, self._closed)
-        self._route(lsp.TEXT_DOCUMENT_DID_SAVE, lambda _: self._checker.ask(list(self._open())))
+        self._route(lsp.TEXT_DOCUMENT_DID_SAVE, self._saved)
         self._route(lsp.TEXT_DOCUMENT_COMPLETION, self._complete, lsp.CompletionOptions(["."]))
         self._route(
             lsp.TEXT_DOCUMENT_SIGNATURE_HELP, self._signature, lsp.SignatureHelpOptions(["(", ",", ":"])
@@ -59,6 +59,9 @@ class Server(LanguageServer):
         real, known = str(path.resolve()), self._verdicts
         users = [each for each in self._open() if each not in known or real in known[each]["inputs"]]
         self._checker.ask([path, *users])
+
+    def _saved(self, params: lsp.DidSaveTextDocumentParams) -> None:
+        self._checker.ask([_path(params.text_document.uri), *self._open()])
 
     def _closed(self, params: lsp.DidCloseTextDocumentParams) -> None:
         for kept in (self._verdicts, self._offspring):
