@@ -82,6 +82,10 @@ def _default(parameter: Parameter) -> str:
 
 
 def _comment_above(symbol: Symbol) -> str:
-    *above, before = symbol.wording.source.text[: symbol.wording.start].split("\n")
-    lines = takewhile(lambda line: line.startswith("#"), map(str.strip, reversed(above)))
-    return "" if before.strip() else " ".join(line.lstrip("# ") for line in reversed(list(lines)))
+    source = symbol.wording.source
+    number, column = source.locate(symbol.wording.start)
+    if source.line(number)[: column - 1].strip():
+        return ""
+    above = (source.line(each).strip() for each in range(number - 1, 0, -1))
+    comment = list(takewhile(lambda line: line.startswith("#"), above))
+    return " ".join(line.lstrip("# ") for line in reversed(comment))

@@ -134,7 +134,7 @@ class Names:
 
     def _actor_of(self, node: Symbol) -> Symbol | None:
         blocks = list(node.block.chain())
-        around = [each for block in blocks for each in block.symbols] + self.project.imported(blocks[-1])
+        around = [each for block in blocks for each in block.actors] + self.project.imported(blocks[-1])
         return named(node.word, (each for each in around if each.role == "actor"))
 
     def _below(self, top: Block) -> Iterator[Symbol]:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import takewhile
 
 from gaffe._base.source import Source, Span
@@ -32,6 +33,10 @@ class Block:
         while block is not None:
             yield block
             block = block.parent
+
+    @cached_property
+    def actors(self) -> list[Symbol]:
+        return [each for each in self.symbols if each.role == "actor"]
 
     @property
     def host(self) -> Block:

@@ -26,9 +26,15 @@ class Project:
     def __init__(self, source: Source, files: Files, offspring: Offspring) -> None:
         self.outline, self.offspring, self._files = Outline(source), offspring, files
         self._outlines = {Path(source.name).resolve(): self.outline}
+        self._imported: dict[Block, list[Symbol]] = {}
 
     def imported(self, top: Block) -> list[Symbol]:
         """What the file with this top block takes in, the last import first."""
+        if top not in self._imported:
+            self._imported[top] = self._follow_imports(top)
+        return self._imported[top]
+
+    def _follow_imports(self, top: Block) -> list[Symbol]:
         outlines = [next(each for each in self._outlines.values() if each.top is top)]
         waiting = [(outlines[0], name) for name in outlines[0].imports]
         while waiting:
