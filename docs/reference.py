@@ -3,17 +3,24 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
-from fractions import Fraction
 from pathlib import Path
 
-from gaffe._base.color import Color
 from gaffe._library import catalog, timing
+from gaffe._library.defaults import default_text
 from gaffe._library.placement import COMMON
 from gaffe._library.sets import SCENE
 from gaffe._library.settings import SETTINGS
-from gaffe._library.sorts import text_of
 from gaffe._score import types
-from gaffe._score.declarations import REQUIRED, Builtin, EventKind, Function, NodeKind, Operation, Pace, Parameter
+from gaffe._score.declarations import (
+    REQUIRED,
+    Builtin,
+    EventKind,
+    Function,
+    NodeKind,
+    Operation,
+    Pace,
+    Parameter,
+)
 
 PAGE = Path(__file__).with_suffix(".md")
 STOCK = """scenery = "park.svg";
@@ -41,7 +48,11 @@ def example_lines(builtin: Builtin) -> str:
         return f"move(ball, 200, 0, over: 1s, ease: {text});"
     if builtin.result == types.TRANSITION:
         return f'scene next(background: "navy", enter: {text}) {{ nop(1s); }}'
-    return f"circle c(40, at: (160, 90), fill: {text});" if builtin.result == types.GRADIENT else f"text t(str({text}));"
+    return (
+        f"circle c(40, at: (160, 90), fill: {text});"
+        if builtin.result == types.GRADIENT
+        else f"text t(str({text}));"
+    )
 
 
 def example_script(builtin: Builtin) -> str:
@@ -55,19 +66,15 @@ def example_script(builtin: Builtin) -> str:
 
 
 def _default(parameter: Parameter) -> str:
-    value = parameter.default
-    if parameter.read_only:
-        return "read-only"
-    if value is REQUIRED or value is None:
-        return ""
-    if isinstance(value, Color):
-        return f'`"{value.css if value.alpha else "none"}"`'
-    unit = "s" * (isinstance(value, Fraction) and parameter.sort.types[0] == types.TIME)
-    return f"`{value.__name__ if callable(value) else text_of(value)}{unit}`"
+    text = default_text(parameter)
+    return "read-only" if parameter.read_only else text and f"`{text}`"
 
 
 def _table(parameters: Iterable[Parameter], heading: str = "argument") -> Iterator[str]:
-    rows = [f"| `{each.name}` | {each.sort.description} | {_default(each)} | {each.meaning} |" for each in parameters]
+    rows = [
+        f"| `{each.name}` | {each.sort.description} | {_default(each)} | {each.meaning} |"
+        for each in parameters
+    ]
     yield from [f"| {heading} | takes | default | meaning |", "|---|---|---|---|", *rows, ""] if rows else []
 
 
@@ -94,7 +101,9 @@ def _entries(builtins: Iterable[Builtin]) -> Iterator[str]:
 def _rows(builtins: Iterable[Builtin], heading: str, bare: bool = False) -> Iterator[str]:
     yield from [f"| {heading} | meaning | example |", "|---|---|---|"]
     for each in builtins:
-        notes = "".join(f" `{part.name}`: {part.meaning}." for part in each.parameters if part.meaning and not bare)
+        notes = "".join(
+            f" `{part.name}`: {part.meaning}." for part in each.parameters if part.meaning and not bare
+        )
         yield f"| `{each.name if bare else _signature(each)}` | {each.summary}{notes} | `{each.example}` |"
     yield ""
 
@@ -104,7 +113,7 @@ def page() -> str:
     lines = [
         "# Reference",
         "",
-        "Every built-in name. `python docs/reference.py` writes this page from the declarations in the source.",
+        "Every built-in name. `python docs/reference.py` writes this page from the source.",
         "[Timed scripts](timed.md) explains how they fit together. In a signature, `name:` may be left out.",
         "Each example runs as a test, in this script, beside the files of [stock](stock):",
         "",
@@ -133,7 +142,10 @@ def page() -> str:
     sections = {"Eases": types.EASE, "Transitions": types.TRANSITION, "Gradients": types.GRADIENT}
     for title, result in sections.items():
         lines += [f"## {title}", *_rows((each for each in functions if each.result == result), "name")]
-    lines += ["## Functions", *_rows((each for each in functions if each.result not in sections.values()), "name")]
+    lines += [
+        "## Functions",
+        *_rows((each for each in functions if each.result not in sections.values()), "name"),
+    ]
     return "\n".join(lines)
 
 

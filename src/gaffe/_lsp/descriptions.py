@@ -2,16 +2,13 @@
 
 from __future__ import annotations
 
-from fractions import Fraction
 from itertools import takewhile
 
-from gaffe._base.color import Color
 from gaffe._base.regions import Region
+from gaffe._library.defaults import default_text
 from gaffe._library.placement import COMMON
-from gaffe._library.sorts import text_of
 from gaffe._lsp.names import Argument, Thing, parameters_of
 from gaffe._lsp.outline import Symbol
-from gaffe._score import types
 from gaffe._score.declarations import REQUIRED, Builtin, NodeKind, Parameter
 
 _LONGEST_LINE = 200
@@ -70,15 +67,8 @@ def _code(text: str) -> str:
 
 
 def _default(parameter: Parameter) -> str:
-    value = parameter.default
-    if parameter.read_only or value is REQUIRED or value is None:
-        return "read-only" * parameter.read_only
-    if isinstance(value, Color):
-        text = f'"{value.css if value.alpha else "none"}"'
-    else:
-        is_time = isinstance(value, Fraction) and parameter.sort.types[0] == types.TIME
-        text = value.__name__ if callable(value) else text_of(value) + "s" * is_time
-    return f"`{text}` by default" if text else ""
+    text = default_text(parameter)
+    return "read-only" if parameter.read_only else text and f"`{text}` by default"
 
 
 def _comment_above(symbol: Symbol) -> str:

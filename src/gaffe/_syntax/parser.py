@@ -40,7 +40,7 @@ class _Rules(local):
 
 
 @cache
-def _grammar() -> tuple[Lark, _Rules]:
+def grammar() -> tuple[Lark, _Rules]:
     text, rules, folder = Path(__file__).with_name("gaffe.lark").read_text(), _Rules(), cache_folder()
     # Building the tables takes longer than checking a script. lark tells a stale or damaged file by itself.
     with suppress(OSError):
@@ -64,7 +64,7 @@ def parse_expression(source: Source) -> tree.Expression:
 
 class _Reader:
     def __init__(self, source: Source, report: Report, start: str) -> None:
-        lark, rules = _grammar()
+        lark, rules = grammar()
         rules.builder = Builder(source, self._complain)
         self._source, self._report, self._recovers = source, report, start == "script"
         self._parser = lark.parse_interactive(start=start)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from typing import NamedTuple
 
-from gaffe._syntax.parser import _grammar
+from gaffe._syntax.parser import grammar
 
 COMMENT = "COMMENT"
 OPENERS, CLOSERS = ("(", "[", "{"), (")", "]", "}")
@@ -41,7 +41,7 @@ def tokens_of(text: str) -> list[Token]:
         for comment in _COMMENT.finditer(text, tokens[-1].end if tokens else 0, until):
             add(COMMENT, comment[0], comment.start())
 
-    for token in _grammar()[0].lex(text):
+    for token in grammar()[0].lex(text):
         add_comments(token.start_pos or 0)
         add(token.type, str(token), token.start_pos or 0)
     add_comments(len(text))

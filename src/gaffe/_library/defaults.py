@@ -1,0 +1,21 @@
+"""A parameter's default as a script would write it, for the reference page and for editors."""
+
+from __future__ import annotations
+
+from fractions import Fraction
+
+from gaffe._base.color import Color
+from gaffe._library.sorts import text_of
+from gaffe._score import types
+from gaffe._score.declarations import REQUIRED, Parameter
+
+
+def default_text(parameter: Parameter) -> str:
+    """Empty where there is no fixed default."""
+    value = parameter.default
+    if value is REQUIRED or value is None:
+        return ""
+    if isinstance(value, Color):
+        return f'"{value.css if value.alpha else "none"}"'
+    is_time = isinstance(value, Fraction) and parameter.sort.types[0] == types.TIME
+    return str(value.__name__) if callable(value) else text_of(value) + "s" * is_time
