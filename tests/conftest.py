@@ -1,7 +1,11 @@
+import os
 from pathlib import Path
 
 import pytest
 from hypothesis import settings
+
+# The user's segments are neither read nor added to. The kernels beside them are still shared.
+os.environ["GAFFE_CACHE_MB"] = "0"
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("seeded")

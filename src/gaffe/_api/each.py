@@ -4,27 +4,31 @@ from __future__ import annotations
 
 import unicodedata
 from collections import deque
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import islice
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from gaffe._api.casting import Casting
+from gaffe._api.consignments import Consignor, TracedFiles
 from gaffe._api.naming import Template
 from gaffe._api.orders import order_for
 from gaffe._api.production import Production, produce
 from gaffe._api.rendering import Options
 from gaffe._api.table import Row, folded, read_table
 from gaffe._base.diagnostics import Diagnostic, Fault, Report, ScriptError, WrongCall
-from gaffe._base.files import Files
 from gaffe._base.source import Source, Span
 from gaffe._output.destinations import destination
-from gaffe._render.job import Listener
+from gaffe._render.job import ClusterLost, Listener
 from gaffe._stage.events import Log
 from gaffe._syntax import tree
 from gaffe._syntax.parser import parse_script
+
+if TYPE_CHECKING:
+    from gaffe._render.cluster import Cluster
 
 _WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods", ".numbers")
 _TOTALS = ("total", "totals", "grandtotal", "sum")
@@ -46,7 +50,7 @@ class Series:
     def __init__(
         self,
         script: Source,
-        files: Files,
+        files: TracedFiles,
         params: Mapping[str, str],
         table: Path,
         template: Template | None,
@@ -58,6 +62,7 @@ class Series:
         self._loaded_lately: deque[list[object]] = deque()
         self._writer_of: dict[str, int] = {}
         pilot = produce(script, files, params, self._loaded)
+        self._read_by_default, self._in_cells = set(files.read), set[Path]()
         self._definitions = _params_of(script)
         defaults = pilot.compiled.params
         named, report = template.columns if template else [], Report()
@@ -77,22 +82,42 @@ class Series:
     def __len__(self) -> int:
         return len(self._table.rows)
 
-    def render(self, options: Options, listener: Listener) -> Iterator[Outcome]:
-        """A bad row does not stop the others."""
+    def render(
+        self, options: Options, listener: Listener, cluster: Cluster | None = None
+    ) -> Iterator[Outcome]:
+        """A bad row does not stop the others. A cluster's workers get whole rows."""
         self._find_inputs()
+        consignor = cluster and Consignor(cluster, self._script, self._log, options)
+        under_way: deque[tuple[Row, Callable[[], Outcome]]] = deque()
         for row in self._table.rows:
             try:
-                yield self._render(row, options, listener)
-            except Fault as fault:
-                yield Outcome([], [_of_row(row, fault.diagnostic(row.span))])
-            except ScriptError as error:
-                yield Outcome([], [self._blame(row, each) for each in error.diagnostics])
+                under_way.append((row, self._start(row, options, listener, consignor)))
+            except (Fault, ScriptError) as failure:
+                under_way.append((row, partial(self._failed, row, failure)))
+            while len(under_way) > (2 * cluster.width if cluster else 0):
+                yield self._finish(*under_way.popleft())
+        while under_way:
+            yield self._finish(*under_way.popleft())
+
+    def _finish(self, row: Row, finish: Callable[[], Outcome]) -> Outcome:
+        try:
+            return finish()
+        except (Fault, ScriptError) as failure:
+            return self._failed(row, failure)
+
+    def _failed(self, row: Row, failure: Fault | ScriptError) -> Outcome:
+        if isinstance(failure, ClusterLost):
+            raise failure
+        if isinstance(failure, Fault):
+            return Outcome([], [_of_row(row, failure.diagnostic(row.span))])
+        return Outcome([], [self._blame(row, each) for each in failure.diagnostics])
 
     def _find_inputs(self) -> None:
         """No row may overwrite what a later one reads, even one that turns out to be bad."""
         for row in self._table.rows:
             try:
                 self._produce(row)
+                self._in_cells |= {(self._script.folder / cell.text).absolute() for cell in row.cells}
             except (Fault, ScriptError):
                 for cell in row.cells:
                     with suppress(Fault):
@@ -100,7 +125,11 @@ class Series:
                             self._files.find(cell.text, self._script.folder, lambda _: None)
                         )
 
-    def _render(self, row: Row, options: Options, listener: Listener) -> Outcome:
+    def _start(
+        self, row: Row, options: Options, listener: Listener, consignor: Consignor | None
+    ) -> Callable[[], Outcome]:
+        """Gives the function that writes the row's film."""
+        self._files.reached.clear()
         production = self._produce(row)
         target = self._template.target(self._casting.names(row)) if self._template else None
         order = order_for(production, target, options)
@@ -113,15 +142,33 @@ class Series:
                 message = f"`{path}` is also the output of row {self._writer_of[place]}"
                 raise Fault(message, "put a `{column}` that tells them apart into `-o`")
         self._writer_of.update(dict.fromkeys(places, row.number))
-        written = order.write(listener)
-        return Outcome(written, [*self._doubts(row), *production.report.diagnostics])
+        collect = consignor and consignor.send(order, self._params_for(row), self._needed(), listener)
+
+        def finish() -> Outcome:
+            if collect is None:
+                order.write(listener)
+            from_afar = collect() if collect else []
+            return Outcome(order.ends, [*self._doubts(row), *production.report.diagnostics, *from_afar])
+
+        return finish
+
+    def _needed(self) -> set[Path]:
+        """By the row last compiled: all that any row reads, but for the files that other rows' cells name.
+
+        What it reaches is not enough, since a file that another names is reached only when that is loaded.
+        """
+        files = self._files
+        return files.read - (self._in_cells - self._read_by_default - files.reached)
+
+    def _params_for(self, row: Row) -> dict[str, str]:
+        return {**self._params, **self._casting.params(row)}
 
     def _produce(self, row: Row) -> Production:
         self._table.check(row)
         if len(self._loaded_lately) > _ROWS_KEPT_LOADED:
             for key in self._loaded_lately.popleft():
                 del self._loaded[key]
-        params, known = {**self._params, **self._casting.params(row)}, len(self._loaded)
+        params, known = self._params_for(row), len(self._loaded)
         try:
             return produce(self._script, self._files, params, self._loaded, self._log)
         finally:

@@ -95,6 +95,7 @@ class Film:
         crf: int = 20,
         preset: str = "veryfast",
         atlas: bool = False,
+        cache: bool = True,
     ) -> None:
         """Writes what `gaffe render -o path` would. `start` and `end` are `--from` and `--to`, in seconds.
 
@@ -115,6 +116,7 @@ class Film:
                 crf,
                 preset,
                 atlas,
+                cache,
             )
             target = None if path is None else rendering.target_of(Path(path), options)
             order_for(self._production, target, options).write(_Logging())

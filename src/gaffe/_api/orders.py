@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from gaffe._api.production import Production
 from gaffe._api.rendering import Options, duration_of, film_job, still_job, target_of, time_in_film
@@ -16,6 +17,9 @@ from gaffe._counted.listings import shot_lines
 from gaffe._counted.reel import CountedReel
 from gaffe._output.target import Sequence, Still, Target, captions_path, paths_of
 from gaffe._render.job import Job, Listener
+
+if TYPE_CHECKING:
+    from gaffe._render.cluster import Cluster
 
 
 @dataclass(frozen=True)
@@ -32,18 +36,29 @@ class Order:
     def paths(self) -> list[Path]:
         return [*paths_of(self.target, self.job.frames), *self.extras]
 
-    def write(self, listener: Listener) -> list[Path]:
-        """Gives the film's file, or the first and last of a sequence."""
-        from gaffe._render.film import render
+    @property
+    def ends(self) -> list[Path]:
+        """The film's file, or the first and last of a sequence."""
+        target, frames = self.target, self.job.frames
+        if isinstance(target, Sequence):
+            return list(dict.fromkeys([target.path(frames[0]), target.path(frames[-1])]))
+        return [target.path]
 
-        job, target = self.job, self.target
+    def write(self, listener: Listener, cluster: Cluster | None = None) -> list[Path]:
+        """Gives `ends`. Only an MP4 can be spread over a cluster."""
+        job, samples = self.job, self.sound.samples
+        with job.stopwatch.phase("starting"):
+            from gaffe._render.film import render
+
+        if cluster:
+            from gaffe._render.shipping import Workers
+
+            job = replace(job, crew=Workers(cluster))
         for notice in self.sound.notices:
             listener.notice(notice)
-        inputs = self.production.files.inputs
-        render(job, target, inputs=inputs, listener=listener, extras=self.extras, sound=self.sound.samples)
-        if isinstance(target, Sequence):
-            return list(dict.fromkeys([target.path(job.frames[0]), target.path(job.frames[-1])]))
-        return [target.path]
+        inputs, sound = self.production.files.inputs, samples and job.stopwatch.timed("sound", samples)
+        render(job, self.target, inputs=inputs, listener=listener, extras=self.extras, sound=sound)
+        return self.ends
 
 
 def order_for(production: Production, target: Target | None, options: Options) -> Order:
@@ -64,7 +79,8 @@ def order_for(production: Production, target: Target | None, options: Options) -
         )
     target = target or target_of(f"{prefix or 'film'}.mp4", options)
     start, end = job.time(job.frames.start), job.time(job.frames.stop)
-    sound = soundtrack(production, start, end, duration_of(production, options))
+    with job.stopwatch.phase("sound"):
+        sound = soundtrack(production, start, end, duration_of(production, options))
     if sound.captions:
         extras[captions_path(target)] = sound.captions
     return Order(production, job, target, extras, sound)

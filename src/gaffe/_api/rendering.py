@@ -11,6 +11,7 @@ from gaffe._api.production import Production
 from gaffe._base import limits
 from gaffe._base.diagnostics import Fault, ScriptError, WrongCall, listing
 from gaffe._base.times import When, frame_count, frame_rate, seconds_text
+from gaffe._counted.reel import CountedReel
 from gaffe._layup.excerpt import Excerpt
 from gaffe._layup.reel import Lens
 from gaffe._output.target import PRESETS, Atlas, Still, Target, check_transparent, ending_of, parse_target
@@ -34,6 +35,7 @@ class Options:
     crf: int = 20
     preset: str = "veryfast"
     atlas: bool = False
+    cache: bool = True
 
     def __post_init__(self) -> None:
         ranges = {"motion blur": (self.motion_blur, 1, _MOST_SUB_FRAMES), "crf": (self.crf, 0, 51)}
@@ -93,7 +95,7 @@ def still_job(production: Production, options: Options, time: Fraction) -> Job:
         )
     reel = Excerpt(production.reel, duration_of(production, options) or time + 1)
     lens = Lens((size[0], size[1]), options.transparent)
-    settings = options.motion_blur, options.jobs, options.crf, options.preset
+    settings = options.motion_blur, options.jobs, options.crf, options.preset, options.cache
     return Job(reel, lens, _rate(production, options), range(1, 2), time, *settings)
 
 
@@ -125,7 +127,12 @@ def film_job(production: Production, options: Options) -> Job:
             "no frame lies between `--from` and `--to`", f"the film lasts {seconds_text(duration)}"
         )
     speed = job.fps / fps
-    return replace(job, reel=Excerpt(production.reel, duration / speed, speed=speed), frames=frames)
+    if isinstance(production.reel, CountedReel):
+        return replace(job, reel=Excerpt(production.reel, duration / speed, speed=speed), frames=frames)
+    from gaffe._stage.take import Take
+
+    take = Take(production.reel)
+    return replace(job, reel=Excerpt(take, duration), frames=frames, scene_shown=take.scene_shown)
 
 
 def target_of(path: str | Path, options: Options) -> Target:

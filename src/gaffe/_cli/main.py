@@ -13,7 +13,7 @@ from typing import Any
 import click
 
 from gaffe._base.diagnostics import Fault, ScriptError, WrongCall, suggest
-from gaffe._cli import editing, inspecting, lips, making, play, terminal
+from gaffe._cli import caching, editing, inspecting, lips, making, play, terminal
 
 _OWN_OPTIONS = ("--help", "-h", "--version")
 
@@ -63,6 +63,7 @@ class _Commands(click.Group):
         lips.lips,
         editing.fmt,
         editing.lsp,
+        caching.cache,
     ],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )

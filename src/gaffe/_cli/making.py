@@ -4,21 +4,27 @@ from __future__ import annotations
 
 import shlex
 import sys
-from contextlib import closing
+import time
+from collections.abc import Callable
+from contextlib import AbstractContextManager, ExitStack, closing
+from functools import cache
+from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
-from gaffe._base.diagnostics import WrongCall, printable
-from gaffe._base.files import Files
+from gaffe._base.diagnostics import Fault, WrongCall, printable
 from gaffe._base.times import When
 from gaffe._cli import options
 from gaffe._cli.terminal import Onlooker, say, show
-from gaffe._output.target import PICTURE_ENDINGS
+from gaffe._output.target import PICTURE_ENDINGS, Target, ending_of
 
 if TYPE_CHECKING:
+    from gaffe._api.orders import Order
+    from gaffe._api.production import Production
     from gaffe._api.rendering import Options
+    from gaffe._render.cluster import Cluster
 
 _Params = tuple[tuple[str, str], ...]
 
@@ -48,35 +54,111 @@ _Params = tuple[tuple[str, str], ...]
 @click.option("--preset", default="veryfast", metavar="NAME", help="x264's preset; veryfast by default.")
 @options.input_log
 @options.jobs
+@click.option("--no-cache", is_flag=True, help="Neither reuses nor keeps the segments of an MP4.")
+@click.option(
+    "--cluster", "address", metavar="ADDRESS", help="Renders on a Dask scheduler's workers, or `local`."
+)
+@click.option("--watch", is_flag=True, help="Renders again whenever one of the film's files changes.")
+@click.option("--profile", is_flag=True, help="Shows the time by phase, and the costliest nodes.")
 def render(
-    script: str | None, output: str | None, table: str | None, params: _Params, log: str | None, **chosen: Any
+    script: str | None,
+    output: str | None,
+    table: str | None,
+    params: _Params,
+    log: str | None,
+    no_cache: bool,
+    address: str | None,
+    watch: bool,
+    profile: bool,
+    **chosen: Any,
 ) -> None:
     """Renders SCRIPT, or standard input.
 
     With no -o, a counted script writes PPM frames and a .lst, and a timed one an MP4, named by its prefix.
     """
     from gaffe._api import rendering
+
+    settings = rendering.Options(**chosen, cache=not no_cache)
+    if watch and script in (None, "-"):
+        raise WrongCall("`--watch` cannot watch standard input", "name the script's file")
+    if profile and (table is not None or address is not None):
+        hint = "leave out `--each` and `--cluster`; `--set` gives a row's values"
+        raise WrongCall("`--profile` times one film on this machine", hint)
+    target = None if output is None or table is not None else rendering.target_of(output, settings)
+    with ExitStack() as stack:
+        # A cluster takes seconds to start, so it waits until the script has compiled.
+        cluster = cache(lambda: None if address is None else stack.enter_context(_joined(address, settings)))
+
+        def once(read: set[Path]) -> bool:
+            if table is not None:
+                return _render_each(script, output, Path(table), params, log, settings, cluster, read)
+            started = time.thread_time(), time.process_time()
+            with options.opened(script, params, log) as production, closing(Onlooker()) as onlooker:
+                read |= production.files.inputs
+                order = _order(production, target, settings, started[0], is_spread=address is not None)
+                written = order.write(onlooker, cluster())
+            _print_written(written)
+            if profile:
+                _print_profile(order, time.process_time() - started[1])
+            return True
+
+        if watch:
+            from gaffe._cli import watching
+
+            watching.watch(once, [Path(name) for name in (script, table, log) if name])
+        if not once(set()):
+            sys.exit(1)
+
+
+def _order(
+    production: Production, target: Target | None, settings: Options, started: float, is_spread: bool
+) -> Order:
     from gaffe._api.orders import order_for
 
-    settings = rendering.Options(**chosen)
-    if table is not None:
-        sys.exit(_render_each(script, output, Path(table), params, log, settings))
-    target = None if output is None else rendering.target_of(output, settings)
-    with options.opened(script, params, log) as production, closing(Onlooker()) as onlooker:
-        written = order_for(production, target, settings).write(onlooker)
-    _print_written(written)
+    order = order_for(production, target, settings)
+    seconds = order.job.stopwatch.seconds
+    seconds["compiling"] = time.thread_time() - started - seconds["sound"]
+    if is_spread and ending_of(order.target) != ".mp4":
+        hint = "write an `.mp4`, or leave `--cluster` out; with `--each`, any format will do"
+        raise WrongCall(f"a cluster cannot share the work on one `{ending_of(order.target)}` film", hint)
+    return order
+
+
+def _print_profile(order: Order, cpu_seconds: float) -> None:
+    from gaffe._api.profiling import profile_lines
+
+    for line in profile_lines(order, cpu_seconds):
+        click.echo(printable(line), err=True)
+
+
+def _joined(address: str, settings: Options) -> AbstractContextManager[Cluster]:
+    if not address.strip():
+        raise WrongCall("`--cluster` names no scheduler", "give its address, or `local`")
+    if find_spec("distributed") is None:
+        raise Fault("`--cluster` needs Dask", "install it: `pip install 'gaffe-anim[cluster]'`")
+    from gaffe._render.cluster import connected
+
+    return connected(address.strip(), settings.jobs, Onlooker())
 
 
 def _render_each(
-    script: str | None, output: str | None, table: Path, params: _Params, log: str | None, settings: Options
-) -> int:
-    """Gives the exit status."""
+    script: str | None,
+    output: str | None,
+    table: Path,
+    params: _Params,
+    log: str | None,
+    settings: Options,
+    cluster: Callable[[], Cluster | None],
+    read: set[Path],
+) -> bool:
+    """Whether every row has its film. The files that they are made from are added to `read`."""
+    from gaffe._api.consignments import TracedFiles
     from gaffe._api.each import Series
     from gaffe._api.input_logs import load_log
     from gaffe._api.naming import Template
     from gaffe._api.production import read_script
 
-    template, files = None if output is None else Template.parse(output, settings), Files()
+    template, files = None if output is None else Template.parse(output, settings), TracedFiles()
     source = read_script(None if script is None or script == "-" else Path(script), files)
     series = Series(
         source, files, dict(params), table, template, () if log is None else load_log(Path(log), files)
@@ -84,7 +166,7 @@ def _render_each(
     show(series.warnings)
     bad, shown = 0, set[str]()
     with closing(_OnceOnlooker()) as onlooker:
-        for outcome in series.render(settings, onlooker):
+        for outcome in series.render(settings, onlooker, cluster()):
             onlooker.close()
             show(each for each in outcome.diagnostics if str(each) not in shown)
             shown.update(map(str, outcome.diagnostics))
@@ -93,7 +175,8 @@ def _render_each(
             bad += not outcome.written
     if bad:
         say("note", f"no film was written for {bad} of the table's {len(series)} rows")
-    return int(bad > 0)
+    read |= files.inputs
+    return not bad
 
 
 class _OnceOnlooker(Onlooker):

@@ -5,8 +5,12 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import Literal
 
-# From six threads x264 splits its look-ahead too, which pays even on two cores. Each thread holds frames.
-_FEWEST_X264_THREADS, _MOST_THREADS = 6, 16
+# From six threads x264 splits its look-ahead too, which pays even on two cores. Its bytes depend on
+# its threads, so every machine uses as many.
+_X264_THREADS = 6
+# Segments get equal headers, and equal bytes on any processor.
+_X264_JOINABLE = "stitchable=1:cpu-independent=1"
+_MOST_THREADS = 16
 # VP9's scale runs to 63, and looks like x264's at about this many steps higher.
 _VP9_CRF_STEP = 8
 
@@ -28,9 +32,8 @@ class Encoding:
 def encoding_for(ending: str, *, alpha: bool, crf: int, preset: str, cores: int) -> Encoding:
     if ending == ".mp4":
         # PyAV's default, slices, makes the caller wait for each frame; whole frames encode while we draw.
-        threads = min(max(_FEWEST_X264_THREADS, cores * 3 // 2), _MOST_THREADS)
-        options = {"crf": str(crf), "preset": preset}
-        return Encoding("mp4", "libx264", "yuv420p", options, "FRAME", threads, "aac", {"b": "192k"})
+        options = {"crf": str(crf), "preset": preset, "x264-params": _X264_JOINABLE}
+        return Encoding("mp4", "libx264", "yuv420p", options, "FRAME", _X264_THREADS, "aac", {"b": "192k"})
     threads, yuv = min(cores, _MOST_THREADS), "yuva" if alpha else "yuv"
     if ending == ".webm":
         options = {"crf": str(crf + _VP9_CRF_STEP), "b": "0", "cpu-used": "5", "row-mt": "1"}

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 import struct
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from fractions import Fraction
 from pathlib import Path
@@ -32,19 +32,35 @@ def even_size(size: tuple[int, int]) -> tuple[int, int]:
     return width + width % 2, height + height % 2
 
 
+def stream_rate(fps: Fraction) -> Fraction:
+    return max(fps.limit_denominator(_FINEST_RATE), Fraction(1, _FINEST_RATE))
+
+
+def encoded(frames: Iterable[av.VideoFrame], stream: av.VideoStream) -> Iterator[list[av.Packet[Any]]]:
+    """The packets that come out as each frame goes in; with the last frame, all the rest."""
+    packets = None
+    for index, frame in enumerate(frames):
+        if packets is not None:
+            yield packets
+        frame.pts, frame.time_base = index, stream.codec_context.time_base
+        packets = stream.encode(frame)
+    yield [*(packets or ()), *stream.encode(None)]
+
+
 def write_movie(
     file: BinaryIO,
-    frames: Iterable[av.VideoFrame],
+    picture: Callable[[av.VideoStream], Iterable[list[av.Packet[Any]]]],
     size: tuple[int, int],
     fps: Fraction,
     encoding: Encoding,
     sound: Iterable[Samples] | None,
 ) -> None:
-    """Settings that the encoder refuses fail before a frame is asked for.
+    """`picture` gives the stream's packets, in one list for each frame.
 
+    Settings that the encoder refuses fail before it is called.
     `file` has an absolute name, by which FFmpeg reads it back to move the index to the front.
     """
-    rate = max(fps.limit_denominator(_FINEST_RATE), Fraction(1, _FINEST_RATE))
+    rate = stream_rate(fps)
     options = _container_options(encoding.container, rate, has_sound=sound is not None)
     outlet = Outlet(file)
     container = av.open(outlet, "w", format=encoding.container, container_options=options)
@@ -62,13 +78,11 @@ def write_movie(
         )
         with outlet.in_use():
             _start(container, size)
-        for frame in frames:
-            frame.pts, frame.time_base = count, 1 / rate
+        for packets in picture(video):
             count += 1
-            mux(video.encode(frame))
+            mux(packets)
             if audio:
                 mux(audio.until(count / rate))
-        mux(video.encode(None))
         if audio:
             mux(audio.rest())
     except BaseException:
@@ -104,7 +118,11 @@ def _add_video(
 ) -> av.VideoStream:
     stream = container.add_stream(encoding.video, rate, encoding.video_options)
     assert isinstance(stream, av.VideoStream)
-    codec = stream.codec_context
+    set_up(stream.codec_context, size, encoding)
+    return stream
+
+
+def set_up(codec: av.VideoCodecContext, size: tuple[int, int], encoding: Encoding) -> None:
     codec.width, codec.height = size
     codec.pix_fmt = encoding.pixel_format
     codec.color_range = ColorRange.MPEG
@@ -113,7 +131,6 @@ def _add_video(
     codec.color_trc = ColorTrc.BT709
     codec.thread_type = encoding.thread_type
     codec.thread_count = encoding.threads
-    return stream
 
 
 def _start(container: OutputContainer, size: tuple[int, int]) -> None:

@@ -51,7 +51,9 @@ def render(
     check_destinations(chain(paths_of(target, job.frames), extras), inputs)
     if sound is not None and not isinstance(target, Movie):
         listener.notice(f"a `{ending_of(target)}` file has no sound; {listing(MOVIE_ENDINGS)} would keep it")
-    load_kernels(listener)
+    if not job.crew:
+        with job.stopwatch.phase("starting"):
+            load_kernels(listener)
     with Staging() as staging:
         match target:
             case Movie(path):
@@ -68,11 +70,14 @@ def render(
                 _render_atlas(job, target, staging, listener)
             case _:
                 _render_pictures(job, target, staging, listener)
-        for path, lines in extras.items():
-            with staging.create(path) as file:
-                file.writelines(line.removesuffix("\n").encode(errors="replace") + b"\n" for line in lines)
-    if isinstance(target, Sequence):
-        _warn_of_older(older_frames(target, job.frames), listener)
+        write_lines(extras, staging)
+    warn_of_older(target, job.frames, listener)
+
+
+def write_lines(extras: Mapping[Path, Iterable[str]], staging: Staging) -> None:
+    for path, lines in extras.items():
+        with staging.create(path) as file:
+            file.writelines(line.removesuffix("\n").encode(errors="replace") + b"\n" for line in lines)
 
 
 def _check_fit(job: Job, target: Target) -> None:
@@ -123,7 +128,8 @@ def _render_pictures(job: Job, target: Still | Sequence, staging: Staging, liste
                 staging.copy(path_of(original), path_of(index))
 
 
-def _warn_of_older(names: list[str], listener: Listener) -> None:
+def warn_of_older(target: Target, frames: range, listener: Listener) -> None:
+    names = older_frames(target, frames) if isinstance(target, Sequence) else []
     if len(names) == 1:
         listener.warning(f"an older frame is left beside the new ones: `{names[0]}`")
     elif names:

@@ -2,10 +2,33 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, field
 from fractions import Fraction
+from typing import TYPE_CHECKING, Protocol
 
+from gaffe._base.diagnostics import Fault
 from gaffe._layup.reel import Lens, Reel
+from gaffe._render.stopwatch import Stopwatch
+
+if TYPE_CHECKING:
+    from gaffe._render.segments import Segment
+    from gaffe._render.store import Store
+
+
+class ClusterLost(Fault):
+    """No more work can be done on the cluster, for this film or the next."""
+
+
+class Crew(Protocol):
+    """Those who draw and encode the segments of an MP4: threads here, or a cluster's workers."""
+
+    @property
+    def width(self) -> int:
+        """How many segments it works on at once."""
+
+    def start(self, segment: Segment, store: Store) -> Callable[[], bytes]:
+        """Gives a function that waits for the encoded segment, which by then is in the store too."""
 
 
 @dataclass(frozen=True)
@@ -14,6 +37,7 @@ class Job:
 
     `motion_blur` sub-frames, spread over the first half of each frame's time, are averaged.
     `jobs` threads draw, by default one for each usable core. `crf` and `preset` are x264's.
+    `scene_shown` gives something that differs from scene to scene, for the frame last laid up.
     """
 
     reel: Reel
@@ -25,6 +49,10 @@ class Job:
     jobs: int | None = None
     crf: int = 20
     preset: str = "veryfast"
+    cache: bool = True
+    crew: Crew | None = None
+    scene_shown: Callable[[], object] = lambda: None
+    stopwatch: Stopwatch = field(default_factory=Stopwatch)
 
     def time(self, number: int) -> Fraction:
         return self.start + (number - 1) / self.fps

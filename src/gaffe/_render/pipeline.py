@@ -6,7 +6,7 @@ import os
 import sys
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from contextlib import AbstractContextManager, contextmanager
 from fractions import Fraction
 from functools import partial
@@ -37,13 +37,18 @@ def developing(
     """
 
     def develop(index: int, layups: list[Layup]) -> T:
-        return finish(index, expose(layups))
+        with job.stopwatch.phase("drawing"):
+            pixels = expose(layups)
+        with job.stopwatch.phase("converting"):
+            return finish(index, pixels)
 
     def tasks() -> Iterator[Callable[[], T] | None]:
         previous = None
         for index, time in enumerate(times):
-            layups = sub_frames(job, time)
-            digests = [digest(layup) for layup in layups]
+            with job.stopwatch.phase("posing"):
+                layups = sub_frames(job, time)
+            with job.stopwatch.phase("hashing"):
+                digests = [digest(layup) for layup in layups]
             distinct = layups if len(set(digests)) > 1 else layups[:1]
             yield None if digests == previous else partial(develop, index, distinct)
             previous = digests
@@ -58,30 +63,41 @@ def in_parallel(job: Job, work: Callable[[S], T], items: Iterable[S]) -> Abstrac
 
 @contextmanager
 def _running(job: Job, tasks: Iterable[Callable[[], T] | None]) -> Iterator[Iterator[T]]:
-    """The results of the tasks, in order. None stands for the result before it."""
+    depth = frames_at_once(job)
+    with thread_pool(min(job.jobs or usable_cores(), depth)) as pool:
+        yield in_order(pool, tasks, depth)
+
+
+def frames_at_once(job: Job) -> int:
     width, height = job.lens.size
     threads = job.jobs or usable_cores()
-    depth = max(1, min(2 * threads, _BYTES_UNDER_WAY // (_BYTES_PER_PIXEL * width * height)))
-    pool = ThreadPoolExecutor(min(threads, depth), "gaffe")
+    return max(1, min(2 * threads, _BYTES_UNDER_WAY // (_BYTES_PER_PIXEL * width * height)))
 
-    def results() -> Iterator[T]:
-        under_way: deque[Future[T]] = deque()
-        for task in tasks:
-            if task is not None:
-                # A thread that is interrupted as it starts would be unknown to the pool, and not waited for.
-                with uninterrupted():
-                    latest = pool.submit(task)
-            under_way.append(latest)
-            if len(under_way) == depth:
-                yield under_way.popleft().result()
-        while under_way:
-            yield under_way.popleft().result()
 
+@contextmanager
+def thread_pool(threads: int) -> Iterator[Executor]:
+    """What has not begun when the block ends is dropped."""
+    pool = ThreadPoolExecutor(threads, "gaffe")
     try:
-        yield results()
+        yield pool
     finally:
         with uninterrupted():
             pool.shutdown(cancel_futures=True)
+
+
+def in_order(pool: Executor, tasks: Iterable[Callable[[], T] | None], depth: int) -> Iterator[T]:
+    """The results of the tasks, with at most `depth` under way. None stands for the result before it."""
+    under_way: deque[Future[T]] = deque()
+    for task in tasks:
+        if task is not None:
+            # A thread that is interrupted as it starts would be unknown to the pool, and not waited for.
+            with uninterrupted():
+                latest = pool.submit(task)
+        under_way.append(latest)
+        if len(under_way) == depth:
+            yield under_way.popleft().result()
+    while under_way:
+        yield under_way.popleft().result()
 
 
 def reporting(results: Iterable[T], total: int, listener: Listener) -> Iterator[T]:

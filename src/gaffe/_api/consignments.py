@@ -1,0 +1,144 @@
+"""A whole film as work for a cluster's worker, which gets the script's files and gives back the outputs."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, replace
+from hashlib import sha256
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import TYPE_CHECKING
+
+from gaffe._api.orders import Order, order_for
+from gaffe._api.production import produce
+from gaffe._api.rendering import Options
+from gaffe._base.diagnostics import Diagnostic
+from gaffe._base.files import Files, Warn
+from gaffe._base.source import Source
+from gaffe._output.destinations import check_destinations, writing
+from gaffe._output.staging import Staging
+from gaffe._output.target import Sequence, Target, paths_of
+from gaffe._render.job import Listener
+from gaffe._stage.events import Log
+
+if TYPE_CHECKING:
+    from gaffe._render.cluster import Cluster
+
+
+class TracedFiles(Files):
+    """Notes the files by the paths that the script reaches them by, links and all."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.read: set[Path] = set()
+        self.reached: set[Path] = set()
+
+    def find(self, name: str, folder: Path, warn: Warn) -> Path:
+        path = super().find(name, folder, warn)
+        self.reached.add(path.absolute())
+        return path
+
+    def read_bytes(self, path: Path, most: int = -1) -> bytes:
+        data = super().read_bytes(path, most)
+        self.read.add(path.absolute())
+        self.reached.add(path.absolute())
+        return data
+
+
+class _MirroredFiles(Files):
+    """The sender's disk lies under `root`."""
+
+    def __init__(self, root: Path) -> None:
+        super().__init__()
+        self._root = root
+
+    def place(self, path: Path) -> Path:
+        return self._root.joinpath(*path.parts[1:])
+
+    def find(self, name: str, folder: Path, warn: Warn) -> Path:
+        if (written := Path(name.replace("\\", "/"))).is_absolute():
+            name, folder = str(Path(*written.parts[1:])), self._root
+        return super().find(name, folder, warn)
+
+
+class _Noting(Listener):
+    def __init__(self) -> None:
+        self.notices: list[str] = []
+
+    def notice(self, text: str) -> None:
+        self.notices.append(text)
+
+
+@dataclass(frozen=True)
+class _Consignment:
+    script: Source
+    params: Mapping[str, str]
+    log: Log
+    options: Options
+    target: Target
+    paths: tuple[Path, ...]
+
+    def render(self, *contents: bytes) -> tuple[list[bytes], list[str], list[Diagnostic]]:
+        """The target's files in order, the notices, and the warnings."""
+        with writing(Path("a worker's temporary folder")), TemporaryDirectory(prefix="gaffe-") as name:
+            files, out = _MirroredFiles(Path(name, "in")), Path(name, "out")
+            script = replace(self.script, folder=files.place(self.script.folder))
+            script.folder.mkdir(parents=True, exist_ok=True)
+            for path, data in zip(self.paths, contents, strict=True):
+                files.place(path).parent.mkdir(parents=True, exist_ok=True)
+                files.place(path).write_bytes(data)
+            target = self.target
+            if isinstance(target, Sequence):
+                target = replace(target, folder=out)
+            else:
+                target = replace(target, path=out / target.path.name)
+            production, heard = produce(script, files, self.params, log=self.log), _Noting()
+            known = production.report.diagnostics
+            order = replace(order_for(production, target, self.options), extras={})
+            order.write(heard)
+            outputs = [path.read_bytes() for path in paths_of(target, order.job.frames)]
+            return (
+                outputs,
+                heard.notices,
+                [each for each in production.report.diagnostics if each not in known],
+            )
+
+
+class Consignor:
+    """Sends films of one script. Each file is read and hashed once."""
+
+    def __init__(self, cluster: Cluster, script: Source, log: Log, options: Options) -> None:
+        self._cluster, self._log, self._options = cluster, log, replace(options, jobs=1)
+        self._script = replace(script, folder=script.folder.absolute())
+        self._digests: dict[Path, bytes] = {}
+
+    def send(
+        self, order: Order, params: Mapping[str, str], needed: Iterable[Path], listener: Listener
+    ) -> Callable[[], list[Diagnostic]]:
+        """Gives a function that waits for the film, writes it here, and gives the warnings of drawing it."""
+        from gaffe._render.film import warn_of_older, write_lines
+
+        target, frames, inputs = order.target, order.job.frames, order.production.files.inputs
+        check_destinations(order.paths, inputs)
+        paths = tuple(sorted(needed))
+        consignment = _Consignment(self._script, params, self._log, self._options, target, paths)
+        wait = self._cluster.run(consignment.render, *map(self._shared, paths))
+
+        def collect() -> list[Diagnostic]:
+            outputs, notices, warnings = wait()
+            for notice in notices:
+                listener.notice(notice)
+            with Staging() as staging:
+                for path, data in zip(paths_of(target, frames), outputs, strict=True):
+                    with staging.create(path) as file:
+                        file.write(data)
+                write_lines(order.extras, staging)
+            warn_of_older(target, frames, listener)
+            return warnings
+
+        return collect
+
+    def _shared(self, path: Path) -> object:
+        if path not in self._digests:
+            self._digests[path] = sha256(b"file " + Files().read_bytes(path)).digest()
+        return self._cluster.share(self._digests[path], lambda: Files().read_bytes(path), bytes)

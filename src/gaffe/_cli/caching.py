@@ -1,0 +1,27 @@
+"""`gaffe cache`."""
+
+from __future__ import annotations
+
+import click
+
+from gaffe._base.diagnostics import Fault, printable
+
+
+@click.command()
+@click.option("--clear", is_flag=True, help="Deletes the segments first.")
+def cache(clear: bool) -> None:
+    """Shows where the encoded segments of MP4s are kept, and how much room they take."""
+    from gaffe._render.store import MEGABYTE, users_store
+
+    store = users_store()
+    try:
+        if clear:
+            store.shrink_to(0)
+        entries = store.entries()
+    except OSError as error:
+        message = f"cannot {'clear' if clear else 'read'} `{store.folder}`: {error.strerror}"
+        raise Fault(message, "check its rights, or name another folder in `GAFFE_CACHE`") from None
+    megabytes = sum(entry.size for entry in entries) / MEGABYTE
+    click.echo(printable(str(store.folder)))
+    count = f"{len(entries)} segment{'s' * (len(entries) != 1)}"
+    click.echo(f"{count}, {megabytes:.1f} of {store.limit // MEGABYTE} MB")

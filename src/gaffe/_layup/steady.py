@@ -1,0 +1,72 @@
+"""Rounds a Layup's numbers, so that a scene which has moved in time has the digests that it had.
+
+Times are sampled as floats, whose last bits depend on how late in the film they lie. What is drawn is the
+rounded Layup itself, so equal digests still mean equal pixels.
+"""
+
+from __future__ import annotations
+
+from dataclasses import is_dataclass
+from typing import Any
+
+import numpy as np
+
+from gaffe._base.bitmap import Bitmap
+from gaffe._base.color import Color
+from gaffe._base.geometry import Outline
+from gaffe._layup.items import Layup
+
+# Adding one of these and taking it away rounds to so many binary places, and makes -0 into 0.
+_COARSE, _FINE = (1.5 * 2.0 ** (52 - places) for places in (14, 26))
+# Frame pixels and colours are coarse. What may yet be multiplied is fine.
+_MATRIX = np.array([_FINE, _FINE, _COARSE] * 2)
+_BY_FIELD = {
+    "frame_from_bitmap": _MATRIX,
+    "frame_from_outline": _MATRIX,
+    "frame_points": _COARSE,
+    "tints": _COARSE,
+}
+
+
+class Steadier:
+    """Give it frames in turn: what one shares with the one before is rounded once, and stays shared."""
+
+    def __init__(self) -> None:
+        self._before: dict[int, tuple[object, Any]] = {}
+        self._now: dict[int, tuple[object, Any]] = {}
+
+    def steady(self, layup: Layup) -> Layup:
+        self._before, self._now = self._now, {}
+        rounded: Layup = self._rounded(layup)
+        return rounded
+
+    def _rounded(self, value: Any, shift: Any = _FINE) -> Any:
+        if isinstance(value, np.ndarray):
+            return (value + shift) - shift if value.dtype == np.float64 else value
+        if value is None or isinstance(value, int | Bitmap):
+            return value
+        if isinstance(value, float):
+            return (float(value) + _FINE) - _FINE
+        if isinstance(value, complex):
+            return complex(self._rounded(value.real), self._rounded(value.imag))
+        known = self._now.get(id(value)) or self._before.get(id(value)) or (value, self._rebuilt(value))
+        self._now[id(value)] = known
+        return known[1]
+
+    def _rebuilt(self, value: Any) -> Any:
+        if isinstance(value, Color):
+            return Color(*((float(channel) + _COARSE) - _COARSE for channel in value))
+        if isinstance(value, Outline):
+            return Outline(self._rounded(value.points), value.ends, value.even_odd)
+        if type(value) is tuple:
+            if value and isinstance(value[0], Bitmap):
+                return value
+            # A crowd names a few outlines and paints thousands of times.
+            distinct = dict(zip(map(id, value), value, strict=True))
+            rounded = {key: self._rounded(each) for key, each in distinct.items()}
+            return tuple(map(rounded.__getitem__, map(id, value)))
+        if is_dataclass(value):
+            fields = vars(value).items()
+            kind: Any = type(value)
+            return kind(*[self._rounded(each, _BY_FIELD.get(name, _FINE)) for name, each in fields])
+        return value

@@ -1,0 +1,23 @@
+"""Which gaffe this is, to the byte."""
+
+from __future__ import annotations
+
+import platform
+from functools import cache
+from hashlib import sha256
+from pathlib import Path
+
+import av
+import llvmlite
+import numba
+import numpy as np
+
+
+@cache
+def edition() -> str:
+    """Changes with gaffe's source, and with the libraries that turn a Layup into H.264."""
+    package = Path(__file__).parents[1]
+    sources = sorted(path for path in package.rglob("*.*") if path.suffix in (".py", ".g", ".lark"))
+    versions = [each.__version__ for each in (av, llvmlite, numba, np)]
+    about = repr((versions, av.library_versions, platform.machine())).encode()
+    return sha256(b"\0".join([about, *(path.read_bytes() for path in sources)])).hexdigest()[:16]

@@ -1,0 +1,70 @@
+"""Draws and encodes segments on this machine."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from concurrent.futures import Executor
+from contextlib import contextmanager
+from functools import partial
+
+from av import VideoFrame
+
+from gaffe._output.h264 import encode_segment
+from gaffe._output.interrupts import uninterrupted
+from gaffe._output.planes import frame_420
+from gaffe._raster import to_yuv420
+from gaffe._render.frames import expose
+from gaffe._render.job import Job
+from gaffe._render.pipeline import frames_at_once, in_order, thread_pool, usable_cores
+from gaffe._render.segments import Exposure, Segment
+from gaffe._render.stopwatch import Stopwatch
+from gaffe._render.store import Store
+
+# One encoder keeps about this many cores busy, and holds about this many bytes for each pixel of a frame.
+_CORES_AN_ENCODER, _ENCODER_BYTES_A_PIXEL = 3, 150
+_ENCODERS_BYTES = 4 << 30
+
+
+def encode(segment: Segment, painters: Executor, depth: int, stopwatch: Stopwatch) -> bytes:
+    """`painters` draw up to `depth` frames ahead of the encoder. A held frame is drawn once."""
+
+    def develop(exposure: Exposure) -> VideoFrame:
+        with stopwatch.phase("drawing"):
+            pixels = expose(exposure.layups)
+        with stopwatch.phase("converting"):
+            return frame_420(to_yuv420(pixels), segment.size)
+
+    exposures = segment.exposures
+    tasks = (
+        None if index and each.digest == exposures[index - 1].digest else partial(develop, each)
+        for index, each in enumerate(exposures)
+    )
+    return encode_segment(in_order(painters, tasks, depth), segment.size, segment.fps, segment.encoding)
+
+
+class Threads:
+    """The Crew that a render has when it has no cluster."""
+
+    def __init__(self, job: Job, width: int, encoders: Executor, painters: Executor) -> None:
+        self.width, self._encoders, self._painters = width, encoders, painters
+        self._depth, self._stopwatch = max(1, frames_at_once(job) // width), job.stopwatch
+
+    def start(self, segment: Segment, store: Store) -> Callable[[], bytes]:
+        def work() -> bytes:
+            data = encode(segment, self._painters, self._depth, self._stopwatch)
+            store.put(segment.key, data)
+            return data
+
+        with uninterrupted():
+            return self._encoders.submit(work).result
+
+
+@contextmanager
+def threads_for(job: Job) -> Iterator[Threads]:
+    threads, (width, height) = job.jobs or usable_cores(), job.lens.size
+    # A second encoder works while the first runs dry at the end of its segment.
+    wanted = min(threads, max(2, threads // _CORES_AN_ENCODER))
+    count = max(1, min(wanted, _ENCODERS_BYTES // (_ENCODER_BYTES_A_PIXEL * width * height)))
+    # The painters are stopped first, and that stops each encoder at its next frame.
+    with thread_pool(count) as encoders, thread_pool(min(threads, frames_at_once(job))) as painters:
+        yield Threads(job, count, encoders, painters)

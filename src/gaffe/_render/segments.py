@@ -1,0 +1,127 @@
+"""Cuts a film into the stretches that are encoded, kept and sent to workers one by one.
+
+The cuts depend on the film alone: each scene starts a segment, and goes on in segments of two seconds.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from fractions import Fraction
+from hashlib import sha256
+from itertools import chain
+from typing import NamedTuple
+
+import numpy as np
+
+from gaffe._base.bitmap import Bitmap
+from gaffe._layup.digest import digest
+from gaffe._layup.items import Group, Inset, Layup, Mesh, Sprites
+from gaffe._layup.steady import Steadier
+from gaffe._output.encodings import Encoding
+from gaffe._render.edition import edition
+from gaffe._render.frames import sub_frames
+from gaffe._render.job import Job
+
+_SECONDS, _FEWEST_FRAMES, _MOST_FRAMES = 2, 24, 120
+# A scene with fewer frames than this shares a segment with the next.
+_FLASH = 6
+# A segment waits in memory as Layups, so one that brings more than this is ended early.
+_MOST_BYTES = 192 << 20
+
+
+class Exposure(NamedTuple):
+    """The Layups that are averaged into one frame."""
+
+    layups: list[Layup]
+    digest: bytes
+
+
+@dataclass(frozen=True)
+class Segment:
+    exposures: list[Exposure]
+    size: tuple[int, int]
+    fps: Fraction
+    encoding: Encoding
+
+    @property
+    def key(self) -> str:
+        """Equal keys mean equal bytes."""
+        settings = repr((edition(), self.size, self.fps, self.encoding)).encode()
+        return sha256(b"".join([settings, *(each.digest for each in self.exposures)])).hexdigest()
+
+
+def usual_length(fps: Fraction) -> int:
+    return min(max(round(_SECONDS * fps), _FEWEST_FRAMES), _MOST_FRAMES)
+
+
+def stretches(job: Job) -> Iterator[list[Exposure]]:
+    """A scene's last stretch may be a quarter longer than usual, so as not to leave a stub."""
+    length, steadier, scene = usual_length(job.fps), Steadier(), None
+    waiting: list[Exposure] = []
+    load = _Load()
+    for number in job.frames:
+        with job.stopwatch.phase("posing"):
+            layups = sub_frames(job, job.time(number))
+        with job.stopwatch.phase("hashing"):
+            exposure = _exposure([steadier.steady(layup) for layup in layups])
+            before, scene = scene, job.scene_shown()
+            is_cut = scene != before and len(waiting) >= _FLASH
+            # Two keyframes in a row would need numbers that tell them apart.
+            is_full = load.bytes > _MOST_BYTES and len(waiting) > 1
+        if is_cut or is_full:
+            yield waiting
+            waiting, load = [], _Load()
+        elif len(waiting) == length + length // 4:
+            yield waiting[:length]
+            waiting, load = waiting[length:], _Load()
+        with job.stopwatch.phase("hashing"):
+            if waiting and waiting[-1].digest == exposure.digest:
+                exposure = waiting[-1]
+            else:
+                load.add(exposure)
+        waiting.append(exposure)
+    yield waiting
+
+
+def _exposure(layups: list[Layup]) -> Exposure:
+    digests = [digest(layup) for layup in layups]
+    if len(set(digests)) == 1:
+        return Exposure(layups[:1], digests[0])
+    return Exposure(layups, sha256(b"".join(digests)).digest())
+
+
+class _Load:
+    """The bytes of the arrays and pictures that frames hold, beyond those of the first."""
+
+    def __init__(self) -> None:
+        self.bytes = 0
+        self._seen: set[bytes] = set()
+        self._is_first = True
+
+    def add(self, exposure: Exposure) -> None:
+        size = sum(map(self._size, exposure.layups))
+        self.bytes += 0 if self._is_first else size
+        self._is_first = False
+
+    def _size(self, part: object) -> int:
+        match part:
+            case Layup():
+                return sum(map(self._size, part.items))
+            case Group():
+                return sum(map(self._size, chain(part.items, part.clip or (), part.light or ())))
+            case Inset():
+                return self._size(part.layup)
+            case Bitmap():
+                is_new = part.digest not in self._seen
+                self._seen.add(part.digest)
+                return part.pixels.nbytes * is_new
+        pictures = (
+            set(part.bitmaps)
+            if isinstance(part, Sprites)
+            else [part.bitmap]
+            if isinstance(part, Mesh)
+            else []
+        )
+        arrays = sum(each.nbytes for each in vars(part).values() if isinstance(each, np.ndarray))
+        return arrays + sum(map(self._size, pictures))

@@ -1,0 +1,80 @@
+"""Sends segments to a cluster. The Layups travel with each, and the pictures once, apart."""
+
+from __future__ import annotations
+
+import pickle
+from collections.abc import Callable
+from io import BytesIO
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from gaffe._base.bitmap import Bitmap
+from gaffe._render.encoding import encode
+from gaffe._render.pipeline import thread_pool
+from gaffe._render.segments import Segment
+from gaffe._render.stopwatch import Stopwatch
+from gaffe._render.store import Store
+
+if TYPE_CHECKING:
+    from gaffe._render.cluster import Cluster
+
+
+class Workers:
+    """A cluster as the Crew of a render."""
+
+    def __init__(self, cluster: Cluster) -> None:
+        self._cluster = cluster
+
+    @property
+    def width(self) -> int:
+        """Segments come back in order, so twice the workers are sent, lest a slow one idle the others."""
+        return 2 * self._cluster.width
+
+    def start(self, segment: Segment, store: Store) -> Callable[[], bytes]:
+        packer, key = _Packer(packed := BytesIO()), segment.key
+        packer.dump(segment)
+        pictures = [
+            self._cluster.share(each.digest, each.pixels.tobytes, _bitmap, each.width, each.height)
+            for each in packer.pictures
+        ]
+        wait = self._cluster.run(_encode_packed, packed.getvalue(), *pictures)
+
+        def collect() -> bytes:
+            store.put(key, data := wait())
+            return data
+
+        return collect
+
+
+class _Packer(pickle.Pickler):
+    def __init__(self, file: BytesIO) -> None:
+        super().__init__(file, pickle.HIGHEST_PROTOCOL)
+        self.pictures: list[Bitmap] = []
+
+    def reducer_override(self, value: object) -> tuple[object, ...]:
+        if not isinstance(value, Bitmap):
+            return NotImplemented  # type: ignore[no-any-return]
+        self.pictures.append(value)
+        return Bitmap, (len(self.pictures) - 1,)
+
+
+class _Unpacker(pickle.Unpickler):
+    """Where a picture would be made from its number, it is looked up."""
+
+    def __init__(self, packed: bytes, pictures: tuple[Bitmap, ...]) -> None:
+        super().__init__(BytesIO(packed))
+        self._pictures = pictures
+
+    def find_class(self, module: str, name: str) -> object:
+        found = super().find_class(module, name)
+        return self._pictures.__getitem__ if found is Bitmap else found
+
+
+def _bitmap(data: bytes, width: int, height: int) -> Bitmap:
+    return Bitmap(np.frombuffer(data, np.uint8).reshape(height, width, 4))
+
+
+def _encode_packed(packed: bytes, *pictures: Bitmap) -> bytes:
+    with thread_pool(1) as painter:
+        return encode(_Unpacker(packed, pictures).load(), painter, 2, Stopwatch())
