@@ -50,15 +50,16 @@ def test_a_click_is_still_on_its_sample_after_ten_minutes(tmp_path):
 
 @movies
 def test_sound_is_asked_for_as_the_picture_goes_and_lies_beside_it(tmp_path, name):
-    job, leads = job_of(counting, 96, jobs=1), []
+    job, leads = job_of(counting, 480, jobs=1), []
 
     def sound():
-        for index, block in enumerate(clicks(4, 1, 1)):
+        for index, block in enumerate(clicks(20, 1, 1)):
             leads.append(index * 30_011 / RATE - job.reel.asked[-1])
             yield block
 
     write(job, tmp_path / name, sound=sound())
-    assert np.abs(leads).max() < 0.5
+    # An MP4 is laid up a few segments ahead.
+    assert max(leads) < 0.5 and -min(leads) < (5 if name == "a.mp4" else 0.5)
     with av.open(tmp_path / name) as movie:
         places = sorted((packet.pos, packet.stream.type) for packet in movie.demux() if packet.size)
     assert len(list(groupby(kind for _, kind in places))) > 20

@@ -88,7 +88,7 @@ class Cluster:
         return self._kept[key][0]
 
     def run(self, work: Callable[..., T], *arguments: Any) -> Callable[[], T]:
-        """Starts `work(*arguments)` on a worker. Gives a function that waits for it, and raises its faults."""
+        """Starts `work(*arguments)` on a worker. Gives a function that waits for it, or raises its fault."""
         with _in_touch():
             future = self._client.submit(_checked, versions(), work, *arguments, pure=False)
 

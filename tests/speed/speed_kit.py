@@ -1,0 +1,45 @@
+import sys
+import time
+from pathlib import Path
+
+import av
+from click.testing import CliRunner
+
+import gaffe
+from gaffe._api.orders import order_for
+from gaffe._api.rendering import Options, target_of
+from gaffe._cli.main import cli
+from gaffe._render.job import Listener
+
+COMMAND = [sys.executable, "-m", "gaffe"]
+STOCK = Path(__file__).parents[2] / "docs" / "stock"
+
+
+def rolling(seconds, more="", size="64, 48"):
+    """No two frames are alike."""
+    return f"""circle ball(9, at: (32, 24) + (sin(time / 1s), cos(time / 0.7s)) * 14, fill: "red");
+        anime("a", {size}) {{ thread {{ nop({seconds}s); pipe {{ {more} }} }} }}"""
+
+
+def render(text, params=None, **chosen):
+    """The MP4's bytes, and how many frames came from the cache."""
+    options = Options(**chosen)
+    order = order_for(gaffe.loads(text, ".", params)._production, target_of("a.mp4", options), options)
+    order.write(Listener())
+    return Path("a.mp4").read_bytes(), order.job.stopwatch.reused
+
+
+def keyframes(path="a.mp4"):
+    with av.open(path) as movie:
+        return [index for index, frame in enumerate(movie.decode(video=0)) if frame.key_frame]
+
+
+def run(*words):
+    return CliRunner().invoke(cli, words, catch_exceptions=False)
+
+
+def wait_until(condition):
+    deadline = time.monotonic() + 30
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.01)
