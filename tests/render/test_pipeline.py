@@ -42,7 +42,7 @@ def test_huge_frames_are_drawn_one_at_a_time(monkeypatch):
 def test_a_held_frame_is_drawn_once_and_written_each_time(tmp_path, monkeypatch):
     drawn: list[Layup] = []
     draw = frames.draw
-    monkeypatch.setattr(frames, "draw", lambda layup: drawn.append(layup) or draw(layup))
+    monkeypatch.setattr(frames, "draw", lambda layup, under: drawn.append(layup) or draw(layup, under))
     write(job_of(lambda index: counting(index // 3), 9, motion_blur=4), tmp_path / "%d.ppm")
     assert len(drawn) == 3
     assert [(tmp_path / f"{number}.ppm").read_bytes()[-1] for number in range(1, 10)] == [0] * 3 + [2] * 3 + [

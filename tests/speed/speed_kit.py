@@ -18,7 +18,7 @@ STOCK = Path(__file__).parents[2] / "docs" / "stock"
 def rolling(seconds, more="", size="64, 48"):
     """No two frames are alike."""
     return f"""circle ball(9, at: (32, 24) + (sin(time / 1s), cos(time / 0.7s)) * 14, fill: "red");
-        anime("a", {size}) {{ thread {{ nop({seconds}s); pipe {{ {more} }} }} }}"""
+        anime("a", {size}) {{ thread() {{ nop({seconds}s); pipe() {{ nop(0s); {more} }} }} }}"""
 
 
 def render(text, params=None, **chosen):

@@ -92,7 +92,7 @@ def test_the_bytes_do_not_depend_on_jobs():
 
 
 def test_only_a_few_segments_are_laid_up_ahead_of_the_file():
-    job = job_of(counting, 600, jobs=2)
+    job = job_of(counting, 600, jobs=2, cache=False)
     leads = []
 
     def sound():

@@ -31,17 +31,10 @@ class TracedFiles(Files):
     def __init__(self) -> None:
         super().__init__()
         self.read: set[Path] = set()
-        self.reached: set[Path] = set()
-
-    def find(self, name: str, folder: Path, warn: Warn) -> Path:
-        path = super().find(name, folder, warn)
-        self.reached.add(path.absolute())
-        return path
 
     def read_bytes(self, path: Path, most: int = -1) -> bytes:
         data = super().read_bytes(path, most)
         self.read.add(path.absolute())
-        self.reached.add(path.absolute())
         return data
 
 

@@ -62,7 +62,6 @@ class Series:
         self._loaded_lately: deque[list[object]] = deque()
         self._writer_of: dict[str, int] = {}
         pilot = produce(script, files, params, self._loaded)
-        self._read_by_default, self._in_cells = set(files.read), set[Path]()
         self._definitions = _params_of(script)
         defaults = pilot.compiled.params
         named, report = template.columns if template else [], Report()
@@ -117,7 +116,6 @@ class Series:
         for row in self._table.rows:
             try:
                 self._produce(row)
-                self._in_cells |= {(self._script.folder / cell.text).absolute() for cell in row.cells}
             except (Fault, ScriptError):
                 for cell in row.cells:
                     with suppress(Fault):
@@ -129,7 +127,10 @@ class Series:
         self, row: Row, options: Options, listener: Listener, consignor: Consignor | None
     ) -> Callable[[], Outcome]:
         """Gives the function that writes the row's film."""
-        self._files.reached.clear()
+        if consignor:
+            # Only by loading everything anew does a row tell which files it needs.
+            for kept in (self._loaded, self._loaded_lately, self._files.read):
+                kept.clear()
         production = self._produce(row)
         target = self._template.target(self._casting.names(row)) if self._template else None
         order = order_for(production, target, options)
@@ -142,7 +143,7 @@ class Series:
                 message = f"`{path}` is also the output of row {self._writer_of[place]}"
                 raise Fault(message, "put a `{column}` that tells them apart into `-o`")
         self._writer_of.update(dict.fromkeys(places, row.number))
-        collect = consignor and consignor.send(order, self._params_for(row), self._needed(), listener)
+        collect = consignor and consignor.send(order, self._params_for(row), self._files.read, listener)
 
         def finish() -> Outcome:
             if collect is None:
@@ -151,14 +152,6 @@ class Series:
             return Outcome(order.ends, [*self._doubts(row), *production.report.diagnostics, *from_afar])
 
         return finish
-
-    def _needed(self) -> set[Path]:
-        """By the row last compiled: all that any row reads, but for the files that other rows' cells name.
-
-        What it reaches is not enough, since a file that another names is reached only when that is loaded.
-        """
-        files = self._files
-        return files.read - (self._in_cells - self._read_by_default - files.reached)
 
     def _params_for(self, row: Row) -> dict[str, str]:
         return {**self._params, **self._casting.params(row)}

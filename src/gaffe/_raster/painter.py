@@ -28,18 +28,23 @@ _MOST_GAIN = 65536.0
 _LEAST_KEPT_PIXELS = 128 * 128
 
 
-def draw(layup: Layup) -> Pixels:
-    """The frame as height × width × 4, premultiplied. Any number of threads may draw at once."""
+def draw(layup: Layup, under: Pixels | None = None) -> Pixels:
+    """The frame as height × width × 4, premultiplied. Any number of threads may draw at once.
+
+    `under` is a frame of the same size, to draw on a copy of in place of the background.
+    """
     width, height = layup.size
-    return _Painter().frame(layup).pixels.view(np.uint8).reshape(height, width, 4)
+    return _Painter().frame(layup, under).pixels.view(np.uint8).reshape(height, width, 4)
 
 
 class _Painter:
     def __init__(self) -> None:
         self._boxes: dict[Item, Box] = {}
 
-    def frame(self, layup: Layup) -> Sheet:
+    def frame(self, layup: Layup, under: Pixels | None = None) -> Sheet:
         sheet = Sheet(Box(0, 0, *layup.size), color=layup.background)
+        if under is not None:
+            np.copyto(sheet.pixels, under.view(np.uint32)[..., 0])
         return self._draw(sheet, layup.items)
 
     def _draw(self, sheet: Sheet, items: tuple[Item, ...]) -> Sheet:

@@ -6,17 +6,20 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import Executor
 from contextlib import contextmanager
 from functools import partial
+from itertools import groupby, islice
 
 from av import VideoFrame
 
+from gaffe._layup.items import Layup
 from gaffe._output.h264 import encode_segment
 from gaffe._output.interrupts import uninterrupted
 from gaffe._output.planes import frame_420
 from gaffe._raster import to_yuv420
+from gaffe._render.backdrop import split_backdrop
 from gaffe._render.frames import expose
 from gaffe._render.job import Job
 from gaffe._render.pipeline import frames_at_once, in_order, thread_pool, usable_cores
-from gaffe._render.segments import Exposure, Segment
+from gaffe._render.segments import Segment
 from gaffe._render.stopwatch import Stopwatch
 from gaffe._render.store import Store
 
@@ -26,20 +29,26 @@ _ENCODERS_BYTES = 4 << 30
 
 
 def encode(segment: Segment, painters: Executor, depth: int, stopwatch: Stopwatch) -> bytes:
-    """`painters` draw up to `depth` frames ahead of the encoder. A held frame is drawn once."""
+    """`painters` draw up to `depth` frames ahead of the encoder. A held frame or backdrop is drawn once."""
+    runs = [list(run) for _, run in groupby(segment.exposures, lambda each: each.digest)]
+    layups, under = [layup for run in runs for layup in run[0].layups], None
+    with stopwatch.phase("drawing"):
+        if parts := split_backdrop(layups):
+            under, layups = expose([parts[0]]), parts[1]
 
-    def develop(exposure: Exposure) -> VideoFrame:
+    def develop(sub_frames: list[Layup]) -> VideoFrame:
         with stopwatch.phase("drawing"):
-            pixels = expose(exposure.layups)
+            pixels = expose(sub_frames, under)
         with stopwatch.phase("converting"):
             return frame_420(to_yuv420(pixels), segment.size)
 
-    exposures = segment.exposures
-    tasks = (
-        None if index and each.digest == exposures[index - 1].digest else partial(develop, each)
-        for index, each in enumerate(exposures)
-    )
-    return encode_segment(in_order(painters, tasks, depth), segment.size, segment.fps, segment.encoding)
+    def tasks() -> Iterator[Callable[[], VideoFrame] | None]:
+        rest = iter(layups)
+        for first, *held in runs:
+            yield partial(develop, list(islice(rest, len(first.layups))))
+            yield from [None] * len(held)
+
+    return encode_segment(in_order(painters, tasks(), depth), segment.size, segment.fps, segment.encoding)
 
 
 class Threads:

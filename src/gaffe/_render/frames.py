@@ -23,14 +23,14 @@ def sub_frames(job: Job, time: Fraction) -> list[Layup]:
     return [job.reel.layup(min(time + k * step, job.reel.duration), job.lens) for k in range(job.motion_blur)]
 
 
-def expose(layups: list[Layup]) -> Pixels:
-    """Their average, premultiplied. Any thread may call it."""
+def expose(layups: list[Layup], under: Pixels | None = None) -> Pixels:
+    """Their average, premultiplied, each drawn on `under` if it is given. Any thread may call it."""
     if len(layups) == 1:
-        return draw(layups[0])
+        return draw(layups[0], under)
     width, height = layups[0].size
     total = np.full((height, width, 4), len(layups) // 2, np.min_scalar_type(256 * len(layups)))
     for layup in layups:
-        total += draw(layup)
+        total += draw(layup, under)
     total //= len(layups)
     return total.astype(np.uint8)
 

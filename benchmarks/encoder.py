@@ -1,0 +1,139 @@
+"""Whole renders beside x264 alone and ffmpeg's zoompan; an edit; memory; and a cluster's coordinator."""
+
+from __future__ import annotations
+
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from fractions import Fraction
+from pathlib import Path
+from typing import NamedTuple
+
+import av
+import numpy as np
+from PIL import Image
+
+import gaffe
+from benchmarks.films import PAN, SPRITES
+from benchmarks.scenes import FPS, FRAMES, SIZE, write_scenery, write_sprite
+from benchmarks.timing import report
+from gaffe._api.orders import order_for
+from gaffe._api.rendering import Options, target_of
+from gaffe._raster import to_yuv420
+from gaffe._render.cluster import connected
+from gaffe._render.job import Listener
+from gaffe._render.segments import usual_length
+
+# The edit changes half a second, across the boundary of two segments, which is the worst place.
+LONG = """param seconds = 60s; param dimmed = 1; scenery = "scenery.png";
+for i in 0..20 { sprite s("sprite.png", at: (200 + 170 * i, 900 + 300 * sin(time / 1s + i)), angle: time / 1s); }
+anime("long", 1920, 1080) { thread() {
+  pan(0, 0, 1920, 1080, 1900, 1000, 1920, 1080, over: seconds);
+  pipe() { nop(29.75s); cycle(0.5s) { to(s[10], opacity: dimmed); } }
+} }"""
+
+
+class Cost(NamedTuple):
+    clock: float
+    cpu: float
+    megabytes: float = 0.0
+
+
+def _process(words: list[str], folder: Path) -> Cost:
+    environment = {name: value for name, value in os.environ.items() if name != "PYTHONDONTWRITEBYTECODE"}
+    environment["GAFFE_CACHE"] = str(folder / "cache")
+    started = time.perf_counter()
+    # Linux counts a parent's memory as its child's, so a small process stands between.
+    between = (
+        "import os, sys; _, status, used = os.wait4(os.spawnv(os.P_NOWAIT, sys.argv[1], sys.argv[1:]), 0);"
+        "print(used.ru_utime + used.ru_stime, used.ru_maxrss / 1024); sys.exit(bool(status))"
+    )
+    command = [sys.executable, "-c", between, sys.executable, *words]
+    said = subprocess.check_output(command, cwd=folder, env=environment, text=True)
+    return Cost(time.perf_counter() - started, *map(float, said.split()[-2:]))
+
+
+def _gaffe(script: str, folder: Path, *options: str) -> Cost:
+    (folder / "film.g").write_text(f"fps = {FPS};\n{script}")
+    return _process(["-m", "gaffe", "film.g", "-o", "film.mp4", *options], folder)
+
+
+def _encode(frames, path: Path) -> Cost:
+    """In one piece, with a keyframe where a segment would begin."""
+    clock, cpu = time.perf_counter(), time.process_time()
+    with av.open(path, "w") as movie:
+        options = {"crf": "20", "preset": "veryfast", "g": str(usual_length(Fraction(FPS)))}
+        stream = movie.add_stream("libx264", FPS, options, width=SIZE[0], height=SIZE[1])
+        stream.thread_type, stream.thread_count = "FRAME", max(6, os.cpu_count() * 3 // 2)
+        for index, frame in enumerate(frames):
+            frame.pts, frame.time_base = index, Fraction(1, FPS)
+            movie.mux(stream.encode(frame))
+        movie.mux(stream.encode(None))
+    return Cost(time.perf_counter() - clock, time.process_time() - cpu)
+
+
+def _zoompan(folder: Path) -> Cost:
+    """FFmpeg's filter in this process, so without its start. It moves by whole pixels."""
+    clock, cpu = time.perf_counter(), time.process_time()
+    picture = av.VideoFrame.from_ndarray(np.asarray(Image.open(folder / "scenery.png")), "rgb24")
+    picture = picture.reformat(format="yuv420p")
+    picture.pts, graph = 0, av.filter.Graph()
+    graph.link_nodes(
+        graph.add_buffer(
+            width=picture.width, height=picture.height, format="yuv420p", time_base=Fraction(1, FPS)
+        ),
+        graph.add("zoompan", f"z=2:x=1900*on/{FRAMES}:y=1000*on/{FRAMES}:d={FRAMES}:s=1920x1080:fps={FPS}"),
+        graph.add("buffersink"),
+    ).configure()
+    graph.push(picture)
+    _encode((graph.pull() for _ in range(FRAMES)), folder / "zoompan.mp4")
+    return Cost(time.perf_counter() - clock, time.process_time() - cpu)
+
+
+def _compare(task: str, ours: Cost, name: str, theirs: Cost) -> None:
+    ratios = f"{ours.clock / theirs.clock:.2f} of {name}'s {theirs.clock:.2f} s; in CPU time {ours.cpu / theirs.cpu:.2f}"
+    print(f"  {task:<44}{ours.clock:8.2f} s   {ratios}")
+
+
+def _beside_the_encoder(task: str, script: str, folder: Path) -> Cost:
+    film = gaffe.loads(f"fps = {FPS};\n{script}", folder)
+    planes = (to_yuv420(film.frame(number)) for number in range(1, FRAMES + 1))
+    ready = [av.VideoFrame.from_numpy_buffer(each, "yuv420p") for each in planes]
+    rounds = [(_gaffe(script, folder, "--no-cache"), _encode(ready, folder / "alone.mp4")) for _ in range(2)]
+    ours, alone = map(min, zip(*rounds, strict=True))
+    _compare(task, ours, "the encoder", alone)
+    sizes = [(folder / name).stat().st_size for name in ("film.mp4", "alone.mp4")]
+    report("  its size, of a one-piece encode's", 100 * sizes[0] / sizes[1], unit="%")
+    return ours
+
+
+def _coordinator(task: str, script: str, folder: Path) -> None:
+    """The scheduler runs in this process too, so its time is counted in."""
+    options, production = Options(cache=False), gaffe.loads(f"fps = {FPS};\n{script}", folder)._production
+    order = order_for(production, target_of(folder / "spread.mp4", options), options)
+    with connected("local", 2, Listener()) as cluster:
+        started = time.process_time()
+        order.write(Listener(), cluster)
+        spent = time.process_time() - started
+    fed = _gaffe(script, folder, "--no-cache").cpu / spent
+    report(f"coordinator, {task}: feeds {fed:.0f} cores", 1000 * spent / FRAMES, unit="ms a frame")
+
+
+def run() -> None:
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        write_scenery(folder)
+        write_sprite(folder)
+        _gaffe(PAN, folder, "--to", "1f")  # compiles the kernels
+        _compare("pan over 4K", _beside_the_encoder("pan over 4K", PAN, folder), "zoompan", _zoompan(folder))
+        _beside_the_encoder("200 bound sprites", SPRITES, folder)
+        first = _gaffe(LONG, folder)
+        _compare("edit to 0.5 s of 60 s", _gaffe(LONG, folder, "--set", "dimmed=0.3"), "the first", first)
+        _compare("no edit", _gaffe(LONG, folder), "the first", first)
+        for seconds in (60, 600):
+            cost = _gaffe(LONG, folder, "--set", f"seconds={seconds}s", "--scale", "0.125")
+            report(f"memory for {seconds} s, at an eighth of the size", cost.megabytes, unit="MB")
+        _coordinator("pan", PAN, folder)
+        _coordinator("sprites", SPRITES, folder)

@@ -1,0 +1,57 @@
+"""Finds what lies still at the bottom of many frames, so that it is drawn once."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+from gaffe._layup.digest import digest
+from gaffe._layup.items import Item, Layup, Shapes, Sprites
+
+
+def split_backdrop(layups: list[Layup]) -> tuple[Layup, list[Layup]] | None:
+    """The backdrop that all share, and the rest of each; None if they share nothing."""
+    first = layups[0]
+    if len(layups) < 2 or any(each.background != first.background for each in layups):
+        return None
+    whole = rows = 0
+    for alike in zip(*(each.items for each in layups), strict=False):
+        if not _are_equal(alike):
+            rows = _shared_rows(alike)
+            break
+        whole += 1
+    if not (whole or rows):
+        return None
+
+    def rest(items: tuple[Item, ...]) -> tuple[Item, ...]:
+        return (_rows(items[0], slice(rows, None)), *items[1:]) if rows else items
+
+    shared = (*first.items[:whole], *([_rows(first.items[whole], slice(rows))] if rows else []))
+    return replace(first, items=shared), [replace(each, items=rest(each.items[whole:])) for each in layups]
+
+
+def _are_equal(items: tuple[Item, ...]) -> bool:
+    wanted = digest(items[0])
+    return all(digest(item) == wanted for item in reversed(items[1:]))
+
+
+def _shared_rows(items: tuple[Item, ...]) -> int:
+    """Still things and moving ones are often in one batch."""
+    if not all(isinstance(item, Sprites | Shapes) for item in items):
+        return 0
+    least, most = 0, min(len(item.tints) for item in items if isinstance(item, Sprites | Shapes))
+    while least < most:
+        middle = min(2 * least + 1, (least + most + 1) // 2)
+        if _are_equal(tuple(_rows(item, slice(least, middle)) for item in items)):
+            least = middle
+        else:
+            most = middle - 1
+    return least
+
+
+def _rows(batch: Item, rows: slice) -> Item:
+    if isinstance(batch, Sprites):
+        matrices, tints = batch.frame_from_bitmap[rows], batch.tints[rows]
+        return replace(batch, bitmaps=batch.bitmaps[rows], frame_from_bitmap=matrices, tints=tints)
+    assert isinstance(batch, Shapes)
+    matrices, tints = batch.frame_from_outline[rows], batch.tints[rows]
+    return Shapes(batch.outlines[rows], batch.paints[rows], matrices, tints, batch.blend)

@@ -1,0 +1,34 @@
+from fractions import Fraction
+
+import numpy as np
+import pytest
+from render.fake_reels import noise
+from support import film, save
+
+from gaffe._layup.reel import Lens
+from gaffe._raster import draw
+from gaffe._render.backdrop import split_backdrop
+
+STILL = "for i in 0..5 {{ {} at: (9 * i, 20), angle: i, opacity: 0.7); }}"
+KINDS = ['sprite {}("p.png",', 'rect {}(20, fill: "red",']
+
+
+def layups_of(head):
+    save("p.png", noise(1, (16, 16)))
+    reel = film("nop(1s);", head, (48, 40))._production.reel
+    return [reel.layup(Fraction(step, 4), Lens((48, 40))) for step in range(4)]
+
+
+@pytest.mark.parametrize("moving", KINDS)
+@pytest.mark.parametrize("still", KINDS)
+def test_the_still_things_are_split_off_and_the_pixels_stay(still, moving):
+    mover, top = moving.format("m") + " at: (time / 1s * 30, 20));", still.format("t") + " at: (9, 9));"
+    layups = layups_of(STILL.format(still.format("s")) + mover + top)
+    backdrop, rests = split_backdrop(layups)
+    assert [len(item.tints) for item in backdrop.items] == [5]
+    for whole, rest in zip(layups, rests, strict=True):
+        assert np.array_equal(draw(rest, draw(backdrop)), draw(whole))
+
+
+def test_nothing_is_split_off_over_a_thing_that_moves():
+    assert split_backdrop(layups_of("circle m(5, at: (time / 1s * 30, 20)); circle s(5);")) is None
