@@ -21,6 +21,7 @@ from benchmarks.scenes import FPS, FRAMES, SIZE, write_scenery, write_sprite
 from benchmarks.timing import report
 from gaffe._api.orders import order_for
 from gaffe._api.rendering import Options, target_of
+from gaffe._base.cache_folder import cache_folder
 from gaffe._raster import to_yuv420
 from gaffe._render.cluster import connected
 from gaffe._render.job import Listener
@@ -126,7 +127,8 @@ def run() -> None:
         folder = Path(name)
         write_scenery(folder)
         write_sprite(folder)
-        _gaffe(PAN, folder, "--to", "1f")  # compiles the kernels
+        (folder / "cache").mkdir()
+        (folder / "cache/kernels").symlink_to(cache_folder().absolute() / "kernels")
         _compare("pan over 4K", _beside_the_encoder("pan over 4K", PAN, folder), "zoompan", _zoompan(folder))
         _beside_the_encoder("200 bound sprites", SPRITES, folder)
         first = _gaffe(LONG, folder)
