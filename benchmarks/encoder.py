@@ -29,7 +29,9 @@ from gaffe._render.segments import usual_length
 
 # The edit changes half a second, across the boundary of two segments, which is the worst place.
 LONG = """param seconds = 60s; param dimmed = 1; scenery = "scenery.png";
-for i in 0..20 { sprite s("sprite.png", at: (200 + 170 * i, 900 + 300 * sin(time / 1s + i)), angle: time / 1s); }
+for i in 0..20 {
+  sprite s("sprite.png", at: (200 + 170 * i, 900 + 300 * sin(time / 1s + i)), angle: time / 1s);
+}
 anime("long", 1920, 1080) { thread() {
   pan(0, 0, 1920, 1080, 1900, 1000, 1920, 1080, over: seconds);
   pipe() { nop(29.75s); cycle(0.5s) { to(s[10], opacity: dimmed); } }
@@ -94,8 +96,8 @@ def _zoompan(folder: Path) -> Cost:
 
 
 def _compare(task: str, ours: Cost, name: str, theirs: Cost) -> None:
-    ratios = f"{ours.clock / theirs.clock:.2f} of {name}'s {theirs.clock:.2f} s; in CPU time {ours.cpu / theirs.cpu:.2f}"
-    print(f"  {task:<44}{ours.clock:8.2f} s   {ratios}")
+    ratio = f"{ours.clock / theirs.clock:.2f} of {name}'s {theirs.clock:.2f} s"
+    print(f"  {task:<44}{ours.clock:8.2f} s   {ratio}; in CPU time {ours.cpu / theirs.cpu:.2f}")
 
 
 def _beside_the_encoder(task: str, script: str, folder: Path) -> Cost:
@@ -110,7 +112,7 @@ def _beside_the_encoder(task: str, script: str, folder: Path) -> Cost:
     return ours
 
 
-def _coordinator(task: str, script: str, folder: Path) -> None:
+def _coordinator(task: str, script: str, folder: Path, here: Cost) -> None:
     """The scheduler runs in this process too, so its time is counted in."""
     options, production = Options(cache=False), gaffe.loads(f"fps = {FPS};\n{script}", folder)._production
     order = order_for(production, target_of(folder / "spread.mp4", options), options)
@@ -118,7 +120,7 @@ def _coordinator(task: str, script: str, folder: Path) -> None:
         started = time.process_time()
         order.write(Listener(), cluster)
         spent = time.process_time() - started
-    fed = _gaffe(script, folder, "--no-cache").cpu / spent
+    fed = here.cpu / spent
     report(f"coordinator, {task}: feeds {fed:.0f} cores", 1000 * spent / FRAMES, unit="ms a frame")
 
 
@@ -129,13 +131,14 @@ def run() -> None:
         write_sprite(folder)
         (folder / "cache").mkdir()
         (folder / "cache/kernels").symlink_to(cache_folder().absolute() / "kernels")
-        _compare("pan over 4K", _beside_the_encoder("pan over 4K", PAN, folder), "zoompan", _zoompan(folder))
-        _beside_the_encoder("200 bound sprites", SPRITES, folder)
+        pan = _beside_the_encoder("pan over 4K", PAN, folder)
+        _compare("pan over 4K", pan, "zoompan", _zoompan(folder))
+        sprites = _beside_the_encoder("200 bound sprites", SPRITES, folder)
         first = _gaffe(LONG, folder)
         _compare("edit to 0.5 s of 60 s", _gaffe(LONG, folder, "--set", "dimmed=0.3"), "the first", first)
         _compare("no edit", _gaffe(LONG, folder), "the first", first)
         for seconds in (60, 600):
-            cost = _gaffe(LONG, folder, "--set", f"seconds={seconds}s", "--scale", "0.125")
-            report(f"memory for {seconds} s, at an eighth of the size", cost.megabytes, unit="MB")
-        _coordinator("pan", PAN, folder)
-        _coordinator("sprites", SPRITES, folder)
+            cost = _gaffe(LONG, folder, "--set", f"seconds={seconds}s", "--scale", "0.1")
+            report(f"memory for {seconds} s, at a tenth of the size", cost.megabytes, unit="MB")
+        _coordinator("pan", PAN, folder, pan)
+        _coordinator("sprites", SPRITES, folder, sprites)

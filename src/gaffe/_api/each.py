@@ -86,7 +86,7 @@ class Series:
     ) -> Iterator[Outcome]:
         """A bad row does not stop the others. A cluster's workers get whole rows."""
         self._find_inputs()
-        consignor = cluster and Consignor(cluster, self._script, self._log, options)
+        consignor = Consignor(cluster, self._script, self._log, options) if cluster else None
         under_way: deque[tuple[Row, Callable[[], Outcome]]] = deque()
         for row in self._table.rows:
             try:

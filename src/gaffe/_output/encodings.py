@@ -5,9 +5,9 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import Literal
 
-# From six threads x264 splits its look-ahead too, which pays even on two cores. Its bytes depend on
-# its threads, so every machine uses as many.
-_X264_THREADS = 6
+# x264's bytes depend on its threads, so every machine uses as many. Each holds frames, which each segment
+# must allocate anew; with fewer, a film of one segment would leave cores idle.
+_X264_THREADS = 4
 # Segments get equal headers, and equal bytes on any processor.
 _X264_JOINABLE = "stitchable=1:cpu-independent=1"
 _MOST_THREADS = 16

@@ -5,7 +5,7 @@ from __future__ import annotations
 import pickle
 from collections.abc import Callable
 from io import BytesIO
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -52,9 +52,9 @@ class _Packer(pickle.Pickler):
         super().__init__(file, pickle.HIGHEST_PROTOCOL)
         self.pictures: list[Bitmap] = []
 
-    def reducer_override(self, value: object) -> tuple[object, ...]:
+    def reducer_override(self, value: object) -> Any:
         if not isinstance(value, Bitmap):
-            return NotImplemented  # type: ignore[no-any-return]
+            return NotImplemented
         self.pictures.append(value)
         return Bitmap, (len(self.pictures) - 1,)
 
