@@ -51,7 +51,7 @@ def run_process(words: list[str | Path], folder: Path) -> tuple[float, float]:
 
 def _gaffe(script: str, folder: Path) -> tuple[float, float]:
     (folder / "film.g").write_text(f"fps = {FPS};\n{script}")
-    command: list[str | Path] = [sys.executable, "-m", "gaffe", "film.g", "-o", "film.mp4"]
+    command: list[str | Path] = [sys.executable, "-m", "gaffe", "film.g", "-o", "film.mp4", "--no-cache"]
     return min(run_process(command, folder) for _ in range(2))
 
 
