@@ -27,6 +27,10 @@ class Bitmap:
         return int(self.pixels.shape[0])
 
     @cached_property
+    def is_opaque(self) -> bool:
+        return bool(self.pixels[..., 3].min() == 255)
+
+    @cached_property
     def digest(self) -> bytes:
         hasher = sha256(b"%d %d " % (self.width, self.height))
         hasher.update(self.pixels.data)

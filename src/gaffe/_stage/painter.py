@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from gaffe._base.cel_cache import CELS
 from gaffe._base.color import CLEAR, WHITE, Color
 from gaffe._base.geometry import Floats, Matrix, Outline
+from gaffe._layup.culling import without_hidden
 from gaffe._layup.items import Blend, Group, Halo, Item, Layup
 from gaffe._layup.reel import Lens
 from gaffe._library.gradients import paint_over
@@ -59,7 +60,9 @@ class Painter:
         world = (*ground, *self._backdrop(pose), *self._items(stack.world, pose, placed, tints))
         lit = world if light is None else (Group(world, light=light),)
         items = (*lit, *self._items(stack.overlay, pose, placed, tints))
-        return Layup(self._lens.size, background, with_turned_cels(items) if self._tolerance else items)
+        return without_hidden(
+            Layup(self._lens.size, background, with_turned_cels(items) if self._tolerance else items)
+        )
 
     def _has_effect(self) -> NDArray[np.bool_]:
         table = self._table

@@ -1,0 +1,63 @@
+"""Leaves out what lies under something opaque that fills the frame. It is then neither drawn nor hashed."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from gaffe._base.color import Color
+from gaffe._base.geometry import Floats, Matrix, Outline
+from gaffe._layup.items import Blend, Item, Layup, Shapes, Sprites
+
+
+def without_hidden(layup: Layup) -> Layup:
+    corners = Outline.box(0j, complex(*layup.size)).points
+    for place, item in reversed(list(enumerate(layup.items))):
+        if isinstance(item, Sprites | Shapes) and (cover := _last_cover(item, corners)) is not None:
+            return replace(layup, items=(_from(item, cover), *layup.items[place + 1 :]))
+    return layup
+
+
+def _last_cover(batch: Sprites | Shapes, corners: Floats) -> int | None:
+    if batch.blend is not Blend.NORMAL:
+        return None
+    if isinstance(batch, Sprites):
+        matrices = batch.frame_from_bitmap
+        boxes: dict[object, tuple[float, ...]] = {
+            each: (0, 0, each.width, each.height) for each in set(batch.bitmaps)
+        }
+        pieces: tuple[object, ...] = batch.bitmaps
+    else:
+        matrices = batch.frame_from_outline
+        boxes = {each: box for each in set(batch.outlines) if (box := each.as_box)}
+        pieces = batch.outlines
+    largest = max(((right - left) * (bottom - top) for left, top, right, bottom in boxes.values()), default=0)
+    with np.errstate(all="ignore"):
+        areas = largest * np.abs(matrices[:, 0] * matrices[:, 4] - matrices[:, 1] * matrices[:, 3])
+    # The compositor leaves out what is absurdly large, so that covers nothing.
+    for index in np.flatnonzero((areas >= corners[2].prod()) & (areas < 1e18) & (batch.tints[:, 3] >= 1))[
+        ::-1
+    ].tolist():
+        if (box := boxes.get(pieces[index])) is not None:
+            seen = Matrix(*matrices[index].tolist()).inverse().apply_all(corners)
+            if (seen >= box[:2]).all() and (seen <= box[2:]).all() and _is_opaque(batch, index):
+                return int(index)
+    return None
+
+
+def _is_opaque(batch: Sprites | Shapes, index: int) -> bool:
+    if isinstance(batch, Sprites):
+        return batch.bitmaps[index].is_opaque
+    paint = batch.paints[index]
+    return paint.alpha >= 1 if isinstance(paint, Color) else all(color.alpha >= 1 for _, color in paint.stops)
+
+
+def _from(batch: Sprites | Shapes, first: int) -> Item:
+    if not first:
+        return batch
+    columns: dict[str, Any] = {
+        name: each[first:] for name, each in vars(batch).items() if isinstance(each, tuple | np.ndarray)
+    }
+    return replace(batch, **columns)
