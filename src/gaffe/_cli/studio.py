@@ -1,0 +1,32 @@
+"""The command that opens the studio."""
+
+from __future__ import annotations
+
+import webbrowser
+from importlib.util import find_spec
+from pathlib import Path
+from threading import Thread
+
+import click
+
+from gaffe._base.diagnostics import Fault, printable
+
+
+@click.command()
+@click.argument("script", type=click.Path(readable=False, path_type=Path))
+@click.option("--port", type=click.IntRange(0, 65535), default=0, metavar="N", help="By default, a free one.")
+@click.option("--no-open", is_flag=True, help="Only prints the address.")
+def studio(script: Path, port: int, no_open: bool) -> None:
+    """Previews and rigs SCRIPT in the browser."""
+    if find_spec("starlette") is None or find_spec("uvicorn") is None:
+        raise Fault(
+            "`studio` needs starlette and uvicorn", 'in gaffe\'s folder, run: pip install ".[studio]"'
+        )
+    from gaffe._studio.server import serve
+
+    def announce(address: str) -> None:
+        click.echo(f"The studio for {printable(script.name)} is at {address}\nCtrl+C closes it.")
+        if not no_open:
+            Thread(target=webbrowser.open, args=[address], daemon=True).start()
+
+    serve(script, port, announce)

@@ -1,0 +1,1 @@
+"""The studio: preview, exposure sheet and rigging in the browser."""

@@ -1,0 +1,65 @@
+"""The fields of a request from the page, checked as they are read."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Sequence
+from typing import Any, TypeVar
+
+from gaffe._base.diagnostics import WrongCall
+from gaffe._base.geometry import Pair
+
+T = TypeVar("T")
+_FURTHEST = 1e7
+
+
+class Ask:
+    def __init__(self, fields: object) -> None:
+        if not isinstance(fields, dict):
+            raise WrongCall("a request is a JSON object")
+        self.fields: dict[str, Any] = fields
+
+    @staticmethod
+    def parse(body: bytes) -> Ask:
+        try:
+            return Ask(json.loads(body))
+        except (ValueError, RecursionError):
+            return Ask(None)
+
+    def number(self, name: str, least: float = -_FURTHEST, most: float = _FURTHEST) -> float:
+        value = self.fields.get(name)
+        if not (isinstance(value, int | float) and least <= value <= most):
+            raise WrongCall(f"`{name}` is a number from {least:,.0f} to {most:,.0f}")
+        return value
+
+    def whole(self, name: str, least: float = 0, most: float = 2**53) -> int:
+        return round(self.number(name, least, most))
+
+    def pair(self, name: str) -> Pair:
+        inner = self.inner(name)
+        return complex(inner.number("x"), inner.number("y"))
+
+    def text(self, name: str) -> str:
+        return self._of_kind(name, str, "text")
+
+    def flag(self, name: str) -> bool:
+        return bool(self.fields.get(name))
+
+    def inner(self, name: str) -> Ask:
+        return Ask(self.fields.get(name))
+
+    def items(self, name: str) -> list[Any]:
+        return self._of_kind(name, list, "a list")
+
+    def one_of(self, name: str, choices: Sequence[T]) -> T:
+        """The field is its index."""
+        return choices[self.whole(name, 0, len(choices) - 1)]
+
+    def _of_kind(self, name: str, kind: type[T], described: str) -> T:
+        if not isinstance(value := self.fields.get(name), kind):
+            raise WrongCall(f"`{name}` is {described}")
+        return value
+
+
+def as_json(pair: Pair) -> dict[str, float]:
+    return {"x": float(pair.real), "y": float(pair.imag)}

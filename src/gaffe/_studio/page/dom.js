@@ -1,0 +1,38 @@
+// Makes elements. Strings among the children become text, never markup.
+
+export const byId = (id) => document.getElementById(id);
+
+function filled(element, attributes, children) {
+  for (const [name, value] of Object.entries(attributes)) {
+    if (name.startsWith("on")) element.addEventListener(name.slice(2), value);
+    else if (name === "style") Object.entries(value).forEach((entry) => element.style.setProperty(...entry));
+    else element.setAttribute(name, value);
+  }
+  element.append(...children);
+  return element;
+}
+
+export const html = (tag, attributes = {}, ...children) => filled(document.createElement(tag), attributes, children);
+
+export const svg = (tag, attributes = {}, ...children) =>
+  filled(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
+
+export const setPressed = (button, isPressed) => button.setAttribute("aria-pressed", isPressed);
+
+export const clamp = (value, least, most) => Math.max(least, Math.min(most, value));
+
+// Follows the pointer until it is released. A tremor of the hand is still a click.
+export function follow(press, { move = () => {}, drop = () => {}, click = () => {} }) {
+  const over = new AbortController();
+  let hasMoved = false;
+  const on = (name, listener) => addEventListener(name, listener, { signal: over.signal });
+  on("pointermove", (event) => {
+    hasMoved ||= Math.hypot(event.clientX - press.clientX, event.clientY - press.clientY) > 3;
+    if (hasMoved) move(event);
+  });
+  on("pointerup", (event) => {
+    over.abort();
+    (hasMoved ? drop : click)(event);
+  });
+  on("pointercancel", () => over.abort());
+}

@@ -1,0 +1,85 @@
+// Starts the page: switches tools, hands out the keys, and listens for news from the server.
+
+import { byId, setPressed } from "./dom.js";
+import "./export.js";
+import { filmTool } from "./film.js";
+import { liveTool } from "./live.js";
+import { toast } from "./messages.js";
+import "./params.js";
+import { puppetTool } from "./puppets.js";
+import { sceneryTool } from "./scenery.js";
+import "./sheet.js";
+import "./source.js";
+import { change, on, renew, store, tell } from "./store.js";
+import * as viewer from "./viewer.js";
+
+const TOOLS = { film: filmTool, live: liveTool, scenery: sceneryTool, puppets: puppetTool };
+const tabs = [...document.querySelectorAll("nav button")];
+let tool;
+
+function use(name) {
+  tool?.leave();
+  tool = TOOLS[name];
+  document.body.dataset.tool = name;
+  for (const tab of tabs) setPressed(tab, tab.dataset.tool === name);
+  viewer.setTool(tool);
+  tool.enter();
+}
+
+on("state", () => {
+  const { name, canUndo, canRedo, film } = store.state;
+  document.title = `${name} · gaffe studio`;
+  byId("name").textContent = name;
+  byId("about").textContent = film ? `${film.size.join(" × ")} · ${+film.fps.toFixed(3)} fps` : "";
+  byId("undo").disabled = !canUndo;
+  byId("redo").disabled = !canRedo;
+  byId("export-open").disabled = !film;
+  for (const tab of tabs) tab.disabled = !(film && TOOLS[tab.dataset.tool].isUsable(film));
+  if (film && !tool.isUsable(film)) use("film");
+});
+
+const KEYS = {
+  "+": () => viewer.zoomBy(1.25),
+  "=": () => viewer.zoomBy(1.25),
+  "-": () => viewer.zoomBy(0.8),
+  0: viewer.actualSize,
+  f: viewer.fit,
+  ...Object.fromEntries(tabs.map((tab, index) => [index + 1, () => tab.click()])),
+};
+const CHORDS = {
+  z: (event) => byId(event.shiftKey ? "redo" : "undo").click(),
+  y: () => byId("redo").click(),
+};
+
+addEventListener("keydown", (event) => {
+  const key = event.key.toLowerCase();
+  const { target } = event;
+  if (target.closest("form")) return;
+  if (target.matches("input, select")) return void (["enter", "escape"].includes(key) && target.blur());
+  if (!store.film || (target.matches("button") && [" ", "enter"].includes(key))) return;
+  if (key === "escape" && document.querySelector(":popover-open")) return;
+  const isChord = (event.ctrlKey && key !== "control") || event.metaKey;
+  const action = isChord ? CHORDS[key] : (tool.hear ?? (event.altKey ? null : (tool.keys[key] ?? KEYS[key])));
+  if (!action) return;
+  event.preventDefault();
+  action(event);
+});
+// A clicked button gives the focus up, so that Space still plays.
+addEventListener("click", (event) => event.detail && event.target.closest("button")?.blur());
+byId("quality").addEventListener("change", ({ target }) => target.blur());
+
+for (const tab of tabs) tab.onclick = () => use(tab.dataset.tool);
+for (const name of ["undo", "redo"]) byId(name).onclick = () => change(name);
+use("film");
+
+const news = new EventSource("api/news");
+news.onmessage = ({ data }) => {
+  const told = JSON.parse(data);
+  if (told.news !== store.state?.news) renew();
+  if (told.export) tell("export", told.export);
+};
+news.onerror = () => {
+  news.close();
+  byId("about").textContent = "closed";
+  toast("The studio has been closed. Start it again, and open its new address.", "refusal");
+};

@@ -1,0 +1,35 @@
+// What the server last said of the script, and the saves that change it.
+
+import { ask, latestOnly } from "./api.js";
+
+export const store = { state: null, film: null };
+const listeners = {};
+
+// Topics: "state", "film" (a new compile), "chosen" (a place in a text), "playhead", "shown", "saved" and "export".
+export const on = (topic, listener) => (listeners[topic] ??= []).push(listener);
+export const tell = (topic, detail) => listeners[topic]?.forEach((listener) => listener(detail));
+
+function take(state) {
+  if (store.state && state.news < store.state.news) return;
+  const isNewFilm = state.film?.edition !== store.film?.edition;
+  Object.assign(store, { state, film: state.film });
+  tell("state");
+  if (isNewFilm) tell("film");
+}
+
+export const renew = latestOnly(async () => take(await ask("state")));
+
+let queue = Promise.resolve();
+
+// Changes go out in turn, so that quick clicks keep their order.
+export function change(name, fields) {
+  const done = queue.then(async () => take(await ask(name, fields)));
+  queue = done.catch(() => {});
+  return done;
+}
+
+// `epoch` is that of the state in which the gesture began.
+export async function save(fields, epoch = store.state.epoch) {
+  await change("edit", { ...fields, epoch });
+  tell("saved");
+}

@@ -1,0 +1,131 @@
+"""What is under the pointer, and how a drag moves it."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+
+from gaffe._base.diagnostics import Fault
+from gaffe._base.geometry import Matrix, Pair
+from gaffe._base.source import Span
+from gaffe._counted.reel import CountedReel
+from gaffe._layup.reel import Lens
+from gaffe._library.contacts import covers
+from gaffe._library.easel import Easel
+from gaffe._library.joints import JOINT
+from gaffe._library.journal import easel_at
+from gaffe._library.sets import frame_from_plane, plane_of
+from gaffe._rig.polygons import doubled_area
+from gaffe._score.protocols import Pose
+from gaffe._score.score import Node, Score
+from gaffe._studio.asks import as_json
+from gaffe._studio.places import Json, Places, is_bundled
+from gaffe._studio.saving import Change, changes_of
+from gaffe._studio.views import Preview
+from gaffe._studio.writing import literal_place, moved, value_of
+
+
+def pick(preview: Preview, number: int, lens: Lens, point: Pair, outermost: bool, places: Places) -> Json:
+    """`point` and `outline` are in frame pixels. `handle` is the node that a drag would move."""
+
+    def described(name: str, span: Span, outline: Sequence[Pair]) -> Json:
+        return {"name": name, "place": places.of(span), "outline": list(map(as_json, outline))}
+
+    score, reel = preview.score, preview.reel
+    if isinstance(reel, CountedReel):
+        easel, camera = preview.easel(number, lens), preview.frame_from_world(number, lens)
+        for key, blit in sorted(easel.blits.items(), key=lambda each: each[1].z_order)[::-1]:
+            outline = [camera.apply(corner) for corner in _corners(blit.at, blit.picture.size)]
+            if isinstance(key, int) and _encloses(outline, point):
+                return described("blit", reel.queue.uses[key].span, outline)
+        return described(*_in_scenery(score, score.root, easel, camera, point))
+    with preview.posed(number, lens) as pose:
+        if (node := _topmost(pose, pose.root, point)) is None:
+            return described(
+                *_in_scenery(score, pose.location, easel_at(pose), frame_from_plane(pose), point)
+            )
+        written = next(each for each in node.lineage() if not is_bundled(each.span.source))
+        found = described(str(node), written.span, _outline(pose, node))
+        handles = [each for each in node.lineage() if _can_be_dragged(each, score)]
+        if handles:
+            handle = handles[-1 if outermost else 0]
+            found["handle"] = described(str(handle), handle.span, _outline(pose, handle)) | {
+                "row": handle.row
+            }
+        return found
+
+
+def drag(preview: Preview, number: int, lens: Lens, node: Node, by: Pair) -> list[Change]:
+    """Shifts its written place by what looks like `by` frame pixels in this frame."""
+    if not _can_be_dragged(node, preview.score) or (place := literal_place(node)) is None:
+        raise Fault(f"the `at` of `{node}` is not two plain numbers", "change it in your editor")
+    with preview.posed(number, lens) as pose:
+        frame_from_parent = _frame_from(pose, node) @ pose.world_from_inside(pose.parent(node))
+    if not frame_from_parent.determinant:
+        raise Fault(f"`{node}` has no size in this frame", "drag it in another")
+    shift = frame_from_parent._replace(dx=0.0, dy=0.0).inverse().apply(by)
+    # No more digits than a frame pixel is worth.
+    digits = max(0, round(math.log10(abs(frame_from_parent.determinant)) / 2))
+    return changes_of(
+        moved(place, value_of(place) + complex(round(shift.real, digits), round(shift.imag, digits)))
+    )
+
+
+def _can_be_dragged(node: Node, score: Score) -> bool:
+    is_declared = node.template is None and score.timed
+    return is_declared and node.kind.is_placed and node.kind is not JOINT and literal_place(node) is not None
+
+
+def _frame_from(pose: Pose, node: Node) -> Matrix:
+    return frame_from_plane(pose, *plane_of(pose, node))
+
+
+def _topmost(pose: Pose, node: Node, point: Pair) -> Node | None:
+    """Tries the node and its children from the front to the back."""
+
+    def nearness(each: Node) -> tuple[float, float]:
+        return -plane_of(pose, each)[0], pose.read(
+            each, "z"
+        ) if each.kind.is_placed and each is not node else 0
+
+    if node.kind.is_placed and not pose.read(node, "visible"):
+        return None
+    family = sorted([node, *pose.children(node)], key=nearness)
+    for each in reversed(family):
+        if each is not node and (found := _topmost(pose, each, point)):
+            return found
+        if each is node and node.kind.look is not None:
+            view = _frame_from(pose, node)
+            if view.determinant and covers(pose, node, view.inverse().apply(point)):
+                return node
+    return None
+
+
+def _outline(pose: Pose, node: Node) -> list[Pair]:
+    x, y, width, height = pose.read(node, "bounds")
+    return list(map(_frame_from(pose, node).apply, _corners(complex(x, y), complex(width, height))))
+
+
+def _corners(corner: Pair, size: Pair) -> list[Pair]:
+    return [corner, corner + size.real, corner + size, corner + size.imag * 1j]
+
+
+def _in_scenery(
+    score: Score, location: Node, easel: Easel, camera: Matrix, point: Pair
+) -> tuple[str, Span, list[Pair]]:
+    """The smallest region there, or else what lies behind everything."""
+    regions = location.prepared.regions if location.prepared else ()
+    for region in sorted(regions, key=lambda each: abs(doubled_area(each.rest))):
+        if _encloses(outline := list(map(camera.apply, easel.shape(region))), point):
+            return region.name, region.span, outline
+    name = "scenery" if location.prepared else "background"
+    return name, location.given[name].span if name in location.given else score.span, []
+
+
+def _encloses(polygon: list[Pair], point: Pair) -> bool:
+    crossings = 0
+    for start, end in zip(polygon, [*polygon[1:], polygon[0]], strict=True):
+        if (start.imag > point.imag) != (end.imag > point.imag):
+            share = (point.imag - start.imag) / (end.imag - start.imag)
+            crossings += start.real + share * (end.real - start.real) > point.real
+    return crossings % 2 == 1

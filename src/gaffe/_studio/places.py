@@ -1,0 +1,40 @@
+"""Places in the script's texts, as the page names them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+from gaffe import _library
+from gaffe._base.diagnostics import Diagnostic, Fault
+from gaffe._base.source import Source, Span
+
+Json = dict[str, Any]
+
+
+def is_bundled(source: Source) -> bool:
+    return source.folder == Path(_library.__file__).parent
+
+
+class Places:
+    """The page can read only the texts that it has been pointed to; it never names a file on disk."""
+
+    def __init__(self) -> None:
+        self._sources: dict[str, Source] = {}
+
+    def of(self, span: Span) -> Json:
+        line, column = span.source.locate(span.start)
+        self._sources[span.source.name] = span.source
+        return {"file": span.source.name, "line": line, "column": column}
+
+    def messages(self, diagnostics: Iterable[Diagnostic]) -> list[Json]:
+        return [
+            {"severity": each.severity, "text": str(each), "place": self.of(each._span)}
+            for each in diagnostics
+        ]
+
+    def text(self, name: str) -> str:
+        if name not in self._sources:
+            raise Fault("this is not one of the script's texts")
+        return self._sources[name].text

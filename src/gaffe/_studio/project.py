@@ -1,0 +1,112 @@
+"""The script as it is on disk: its last good compile, and what is wrong with it now."""
+
+from __future__ import annotations
+
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from gaffe._api.production import produce, read_script
+from gaffe._base.diagnostics import Diagnostic, Fault, ScriptError
+from gaffe._base.files import Files
+from gaffe._base.source import Source, Span
+from gaffe._player.watching import Watch
+from gaffe._studio.puppets import puppets_of
+from gaffe._studio.regions import RegionFile
+from gaffe._studio.saving import contents
+from gaffe._studio.views import Preview
+from gaffe._studio.writing import tree_of
+from gaffe._syntax import tree
+
+# Art that a script no longer names stays loaded for at most so many reloads.
+_RELOADS_KEPT = 50
+
+
+class Edition:
+    """One good compile."""
+
+    def __init__(self, preview: Preview, number: int) -> None:
+        self.preview, self.number = preview, number
+        self.regions, self.puppets = RegionFile(preview.production), puppets_of(preview.score)
+
+
+class Project:
+    """`epoch` counts the changes that others have made to its files."""
+
+    def __init__(self, script: Path) -> None:
+        self.source = read_script(script, Files())
+        self.script = Path(self.source.name)
+        self.params: dict[str, str] = {}
+        self.edition: Edition | None = None
+        self.errors: list[Diagnostic] = []
+        self.epoch = self._editions = 0
+        self._files = Files()
+        self._loaded: dict[object, Any] = {}
+        self._texts: dict[Path, bytes | None] = {}
+        self._art: set[Path] = set()
+        self._folders: set[Path] = set()
+        self._art_watch, self._folder_watch = Watch(), Watch()
+        self._glimpsed: dict[Path, bytes | None] = {}
+
+    def reload_if_saved(self) -> bool:
+        """The studio's own saves are loaded already, and are told apart by their contents."""
+        is_new_art = self._art_watch.has_changed(self._art)
+        is_new_text = self._settled_texts() != self._texts
+        # Many editors save by renaming, which touches the folder too.
+        is_new_art |= self._folder_watch.has_changed(self._folders) and not is_new_text
+        if is_new_art or is_new_text:
+            self.epoch += 1
+            self.reload(keep_art=not is_new_art)
+        return is_new_art or is_new_text
+
+    def reload(self, keep_art: bool = True) -> None:
+        """Pictures are slow to load, so they are kept while only the script and its region file change."""
+        if not keep_art or self._editions % _RELOADS_KEPT == 0:
+            self._files, self._loaded = Files(), {}
+        self._editions += 1
+        self._texts = self._read_texts()
+        try:
+            self._compile()
+        except ScriptError as error:
+            self.errors = error.diagnostics
+        except Fault as fault:
+            self.errors = [fault.diagnostic(Span(self.source))]
+        self._texts = {path: self._texts.get(path, now) for path, now in self._read_texts().items()}
+        inputs = self._files.inputs
+        self._art = inputs - {path.resolve() for path in self._texts}
+        # The mend may be a file that is not there yet, so the folders are watched too.
+        self._folders = {path.parent for path in inputs} if self.errors else set()
+        # A watch counts a path from its first look, which must come before the next save.
+        self._folder_watch = Watch()
+        self._art_watch.has_changed(self._art)
+        self._folder_watch.has_changed(self._folders)
+
+    def _compile(self) -> None:
+        self.source = read_script(self.script, self._files)
+        known = params_of(self.source) if self.params else {}
+        params = {name: text for name, text in self.params.items() if name in known}
+        production = produce(self.source, self._files, params, self._loaded)
+        self.edition, self.errors, self.params = Edition(Preview(production), self._editions), [], params
+
+    def _settled_texts(self) -> dict[Path, bytes | None]:
+        """As they were loaded, until two looks in a row agree, so that no half-saved file is read."""
+        before, self._glimpsed = self._glimpsed, self._read_texts()
+        return before if before == self._glimpsed else self._texts
+
+    def _read_texts(self) -> dict[Path, bytes | None]:
+        regions = self.edition and self.edition.regions.source
+        texts: dict[Path, bytes | None] = {}
+        for path in [self.script, *([Path(regions.name)] if regions else [])]:
+            texts[path] = None
+            with suppress(Fault):
+                texts[path] = contents(path)
+        return texts
+
+
+def params_of(source: Source) -> dict[str, tree.Expression]:
+    """Their defaults, as written."""
+    return {
+        each.name.text: each.value
+        for each in tree_of(source).statements
+        if isinstance(each, tree.Definition) and each.keyword == "param"
+    }

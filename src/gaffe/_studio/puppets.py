@@ -1,0 +1,145 @@
+"""Rigs a puppet: the joints that its declaration holds."""
+
+from __future__ import annotations
+
+import cmath
+import re
+from collections.abc import Iterator
+
+from gaffe._base.diagnostics import Fault
+from gaffe._base.geometry import Matrix, Pair
+from gaffe._base.source import Span
+from gaffe._layup.items import Item
+from gaffe._library.parts import level_of
+from gaffe._library.puppets import PUPPET
+from gaffe._rig.skinning import Bend
+from gaffe._score.expressions import Constant
+from gaffe._score.score import Node, Score
+from gaffe._studio.asks import as_json
+from gaffe._studio.places import Json, Places
+from gaffe._studio.saving import Change, Edit, changes_of, insertion, number_text, removal
+from gaffe._studio.writing import check_name, declaration_of, end_of, literal_place, moved, tree_of
+from gaffe._syntax import tree
+
+_INDENT = "  "
+
+
+def puppets_of(score: Score) -> list[PuppetRig]:
+    """Those that have a picture, and one for each declaration."""
+    declared: dict[Span, Node] = {}
+    for node in (*score.nodes, *(node for template in score.templates for node in template.family())):
+        if node.kind is PUPPET and node.prepared.figure is not None:
+            declared.setdefault(node.span, node)
+    return [PuppetRig(node) for node in declared.values()]
+
+
+class PuppetRig:
+    """Joints go by their numbers, in which 0 is the puppet itself."""
+
+    def __init__(self, puppet: Node) -> None:
+        self._puppet = puppet
+        joints, self._bones, self._figure = puppet.prepared
+        self.nodes: list[Node] = [puppet, *joints]
+        self.size: Pair = self._figure.picture.size
+
+    def described(self, places: Places) -> Json:
+        joints = [
+            {
+                "name": node.name,
+                **as_json(at),
+                "parent": parent,
+                "place": places.of(node.span),
+            }
+            for node, at, parent in zip(self.nodes, self._bones.places, self._bones.parents, strict=True)
+        ]
+        return {"name": str(self._puppet), "size": [self.size.real, self.size.imag], "joints": joints}
+
+    def bent(self, angles: list[float], frame_from_art: Matrix) -> Item:
+        """Each joint turned by its angle from the way it is drawn."""
+        bends = []
+        for angle, at in zip(angles, self._bones.places[1:], strict=True):
+            rotor = cmath.rect(1, angle)
+            bends.append(
+                Bend(angle, Matrix(rotor.real, -rotor.imag, at.real, rotor.imag, rotor.real, at.imag))
+            )
+        skin = self._figure.rig.skin
+        triangles = skin.stacked([_written_z(joint) for joint in self.nodes[1:]])
+        item: Item = self._figure.part(level_of(frame_from_art.xx), skin.bent(bends), triangles).item(
+            frame_from_art
+        )
+        return item
+
+    def add_joint(self, parent: Node, name: str, at: Pair) -> list[Change]:
+        self._check_free(name)
+        statement = f"joint {name}({number_text(at.real)}, {number_text(at.imag)});"
+        return changes_of([_put_inside(_declaration(parent), statement)])
+
+    def move_joint(self, joint: Node, to: Pair) -> list[Change]:
+        _declaration(joint)
+        if (place := literal_place(joint)) is None:
+            raise Fault(f"the place of `{joint.name}` is not two plain numbers", "change it in your editor")
+        return changes_of(moved(place, to))
+
+    def rename_joint(self, joint: Node, name: str) -> list[Change]:
+        declared = _declaration(joint).name
+        if declared is None or declared.text == name:
+            return []
+        self._check_free(name)
+        return changes_of(Edit(span, name) for span in {declared.span, *self._uses(declared)})
+
+    def remove_joint(self, joint: Node) -> list[Change]:
+        head = _declaration(joint).span
+        if joint.children:
+            raise Fault(f"`{joint.name}` carries `{joint.children[0].name}`", "delete that first")
+        return changes_of([removal(head._replace(end=end_of(head) + 1))])
+
+    def _check_free(self, name: str) -> None:
+        check_name(name)
+        if any(node.name == name for node in self._puppet.family()):
+            raise Fault(f"`{self._puppet}` already has a `{name}`", "give this joint another name")
+
+    def _uses(self, declared: tree.Name) -> Iterator[Span]:
+        """`fox.tail` anywhere in the file, and a bare `tail` inside the puppet."""
+        owner = self._puppet.name.partition("[")[0]
+        labels: set[tree.Form | None] = set()
+        head, old = self._puppet.span, declared.text
+        inside = range(head.end, end_of(head))
+        for form in tree.walk(tree_of(head.source)):
+            if isinstance(form, tree.Argument | tree.Member):
+                labels.add(form.name)
+            if isinstance(form, tree.Member) and form.name.text == old:
+                if owner in re.findall(r"\w+", form.owner.span.text) or form.span.start in inside:
+                    yield form.name.span
+            elif isinstance(form, tree.Call):
+                labels.add(form.callee)
+            elif isinstance(form, tree.Name) and form.text == old:
+                if form not in labels and form.span.start in inside:
+                    yield form.span
+
+
+def _written_z(joint: Node) -> float:
+    return float(z.value) if isinstance(z := joint.given.get("z"), Constant) else 0.0
+
+
+def _declaration(node: Node) -> tree.Command:
+    if (command := declaration_of(node)) is None:
+        raise Fault(
+            f"`{node.name}` is not declared in the script", "change it in the file that it comes from"
+        )
+    return command
+
+
+def _put_inside(parent: tree.Command, statement: str) -> Edit:
+    """As the last of its block, laid out like the text around it."""
+    source, end = parent.span.source, end_of(parent.span)
+    line, column = source.locate(parent.span.start)
+    before = source.line(line)[: column - 1]
+    margin = before[: len(before) - len(before.lstrip())]
+    inner = margin + ("\t" if "\t" in margin else _INDENT)
+    if parent.body is None:
+        block = f" {{ {statement} }}" if before.strip() else f" {{\n{inner}{statement}\n{margin}}}"
+        return Edit(Span(source, end, end + 1), block)
+    line, column = source.locate(end)
+    if source.line(line)[: column - 1].strip():
+        return insertion(source, end, f"{'' if source.text[end - 1] == ' ' else ' '}{statement} ")
+    return insertion(source, end - column + 1, f"{inner}{statement}\n")

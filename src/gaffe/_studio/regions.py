@@ -1,0 +1,130 @@
+"""Rigs the scenery: the points and regions of its region file."""
+
+from __future__ import annotations
+
+import re
+from itertools import count
+from pathlib import Path
+
+from gaffe._api.production import Production
+from gaffe._base.diagnostics import Fault, Report
+from gaffe._base.geometry import Pair
+from gaffe._base.regions import Point, Region
+from gaffe._base.source import Source, Span
+from gaffe._studio.asks import as_json
+from gaffe._studio.places import Json, Places
+from gaffe._studio.saving import Change, Edit, changes_of, insertion, number_text, removal
+from gaffe._studio.writing import check_name, end_of, moved, tree_of
+from gaffe._syntax import tree
+from gaffe._syntax.regions import _Reader
+
+_COORDINATES = re.compile(r"[^,]*,\s*([^,]*?)\s*,\s*([+-]?\s*[0-9.eE+-]+)[,;]*")
+_COLOR_AND_LIST = re.compile(r"\s*!\s*(#?\w+)\s*=[ \t]*(?:\{(?:#[^\n]*|[^}#])*\}[,;]*|[^#\n]*[^#\s])")
+
+
+class RegionFile:
+    """Its methods give the changes that would save a step. A script that names no such file gets one."""
+
+    def __init__(self, production: Production) -> None:
+        self._script, named = production.score.span.source, production.score.settings["scenery.regions"]
+        self.source: Source | None = None
+        self._points: dict[str, Point] = {}
+        self._regions: dict[str, Region] = {}
+        if named.value:
+            path = production.files.find(named.value, self._script.folder, lambda fault: None)
+            self.source = production.files.read_source(path)
+            reader = _Reader(self.source)
+            self._regions = {name: region for name, region in reader.read(Report()).items() if region}
+            self._points = {name: point for name, point in reader._points.items() if point}
+
+    def described(self, places: Places) -> Json:
+        points = [
+            {"name": name, **as_json(point.at), "place": places.of(point.span)}
+            for name, point in self._points.items()
+        ]
+        regions = [
+            {
+                "name": name,
+                "color": "auto" if region.rgb is None else f"#{bytes(region.rgb).hex()}",
+                "points": [point.name for point in region.points],
+                "place": places.of(region.span),
+            }
+            for name, region in self._regions.items()
+        ]
+        return {"points": points, "regions": regions}
+
+    def add_point(self, at: Pair) -> list[Change]:
+        name = next(name for number in count(1) if (name := f"p{number}") not in self._points)
+        return self._appended(f"{name},{number_text(at.real)},{number_text(at.imag)}")
+
+    def move_point(self, name: str, to: Pair) -> list[Change]:
+        span = self._point(name).span
+        found = _following(span, _COORDINATES)
+        return changes_of(moved((Span(span.source, *found.span(1)), Span(span.source, *found.span(2))), to))
+
+    def remove_point(self, name: str) -> list[Change]:
+        point = self._point(name)
+        for region in self._regions.values():
+            if point in region.points:
+                raise Fault(f"`{name}` is a corner of `{region.name}`", "delete that region first")
+        return changes_of([removal(point.span._replace(end=_following(point.span, _COORDINATES).end()))])
+
+    def add_region(self, name: str, color: str, corners: list[str]) -> list[Change]:
+        check_name(name)
+        if name in self._regions:
+            raise Fault(f"there is already a region `{name}`", "give this one another name")
+        if len({self._point(corner) for corner in corners}) < 3:
+            raise Fault("a region needs three points", "click the corners of its outline in order")
+        return self._appended(f"{name}!{_color_text(color)}={','.join(corners)}")
+
+    def color_region(self, name: str, color: str) -> list[Change]:
+        span = self._region(name).span
+        written = Span(span.source, *_following(span, _COLOR_AND_LIST).span(1))
+        return changes_of([Edit(written, _color_text(color))])
+
+    def remove_region(self, name: str) -> list[Change]:
+        span = self._region(name).span
+        return changes_of([removal(span._replace(end=_following(span, _COLOR_AND_LIST).end()))])
+
+    def _point(self, name: str) -> Point:
+        if name not in self._points:
+            raise Fault(f"there is no point `{name}`")
+        return self._points[name]
+
+    def _region(self, name: str) -> Region:
+        if name not in self._regions:
+            raise Fault(f"there is no region `{name}`")
+        return self._regions[name]
+
+    def _appended(self, line: str) -> list[Change]:
+        if self.source is None:
+            return self._begun(line)
+        text = self.source.text.rstrip("\x1a")
+        gap = "\n" if text and not text.endswith("\n") else ""
+        return changes_of([insertion(self.source, len(text), f"{gap}{line}\n")])
+
+    def _begun(self, line: str) -> list[Change]:
+        script = self._script
+        path = Path(script.name).with_suffix(".lm")
+        setting = f'scenery.regions = "{path.name}";'
+        if path.exists() or path.is_symlink():
+            raise Fault(f"`{path.name}` is there, but the script does not name it", f"add `{setting}`")
+        for statement in tree_of(script).statements:
+            if isinstance(statement, tree.Setting) and statement.target.span.text == "scenery":
+                semicolon = Span(script, end=end_of(statement.span) + 1)
+                end = _following(semicolon, re.compile(r"([ \t]*#[^\n]*)?")).end()
+                naming = changes_of([insertion(script, end, f"\n{setting}")])
+                return [Change(path, None, f"{line}\n".encode()), *naming]
+        raise Fault("regions need a scenery", 'name its picture: `scenery = "a.png";`')
+
+
+def _following(span: Span, pattern: re.Pattern[str]) -> re.Match[str]:
+    if (found := pattern.match(span.source.text, span.end)) is None:
+        raise Fault(f"the studio cannot rewrite {span}", "change it in your editor")
+    return found
+
+
+def _color_text(color: str) -> str:
+    if not re.fullmatch("auto|#[0-9a-fA-F]{6}", color):
+        raise Fault("a region's colour is six hex digits, or `auto`")
+    return color if color == "auto" else color[1:].upper()

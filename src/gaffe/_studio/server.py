@@ -1,0 +1,120 @@
+"""Serves the page on the loopback address, and carries its requests to the desk."""
+
+from __future__ import annotations
+
+import asyncio
+import json
+import os
+import socket
+from collections.abc import AsyncIterator, Callable
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from secrets import token_urlsafe
+
+import uvicorn
+from starlette.applications import Starlette
+from starlette.requests import ClientDisconnect, Request
+from starlette.responses import JSONResponse, Response, StreamingResponse
+from starlette.routing import Mount, Route
+
+from gaffe._base.diagnostics import Fault, ScriptError, WrongCall
+from gaffe._studio.asks import Ask
+from gaffe._studio.desk import Desk
+from gaffe._studio.guard import Guard
+from gaffe._studio.views import Shown
+
+_LOOPBACK = "127.0.0.1"
+_PAGE = Path(__file__).with_name("page")
+_KINDS = {".html": "text/html", ".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml"}
+_LOOK_SECONDS = 0.015
+
+
+def serve(script: Path, port: int, announce: Callable[[str], None]) -> None:
+    """Runs until it is interrupted. `announce` gets the address, once that can be opened."""
+    desk, token = Desk(script), token_urlsafe(24)
+    try:
+        listener = socket.create_server((_LOOPBACK, port))
+    except OSError as error:
+        message = f"cannot listen on port {port}: {os.strerror(error.errno or 0)}"
+        raise Fault(message, "leave out `--port` to take a free one") from None
+    with listener, ThreadPoolExecutor(1) as worker:
+        # Otherwise the tail of each answer waits for the browser's delayed acknowledgement.
+        listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+        port = listener.getsockname()[1]
+        announce(f"http://{_LOOPBACK}:{port}/{token}/")
+        desk.open()
+        try:
+            _Site(desk, worker, port, token).server.run([listener])
+        finally:
+            if desk.export:
+                desk.export.stop()
+
+
+class _Site:
+    def __init__(self, desk: Desk, worker: ThreadPoolExecutor, port: int, token: str) -> None:
+        self._desk, self._worker = desk, worker
+        routes = [
+            Route("/api/news", self._news),
+            Route("/api/{name}", self._api, methods=["POST"]),
+            Route("/", _page),
+            Route("/{name}", _page),
+        ]
+        app = Guard(Starlette(routes=[Mount(f"/{token}", routes=routes)]), port, token)
+        config = uvicorn.Config(app, lifespan="off", ws="none", log_level="error", proxy_headers=False)
+        self.server = uvicorn.Server(config)
+
+    async def _news(self, request: Request) -> Response:
+        return StreamingResponse(self._watch(), media_type="text/event-stream")
+
+    async def _watch(self) -> AsyncIterator[str]:
+        """Files are watched only while a page is open."""
+        told, desk = None, self._desk
+        while not self.server.should_exit:
+            await asyncio.wrap_future(self._worker.submit(desk.reload_if_saved))
+            news = {"news": desk.news, "export": desk.export and desk.export.status}
+            if news != told:
+                yield f"data: {json.dumps(told := news)}\n\n"
+            await asyncio.sleep(_LOOK_SECONDS)
+
+    async def _api(self, request: Request) -> Response:
+        try:
+            body = await request.body()
+        except ClientDisconnect:
+            return Response(status_code=400)
+        return await asyncio.wrap_future(self._worker.submit(self._answer, request.path_params["name"], body))
+
+    def _answer(self, name: str, body: bytes) -> Response:
+        if name not in self._desk.answers:
+            return Response(status_code=404)
+        try:
+            answer = self._desk.answers[name](Ask.parse(body))
+        except ScriptError as error:
+            return JSONResponse({"messages": self._desk.places.messages(error.diagnostics)}, 422)
+        except Fault as fault:
+            refusal = json.dumps({"refusal": "; ".join([fault.message, *fault.hints])})
+            return Response(
+                refusal, 400 if isinstance(fault, WrongCall) else 409, media_type="application/json"
+            )
+        if isinstance(answer, Shown):
+            answer = _packed(answer)
+        if isinstance(answer, bytes):
+            return Response(answer, media_type="application/octet-stream")
+        return Response(json.dumps(answer), media_type="application/json")
+
+
+def _packed(shown: Shown) -> bytes:
+    """The length of the facts, the facts as JSON, the pixels, then the sound. All start at a multiple of 4.
+
+    On the loopback, raw pixels arrive sooner than any encoder could finish.
+    """
+    height, width = shown.pixels.shape[:2]
+    facts = json.dumps(shown.facts | {"width": width, "height": height}).encode()
+    facts += b" " * (-len(facts) % 4)
+    return b"".join([len(facts).to_bytes(4, "little"), facts, shown.pixels.data, shown.sound])
+
+
+async def _page(request: Request) -> Response:
+    files = {path.name: path for path in _PAGE.iterdir()}
+    if (path := files.get(request.path_params.get("name", "index.html"))) is None:
+        return Response(status_code=404)
+    return Response(path.read_bytes(), media_type=_KINDS[path.suffix])

@@ -1,0 +1,125 @@
+"""Pictures for the page: frames of the film, and the art that is being rigged."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from fractions import Fraction
+
+from gaffe._api.production import Production
+from gaffe._base import limits
+from gaffe._base.bitmap import Pixels
+from gaffe._base.geometry import Matrix, Pair
+from gaffe._base.times import frame_count
+from gaffe._counted.reel import CountedReel
+from gaffe._layup.items import Layup
+from gaffe._layup.reel import Lens
+from gaffe._library.easel import Easel
+from gaffe._library.parts import is_vector, sight_through, stamp
+from gaffe._library.sets import frame_from_plane
+from gaffe._media.pictures import Picture
+from gaffe._raster import draw, unpremultiply
+from gaffe._render.onion import clean_plate, overlay
+from gaffe._score.protocols import Pose
+from gaffe._studio.places import Json
+from gaffe._studio.puppets import PuppetRig
+
+# A film with no length of its own, such as a game, gets this much of a time line.
+_OPEN_SECONDS = Fraction(10)
+_GHOST_FRAMES = (-6, -3, 3, 6)
+_ART_SIDE = 1600
+_BENT_SIDE = 1280
+# Room for limbs that swing out of the picture, as a share of its longer side.
+_BENT_MARGIN = 0.3
+
+
+@dataclass(frozen=True)
+class Shown:
+    """Straight RGBA, what the page should know about it, and any sound that goes with it."""
+
+    pixels: Pixels
+    facts: Json = field(default_factory=dict)
+    sound: bytes = b""
+
+
+class Preview:
+    """Frames are numbered from 1."""
+
+    def __init__(self, production: Production) -> None:
+        self.production, self.score, self.reel = production, production.score, production.reel
+        self.duration = self.reel.duration or _OPEN_SECONDS
+        self.frames = max(1, frame_count(self.duration, self.score.fps))
+
+    def time(self, number: int) -> Fraction:
+        return (number - 1) / self.score.fps
+
+    def lens(self, height: int) -> Lens:
+        own_width, own_height = self.score.size
+        scale = min(height / own_height, limits.FRAME_SIDE / own_width)
+        return Lens((max(1, round(own_width * scale)), max(1, round(own_height * scale))))
+
+    def frame(self, number: int, lens: Lens, onion: bool) -> Shown:
+        ghosts = [near for step in _GHOST_FRAMES if onion and 1 <= (near := number + step) <= self.frames]
+        drawn: dict[int, Pixels] = {}
+        for each in sorted([number, *ghosts]):
+            drawn[each] = draw(self.reel.layup(self.time(each), lens))
+            if each == number:
+                facts = camera_facts(self.frame_from_world(number, lens))
+        pixels = drawn[number]
+        if ghosts:
+            order = [*sorted(ghosts, key=lambda each: -abs(each - number)), number]
+            pixels = overlay(clean_plate(list(drawn.values())), map(drawn.__getitem__, order), len(order))
+        return Shown(unpremultiply(pixels), facts)
+
+    def frame_from_world(self, number: int, lens: Lens) -> Matrix:
+        """Into the frame pixels of the script, whatever the lens."""
+        if isinstance(self.reel, CountedReel):
+            (corner, size), (width, height) = self.easel(number, lens).camera, self.score.size
+            return Matrix.placing(0j, complex(width / size.real, height / size.imag)) @ Matrix.placing(
+                -corner
+            )
+        with self.posed(number, lens) as pose:
+            return frame_from_plane(pose)
+
+    def easel(self, number: int, lens: Lens) -> Easel:
+        """Of a counted script."""
+        assert isinstance(self.reel, CountedReel)
+        self.reel.layup(self.time(number), lens)
+        return self.reel._easel
+
+    @contextmanager
+    def posed(self, number: int, lens: Lens) -> Iterator[Pose]:
+        """Of a timed script. With the lens that draws it, the stage that is already there serves."""
+        assert not isinstance(self.reel, CountedReel)
+        with self.reel._posed(self.time(number), lens) as (_, pose):
+            yield pose
+
+
+def camera_facts(frame_from_world: Matrix) -> Json:
+    return {"worldFromFrame": list(frame_from_world.inverse()) if frame_from_world.determinant else None}
+
+
+def art(picture: Picture) -> Shown:
+    """A small bitmap keeps its own pixels, so that a point can be put on one."""
+    scale = _ART_SIDE / max(picture.size.real, picture.size.imag)
+    size, placing = _framing(picture.size, scale if is_vector(picture) else min(1.0, scale), 0)
+    item = stamp(picture, Matrix(), sight_through(placing, size)).item(placing)
+    return _shown(Layup(size, items=(item,)), placing)
+
+
+def bent(rig: PuppetRig, angles: list[float]) -> Shown:
+    side = max(rig.size.real, rig.size.imag)
+    size, placing = _framing(rig.size, _BENT_SIDE / (side * (1 + 2 * _BENT_MARGIN)), side * _BENT_MARGIN)
+    return _shown(Layup(size, items=(rig.bent(angles, placing),)), placing)
+
+
+def _framing(size: Pair, scale: float, margin: float) -> tuple[tuple[int, int], Matrix]:
+    width, height = (max(1, round((side + 2 * margin) * scale)) for side in (size.real, size.imag))
+    return (width, height), Matrix.placing(margin * scale * (1 + 1j), scale * (1 + 1j))
+
+
+def _shown(layup: Layup, frame_from_art: Matrix) -> Shown:
+    scale, corner = frame_from_art.xx, frame_from_art.inverse().apply(0j)
+    box = [corner.real, corner.imag, layup.size[0] / scale, layup.size[1] / scale]
+    return Shown(unpremultiply(draw(layup)), {"box": box})

@@ -1,0 +1,88 @@
+"""Finds how a node was written, and rewrites its place."""
+
+from __future__ import annotations
+
+import re
+from functools import lru_cache
+
+from gaffe._base.diagnostics import Fault, Report, ScriptError
+from gaffe._base.geometry import Pair
+from gaffe._base.source import Source, Span
+from gaffe._score.score import Node
+from gaffe._studio.places import is_bundled
+from gaffe._studio.saving import Edit, number_text
+from gaffe._syntax import tree
+from gaffe._syntax.parser import parse_expression, parse_script
+
+_NUMBER = re.compile(r"-?([0-9]+\.?[0-9]*|\.[0-9]+)")
+_MARKS = re.compile(r""""[^"]*"|'[^']*'|#[^\n]*|[{};]""")
+
+
+@lru_cache(8)
+def tree_of(source: Source) -> tree.Script:
+    return parse_script(source, Report())
+
+
+@lru_cache(8)
+def _declarations(source: Source) -> dict[Span, tree.Command]:
+    return {form.span: form for form in tree.walk(tree_of(source)) if isinstance(form, tree.Command)}
+
+
+def declaration_of(node: Node) -> tree.Command | None:
+    """None for a node that has no statement of its own in the user's files, as a joint of a skeleton file."""
+    if is_bundled(node.span.source) or (node.parent is not None and node.parent.span == node.span):
+        return None
+    return _declarations(node.span.source).get(node.span)
+
+
+def literal_place(node: Node) -> tuple[Span, Span] | None:
+    """The two plain numbers that give its `at`, or its `x` and `y`."""
+    if (command := declaration_of(node)) is None:
+        return None
+    in_order = iter(parameter.name for parameter in node.kind.parameters if not parameter.named)
+    written = {
+        argument.name.text if argument.name else next(in_order, ""): argument.value
+        for argument in ([] if node.actor else command.call.arguments)
+    } | {argument.name.text: argument.value for argument in command.call.arguments if argument.name}
+    at = written.get("at")
+    halves = (
+        at.operands
+        if isinstance(at, tree.Operator) and at.symbol == "(,)"
+        else [written[name] for name in "xy" if name in written]
+    )
+    spans = [half.span for half in halves if _NUMBER.fullmatch(half.span.text)]
+    return (spans[0], spans[1]) if len(spans) == 2 else None
+
+
+def value_of(place: tuple[Span, Span]) -> Pair:
+    return complex(*(float("".join(span.text.split())) for span in place))
+
+
+def moved(place: tuple[Span, Span], to: Pair) -> list[Edit]:
+    """A number that keeps its value keeps its spelling."""
+    old = value_of(place)
+    halves = zip(place, (old.real, old.imag), (to.real, to.imag), strict=True)
+    return [Edit(span, number_text(new)) for span, was, new in halves if new != was]
+
+
+def end_of(span: Span) -> int:
+    """The offset of the `;` or `}` that ends the statement whose head this is."""
+    depth = 0
+    for mark in _MARKS.finditer(span.source.text, span.end):
+        depth += {"{": 1, "}": -1}.get(mark[0], 0)
+        if depth == 0 and mark[0] in ";}":
+            return mark.start()
+    raise ValueError(f"the statement at {span} has no end")
+
+
+def check_name(name: str) -> None:
+    """Refuses what a script could not use as a name."""
+    if not (name.isidentifier() and _reads_as_name(name)):
+        raise Fault(f"`{name}` cannot be a name", "use letters, digits and `_`, and start with a letter")
+
+
+def _reads_as_name(name: str) -> bool:
+    try:
+        return isinstance(parse_expression(Source("<name>", name)), tree.Name)
+    except ScriptError:
+        return False
