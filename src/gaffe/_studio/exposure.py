@@ -25,6 +25,7 @@ from gaffe._studio.views import Preview
 
 _MOST_BARS = 3000
 _MOST_SLOTS = 40
+# It divides the time between checkpoints, so the stage stands exactly at each.
 _STRIDE = Fraction(1, 30)
 # Seconds of work at a time, so that pictures are not kept waiting.
 _PATIENCE = 0.02
@@ -35,8 +36,14 @@ class _Bar:
     row: str
     span: Span
     start: Fraction
-    end: Fraction
+    planned_end: Fraction
     back: bool = False
+    run: Run | None = None
+
+    @property
+    def end(self) -> Fraction:
+        """Sooner than planned, if it was stopped."""
+        return self.planned_end if self.run is None or self.run.ended is None else self.run.ended
 
 
 class ExposureSheet:
@@ -53,7 +60,7 @@ class ExposureSheet:
             self._lay_out(reel)
         else:
             self._stage = Stage(reel, None)
-            self._stage.runner.on_operation = self._note
+            self._checkpoints = reel._checkpoints
 
     def described(self, places: Places) -> Json:
         """Until it is whole, only the share that is done."""
@@ -78,32 +85,40 @@ class ExposureSheet:
         while self._stage is not None and monotonic() < deadline:
             self._time = min(self._time + _STRIDE, self._duration)
             try:
-                with running(self._stage.runner.state.score):
-                    self._stage.runner.advance(self._time)
+                self._advance(self._stage)
             except ScriptError:  # The frame at that time tells of it.
                 self._stage = None
             if self._time == self._duration or len(self._bars) > _MOST_BARS:
                 self._stage = None
 
+    def _advance(self, stage: Stage) -> None:
+        """It leaves checkpoints on its way, so that the first scrub to any time is quick too."""
+        with running(stage.runner.state.score):
+            stage.runner.on_operation = self._note
+            stage.runner.advance(self._time)
+            # A checkpoint would keep the listener.
+            stage.runner.on_operation = None
+            if self._checkpoints is not None:
+                stage.run_to(self._time, self._checkpoints)
+
     def _note(self, run: Run, end: Fraction, back: bool) -> None:
         """What a bundled motion does is one bar, at the user's call of it."""
         span = run.task.span
+        spans = (span, *(call for _, call in run.calls))
+        own = next((each for each in spans if not is_bundled(each.source)), span)
         if isinstance(run.task, Act):
-            self._rows[span] = _row(run.task.step)
-        own = next(
-            (each for each in (span, *(call for _, call in run.calls)) if not is_bundled(each.source)), span
-        )
-        if run.now < self._duration or end == run.now:
-            self._add(
-                _Bar(self._rows.get(span, ""), own, run.now, end, back and own == span), joins=own != span
-            )
+            step = run.task.step
+            self._rows[span] = _subject(step) or (step.operation.name if own == span else "")
+        if (row := self._rows.get(span)) and (run.now < self._duration or end == run.now):
+            self._add(_Bar(row, own, run.now, end, back and own == span, run), joins=own != span)
 
     def _add(self, bar: _Bar, joins: bool) -> None:
         """Bars of one statement that overlap become one; with `joins`, so do those that touch."""
         key = bar.row, bar.span, bar.back
         last = self._latest.get(key)
         if last and (bar.start < last.end or bar.start == last.start or (joins and bar.start == last.end)):
-            last.end = max(last.end, bar.end)
+            if bar.end > last.end:
+                last.planned_end, last.run = bar.planned_end, bar.run
         else:
             self._latest[key] = bar
             self._bars.append(bar)
@@ -119,7 +134,8 @@ class ExposureSheet:
             if len(self._bars) > _MOST_BARS:
                 break
             if use.step is not None and use.role is not Role.IDLE:
-                bar = _Bar(_row(use.step), use.span, starts[index] / reel.fps, (ends[index] + 1) / reel.fps)
+                row = _subject(use.step) or use.step.operation.name
+                bar = _Bar(row, use.span, starts[index] / reel.fps, (ends[index] + 1) / reel.fps)
                 self._add(bar, joins=True)
 
 
@@ -135,12 +151,12 @@ def slots_of(reel: CountedReel, number: int, places: Places) -> list[Json]:
     return found
 
 
-def _row(step: Step) -> str:
-    """The outermost node that it works on, or its region, or else its own name."""
+def _subject(step: Step) -> str:
+    """The outermost node that it works on, or its region; "" if it has neither."""
     for given in step.arguments.values():
         if isinstance(given, Constant) and isinstance(given.value, Region):
             return given.value.name
         if isinstance(given, Constant) and isinstance(given.value, Node):
             names = [each.name for each in given.value.lineage() if each.name and each.kind is not SCENE]
-            return names[-1].partition("[")[0] if names else step.operation.name
-    return step.operation.name
+            return names[-1].partition("[")[0] if names else ""
+    return ""

@@ -112,9 +112,13 @@ class PuppetRig:
                     yield form.name.span
             elif isinstance(form, tree.Call):
                 labels.add(form.callee)
-            elif isinstance(form, tree.Name) and form.text == old:
-                if form not in labels and form.span.start in inside:
-                    yield form.span
+            elif (
+                isinstance(form, tree.Name)
+                and form.text == old
+                and form not in labels
+                and form.span.start in inside
+            ):
+                yield form.span
 
 
 def _written_z(joint: Node) -> float:

@@ -44,7 +44,7 @@ export function label(at, text) {
 
 export function handle(at, name, kind) {
   const { x, y } = onScreen(at);
-  return [svg("circle", { cx: x, cy: y, r: 5, class: kind, "data-name": name }), label(at, name)];
+  return [svg("circle", { cx: x, cy: y, r: 4, class: kind, "data-name": name }), label(at, name)];
 }
 
 // The index of the nearest place within reach of the pointer, or -1. Of equals, the last.

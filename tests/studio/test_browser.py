@@ -1,0 +1,278 @@
+"""The page in headless Chromium, used as an animator would. Every script here is 160 × 90."""
+
+import time
+import wave
+
+import av
+import numpy as np
+import pytest
+from playwright.sync_api import expect
+
+import gaffe
+
+RED, GREEN, BLUE, WHITE = [255, 0, 0], [0, 255, 0], [0, 0, 255], [255, 255, 255]
+ROLLING = """fps = 10;
+param shade = "#ff0000";
+circle ball(8, at: (20, 45), fill: shade);  # it rolls
+anime("a", 160, 90) {
+  move(ball, 100, 0, over: 2s);
+  nop(1s);
+}
+"""
+# The first picture may have to wait for the kernels to compile.
+PATIENCE = 120
+
+
+def until(condition):
+    deadline = time.monotonic() + PATIENCE
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.02)
+
+
+class Seat:
+    def __init__(self, page, studio):
+        self.page, self.script, self._address = page, studio.script, studio.address
+
+    def open(self, text):
+        self.script.write_text(text)
+        self.page.goto(self._address)
+        lines = self.page.locator("#source > div")
+        until(lambda: lines.all_text_contents() == text.splitlines())
+        state = self.page.request.post(f"{self._address}api/params", data={"params": {}}).json()
+        assert not state["messages"]
+        until(lambda: self.page.get_attribute("#picture", "data-edition") == str(state["film"]["edition"]))
+
+    def shows(self, frame):
+        expect(self.page.locator("#picture")).to_have_attribute("data-frame", str(frame))
+
+    def color(self, x, y):
+        read = "(canvas, [x, y]) => [...canvas.getContext('2d').getImageData(x, y, 1, 1).data]"
+        return self.page.locator("#picture").evaluate(read, [x, y])[:3]
+
+    def sees(self, x, y, color):
+        until(lambda: self.color(x, y) == color)
+
+    def spot(self, x, y, width=160):
+        box = self.page.locator("#picture").bounding_box()
+        return box["x"] + x * box["width"] / width, box["y"] + y * box["width"] / width
+
+    def drag(self, start, end):
+        self.page.mouse.move(*start)
+        self.page.mouse.down()
+        self.page.mouse.move(*end, steps=3)
+        self.page.mouse.up()
+
+    def on_ruler(self, share):
+        box = self.page.locator("#ruler").bounding_box()
+        return box["x"] + share * box["width"], box["y"] + 10
+
+    def lit_line(self):
+        return self.page.locator("#source > .chosen")
+
+
+@pytest.fixture
+def seat(browser, studio):
+    page, troubles = browser.new_page(viewport={"width": 1100, "height": 700}), []
+    page.on("pageerror", lambda error: troubles.append(error))
+    page.on("request", lambda sent: sent.url.startswith(studio.address) or troubles.append(sent.url))
+    yield Seat(page, studio)
+    page.close()
+    assert not troubles
+
+
+def test_scrub_edit_break_and_mend(seat):
+    seat.open(ROLLING)
+    seat.drag(seat.on_ruler(0.9), seat.on_ruler(10.5 / 30))
+    seat.shows(11)
+    assert (seat.color(70, 45), seat.color(20, 45)) == (RED, WHITE)
+
+    seat.script.write_text(ROLLING.replace("#ff0000", "#0000ff"))
+    seat.sees(70, 45, BLUE)
+
+    seat.script.write_text(ROLLING.replace("move(ball", "move(bal"))
+    expect(seat.page.locator("#messages")).to_contain_text("did you mean `ball`?")
+    expect(seat.lit_line()).to_have_attribute("data-line", "5")
+    assert seat.color(70, 45) == BLUE
+
+    seat.script.write_text(ROLLING)
+    seat.sees(70, 45, RED)
+    expect(seat.page.locator("#messages")).to_be_empty()
+    seat.shows(11)
+
+    seat.page.fill("#param-shade", "#00ff00")
+    seat.page.keyboard.press("Enter")
+    seat.sees(70, 45, GREEN)
+    assert seat.script.read_text() == ROLLING
+
+
+def test_keys_step_loop_zoom_and_show_onion_skins(seat):
+    seat.open(ROLLING)
+    page = seat.page
+    for key, frame in [("End", 30), ("ArrowLeft", 29), ("Home", 1), ("Shift+ArrowRight", 11)]:
+        page.keyboard.press(key)
+        seat.shows(frame)
+    page.keyboard.press("k")
+    until(lambda: seat.color(40, 45) not in (WHITE, RED))
+    assert seat.color(70, 45) == RED
+
+    for key in ["k", "i", ".", ".", "o"]:
+        page.keyboard.press(key)
+    seat.shows(13)
+    watch = "(canvas) => { window.seen = []; new MutationObserver(() => seen.push(+canvas.dataset.frame)).observe(canvas, {attributeFilter: ['data-frame']}) }"
+    page.locator("#picture").evaluate(watch)
+    page.keyboard.press("Space")
+    until(lambda: (np.diff(page.evaluate("seen")) < 0).any())
+    page.keyboard.press("Space")
+    assert set(page.evaluate("seen")) <= {11, 12, 13}
+    expect(page.locator("#play")).to_have_attribute("aria-pressed", "false")
+
+    page.keyboard.press("0")
+    assert page.locator("#picture").bounding_box()["width"] == 160
+
+
+def test_a_click_finds_the_line_and_a_drag_moves_the_node(seat):
+    seat.open(ROLLING)
+    page = seat.page
+    bar = page.locator(".bar", has_text="move(ball")
+    bar.click()
+    expect(seat.lit_line()).to_have_attribute("data-line", "5")
+    assert bar.bounding_box()["width"] == pytest.approx(
+        page.locator("#ruler").bounding_box()["width"] * 2 / 3, abs=1
+    )
+
+    page.mouse.click(*seat.spot(20, 45))
+    expect(seat.lit_line()).to_have_attribute("data-line", "3")
+    expect(page.locator("#coordinates")).to_have_text("20, 45")
+
+    seat.drag(seat.spot(20, 45), seat.spot(50, 25))
+    seat.sees(50, 25, RED)
+    assert seat.script.read_text() == ROLLING.replace("(20, 45)", "(50, 25)")
+    page.keyboard.press("Control+z")
+    seat.sees(20, 45, RED)
+    assert seat.script.read_text() == ROLLING
+
+
+def test_a_drag_is_refused_if_the_file_changes_under_it(seat):
+    seat.open(ROLLING)
+    seat.page.mouse.move(*seat.spot(20, 45))
+    seat.page.mouse.down()
+    seat.page.mouse.move(*seat.spot(50, 25))
+    seat.script.write_text(newer := ROLLING.replace("#ff0000", "#0000ff"))
+    seat.sees(20, 45, BLUE)
+    seat.page.mouse.up()
+    expect(seat.page.locator("#toast")).to_contain_text("has changed meanwhile")
+    assert seat.script.read_text() == newer
+
+
+def test_rig_a_region_and_render_it(seat):
+    seat.open('scenery = "sky.png";  # the sky\nanime("a", 160, 90) {\n  nop(1s);\n}\n')
+    page = seat.page
+    page.click("nav >> text=Scenery")
+    for count, corner in enumerate([(38, 28), (82, 28), (90, 60), (38, 52)], 1):
+        page.mouse.click(*seat.spot(*corner))
+        expect(page.locator("#outline")).to_contain_text(f"p{count}")
+    seat.drag(seat.spot(90, 60), seat.spot(82, 52))
+    expect(page.locator("#source")).to_contain_text("p3,82,52")
+    page.click("#dropper")
+    page.mouse.click(*seat.spot(120, 70))
+    page.fill("#region-name", "flap")
+    page.click("#region-save")
+    expect(page.locator("#regions")).to_contain_text("flap")
+
+    regions = "p1,38,28\np2,82,28\np3,82,52\np4,38,52\nflap!0000FF=p1,p2,p3,p4\n"
+    assert seat.script.with_suffix(".lm").read_text() == regions
+    text = seat.script.read_text()
+    assert text.startswith('scenery = "sky.png";  # the sky\nscenery.regions = "film.lm";\n')
+    moving = text.replace(
+        "nop(1s);", 'move(flap, 60, 0, over: 1s); paint(flap, "background morph"); nop(1s);'
+    )
+    picture = gaffe.loads(moving, seat.script.parent).at(1.5)
+    assert (picture[40, 60, :3].tolist(), picture[40, 120, :3].tolist()) == (BLUE, RED)
+
+
+def test_rig_a_puppet_and_render_it(seat):
+    seat.open('puppet worm("worm.png", pivot: (0, 0));\nanime("a", 160, 90) {\n  nop(1s);\n}\n')
+    page = seat.page
+    page.click("nav >> text=Puppets")
+    expect(page.locator("#picture")).to_have_attribute("width", "100")
+    for name, x in [("tail", 10), ("waist", 50), ("head", 80)]:
+        page.mouse.click(*seat.spot(x, 20, width=100))
+        expect(page.locator("#joint-name")).to_be_focused()
+        page.keyboard.type(f"{name}\n")
+        expect(page.locator("#joints .chosen")).to_contain_text(name)
+    head, waist = seat.spot(90, 20, width=100), seat.spot(50, 20, width=100)
+    seat.drag(seat.spot(80, 20, width=100), head)
+    expect(page.locator("#joints .chosen")).to_contain_text("90, 20")
+
+    text = seat.script.read_text()
+    joints = (
+        "{\n  joint tail(10, 20) {\n    joint waist(50, 20) {\n      joint head(90, 20);\n    }\n  }\n}\n"
+    )
+    assert text.startswith(f'puppet worm("worm.png", pivot: (0, 0)) {joints}')
+
+    page.click("#bend")
+    seat.drag(head, (waist[0], waist[1] + 100))
+    # The trial shows 30 px around the picture, at 8 times its size.
+    seat.sees(8 * (30 + 50), 8 * (30 + 58), GREEN)
+    assert seat.script.read_text() == text
+
+    picture = gaffe.loads(text.replace("nop(", "set(worm.waist, angle: 90deg); nop("), seat.script.parent).at(
+        0
+    )
+    assert (picture[55, 50, :3].tolist(), picture[20, 85, :3].tolist()) == (GREEN, WHITE)
+
+
+def test_the_pointer_and_keys_reach_a_live_script(seat):
+    seat.open(
+        """circle ball(8, at: (20, 45), fill: "#ff0000");
+on press { set(ball, at: pointer.at); }
+on key("left") { set(ball, fill: "#00ff00"); }
+anime("a", 160, 90) {}
+"""
+    )
+    seat.page.click("nav >> text=Live")
+    seat.page.mouse.click(*seat.spot(120, 30))
+    seat.sees(120, 30, RED)
+    seat.page.keyboard.press("ArrowLeft")
+    seat.sees(120, 30, GREEN)
+    seat.script.write_text(seat.script.read_text().replace("#00ff00", "#0000ff"))
+    seat.sees(120, 30, BLUE)
+
+
+def test_the_film_plays_with_its_sound_and_exports(seat):
+    with wave.open(str(seat.script.with_name("hum.wav")), "wb") as sound:
+        sound.setparams((2, 2, 48000, 0, "NONE", ""))
+        sound.writeframes(np.full((48000, 2), 8192, "<i2").tobytes())
+    page = seat.page
+    page.add_init_script(
+        """const start = AudioBufferSourceNode.prototype.start;
+        AudioBufferSourceNode.prototype.start = function (...times) {
+          window.heard = [1, 2.5].map((second) => this.buffer.getChannelData(0)[second * 48000]);
+          start.apply(this, times);
+        };"""
+    )
+    seat.open(ROLLING.replace("nop(1s);", 'play("hum.wav"); nop(1s);'))
+    page.keyboard.press("Space")
+    until(lambda: page.evaluate("window.heard"))
+    assert page.evaluate("heard") == pytest.approx([0, 0.25], abs=1e-3)
+
+    taken = seat.script.with_suffix(".mp4")
+    taken.write_text("an earlier film")
+    page.click("#export-open")
+    page.click("#export-start")
+    expect(page.locator("#export-status")).to_contain_text("Wrote ", timeout=1000 * PATIENCE)
+    with av.open(str(taken.with_name("film-2.mp4"))) as movie:
+        assert (movie.streams.video[0].frames, len(movie.streams.audio)) == (30, 1)
+    assert taken.read_text() == "an earlier film"
+
+
+def test_what_a_script_says_is_shown_as_text(seat):
+    markup = "<b id=made>x</b>"
+    text = f'param word = "{markup}";\nvar said = "";\nanime("a", 160, 90) {{ set(said, "{markup}"); nop("{markup}" == word ? 1s : 2s); }}\n'
+    seat.open(text)
+    expect(seat.page.locator(".bar", has_text=markup)).to_be_visible()
+    expect(seat.page.locator("#param-word")).to_have_value(markup)
+    seat.script.write_text(f'sprite a("{markup}");\n{text}')
+    expect(seat.page.locator("#messages")).to_contain_text(f"cannot find `{markup}`")
+    assert seat.page.locator("#made").count() == 0

@@ -1,0 +1,252 @@
+"""What the page can ask for, without the page."""
+
+import numpy as np
+import pytest
+from PIL import Image
+
+import gaffe
+from gaffe._base.diagnostics import Fault, ScriptError
+from gaffe._studio.asks import Ask
+from gaffe._studio.desk import Desk
+
+ANIME = 'anime("a", 160, 90) { nop(1s); }\n'
+BALL = f"# Café\n\ncircle ball(8, at: (20.0,  # across\n  45));  # down\n{ANIME}"
+SKY = f'scenery = "sky.png";\nscenery.regions = "sky.lm";\n{ANIME}'
+REGIONS = "# flap\na!2 , 1.50 , 2;  # first\nb,9,2\nc,9,9\nloose,5,5\nflap !#aabbcc = {\n a, b, # top }\n c\n}\n# end"
+WORM = """puppet worm("worm.png") {
+\tjoint tail(10, 20) { joint waist(x: 50, y: 20, angle: tail.angle); }  # a } here
+}
+circle tail(3, at: worm.tail.world);
+anime("a", 160, 90) { rotate(worm.tail, 1, over: 1s); hide(tail); }
+"""
+
+
+class Sitting:
+    def __init__(self, folder, text):
+        self.script = folder / "film.g"
+        self.script.write_bytes(text if isinstance(text, bytes) else text.encode())
+        self.desk = Desk(self.script)
+        self.desk.open()
+
+    def ask(self, name, /, **fields):
+        return self.desk.answers[name](Ask({"frame": 1, "height": 90, "puppet": 0} | fields))
+
+    def edit(self, do, **fields):
+        return self.ask("edit", do=do, epoch=self.ask("state")["epoch"], **fields)
+
+    def drag(self, start, by, **fields):
+        self.edit("move node", row=self.ask("pick", at=at(*start), **fields)["handle"]["row"], by=at(*by))
+
+    def notice_saves(self):
+        for _ in range(3):
+            self.desk.reload_if_saved()
+
+    def bars(self):
+        while "bars" not in (sheet := self.ask("sheet")):
+            pass
+        return [(bar["row"], bar["start"], bar["end"], bar["place"]["line"]) for bar in sheet["bars"]]
+
+
+def at(x, y):
+    return {"x": x, "y": y}
+
+
+@pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
+@pytest.mark.parametrize(
+    ("mark", "encoding"),
+    [("", "utf-8"), ("\ufeff", "utf-8"), ("\ufeff", "utf-16-le"), ("\ufeff", "utf-16-be"), ("", "cp1252")],
+)
+def test_a_save_changes_only_its_own_characters_and_can_be_undone(folder, mark, encoding, line_end):
+    def saved(text):
+        return (mark + text.replace("\n", line_end)).encode(encoding)
+
+    sitting = Sitting(folder, saved(BALL))
+    sitting.drag((20, 45), (0, -50))
+    assert sitting.script.read_bytes() == saved(BALL.replace("45", "-5"))
+    sitting.ask("undo")
+    assert sitting.script.read_bytes() == saved(BALL)
+    sitting.ask("redo")
+    assert sitting.script.read_bytes() == saved(BALL.replace("45", "-5"))
+
+
+def test_a_save_keeps_the_files_rights_and_is_not_taken_for_anothers(folder):
+    sitting = Sitting(folder, BALL)
+    sitting.script.chmod(0o640)
+    sitting.drag((20, 45), (1, 0))
+    sitting.notice_saves()
+    assert (sitting.script.stat().st_mode & 0o777, sitting.ask("state")["epoch"]) == (0o640, 0)
+
+
+def test_a_save_or_an_undo_is_refused_once_the_file_has_changed(folder):
+    sitting = Sitting(folder, BALL)
+    sitting.drag((20, 45), (1, 0))
+    sitting.script.write_text(newer := f"# newer\n{ANIME}")
+    for attempt in (lambda: sitting.drag((20, 45), (1, 0)), lambda: sitting.ask("undo")):
+        with pytest.raises(Fault, match="has changed meanwhile"):
+            attempt()
+    assert sitting.script.read_text() == newer
+
+
+def test_a_dragged_node_follows_the_pointer_through_its_parent_and_the_camera(folder):
+    text = """group g(at: (80, 45), angle: 90deg, scale: 2) { circle c(3, at: (0, 0)); }
+anime("a", 160, 90) { set(camera, zoom: 2); nop(1s); }"""
+    sitting = Sitting(folder, text)
+    assert sitting.ask("frame").facts["worldFromFrame"] == [0.5, 0, 40, 0, 0.5, 22.5]
+    sitting.drag((80, 45), (20, 0))
+    text = text.replace("(0, 0)", "(0, -5)")
+    assert sitting.script.read_text() == text
+    sitting.drag((100, 45), (20, 0), outermost=True)
+    assert sitting.script.read_text() == text.replace("(80, 45)", "(90, 45)")
+
+
+def test_a_click_finds_what_is_in_front_and_only_literals_are_dragged(folder):
+    text = (
+        "circle a(9, at: (20, 20), z: 1);\ncircle b(30, at: (10 + 10, 20));\ncircle c(50, visible: false);\n"
+    )
+    sitting = Sitting(folder, text + ANIME)
+    picks = [sitting.ask("pick", at=at(x, 20)) for x in (20, 40, 100)]
+    assert [(each["name"], "handle" in each) for each in picks] == [
+        ("a", True),
+        ("b", False),
+        ("background", False),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("do", "fields", "old", "new"),
+    [
+        ("move point", {"name": "a", "at": at(1.5, 7.25)}, ", 2;", ", 7.25;"),
+        ("remove point", {"name": "loose"}, "loose,5,5\n", ""),
+        ("add point", {"at": at(3, 4)}, "# end", "# end\np1,3,4\n"),
+        ("color region", {"name": "flap", "color": "auto"}, "#aabbcc", "auto"),
+        ("remove region", {"name": "flap"}, "flap !#aabbcc = {\n a, b, # top }\n c\n}\n", ""),
+        (
+            "add region",
+            {"name": "r", "color": "#0a0b0c", "points": ["c", "b", "loose"]},
+            "# end",
+            "# end\nr!0A0B0C=c,b,loose\n",
+        ),
+    ],
+)
+def test_edits_of_a_region_file(folder, do, fields, old, new):
+    (path := folder / "sky.lm").write_bytes(REGIONS.replace("\n", "\r\n").encode())
+    assert Sitting(folder, SKY).edit(do, **fields)["messages"] == []
+    assert path.read_bytes() == REGIONS.replace(old, new).replace("\n", "\r\n").encode()
+
+
+def test_undoing_the_first_point_takes_the_new_region_file_away(folder):
+    sitting = Sitting(folder, text := f'scenery = "sky.png";\n{ANIME}')
+    sitting.edit("add point", at=at(1, 2))
+    assert (folder / "film.lm").exists()
+    sitting.ask("undo")
+    assert not (folder / "film.lm").exists() and sitting.script.read_text() == text
+    (folder / "film.lm").write_text("# mine")
+    with pytest.raises(Fault, match="does not name it"):
+        sitting.edit("add point", at=at(1, 2))
+
+
+@pytest.mark.parametrize(
+    ("do", "fields", "changes"),
+    [
+        ("move joint", {"joint": 2, "at": at(55, 20)}, {"x: 50": "x: 55"}),
+        ("add joint", {"joint": 0, "name": "n", "at": at(1, 2)}, {"here\n": "here\n  joint n(1, 2);\n"}),
+        ("add joint", {"joint": 1, "name": "n", "at": at(1, 2)}, {"angle); }": "angle); joint n(1, 2); }"}),
+        (
+            "add joint",
+            {"joint": 2, "name": "n", "at": at(1, 2)},
+            {"angle); }": "angle) { joint n(1, 2); } }"},
+        ),
+        ("remove joint", {"joint": 2}, {"joint waist(x: 50, y: 20, angle: tail.angle); ": ""}),
+        (
+            "rename joint",
+            {"joint": 1, "name": "end"},
+            {"joint tail": "joint end", " tail.": " end.", "worm.tail": "worm.end"},
+        ),
+    ],
+)
+def test_edits_of_joints(folder, do, fields, changes):
+    sitting, expected = Sitting(folder, WORM), WORM
+    assert sitting.edit(do, **fields)["messages"] == []
+    for old, new in changes.items():
+        expected = expected.replace(old, new)
+    assert sitting.script.read_text() == expected
+
+
+@pytest.mark.parametrize("name", ["", "a b", "2nd", "a(0, 0); joint b", "waist", "not"])
+def test_a_name_that_would_break_the_script_is_refused(folder, name):
+    sitting = Sitting(folder, WORM)
+    with pytest.raises(Fault):
+        sitting.edit("rename joint", joint=1, name=name)
+    assert sitting.script.read_text() == WORM
+
+
+def test_the_preview_has_the_pixels_of_a_render(folder):
+    sitting = Sitting(folder, WORM)
+    for number in (20, 3):
+        assert np.array_equal(
+            sitting.ask("frame", frame=number).pixels, gaffe.load(sitting.script).frame(number)
+        )
+
+
+def test_saved_art_is_loaded_anew_and_a_missing_file_is_waited_for(folder):
+    sitting = Sitting(folder, f'scenery = "new.png";\n{ANIME}')
+    assert sitting.ask("state")["film"] is None
+    for color in [(1, 2, 3), (4, 5, 6)]:
+        Image.new("RGB", (160, 90 + color[0]), color).save(folder / "new.png")
+        sitting.notice_saves()
+        assert tuple(sitting.ask("frame").pixels[5, 5, :3]) == color
+
+
+def test_a_late_fault_spares_the_frames_before_it(folder):
+    sitting = Sitting(
+        folder, 'fps = 10;\ncircle c(3, x: [1, 2][floor(time / 1s)]);\nanime("a", 160, 90) { nop(3s); }'
+    )
+    with pytest.raises(ScriptError):
+        sitting.ask("frame", frame=25)
+    assert sitting.ask("frame", frame=5).pixels.shape == (90, 160, 4)
+
+
+def test_a_param_that_leaves_the_script_is_forgotten(folder):
+    sitting = Sitting(folder, f"param n = 1;\n{ANIME}")
+    assert "is set to `red`" in sitting.ask("params", params={"n": "red"})["messages"][0]["text"]
+    sitting.script.write_text(ANIME)
+    sitting.notice_saves()
+    assert sitting.ask("state")["messages"] == []
+
+
+def test_the_bars_of_a_timed_script_end_where_they_are_stopped(folder):
+    text = """circle c(3);
+anime("a", 160, 90) {
+  thread() { pipe(times: forever) { rotate(c, 1, over: 2s); }
+    nop(3s); }
+  move(c, 1, 0, over: 1s);
+}"""
+    bars = [("c", 0, 2, 3), ("nop", 0, 3, 4), ("c", 2, 3, 3), ("c", 3, 4, 5)]
+    assert sorted(Sitting(folder, text).bars()) == sorted(bars)
+
+
+def test_the_slots_of_a_counted_script(folder):
+    (folder / "sky.lm").write_text(REGIONS)
+    text = 'anime("a", 160, 90) { repeat(8) {\nrotate(flap, 1);\npan(0, 0, 160, 90, 0, 0, 160, 90); } }'
+    sitting = Sitting(folder, "fps = 4;" + SKY.replace(ANIME, text))
+    assert sitting.bars() == [("flap", 0, 1, 4), ("pan", 0, 1, 5)]
+    slots = sitting.ask("frame", frame=2).facts["slots"]
+    assert [(slot["number"], slot["name"]) for slot in slots] == [(3, "rotate"), (4, "pan")]
+
+
+def test_a_stopped_export_leaves_nothing(folder):
+    sitting = Sitting(folder, 'circle c(9, x: time / 1s);\nanime("a", 160, 90) { nop(3000s); }')
+    before = sorted(folder.iterdir())
+    sitting.ask("export", ending="mp4", first=1, last=10**6, scale=1)
+    sitting.ask("stop-export")
+    assert sitting.desk.export.status["state"] == "stopped" and sorted(folder.iterdir()) == before
+
+
+def test_a_scrub_from_the_sheets_checkpoints_shows_what_a_render_does(folder):
+    sitting = Sitting(folder, WORM.replace("angle: tail.angle", "spring: 0.8").replace("1s", "2s"))
+    bars = sitting.bars()
+    for number in (40, 17):
+        assert np.array_equal(
+            sitting.ask("frame", frame=number).pixels, gaffe.load(sitting.script).frame(number)
+        )
+    assert sitting.bars() == bars
