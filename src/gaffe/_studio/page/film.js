@@ -27,7 +27,9 @@ async function pictureOf(fields) {
 const showFrame = latestOnly(async () => {
   if (!isActive || !store.film) return;
   const { frame, onion, isPlaying } = playhead;
-  const picture = await pictureOf({ frame, height: previewHeight(), onion: onion && !isPlaying });
+  const fields = { frame, height: previewHeight(), onion: onion && !isPlaying };
+  byId("viewer").ariaBusy = true;
+  const picture = await pictureOf(fields).finally(() => (byId("viewer").ariaBusy = false));
   if (!isActive) return;
   viewer.show(picture, store.film.size);
   setRunningFaults([]);

@@ -34,6 +34,7 @@ on("state", () => {
   byId("undo").disabled = !canUndo;
   byId("redo").disabled = !canRedo;
   byId("export-open").disabled = !film;
+  if (!film) byId("viewer").ariaBusy = false;
   for (const tab of tabs) tab.disabled = !(film && TOOLS[tab.dataset.tool].isUsable(film));
   if (film && !tool.isUsable(film)) use("film");
 });
