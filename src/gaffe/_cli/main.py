@@ -13,7 +13,7 @@ from typing import Any
 import click
 
 from gaffe._base.diagnostics import Fault, ScriptError, WrongCall, suggest
-from gaffe._cli import caching, editing, inspecting, lips, making, play, terminal
+from gaffe._cli import caching, editing, inspecting, lips, making, play, studio, terminal
 
 _OWN_OPTIONS = ("--help", "-h", "--version")
 
@@ -55,6 +55,7 @@ class _Commands(click.Group):
     commands=[
         making.render,
         play.play,
+        studio.studio,
         making.sheet,
         making.new,
         inspecting.check,
