@@ -18,7 +18,7 @@ const tabs = [...document.querySelectorAll("nav button")];
 let tool;
 
 function use(name) {
-  tool?.leave();
+  tool?.leave?.();
   tool = TOOLS[name];
   document.body.dataset.tool = name;
   for (const tab of tabs) setPressed(tab, tab.dataset.tool === name);

@@ -5,7 +5,7 @@ import { byId, follow, html, setPressed } from "./dom.js";
 import { on, save, store, tell } from "./store.js";
 import * as viewer from "./viewer.js";
 
-let isActive = false;
+const isActive = () => document.body.dataset.tool === "puppets";
 let isBending = false;
 let puppet = 0;
 let chosen = 0;
@@ -17,7 +17,7 @@ const edit = (verb, fields, epoch) => save({ do: `${verb} joint`, puppet, joint:
 
 const showArt = latestOnly(async () => {
   const picture = await askPicture("art", { puppet, angles: isBending ? Object.fromEntries(angles) : {} });
-  if (isActive) viewer.show(picture, rig().size);
+  if (isActive()) viewer.show(picture, rig().size);
 });
 
 // Each joint comes after its parent, so one pass places them all.
@@ -168,11 +168,7 @@ function letGo() {
 export const puppetTool = {
   margins: 4,
   isUsable: (film) => film.puppets.length,
-  enter() {
-    isActive = true;
-    refresh();
-  },
-  leave: () => (isActive = false),
+  enter: refresh,
   press,
   marks,
   keys: { b: () => setBending(!isBending), escape: letGo, delete: remove, backspace: remove },
@@ -186,4 +182,4 @@ byId("puppet").onchange = ({ target }) => {
   puppet = target.selectedIndex;
   letGo();
 };
-on("film", () => isActive && refresh());
+on("film", () => isActive() && refresh());

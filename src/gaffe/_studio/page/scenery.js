@@ -5,7 +5,7 @@ import { byId, follow, html, setPressed } from "./dom.js";
 import { on, save, store, tell } from "./store.js";
 import * as viewer from "./viewer.js";
 
-let isActive = false;
+const isActive = () => document.body.dataset.tool === "scenery";
 let isPickingColor = false;
 let outline = [];
 let chosenRegion = null;
@@ -16,7 +16,7 @@ const points = () => scenery().points.map((point) => (point.name === dragged?.na
 
 const showArt = latestOnly(async () => {
   const picture = await askPicture("art");
-  if (isActive) viewer.show(picture, scenery().size);
+  if (isActive()) viewer.show(picture, scenery().size);
 });
 
 function regionRow({ name, color, place }) {
@@ -117,11 +117,7 @@ const removePoint = () => outline.length && save({ do: "remove point", name: out
 
 export const sceneryTool = {
   isUsable: (film) => film.scenery,
-  enter() {
-    isActive = true;
-    refresh();
-  },
-  leave: () => (isActive = false),
+  enter: refresh,
   press,
   marks,
   keys: { escape: clear, delete: removePoint, backspace: removePoint },
@@ -143,4 +139,4 @@ byId("dropper").onclick = () => {
   isPickingColor = !isPickingColor;
   update();
 };
-on("film", () => isActive && refresh());
+on("film", () => isActive() && refresh());
