@@ -3,13 +3,11 @@
 from __future__ import annotations
 
 import os
-import subprocess
 import sys
 import tempfile
 import time
 from fractions import Fraction
 from pathlib import Path
-from typing import NamedTuple
 
 import av
 import numpy as np
@@ -17,6 +15,7 @@ from PIL import Image
 
 import gaffe
 from benchmarks.films import PAN, SPRITES
+from benchmarks.processes import Cost, run_process
 from benchmarks.scenes import FPS, FRAMES, SIZE, write_scenery, write_sprite
 from benchmarks.timing import report
 from gaffe._api.orders import order_for
@@ -38,29 +37,11 @@ anime("long", 1920, 1080) { thread() {
 } }"""
 
 
-class Cost(NamedTuple):
-    clock: float
-    cpu: float
-    megabytes: float = 0.0
-
-
-def _process(words: list[str], folder: Path) -> Cost:
-    environment = {name: value for name, value in os.environ.items() if name != "PYTHONDONTWRITEBYTECODE"}
-    environment["GAFFE_CACHE"] = str(folder / "cache")
-    started = time.perf_counter()
-    # Linux counts a parent's memory as its child's, so a small process stands between.
-    between = (
-        "import os, sys; _, status, used = os.wait4(os.spawnv(os.P_NOWAIT, sys.argv[1], sys.argv[1:]), 0);"
-        "print(used.ru_utime + used.ru_stime, used.ru_maxrss / 1024); sys.exit(bool(status))"
-    )
-    command = [sys.executable, "-c", between, sys.executable, *words]
-    said = subprocess.check_output(command, cwd=folder, env=environment, text=True)
-    return Cost(time.perf_counter() - started, *map(float, said.split()[-2:]))
-
-
 def _gaffe(script: str, folder: Path, *options: str) -> Cost:
     (folder / "film.g").write_text(f"fps = {FPS};\n{script}")
-    return _process(["-m", "gaffe", "film.g", "-o", "film.mp4", *options], folder)
+    return run_process(
+        [sys.executable, "-m", "gaffe", "film.g", "-o", "film.mp4", *options], folder, cache=folder / "cache"
+    )
 
 
 def _encode(frames, path: Path) -> Cost:

@@ -3,16 +3,14 @@
 from __future__ import annotations
 
 import os
-import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
 
+from benchmarks.processes import ROOT, Cost, run_process
 from benchmarks.scenes import FPS, FRAMES, scattered, write_scenery, write_sprite
 from benchmarks.timing import report
 
-ROOT = Path(__file__).parents[1]
 PEERS = Path(os.environ.get("PEERS_PYTHON", ROOT / ".venv-peers/bin/python"))
 # A peer that would take many minutes renders this many frames, and its time is scaled up.
 FEW = 30
@@ -37,19 +35,7 @@ anime("shapes", 1920, 1080) {{
 }}"""
 
 
-def run_process(words: list[str | Path], folder: Path) -> tuple[float, float]:
-    """Seconds by the clock, and peak megabytes."""
-    environment = {name: value for name, value in os.environ.items() if name != "PYTHONDONTWRITEBYTECODE"}
-    environment["PYTHONPATH"] = os.pathsep.join([str(ROOT), environment.get("PYTHONPATH", "")])
-    started = time.perf_counter()
-    with subprocess.Popen(words, cwd=folder, env=environment, stdout=subprocess.DEVNULL) as process:
-        _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        sys.exit(f"{words} failed")
-    return time.perf_counter() - started, usage.ru_maxrss / 1024
-
-
-def _gaffe(script: str, folder: Path) -> tuple[float, float]:
+def _gaffe(script: str, folder: Path) -> Cost:
     (folder / "film.g").write_text(f"fps = {FPS};\n{script}")
     command: list[str | Path] = [sys.executable, "-m", "gaffe", "film.g", "-o", "film.mp4", "--no-cache"]
     return min(run_process(command, folder) for _ in range(2))
@@ -88,6 +74,6 @@ def run() -> None:
             ("200 bound sprites", SPRITES, {"moviepy_sprites": FEW // 3}),
             ("300 stroked shapes and text", SHAPES, {"manim_shapes": FEW}),
         ):
-            seconds, megabytes = _gaffe(script, folder)
+            seconds, _, megabytes = _gaffe(script, folder)
             for peer, frames in peers.items():
                 report(f"{task}, in {megabytes:.0f} MB", seconds, (peer, _peer(peer, frames, folder)), "s")

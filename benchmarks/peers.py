@@ -111,8 +111,7 @@ def manim_pan(frames: int) -> None:
             scenery.set_resampling_algorithm(Image.Resampling.BILINEAR)
             self.add(scenery.scale_to_fit_height(16).to_corner(manim.UL, buff=0))
             way = np.array([-1900, 1000, 0]) * unit * frames / FRAMES
-            scenery.add_updater(lambda _, step: scenery.shift(way * step * FPS / frames))
-            self.wait(frames / FPS)
+            self.play(scenery.animate.shift(way), run_time=frames / FPS, rate_func=manim.linear)
 
     _render(Pan)
 

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from typing import Literal
 
 # x264's bytes depend on its threads, so every machine uses as many. Each holds frames, which each segment
-# must allocate anew; with fewer, a film of one segment would leave cores idle.
-_X264_THREADS = 4
+# must allocate anew; with only one, a film of one segment would leave a core idle.
+_X264_THREADS = 2
 # Segments get equal headers, and equal bytes on any processor.
 _X264_JOINABLE = "stitchable=1:cpu-independent=1"
 _MOST_THREADS = 16

@@ -24,7 +24,7 @@ from gaffe._render.stopwatch import Stopwatch
 from gaffe._render.store import Store
 
 # One encoder keeps about this many cores busy, and holds about this many bytes for each pixel of a frame.
-_CORES_AN_ENCODER, _ENCODER_BYTES_A_PIXEL = 3, 150
+_CORES_AN_ENCODER, _ENCODER_BYTES_A_PIXEL = 2, 150
 _ENCODERS_BYTES = 4 << 30
 
 
