@@ -17,7 +17,7 @@ from gaffe._score.declarations import Role
 _FORMAT = "# gaffe shot 1"
 
 
-def _describe(queue: Queue, slot: Any) -> tuple[str, Fraction]:
+def describe_slot(queue: Queue, slot: Any) -> tuple[str, Fraction]:
     use = queue.uses[slot["use"]]
     if use.step is None or use.role is Role.IDLE:
         return "nop", Fraction(0)
@@ -26,7 +26,7 @@ def _describe(queue: Queue, slot: Any) -> tuple[str, Fraction]:
 
 def queue_lines(queue: Queue) -> Iterator[str]:
     for number, slot in enumerate(queue.slots, 1):
-        name, motion = _describe(queue, slot)
+        name, motion = describe_slot(queue, slot)
         yield f"{number}\t{name}\t{motion}\t{queue.uses[slot['use']].span.position}"
 
 
@@ -54,7 +54,7 @@ def shot_lines(
             (int(reel.frame_slots[number - 2]) + 1 if number > 1 else 0),
             int(reel.frame_slots[number - 1]),
         )
-        ran = [_describe(queue, slot) for slot in queue.slots[first : last + 1]]
+        ran = [describe_slot(queue, slot) for slot in queue.slots[first : last + 1]]
         corner, extent = _camera(queue, queue.slots[last])
         camera = map(text_of, (corner.real, corner.imag, extent.real, extent.imag))
         operations = ", ".join(f"{name} {motion}" for name, motion in ran if name != "nop")

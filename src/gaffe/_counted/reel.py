@@ -33,7 +33,7 @@ class CountedReel:
         check_queue(score, self.queue, report)
         self.frame_slots = np.flatnonzero(self.queue.having(Role.SHUTTER)).astype(np.int32)
         self.duration = len(self.frame_slots) / self.fps
-        self._easel, self._slots_run = Easel(), 0
+        self.easel, self._slots_run = Easel(), 0
 
     def layup(self, time: Fraction, lens: Lens) -> Layup:
         with CELS.serving(self.score.settings["cels.budget"].value):
@@ -43,12 +43,12 @@ class CountedReel:
         frame = min(math.floor(time * self.fps), len(self.frame_slots) - 1)
         self._run_through(int(self.frame_slots[frame]))
         scenery: Scenery = self.score.root.prepared
-        corner, size = self._easel.camera
+        corner, size = self.easel.camera
         zoom = complex(lens.size[0] / size.real, lens.size[1] / size.imag)
         frame_from_world = Matrix.placing(0j, zoom) @ Matrix.placing(-corner)
         beyond = corner + size - scenery.picture.size
         sees_outside = min(corner.real, corner.imag, -beyond.real, -beyond.imag) < 0
-        items = scenery_items(scenery, self._easel, sight_through(frame_from_world, lens.size), sees_outside)
+        items = scenery_items(scenery, self.easel, sight_through(frame_from_world, lens.size), sees_outside)
         ground: list[Item] = []
         if scenery.picture.has_alpha and not lens.transparent:
             paint = paint_over(self.score.settings["background"].value, (0j, scenery.picture.size))
@@ -57,8 +57,8 @@ class CountedReel:
 
     def _run_through(self, last: int) -> None:
         if last + 1 < self._slots_run:
-            self._easel, self._slots_run = Easel(), 0
-        easel, uses = self._easel, self.queue.uses
+            self.easel, self._slots_run = Easel(), 0
+        easel, uses = self.easel, self.queue.uses
         for first in range(self._slots_run, last + 1, _SLOTS_AT_ONCE):
             for use, reached, whole, _, returns in self.queue.slots[
                 first : min(first + _SLOTS_AT_ONCE, last + 1)

@@ -116,7 +116,7 @@ class TimedReel:
         self.plan: Task = planner.film(score, log)
         self.tasks, self.parts = planner.size, planner.parts
         self._stage: Stage | None = None
-        self._checkpoints = Checkpoints() if needs_ticks(score) else None
+        self.checkpoints = Checkpoints() if needs_ticks(score) else None
         self._check_declarations()
 
     @cached_property
@@ -131,11 +131,11 @@ class TimedReel:
         return stage.film.now
 
     def layup(self, time: Fraction, lens: Lens) -> Layup:
-        with self._posed(time, lens) as (stage, pose):
+        with self.posed_at(time, lens) as (stage, pose):
             return stage.layup(pose)
 
     def values(self, time: Fraction, expressions: list[Expr]) -> list[Any]:
-        with self._posed(time, None) as (_, pose):
+        with self.posed_at(time, None) as (_, pose):
             return [expression.evaluate(pose, OUTSIDE) for expression in expressions]
 
     def operations(self, until: Fraction) -> Iterator[tuple[Fraction, Fraction, Span, bool]]:
@@ -152,16 +152,16 @@ class TimedReel:
             started.clear()
 
     @contextmanager
-    def _posed(self, time: Fraction, lens: Lens | None) -> Iterator[tuple[Stage, Pose]]:
+    def posed_at(self, time: Fraction, lens: Lens | None) -> Iterator[tuple[Stage, Pose]]:
         """A stage that an error has left half way is not used again."""
         stage, self._stage = self._stage, None
         if stage is None or time < stage.time or lens != stage.lens:
             stage = Stage(self, lens)
-        if self._checkpoints is not None:
-            if (latest := self._checkpoints.latest(time)) is not None and latest > stage.time + _WORTH_A_JUMP:
-                stage.resume(latest, self._checkpoints.kept[latest])
+        if self.checkpoints is not None:
+            if (latest := self.checkpoints.latest(time)) is not None and latest > stage.time + _WORTH_A_JUMP:
+                stage.resume(latest, self.checkpoints.kept[latest])
             with running(self.score):
-                stage.run_to(time, self._checkpoints)
+                stage.run_to(time, self.checkpoints)
         with posed(stage, time) as pose:
             yield stage, pose
         self._stage = stage

@@ -11,7 +11,7 @@ import numpy as np
 from gaffe._base.diagnostics import ScriptError
 from gaffe._base.regions import Region
 from gaffe._base.source import Span
-from gaffe._counted.listings import _describe
+from gaffe._counted.listings import describe_slot
 from gaffe._counted.reel import CountedReel
 from gaffe._library.sets import SCENE
 from gaffe._score.declarations import Role
@@ -60,7 +60,7 @@ class ExposureSheet:
             self._lay_out(reel)
         else:
             self._stage = Stage(reel, None)
-            self._checkpoints = reel._checkpoints
+            self._checkpoints = reel.checkpoints
 
     def described(self, places: Places) -> Json:
         """Until it is whole, only the share that is done."""
@@ -146,7 +146,7 @@ def slots_of(reel: CountedReel, number: int, places: Places) -> list[Json]:
     found = []
     for index in range(max(first, last + 1 - _MOST_SLOTS), last + 1):
         slot = reel.queue.slots[index]
-        (name, motion), use = _describe(reel.queue, slot), reel.queue.uses[slot["use"]]
+        (name, motion), use = describe_slot(reel.queue, slot), reel.queue.uses[slot["use"]]
         found.append({"number": index + 1, "name": name, "motion": str(motion), "place": places.of(use.span)})
     return found
 

@@ -16,7 +16,7 @@ from gaffe._studio.places import Json, Places
 from gaffe._studio.saving import Change, Edit, changes_of, insertion, number_text, removal
 from gaffe._studio.writing import check_name, end_of, moved, tree_of
 from gaffe._syntax import tree
-from gaffe._syntax.regions import _Reader
+from gaffe._syntax.regions import RegionReader
 
 _COORDINATES = re.compile(r"[^,]*,\s*([^,]*?)\s*,\s*([+-]?\s*[0-9.eE+-]+)[,;]*")
 _COLOR_AND_LIST = re.compile(r"\s*!\s*(#?\w+)\s*=[ \t]*(?:\{(?:#[^\n]*|[^}#])*\}[,;]*|[^#\n]*[^#\s])")
@@ -33,9 +33,9 @@ class RegionFile:
         if named.value:
             path = production.files.find(named.value, self._script.folder, lambda fault: None)
             self.source = production.files.read_source(path)
-            reader = _Reader(self.source)
+            reader = RegionReader(self.source)
             self._regions = {name: region for name, region in reader.read(Report()).items() if region}
-            self._points = {name: point for name, point in reader._points.items() if point}
+            self._points = {name: point for name, point in reader.points.items() if point}
 
     def described(self, places: Places) -> Json:
         points = [

@@ -86,13 +86,13 @@ class Preview:
         """Of a counted script."""
         assert isinstance(self.reel, CountedReel)
         self.reel.layup(self.time(number), lens)
-        return self.reel._easel
+        return self.reel.easel
 
     @contextmanager
     def posed(self, number: int, lens: Lens) -> Iterator[Pose]:
         """Of a timed script. With the lens that draws it, the stage that is already there serves."""
         assert not isinstance(self.reel, CountedReel)
-        with self.reel._posed(self.time(number), lens) as (_, pose):
+        with self.reel.posed_at(self.time(number), lens) as (_, pose):
             yield pose
 
 

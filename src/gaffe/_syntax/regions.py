@@ -17,14 +17,14 @@ _FORMS = "a point is `name,x,y` or `name!width,x,y`, and a region is `name!RRGGB
 
 def parse_regions(source: Source, report: Report) -> dict[str, Region | None]:
     """The regions by name; one whose fault has been reported is None."""
-    return _Reader(source).read(report)
+    return RegionReader(source).read(report)
 
 
-class _Reader:
+class RegionReader:
     def __init__(self, source: Source) -> None:
         self._source = source
         self._text = re.sub(r"(?<!!)#[^\n]*|\x1a", lambda comment: " " * len(comment[0]), source.text)
-        self._points: dict[str, Point | None] = {}
+        self.points: dict[str, Point | None] = {}
         self._regions: dict[str, Region | None] = {}
 
     def read(self, report: Report) -> dict[str, Region | None]:
@@ -43,14 +43,14 @@ class _Reader:
         name, *width = self._split(head, "!")
         if not coordinates:
             raise Fault("this line is neither a point nor a region", _FORMS, "start a remark with #")
-        self._claim(name, self._points, "point")
+        self._claim(name, self.points, "point")
         if len(coordinates) != 2 or len(width) > 1:
             raise Fault("a point has a name and two coordinates", _FORMS, "write fractions with a dot: 1.5")
         pen_width = self._number(width[0]) if width else 1.0
         if pen_width < 0:
             raise Fault("a pen width cannot be negative", "write 0 for no line", span=width[0])
         at = complex(*map(self._number, coordinates))
-        self._points[self._words(name)] = Point(self._words(name), at, pen_width, name)
+        self.points[self._words(name)] = Point(self._words(name), at, pen_width, name)
 
     def _region(self, entry: Span) -> None:
         head, *lists = self._split(entry, "=")
@@ -92,12 +92,10 @@ class _Reader:
 
     def _known_point(self, name: Span) -> Point:
         word = self._words(name)
-        if word not in self._points:
-            hints = suggest(word, self._points) or (
-                f"define it on a line of its own: `{word or 'name'},x,y`",
-            )
+        if word not in self.points:
+            hints = suggest(word, self.points) or (f"define it on a line of its own: `{word or 'name'},x,y`",)
             raise Fault(f"there is no point `{word}`", *hints, span=name)
-        if (point := self._points[word]) is None:
+        if (point := self.points[word]) is None:
             raise AlreadyReported
         return point
 
