@@ -65,7 +65,8 @@ def run() -> None:
                 "pan over 4K",
                 PAN,
                 {
-                    "moviepy_composited_pan": 3 * FEW,
+                    "moviepy_default_pan": 3 * FEW,
+                    "moviepy_opaque_pan": 3 * FEW,
                     "manim_pan": FEW,
                     "moviepy_pan": FRAMES,
                     "moviepy_whole_pixel_pan": FRAMES,

@@ -44,14 +44,19 @@ def moviepy_whole_pixel_pan(frames: int) -> None:
     _write(ImageClip("scenery.png").transform(view), frames)
 
 
-def moviepy_composited_pan(frames: int) -> None:
-    """As MoviePy's guide moves a picture: `with_position` in a CompositeVideoClip."""
+def moviepy_default_pan(frames: int, bg_color: tuple[int, int, int] | None = None) -> None:
+    """The plain way to move a picture: `with_position` in a CompositeVideoClip, by whole pixels."""
     from moviepy import CompositeVideoClip, ImageClip
 
     scenery = ImageClip("scenery.png").with_position(
         lambda time: (-1900 * time / SECONDS, -1000 * time / SECONDS)
     )
-    _write(CompositeVideoClip([scenery], size=SIZE, bg_color=(0, 0, 0)), frames)
+    _write(CompositeVideoClip([scenery], size=SIZE, bg_color=bg_color), frames)
+
+
+def moviepy_opaque_pan(frames: int) -> None:
+    """The same with a background colour, which spares MoviePy a mask."""
+    moviepy_default_pan(frames, (0, 0, 0))
 
 
 def moviepy_sprites(frames: int) -> None:
