@@ -75,6 +75,16 @@ def test_the_rig_sheet_shows_picture_and_weights_side_by_side(folder):
     assert np.abs(right[100, 200].astype(int) - right[100, 600]).max() > 60
 
 
+def test_the_rig_sheet_rules_the_picture_at_round_places(folder):
+    write_rig_sheet(
+        film("nop(1s);", 'puppet p("a.png");', folder=folder)._production, folder / "rig.png", Listener()
+    )
+    row = np.asarray(Image.open(folder / "rig.png"))[70 + 18, 70 : 70 + 721]
+    # The picture's 40 px take 720, from the border on, and there is a line every 2.
+    ruled = np.flatnonzero(row[:, 2] > 30)
+    assert {round(x / 18) for x in ruled} == set(range(0, 41, 2))
+
+
 @pytest.mark.parametrize(("head", "name"), [(PUPPET, "a.png"), (PUPPET, "rig.mp4"), ("", "rig.png")])
 def test_a_rig_sheet_that_cannot_be_writes_nothing(folder, head, name):
     before = {path: path.read_bytes() for path in folder.iterdir()}

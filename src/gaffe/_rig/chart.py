@@ -1,9 +1,11 @@
-"""Draws rigs for the eye: a row for each, with its skeleton on the left and its weights on the right."""
+"""Draws rigs for the eye: a row for each, with its skeleton on a grid, and beside that its weights."""
 
 from __future__ import annotations
 
 import colorsys
+import math
 from collections.abc import Sequence
+from itertools import product
 from typing import NamedTuple
 
 import numpy as np
@@ -19,6 +21,7 @@ PANEL_SIDE = 720
 _FINE = 2
 _BORDER, _FONT_SIZE, _DOT = 70 * _FINE, 13 * _FINE, 5 * _FINE
 _GROUND, _INK, _DARK = "#4a4e57", "#ffffff", "#16171a"
+_GRID, _LEAST_SQUARE = (150, 160, 180, 150), 34 * _FINE
 _GOLDEN = 0.381966
 
 
@@ -65,10 +68,33 @@ def _panels(subject: Subject) -> list[Image.Image]:
     if subject.skin:
         panels.append(panel.copy())
         _draw_weights(ImageDraw.Draw(panels[1], "RGBA"), subject.skin, panel_from_picture, colors)
+    _draw_grid(ImageDraw.Draw(panel, "RGBA"), corner, corner + complex(*extent), panel_from_picture)
     for each in panels:
         _draw_skeleton(ImageDraw.Draw(each), subject.bones, places, colors)
     _write_names(ImageDraw.Draw(panel), subject, places)
     return [each.reduce(_FINE) for each in panels]
+
+
+def _grid_lines(least: float, most: float, scale: float) -> list[float]:
+    """Round places from `least` to `most`, far enough apart at this scale for their numbers to fit."""
+    gap = _LEAST_SQUARE / scale
+    power = 10.0 ** math.floor(math.log10(gap))
+    step = next(power * factor for factor in (1, 2, 5, 10) if power * factor >= gap)
+    return [number * step for number in range(math.ceil(least / step), math.floor(most / step) + 1)]
+
+
+def _draw_grid(pen: ImageDraw.ImageDraw, least: Pair, most: Pair, panel_from_picture: Matrix) -> None:
+    """Numbered in the picture's pixels, so that the places of joints can be read off it."""
+    font, scale = ImageFont.load_default(_FONT_SIZE), panel_from_picture.xx
+    first, last = panel_from_picture.apply(least), panel_from_picture.apply(most)
+    for number in _grid_lines(least.real, most.real, scale):
+        x = panel_from_picture.apply(complex(number, 0)).real
+        pen.line((x, first.imag, x, last.imag), _GRID, _FINE)
+        pen.text((x, first.imag - _DOT), f"{number:g}", _INK, font, "ms")
+    for number in _grid_lines(least.imag, most.imag, scale):
+        y = panel_from_picture.apply(complex(0, number)).imag
+        pen.line((first.real, y, last.real, y), _GRID, _FINE)
+        pen.text((first.real - _DOT, y), f"{number:g}", _INK, font, "rm")
 
 
 def _draw_weights(pen: ImageDraw.ImageDraw, skin: Skin, panel_from_picture: Matrix, colors: Pixels) -> None:
@@ -88,17 +114,17 @@ def _draw_skeleton(pen: ImageDraw.ImageDraw, bones: Bones, places: list[Pair], c
 
 
 def _write_names(pen: ImageDraw.ImageDraw, subject: Subject, places: list[Pair]) -> None:
-    """Each name takes the nearest line under or over its joint that no other name has."""
+    """Each name takes the nearest free place under or over its joint."""
     font = ImageFont.load_default(_FONT_SIZE)
     pen.text((_FONT_SIZE, _FONT_SIZE), subject.title, _INK, ImageFont.load_default(1.5 * _FONT_SIZE))
     taken = [(each.real - _DOT, each.imag - _DOT, each.real + _DOT, each.imag + _DOT) for each in places[1:]]
     for name, place in zip(subject.names, places[1:], strict=True):
-        for line in (1, -1, 2, -2, 3, -3, 1):
+        for line, anchor in (*product((1, -1, 2, -2, 3, -3), ("mm", "lm", "rm")), (1, "mm")):
             at = place.real, place.imag + line * 1.25 * _FONT_SIZE
-            left, top, right, bottom = pen.textbbox(at, name, font, "mm", stroke_width=_FINE)
+            left, top, right, bottom = pen.textbbox(at, name, font, anchor, stroke_width=_FINE)
             if not any(
                 left < box[2] and box[0] < right and top < box[3] and box[1] < bottom for box in taken
             ):
                 break
         taken.append((left, top, right, bottom))
-        pen.text(at, name, _INK, font, "mm", stroke_width=2 * _FINE, stroke_fill=_DARK)
+        pen.text(at, name, _INK, font, anchor, stroke_width=2 * _FINE, stroke_fill=_DARK)
