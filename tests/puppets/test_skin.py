@@ -93,6 +93,31 @@ def test_a_hand_beside_the_hip_does_not_drag_it(folder):
     assert not covered(raised)[60:, 121:].any()
 
 
+@pytest.mark.parametrize("neck", [105, 115, 122])
+def test_a_joint_at_the_neck_takes_all_of_a_wide_head(tmp_path, neck):
+    figure = Image.new("RGBA", (200, 200))
+    pen = ImageDraw.Draw(figure)
+    pen.rectangle((82, 100, 118, 195), BLUE)
+    pen.rectangle((20, 125, 180, 139), BLUE)
+    pen.ellipse((30, 10, 170, 115), RED)
+    figure.save(tmp_path / "a.png")
+    head = f"""puppet p("a.png", pivot: (0, 0)) {{ joint hip(100, 185) {{ joint chest(100, 132) {{ joint neck(100, {neck});
+      joint arm(120, 132) {{ joint hand(175, 132); }} joint other(80, 132) {{ joint paw(25, 132); }} }} }} }}"""
+    rest, lowered = still(tmp_path, head), still(tmp_path, head, "set(arm, angle: 60deg);")
+    assert (covered(lowered)[:100] == covered(rest)[:100]).all()
+
+
+def test_an_end_joint_that_points_at_the_body_does_not_take_it(tmp_path):
+    figure = Image.new("RGBA", (200, 200))
+    pen = ImageDraw.Draw(figure)
+    pen.line([(120, 30), (185, 30), (185, 140), (120, 140)], RED, 14)
+    pen.rectangle((60, 10, 130, 190), BLUE)
+    figure.save(tmp_path / "a.png")
+    head = """puppet p("a.png", pivot: (0, 0)) { joint hip(95, 180) { joint chest(95, 30) { joint arm(135, 30) {
+      joint elbow(185, 30) { joint wrist(185, 140) { joint hand(135, 140); } } } } } }"""
+    assert box_of(still(tmp_path, head, "set(hand, x: 155);")[:, :100], BLUE) == (60, 10, 100, 191)
+
+
 def test_a_loose_part_follows_the_nearest_bone_rigidly(folder):
     picture = still(folder, BODY, "set(red_elbow, angle: -90deg);", (240, 200))
     assert box_of(picture, YELLOW) == (130 + 56, 90 - 26, 130 + 66, 90 - 16)

@@ -135,7 +135,24 @@ def _beads(net: Net, points: Pairs, parts: Indices, bones: Bones) -> list[_Bead]
         first, *between, last = string(np.linspace(start, stop, count, dtype=complex), parent, end)
         bone = [first, *(bead for bead in between if bead.is_on_figure), last]
         beads += bone if bones.children[end] else _with_bulge(bone)
+    # An end joint at the neck takes the head beyond it, but a hand on the hip does not take the body.
+    for end, place in enumerate(bones.places):
+        if not bones.children[end] and (way := bones.way_in(end)):
+            onward = place + way * np.arange(0, max(net.depth.shape), _BEAD_SPACING)
+            if (swelling := _swelling(depth_at(as_points(onward)))) is not None:
+                bulge = string(onward[swelling], end, end)
+                others = (bead for bead in beads if bead.end != end)
+                if all(abs(bead.place - bulge[-1].place) > bulge[-1].radius for bead in others):
+                    beads += bulge
     return [bead for bead in beads if parts[bead.point] in jointed] or beads
+
+
+def _swelling(radii: Floats) -> slice | None:
+    """Along a line of beads, the stretch from a waist near the first to the widest place after it."""
+    waist = int(radii[: 1 + int(radii[0] / _BEAD_SPACING)].argmin())
+    widest = waist + int(np.argmax(np.append(np.diff(radii[waist:]) < 0, True)))
+    swells = radii[waist] > 0 and radii[widest] > _BULGE * radii[0] + 1
+    return slice(waist + 1, widest + 1) if swells else None
 
 
 def _with_bulge(bone: list[_Bead]) -> list[_Bead]:
