@@ -9,7 +9,7 @@ from difflib import get_close_matches
 from typing import Literal
 
 from gaffe._base import limits
-from gaffe._base.source import Span
+from gaffe._base.source import Source, Span
 
 Severity = Literal["error", "warning"]
 _EXCERPT_WIDTH = 120
@@ -117,16 +117,21 @@ class Report:
     def __init__(self) -> None:
         self._found: dict[tuple[Span, str], Diagnostic] = {}
         self._calls: list[tuple[str, Span]] = []
+        self._stand_in: tuple[Source, Span, str] | None = None
         self.errors = 0
 
     def clear(self) -> None:
         self._found, self.errors = {}, 0
 
     def add(self, diagnostic: Diagnostic) -> None:
-        key = (diagnostic._span, diagnostic.message)
+        key, calls = (diagnostic._span, diagnostic.message), self._calls
+        if self._stand_in and diagnostic._span.source is self._stand_in[0]:
+            source, call, hint = self._stand_in
+            key, diagnostic = (call, diagnostic.severity), replace(diagnostic, _span=call, hints=(hint,))
+            calls = [each for each in calls if each[1].source is not source and each[1] != call]
         if key in self._found:
             return
-        self._found[key] = replace(diagnostic, hints=diagnostic.hints + chain_of_calls(self._calls))
+        self._found[key] = replace(diagnostic, hints=diagnostic.hints + chain_of_calls(calls))
         self.errors += diagnostic.severity == "error"
         if self.errors >= limits.ERRORS:
             self.raise_errors()
@@ -145,6 +150,15 @@ class Report:
             yield
         finally:
             self._calls = outer
+
+    @contextmanager
+    def sealed(self, source: Source, call: Span, hint: str) -> Iterator[None]:
+        """For text that the user cannot mend: its first error in the block is the call's, with this hint."""
+        outer, self._stand_in = self._stand_in, self._stand_in or (source, call, hint)
+        try:
+            yield
+        finally:
+            self._stand_in = outer
 
     @contextmanager
     def catching(self, span: Span) -> Iterator[None]:
@@ -178,9 +192,9 @@ def suggest(name: str, known: Iterable[str]) -> tuple[str, ...]:
     """A hint that names the nearest of `known`, or nothing when none is near."""
     by_folded = {candidate.casefold(): candidate for candidate in known}
     ours = [word for word, others in _OTHER_WORDS.items() if name.casefold() in others.split()]
-    nearest = [word for word in ours if word in by_folded] or get_close_matches(
-        name.casefold(), by_folded, n=1
-    )
+    nearest = [word for word in ours if word in by_folded] or get_close_matches(name.casefold(), by_folded)
+    # Swapped letters are the likeliest slip.
+    nearest.sort(key=lambda word: sorted(word) != sorted(name.casefold()))
     return (f"did you mean `{by_folded[nearest[0]]}`?",) if nearest else ()
 
 

@@ -5,11 +5,12 @@ from __future__ import annotations
 from collections.abc import Hashable
 from dataclasses import replace
 
-from gaffe._base.diagnostics import Fault, suggest
+from gaffe._base.diagnostics import AlreadyReported, Fault, suggest
 from gaffe._compiler import arguments, members, names
 from gaffe._compiler.expressions import expression
 from gaffe._compiler.scope import Path, Routine, Scope
 from gaffe._library import sorts
+from gaffe._library.bundles import is_bundled
 from gaffe._library.sets import FILM, SCENE
 from gaffe._score import types
 from gaffe._score.declarations import REQUIRED, Parameter
@@ -30,6 +31,8 @@ def use(command: tree.Command, scope: Scope) -> Invoke | Dispatch | None:
     form = command.call.callee
     if isinstance(form, tree.Name):
         routine = scope.routine(form.text)
+        if routine and is_bundled(routine.form.span.source):
+            return _invoke_bundled(command, routine, scope)
         return _invoke(command, routine, scope) if routine else None
     owner = expression(form.owner, scope) if isinstance(form, tree.Member) else None
     if not isinstance(form, tree.Member) or owner is None or owner.type != types.NODE:
@@ -82,6 +85,15 @@ class Passing:
     def entered(self, path: Path) -> Path:
         calls = (*path.calls, (self._callee, path.guards, tuple(self.keys)))
         return replace(path, calls=calls, repeats=path.repeats or self.is_live)
+
+
+def _invoke_bundled(command: tree.Command, routine: Routine, scope: Scope) -> Invoke:
+    usage = f"{routine.form.name.text}({', '.join(each.name for each in parameters_of(routine))})"
+    hint = f"docs/rig-motion.md says what `{usage}` takes, and which joints it needs"
+    report = scope.unit.report
+    with report.sealed(routine.form.span.source, command.span, hint), report.catching(command.span):
+        return _invoke(command, routine, scope)
+    raise AlreadyReported
 
 
 def _invoke(command: tree.Command, routine: Routine, scope: Scope) -> Invoke:

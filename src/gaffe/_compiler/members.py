@@ -11,6 +11,7 @@ from gaffe._compiler.expressions import condition, expression
 from gaffe._compiler.scope import Routine, Scope
 from gaffe._compiler.steps import refuse_timed_options, step
 from gaffe._library import catalog, timing
+from gaffe._library.bundles import suggest_import
 from gaffe._library.sets import SCENE
 from gaffe._score.declarations import CompoundKind
 from gaffe._score.expressions import Constant, Local
@@ -119,7 +120,9 @@ def _command(command: tree.Command, scope: Scope) -> Member:
     if scope.unit.excuses(word):
         raise AlreadyReported
     near = suggest(word, [*catalog.COMPOUNDS, *catalog.OPERATIONS, *scope.routines("action")])
-    hints = near or ("docs/reference.md lists the operations; `action` defines your own",)
+    hints = (
+        suggest_import(word) or near or ("docs/reference.md lists the operations; `action` defines your own",)
+    )
     raise Fault(f"there is no operation or compound `{word}`", *hints, span=command.call.callee.span)
 
 

@@ -149,8 +149,9 @@ def _no_property(node: Node, name: tree.Name, inside: Scope | None) -> Fault:
         return Fault(
             f"`{name.text}` of `{node}` cannot be changed", "declare a `var` for what changes", span=name.span
         )
+    what = "part or property" if node.children else "property"
     return Fault(
-        f"`{node}` has no property `{name.text}`", *suggest(name.text, known) or [usual], span=name.span
+        f"`{node}` has no {what} `{name.text}`", *suggest(name.text, known) or [usual], span=name.span
     )
 
 

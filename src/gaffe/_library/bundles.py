@@ -2,18 +2,38 @@
 
 from __future__ import annotations
 
+import re
 from pathlib import Path
 
 from gaffe._base.diagnostics import Fault, listing, suggest
+from gaffe._base.source import Source
 
 _SCHEME = "gaffe:"
+_FOLDER = Path(__file__).parent
+
+
+def _bundles() -> dict[str, Path]:
+    return {_SCHEME + path.stem: path for path in sorted(_FOLDER.glob("*.g"))}
 
 
 def bundled(name: str) -> Path | None:
     """The file that a name such as `gaffe:motions` stands for; None for any other name."""
     if not name.startswith(_SCHEME):
         return None
-    known = {_SCHEME + path.stem: path for path in sorted(Path(__file__).parent.glob("*.g"))}
+    known = _bundles()
     if name not in known:
         raise Fault(f"gaffe has no `{name}`", *suggest(name, known) or [f"it has {listing(known, 'and')}"])
     return known[name]
+
+
+def is_bundled(source: Source) -> bool:
+    return source.folder == _FOLDER
+
+
+def suggest_import(action: str) -> tuple[str, ...]:
+    """A hint that names the bundle with this action, or nothing."""
+    return tuple(
+        f'start the script with `import "{name}";`'
+        for name, path in _bundles().items()
+        if action in re.findall(r"^action ([a-z]\w*)", path.read_text(encoding="utf-8"), re.MULTILINE)
+    )
