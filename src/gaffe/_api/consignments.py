@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
 from hashlib import sha256
@@ -14,6 +15,7 @@ from gaffe._api.production import produce
 from gaffe._api.rendering import Options
 from gaffe._base.diagnostics import Diagnostic
 from gaffe._base.files import Files, Warn
+from gaffe._base.root import Root
 from gaffe._base.source import Source
 from gaffe._output.destinations import check_destinations, writing
 from gaffe._output.staging import Staging
@@ -28,8 +30,8 @@ if TYPE_CHECKING:
 class TracedFiles(Files):
     """Notes the files by the paths that the script reaches them by, links and all."""
 
-    def __init__(self) -> None:
-        super().__init__()
+    def __init__(self, root: Root | None) -> None:
+        super().__init__(root)
         self.read: set[Path] = set()
 
     def read_bytes(self, path: Path, most: int = -1) -> bytes:
@@ -39,19 +41,20 @@ class TracedFiles(Files):
 
 
 class _MirroredFiles(Files):
-    """The sender's disk lies under `root`."""
+    """The sender's disk lies under `mirror`. That has no links, so `..` is worked out in the name."""
 
-    def __init__(self, root: Path) -> None:
-        super().__init__()
-        self._root = root
+    def __init__(self, mirror: Path, is_confined: bool) -> None:
+        mirror.mkdir()
+        super().__init__(Root(mirror) if is_confined else None)
+        self._mirror = mirror
 
     def place(self, path: Path) -> Path:
-        return self._root.joinpath(*path.parts[1:])
+        """No number of `..` leads out of the mirror."""
+        return self._mirror.joinpath(*Path(os.path.normpath(path)).parts[1:])
 
     def find(self, name: str, folder: Path, warn: Warn) -> Path:
-        if (written := Path(name.replace("\\", "/"))).is_absolute():
-            name, folder = str(Path(*written.parts[1:])), self._root
-        return super().find(name, folder, warn)
+        path = self.place(Path("/", folder.relative_to(self._mirror), name.replace("\\", "/")))
+        return super().find(str(path.relative_to(self._mirror)), self._mirror, warn)
 
 
 class _Noting(Listener):
@@ -70,11 +73,12 @@ class _Consignment:
     options: Options
     target: Target
     paths: tuple[Path, ...]
+    is_confined: bool
 
     def render(self, *contents: bytes) -> tuple[list[bytes], list[str], list[Diagnostic]]:
         """The target's files in order, the notices, and the warnings."""
         with writing(Path("a worker's temporary folder")), TemporaryDirectory(prefix="gaffe-") as name:
-            files, out = _MirroredFiles(Path(name, "in")), Path(name, "out")
+            files, out = _MirroredFiles(Path(name, "in"), self.is_confined), Path(name, "out")
             script = replace(self.script, folder=files.place(self.script.folder))
             script.folder.mkdir(parents=True, exist_ok=True)
             for path, data in zip(self.paths, contents, strict=True):
@@ -100,7 +104,10 @@ class _Consignment:
 class Consignor:
     """Sends films of one script. Each file is read and hashed once."""
 
-    def __init__(self, cluster: Cluster, script: Source, log: Log, options: Options) -> None:
+    def __init__(
+        self, cluster: Cluster, script: Source, log: Log, options: Options, root: Root | None
+    ) -> None:
+        self._files = Files(root)
         self._cluster, self._log, self._options = cluster, log, replace(options, jobs=1)
         self._script = replace(script, folder=script.folder.absolute())
         self._digests: dict[Path, bytes] = {}
@@ -114,7 +121,8 @@ class Consignor:
         target, frames, inputs = order.target, order.job.frames, order.production.files.inputs
         check_destinations(order.paths, inputs)
         paths = tuple(sorted(needed))
-        consignment = _Consignment(self._script, params, self._log, self._options, target, paths)
+        is_confined = self._files.root is not None
+        consignment = _Consignment(self._script, params, self._log, self._options, target, paths, is_confined)
         wait = self._cluster.run(consignment.render, *map(self._shared, paths))
 
         def collect() -> list[Diagnostic]:
@@ -133,5 +141,5 @@ class Consignor:
 
     def _shared(self, path: Path) -> object:
         if path not in self._digests:
-            self._digests[path] = sha256(b"file " + Files().read_bytes(path)).digest()
-        return self._cluster.share(self._digests[path], lambda: Files().read_bytes(path), bytes)
+            self._digests[path] = sha256(b"file " + self._files.read_bytes(path)).digest()
+        return self._cluster.share(self._digests[path], lambda: self._files.read_bytes(path), bytes)

@@ -68,6 +68,7 @@ class Series:
         with report.catching(Span(Source(str(table), ""))):
             if table.suffix.lower() in _WORKBOOKS:
                 raise Fault("this is a workbook, not a table in plain text", "save its sheet as CSV")
+            files.check_given(table)
             self._table = read_table(files.read_source(table), list(dict.fromkeys([*defaults, *named])))
             self._casting = Casting(self._table, defaults, named)
             self._casting.warn_of_unused(report)
@@ -86,7 +87,9 @@ class Series:
     ) -> Iterator[Outcome]:
         """A bad row does not stop the others. A cluster's workers get whole rows."""
         self._find_inputs()
-        consignor = Consignor(cluster, self._script, self._log, options) if cluster else None
+        consignor = (
+            Consignor(cluster, self._script, self._log, options, self._files.root) if cluster else None
+        )
         under_way: deque[tuple[Row, Callable[[], Outcome]]] = deque()
         for row in self._table.rows:
             try:

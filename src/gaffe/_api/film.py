@@ -7,20 +7,22 @@ from base64 import b64encode
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from fractions import Fraction
+from numbers import Integral
 from os import PathLike
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from threading import RLock
 from typing import TYPE_CHECKING, Any
 
-from gaffe._api import rendering
+from gaffe._api import rendering, typed
 from gaffe._api.orders import order_for
 from gaffe._api.production import Production, produce, read_script, script_from
 from gaffe._api.rendering import Options
 from gaffe._base.bitmap import Pixels
 from gaffe._base.diagnostics import Diagnostic, Fault, WrongCall
 from gaffe._base.files import Files
-from gaffe._base.times import When, exact, frame_count
+from gaffe._base.root import Root
+from gaffe._base.times import When, frame_count
 from gaffe._layup.reel import Lens
 from gaffe._render.job import Listener
 
@@ -67,6 +69,7 @@ class Film:
 
     def frame(self, number: int) -> Pixels:
         """The frame with this number, from 1: height × width × 4 bytes of straight RGBA."""
+        typed.number("number", number, "a whole number from 1")
         if not 1 <= number <= max(1, len(self)) or number != int(number):
             raise IndexError(f"there is no frame {number}: the frames are 1 to {max(1, len(self))}")
         return self.at((int(number) - 1) / self.fps)
@@ -76,7 +79,9 @@ class Film:
         from gaffe._render.frames import picture
 
         with self._working():
-            time = rendering.time_in_film(_when(seconds), self._production, Options())
+            time = rendering.time_in_film(
+                When(typed.seconds("seconds", seconds)), self._production, Options()
+            )
             return picture(rendering.still_job(self._production, Options(), time), 1)
 
     def render(
@@ -99,26 +104,27 @@ class Film:
     ) -> None:
         """Writes what `gaffe render -o path` would. `start` and `end` are `--from` and `--to`, in seconds.
 
-        Raises ScriptError for a fault of the script, ValueError for a wrong option, OSError for the disk.
+        Raises ScriptError for a fault of the script, TypeError or ValueError for a wrong option,
+        and OSError for the disk.
         """
         with self._working():
-            times = [None if time is None else _when(time) for time in (at, start, end, length)]
+            typed.expect("preset", preset, str, 'a name, such as "slow"')
             options = Options(
-                times[0],
-                times[1],
-                times[2],
-                times[3],
-                scale,
-                fps,
-                transparent,
-                motion_blur,
-                jobs,
-                crf,
+                _when("at", at),
+                _when("start", start),
+                _when("end", end),
+                _when("length", length),
+                float(typed.number("scale", scale, "a number, such as 0.5")),
+                None if fps is None else typed.number("fps", fps, "a number, such as 24"),
+                typed.truth("transparent", transparent),
+                _whole("motion_blur", motion_blur),
+                None if jobs is None else _whole("jobs", jobs),
+                _whole("crf", crf),
                 preset,
-                atlas,
-                cache,
+                typed.truth("atlas", atlas),
+                typed.truth("cache", cache),
             )
-            target = None if path is None else rendering.target_of(Path(path), options)
+            target = None if path is None else rendering.target_of(typed.path("path", path), options)
             order_for(self._production, target, options).write(_Logging())
 
     def start(self) -> Show:
@@ -157,18 +163,58 @@ class Film:
                 _log.warning("%s", warning)
 
 
-def _when(seconds: float | Fraction) -> When:
-    if not 0 <= seconds < float("inf"):
-        raise WrongCall(f"a time is a number of seconds from 0, not {seconds}")
-    return When(exact(seconds if isinstance(seconds, Fraction) else float(seconds)))
+def _when(name: str, seconds: float | None) -> When | None:
+    return None if seconds is None else When(typed.seconds(name, seconds))
 
 
-def load(path: str | PathLike[str], params: Mapping[str, Any] | None = None) -> Film:
-    """Compiles a script, with `params` in place of its params' defaults. Raises ScriptError."""
-    files = Files()
-    return Film(produce(read_script(Path(path), files), files, params or {}))
+def _whole(name: str, value: int) -> int:
+    typed.expect(name, value, Integral, "a whole number")
+    return int(value)
 
 
-def loads(text: str, folder: str | PathLike[str] = ".", params: Mapping[str, Any] | None = None) -> Film:
-    """Compiles a script's text; the files that it names are looked up in `folder`. Raises ScriptError."""
-    return Film(produce(script_from(text, Path(folder)), Files(), params or {}))
+def load(
+    path: str | PathLike[str],
+    params: Mapping[str, Any] | None = None,
+    *,
+    root: str | PathLike[str] | None = None,
+) -> Film:
+    """Compiles a script, with `params` in place of its params' defaults. Raises ScriptError.
+
+    With `root`, the script and all that it names have to lie in that folder.
+    """
+    files = _files(root)
+    return Film(produce(read_script(typed.path("path", path), files), files, _params(params)))
+
+
+def loads(
+    text: str,
+    folder: str | PathLike[str] = ".",
+    params: Mapping[str, Any] | None = None,
+    *,
+    root: str | PathLike[str] | None = None,
+) -> Film:
+    """Compiles a script's text; the files that it names are looked up in `folder`. Raises ScriptError.
+
+    With `root`, they have to lie in that folder.
+    """
+    typed.expect("text", text, str, "the script as a string (`load` takes a path)")
+    files, home = _files(root), typed.path("folder", folder)
+    if files.root:
+        files.root.trust(home)
+    return Film(produce(script_from(text, home), files, _params(params)))
+
+
+def _files(root: str | PathLike[str] | None) -> Files:
+    if root == "":  # An unset variable, most likely, and `Path` would make the current folder of it.
+        raise ValueError("`root` is empty; name a folder, or give None")
+    try:
+        return Files(None if root is None else Root(typed.path("root", root)))
+    except WrongCall as fault:
+        raise ValueError(fault.message) from None
+
+
+def _params(params: Mapping[str, Any] | None) -> Mapping[str, Any]:
+    typed.expect("params", params, Mapping | None, 'a dict, such as {"name": "Ada"}')
+    for name in params or ():
+        typed.expect("params", name, str, "a dict whose keys are strings")
+    return params or {}

@@ -5,13 +5,14 @@ from __future__ import annotations
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from fractions import Fraction
+from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from gaffe._api.production import Production
 from gaffe._api.rendering import Options, duration_of, film_job, still_job, target_of, time_in_film
 from gaffe._api.soundtrack import Soundtrack, soundtrack
-from gaffe._base.diagnostics import WrongCall
+from gaffe._base.diagnostics import Fault, ScriptError, WrongCall
 from gaffe._base.times import When
 from gaffe._counted.listings import shot_lines
 from gaffe._counted.reel import CountedReel
@@ -33,8 +34,8 @@ class Order:
     sound: Soundtrack
 
     @property
-    def paths(self) -> list[Path]:
-        return [*paths_of(self.target, self.job.frames), *self.extras]
+    def paths(self) -> Iterable[Path]:
+        return chain(paths_of(self.target, self.job.frames), self.extras)
 
     @property
     def ends(self) -> list[Path]:
@@ -63,6 +64,22 @@ class Order:
 
 def order_for(production: Production, target: Target | None, options: Options) -> Order:
     """With no target, the script's prefix names the files."""
+    order = _order(production, target, options)
+    check_outputs(production, order.paths, is_callers=target is not None)
+    return order
+
+
+def check_outputs(production: Production, paths: Iterable[Path], is_callers: bool) -> None:
+    """Under a root, outputs that the script has named stay inside, and no link there leads any out."""
+    if root := production.files.root:
+        try:
+            for path in paths:
+                root.check_output(path, is_callers)
+        except Fault as fault:
+            raise fault if is_callers else ScriptError([fault.diagnostic(production.score.span)]) from None
+
+
+def _order(production: Production, target: Target | None, options: Options) -> Order:
     prefix, reel = production.score.prefix, production.reel
     if target is None and (options.at or options.atlas):
         target = target_of(f"{prefix or ('still' if options.at else 'atlas')}.png", options)

@@ -63,6 +63,7 @@ def read_script(path: Path | None, files: Files, most: int = limits.TEXT_BYTES) 
     try:
         if path is None:
             return read_stream(sys.stdin.buffer, "<stdin>")
+        files.check_given(path)
         if not path.exists():
             path = files.find(path.name, path.parent, lambda fault: None)
         return files.read_source(path, most)

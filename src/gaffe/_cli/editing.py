@@ -15,18 +15,20 @@ import click
 from gaffe._base import limits
 from gaffe._base.diagnostics import Fault, ScriptError, printable
 from gaffe._base.files import Files, encode_like, read_stream
-from gaffe._cli import terminal
+from gaffe._base.root import Root
+from gaffe._cli import options, terminal
 
 
 @click.command()
 @click.argument("files", nargs=-1, required=True, type=click.Path(allow_dash=True, readable=False))
 @click.option("--check", is_flag=True, help="Only names the files that would change, and then exits with 1.")
-def fmt(files: tuple[str, ...], check: bool) -> None:
+@options.root
+def fmt(files: tuple[str, ...], check: bool, root: Root | None) -> None:
     """Lays out scripts in place, and names those that it changed. `-` is standard input."""
     failed = False
     for name in files:
         try:
-            failed |= _format(name, check) and check
+            failed |= _format(name, check, Files(root)) and check
         except ScriptError as error:
             terminal.show(error.diagnostics)
             failed = True
@@ -36,12 +38,14 @@ def fmt(files: tuple[str, ...], check: bool) -> None:
     sys.exit(int(failed))
 
 
-def _format(name: str, check: bool) -> bool:
+def _format(name: str, check: bool, files: Files) -> bool:
     """Whether the layout differs."""
     from gaffe._syntax.formatter import formatted
 
     is_piped, most = name == "-", limits.TEXT_BYTES + 1
-    old = sys.stdin.buffer.read(most) if is_piped else Files().read_bytes(Path(name), most)
+    if not is_piped:
+        files.check_given(Path(name))
+    old = sys.stdin.buffer.read(most) if is_piped else files.read_bytes(Path(name), most)
     source = read_stream(BytesIO(old), "<stdin>" if is_piped else name)
     text = formatted(source)
     differs = text != source.text
@@ -66,7 +70,8 @@ def _replace(path: Path, data: bytes) -> None:
 
 
 @click.command()
-def lsp() -> None:
+@options.root
+def lsp(root: Root | None) -> None:
     """Serves an editor, by the Language Server Protocol on standard input and output."""
     if find_spec("pygls") is None:
         raise Fault("`lsp` needs pygls", 'in gaffe\'s folder, run: pip install ".[lsp]"')
@@ -75,4 +80,4 @@ def lsp() -> None:
     # An orderly end would wait for the thread that reads standard input, and there is nothing to save.
     for stop in (signal.SIGINT, signal.SIGTERM):
         signal.signal(stop, signal.SIG_DFL)
-    Server().start_io()
+    Server(root).start_io()

@@ -9,6 +9,7 @@ from typing import Any
 import click
 
 from gaffe._base.diagnostics import ScriptError, WrongCall
+from gaffe._base.root import Root
 from gaffe._base.source import Source
 from gaffe._base.times import When
 from gaffe._cli import options, terminal
@@ -21,10 +22,11 @@ _FIELDS = ("severity", "file", "line", "column", "message", "hints")
 @options.script
 @click.option("--json", "as_json", is_flag=True, help="Prints the messages as a JSON list.")
 @options.params
-def check(script: str | None, as_json: bool, params: _Params) -> None:
+@options.root
+def check(script: str | None, as_json: bool, params: _Params, root: Root | None) -> None:
     """Reports every error and warning that is known without drawing."""
     try:
-        production = options.compiled(script, params)
+        production = options.compiled(script, params, root)
         production.shot(production.reel.duration, production.score.fps)
         found = production.report.diagnostics
     except ScriptError as error:
@@ -41,12 +43,15 @@ def check(script: str | None, as_json: bool, params: _Params) -> None:
 @options.params
 @options.length
 @options.input_log
-def queue(script: str | None, params: _Params, length: When | None, log: str | None) -> None:
+@options.root
+def queue(
+    script: str | None, params: _Params, length: When | None, log: str | None, root: Root | None
+) -> None:
     """Prints the slots of a counted script, or the start and end of each operation of a timed one."""
     from gaffe._api import readings
     from gaffe._api.rendering import Options
 
-    with options.opened(script, params, log) as production:
+    with options.opened(script, params, root, log) as production:
         sys.stdout.writelines(f"{line}\n" for line in readings.queue(production, Options(length=length)))
 
 
@@ -58,12 +63,14 @@ def queue(script: str | None, params: _Params, length: When | None, log: str | N
 @options.fps
 @options.length
 @options.input_log
+@options.root
 def probe(
     script: str,
     expressions: tuple[str, ...],
     times: list[When],
     params: _Params,
     log: str | None,
+    root: Root | None,
     **chosen: Any,
 ) -> None:
     """Prints the values of EXPRESSIONS: one JSON object for each time."""
@@ -72,7 +79,7 @@ def probe(
 
     if unknown := [text for text in expressions if text.startswith("--")]:
         raise WrongCall(f"`probe` has no option `{unknown[0]}`", "`gaffe probe --help` lists them")
-    with options.opened(script, params, log) as production:
+    with options.opened(script, params, root, log) as production:
         sources = [Source("<expression>", text) for text in expressions]
         for values in readings.probe(production, sources, times, Options(**chosen)):
             click.echo(json.dumps(dict(zip(expressions, values, strict=True))))

@@ -15,6 +15,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from gaffe._base.diagnostics import Fault, WrongCall, printable
+from gaffe._base.root import Root
 from gaffe._base.times import When
 from gaffe._cli import options
 from gaffe._cli.terminal import Onlooker, say, show
@@ -53,6 +54,7 @@ _Params = tuple[tuple[str, str], ...]
 )
 @click.option("--preset", default="veryfast", metavar="NAME", help="x264's preset; veryfast by default.")
 @options.input_log
+@options.root
 @options.jobs
 @click.option("--no-cache", is_flag=True, help="Neither reuses nor keeps the segments of an MP4.")
 @click.option(
@@ -66,6 +68,7 @@ def render(
     table: str | None,
     params: _Params,
     log: str | None,
+    root: Root | None,
     no_cache: bool,
     address: str | None,
     watch: bool,
@@ -91,9 +94,9 @@ def render(
 
         def once(read: set[Path]) -> bool:
             if table is not None:
-                return _render_each(script, output, Path(table), params, log, settings, cluster, read)
+                return _render_each(script, output, Path(table), params, log, root, settings, cluster, read)
             started = time.thread_time(), time.process_time()
-            with options.opened(script, params, log) as production, closing(Onlooker()) as onlooker:
+            with options.opened(script, params, root, log) as production, closing(Onlooker()) as onlooker:
                 read |= production.files.inputs
                 order = _order(production, target, settings, started[0], is_spread=address is not None)
                 written = order.write(onlooker, cluster())
@@ -105,7 +108,7 @@ def render(
         if watch:
             from gaffe._cli import watching
 
-            watching.watch(once, [Path(name) for name in (script, table, log) if name])
+            watching.watch(once, [Path(name) for name in (script, table, log) if name], root)
         if not once(set()):
             sys.exit(1)
 
@@ -147,6 +150,7 @@ def _render_each(
     table: Path,
     params: _Params,
     log: str | None,
+    root: Root | None,
     settings: Options,
     cluster: Callable[[], Cluster | None],
     read: set[Path],
@@ -158,7 +162,7 @@ def _render_each(
     from gaffe._api.naming import Template
     from gaffe._api.production import read_script
 
-    template, files = None if output is None else Template.parse(output, settings), TracedFiles()
+    template, files = None if output is None else Template.parse(output, settings), TracedFiles(root)
     source = read_script(None if script is None or script == "-" else Path(script), files)
     series = Series(
         source, files, dict(params), table, template, () if log is None else load_log(Path(log), files)
@@ -220,12 +224,14 @@ def _print_written(paths: list[Path]) -> None:
 @options.fps
 @options.transparent
 @options.input_log
+@options.root
 @options.jobs
 def sheet(
     script: str | None,
     output: str | None,
     params: _Params,
     log: str | None,
+    root: Root | None,
     onion: bool,
     rig: bool,
     count: int,
@@ -234,15 +240,17 @@ def sheet(
 ) -> None:
     """Writes a contact sheet: frames from first to last, with their times."""
     from gaffe._api import rendering
+    from gaffe._api.orders import check_outputs
     from gaffe._render.sheet import contact_sheet
 
     if rig and (onion or times):
         raise WrongCall("`--rig` shows the puppets at rest", "leave out `--onion` and `--at`")
     settings = rendering.Options(**chosen)
-    with options.opened(script, params, log) as production, closing(Onlooker()) as onlooker:
+    with options.opened(script, params, root, log) as production, closing(Onlooker()) as onlooker:
         path = Path(output or f"{production.score.prefix}-sheet.png")
         if path.suffix.lower() not in PICTURE_ENDINGS:
             raise WrongCall("a sheet is a picture", "name it like `-o sheet.png`")
+        check_outputs(production, [path], is_callers=bool(output))
         if rig:
             from gaffe._api.rig_sheet import write_rig_sheet
 

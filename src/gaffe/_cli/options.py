@@ -14,6 +14,7 @@ import click
 
 from gaffe._base.diagnostics import ScriptError
 from gaffe._base.files import Files
+from gaffe._base.root import Root
 from gaffe._base.times import When
 from gaffe._cli import terminal
 
@@ -69,15 +70,22 @@ scale = click.option("--scale", type=float, default=1.0, metavar="K", help="Mult
 transparent = click.option("--transparent", is_flag=True, help="Leaves the background out.")
 jobs = click.option("--jobs", type=int, metavar="N", help="Threads that draw; all cores by default.")
 input_log = click.option("--input", "log", metavar="LOG", help="Replays an input log.")
+root = click.option(
+    "--root",
+    type=click.Path(exists=True, file_okay=False, path_type=Path),
+    callback=lambda context, option, folder: folder and Root(folder),
+    metavar="DIR",
+    help="Refuses any file outside DIR: for scripts that you do not trust.",
+)
 
 
 def compiled(
-    name: str | None, assignments: tuple[tuple[str, str], ...], log_name: str | None = None
+    name: str | None, assignments: tuple[tuple[str, str], ...], root: Root | None, log_name: str | None = None
 ) -> Production:
     from gaffe._api.input_logs import load_log
     from gaffe._api.production import produce, read_script
 
-    path, files = None if name is None or name == "-" else Path(name), Files()
+    path, files = None if name is None or name == "-" else Path(name), Files(root)
     if path is None and sys.stdin.isatty():
         terminal.say("note", "reading the script from standard input", "`gaffe --help` lists the commands")
     return produce(
@@ -90,10 +98,10 @@ def compiled(
 
 @contextmanager
 def opened(
-    name: str | None, assignments: tuple[tuple[str, str], ...], log_name: str | None = None
+    name: str | None, assignments: tuple[tuple[str, str], ...], root: Root | None, log_name: str | None = None
 ) -> Iterator[Production]:
     """Shows the script's warnings at once, and afterwards those that running it has added."""
-    production = compiled(name, assignments, log_name)
+    production = compiled(name, assignments, root, log_name)
     terminal.show(shown := production.report.diagnostics)
     try:
         yield production

@@ -10,6 +10,7 @@ from pathlib import Path
 import click
 
 from gaffe._base.diagnostics import Fault
+from gaffe._base.root import Root
 from gaffe._cli import options, terminal
 
 
@@ -23,7 +24,10 @@ from gaffe._cli import options, terminal
 )
 @options.params
 @options.input_log
-def play(script: Path, record: Path | None, params: tuple[tuple[str, str], ...], log: str | None) -> None:
+@options.root
+def play(
+    script: Path, record: Path | None, params: tuple[tuple[str, str], ...], log: str | None, root: Root | None
+) -> None:
     """Plays SCRIPT in a window, with input and sound, and reloads it when it is saved."""
     if find_spec("pygame") is None:
         raise Fault("`play` needs pygame-ce", 'in gaffe\'s folder, run: pip install ".[play]"')
@@ -31,5 +35,7 @@ def play(script: Path, record: Path | None, params: tuple[tuple[str, str], ...],
     from gaffe._player import player
     from gaffe._player.projector import Programme
 
-    programme = Programme(script, dict(params), None if log is None else Path(log), record)
+    if root and record:
+        root.check_output(record)
+    programme = Programme(script, dict(params), None if log is None else Path(log), record, root)
     sys.exit(0 if player.play(programme, terminal) else 1)

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import NoReturn
 
 from gaffe._base.diagnostics import Fault, ScriptError, WrongCall
+from gaffe._base.root import Root
 from gaffe._cli.terminal import say, show
 
 _PAUSE_SECONDS = 0.2
@@ -19,7 +20,7 @@ _MOST_NEARBY = 5000
 _Stamps = dict[Path, tuple[int, int]]
 
 
-def watch(render: Callable[[set[Path]], bool], named: list[Path]) -> NoReturn:
+def watch(render: Callable[[set[Path]], bool], named: list[Path], root: Root | None) -> NoReturn:
     """`render` adds what it reads to its argument, and says if it went well. The script is `named` first."""
     inputs, has_worked = set(named), False
     while True:
@@ -35,18 +36,21 @@ def watch(render: Callable[[set[Path]], bool], named: list[Path]) -> NoReturn:
             say("error", fault.message, *fault.hints)
         has_worked |= went_well
         inputs = {*named, *read} if went_well else inputs | read
-        _wait_for_change(inputs, None if went_well else named[0].parent, started)
+        _wait_for_change(inputs, None if went_well else named[0].parent, started, root)
 
 
-def _wait_for_change(inputs: set[Path], folder: Path | None, started: int) -> None:
+def _wait_for_change(inputs: set[Path], folder: Path | None, started: int, root: Root | None) -> None:
     """After a failure, any file under `folder` may be the missing or broken one."""
 
+    def allowed(paths: Iterable[Path]) -> set[Path]:
+        return {path for path in paths if root is None or root.holds(path)}
+
     def look() -> _Stamps:
-        nearby = () if folder is None else islice(_files_under(folder), _MOST_NEARBY)
-        return _stamps([*inputs, *_kin(inputs), *nearby])
+        nearby = () if folder is None or not allowed([folder]) else islice(_files_under(folder), _MOST_NEARBY)
+        return _stamps(allowed([*inputs, *_kin(allowed(inputs)), *nearby]))
 
     before, ended = look(), time.time_ns()
-    if any(started < changed <= ended for changed, _ in _stamps(inputs).values()):
+    if any(started < changed <= ended for changed, _ in _stamps(allowed(inputs)).values()):
         return
     say("note", "watching for changes; Ctrl-C stops")
     while (now := look()) == before:

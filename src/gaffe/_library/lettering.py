@@ -28,7 +28,9 @@ def _prepare(given: Given) -> Font:
             ("font", name, folder), lambda: fonts.find_font(name, folder, given.files, given.warn)
         )
 
-    return fonts.default_font() if given["font"] is None else given.open("font", find)
+    if given["font"] is None:
+        return fonts.default_font(is_confined=given.files.root is not None)
+    return given.open("font", find)
 
 
 @lru_cache(maxsize=512)

@@ -14,6 +14,7 @@ from typing import Any
 from gaffe._api.production import produce
 from gaffe._base.diagnostics import Diagnostic, Fault, Report, ScriptError
 from gaffe._base.files import Files, check_text_size
+from gaffe._base.root import Root
 from gaffe._base.source import Source, Span
 from gaffe._lsp.places import Ruler
 from gaffe._lsp.verdicts import Job, Message, Verdict, is_region_file
@@ -30,7 +31,7 @@ _MOST_LOADED = 300
 class _Desk:
     """What a script has loaded, kept from one check to the next until one of those files changes."""
 
-    files: Files = field(default_factory=Files)
+    files: Files
     loaded: dict[object, Any] = field(default_factory=dict)
     stamps: dict[Path, object] = field(default_factory=dict)
     warnings: list[Diagnostic] = field(default_factory=list)  # those that only loading gives
@@ -80,6 +81,7 @@ def _compile(source: Source, desk: _Desk) -> tuple[list[Diagnostic], Score | Non
     path, report = Path(source.name), Report()
     try:
         check_text_size(len(source.text), source.name)
+        desk.files.check_given(path)
         if is_region_file(path):
             parse_regions(source, report)
             return report.diagnostics, None
@@ -152,8 +154,9 @@ def _serve() -> None:
     for line in sys.stdin.buffer:
         job: Job = json.loads(line)
         desks = {path: desk for path, desk in desks.items() if path in job["texts"] and not desk.is_stale()}
+        root = Root(Path(job["root"])) if job["root"] else None
         with redirect_stdout(sys.stderr):
-            verdict = _check(job, desks.setdefault(job["path"], _Desk()))
+            verdict = _check(job, desks.setdefault(job["path"], _Desk(Files(root))))
         print(json.dumps(verdict), flush=True)
 
 

@@ -15,6 +15,7 @@ from pygls.uris import to_fs_path
 
 from gaffe._base.diagnostics import ScriptError
 from gaffe._base.files import Files
+from gaffe._base.root import Root
 from gaffe._base.source import Source, Span, unify_line_ends
 from gaffe._lsp import answers, descriptions, meanings
 from gaffe._lsp.checker import Checker
@@ -29,11 +30,12 @@ _Change = lsp.DidOpenTextDocumentParams | lsp.DidChangeTextDocumentParams | lsp.
 
 
 class Server(LanguageServer):
-    def __init__(self) -> None:
+    def __init__(self, root: Root | None = None) -> None:
         # Whole texts, because pygls would apply a change by lines that also end at a form feed.
         super().__init__(
             "gaffe", version("gaffe-anim"), text_document_sync_kind=lsp.TextDocumentSyncKind.Full
         )
+        self._root = root
         self._checker = Checker(self._job_for, self._take)
         self._verdicts: dict[Path, Verdict] = {}
         self._offspring: dict[Path, Offspring] = {}
@@ -71,7 +73,9 @@ class Server(LanguageServer):
 
     def _job_for(self, path: Path) -> Job | None:
         texts = {str(each): self._source(uri).text for each, uri in self._open().items()}
-        return Job(path=str(path), texts=texts, encoding=self._ruler.encoding) if str(path) in texts else None
+        root = str(self._root.folder) if self._root else None
+        job = Job(path=str(path), texts=texts, encoding=self._ruler.encoding, root=root)
+        return job if str(path) in texts else None
 
     def _take(self, path: Path, verdict: Verdict) -> None:
         if path in self._open():
@@ -127,7 +131,7 @@ class Server(LanguageServer):
         source, offset = self._place(params)
         if is_region_file(path := Path(source.name)):
             return None
-        files = Files()
+        files = Files(self._root)
         files.unsaved = {each.resolve(): self._source(uri).text for each, uri in self._open().items()}
         project = Project(source, files, self._offspring.get(path, {}))
         return Names(project, project.outline.block_at(offset), offset)

@@ -12,6 +12,7 @@ class Job(TypedDict):
     path: str
     texts: dict[str, str]  # of all open files, by path
     encoding: str
+    root: str | None
 
 
 class Message(TypedDict):

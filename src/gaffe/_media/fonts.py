@@ -23,9 +23,13 @@ _WEB_SUFFIXES = (".woff", ".woff2")
 
 
 class Font:
-    """One style of a typeface, hashable by identity. Its measures are in ems."""
+    """One style of a typeface, hashable by identity. Its measures are in ems.
 
-    def __init__(self, entry: Entry) -> None:
+    No installed font stands in for one that `is_confined` to a root.
+    """
+
+    def __init__(self, entry: Entry, is_confined: bool) -> None:
+        self.is_confined = is_confined
         self.name, self.style = entry.names[0], entry.style
         self.shaper = hb.Font(entry.face)
         self.shaper.scale = (EM, EM)
@@ -40,23 +44,29 @@ class Font:
         return any(all(self.shaper.get_nominal_glyph(ord(char)) for char in form) for form in forms)
 
 
-def default_font() -> Font:
-    return _nearest(catalog.bundled(), Style())
+def default_font(is_confined: bool = False) -> Font:
+    return _nearest(catalog.bundled(), Style(), is_confined)
 
 
 def find_font(name: str, folder: Path, files: Files, warn: Warn) -> Font:
     """A font file beside the script, or a family with or without a style, as in "DejaVu Sans Bold"."""
+    is_confined = files.root is not None
     if name.lower().endswith(catalog.SUFFIXES + _WEB_SUFFIXES):
-        return _read(files.read_bytes(files.find(name, folder, warn)), name)
-    wanted = _folded(name)
-    for source in (catalog.bundled, catalog.installed):
+        return _read(files.read_bytes(files.find(name, folder, warn)), name, is_confined)
+    wanted, sources = (
+        _folded(name),
+        [catalog.bundled] if is_confined else [catalog.bundled, catalog.installed],
+    )
+    for source in sources:
         family = [entry for entry in source() if _folded(entry.family) == wanted]
         fitting = family or [entry for entry in source() if wanted in map(_folded, entry.names)]
         if fitting and wanted:
-            return _nearest(fitting, Style())
-    known = [known for e in catalog.bundled() + catalog.installed() for known in (e.family, *e.names)]
+            return _nearest(fitting, Style(), is_confined)
+    known = [known for source in sources for e in source() for known in (e.family, *e.names)]
     raise Fault(
-        f"no font called `{name}` is installed",
+        f"no font called `{name}` comes with gaffe, and installed fonts lie outside the root"
+        if is_confined
+        else f"no font called `{name}` is installed",
         *suggest(name, known),
         "put its .ttf or .otf file beside the script and name that, and it will work on any machine",
     )
@@ -67,10 +77,12 @@ def font_for(characters: str, font: Font, nearby: tuple[Font, ...] = ()) -> Font
     """The first to have all of these: `font`, the default in its style, `nearby`, the installed fonts."""
     if font.has(characters):
         return font
-    if (default := _nearest(catalog.bundled(), font.style)).has(characters):
+    if (default := _nearest(catalog.bundled(), font.style, font.is_confined)).has(characters):
         return default
     if near := next((other for other in nearby if other.has(characters)), None):
         return near
+    if font.is_confined:
+        return None
     # A font with a few stray characters of a script gives way to one that was made for it.
     page = ord(characters[0]) // _PAGE
     counts = {other: _coverage(other, page) for other in _stand_ins(font.style) if other.has(characters)}
@@ -93,11 +105,11 @@ def _stand_ins(style: Style) -> list[Font]:
     order = sorted(
         families, key=lambda name: (not name.startswith(catalog.DEFAULT_FAMILY), "Sans" not in name, name)
     )
-    return [_nearest(families[name], style) for name in order]
+    return [_nearest(families[name], style, False) for name in order]
 
 
 @lru_cache(maxsize=32)
-def _read(data: bytes, name: str) -> Font:
+def _read(data: bytes, name: str, is_confined: bool) -> Font:
     if _is_cut_short(data):
         raise Fault(f"`{name}` is cut short: it ends before its font does", "copy it again")
     entries = list(catalog.entries_of(hb.Blob(data)))
@@ -105,7 +117,7 @@ def _read(data: bytes, name: str) -> Font:
         raise Fault(
             f"`{name}` is not a font with outlines", "use a TrueType or OpenType file: .ttf, .otf or .ttc"
         )
-    return Font(min(entries, key=lambda entry: entry.style.distance(Style())))
+    return Font(min(entries, key=lambda entry: entry.style.distance(Style())), is_confined)
 
 
 def _is_cut_short(data: bytes) -> bool:
@@ -121,13 +133,13 @@ def _is_cut_short(data: bytes) -> bool:
     return any(number(record + 8) + number(record + 12) > len(data) for record in records)
 
 
-def _nearest(entries: Iterable[Entry], style: Style) -> Font:
-    return _font(min(entries, key=lambda entry: entry.style.distance(style)))
+def _nearest(entries: Iterable[Entry], style: Style, is_confined: bool) -> Font:
+    return _font(min(entries, key=lambda entry: entry.style.distance(style)), is_confined)
 
 
 @cache
-def _font(entry: Entry) -> Font:
-    return Font(entry)
+def _font(entry: Entry, is_confined: bool) -> Font:
+    return Font(entry, is_confined)
 
 
 def _folded(name: str) -> str:

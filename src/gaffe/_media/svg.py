@@ -116,7 +116,7 @@ class SvgPicture:
 
 
 def load_svg(data: bytes, path: Path, files: Files, warn: Warn) -> Picture:
-    return svg_picture(Drawing.of(read_svg(data, path, files, warn), str(path)))
+    return svg_picture(Drawing.of(read_svg(data, path, files, warn), str(path), files))
 
 
 def svg_picture(drawing: Drawing) -> SvgPicture:

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import os
 import re
 from dataclasses import dataclass
+from functools import partial
 from html import escape
 from xml.etree.ElementTree import Element, tostring
 
@@ -11,6 +13,7 @@ from resvg_py import svg_to_bytes
 
 from gaffe._base.bitmap import Bitmap
 from gaffe._base.diagnostics import Fault
+from gaffe._base.files import Files
 from gaffe._base.geometry import Pair
 from gaffe._media.bitmaps import decode
 from gaffe._media.svg_patterns import largest_tile
@@ -23,6 +26,8 @@ _BACKGROUND = re.compile(r"(?:^|;)\s*background(?:-color)?\s*:\s*(#\w+|\w+\([^()
 _FILTER_USE = re.compile(r"""\bfilter\s*[:=][\s"]*[\w-]+\(""")
 _SERIF = ("Times New Roman", "Liberation Serif", "Noto Serif", "DejaVu Serif")
 _MONOSPACE = ("Menlo", "Consolas", "DejaVu Sans Mono", "Liberation Mono", "Noto Sans Mono")
+# resvg takes a `#name` that is no element's for the name of a file. In this folder it finds none.
+_to_png = partial(svg_to_bytes, dpi=DPI, resources_dir=os.devnull)
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,9 +38,10 @@ class Drawing:
     has_text: bool
     has_filters: bool
     pattern_side: float
+    is_confined: bool
 
     @staticmethod
-    def of(root: Element, name: str, with_background: bool = True) -> Drawing:
+    def of(root: Element, name: str, files: Files, with_background: bool = True) -> Drawing:
         width, height = _natural_size(root, name)
         root.attrib |= {"x": "0", "y": "0", "width": repr(width), "height": repr(height)}
         # The window clips already. A second clip would cost a layer, and soften the picture's own edge.
@@ -53,6 +59,7 @@ class Drawing:
             has_text,
             has_filters,
             largest_tile(root, max(width, height)),
+            files.root is not None,
         )
 
     def render(self, corner: Pair, size: Pair, width: int, height: int) -> Bitmap:
@@ -66,28 +73,32 @@ class Drawing:
         )
         try:
             png = (
-                _with_fonts(markup)
+                _with_fonts(markup, self.is_confined)
                 if self.has_text
-                else svg_to_bytes(markup, dpi=DPI, skip_system_fonts=True)
+                else _to_png(markup, skip_system_fonts=True)
             )
         except ValueError as error:
             raise Fault(f"cannot draw `{self.name}`: {error}", "export it as plain SVG") from None
         return decode(png, self.name).bitmap
 
 
-def _with_fonts(markup: str) -> bytes:
+def _with_fonts(markup: str, is_confined: bool) -> bytes:
+    """Installed fonts lie outside any root."""
     from gaffe._media.font_catalog import DEFAULT_FAMILY, bundled_files, first_family
 
-    return svg_to_bytes(
+    def generic(word: str, families: tuple[str, ...]) -> str:
+        return first_family(families) if not is_confined and re.search(word, markup) else DEFAULT_FAMILY
+
+    return _to_png(
         markup,
-        dpi=DPI,
+        skip_system_fonts=is_confined,
         font_files=[str(path) for path in bundled_files()],
         font_family=DEFAULT_FAMILY,
         sans_serif_family=DEFAULT_FAMILY,
         cursive_family=DEFAULT_FAMILY,
         fantasy_family=DEFAULT_FAMILY,
-        serif_family=first_family(_SERIF) if re.search(r"(?<!sans-)serif", markup) else DEFAULT_FAMILY,
-        monospace_family=first_family(_MONOSPACE) if "monospace" in markup else DEFAULT_FAMILY,
+        serif_family=generic("(?<!sans-)serif", _SERIF),
+        monospace_family=generic("monospace", _MONOSPACE),
     )
 
 

@@ -31,6 +31,7 @@ _PAGES_AROUND = (2, 32)
 class SvgParts:
     def __init__(self, data: bytes, path: Path, files: Files, warn: Warn) -> None:
         self._name, self._root = str(path), read_svg(data, path, files, warn)
+        self._files = files
         self._parents = {child: parent for parent in self._root.iter() for child in parent}
         self._by_id = {each.attrib["id"]: each for each in [*self._root.iter()][::-1] if "id" in each.attrib}
         self._layers = list(_layers(self._root, ()))
@@ -39,7 +40,9 @@ class SvgParts:
     def part(self, name: str) -> Cel:
         """It shows even if it, or a group around it, is hidden."""
         element = pick_layer(name, self._layers, self._name, self._ids)
-        picture = svg_picture(Drawing.of(self._alone(element), self._name, with_background=False))
+        picture = svg_picture(
+            Drawing.of(self._alone(element), self._name, self._files, with_background=False)
+        )
         box = _drawn_box(picture.drawing)
         if box is None:
             raise draws_nothing(name, self._name)

@@ -18,6 +18,7 @@ from gaffe._api.input_logs import Log, load_log
 from gaffe._api.production import Production, produce, read_script
 from gaffe._base.diagnostics import Diagnostic, ScriptError
 from gaffe._base.files import Files
+from gaffe._base.root import Root
 from gaffe._base.times import seconds_text
 from gaffe._layup.items import Layup
 from gaffe._layup.reel import Lens
@@ -38,12 +39,13 @@ class Terminal(Protocol):
 
 @dataclass(frozen=True)
 class Programme:
-    """What to play: the script, its params, the log to replay, and where to record."""
+    """What to play: the script, its params, the log to replay, where to record, and the folder to keep to."""
 
     script: Path
     params: Mapping[str, str] = field(default_factory=dict)
     replay: Path | None = None
     record: Path | None = None
+    root: Root | None = None
 
 
 class Projector:
@@ -53,7 +55,7 @@ class Projector:
         self, programme: Programme, terminal: Terminal, clock: Callable[[], float] = monotonic
     ) -> None:
         self._programme, self._terminal, self._clock = programme, terminal, clock
-        self.production, self._replayed = self._load(Files())
+        self.production, self._replayed = self._load(Files(programme.root))
         self.take = self._new_take(self.production, self._replayed)
         self.is_paused = self.has_failed = False
         self._watch = Watch()
@@ -109,7 +111,7 @@ class Projector:
         """Whether another take has begun."""
         if not self._watch.has_changed(self._watched()):
             return False
-        files = Files()
+        files = Files(self._programme.root)
         try:
             self._reload(files)
         except ScriptError as error:

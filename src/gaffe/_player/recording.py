@@ -34,6 +34,7 @@ def write_take(take: Take, path: Path, inputs: Collection[Path]) -> None:
 
 def render_command(programme: Programme, take: Take) -> str:
     settings = [word for name, value in programme.params.items() for word in ("--set", f"{name}={value}")]
+    settings += ["--root", str(programme.root.folder)] if programme.root else []
     length = f"{max(1, math.ceil(take.time * 10)) / 10:g}s"
     return shlex.join(
         ["gaffe", str(programme.script), *settings, "--input", str(programme.record), "--length", length]
