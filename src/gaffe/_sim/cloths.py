@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -23,8 +22,7 @@ _SMOOTH_PARTS = 3
 _SETTLING_STEPS = 300
 
 
-@dataclass(frozen=True)
-class Cloth:
+class Cloth(NamedTuple):
     """`cut` is its width and height as shares of the web's size."""
 
     web: Web
@@ -43,6 +41,7 @@ class Drape(NamedTuple):
     shades: Floats
 
 
+@lru_cache(maxsize=64)
 def _shape(cut: Pair) -> tuple[int, int]:
     """Cells come in fours, so that three or five even pins meet points."""
     rows, columns = (4 * max(1, round(_CELLS / 4 * side)) + 1 for side in (cut.imag, cut.real))
@@ -75,7 +74,7 @@ def laid(time: float, corner: Pair, across: Pair, down: Pair) -> Cloth:
     flat = as_points(corner + shares @ (across, down)).T
     # A cloth that is quite flat would never buckle.
     ripple = 1e-3 * size * np.sin(shares @ (19 * cut.real, 3 * cut.imag))
-    points = np.concatenate([flat, ripple[None]])
+    points = np.array([*flat, ripple])
     return Cloth(Web(time, size, points, np.zeros_like(points), np.empty(0, np.intp)), cut)
 
 
@@ -83,7 +82,7 @@ def pinned(cloth: Cloth, places: list[Pair]) -> Cloth:
     """Held by the point that is nearest to each place."""
     x, y, _ = cloth.web.points
     nearest = np.abs(np.array(places, complex)[:, None] - (x + 1j * y)).argmin(axis=1)
-    return replace(cloth, web=replace(cloth.web, held=nearest))
+    return cloth._replace(web=cloth.web._replace(held=nearest))
 
 
 def fitted(time: float, across: Pair, down: Pair, pins: list[Pair]) -> Cloth:
@@ -101,9 +100,9 @@ def settled(cloth: Cloth, pins: list[Pair], stiffness: float, gravity: Pair, win
     """As if it had hung there for a while. With no pins, it is only now let go."""
     time = cloth.web.time
     for step in range(1, _SETTLING_STEPS * bool(pins)):
-        calmed = replace(cloth.web, velocities=cloth.web.velocities * 0.985)
-        cloth = stepped(replace(cloth, web=calmed), time + step / 120, pins, stiffness, gravity, wind)
-    return replace(cloth, web=replace(cloth.web, time=time))
+        calmed = cloth.web._replace(velocities=cloth.web.velocities * 0.985)
+        cloth = stepped(Cloth(calmed, cloth.cut), time + step / 120, pins, stiffness, gravity, wind)
+    return cloth._replace(web=cloth.web._replace(time=time))
 
 
 def _holding(cloth: Cloth, pins: list[Pair]) -> Cloth:
@@ -128,25 +127,13 @@ def _normals(grid: Floats) -> Floats:
 def stepped(
     cloth: Cloth, time: float, pins: list[Pair], stiffness: float, gravity: Pair, wind: Pair
 ) -> Cloth:
+    from gaffe._sim.kernels.webs import blow_on_cloth
+
     seconds = time - cloth.web.time
     web, wind = webs.blown_on(_holding(cloth, pins).web, wind, seconds)
-    x, y, _ = web.points - web.points[:, :1]
-    heading = wind / abs(wind) / web.size if wind else 0j
-    along, aside = x * heading.real + y * heading.imag, y * heading.real - x * heading.imag
-    # Eddies travel down the wind, and push the cloth to and fro.
-    eddies = np.sin(10 * (along - 0.62 * web.blown) - 3.5 * aside + 0.9 * np.sin(1.3 * web.blown))
-    eddies += 0.5 * np.sin(16.5 * (along - 0.7 * web.blown) + 4 * aside)
-    air = -web.velocities
-    air[0] += wind.real
-    air[1] += wind.imag
-    air[2] += 0.85 * abs(wind) * eddies
-    speeds = np.sqrt((air * air).sum(axis=0))
-    normals = _normals(web.points.reshape(3, *_shape(cloth.cut))).reshape(3, -1)
-    # Neither share may pass a half, or the air would throw the cloth faster than it blows.
-    rubbed = np.minimum((1.2 + speeds / 55) * seconds, 0.5)
-    pressed = np.minimum((2 + speeds / 18) * seconds, 0.5)
-    pull = (rubbed * air + pressed * (air * normals).sum(axis=0) * normals) / seconds + _in_space([gravity])
-    return replace(cloth, web=webs.stepped(web, _weave(cloth.cut), time, _in_space(pins), pull, stiffness))
+    pull, columns = np.empty(web.points.shape), _shape(cloth.cut)[1]
+    blow_on_cloth(pull, web.points, web.velocities, columns, gravity, wind, web.blown, web.size, seconds)
+    return Cloth(webs.stepped(web, _weave(cloth.cut), time, _in_space(pins), pull, stiffness), cloth.cut)
 
 
 def draped(cloth: Cloth, time: float, pins: list[Pair]) -> Drape:

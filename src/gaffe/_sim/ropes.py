@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
 from functools import cache
 
 import numpy as np
@@ -57,12 +56,14 @@ def _held(ends: list[Pair]) -> webs.Rows:
 def stepped(
     web: Web, time: float, ends: list[Pair], length: float, stiffness: float, gravity: Pair, wind: Pair
 ) -> Web:
-    web, wind = webs.blown_on(replace(web, size=length, held=_held(ends)), wind, time - web.time)
-    eddies = 1 + 0.25j * np.sin(2.1 * web.blown - 4 / _LINKS * np.arange(_LINKS + 1))
-    pull: Floats = as_points(gravity + _AIR * wind * eddies).T - _AIR * web.velocities
+    from gaffe._sim.kernels.webs import blow_on_rope
+
+    web, wind = webs.blown_on(web._replace(size=length, held=_held(ends)), wind, time - web.time)
+    pull = np.empty(web.points.shape)
+    blow_on_rope(pull, web.velocities, gravity, wind, web.blown, _AIR)
     return webs.stepped(web, _weave(), time, as_points(ends).T, pull, stiffness)
 
 
 def seen(web: Web, time: float, ends: list[Pair]) -> Floats:
     """Its points as n × 2, a moment after its own time."""
-    return webs.coasted(replace(web, held=_held(ends)), time, as_points(ends).T).T
+    return webs.coasted(web._replace(held=_held(ends)), time, as_points(ends).T).T

@@ -6,7 +6,7 @@ and pulls and speeds are bounded by the web's size, so no input makes it blow up
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+import math
 from functools import cache
 from typing import NamedTuple
 
@@ -20,8 +20,6 @@ Rows = NDArray[np.intp]
 # In sizes of the web and seconds. A pin that is more than _JUMP from its point has jumped.
 _TOP_SPEED, _TOP_PULL, _JUMP = 30.0, 200.0, 0.25
 _SOFTEST = 0.004
-# Springs feel where their ends will be so many steps on, which damps their ringing.
-_FORESIGHT = 0.4
 
 
 class Weave(NamedTuple):
@@ -38,8 +36,7 @@ class Weave(NamedTuple):
     steps: int
 
 
-@dataclass(frozen=True)
-class Web:
+class Web(NamedTuple):
     """`held` lists the pinned points. `blown` is how far the wind has travelled, in sizes."""
 
     time: float
@@ -56,42 +53,21 @@ def woven(starts: Rows, ends: Rows, lengths: Floats, weights: Floats, slack: boo
     return Weave(starts, ends, lengths, weights / busiest, slack, steps)
 
 
-def capped(vectors: Floats, most: float) -> Floats:
-    shortened: Floats = vectors * (most / np.maximum(np.sqrt((vectors * vectors).sum(axis=0)), most))
-    return shortened
-
-
 def stepped(web: Web, weave: Weave, time: float, pins: Floats, pull: Floats, stiffness: float) -> Web:
-    """A moment later, when the held points have reached `pins`. `pull` is each point's acceleration."""
-    seconds = time - web.time
-    step, (dimensions, count) = seconds / weave.steps, web.points.shape
-    points = _carried(web, pins)
-    moves = capped(web.velocities, _TOP_SPEED * web.size) * step
-    pin_moves = (pins - points[:, web.held]) / weave.steps
-    moves[:, web.held] = pin_moves
+    """A moment later, when the held points have reached `pins`. It uses up `pull`, the accelerations."""
+    from gaffe._sim.kernels.webs import step
+
+    points, velocities, size = _carried(web, pins).copy(), web.velocities.copy(), web.size
     firmness = _SOFTEST ** (1 - min(max(stiffness, 0.0), 1.0))
-    strengths, foresight = weave.strengths * firmness, _FORESIGHT / firmness**0.5
-    lengths, least = weave.lengths * web.size, 0.0 if weave.slack else -1.0
-    offsets = count * np.arange(dimensions)[:, None]
-    starts, ends = (weave.starts + offsets).ravel(), (weave.ends + offsets).ravel()
-    fall = (capped(pull, _TOP_PULL * web.size) * step**2).ravel()
-    flat, moves, free = points.ravel(), moves.ravel(), np.ones(points.size)
-    free[web.held + offsets] = 0
-    for _ in range(weave.steps):
-        soon = flat + foresight * moves
-        spans = (soon[ends] - soon[starts]).reshape(dimensions, -1)
-        spans *= strengths * np.maximum(1 - lengths / np.sqrt((spans * spans).sum(axis=0) + 1e-30), least)
-        tugs = spans.ravel()
-        moves += free * (fall + np.bincount(starts, tugs, len(flat)) - np.bincount(ends, tugs, len(flat)))
-        flat = flat + moves
-    shape = web.points.shape
-    return replace(web, time=time, points=flat.reshape(shape), velocities=moves.reshape(shape) / step)
+    arrays = points, velocities, pull, np.empty_like(points), web.held, np.ascontiguousarray(pins)
+    step(*arrays, *weave, size, firmness, _TOP_SPEED * size, _TOP_PULL * size, time - web.time)
+    return Web(time, size, points, velocities, web.held, web.blown)
 
 
 def _carried(web: Web, pins: Floats) -> Floats:
     """Pins that jump take the points near them along, without throwing them."""
-    jumps = pins - web.points[:, web.held]
-    if not (np.abs(jumps) > _JUMP * web.size).any():
+    jumps = pins - web.points.take(web.held, axis=1)
+    if max(map(abs, jumps.ravel().tolist()), default=0) <= _JUMP * web.size:
         return web.points
     gaps = np.linalg.norm(web.points[:, None, :] - web.points[:, web.held, None], axis=0)
     nearness = 1 / (gaps + 1e-6 * web.size)
@@ -111,8 +87,8 @@ def blown_on(web: Web, wind: complex, seconds: float) -> tuple[Web, complex]:
     """The web with the wind moved on, and the wind with its gusts."""
     wind *= _TOP_SPEED * web.size / max(abs(wind), _TOP_SPEED * web.size)
     blown = web.blown + abs(wind) * seconds / web.size
-    gust = 1 + 0.14 * np.sin(0.9 * blown) + 0.1 * np.sin(2.3 * blown + 1)
-    return replace(web, blown=blown), complex(wind * gust)
+    gust = 1 + 0.14 * math.sin(0.9 * blown) + 0.1 * math.sin(2.3 * blown + 1)
+    return web._replace(blown=blown), complex(wind * gust)
 
 
 @cache

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import lru_cache, partial
 
 import numpy as np
@@ -67,7 +67,7 @@ def _simulate(view: View, cloth: Cloth | None) -> Cloth:
     if cloth is None:
         return cloths.settled(_hung(view), pins, *forces)
     size = max(map(abs, _sides(view)[1:]))
-    return cloths.stepped(replace(cloth, web=replace(cloth.web, size=size)), view.pose.time, pins, *forces)
+    return cloths.stepped(Cloth(cloth.web._replace(size=size), cloth.cut), view.pose.time, pins, *forces)
 
 
 def _drape(view: View) -> Drape:

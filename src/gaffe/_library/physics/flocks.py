@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -104,7 +103,7 @@ def _body(view: View) -> float:
 
 def _simulate(view: View, school: School | None) -> School:
     if school is None:
-        return replace(_released(view), body=_body(view))
+        return _released(view)._replace(body=_body(view))
     if view.pose.time - school.time < _STEERING_SECONDS or not view.node.prepared:
         return school
     prey, threats = _places(view, view["chase"]), _places(view, view["flee"])
