@@ -135,9 +135,20 @@ def file_scope(unit: Unit) -> Scope:
     return Scope(unit, None, unit.nodes[0], unit.nodes[0]).inner()
 
 
+def _parsed(source: Source, unit: Unit) -> tree.Script:
+    """A library that is as it was, and was sound, is not parsed again for the next compile."""
+    key, errors = ("library", source.name), unit.report.errors
+    script: tree.Script | None = unit.loaded.get(key)
+    if script is None or script.span.source.text != source.text:
+        script = parse_script(source, unit.report)
+    if unit.report.errors == errors:
+        unit.loaded[key] = script
+    return script
+
+
 def _read_library(source: Source, unit: Unit) -> Scope:
     scope = file_scope(unit)
-    script = parse_script(source, unit.report)
+    script = _parsed(source, unit)
     unit.identities.add(script)
     unit.unread |= script.unread
     fitting: list[tree.Statement] = []

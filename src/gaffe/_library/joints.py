@@ -8,9 +8,9 @@ from typing import NamedTuple
 from gaffe._base.diagnostics import Fault
 from gaffe._base.geometry import Pair
 from gaffe._library import sorts
-from gaffe._library.limbs import PULLS, place_in_parent, posed_angle, pulled, turned
+from gaffe._library.limbs import PULLS, posed_angle, pulled, turned
 from gaffe._library.operators import Range
-from gaffe._library.placement import ORIGIN, placed_kind
+from gaffe._library.placement import ORIGIN, place_in_parent, placed_kind
 from gaffe._rig import ik
 from gaffe._score import types
 from gaffe._score.declarations import TICK, Parameter

@@ -12,7 +12,7 @@ from typing import NamedTuple
 from gaffe._base.diagnostics import Fault
 from gaffe._base.geometry import Matrix, Pair
 from gaffe._base.source import Span
-from gaffe._library.placement import ORIGIN, SQUASH, axes
+from gaffe._library.placement import SQUASH, axes_at, place_in_parent
 from gaffe._rig import ik
 from gaffe._score.protocols import Pose
 from gaffe._score.score import Node
@@ -50,14 +50,9 @@ def posed_angle(pose: Pose, joint: Node) -> float:
     return ik.within(pose.unadjusted(joint, "angle"), limits_of(pose, joint))
 
 
-def place_in_parent(pose: Pose, node: Node) -> Pair:
-    return complex(pose.read(node, "at") + (pose.read(node, ORIGIN) or 0))
-
-
 def turned(pose: Pose, joint: Node, angle: float) -> Matrix:
     """The joint's axes in its parent, if it had this angle."""
-    across, down = map(complex, axes(angle, pose.read(joint, "scale"), pose.read(joint, SQUASH) or 0j))
-    return Matrix(across.real, down.real, 0.0, across.imag, down.imag, 0.0)
+    return axes_at(0j, angle, pose.read(joint, "scale"), pose.read(joint, SQUASH))
 
 
 def ancestors(pose: Pose, node: Node) -> Iterator[Node]:

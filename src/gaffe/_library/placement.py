@@ -15,7 +15,7 @@ from gaffe._base.geometry import Matrix, Pair, as_points
 from gaffe._library import sorts
 from gaffe._score import types
 from gaffe._score.declarations import Box, NodeKind, Parameter
-from gaffe._score.protocols import Given, View
+from gaffe._score.protocols import Given, Pose, View
 from gaffe._score.score import Node
 from gaffe._score.types import Sort
 
@@ -84,15 +84,24 @@ def axes(angle: Any, scale: Any, squash: Any) -> tuple[Any, Any]:
     return along * across + mirrored * np.conj(across), along * down + mirrored * np.conj(down)
 
 
+def axes_at(place: Pair, angle: float, scale: Pair, squash: Pair | None) -> Matrix:
+    """`axes` of one node, as a matrix. Without a squash, plain arithmetic is ten times as fast as numpy's."""
+    if squash:
+        across, down = map(complex, axes(angle, scale, squash))
+        return Matrix(across.real, down.real, place.real, across.imag, down.imag, place.imag)
+    cos, sin, wide, tall = math.cos(angle), math.sin(angle), scale.real, scale.imag
+    return Matrix(cos * wide, 0 - sin * tall, place.real, sin * wide, cos * tall, place.imag)
+
+
 def parent_from_node(view: View) -> Matrix:
-    angle, scale, squash = view["angle"], view["scale"], view[SQUASH]
-    # Without a squash, plain arithmetic is ten times as fast as numpy's.
-    rotor = cmath.rect(1, angle)
-    across, down = (
-        map(complex, axes(angle, scale, squash)) if squash else (rotor * scale.real, 1j * rotor * scale.imag)
-    )
-    place = at_of(view) + (view[ORIGIN] or 0)
-    return Matrix(across.real, down.real, place.real, across.imag, down.imag, place.imag)
+    node, read = view.node, view.pose.read
+    angle, scale, squash = read(node, "angle"), read(node, "scale"), read(node, SQUASH)
+    return axes_at(place_in_parent(view.pose, node), angle, scale, squash)
+
+
+def place_in_parent(pose: Pose, node: Node) -> Pair:
+    origin: Pair = pose.read(node, ORIGIN) or 0j
+    return complex(pose.read(node, "x"), pose.read(node, "y")) + origin
 
 
 def decompose(matrix: Matrix, scale: Pair) -> tuple[float, Pair, Pair]:
@@ -111,7 +120,9 @@ def _pivot(view: View) -> Pair:
 
 
 def _world(view: View) -> Pair:
-    return view.pose.world_from_inside(view.pose.parent(view.node)).apply(view["at"] + (view[ORIGIN] or 0))
+    return view.pose.world_from_inside(view.pose.parent(view.node)).apply(
+        place_in_parent(view.pose, view.node)
+    )
 
 
 def _world_angle(view: View) -> float:

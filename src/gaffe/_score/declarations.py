@@ -173,6 +173,12 @@ class NodeKind(Builtin):
     shifts_children: bool = False  # children are measured from its origin, not from its pivot
 
     @cached_property
+    def plain_defaults(self) -> Mapping[str, Any]:
+        """Of the properties that are neither derived nor adjusted."""
+        fixed = (each for each in self.parameters if each.default is not None)
+        return {each.name: each.default for each in fixed if each.name not in self.adjusts}
+
+    @cached_property
     def is_placed(self) -> bool:
         """Whether it has the common properties."""
         return "scale" in self.parameter

@@ -166,7 +166,7 @@ class Cue(Protocol):
         """Lays the curve on top of whatever else drives the property."""
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)
 class View:
     """One node in one pose."""
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -38,11 +37,10 @@ class Nozzle(NamedTuple):
     style: Floats
 
 
-@dataclass(frozen=True)
-class Swarm:
+class Swarm(NamedTuple):
     """A column for each particle, oldest first. Particles born alike share one of the `styles`."""
 
-    table: Floats = field(default_factory=lambda: np.empty((_DRAG_LOT + 1, 0)))
+    table: Floats = np.empty((_DRAG_LOT + 1, 0))
     styles: tuple[Floats, ...] = ()
     gravity: Pair = 0j
     drag: Range = (0.0, 0.0)
@@ -76,14 +74,15 @@ def survivors(swarm: Swarm, time: float) -> Swarm:
     table = swarm.table.compress(alive, axis=1)
     unused = int(table[_STYLE, 0]) if table.size else len(swarm.styles)
     table[_STYLE] -= unused
-    return replace(swarm, table=table, styles=swarm.styles[unused:])
+    return swarm._replace(table=table, styles=swarm.styles[unused:])
 
 
 def with_births(
     swarm: Swarm, nozzle: Nozzle, times: Floats, places: Pairs, random: np.random.Generator
 ) -> Swarm:
     """Adds a particle for each of the times and places."""
-    is_new = not swarm.styles or not np.array_equal(swarm.styles[-1], nozzle.style)
+    last = swarm.styles[-1] if swarm.styles else None
+    is_new = last is None or not (last is nozzle.style or np.array_equal(last, nozzle.style))
     styles = swarm.styles + (nozzle.style,) * is_new
     life, speed, direction, fan, spin = random.random((5, len(times)))
     angles = _within(nozzle.direction, direction) + nozzle.spread * (fan - 0.5)
@@ -97,7 +96,7 @@ def with_births(
     born[_SPIN], born[_STYLE] = _within(nozzle.spin, spin), len(styles) - 1
     born[_SCALE] = abs((nozzle.across.conjugate() * nozzle.down).imag) ** 0.5
     born[_SIZE_LOT:] = random.random((3, len(times)))
-    return replace(swarm, table=np.concatenate([swarm.table, born], axis=1), styles=styles)
+    return swarm._replace(table=np.concatenate([swarm.table, born], axis=1), styles=styles)
 
 
 def _flown(swarm: Swarm, time: float) -> tuple[Pairs, Pairs]:

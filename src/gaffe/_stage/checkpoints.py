@@ -20,22 +20,7 @@ from gaffe._stage.tasks import Arranged
 
 _MOST, _MOST_BYTES = 120, 64_000_000
 _HOLD_STATE = ("gaffe._stage", "gaffe._sim", "gaffe._library")
-_PLAIN = (
-    dict,
-    list,
-    set,
-    frozenset,
-    tuple,
-    str,
-    bytes,
-    int,
-    float,
-    complex,
-    bool,
-    type(None),
-    np.ndarray,
-    Surroundings,
-)
+_PLAIN = (complex, np.ndarray, Surroundings)
 
 
 @cache
@@ -46,22 +31,36 @@ def _is_copied(kind: type) -> bool:
     return kind in _PLAIN or kind.__module__.startswith(_HOLD_STATE)
 
 
+def _shared(number: int) -> Any:
+    """Stands in a pickle for the look-up that `_Unpacker` puts in its place."""
+
+
 class _Packer(pickle.Pickler):
     def __init__(self, file: io.BytesIO) -> None:
         super().__init__(file, protocol=4)
-        self.shared: dict[int, Any] = {}
+        self.shared: list[Any] = []
 
-    def persistent_id(self, thing: Any) -> int | None:
+    def reducer_override(self, thing: Any) -> Any:
+        """pickle asks once for each object, and never for Python's own containers, strings and floats."""
         kind: type = type(thing)
-        if _is_copied(kind) or (kind is Node and thing.template is not None):
-            return None
-        self.shared[id(thing)] = thing
-        return id(thing)
+        if _is_copied(kind) or (kind is Node and thing.template is not None) or thing is _shared:
+            return NotImplemented
+        self.shared.append(thing)
+        return _shared, (len(self.shared) - 1,)
+
+
+class _Unpacker(pickle.Unpickler):
+    def __init__(self, checkpoint: Checkpoint) -> None:
+        super().__init__(io.BytesIO(checkpoint.data))
+        self._shared = checkpoint.shared
+
+    def find_class(self, module: str, name: str) -> Any:
+        return self._shared.__getitem__
 
 
 class Checkpoint(NamedTuple):
     data: bytes
-    shared: dict[int, Any]
+    shared: list[Any]
 
     @staticmethod
     def of(state: object) -> Checkpoint:
@@ -70,9 +69,7 @@ class Checkpoint(NamedTuple):
         return Checkpoint(file.getvalue(), packer.shared)
 
     def unpack(self) -> Any:
-        unpacker = pickle.Unpickler(io.BytesIO(self.data))
-        unpacker.persistent_load = self.shared.__getitem__  # type: ignore[method-assign]
-        return unpacker.load()
+        return _Unpacker(self).load()
 
 
 class Checkpoints:

@@ -18,6 +18,7 @@ from gaffe._stage.state import State
 T = TypeVar("T")
 # A channel's driver, or, in a tuple, its adjustment.
 _Wanted = Channel | tuple[Channel]
+_SAME = Matrix()
 
 
 class Circle(Fault):
@@ -64,19 +65,26 @@ class Pose:
         return self.time if node is self.root else self.time - float(self._state.entered.get(node, self.time))
 
     def read(self, node: Node, name: str) -> Any:
+        """This is the hottest code of a simulation, so the usual cases take no further call."""
         if (own := self._channels.get(node)) and (channel := own.get(name)):
             return self.value(channel)
-        given = node.given.get(name)
-        if name in node.kind.adjusts or not (given is None or isinstance(given, Constant)):
-            return self.value(self._state.channels.of(node, name))
-        return self._default(node, name) if given is None else given.value
+        if (given := node.given.get(name)) is None:
+            if name in (defaults := node.kind.plain_defaults):
+                return defaults[name]
+            if name not in node.kind.adjusts:
+                derive = node.kind.derived.get(name)
+                return derive(View(node, self)) if derive and name in node.kind.parameter else None
+        elif type(given) is Constant and name not in node.kind.adjusts:
+            return given.value
+        return self.value(self._state.channels.of(node, name))
 
     def value(self, channel: Channel) -> Any:
-        adjust = channel.node.kind.adjusts.get(channel.name)
-        if adjust is None:
+        if channel.name not in channel.node.kind.adjusts:
             return self._made(channel)
-        node = channel.node
-        return self._guarded((channel,), node.span, (), lambda: adjust(View(node, self), self._made(channel)))
+        return self._guarded((channel,), channel.node.span, (), self._adjusted, channel)
+
+    def _adjusted(self, channel: Channel) -> Any:
+        return channel.node.kind.adjusts[channel.name](View(channel.node, self), self._made(channel))
 
     def unadjusted(self, node: Node, name: str) -> Any:
         return self._made(self._state.channels.of(node, name))
@@ -160,16 +168,18 @@ class Pose:
         ]
 
     def world_from_node(self, node: Node) -> Matrix:
-        if node not in self._placed:
-            own = parent_from_node(View(node, self)) if node.kind.is_placed else Matrix()
-            self._placed[node] = self.world_from_inside(self.parent(node)) @ own
-        return self._placed[node]
+        if (placed := self._placed.get(node)) is None:
+            own = parent_from_node(View(node, self)) if node.kind.is_placed else None
+            outer = self.world_from_inside(self.parent(node))
+            placed = self._placed[node] = outer if own is None else own if outer is _SAME else outer @ own
+        return placed
 
     def world_from_inside(self, node: Node | None) -> Matrix:
         if node is None:
-            return Matrix()
+            return _SAME
         placed = self.world_from_node(node)
-        return placed @ Matrix.placing(-self.read(node, "pivot")) if node.kind.shifts_children else placed
+        pivot = node.kind.shifts_children and self.read(node, "pivot")
+        return placed @ Matrix.placing(-pivot) if pivot else placed
 
     def warn(self, node: Node, fault: Fault) -> None:
         self._state.report.add(fault.diagnostic(node.span, "warning"))

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from gaffe._base.diagnostics import placed_at
+from gaffe._base.diagnostics import Fault
 from gaffe._base.source import Span
 from gaffe._score.declarations import TICK
 from gaffe._score.protocols import View
@@ -36,8 +36,10 @@ class Ticking:
             return
         pose, states, stepped = runner.pose(run), runner.state.simulations, {}
         for node, state in states.items():
-            with placed_at(node.span):
+            try:
                 stepped[node] = node.kind.simulate and node.kind.simulate(View(node, pose), state)
+            except Fault as fault:
+                raise fault.place(node.span) from None
         states.update(stepped)
         find_pairs(runner, run.now)
         runner.sleep(run, run.now + TICK, Phase.TICK)

@@ -38,12 +38,11 @@ class Anchor:
 
     def in_world(self, view: View) -> Pair:
         """Where it is, for the rope or cloth in view."""
-        place = sum(
-            (weight * view.pose.read(node, "world") for node, weight in self.nodes),
-            0j,
-        )
-        parent, taken = world_from_parent(view), sum(weight for _, weight in self.nodes)
-        return complex(place + parent.apply(self.point) - taken * parent.apply(0j))
+        parent = world_from_parent(view)
+        place, origin = parent.apply(self.point), complex(parent.dx, parent.dy)
+        for node, weight in self.nodes:
+            place += weight * (view.pose.read(node, "world") - origin)
+        return place
 
 
 def _anchor(value: Any) -> Anchor:

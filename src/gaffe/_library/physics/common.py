@@ -23,9 +23,8 @@ TICK_SECONDS = float(TICK)
 Relative = tuple[View, Matrix, Floats]
 
 
-def number(value: Any) -> float:
-    """Refuses what any other number argument would."""
-    return cast(Callable[[Any], float], sorts.NUMBER.convert)(value)
+# Refuses what any other number argument would.
+number = cast(Callable[[Any], float], sorts.NUMBER.convert)
 
 
 def _force(usual_way: Pair) -> Sort:

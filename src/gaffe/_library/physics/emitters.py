@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -17,7 +16,7 @@ from gaffe._library import sorts
 from gaffe._library.parts import Part
 from gaffe._library.physics.common import TICK_SECONDS, box_around, gravity, luck
 from gaffe._library.physics.crowds import Model, node_model, picture_model
-from gaffe._library.physics.varying import TINTS, check_limits, curve_in, range_in, tints_in, varied
+from gaffe._library.physics.varying import TINTS, check_limits, curve_in, range_in, style_of, varied
 from gaffe._library.placement import placed_kind
 from gaffe._library.scenery import load_picture
 from gaffe._score import types
@@ -34,6 +33,8 @@ _BURSTS = "_bursts"
 # An emitter that outruns its last tick by so many pixels has jumped, and leaves no trail on the way.
 _JUMP = 60
 _ROUNDING = 1e-6
+# The dead are neither seen nor counted, so they need not be cleared away at each tick.
+_TICKS_TO_A_SWEEP = 12
 
 
 class _Burst(NamedTuple):
@@ -43,11 +44,10 @@ class _Burst(NamedTuple):
     nozzle: Nozzle
 
 
-@dataclass(frozen=True)
-class _Emitting:
+class _Emitting(NamedTuple):
     """`rate` and `nozzle` hold until the next tick. `owed` is the share of a particle that is still due."""
 
-    swarm: Swarm = field(default_factory=Swarm)
+    swarm: Swarm = Swarm()
     bursts_taken: int = 0
     ticks: int = 0
     rate: float = 0.0
@@ -76,30 +76,35 @@ def _nozzle(view: View) -> Nozzle:
         range_in(view["direction"]),
         view["spread"],
         range_in(view["spin"]),
-        np.column_stack([*curve_in(view["size"]), tints_in(view["tint"])]),
+        style_of(view["size"], view["tint"]),
     )
 
 
 def _make_room(view: View, swarm: Swarm, more: float, mend: str) -> None:
-    if particles.count(swarm, view.pose.time) + more > MOST_PARTICLES:
+    room = MOST_PARTICLES - more
+    if swarm.table.shape[1] > room and particles.count(swarm, view.pose.time) > room:
         raise Fault(f"`{view.node}` would pass the limit of {MOST_PARTICLES:,} living particles", mend)
 
 
 def _waiting(view: View, state: _Emitting) -> tuple[_Burst, ...]:
-    return tuple(burst for burst in view[_BURSTS] or () if burst.number > state.bursts_taken)
+    bursts = view[_BURSTS]
+    if not bursts or bursts[-1].number <= state.bursts_taken:
+        return ()
+    return tuple(burst for burst in bursts if burst.number > state.bursts_taken)
 
 
 def _with_bursts(view: View, state: _Emitting) -> _Emitting:
     for number, time, many, nozzle in _waiting(view, state):
         times, places = np.full(many, time), np.full(many, nozzle.place)
         swarm = particles.with_births(state.swarm, nozzle, times, places, luck(view, 1, number))
-        state = replace(state, swarm=swarm, bursts_taken=number)
+        state = state._replace(swarm=swarm, bursts_taken=number)
     return state
 
 
 def _simulate(view: View, state: _Emitting | None) -> _Emitting:
     state, time, rate = _with_bursts(view, state or _Emitting()), view.pose.time, view["rate"]
-    swarm, nozzle = particles.survivors(state.swarm, time), _nozzle(view) if rate > 0 else None
+    swarm = state.swarm if state.ticks % _TICKS_TO_A_SWEEP else particles.survivors(state.swarm, time)
+    nozzle = _nozzle(view) if rate > 0 else None
     owed = stride = 0.0
     if state.nozzle is not None:
         due = state.rate * TICK_SECONDS
@@ -109,7 +114,7 @@ def _simulate(view: View, state: _Emitting | None) -> _Emitting:
         if many:
             with placed_at(view.node.given["rate"].span if "rate" in view.node.given else view.node.span):
                 _make_room(view, swarm, many, "lower its `rate`, or shorten its `life`")
-            shares = np.clip((np.arange(many) - state.owed) / due, 0, 1)
+            shares = ((np.arange(many) - state.owed) / due).clip(0, 1)
             places = state.nozzle.place + shares * (0 if stride > 2 * state.stride + _JUMP else way)
             times = time - (1 - shares) * TICK_SECONDS
             swarm = particles.with_births(swarm, state.nozzle, times, places, luck(view, 0, state.ticks))

@@ -75,8 +75,9 @@ def _resampled(keys: tuple[complex, ...]) -> tuple[complex, ...]:
 
 
 def range_in(value: float) -> tuple[float, float]:
-    keys = _keys(value)
-    mean = sum(keys) / len(keys)
+    if not isinstance(value, Varying):
+        return value, value
+    mean = sum(value.keys) / len(value.keys)
     return mean.real, mean.imag
 
 
@@ -142,8 +143,14 @@ TINTS = Sort(
 )
 
 
+@lru_cache(maxsize=256, typed=True)
+def style_of(size: float, tint: Color | Gradient) -> Floats:
+    """As a nozzle has it."""
+    return np.column_stack([*curve_in(size), _tints_in(tint)])
+
+
 @lru_cache(maxsize=256)
-def tints_in(tint: Color | Gradient) -> Floats:
+def _tints_in(tint: Color | Gradient) -> Floats:
     """A row for each of AGES."""
     return colors_at(((0.0, tint),) if isinstance(tint, Color) else tint.stops, AGES)
 
