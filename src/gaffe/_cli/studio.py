@@ -10,13 +10,16 @@ from threading import Thread
 import click
 
 from gaffe._base.diagnostics import Fault, printable
+from gaffe._base.root import Root
+from gaffe._cli import options
 
 
 @click.command()
 @click.argument("script", type=click.Path(readable=False, path_type=Path))
 @click.option("--port", type=click.IntRange(0, 65535), default=0, metavar="N", help="By default, a free one.")
 @click.option("--no-open", is_flag=True, help="Only prints the address.")
-def studio(script: Path, port: int, no_open: bool) -> None:
+@options.root
+def studio(script: Path, port: int, no_open: bool, root: Root | None) -> None:
     """Previews and rigs SCRIPT in the browser."""
     if find_spec("starlette") is None or find_spec("uvicorn") is None:
         raise Fault(
@@ -29,4 +32,4 @@ def studio(script: Path, port: int, no_open: bool) -> None:
         if not no_open:
             Thread(target=webbrowser.open, args=[address], daemon=True).start()
 
-    serve(script, port, announce)
+    serve(script, port, announce, root)

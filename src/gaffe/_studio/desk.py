@@ -9,6 +9,7 @@ from pathlib import Path
 from gaffe._api.rendering import Options
 from gaffe._api.soundtrack import has_sound, soundtrack
 from gaffe._base.diagnostics import Fault, WrongCall
+from gaffe._base.root import Root
 from gaffe._base.source import Span
 from gaffe._base.times import When
 from gaffe._counted.reel import CountedReel
@@ -33,8 +34,8 @@ Answer = Json | Shown | bytes
 class Desk:
     """`news` rises whenever the state has changed."""
 
-    def __init__(self, script: Path) -> None:
-        self._project, self.places, self._history = Project(script), Places(), History()
+    def __init__(self, script: Path, root: Root | None = None) -> None:
+        self._project, self.places, self._history = Project(script, root), Places(), History()
         self._sheet: tuple[Preview, ExposureSheet] | None = None
         self._live: Live | None = None
         self.export: Export | None = None
@@ -237,7 +238,8 @@ class Desk:
             length=None if preview.reel.duration else When(preview.duration),
             scale=ask.number("scale", 0),
         )
-        self.export = Export(self._project.script, dict(self._project.params), ending, options)
+        project = self._project
+        self.export = Export(project.script, dict(project.params), ending, options, project.root)
         return {}
 
     def _stop_export(self, ask: Ask) -> Json:

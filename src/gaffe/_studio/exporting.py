@@ -13,6 +13,7 @@ from gaffe._api.production import produce, read_script
 from gaffe._api.rendering import Options, target_of
 from gaffe._base.diagnostics import Fault, ScriptError, listing
 from gaffe._base.files import Files
+from gaffe._base.root import Root
 from gaffe._render.job import Listener
 from gaffe._studio.places import Json
 
@@ -26,12 +27,14 @@ class _Stopped(Exception):
 class Export(Listener):
     """It writes beside the script, under a name that no file has. `status` is replaced as it goes."""
 
-    def __init__(self, script: Path, params: Mapping[str, str], ending: str, options: Options) -> None:
+    def __init__(
+        self, script: Path, params: Mapping[str, str], ending: str, options: Options, root: Root | None
+    ) -> None:
         if ending not in _ENDINGS:
             raise Fault(f"the studio exports {listing(_ENDINGS)}")
         self._path, self._stopping = _unused(script, ending), Event()
         self.status: Json = {"state": "running", "file": str(self._path), "done": 0, "total": 1, "notes": []}
-        self._thread = Thread(target=self._run, args=(script, params, options))
+        self._thread = Thread(target=self._run, args=(script, params, options, Files(root)))
         self._thread.start()
 
     def stop(self) -> None:
@@ -50,8 +53,8 @@ class Export(Listener):
     def warning(self, text: str) -> None:
         self.notice(text)
 
-    def _run(self, script: Path, params: Mapping[str, str], options: Options) -> None:
-        state, files = "failed", Files()
+    def _run(self, script: Path, params: Mapping[str, str], options: Options, files: Files) -> None:
+        state = "failed"
         try:
             # A reel serves one thread, so the preview's cannot be shared.
             production = produce(read_script(script, files), files, params)

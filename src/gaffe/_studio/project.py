@@ -9,6 +9,7 @@ from typing import Any
 from gaffe._api.production import produce, read_script
 from gaffe._base.diagnostics import Diagnostic, Fault, ScriptError
 from gaffe._base.files import Files
+from gaffe._base.root import Root
 from gaffe._base.source import Source, Span
 from gaffe._player.watching import Watch
 from gaffe._studio.puppets import puppets_of
@@ -33,14 +34,14 @@ class Edition:
 class Project:
     """`epoch` counts the changes that others have made to its files."""
 
-    def __init__(self, script: Path) -> None:
-        self.source = read_script(script, Files())
+    def __init__(self, script: Path, root: Root | None) -> None:
+        self.source, self.root = read_script(script, Files(root)), root
         self.script = Path(self.source.name)
         self.params: dict[str, str] = {}
         self.edition: Edition | None = None
         self.errors: list[Diagnostic] = []
         self.epoch = self._editions = 0
-        self._files = Files()
+        self._files = Files(root)
         self._loaded: dict[object, Any] = {}
         self._texts: dict[Path, bytes | None] = {}
         self._art: set[Path] = set()
@@ -62,7 +63,7 @@ class Project:
     def reload(self, keep_art: bool = True) -> None:
         """Pictures are slow to load, so they are kept while only the script and its region file change."""
         if not keep_art or self._editions % _RELOADS_KEPT == 0:
-            self._files, self._loaded = Files(), {}
+            self._files, self._loaded = Files(self.root), {}
         self._editions += 1
         self._texts = self._read_texts()
         try:
@@ -99,6 +100,7 @@ class Project:
         for path in [self.script, *([Path(regions.name)] if regions else [])]:
             texts[path] = None
             with suppress(Fault):
+                self._files.check_given(path)
                 texts[path] = contents(path)
         return texts
 

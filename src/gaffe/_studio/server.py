@@ -18,6 +18,7 @@ from starlette.responses import JSONResponse, Response, StreamingResponse
 from starlette.routing import Mount, Route
 
 from gaffe._base.diagnostics import Fault, ScriptError, WrongCall
+from gaffe._base.root import Root
 from gaffe._studio.asks import Ask
 from gaffe._studio.desk import Desk
 from gaffe._studio.guard import Guard
@@ -29,9 +30,9 @@ _KINDS = {".html": "text/html", ".js": "text/javascript", ".css": "text/css", ".
 _LOOK_SECONDS = 0.015
 
 
-def serve(script: Path, port: int, announce: Callable[[str], None]) -> None:
+def serve(script: Path, port: int, announce: Callable[[str], None], root: Root | None) -> None:
     """Runs until it is interrupted. `announce` gets the address, once that can be opened."""
-    desk, token = Desk(script), token_urlsafe(24)
+    desk, token = Desk(script, root), token_urlsafe(24)
     try:
         listener = socket.create_server((_LOOPBACK, port))
     except OSError as error:
