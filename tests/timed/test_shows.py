@@ -90,10 +90,10 @@ def test_a_recorded_take_renders_the_same_pictures(tmp_path):
     show = Show(production, Lens((200, 200)), log)
     for step in range(40):
         show.advance(0.037)
-        seen[show._now] = show.picture()
+        seen[show._performance.now] = show.picture()
         if step % 7 == 0:
             show.send("press" if step % 2 else "drag", x=step * 4.25, y=90)
-            seen[show._now] = show.picture()
+            seen[show._performance.now] = show.picture()
     (tmp_path / "take.jsonl").write_text("".join(log_lines(log)))
     source = script_from(production.score.span.source.text, tmp_path)
     again = gaffe.Film(produce(source, Files(), {}, log=load_log(tmp_path / "take.jsonl", Files())))

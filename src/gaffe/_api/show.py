@@ -2,31 +2,24 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Iterator
 from contextlib import contextmanager
 from fractions import Fraction
 from typing import Any
 
+from gaffe._api import typed
 from gaffe._api.input_logs import Log, happening_of
+from gaffe._api.performance import Performance
 from gaffe._api.production import Production
 from gaffe._api.readings import plain
-from gaffe._api.soundtrack import LiveSound
 from gaffe._base.bitmap import Pixels
-from gaffe._base.diagnostics import Fault, ScriptError
+from gaffe._base.diagnostics import Fault
 from gaffe._base.source import Source
-from gaffe._base.times import exact
 from gaffe._compiler.definitions import as_written
-from gaffe._layup.items import Layup
 from gaffe._layup.reel import Lens
 from gaffe._media.sounds import Samples
-from gaffe._raster import draw, make_ready, unpremultiply
 from gaffe._score import types
-from gaffe._score.declarations import TICK
 from gaffe._score.expressions import OUTSIDE, Expr, Read
-from gaffe._stage.events import deliver
-from gaffe._stage.preloading import preload
-from gaffe._stage.reel import Stage, TimedReel, posed
 
 _EXPRESSIONS_KEPT = 256
 
@@ -38,43 +31,26 @@ class Show:
     """
 
     def __init__(self, _production: Production, _lens: Lens, _log: Log | None = None) -> None:
-        if not isinstance(_production.reel, TimedReel):
-            fault = Fault(
-                "a counted script cannot be played live", 'play it from a timed one: `shot("a.g");`'
-            )
-            raise ScriptError([fault.diagnostic(_production.score.span)])
-        self._production, self._log = _production, _log
-        self._stage = Stage(_production.reel, _lens)
-        self._sound = LiveSound(self._stage)
-        self._clock = Fraction(0)
+        self._production, self._performance = _production, Performance(_production, _lens, _log)
         self._compiled: dict[str, Expr] = {}
-        make_ready(preload(_production.reel, _lens))
 
     @property
     def time(self) -> float:
         """Seconds since it started."""
-        return float(self._clock)
+        return float(self._performance.clock)
 
     def advance(self, seconds: float | Fraction) -> None:
-        if not 0 <= seconds < math.inf:
-            raise ValueError(f"a show advances by a number of seconds from 0, not {seconds}")
-        # A bounded denominator keeps the sum of many odd steps small.
-        step = exact(seconds if isinstance(seconds, Fraction) else float(seconds))
-        self._clock = (self._clock + step).limit_denominator(10**12)
-        with posed(self._stage, self._now):
-            self._sound.drop_backlog(self._clock)
+        self._performance.advance(typed.seconds("seconds", seconds))
 
     def send(self, event: str, **details: Any) -> None:
         """An event as an input log has it: `x` and `y` in frame pixels, a `key`, or a signal's `name`."""
         with _as_value_error():
             happening = happening_of(event, details)
-        with posed(self._stage, self._now):
-            deliver(happening, self._stage.runner, self._now)
-        if self._log is not None:
-            self._log.append((self._now, happening))
+        self._performance.send(happening)
 
     def set(self, target: str, value: Any = None, /, **properties: Any) -> None:
         """As the operation: `set("ball", x=120)`, or `set("score", 3)`. Angles are radians, times seconds."""
+        typed.expect("target", target, str, 'a name, such as "ball"')
         changes = {f"{target}.{name}": given for name, given in properties.items()}
         for text, given in (changes | ({} if value is None else {target: value})).items():
             with _as_value_error():
@@ -82,28 +58,20 @@ class Show:
 
     def get(self, expression: str) -> Any:
         """The value of any expression, as `gaffe probe` gives it."""
-        with posed(self._stage, self._now) as pose:
+        typed.expect("expression", expression, str, 'text, such as "ball.x"')
+        with self._performance.posed() as pose:
             return plain(self._expression(expression).evaluate(pose, OUTSIDE))
 
     def picture(self) -> Pixels:
         """Height × width × 4 bytes of straight RGBA."""
-        return unpremultiply(draw(self._layup()))
+        return self._performance.picture()
 
     def sound(self) -> Samples:
         """What was heard in the time advanced since the last call, at most the last 10 s of it.
 
         It is n × 2 floats at 48 kHz, and runs 25 ms behind the picture.
         """
-        with posed(self._stage, self._now):
-            return self._sound.take(self._clock)
-
-    def _layup(self) -> Layup:
-        with posed(self._stage, self._now) as pose:
-            return self._stage.layup(pose)
-
-    @property
-    def _now(self) -> Fraction:
-        return self._clock // TICK * TICK
+        return self._performance.sound()
 
     def _expression(self, text: str) -> Expr:
         if text not in self._compiled:
@@ -120,9 +88,9 @@ class Show:
             )
         is_pair = isinstance(given, tuple | list) and read.type.element is None
         value = self._expression(as_written(given, types.PAIR if is_pair else read.type))
-        with posed(self._stage, self._now) as pose:
+        with self._performance.posed() as pose:
             node, new = read.operands[0].evaluate(pose, OUTSIDE), value.evaluate(pose, OUTSIDE)
-        parameter, channels = node.property(read.name), self._stage.runner.state.channels
+        parameter, channels = node.property(read.name), self._performance.stage.runner.state.channels
         if parameter.constant or parameter.read_only:
             raise Fault(f"`{text}` cannot be changed")
         if not parameter.sort.takes(value.type):
@@ -134,7 +102,7 @@ class Show:
             else [(read.name, new)]
         )
         for name, part in halves:
-            channels.set(channels.of(node, name), part, self._now)
+            channels.set(channels.of(node, name), part, self._performance.now)
 
 
 @contextmanager

@@ -8,9 +8,9 @@ from typing import Any, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
-from gaffe._api.input_logs import Log
+from gaffe._api.input_logs import Log, happening_of
+from gaffe._api.performance import Performance
 from gaffe._api.production import Production
-from gaffe._api.show import Show
 from gaffe._layup.items import Layup
 from gaffe._layup.reel import Lens
 from gaffe._stage.reel import TimedReel
@@ -52,15 +52,17 @@ class _Timed:
     def __init__(self, production: Production, replayed: Log, is_recording: bool, loops: bool) -> None:
         self._replayed, self._loops = replayed, loops
         self._sent: Log = []
-        self._show = Show(production, Lens(production.score.size), self._sent if is_recording else None)
+        self._show = Performance(
+            production, Lens(production.score.size), self._sent if is_recording else None
+        )
 
     @property
     def time(self) -> Fraction:
-        return self._show._clock
+        return self._show.clock
 
     @property
     def loop(self) -> Fraction | None:
-        return (self._show._stage.film.ended or None) if self._loops else None
+        return (self._show.stage.film.ended or None) if self._loops else None
 
     @property
     def log(self) -> Log:
@@ -72,12 +74,12 @@ class _Timed:
     def send(self, event: str, **details: Any) -> None:
         # A mouse that strays over the window must not spoil a replay.
         if not self._replayed or self.time >= self._replayed[-1][0]:
-            self._show.send(event, **details)
+            self._show.send(happening_of(event, details))
 
     def layup(self, lens: Lens) -> Layup:
-        if lens != self._show._stage.lens:
-            self._show._stage.refocus(lens)
-        return self._show._layup()
+        if lens != self._show.stage.lens:
+            self._show.stage.refocus(lens)
+        return self._show.layup()
 
     def sound(self) -> NDArray[np.float32]:
         return self._show.sound()

@@ -1,0 +1,68 @@
+"""A timed script as it runs live. `Show` is its public face; the player and the studio use it directly."""
+
+from __future__ import annotations
+
+from contextlib import AbstractContextManager
+from fractions import Fraction
+
+from gaffe._api.input_logs import Log
+from gaffe._api.production import Production
+from gaffe._api.soundtrack import LiveSound
+from gaffe._base.bitmap import Pixels
+from gaffe._base.diagnostics import Fault, ScriptError
+from gaffe._layup.items import Layup
+from gaffe._layup.reel import Lens
+from gaffe._media.sounds import Samples
+from gaffe._raster import draw, make_ready, unpremultiply
+from gaffe._score.declarations import TICK, Happening
+from gaffe._stage.events import deliver
+from gaffe._stage.pose import Pose
+from gaffe._stage.preloading import preload
+from gaffe._stage.reel import Stage, TimedReel, posed
+
+
+class Performance:
+    """`clock` is the sum of its steps, and `now` the latest tick, at which its stage stands.
+
+    What it is sent is added to `log`. A fault of the script raises ScriptError.
+    """
+
+    def __init__(self, production: Production, lens: Lens, log: Log | None = None) -> None:
+        if not isinstance(production.reel, TimedReel):
+            fault = Fault(
+                "a counted script cannot be played live", 'play it from a timed one: `shot("a.g");`'
+            )
+            raise ScriptError([fault.diagnostic(production.score.span)])
+        self.stage, self.clock, self._log = Stage(production.reel, lens), Fraction(0), log
+        self._sound = LiveSound(self.stage)
+        make_ready(preload(production.reel, lens))
+
+    @property
+    def now(self) -> Fraction:
+        return self.clock // TICK * TICK
+
+    def posed(self) -> AbstractContextManager[Pose]:
+        return posed(self.stage, self.now)
+
+    def advance(self, seconds: Fraction) -> None:
+        # A bounded denominator keeps the sum of many odd steps small.
+        self.clock = (self.clock + seconds).limit_denominator(10**12)
+        with self.posed():
+            self._sound.drop_backlog(self.clock)
+
+    def send(self, happening: Happening) -> None:
+        with self.posed():
+            deliver(happening, self.stage.runner, self.now)
+        if self._log is not None:
+            self._log.append((self.now, happening))
+
+    def layup(self) -> Layup:
+        with self.posed() as pose:
+            return self.stage.layup(pose)
+
+    def picture(self) -> Pixels:
+        return unpremultiply(draw(self.layup()))
+
+    def sound(self) -> Samples:
+        with self.posed():
+            return self._sound.take(self.clock)
