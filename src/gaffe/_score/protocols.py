@@ -100,6 +100,9 @@ class Pose(Moment, Protocol):
     def simulation(self, node: Node) -> Any:
         """The node's state at the latest tick, or None before its first."""
 
+    def is_skipped(self, node: Node) -> bool:
+        """Whether its simulation is left out, since nothing has read it. To read it is slow."""
+
     def once(self, key: object, make: Callable[[], T]) -> T:
         """What `make` gave the first time that this pose was asked for this key."""
 

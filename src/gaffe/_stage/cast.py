@@ -15,6 +15,7 @@ from gaffe._score.score import NO_ROW, Mould, Node
 from gaffe._stage.lengths import Length
 from gaffe._stage.pose import Pose
 from gaffe._stage.runner import Listener, Phase, Run, Runner
+from gaffe._stage.skipping import SKIPPED
 from gaffe._stage.state import State
 
 
@@ -58,7 +59,7 @@ def admit(nodes: list[Node], runner: Runner, scene: Run, time: Fraction) -> None
         if node.actor:
             state.instances.setdefault(node.actor, {})[node] = None
         if node.kind.simulate and node.kind.simulates(node):
-            state.simulations[node] = None
+            state.simulations[node] = SKIPPED if state.skips else None
         if part := runner.parts.get(node.template or node):
             life = runner.lives[node] = new_life(runner, scene, node.span, time)
             life.around, life.calls, life.order = (

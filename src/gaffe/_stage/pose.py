@@ -13,6 +13,7 @@ from gaffe._score.expressions import Constant
 from gaffe._score.protocols import View
 from gaffe._score.score import Node
 from gaffe._stage.channels import Calls, Channel
+from gaffe._stage.skipping import SKIPPED, Missed
 from gaffe._stage.state import State
 
 T = TypeVar("T")
@@ -90,7 +91,12 @@ class Pose:
         return self._made(self._state.channels.of(node, name))
 
     def simulation(self, node: Node) -> Any:
-        return self._state.simulations.get(node)
+        if (state := self._state.simulations.get(node)) is SKIPPED:
+            raise Missed
+        return state
+
+    def is_skipped(self, node: Node) -> bool:
+        return self._state.simulations.get(node) is SKIPPED
 
     def once(self, key: object, make: Callable[[], T]) -> T:
         if key not in self._known:

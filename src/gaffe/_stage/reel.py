@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from fractions import Fraction
 from functools import cached_property
-from typing import Any
+from typing import Any, TypeVar
 
 from gaffe._base import limits
 from gaffe._base.diagnostics import Fault, Report, ScriptError
@@ -16,32 +16,39 @@ from gaffe._layup.reel import Lens
 from gaffe._library.transitions import Transition
 from gaffe._score.expressions import OUTSIDE, Constant, Expr
 from gaffe._score.score import Node, Score
+from gaffe._stage.acting import duration
 from gaffe._stage.checkpoints import Checkpoint, Checkpoints
 from gaffe._stage.events import Log
 from gaffe._stage.painter import Painter
 from gaffe._stage.plan import Planner, too_long
 from gaffe._stage.pose import Circle, Pose
 from gaffe._stage.runner import Run, Runner, Task, at_time
+from gaffe._stage.skipping import Missed
 from gaffe._stage.state import State
 from gaffe._stage.ticks import needs_ticks
 
+T = TypeVar("T")
 _WAKINGS_AT_ONCE = 200_000
 _WORTH_A_JUMP = Fraction(1, 4)
 
 
 class Stage:
-    """One performance, from the start onwards. Without a lens it draws nothing."""
+    """One performance, from the start onwards. Without a lens it draws nothing.
 
-    def __init__(self, reel: TimedReel, lens: Lens | None) -> None:
+    With `skips`, it leaves out all simulations, and may raise Missed.
+    """
+
+    def __init__(self, reel: TimedReel, lens: Lens | None, skips: bool = False) -> None:
         score = reel.score
-        self.lens, self.time = lens, Fraction(0)
-        self._state = State(score, reel.report)
+        self.lens, self.time, self._goal = lens, Fraction(0), Fraction(0)
+        self._state, self._missed = State(score, reel.report), reel.missed
+        self._state.skips = self._skips_all = skips
         self.runner = Runner(self._state, reel.parts, _WAKINGS_AT_ONCE + 50 * reel.tasks)
         self.film = Run(reel.plan, None, (), self.time, OUTSIDE, score.settings["ease"].value)
         self.runner.sleep(self.film, self.time)
         self._painter = Painter(self._state, lens) if lens else None
         self._leaving: tuple[Transition, Layup] | None = None
-        self.runner.on_scene = self._hold_last_pose
+        self.runner.on_scene = self._change_scene
 
     def refocus(self, lens: Lens) -> None:
         """A transition that is under way becomes a cut, since its old picture has the old size."""
@@ -49,19 +56,33 @@ class Stage:
 
     def resume(self, time: Fraction, checkpoint: Checkpoint) -> None:
         self.time, (self.runner, self.film) = time, checkpoint.unpack()
-        self._state, self.runner.on_scene = self.runner.state, self._hold_last_pose
+        self._state, self.runner.on_scene = self.runner.state, self._change_scene
         if self.lens is not None:
             self.refocus(self.lens)
 
     def run_to(self, time: Fraction, checkpoints: Checkpoints) -> None:
-        """None is taken during a transition, whose old picture belongs to one lens."""
+        """Leaves checkpoints on its way, but none during a transition, whose old picture belongs to one lens."""
         while (due := (self.time // checkpoints.spacing + 1) * checkpoints.spacing) <= time:
             entering = self.pose_at(due).read(self._state.scene, "enter")
             is_settled = not entering or due >= self._state.entered[self._state.scene] + entering.length
-            if is_settled and due not in checkpoints.kept:
+            if is_settled and not self._state.skips and due not in checkpoints.kept:
                 self.runner.on_scene = None
                 checkpoints.keep(due, (self.runner, self.film))
-                self.runner.on_scene = self._hold_last_pose
+                self.runner.on_scene = self._change_scene
+
+    def seek(self, time: Fraction, checkpoints: Checkpoints) -> bool:
+        """Leaves out the simulations of scenes that are over by then.
+
+        If one of them matters after all, it is noted for the next stage, and this one is of no more use.
+        """
+        self._goal = time
+        with suppress(Missed):
+            self.run_to(time, checkpoints)
+            self.pose_at(time)
+            if not self._state.skips:
+                return True
+        self._missed.add(self._state.scene)
+        return False
 
     def pose_at(self, time: Fraction) -> Pose:
         self.time = time
@@ -79,14 +100,15 @@ class Stage:
                 return transition.layup(old, layup, float(progress), layup.size[0] / pose.frame_size[0])
         return layup
 
-    def _hold_last_pose(self, entering: Node, time: Fraction) -> None:
-        pose = Pose(self._state, float(time))
+    def _change_scene(self, entering: Node, run: Run) -> None:
+        """Holds the last pose for a transition, unless that is over before anything is drawn."""
+        pose, length = Pose(self._state, float(run.now)), run.task.length
         transition: Transition | None = pose.read(entering, "enter")
-        self._leaving = (
-            (transition, self._painter.layup(pose))
-            if self._painter and transition and transition.length
-            else None
-        )
+        self._leaving = None
+        if self._painter and transition and transition.length and run.now + transition.length > self._goal:
+            self._leaving = transition, self._painter.layup(pose)
+        is_passed = not length.open and run.now + duration(length, run) < self._goal
+        self._state.skips = self._skips_all or (is_passed and entering not in self._missed)
 
 
 @contextmanager
@@ -109,6 +131,17 @@ def posed(stage: Stage, time: Fraction) -> Iterator[Pose]:
             raise at_time(fault, time) from None
 
 
+def _run_through(stage: Stage) -> Run:
+    stage.runner.advance(Fraction(limits.FILM_SECONDS), until=stage.film)
+    return stage.film
+
+
+def _sought(stage: Stage, time: Fraction, checkpoints: Checkpoints) -> bool:
+    if (latest := checkpoints.latest(time)) is not None and latest > stage.time + _WORTH_A_JUMP:
+        stage.resume(latest, checkpoints.kept[latest])
+    return stage.seek(time, checkpoints)
+
+
 class TimedReel:
     def __init__(self, score: Score, report: Report, log: Log = ()) -> None:
         self.score, self.report, self.size, self.fps = score, report, score.size, score.fps
@@ -117,18 +150,26 @@ class TimedReel:
         self.tasks, self.parts = planner.size, planner.parts
         self._stage: Stage | None = None
         self.checkpoints = Checkpoints() if needs_ticks(score) else None
+        # The scenes whose simulations have turned out to matter after their end.
+        self.missed: set[Node] = set()
         self._check_declarations()
 
     @cached_property
     def duration(self) -> Fraction:
         if not self.plan.length.open:
             return self.plan.length.fixed
-        with running(self.score):
-            stage = Stage(self, None)
-            stage.runner.advance(Fraction(limits.FILM_SECONDS), until=stage.film)
-            if not stage.film.over:
+        film = self.rehearsed(_run_through)
+        if not film.over:
+            with running(self.score):
                 raise too_long(self.plan.length.open)
-        return stage.film.now
+        return film.now
+
+    def rehearsed(self, work: Callable[[Stage], T]) -> T:
+        """What `work` makes of a new stage that draws nothing, and simulates only if it has to."""
+        with running(self.score):
+            with suppress(Missed):
+                return work(Stage(self, None, skips=True))
+            return work(Stage(self, None))
 
     def layup(self, time: Fraction, lens: Lens) -> Layup:
         with self.posed_at(time, lens) as (stage, pose):
@@ -157,11 +198,9 @@ class TimedReel:
         stage, self._stage = self._stage, None
         if stage is None or time < stage.time or lens != stage.lens:
             stage = Stage(self, lens)
-        if self.checkpoints is not None:
-            if (latest := self.checkpoints.latest(time)) is not None and latest > stage.time + _WORTH_A_JUMP:
-                stage.resume(latest, self.checkpoints.kept[latest])
-            with running(self.score):
-                stage.run_to(time, self.checkpoints)
+        with running(self.score):
+            while self.checkpoints is not None and not _sought(stage, time, self.checkpoints):
+                stage = Stage(self, lens)
         with posed(stage, time) as pose:
             yield stage, pose
         self._stage = stage

@@ -108,7 +108,7 @@ class Runner:
         self.stages: dict[Node, Run] = {}
         self.lives: dict[Node, Run] = {}
         self.listeners: dict[Node, list[Listener]] = {}
-        self.on_scene: Callable[[Node, Fraction], None] | None = None
+        self.on_scene: Callable[[Node, Run], None] | None = None
         self.on_operation: Callable[[Run, Fraction, bool], None] | None = None
         self.on_announce: Callable[[Run, object], None] | None = None
         self._agenda: list[tuple[float, float, Phase, tuple[float, ...], int, Fraction, Run]] = []

@@ -59,7 +59,7 @@ class Enter:
             )
         runner.playing = run
         if runner.on_scene:
-            runner.on_scene(self.scene, run.now)
+            runner.on_scene(self.scene, run)
         if state.scene is not root:
             spawned = [node for born in state.spawned if born.parent is state.scene for node in born.family()]
             leaving = [*cast_of(state.scene), *spawned]

@@ -19,7 +19,7 @@ from gaffe._score.score import Node
 from gaffe._stage.acting import duration
 from gaffe._stage.cast import Living
 from gaffe._stage.lengths import Length
-from gaffe._stage.reel import Stage, TimedReel, running
+from gaffe._stage.reel import Stage, TimedReel
 from gaffe._stage.runner import Phase, Run, Runner
 from gaffe._stage.scenes import Enter
 
@@ -179,13 +179,15 @@ class _Meter:
 
 def transcribe(reel: TimedReel, until: Fraction, close: Fraction) -> Transcript:
     """All that decides the sound up to `until`, in a film that ends at `close`. Raises ScriptError."""
-    stage = Stage(reel, None)
-    hearing = Hearing(stage)
-    with running(reel.score):
+
+    def listen(stage: Stage) -> Transcript:
+        hearing = Hearing(stage)
         stage.pose_at(min(close, until + _LOOK_AHEAD))
         # A fade begins well before the end of its scene is reached.
         stage.pose_at(min(close, stage.time + Fraction(hearing.longest_fade_out, RATE)))
-    return hearing.transcript(close)
+        return hearing.transcript(close)
+
+    return reel.rehearsed(listen)
 
 
 def _cut(cue: SoundCue, end: int) -> SoundCue:

@@ -16,6 +16,7 @@ class State:
 
     `rows` has the declared nodes, then the spawned ones, whose rows are used again; `ranks` says in which
     order they came. `recast` gathers the rows whose node has come or gone since it was last cleared.
+    While it `skips`, the simulations of nodes that come are left out.
     """
 
     def __init__(self, score: Score, report: Report) -> None:
@@ -31,6 +32,7 @@ class State:
         self.spawned: dict[Node, None] = {}
         self.entered: dict[Node, Fraction] = {}
         self.simulations: dict[Node, Any] = {}
+        self.skips = False
 
 
 def cast_of(scene: Node) -> list[Node]:

@@ -12,6 +12,7 @@ from gaffe._score.score import Score
 from gaffe._stage.events import find_pairs
 from gaffe._stage.lengths import Length
 from gaffe._stage.runner import Phase, Run, Runner
+from gaffe._stage.skipping import SKIPPED
 
 
 def needs_ticks(score: Score) -> bool:
@@ -36,6 +37,8 @@ class Ticking:
             return
         pose, states, stepped = runner.pose(run), runner.state.simulations, {}
         for node, state in states.items():
+            if state is SKIPPED:
+                continue
             try:
                 stepped[node] = node.kind.simulate and node.kind.simulate(View(node, pose), state)
             except Fault as fault:

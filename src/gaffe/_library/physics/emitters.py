@@ -28,7 +28,7 @@ from gaffe._sim import particles
 from gaffe._sim.particles import Nozzle, Swarm
 
 MOST_PARTICLES = 200_000
-# The bursts that no tick has taken in yet.
+# The latest bursts, among them all that no tick has taken in yet.
 _BURSTS = "_bursts"
 # An emitter that outruns its last tick by so many pixels has jumped, and leaves no trail on the way.
 _JUMP = 60
@@ -233,13 +233,13 @@ def _prepare_burst(given: Given) -> None:
 def _burst(cue: Cue) -> None:
     _check_emitter(cue["target"])
     view, many = View(cue["target"], cue.pose), max(0, round(cue["count"]))
-    state = _state(view)
-    waiting = _waiting(view, state)
-    _make_room(
-        view, state.swarm, many + sum(each.many for each in waiting), "burst fewer, or shorten its `life`"
-    )
-    burst = _Burst(state.bursts_taken + len(waiting) + 1, view.pose.time, many, _nozzle(view))
-    cue.set(view.node, _BURSTS, (*waiting, burst))
+    time, earlier = view.pose.time, view[_BURSTS] or ()
+    if not view.pose.is_skipped(view.node):
+        state = _state(view)
+        more = many + sum(each.many for each in _waiting(view, state))
+        _make_room(view, state.swarm, more, "burst fewer, or shorten its `life`")
+    burst = _Burst(earlier[-1].number + 1 if earlier else 1, time, many, _nozzle(view))
+    cue.set(view.node, _BURSTS, (*(each for each in earlier if each.time > time - 2 * TICK_SECONDS), burst))
 
 
 BURST = Operation(
