@@ -1,11 +1,13 @@
 """The studio at 720p in headless Chromium, by the clock: from a save to the new picture, and a scrub.
 
-The targets are 300 ms and 100 ms. Saves are made with the playhead half way through the film.
+The targets are 300 ms and 100 ms. Saves are made with the playhead half way through the film, and each
+changes the picture there. In a film that simulates, it changes what the simulation does.
 """
 
 from __future__ import annotations
 
 import random
+import re
 import shutil
 import subprocess
 import sys
@@ -17,13 +19,25 @@ from tempfile import TemporaryDirectory
 from benchmarks.timing import report
 
 EXAMPLES = Path(__file__).parent.parent / "examples"
-NAMES = ("hello", "hunter", "ball", "landscape", "puppet", "talk", "flag", "fireworks", "pond")
+# Each save adds 1 to the number that follows this text.
+EDITS = {
+    "hello": "size: ",
+    "hunter": 'blit("mound.svg", ',
+    "ball": "circle rubber(",
+    "landscape": "circle sun(",
+    "talk": "circle pupil(",
+    "puppet": "walk(fox, ",
+    "flag": "var breeze = ",
+    "fireworks": "burst(heart, ",
+    "pond": "0.2), count: minnows, speed: ",
+}
 SAVES, SCRUBS = 5, 20
 QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
 # Leaves a promise of the moment at which the next picture is on the canvas.
 AWAIT_PICTURE = """() => { window.shown = new Promise((resolve) =>
   new MutationObserver(() => resolve(Date.now()))
     .observe(document.getElementById("picture"), { attributeFilter: ["data-frame"] })); }"""
+PIXELS = 'document.getElementById("picture").toDataURL()'
 SCRUB = """async (frame) => {
   const field = document.getElementById("frame"), start = Date.now();
   field.value = frame;
@@ -40,7 +54,7 @@ def run() -> None:
 
     with sync_playwright() as playwright, TemporaryDirectory() as folder:
         browser = playwright.chromium.launch(executable_path=chromium, args=QUIET)
-        for name in NAMES:
+        for name in EDITS:
             script = shutil.copytree(EXAMPLES / name, Path(folder, name)) / f"{name}.g"
             command = [sys.executable, "-m", "gaffe", "studio", str(script), "--no-open"]
             with subprocess.Popen(
@@ -60,8 +74,9 @@ def _measure(page, script: Path) -> None:
         return page.evaluate(SCRUB, frame)
 
     def settle() -> None:
+        edition = page.get_attribute("#picture", "data-edition")
+        page.wait_for_selector(f"#sheet[data-edition='{edition}']", timeout=120_000)
         time.sleep(0.3)
-        page.wait_for_selector("#sheet-note:not(:empty):not(:has-text('Timing'))", timeout=120_000)
 
     page.wait_for_selector("#picture[data-frame]", timeout=120_000)
     page.select_option("#quality", "720")
@@ -75,9 +90,16 @@ def _measure(page, script: Path) -> None:
     scrub(frames // 2)
     saves = []
     for _ in range(SAVES):
+        before, text = page.evaluate(PIXELS), _edited(script.read_text(encoding="utf-8"), EDITS[script.stem])
         settle()
         page.evaluate(AWAIT_PICTURE)
         start = time.time() * 1000
-        script.write_text(script.read_text(encoding="utf-8") + "\n", encoding="utf-8")
+        script.write_text(text, encoding="utf-8")
         saves.append(page.evaluate("shown") - start)
+        if page.evaluate(PIXELS) == before:
+            raise RuntimeError(f"the edit of {script.name} does not change the picture")
     report(f"{script.stem}: save to picture, median", median(saves))
+
+
+def _edited(text: str, lead: str) -> str:
+    return re.sub(rf"(?<={re.escape(lead)})\d+", lambda number: str(int(number[0]) + 1), text, count=1)

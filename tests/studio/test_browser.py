@@ -223,6 +223,36 @@ def test_rig_a_puppet_and_render_it(seat):
     assert (picture[55, 50, :3].tolist(), picture[20, 85, :3].tolist()) == (GREEN, WHITE)
 
 
+def test_drag_a_joint_of_a_skeleton_file(seat):
+    text = "skeleton:\n- {name: tail, loc: [10, 20]}  # behind\n- {name: head, parent: tail, loc: [80, 20]}\n"
+    (path := seat.script.with_name("worm.yaml")).write_text(text)
+    seat.open('puppet worm("worm.png", skeleton: "worm.yaml");\nanime("a", 160, 90) { nop(1s); }\n')
+    seat.page.click("nav >> text=Puppets")
+    expect(seat.page.locator("#picture")).to_have_attribute("width", "100")
+    seat.drag(seat.spot(80, 20, width=100), seat.spot(90, 22, width=100))
+    expect(seat.lit_line()).to_contain_text("[90, 22]")
+    assert path.read_text() == text.replace("80, 20", "90, 22")
+
+
+def test_each_slot_is_a_cell_once_there_is_room(seat):
+    pan = "pan(0, 0, 160, 90, 0, 0, 160, 90);"
+    seat.open(
+        f'scenery = "sky.png";\nanime("a", 160, 90) {{ repeat(9000) {{\n  blit("worm.png", 0, 0, 9, 9);\n  {pan}\n}} }}\n'
+    )
+    page = seat.page
+    page.keyboard.press("End")
+    seat.shows(4500)
+    page.click("text=Zoom in to see each slot")
+    for slot, line in [(8997, 3), (8998, 4)]:
+        page.click(f"[data-slot='{slot}']")
+        expect(seat.lit_line()).to_have_attribute("data-line", str(line))
+    assert page.locator(".cell").count() < 60
+    page.dblclick("[data-slot='8997']")
+    seat.shows(4499)
+    page.keyboard.press("Home")
+    expect(page.locator("[data-slot='2']")).to_contain_text("pan")
+
+
 def test_the_pointer_and_keys_reach_a_live_script(seat):
     seat.open(
         """circle ball(8, at: (20, 45), fill: "#ff0000");

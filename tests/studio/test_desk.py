@@ -234,6 +234,82 @@ def test_the_slots_of_a_counted_script(folder):
     assert [(slot["number"], slot["name"]) for slot in slots] == [(3, "rotate"), (4, "pan")]
 
 
+def test_the_slots_of_a_frame_share_its_time(folder):
+    (folder / "sky.lm").write_text(REGIONS)
+    pan = "pan(0, 0, 160, 90, 0, 0, 160, 90);"
+    text = f'anime("a", 160, 90) {{ {pan}\npipe(3) {{ rotate(flap, 1); }}\n{pan} }}'
+    sitting = Sitting(folder, SKY.replace(ANIME, text))
+    cells = sitting.ask("slots", start=0.5, end=1.6, most=9)["cells"]
+    assert [(cell["start"], cell["end"], cell["motion"], cell["place"]["line"]) for cell in cells] == [
+        (0, 1, "1", 3),
+        (1, 1.25, "1/3", 4),
+        (1.25, 1.5, "2/3", 4),
+        (1.5, 1.75, "1", 4),
+    ]
+    assert sitting.ask("slots", start=0, end=2, most=4)["cells"] is None
+
+
+def test_the_sheet_has_the_scenes_and_what_a_simulation_decides(folder):
+    text = """anime("a", 160, 90) {
+  scene one() { nop(1s); }
+  scene two() { rope r(length: 50); nop(1s); if r.end.y > 40 { move(r, 1, 0, over: 1s); } }
+}"""
+    bars = [bar for bar in Sitting(folder, text).bars() if bar[0] != "nop"]
+    assert bars == [("scenes", 0, 1, 2), ("scenes", 1, 3, 3), ("r", 2, 3, 3)]
+
+
+SKELETON = """# Wörm
+skeleton:
+- loc:
+  - 50   # across
+  - 20.0
+  name: waist
+  parent: tail
+- {name: tail, parent: null, loc: [10, 20]}
+- {name: head, parent: waist, loc: ["90", 20]}
+""".replace("\n", "\r\n")
+LISTED = f'puppet worm("worm.png", skeleton: "worm.yaml");\n{ANIME}'
+
+
+def test_a_joint_of_a_skeleton_file_is_moved_there(folder):
+    def waist():
+        joint = sitting.ask("state")["film"]["puppets"][0]["joints"][2]
+        return joint["name"], joint["x"], joint["y"], joint["place"]["line"]
+
+    (path := folder / "worm.yaml").write_bytes(SKELETON.encode())
+    sitting = Sitting(folder, LISTED)
+    sitting.edit("move joint", joint=2, at=at(47.5, 20))
+    assert path.read_bytes() == SKELETON.replace("50", "47.5").encode()
+    assert (waist(), sitting.script.read_text()) == (("waist", 47.5, 20, 6), LISTED)
+    sitting.notice_saves()
+    assert sitting.ask("state")["epoch"] == 0
+    sitting.ask("undo")
+    assert (path.read_bytes(), waist()) == (SKELETON.encode(), ("waist", 50, 20, 6))
+    with pytest.raises(Fault, match="not two plain numbers"):
+        sitting.edit("move joint", joint=3, at=at(1, 2))
+
+    path.write_text(newer := SKELETON.replace("\r", "").replace("50", "60"))
+    with pytest.raises(Fault, match="has changed meanwhile"):
+        sitting.edit("move joint", joint=1, at=at(1, 2))
+    sitting.notice_saves()
+    assert (path.read_text(), waist()) == (newer, ("waist", 60, 20, 6))
+
+
+def test_a_saved_import_shows_also_in_a_shot_and_the_art_stays_loaded(folder):
+    def art():
+        return sitting.desk._edition.preview.score.root.prepared.picture
+
+    (folder / "inner.g").write_text(f'import "lib.g"; background = shade; {ANIME}')
+    (folder / "lib.g").write_text('let shade = "#010203";')
+    sitting = Sitting(folder, 'import "lib.g"; scenery = "sky.png"; anime("a", 160, 90) { shot("inner.g"); }')
+    first = art()
+    for text in ['let shade = "#040506"', 'let shade = "#040506";']:
+        (folder / "lib.g").write_text(text)
+        sitting.notice_saves()
+        assert bool(sitting.ask("state")["messages"]) != text.endswith(";")
+    assert tuple(sitting.ask("frame").pixels[5, 5, :3]) == (4, 5, 6) and art() is first
+
+
 def test_a_stopped_export_leaves_nothing(folder):
     sitting = Sitting(folder, 'circle c(9, x: time / 1s);\nanime("a", 160, 90) { nop(3000s); }')
     before = sorted(folder.iterdir())
@@ -242,11 +318,12 @@ def test_a_stopped_export_leaves_nothing(folder):
     assert sitting.desk.export.status["state"] == "stopped" and sorted(folder.iterdir()) == before
 
 
-def test_a_scrub_from_the_sheets_checkpoints_shows_what_a_render_does(folder):
+def test_a_scrub_from_the_scouts_checkpoints_shows_what_a_render_does(folder):
     sitting = Sitting(folder, WORM.replace("angle: tail.angle", "spring: 0.8").replace("1s", "2s"))
-    bars = sitting.bars()
+    while sitting.ask("scout")["done"] < 1:
+        pass
+    assert list(sitting.desk._edition.preview.reel.checkpoints.kept) == [0.5, 1, 1.5, 2]
     for number in (40, 17):
         assert np.array_equal(
             sitting.ask("frame", frame=number).pixels, gaffe.load(sitting.script).frame(number)
         )
-    assert sitting.bars() == bars

@@ -35,6 +35,7 @@ class Puppet(NamedTuple):
     joints: list[Node]
     bones: Bones
     figure: Figure | None
+    skeleton: Skeleton | None = None
 
 
 def joints_of(puppet: Node) -> list[Node]:
@@ -75,14 +76,15 @@ def _prepare(given: Given) -> Puppet:
     if len(joints) > _MOST_JOINTS:
         raise Fault(f"`{given.node}` has more than the limit of {_MOST_JOINTS} joints", "use fewer joints")
     picture = _picture(given, "picture")
-    if given["skeleton"] is not None and (skeleton := _skeleton(given)).size is not None:
+    skeleton = None if given["skeleton"] is None else _skeleton(given)
+    if skeleton is not None and skeleton.size is not None:
         with placed_at(skeleton.size_span):
             _check_size(given, "skeleton", skeleton.size, picture)
     mask = None if given["mask"] is None else _picture(given, "mask")
     figure = given.once(
         ("figure", picture, mask, bones), lambda: Figure(picture, _matte(given, picture, mask), bones)
     )
-    return Puppet(joints, bones, figure)
+    return Puppet(joints, bones, figure, skeleton)
 
 
 def _picture(given: Given, argument: str) -> Picture:
@@ -138,7 +140,7 @@ def _enlargement(bends: list[Bend], bones: Bones) -> float:
 
 
 def _look(view: View, sight: Sight) -> tuple[Bent, ...]:
-    joints, bones, figure = view.node.prepared
+    joints, bones, figure, _ = view.node.prepared
     if figure is None:
         return ()
     joints = [view.node.around.resolve(joint) for joint in joints]

@@ -19,12 +19,13 @@ _FORM = "a joint is written `- {name: hip, parent: root, loc: [264, 397]}`, in a
 
 
 class Place(NamedTuple):
-    """A joint. `span` is where the file names it."""
+    """A joint. `span` is where the file names it, and `numbers` where it gives its place."""
 
     name: str
     parent: str | None
     at: Pair
     span: Span
+    numbers: tuple[Span, Span]
 
 
 class Skeleton(NamedTuple):
@@ -112,7 +113,8 @@ def _joint(entry: yaml.Node, source: Source) -> Place:
     if isinstance(parent, yaml.CollectionNode):
         raise Fault(f"the parent of joint `{name}` in `{source.name}` is not one name", _FORM, span=span)
     x, y = (_number(each, f"the place of joint `{name}`", source) for each in place.value)
-    return Place(name, _name(parent) or None, complex(x, y), span)
+    across, down = (_span(each, source) for each in place.value)
+    return Place(name, _name(parent) or None, complex(x, y), span, (across, down))
 
 
 def _parents_first(joints: dict[str, Place], source: Source) -> tuple[Place, ...]:

@@ -61,7 +61,7 @@ class Stage:
             self.refocus(self.lens)
 
     def run_to(self, time: Fraction, checkpoints: Checkpoints) -> None:
-        """Leaves checkpoints on its way, but none during a transition, whose old picture belongs to one lens."""
+        """Leaves checkpoints, but none during a transition, whose old picture belongs to one lens."""
         while (due := (self.time // checkpoints.spacing + 1) * checkpoints.spacing) <= time:
             entering = self.pose_at(due).read(self._state.scene, "enter")
             is_settled = not entering or due >= self._state.entered[self._state.scene] + entering.length

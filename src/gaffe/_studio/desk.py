@@ -14,20 +14,20 @@ from gaffe._base.source import Span
 from gaffe._base.times import When
 from gaffe._counted.reel import CountedReel
 from gaffe._layup.reel import Lens
-from gaffe._studio import picking, views
+from gaffe._studio import picking, slots, views
 from gaffe._studio.asks import Ask
 from gaffe._studio.exporting import Export
-from gaffe._studio.exposure import ExposureSheet, slots_of
 from gaffe._studio.live import Live
 from gaffe._studio.places import Json, Places
 from gaffe._studio.project import Edition, Project, params_of
 from gaffe._studio.saving import Change, History, changed_meanwhile
-from gaffe._studio.views import Preview, Shown
+from gaffe._studio.views import Shown
 from gaffe._syntax import tree
 
 _TALLEST_PREVIEW = 2160
 _LONGEST_SOUND = 60
 _LONGEST_STEP = 1
+_MOST_CELLS = 5000
 Answer = Json | Shown | bytes
 
 
@@ -36,7 +36,6 @@ class Desk:
 
     def __init__(self, script: Path, root: Root | None = None) -> None:
         self._project, self.places, self._history = Project(script, root), Places(), History()
-        self._sheet: tuple[Preview, ExposureSheet] | None = None
         self._live: Live | None = None
         self.export: Export | None = None
         self.news = 0
@@ -45,7 +44,9 @@ class Desk:
             "text": lambda ask: {"text": self.places.text(ask.text("file"))},
             "frame": self._frame,
             "sound": self._sound,
-            "sheet": self._exposure_sheet,
+            "sheet": lambda ask: self._edition.sheet.described(self.places),
+            "slots": self._slots,
+            "scout": lambda ask: {"done": self._edition.scout.work()},
             "pick": self._pick,
             "live": self._step_live,
             "art": self._art,
@@ -103,6 +104,7 @@ class Desk:
             "fps": float(score.fps),
             "frames": preview.frames,
             "isTimed": score.timed,
+            "mostSlots": slots.most_in_a_frame(preview.reel) if isinstance(preview.reel, CountedReel) else 0,
             "hasSound": has_sound(preview.production),
             "params": params,
             "scenery": scenery and {"size": size, **edition.regions.described(places)},
@@ -123,7 +125,7 @@ class Desk:
         self.news += len(preview.production.report.diagnostics) != found
         shown.facts["edition"] = self._edition.number
         if isinstance(preview.reel, CountedReel):
-            shown.facts["slots"] = slots_of(preview.reel, number, self.places)
+            shown.facts["slots"] = slots.of_frame(preview.reel, number, self.places)
         return shown
 
     def _sound(self, ask: Ask) -> bytes:
@@ -133,11 +135,11 @@ class Desk:
         heard = soundtrack(preview.production, start, end, preview.duration).samples if start < end else None
         return b"".join(block.tobytes() for block in heard or ())
 
-    def _exposure_sheet(self, ask: Ask) -> Json:
-        preview = self._edition.preview
-        if self._sheet is None or self._sheet[0] is not preview:
-            self._sheet = preview, ExposureSheet(preview)
-        return self._sheet[1].described(self.places)
+    def _slots(self, ask: Ask) -> Json:
+        if not isinstance(reel := self._edition.preview.reel, CountedReel):
+            return {"cells": None}
+        stretch = ask.number("start"), ask.number("end")
+        return {"cells": slots.cells(reel, *stretch, ask.whole("most", 0, _MOST_CELLS), self.places)}
 
     def _pick(self, ask: Ask) -> Json:
         where = self._number(ask), self._lens(ask), ask.pair("at")

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from contextlib import suppress
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -12,9 +13,12 @@ from gaffe._base.files import Files
 from gaffe._base.root import Root
 from gaffe._base.source import Source, Span
 from gaffe._player.watching import Watch
+from gaffe._studio.exposure import ExposureSheet
+from gaffe._studio.places import is_bundled
 from gaffe._studio.puppets import puppets_of
 from gaffe._studio.regions import RegionFile
 from gaffe._studio.saving import contents
+from gaffe._studio.scouting import Scout
 from gaffe._studio.views import Preview
 from gaffe._studio.writing import tree_of
 from gaffe._syntax import tree
@@ -29,6 +33,11 @@ class Edition:
     def __init__(self, preview: Preview, number: int) -> None:
         self.preview, self.number = preview, number
         self.regions, self.puppets = RegionFile(preview.production), puppets_of(preview.score)
+        self.scout = Scout(preview)
+
+    @cached_property
+    def sheet(self) -> ExposureSheet:
+        return ExposureSheet(self.preview)
 
 
 class Project:
@@ -44,6 +53,7 @@ class Project:
         self._files = Files(root)
         self._loaded: dict[object, Any] = {}
         self._texts: dict[Path, bytes | None] = {}
+        self._taken_in: set[Path] = set()
         self._art: set[Path] = set()
         self._folders: set[Path] = set()
         self._art_watch, self._folder_watch = Watch(), Watch()
@@ -61,17 +71,21 @@ class Project:
         return is_new_art or is_new_text
 
     def reload(self, keep_art: bool = True) -> None:
-        """Pictures are slow to load, so they are kept while only the script and its region file change."""
+        """Pictures are slow to load, so they are kept while only texts change."""
         if not keep_art or self._editions % _RELOADS_KEPT == 0:
             self._files, self._loaded = Files(self.root), {}
+            self._taken_in.clear()
         self._editions += 1
-        self._texts = self._read_texts()
+        before, self._texts = self._texts, self._read_texts()
+        if any(before.get(path) != text for path, text in self._texts.items() if path != self.script):
+            self._loaded = {key: made for key, made in self._loaded.items() if not _is_made_of_text(key)}
         try:
             self._compile()
         except ScriptError as error:
             self.errors = error.diagnostics
         except Fault as fault:
             self.errors = [fault.diagnostic(Span(self.source))]
+        self._taken_in |= _taken_in(self._loaded)
         self._texts = {path: self._texts.get(path, now) for path, now in self._read_texts().items()}
         inputs = self._files.inputs
         self._art = inputs - {path.resolve() for path in self._texts}
@@ -97,12 +111,22 @@ class Project:
     def _read_texts(self) -> dict[Path, bytes | None]:
         regions = self.edition and self.edition.regions.source
         texts: dict[Path, bytes | None] = {}
-        for path in [self.script, *([Path(regions.name)] if regions else [])]:
+        for path in [self.script, *([Path(regions.name)] if regions else []), *self._taken_in]:
             texts[path] = None
             with suppress(Fault):
                 self._files.check_given(path)
                 texts[path] = contents(path)
         return texts
+
+
+def _taken_in(loaded: dict[object, Any]) -> set[Path]:
+    """The imports and skeleton files among what has been loaded."""
+    found = (made.span.source if isinstance(made, tree.Script) else made for made in loaded.values())
+    return {Path(each.name) for each in found if isinstance(each, Source) and not is_bundled(each)}
+
+
+def _is_made_of_text(key: object) -> bool:
+    return type(key) is tuple and key[0] in ("text", "skeleton", "shot")
 
 
 def params_of(source: Source) -> dict[str, tree.Expression]:

@@ -18,7 +18,15 @@ from gaffe._score.score import Node, Score
 from gaffe._studio.asks import as_json
 from gaffe._studio.places import Json, Places
 from gaffe._studio.saving import Change, Edit, changes_of, insertion, number_text, removal
-from gaffe._studio.writing import check_name, declaration_of, end_of, literal_place, moved, tree_of
+from gaffe._studio.writing import (
+    check_name,
+    declaration_of,
+    end_of,
+    literal_place,
+    moved,
+    plain_pair,
+    tree_of,
+)
 from gaffe._syntax import tree
 
 _INDENT = "  "
@@ -38,7 +46,12 @@ class PuppetRig:
 
     def __init__(self, puppet: Node) -> None:
         self._puppet = puppet
-        joints, self._bones, self._figure = puppet.prepared
+        joints, self._bones, self._figure, skeleton = puppet.prepared
+        listed = {place.name: place for place in (skeleton.joints if skeleton else ())}
+        # The joints that come from its skeleton file.
+        self._listed = {
+            joint: listed[joint.name] for joint in joints if skeleton and joint.span == puppet.span
+        }
         self.nodes: list[Node] = [puppet, *joints]
         self.size: Pair = self._figure.picture.size
 
@@ -48,7 +61,8 @@ class PuppetRig:
                 "name": node.name,
                 **as_json(at),
                 "parent": parent,
-                "place": places.of(node.span),
+                "place": places.of(self._listed.get(node, node).span),
+                "isListed": node in self._listed,
             }
             for node, at, parent in zip(self.nodes, self._bones.places, self._bones.parents, strict=True)
         ]
@@ -75,8 +89,8 @@ class PuppetRig:
         return changes_of([_put_inside(_declaration(parent), statement)])
 
     def move_joint(self, joint: Node, to: Pair) -> list[Change]:
-        _declaration(joint)
-        if (place := literal_place(joint)) is None:
+        listed = self._listed.get(joint)
+        if (place := plain_pair(listed.numbers) if listed else literal_place(joint)) is None:
             raise Fault(f"the place of `{joint.name}` is not two plain numbers", "change it in your editor")
         return changes_of(moved(place, to))
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterable
 from functools import lru_cache
 
 from gaffe._base.diagnostics import Fault, Report, ScriptError
@@ -50,7 +51,11 @@ def literal_place(node: Node) -> tuple[Span, Span] | None:
         if isinstance(at, tree.Operator) and at.symbol == "(,)"
         else [written[name] for name in "xy" if name in written]
     )
-    spans = [half.span for half in halves if _NUMBER.fullmatch(half.span.text)]
+    return plain_pair(half.span for half in halves)
+
+
+def plain_pair(halves: Iterable[Span]) -> tuple[Span, Span] | None:
+    spans = [half for half in halves if _NUMBER.fullmatch(half.text)]
     return (spans[0], spans[1]) if len(spans) == 2 else None
 
 

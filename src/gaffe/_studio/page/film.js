@@ -3,6 +3,7 @@
 import { ask, askPicture, latestOnly } from "./api.js";
 import { byId, follow, html } from "./dom.js";
 import { setRunningFaults, toast } from "./messages.js";
+import { zoomSheet } from "./ruler.js";
 import { on, save, store, tell } from "./store.js";
 import { goTo, pause, playOrPause, playhead, setRange, step, stretch, toggle } from "./transport.js";
 import * as viewer from "./viewer.js";
@@ -35,7 +36,7 @@ const showFrame = latestOnly(async () => {
   setRunningFaults([]);
   showSlots(picture.slots);
   Object.assign(byId("picture").dataset, { frame, edition: picture.edition });
-  tell("shown");
+  tell("shown", picture.edition);
 });
 
 function showSlots(slots) {
@@ -116,6 +117,8 @@ export const filmTool = {
     l: () => toggle("loop"),
     k: () => toggle("onion"),
     m: () => toggle("sound"),
+    "[": () => zoomSheet(0.5),
+    "]": () => zoomSheet(2),
     escape: () => setPicked(null),
   },
 };

@@ -72,11 +72,14 @@ function update() {
       html("span", { class: "end digits" }, index ? `${+x.toFixed(3)}, ${+y.toFixed(3)}` : ""),
     );
   byId("joints").replaceChildren(...joints.map(row));
+  const { name, isListed } = joints[chosen];
   byId("puppet-hint").textContent = isBending
     ? "Drag a joint to swing its bone. A trial is not saved."
-    : `Click the picture to add a joint to ${joints[chosen].name}, or drag one to move it.`;
-  Object.assign(byId("joint-name"), { value: joints[chosen].name, disabled: !chosen });
-  byId("joint-remove").disabled = !chosen;
+    : isListed
+      ? `${name} comes from the skeleton file. Drag a joint to move it.`
+      : `Click the picture to add a joint to ${name}, or drag one to move it.`;
+  Object.assign(byId("joint-name"), { value: name, disabled: !chosen || isListed });
+  byId("joint-remove").disabled = !chosen || isListed;
   setPressed(byId("place"), !isBending);
   setPressed(byId("bend"), isBending);
   viewer.redraw();
@@ -135,7 +138,7 @@ function press(down) {
     choose(index);
     (isBending ? swing : drag)(down, epoch);
   } else if (!isBending) {
-    follow(down, { click: () => add(down, epoch) });
+    follow(down, { click: () => (rig().joints[chosen].isListed ? choose(0) : add(down, epoch)) });
   }
 }
 

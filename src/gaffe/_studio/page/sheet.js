@@ -1,20 +1,20 @@
-// The exposure sheet: a ruler to scrub on, and a bar for each operation.
+// The exposure sheet: a bar for each operation, and a cell for each slot of a counted script.
 
 import { ask, latestOnly } from "./api.js";
-import { byId, clamp, follow, html } from "./dom.js";
+import { byId, html } from "./dom.js";
+import { inView, percent, zoomSheet } from "./ruler.js";
 import { on, store, tell } from "./store.js";
-import { goTo, playhead, setRange } from "./transport.js";
+import { goTo } from "./transport.js";
 
 const HUES = [205, 150, 28, 275, 340, 180, 55, 235];
-const TICK_SECONDS = [1, 2, 5, 10, 30, 60, 300, 600, 1800, 3600];
-const sheet = byId("sheet");
-const ruler = byId("ruler");
-const head = html("div", { class: "head" });
-let stretch = 1;
+const NARROWEST_CELL = 3;
+const LETTERED_CELL = 26;
+let hues = new Map();
+let shownEdition;
 let loadedEdition;
+let scoutedEdition;
 let chosen;
 
-const percent = (frames) => `${(100 * frames) / store.film.frames}%`;
 const keyOf = ({ file, line }) => `${line} ${file}`;
 
 function barOf({ text, start, end, back, place }, lane) {
@@ -27,7 +27,7 @@ function barOf({ text, start, end, back, place }, lane) {
 }
 
 // Each bar takes the first lane that is free.
-function rowOf([name, bars], index) {
+function rowOf([name, bars]) {
   const busyUntil = [];
   const placed = bars.map((bar) => {
     const free = busyUntil.findIndex((time) => time <= bar.start + 1e-9);
@@ -35,75 +35,69 @@ function rowOf([name, bars], index) {
     busyUntil[lane] = bar.end > bar.start ? bar.end : bar.end + 1e-6;
     return barOf(bar, lane);
   });
-  const lanes = html("div", { class: "lanes", style: { "--lanes": busyUntil.length, "--hue": HUES[index % HUES.length] } });
+  const lanes = html("div", { class: "lanes", style: { "--lanes": busyUntil.length, "--hue": hues.get(name) } });
   lanes.append(...placed);
   return html("div", { class: "row" }, html("span", { class: "label", title: name }, name), lanes);
 }
 
-// It waits for the picture, which matters more.
-const loadBars = latestOnly(async () => {
-  if (loadedEdition === store.film.edition) return;
-  const { edition } = store.film;
-  const { bars, done, isCut } = await ask("sheet");
-  byId("sheet-note").textContent = !bars ? `Timing ${Math.round(100 * done)}%` : isCut ? "The first bars" : "Exposure sheet";
-  if (!bars) return void loadBars();
-  loadedEdition = edition;
-  byId("rows").replaceChildren(...[...Map.groupBy(bars, ({ row }) => row)].map(rowOf));
+function cellOf({ number, name, motion, row, start, end, place }, frameWidth) {
+  const style = { left: percent(start), width: percent(end - start), "--lane": 0, "--hue": hues.get(row) ?? 0 };
+  const text = name === "nop" ? name : `${name} ${motion}`;
+  const frame = Math.floor(start + 1e-9) + 1;
+  const title = `slot ${number}: ${text}\nframe ${frame}, line ${place.line}`;
+  const kind = `bar cell ${name === "nop" ? "idle" : ""} ${Number.isInteger(end) ? "last" : ""}`;
+  const events = { onclick: () => tell("chosen", place), ondblclick: () => goTo(frame) };
+  const fits = (end - start) * frameWidth >= LETTERED_CELL;
+  return html("div", { class: kind, style, title, "data-slot": number, "data-place": keyOf(place), ...events }, fits ? text : "");
+}
+
+// There may be millions of slots, so only those in view are asked for.
+const loadCells = latestOnly(async () => {
+  byId("slots-row").hidden = !store.film.mostSlots;
+  if (!store.film.mostSlots) return;
+  const { start, end, frameWidth } = inView();
+  const { cells } = await ask("slots", { start, end, most: Math.min(((end - start) * frameWidth) / NARROWEST_CELL, 5000) });
+  byId("cells").replaceChildren(...(cells ?? []).map((cell) => cellOf(cell, frameWidth)));
+  byId("slots-zoom").hidden = !!cells;
   markChosen();
 });
 
+// The bars, and then the checkpoints, are made a little at a time. Both wait for the picture, which matters more.
+const workOn = latestOnly(async () => {
+  const { edition } = store.film;
+  if (edition !== shownEdition || edition === scoutedEdition) return;
+  await (edition === loadedEdition ? scout : loadBars)(edition);
+  workOn();
+});
+
+async function loadBars(edition) {
+  const { bars, done, isCut } = await ask("sheet");
+  byId("sheet-note").textContent = !bars ? `Timing ${Math.round(100 * done)}%` : isCut ? "The first bars" : "Exposure sheet";
+  if (!bars) return;
+  loadedEdition = edition;
+  const rows = Map.groupBy(bars, ({ row }) => row);
+  hues = new Map([...rows.keys()].map((name, index) => [name, HUES[index % HUES.length]]));
+  byId("rows").replaceChildren(...[...rows].map(rowOf));
+  markChosen();
+  loadCells();
+}
+
+async function scout(edition) {
+  const { done } = await ask("scout");
+  byId("scouted").style.width = `${done < 1 ? 100 * done : 0}%`;
+  if (done === 1) byId("sheet").dataset.edition = scoutedEdition = edition;
+}
+
 function markChosen() {
-  for (const bar of sheet.querySelectorAll(".bar")) bar.classList.toggle("chosen", bar.dataset.place === chosen);
+  for (const bar of byId("sheet").querySelectorAll(".bar")) bar.classList.toggle("chosen", bar.dataset.place === chosen);
 }
 
-function drawRuler() {
-  if (!store.film || !ruler.clientWidth) return;
-  const { frames, fps } = store.film;
-  const frameWidth = ruler.clientWidth / frames;
-  const seconds = TICK_SECONDS.find((each) => each * fps * frameWidth >= 56) ?? TICK_SECONDS.at(-1);
-  const ticks = (step, text) =>
-    Array.from({ length: Math.ceil(frames / step) }, (_, index) =>
-      html("div", { class: "tick", style: { left: percent(index * step) } }, text(index)),
-    );
-  const small = ticks(frameWidth >= 5 ? 1 : (seconds * fps) / 4, () => "");
-  ruler.replaceChildren(...small, ...ticks(seconds * fps, (index) => `${index * seconds}s`), head);
-}
-
-function showPlayhead() {
-  const { frame, range, isPlaying } = playhead;
-  head.textContent = frame;
-  head.style.left = `min(${percent(frame - 1)}, 100% - ${`${frame}`.length}ch - 10px)`;
-  Object.assign(byId("playhead").style, { left: percent(frame - 1), width: percent(1) });
-  const mark = Object.assign(byId("range-mark"), { hidden: !range });
-  if (range) Object.assign(mark.style, { left: percent(range[0] - 1), width: percent(range[1] - range[0] + 1) });
-  if (isPlaying && stretch > 1) {
-    const ahead = head.offsetLeft - sheet.scrollLeft;
-    if (ahead < 0 || ahead > sheet.clientWidth - ruler.offsetLeft) sheet.scrollLeft = head.offsetLeft;
-  }
-}
-
-const shareAt = ({ clientX }) => (clientX - ruler.getBoundingClientRect().left) / ruler.clientWidth;
-const frameAt = (event) => 1 + Math.floor(shareAt(event) * store.film.frames);
-
-sheet.addEventListener("pointerdown", (down) => {
-  if (!store.film || down.button || !down.target.matches(".lanes")) return;
-  document.activeElement.blur();
-  const first = frameAt(down);
-  goTo(first);
-  follow(down, { move: (event) => (down.shiftKey ? setRange([first, frameAt(event)]) : goTo(frameAt(event))) });
+byId("slots-zoom").onclick = () => zoomSheet(((LETTERED_CELL + 1) * store.film.mostSlots) / inView().frameWidth);
+on("shown", (edition) => {
+  shownEdition = edition;
+  workOn();
 });
-sheet.addEventListener("wheel", (event) => {
-  if (!(event.ctrlKey || event.metaKey || event.target === ruler)) return;
-  event.preventDefault();
-  const share = shareAt(event);
-  stretch = clamp(stretch * Math.exp(-clamp(event.deltaY, -120, 120) / 300), 1, 40);
-  byId("tracks").style.setProperty("--stretch", stretch);
-  sheet.scrollLeft += (share - shareAt(event)) * ruler.clientWidth;
-});
-new ResizeObserver(drawRuler).observe(ruler);
-on("film", drawRuler);
-on("shown", loadBars);
-on("playhead", showPlayhead);
+on("view", () => loadedEdition === store.film.edition && loadCells());
 on("chosen", (place) => {
   chosen = keyOf(place);
   markChosen();

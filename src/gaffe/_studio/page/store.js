@@ -5,7 +5,8 @@ import { ask, latestOnly } from "./api.js";
 export const store = { state: null, film: null };
 const listeners = {};
 
-// Topics: "state", "film" (a new compile), "chosen" (a place in a text), "playhead", "shown", "saved" and "export".
+// Topics: "state", "film" (a new compile), "chosen" (a place in a text), "playhead", "shown" (an edition),
+// "view" (another stretch of the sheet is in view), "saved" and "export".
 export const on = (topic, listener) => (listeners[topic] ??= []).push(listener);
 export const tell = (topic, detail) => listeners[topic]?.forEach((listener) => listener(detail));
 
