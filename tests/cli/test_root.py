@@ -171,7 +171,7 @@ def test_installed_fonts_are_not_looked_at(monkeypatch):
 @pytest.mark.parametrize(
     "markup",
     [
-        '<filter id="f"><feImage href="#link"/></filter><rect width="16" height="16" filter="url(#f)"/>',
+        '<filter id="f"><feImage href="#link.png"/></filter><rect width="16" height="16" filter="url(#f)"/>',
         '<image href="file://@/red.png" width="16" height="16"/>',
         '<use href="@/red.svg#box"/>',
         '<style>@import "@/red.css";</style><rect width="16" height="16" fill="none"/>',
@@ -180,7 +180,7 @@ def test_installed_fonts_are_not_looked_at(monkeypatch):
     ],
 )
 def test_resvg_opens_nothing_by_itself(markup, outside):
-    Path("#link").symlink_to(outside / "red.png")
+    Path("#link.png").symlink_to(outside / "red.png")
     (outside / "red.css").write_text("rect { fill: red }")
     (outside / "red.svg").write_text(SVG.format('<pattern id="paint" width="1" height="1"><rect id="box" width="16" height="16" fill="red"/></pattern>'))  # fmt: skip
     Path("inner.svg").write_text(SVG.format(f'<image href="{outside}/red.png" width="16" height="16"/>'))
