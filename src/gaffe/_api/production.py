@@ -105,7 +105,9 @@ def produce(
     report, within = Report(), (*within, Path(source.name).resolve())
 
     def open_shot(path: Path) -> Reel:
-        if path.resolve() in within or len(within) > limits.NESTING:
+        if len(within) > limits.NESTING:
+            raise Fault(f"shots are nested more than {limits.NESTING} deep", "play them one after another")
+        if path.resolve() in within:
             circle = " → ".join(f"`{each.name}`" for each in (*within[-10:], path))
             raise Fault(f"these scripts play each other without end: {circle}", "take one `shot` out")
         try:

@@ -78,6 +78,8 @@ class Files:
                 raise Fault(f"`{path}` is not an ordinary file", "name a file on disk")
             with path.open("rb") as stream:
                 self.inputs.add(path.resolve())
+                if most < 0:
+                    check_text_size(path.stat().st_size, str(path), limits.FILE_BYTES)
                 return stream.read(most)
         except OSError as error:
             raise Fault(f"cannot read `{path}`: {error.strerror}", "check its name and rights") from None
@@ -120,13 +122,17 @@ def encode_like(text: str, data: bytes, source: Source) -> bytes:
 
 def check_text_size(size: int, name: str, most: int = limits.TEXT_BYTES) -> None:
     if size > most:
-        raise Fault(f"`{name}` is larger than the limit of {most // 1_000_000} MB", "shorten it, or split it")
+        raise Fault(
+            f"`{name}` is larger than the limit of {most // 1_000_000:,} MB", "shorten it, or split it"
+        )
 
 
 def _decode(data: bytes, name: str, folder: Path, most: int) -> Source:
     check_text_size(len(data), name, most)
-    # Code looks like noise to the detector, so no reading is turned down for that.
-    text = from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=100).best()
+    # Code looks like noise to the detector, so it is shown none: the first of these that decodes wins.
+    text = from_bytes(
+        data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=100, steps=1, chunk_size=1
+    ).best()
     if text is None:
         raise Fault(f"`{name}` is not text", "save it as UTF-8")
     return Source(name, unify_line_ends(str(text)), folder)

@@ -39,15 +39,15 @@ def rounds(loop: tree.ForEach, scope: Scope) -> Iterator[Scope]:
         count = max(0, math.ceil(values.end - values.start))
     copies = scope.path.copies * count
     nodes = sum(isinstance(each, tree.Command) and each.name is not None for each in loop.body.statements)
-    scope.unit.expect_nodes(copies * nodes, loop.span)
-    scope.unit.expect_statements(copies * max(1, len(loop.body.statements)), loop.span)
+    unit, statements = scope.unit, max(1, len(loop.body.statements))
+    unit.unrolled += count * statements
+    unit.expect_nodes(max(copies * nodes, unit.own_nodes + count * nodes), loop.span)
+    unit.expect_statements(max(copies * statements, unit.unrolled), loop.span)
     for number in range(count):
         inner = scope.inner(luck=(*scope.path.luck, number), copies=copies)
         value = values.start + Fraction(number) if isinstance(values, Range) else values[number]
         inner.subscript = f"{scope.subscript}[{number}]"
         inner.names[loop.name.text] = Constant(element, listed.span, value)
-        scope.unit.statements += 1
-        scope.unit.expect_statements(scope.unit.statements, loop.span)
         yield inner
 
 

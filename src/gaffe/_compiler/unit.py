@@ -54,10 +54,16 @@ class Unit:
     census: Census | None = None
     draws: int = 0
     statements: int = 0
+    unrolled: int = 0  # the statements of loops, counted before their first round
 
     @property
     def timed(self) -> bool:
         return bool(self.why_timed)
+
+    @property
+    def own_nodes(self) -> int:
+        """How many are declared, without those that every script has."""
+        return self.declared - len(self.ready_made) - 1
 
     def excuses(self, unknown: str) -> bool:
         """Whether a fault that has been reported may be why this name is unknown."""
@@ -73,7 +79,7 @@ class Unit:
 
     def add_node(self, name: str, kind: NodeKind, span: Span, parent: Node | None) -> Node:
         self.declared += 1
-        self.expect_nodes(self.declared - len(self.ready_made) - 1, span)
+        self.expect_nodes(self.own_nodes, span)
         node = Node(NO_ROW if parent and parent.row == NO_ROW else len(self.nodes), name, kind, span, parent)
         if node.row != NO_ROW:
             self.nodes.append(node)

@@ -9,6 +9,7 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Protocol
 
+from gaffe._base import limits
 from gaffe._base.diagnostics import Fault
 from gaffe._base.files import Files, Warn
 from gaffe._media import pictures
@@ -68,8 +69,11 @@ class Art:
 
     def _xml(self, path: Path) -> bytes:
         """Enough to tell the kind of file by, also in UTF-16; nothing if it is not XML."""
-        is_xml = XML_SIGNATURE.match(self._files.read_bytes(path, 4096))
-        return self._files.read_bytes(path).replace(b"\0", b"") if is_xml else b""
+        if not XML_SIGNATURE.match(self._files.read_bytes(path, 4096)):
+            return b""
+        # Only an SVG may be larger than a library.
+        start = self._files.read_bytes(path, limits.TEXT_BYTES).replace(b"\0", b"")
+        return self._files.read_bytes(path).replace(b"\0", b"") if _SVG_ROOT.match(start) else start
 
     def _library(self, path: Path, warn: Warn) -> CelLibrary | None:
         if not (text := self._xml(path)):

@@ -42,7 +42,7 @@ _PILLOW_ERRORS = (
     struct.error,
     zlib.error,
 )
-_PNG_DEPTH_OFFSET = 24
+PNG_HEADER_BYTES = _PNG_DEPTH_OFFSET = 24
 _PNG_CHANNELS = {0: 1, 2: 3, 3: 1, 4: 2, 6: 4}
 _PILLOW_LIMIT = Lock()
 _EXIF_ORIENTATION = 0x0112
@@ -74,6 +74,13 @@ def decode(data: bytes, name: str) -> Decoded:
     if image.mode != "RGBA":
         image = image.convert("RGBA")
     return Decoded(Bitmap(np.array(image.convert("RGBa") if has_alpha else image)), has_alpha)
+
+
+def png_pixels(header: bytes) -> int:
+    """How many a PNG says that it has; 0 for another file."""
+    if not _SIGNATURES["Png"].match(header):
+        return 0
+    return int.from_bytes(header[16:20]) * int.from_bytes(header[20:24])
 
 
 def keyed(bitmap: Bitmap, color: tuple[int, int, int]) -> Bitmap:

@@ -5,8 +5,9 @@ from __future__ import annotations
 import math
 import zlib
 from collections.abc import Iterator
+from contextlib import suppress
 from io import BytesIO
-from typing import NamedTuple
+from typing import IO, NamedTuple
 from xml.etree.ElementTree import Element
 from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile
 
@@ -16,7 +17,7 @@ from gaffe._base import limits
 from gaffe._base.bitmap import Bitmap
 from gaffe._base.diagnostics import Fault
 from gaffe._base.files import Warn
-from gaffe._media.bitmaps import decode
+from gaffe._media.bitmaps import PNG_HEADER_BYTES, decode, png_pixels
 from gaffe._media.cels import Cel, cropped_cel
 from gaffe._media.layer_modes import MODES, lay_over
 from gaffe._media.layer_names import LayerPath, draws_nothing, pick_layer
@@ -60,12 +61,14 @@ class OpenRaster:
             merged = self._bitmap("mergedimage.png")
             if (merged.width, merged.height) == self._size:
                 return merged
+        self._foresee(self._root)
         return self._flattened(list(self._inside(self._root)), 0, 0, *self._size)
 
     def part(self, name: str) -> Cel:
         """It shows even if it, or a group around it, is hidden."""
         self._pixels_left = _MOST_PIXELS
         element = pick_layer(name, self._layers, self._name)
+        self._foresee(element)
         around = [stack for stack in self._root.iter("stack") if element in stack.iter()]
         opacity = math.prod(self._opacity(each) for each in {element, *around})
         if (layer := self._alone(element)) is None:
@@ -112,21 +115,35 @@ class OpenRaster:
         self._spend(bitmap.width * bitmap.height)
         return bitmap
 
+    def _foresee(self, element: Element) -> None:
+        """Refuses by their headers what would fill the memory before `_spend` came to refuse it."""
+        pixels = 0
+        for layer in _showing(element):
+            with suppress(KeyError, *_ZIP_ERRORS), self._opened(layer.get("src", "")) as stream:
+                pixels += png_pixels(stream.read(PNG_HEADER_BYTES))
+        self._afford(pixels)
+
     def _spend(self, pixels: int) -> None:
+        self._afford(pixels)
         self._pixels_left -= pixels
-        if self._pixels_left < 0:
+
+    def _afford(self, pixels: int) -> None:
+        if pixels > self._pixels_left:
             limit = f"the limit of {_MOST_PIXELS // 1_000_000:,} megapixels"
             raise Fault(f"the layers of `{self._name}` come to more than {limit}", "crop or merge them")
+
+    def _opened(self, member: str) -> IO[bytes]:
+        if self._zip.getinfo(member).compress_type not in (ZIP_STORED, ZIP_DEFLATED):
+            raise damaged(self._name, f"`{member}` in it is packed in a way that OpenRaster forbids")
+        return self._zip.open(member)
 
     def _member(self, member: str, most: int) -> bytes:
         try:
             entry = self._zip.getinfo(member)
-            if entry.compress_type not in (ZIP_STORED, ZIP_DEFLATED):
-                raise damaged(self._name, f"`{member}` in it is packed in a way that OpenRaster forbids")
             if entry.file_size > most:
                 message = f"`{member}` in `{self._name}` unpacks to more than the limit of {most // 10**6} MB"
                 raise Fault(message, "scale it down, or export it again")
-            with self._zip.open(entry) as stream:
+            with self._opened(member) as stream:
                 return stream.read(entry.file_size)  # Never more than it declares.
         except KeyError:
             raise damaged(self._name, f"its layer `{member}` is missing") from None
@@ -151,6 +168,15 @@ class OpenRaster:
         except ValueError:
             pass
         raise damaged(self._name, f'its `stack.xml` has `{key}="{element.get(key)}"`')
+
+
+def _showing(element: Element) -> Iterator[Element]:
+    """The layers that draw it."""
+    if element.tag == "layer":
+        yield element
+    for child in element:
+        if child.tag in ("stack", "layer") and child.get("visibility") != "hidden":
+            yield from _showing(child)
 
 
 def _layers(stack: Element, groups: LayerPath) -> Iterator[tuple[LayerPath, Element]]:

@@ -31,9 +31,9 @@ _LOUDEST = 1000.0
 
 def measure(path: Path) -> Fraction:
     """The length in seconds, by decoding all of it."""
+    _skim(path)
     with _opened(path) as (container, stream):
         stated = _stated_seconds(container, stream)
-        _check_length(path, stated)
         counts: dict[int, int] = {}
         for frame in container.decode(stream):
             counts[frame.rate] = counts.get(frame.rate, 0) + frame.samples
@@ -44,6 +44,16 @@ def measure(path: Path) -> Fraction:
     if not seconds:
         raise Fault(f"`{path.name}` holds no samples", _MAKE_AGAIN)
     return seconds
+
+
+def _skim(path: Path) -> None:
+    """Refuses too long a sound by what it and its packets say, in a fraction of the time to decode it."""
+    with _opened(path) as (container, stream):
+        _check_length(path, _stated_seconds(container, stream))
+        tick, ticks = float(stream.time_base or 0), 0
+        for packet in container.demux(stream):
+            ticks += packet.duration or 0
+            _check_length(path, ticks * tick - _PADDING_SECONDS)
 
 
 def decode(path: Path, rate: int) -> Iterator[Samples]:
