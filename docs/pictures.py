@@ -5,19 +5,33 @@ from __future__ import annotations
 import subprocess
 import sys
 from pathlib import Path
+from shutil import copy
+from tempfile import TemporaryDirectory
 
+from blocks import blocks_of
 from PIL import Image
 
 DOCS = Path(__file__).parent
 EXAMPLES = DOCS.parent / "examples"
 PALETTE_SIZE = 128
+STILL_WIDTH = 320
+WIDEST_SHEET = 820
 
 
 def onion(script: str, times: str) -> str:
     return f"sheet {script} --onion --scale 0.75 {times}"
 
 
+def still(name: str, time: str, options: str = "") -> str:
+    return f"render {name}/{name}.g --at {time} {options}"
+
+
+def replayed(name: str, time: str) -> str:
+    return still(name, time, f"--input {name}/{name}.jsonl")
+
+
 # Each picture's file name, and the arguments of the `gaffe` command that makes it, run in examples/.
+# Those of the tutorial are run beside its last script.
 PICTURES = {
     "hello.gif": "render hello/hello.g --scale 0.8 --fps 25",
     "timing.png": onion("principles/timing.g", "--at 0.33s,0.6s,1.2s,1.4s,2.4s"),
@@ -35,18 +49,49 @@ PICTURES = {
     "staging.png": onion("principles/staging.g", "--at 0s,0.65s,1.05s,1.9s"),
     "exaggeration.png": onion("principles/exaggeration.g", "--at 0.2s,0.9s"),
     "appeal.png": onion("principles/appeal.g", "--at 0s,0.93s,1.86s,3.2s"),
+    "puppet.jpg": still("puppet", "7.3s"),
+    "talk.jpg": still("talk", "2.2s"),
+    "landscape.jpg": still("landscape", "1s"),
+    "hunter.jpg": still("hunter", "2.7s"),
+    "arm.jpg": still("arm", "1.15s"),
+    "fireworks.jpg": replayed("fireworks", "5.9s"),
+    "flag.jpg": still("flag", "4.3s"),
+    "title.jpg": still("title", "4.4s"),
+    "card.jpg": still("card", "3.6s", "--set name=Mira"),
+    "pond.jpg": replayed("pond", "2.5s"),
+    "catch.jpg": replayed("catch", "5.6s"),
+    "embed.jpg": replayed("embed", "0.55s"),
+    "ball.gif": "render ball/ball.g --scale 0.3334 --fps 20",
+    "tutorial_rig.png": "sheet cat.g --rig",
+    "tutorial_film.gif": "render cat.g --scale 0.4 --fps 10 --from 7.3s --to 9.3s",
 }
 
 
-def renew(name: str) -> None:
+def lay_out_tutorial(folder: Path) -> Path:
+    copy(DOCS / "stock/cat.jpg", folder)
+    copy(EXAMPLES / "talk/sounds/stroll.opus", folder)
+    for block in blocks_of(DOCS / "tutorial.md"):
+        block.save(folder)
+    return folder
+
+
+def renew(name: str, scratch: Path) -> None:
     path = DOCS.resolve() / "pictures" / name
-    command = [sys.executable, "-m", "gaffe", *PICTURES[name].split(), "-o", str(path)]
-    subprocess.run(command, cwd=EXAMPLES, check=True)
-    if path.suffix == ".png":
-        picture = Image.open(path).convert("RGB")
+    drawn = path if path.suffix == ".gif" else scratch / "drawn.png"
+    command = [sys.executable, "-m", "gaffe", *PICTURES[name].split(), "-o", str(drawn)]
+    subprocess.run(command, cwd=lay_out_tutorial(scratch) if "tutorial" in name else EXAMPLES, check=True)
+    if drawn == path:
+        return
+    picture = Image.open(drawn).convert("RGB")
+    widest = STILL_WIDTH if path.suffix == ".jpg" else WIDEST_SHEET
+    picture.thumbnail((widest, picture.height), Image.Resampling.LANCZOS)
+    if path.suffix == ".jpg":
+        picture.save(path, quality=82, subsampling=0, optimize=True)
+    else:
         picture.quantize(PALETTE_SIZE, Image.Quantize.MAXCOVERAGE, kmeans=4).save(path, optimize=True)
 
 
 if __name__ == "__main__":
     for name in sys.argv[1:] or PICTURES:
-        renew(name)
+        with TemporaryDirectory() as scratch:
+            renew(name, Path(scratch))

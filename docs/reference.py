@@ -95,7 +95,7 @@ def _entries(builtins: Iterable[Builtin]) -> Iterator[str]:
             notes += [_PACES.get(builtin.pace, ""), "Also in counted scripts." * bool(builtin.role)]
         yield from [f"### {builtin.name}", f"`{_signature(builtin)}`", "", " ".join(filter(None, notes)), ""]
         yield from _table(each for each in builtin.parameters if each not in _SHARED)
-        yield from ["```", example_lines(builtin), "```", ""]
+        yield from ["```gaffe", example_lines(builtin), "```", ""]
 
 
 def _rows(builtins: Iterable[Builtin], heading: str, bare: bool = False) -> Iterator[str]:
@@ -117,7 +117,7 @@ def page() -> str:
         "[Timed scripts](timed.md) explains how they fit together. In a signature, `name:` may be left out.",
         "Each example runs as a test, in this script, beside the files of [stock](stock):",
         "",
-        "```",
+        "```gaffe",
         STOCK.format(declarations="# declarations", members="# members"),
         "```",
         "",
