@@ -227,20 +227,22 @@ def test_stores_that_share_a_folder_never_read_a_part():
 
 
 def test_renders_that_are_killed_side_by_side_resume(segments):
-    text = rolling(60, size="160, 120")
+    text, luck = rolling(60, size="160, 120"), random.Random(7)
     Path("a.g").write_text(text)
-    processes = [subprocess.Popen([*COMMAND, "a.g", "-o", f"{number}.mp4"]) for number in range(2)]
-    try:
-        wait_until(lambda: len(list(segments.glob("*.segment"))) > 2)
-        time.sleep(random.random() / 20)
-    finally:
-        for process in processes:
-            process.kill()
-            process.wait()
+    good = render(text, cache=False)[0]
+    for progress in (1, 12, 29):
+        processes = [subprocess.Popen([*COMMAND, "a.g", "-o", f"{number}.mp4"]) for number in range(2)]
+        try:
+            wait_until(lambda least=progress: len(list(segments.glob("*.segment"))) >= least)
+        finally:
+            for process in processes:
+                time.sleep(luck.random() / 20)
+                process.kill()
+                process.wait()
+        assert all(path.read_bytes() == good for path in Path().glob("*.mp4"))
     resumed, reused = render(text)
-    assert reused >= 96
-    assert resumed == render(text, cache=False)[0]
-    assert all(path.read_bytes() == resumed for path in Path().glob("*.mp4"))
+    assert reused >= 29 * 48
+    assert resumed == good
 
 
 def test_the_command_shows_and_clears_only_segments(segments):

@@ -13,13 +13,14 @@ from numba import types
 
 from gaffe._base.bitmap import Bitmap, Pixels
 from gaffe._raster.gil import HELD, settle, spend
+from gaffe._raster.hulls import hull_of
 from gaffe._raster.jit import Canvas, Picture, emitted, kernel, routine
 from gaffe._raster.lanes import I16, I64, Builder, Lanes, Value
 from gaffe._raster.memory import address_of, pixels_at
 
 # A level's number is ACROSS times the halvings of its width, plus DOWN times those of its height.
 ACROSS, DOWN = 32, 1
-WIDTH, HEIGHT = ACROSS * ACROSS, ACROSS * ACROSS + 1
+WIDTH, HEIGHT, HULL = range(ACROSS * ACROSS, ACROSS * ACROSS + 3)
 NONE_MISSING = 0
 
 
@@ -29,14 +30,15 @@ def packed(pixels: Pixels) -> Canvas:
 
 
 class Pyramid:
-    """Kernels read the directory at `address`: each level's address or 0, then WIDTH and HEIGHT."""
+    """Kernels read the directory at `address`: each level's address or 0, WIDTH, HEIGHT, and the HULL's or 0."""
 
     def __init__(self, picture: Picture) -> None:
-        self._levels = {0: picture}
+        self._levels, self._hull = {0: picture}, hull_of(picture)
         self._building = RLock()
-        self._directory = np.frombuffer(bytearray(8 * (HEIGHT + 1)), np.int64)
+        self._directory = np.frombuffer(bytearray(8 * (HULL + 1)), np.int64)
         self._directory[0] = picture.ctypes.data
         self._directory[HEIGHT], self._directory[WIDTH] = picture.shape
+        self._directory[HULL] = 0 if self._hull is None else self._hull.ctypes.data
         self.address = self._directory.ctypes.data
 
     def build(self, level: int) -> Picture:

@@ -13,10 +13,11 @@ from gaffe._raster.affine import Affine, inverted, magnitude, placed
 from gaffe._raster.blending import NORMAL, blend_span, is_tinted, tint_factors, tint_span
 from gaffe._raster.dabs import can_dab, dab_row, faded, level_for
 from gaffe._raster.gil import HELD, settle, spend
+from gaffe._raster.hulls import SIDES_BYTES, hull_columns, place_hull
 from gaffe._raster.jit import Bytes, Canvas, Four, Integers, Picture, Table, Three, emitted, kernel, routine
 from gaffe._raster.lanes import BLOCK, I32, Builder, Lanes, Value, pointer
 from gaffe._raster.memory import FAR, address_of, ceil_in, floor_in, integers_at, prefetch_pixels
-from gaffe._raster.mipmaps import HEIGHT, NONE_MISSING, WIDTH, Pyramid, pyramid_of
+from gaffe._raster.mipmaps import HEIGHT, HULL, NONE_MISSING, WIDTH, Pyramid, pyramid_of
 from gaffe._raster.sampling import NEAREST, WRAP_X, WRAP_Y
 from gaffe._raster.sheet import Box, Sheet
 from gaffe._raster.tables import as_table
@@ -53,7 +54,7 @@ def _draw(
     sheet: Sheet, pyramids: list[Pyramid], matrices: Table, tints: Table, mode: int, flags: int
 ) -> None:
     directories = np.array([pyramid.address for pyramid in pyramids], np.int64)
-    scratch = np.empty(row_scratch_bytes(sheet.width), np.uint8)
+    scratch = np.empty(SIDES_BYTES + row_scratch_bytes(sheet.width), np.uint8)
     if sheet.halvings:
         flags &= ~NEAREST  # On a coarser grid, nearest texels would shimmer through the blur.
     first = 0
@@ -180,11 +181,14 @@ def _draw_small(
 
 @routine
 def _draw_one(
-    canvas: Canvas, texture: Texture, box: tuple[int, int, int, int], tint: Four, mode: int, colors: int
+    canvas: Canvas, texture: Texture, box: tuple[int, int, int, int], tint: Four, mode: int, scratch: int
 ) -> None:
-    across, down = _bands(texture)
+    (across, down), colors = _bands(texture), scratch + SIDES_BYTES
+    hull, flags = integers_at(texture.directory)[HULL], texture.flags
+    sides = place_hull(scratch, hull, texture.bitmap_from_sheet, flags & WRAP_X, flags & WRAP_Y)
     for y in range(box[1], box[3]):
-        left, right = _columns(across, y, -0.5, box[0], box[2])
+        left, right = hull_columns(scratch, sides, y, box[0], box[2])
+        left, right = _columns(across, y, -0.5, left, right)
         left, right = _columns(down, y, -0.5, left, right)
         if left >= right:
             continue
