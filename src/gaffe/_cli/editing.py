@@ -20,7 +20,7 @@ from gaffe._cli import options, terminal
 
 
 @click.command()
-@click.argument("files", nargs=-1, required=True, type=click.Path(allow_dash=True, readable=False))
+@click.argument("files", nargs=-1, required=True, type=options.FILE)
 @click.option("--check", is_flag=True, help="Only names the files that would change, and then exits with 1.")
 @options.root
 def fmt(files: tuple[str, ...], check: bool, root: Root | None) -> None:

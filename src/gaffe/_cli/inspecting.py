@@ -56,7 +56,7 @@ def queue(
 
 
 @click.command(context_settings={"ignore_unknown_options": True})
-@click.argument("script")
+@click.argument("script", type=options.FILE)
 @click.argument("expressions", nargs=-1, required=True)
 @options.time_option("--at", "times", many=True, required=True, help="The times: 1.5s, 36f or end.")
 @options.params

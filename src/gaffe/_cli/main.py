@@ -5,31 +5,49 @@ from __future__ import annotations
 import atexit
 import gc
 import os
+import re
 import signal
 import sys
 from pathlib import Path
 from typing import Any
 
 import click
+from click.shell_completion import CompletionItem
 
 from gaffe._base.diagnostics import Fault, ScriptError, WrongCall, suggest
 from gaffe._cli import caching, editing, inspecting, lips, making, play, studio, terminal
 
 _OWN_OPTIONS = ("--help", "-h", "--version")
+_PLAIN_NAME = re.compile(r"\w[\w.-]*")
 
 
 class _Commands(click.Group):
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
-        if args and (args[0] in self.commands or args[0] in _OWN_OPTIONS):
+        is_completing = ctx.resilient_parsing
+        if (args[0] in self.commands or args[0] in _OWN_OPTIONS) if args else is_completing:
             return super().parse_args(ctx, args)
         if (
             args
+            and not is_completing
             and args[0].isalpha()
             and not Path(args[0]).exists()
             and (near := suggest(args[0], self.commands))
         ):
             raise click.UsageError(f"there is no command `{args[0]}`; {near[0]}", ctx)
         return super().parse_args(ctx, ["render", *args])
+
+    def shell_complete(self, ctx: click.Context, incomplete: str) -> list[CompletionItem]:
+        """The first word may also be a script, or an option of `render`."""
+        own = super().shell_complete(ctx, incomplete)
+        if incomplete.startswith("-"):
+            return own + making.render.shell_complete(
+                click.Context(making.render, help_option_names=[]), incomplete
+            )
+        if not own:
+            return [CompletionItem(incomplete, type="file")]
+        # A shell offers either its own list of files, or ours; and bash would not quote ours.
+        scripts = sorted(Path().glob(f"{incomplete}*.g"))
+        return own + [CompletionItem(path.name) for path in scripts if _PLAIN_NAME.fullmatch(path.name)]
 
     def invoke(self, ctx: click.Context) -> Any:
         try:

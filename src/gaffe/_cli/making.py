@@ -19,7 +19,7 @@ from gaffe._base.root import Root
 from gaffe._base.times import When
 from gaffe._cli import options
 from gaffe._cli.terminal import Onlooker, say, show
-from gaffe._output.target import PICTURE_ENDINGS, Target, ending_of
+from gaffe._output.target import PICTURE_ENDINGS, PRESETS, Target, ending_of
 
 if TYPE_CHECKING:
     from gaffe._api.orders import Order
@@ -30,11 +30,16 @@ if TYPE_CHECKING:
 _Params = tuple[tuple[str, str], ...]
 
 
+def _offering(*words: str) -> Callable[[click.Context, click.Parameter, str], list[str]]:
+    return lambda context, option, begun: [word for word in words if word.startswith(begun)]
+
+
 @click.command()
 @options.script
 @click.option(
     "-o",
     "--output",
+    type=options.FILE,
     metavar="PATH",
     help="film.mp4 (or .webm, .mov, .gif, .webp, .apng), still.png, or frames/f%04d.png (or .ppm, .jpg).",
 )
@@ -43,7 +48,13 @@ _Params = tuple[tuple[str, str], ...]
 @options.end
 @options.length
 @options.params
-@click.option("--each", "table", metavar="TABLE.csv", help="One film a row; {column} in -o names each.")
+@click.option(
+    "--each",
+    "table",
+    type=options.FILE,
+    metavar="TABLE.csv",
+    help="One film a row; {column} in -o names each.",
+)
 @options.scale
 @options.fps
 @options.transparent
@@ -52,13 +63,23 @@ _Params = tuple[tuple[str, str], ...]
 @click.option(
     "--crf", type=int, default=20, metavar="N", help="MP4 and WebM quality; lower is better. 20 by default."
 )
-@click.option("--preset", default="veryfast", metavar="NAME", help="x264's preset; veryfast by default.")
+@click.option(
+    "--preset",
+    default="veryfast",
+    metavar="NAME",
+    shell_complete=_offering(*PRESETS),
+    help="x264's preset; veryfast by default.",
+)
 @options.input_log
 @options.root
 @options.jobs
 @click.option("--no-cache", is_flag=True, help="Neither reuses nor keeps the segments of an MP4.")
 @click.option(
-    "--cluster", "address", metavar="ADDRESS", help="Renders on a Dask scheduler's workers, or `local`."
+    "--cluster",
+    "address",
+    metavar="ADDRESS",
+    shell_complete=_offering("local"),
+    help="Renders on a Dask scheduler's workers, or `local`.",
 )
 @click.option("--watch", is_flag=True, help="Renders again whenever one of the film's files changes.")
 @click.option("--profile", is_flag=True, help="Shows the time by phase, and the costliest nodes.")
@@ -202,7 +223,13 @@ def _print_written(paths: list[Path]) -> None:
 
 @click.command()
 @options.script
-@click.option("-o", "--output", metavar="PATH", help="The picture to write; PREFIX-sheet.png by default.")
+@click.option(
+    "-o",
+    "--output",
+    type=options.FILE,
+    metavar="PATH",
+    help="The picture to write; PREFIX-sheet.png by default.",
+)
 @click.option("--onion", is_flag=True, help="Lays the poses over each other.")
 @click.option(
     "--rig", is_flag=True, help="Shows the puppets' joints, meshes and weights, in place of frames."

@@ -58,7 +58,9 @@ def time_option(*names: str, help: str, many: bool = False, **more: Any) -> Call
     )
 
 
-script = click.argument("script", required=False, type=click.Path(allow_dash=True, readable=False))
+# Only for the shell to complete: a file that cannot be read gets a better message than click's.
+FILE = click.Path(allow_dash=True, readable=False)
+script = click.argument("script", required=False, type=FILE)
 params = click.option(
     "--set", "params", type=_assignment, multiple=True, metavar="NAME=VALUE", help="Sets a param."
 )
@@ -69,7 +71,7 @@ fps = click.option("--fps", type=_rate, metavar="N", help="Frames a second, in p
 scale = click.option("--scale", type=float, default=1.0, metavar="K", help="Multiplies the frame's size.")
 transparent = click.option("--transparent", is_flag=True, help="Leaves the background out.")
 jobs = click.option("--jobs", type=int, metavar="N", help="Threads that draw; all cores by default.")
-input_log = click.option("--input", "log", metavar="LOG", help="Replays an input log.")
+input_log = click.option("--input", "log", type=FILE, metavar="LOG", help="Replays an input log.")
 root = click.option(
     "--root",
     type=click.Path(exists=True, file_okay=False, path_type=Path),
