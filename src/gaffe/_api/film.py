@@ -7,12 +7,14 @@ from base64 import b64encode
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from fractions import Fraction
-from numbers import Integral
+from numbers import Integral, Number
 from os import PathLike
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from threading import RLock
 from typing import TYPE_CHECKING, Any
+
+import numpy as np
 
 from gaffe._api import rendering, typed
 from gaffe._api.orders import order_for
@@ -182,8 +184,8 @@ def load(
 
     With `root`, the script and all that it names have to lie in that folder.
     """
-    files = _files(root)
-    return Film(produce(read_script(typed.path("path", path), files), files, _params(params)))
+    files, given = _files(root), _params(params)
+    return Film(produce(read_script(typed.path("path", path), files), files, given))
 
 
 def loads(
@@ -217,4 +219,13 @@ def _params(params: Mapping[str, Any] | None) -> Mapping[str, Any]:
     typed.expect("params", params, Mapping | None, 'a dict, such as {"name": "Ada"}')
     for name in params or ():
         typed.expect("params", name, str, "a dict whose keys are strings")
-    return params or {}
+    return {name: _param(f"params[{name!r}]", value) for name, value in (params or {}).items()}
+
+
+def _param(name: str, value: Any) -> Any:
+    value = value.tolist() if isinstance(value, np.ndarray | np.generic) else value
+    if not isinstance(value, bool):
+        typed.expect(
+            name, value, str | PathLike | Number | list | tuple, "a string, number, truth, pair or list"
+        )
+    return value

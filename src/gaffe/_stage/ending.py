@@ -36,7 +36,7 @@ class _Patience:
         if (loop := _loop_around(run)) is None:
             self._others += 1
             return
-        if _is_endless(run.task):
+        if run.stage > 1 and _is_endless(run.task):  # Its first pass may have a better message.
             raise too_long(run.task.span)
         self._own += 1
         is_long = run.now - loop.began > limits.OPEN_SECONDS
