@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from fractions import Fraction
+import math
+from numbers import Real
 
 from gaffe._base.color import Color
 from gaffe._library.sorts import text_of
@@ -17,5 +18,8 @@ def default_text(parameter: Parameter) -> str:
         return ""
     if isinstance(value, Color):
         return f'"{value.css if value.alpha else "none"}"'
-    is_time = isinstance(value, Fraction) and parameter.sort.types[0] == types.TIME
-    return str(value.__name__) if callable(value) else text_of(value) + "s" * is_time
+    if callable(value):
+        return str(value.__name__)
+    if isinstance(value, Real) and parameter.sort.types[:1] == (types.ANGLE,):
+        return text_of(math.degrees(value)) + "deg"
+    return text_of(value) + "s" * (isinstance(value, Real) and parameter.sort.types[:1] == (types.TIME,))

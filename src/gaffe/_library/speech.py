@@ -136,7 +136,7 @@ CAPTIONS = NodeKind(
 )
 SAY = Operation(
     name="say",
-    summary="Plays a sound and moves a mouth to it. It is as long as the sound, and is never scaled.",
+    summary="Moves a mouth to a sound, for as long as that plays.",
     example='sprite mouth("mouth.svg", grid: (9, 1), at: (160, 90), scale: 2);\n'
     'anime("hello", 320, 180) { say(mouth, "hello.opus", caption: "Hello there!"); }',
     parameters=(
