@@ -1,0 +1,1 @@
+"""Fuzzes the readers that gaffe has of its own: `python -m fuzz --help`."""

@@ -1,0 +1,202 @@
+"""Each reader with its seeds. What a reader accepts is also used, in a tiny film beside docs/stock."""
+
+from __future__ import annotations
+
+import json
+import re
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
+from fractions import Fraction
+from pathlib import Path
+
+from fuzz import mutations, samples
+from gaffe._api.casting import Casting
+from gaffe._api.input_logs import Log, load_log
+from gaffe._api.production import produce
+from gaffe._api.soundtrack import soundtrack
+from gaffe._api.table import read_table
+from gaffe._base.diagnostics import Fault, Report, ScriptError
+from gaffe._base.files import Files
+from gaffe._base.source import Source, Span
+from gaffe._layup.digest import digest
+from gaffe._layup.reel import Lens
+from gaffe._media.netpbm import SIGNATURE, read_netpbm
+from gaffe._raster import draw
+from gaffe._score.declarations import Happening
+from gaffe._syntax.formatter import formatted
+
+_INPUT = Path("input")
+_LENS = Lens((48, 27))
+# The last goes back, and must give what it gave before.
+_MOMENTS = [Fraction(tenths, 10) for tenths in (0, 3, 7, 12, 21, 3)]
+_EVENTS = [
+    Happening("press", 60 + 90j),
+    Happening("key", word="space"),
+    Happening("drag", 160 + 20j),
+    Happening("signal", word="go"),
+    Happening("release"),
+    Happening("press", 240 + 60j),
+]
+_LOG = [(Fraction(number, 10), event) for number, event in enumerate(_EVENTS, 1)]
+_loaded: dict[object, object] = {}
+
+
+@dataclass(frozen=True)
+class Reader:
+    """`words` are for libFuzzer's dictionary."""
+
+    use: Callable[[bytes], object]
+    seeds: Callable[[], list[bytes]]
+    words: str
+    mutate: Callable[[bytes, int, int], bytes] = mutations.of_text
+
+    def accepts(self, data: bytes) -> bool:
+        """A message is the only other outcome that is not a find."""
+        _INPUT.write_bytes(data)
+        try:
+            self.use(data)
+        except ScriptError as error:
+            assert str(error)
+            return False
+        return True
+
+
+def _play(text: str, log: Log = _LOG, loaded: dict[object, object] = _loaded) -> None:
+    for key in list(loaded):
+        if len(loaded) > 200 or (isinstance(key, tuple) and any(_is_input(part) for part in key)):
+            del loaded[key]
+    production = produce(Source("script", text), Files(), {}, loaded, log)
+    reel, is_timed = production.reel, production.score.timed
+    layups = [reel.layup(time if is_timed else min(time, reel.duration), _LENS) for time in _MOMENTS]
+    assert digest(layups[-1]) == digest(layups[1]), "seeking differs from playing"
+    for layup in layups[1:4]:
+        draw(layup)
+    list(soundtrack(production, _MOMENTS[1], _MOMENTS[2], _MOMENTS[3]).samples or ())
+    assert all(map(str, production.report.diagnostics))
+
+
+def _is_input(part: object) -> bool:
+    return isinstance(part, Path) and part.name == _INPUT.name
+
+
+def _script(data: bytes) -> None:
+    source = Source("script", data.decode(errors="replace").replace("\r", "\n"))
+    if len(data) % 8 == 0:
+        with suppress(ScriptError):
+            tidy = formatted(source)
+            assert formatted(Source("script", tidy)) == tidy, "formatting twice changes it"
+    _play(source.text)
+    mutations.remember(source.text)
+
+
+def _regions(data: bytes) -> None:
+    names = re.findall(r"^(\w+)!\w+=", data.decode(errors="replace"), re.M)[:3]
+    steps = "".join(f'rotate("{name}", 0.4); paint("{name}", "background morph border");' for name in names)
+    head = 'scenery = "park.svg"; scenery.regions = "input";'
+    _play(f'{head} anime("a", 48, 27) {{ repeat(28) {{ {steps} pan(0, 0, 320, 180, 0, 0, 320, 180); }} }}')
+
+
+def _in_film(head: str, members: str) -> Callable[[bytes], None]:
+    return lambda data: _play(f'{head} anime("a", 320, 180) {{ {members} }}')
+
+
+def _cels(data: bytes) -> None:
+    head = 'sprite all("input"); sprite eye("input#blink");'
+    _play(f'{head} anime("a", 320, 180) {{ flipbook(eye); flipbook(all); }}', loaded={})
+
+
+def _log(data: bytes) -> None:
+    head = """circle ball(20, at: pointer.at); on press { to(ball, scale: 2, over: 1s); }
+      on drag { set(ball, at: pointer.at); } on release { hide(ball); }
+      on key("space") { show(ball); } on signal("jump") { move(ball, 0, 9, over: 1s); }"""
+    _play(f'{head} anime("a", 320, 180) {{ nop(1s); }}', load_log(_INPUT, Files()))
+
+
+def _path(data: bytes) -> None:
+    text = data.decode(errors="replace").replace('"', "")
+    head = f'path p("{text}", fill: "red", stroke: "blue", trim: 0.7); circle c(5);'
+    _play(f'{head} anime("a", 320, 180) {{ follow(c, p, orient: true, over: 1s); }}')
+
+
+def _table(data: bytes) -> None:
+    head = 'param name = "a"; param candles = 4; param color = "red"; param wish = 1s; param lit = true;'
+    script, report = Source("script", f'{head} anime("a", 9, 9) {{ nop(wish); }}'), Report()
+    if "params" not in _loaded:
+        _loaded["params"] = produce(script, Files(), {}).compiled.params
+    with report.catching(Span(script)):
+        table = read_table(Files().read_source(_INPUT), list(_loaded["params"]))
+        casting = Casting(table, _loaded["params"], ["name"])
+        casting.warn_of_unused(report)
+        for row in table.rows[:3]:
+            table.check(row)
+            casting.names(row)
+            produce(script, Files(), casting.params(row))
+    report.raise_errors()
+
+
+def _netpbm(data: bytes) -> None:
+    try:
+        if not SIGNATURE.match(data):
+            raise Fault("this is for another reader")
+        read_netpbm(data, "input")
+    except Fault as fault:
+        raise ScriptError([fault.diagnostic(Span(Source("input", "")))]) from None
+
+
+def _cue_seeds() -> list[bytes]:
+    cues = [{"start": number / 10, "end": (number + 1) / 10, "value": "XBDG"[number]} for number in range(4)]
+    return [b"0.00\tX\n0.10\tB\n0.35\tD\n0.50\tX\n", json.dumps({"mouthCues": cues}, indent=1).encode()]
+
+
+def _cel_seeds() -> list[bytes]:
+    library = samples.blocks("xml")[0].replace("shut.png", "star.png").replace("click.wav", "chime.wav")
+    return [library.encode(), f'<svg xmlns="http://www.w3.org/2000/svg">{library}</svg>'.encode()]
+
+
+def _path_seeds() -> list[bytes]:
+    found = re.findall(rb'"(M[-\d ][^"]{,200})"', b"".join(samples.files("*.g") + samples.files("kid.svg")))
+    return [*found, b"m1 2a30 20 45 1 0 50 9t5 5s1 2 3 4h5v-5z"]
+
+
+def _netpbm_seeds() -> list[bytes]:
+    plain = [b"P1 2 2 0 1 1 0", b"P2\n# grey\n2 1 9\n3 9\n", b"P3 1 1 65535 1 2 3"]
+    return [*plain, b"P4 9 1\nab", b"P5 1 2 999\n\1\2\3\4", b"P6 1 1 255\nabc"]
+
+
+READERS = {
+    "script": Reader(_script, samples.scripts, "; ( ) { } , : .. ? # = [ ] else", mutations.of_script),
+    "regions": Reader(_regions, lambda: samples.files("*.lm"), "! = { } , ; # auto FFFFFF"),
+    "bvh": Reader(
+        _in_film('puppet kid("kid.svg", skeleton: "kid.yaml");', 'perform(kid, "input");'),
+        lambda: samples.files("*.bvh"),
+        "ROOT JOINT End Site OFFSET CHANNELS Xposition Zrotation MOTION Frames: Hips LeftFoot mixamorig:",
+    ),
+    "cels": Reader(
+        _cels,
+        _cel_seeds,
+        "<cel </cel> <sequence <frame <svg> /> xmlns:c= c: src= pivot= kid.svg # &amp; <!-- <![CDATA[ ms",
+    ),
+    "cues": Reader(
+        _in_film('sprite mouth("mouth.svg", grid: (9, 1));', 'say(mouth, "hello.opus", cues: "input");'),
+        _cue_seeds,
+        "mouthCues start end value null true [] {} NaN # ;",
+    ),
+    "log": Reader(
+        _log,
+        lambda: [*(text[:500] for text in samples.files("*.jsonl")), b'{"t":0,"event":"key","key":"space"}'],
+        "press drag move release key key_up signal name null true [] {} NaN",
+    ),
+    "skeleton": Reader(
+        _in_film('puppet kid("kid.svg", skeleton: "input");', "rotate(kid.left_elbow, 1, over: 1s);"),
+        lambda: samples.files("kid.yaml"),
+        "null ~ &a *a !!str !!set << --- ? | > % [] {} name: parent: loc:",
+    ),
+    "table": Reader(
+        _table,
+        lambda: [*samples.files("*.csv"), b"sep=;\nname;candles;wish;lit\nAda;1.234,5;2,5 s;yes\n"],
+        "sep= ; , | = #N/A % deg ms true wish lit",
+    ),
+    "path": Reader(_path, _path_seeds, "M L H V C S Q T A Z a z"),
+    "netpbm": Reader(_netpbm, _netpbm_seeds, "P1 P2 P3 P4 P5 P6 255 65535 #"),
+}
