@@ -33,7 +33,8 @@ _VALUES = {
     "angle": "0deg 30deg 180deg -90deg 360deg <n> <n>*1deg <node>.angle",
     "pair": "(<n>,<n>) (<n>,<n>) (0,0) (160,90) <node>.at <node>.world pointer.at <pair>*<n> <pair>/<n>",
     "truth": "true false time<0.5s time>0.5s <n><<n> <any>==<any> touching(<node>,<node>) pressed('space')",
-    "string": """'' 'go' 'space' '\t' 'a\nb' 'שלום' '\u0301' 'M0,0' 'M0,0L0,0Z' 'M0,0L9,9' 'M0,0Q90,0,9,90Z' str(<any>)
+    "string": """'' 'go' 'space' '\t' 'a\nb' 'שלום' '\u0301' 'M0,0' 'M0,0L0,0Z' 'M0,0L9,9'
+        'M0,0Q90,0,9,90Z' str(<any>)
         'star.png' 'star*.png' 'kid.svg' 'kid.svg#a' 'kid.yaml' 'wave.bvh' 'chime.wav' 'other.g' 'park.lm' '.'
         'morph' 'border' 'background' 'flap' <color> <string>+<string> <truth>?<string>:<string>""",
     "color": "'red' 'none' '#0000' '#fc08' <node>.fill <truth>?<color>:<color> lerp(<color>,<color>,<n>)",
@@ -61,34 +62,56 @@ _SORT_OF = {
     types.NODE: "node",
     types.REGION: "region",
 }
-# @ stands for the statement that was there, and $ for a new name.
+# @ stands for the statement that was there, $ for a new name, and % for a value that `v$` is then used as.
 _AROUND_MEMBERS = [
-    *["<compound> { @ }", "<compound> { @ <operation> }", "@ <operation>", "<operation> @"] * 3,
-    *["@ <member>", "@ @", "", "if <truth> { @ }", "if <truth> { <operation> } else { @ }"],
-    *["for i in 0..2 { @ }", "for i in <list> { @ }", "let $ = <any>; @", "<scene> { @ }"],
-    *[
-        "<scene> { <declaration> @ }",
-        "action $(a) { @ } $(<any>);",
-        "action $() { @ if <truth> { $(); } } $();",
-    ],
-    *["spawn(<made>); @", "remove(<node>); @", "keys(<node>) { at(<time>, <sets>); at(<time>, <sets>); } @"],
+    "<compound> { @ }",
+    "<compound> { @ <operation> }",
+    "<compound> { <operation> <compound> { @ } }",
+    "@ <operation>",
+    "<operation> @",
+    "<operation> <operation> @",
+    "@ <member>",
+    "@ @",
+    "",
+    "if <truth> { <operation> } else { @ }",
+    "for v$ in [%, %] { @ <operation> }",
+    "for i in <list> { @ }",
+    "let v$ = %; <operation> @",
+    "let v$ = %; <scene> { <declaration> @ }",
+    "scene $() { <declaration> let v$ = %; @ } set(ball, x: len(str($.v$))); <operation>",
+    "<scene> { @ } <scene> { <declaration> <operation> }",
+    "action $(v$) { <operation> @ } $(%);",
+    "action $(v$) { @ if <truth> { $(%); } <operation> } $(%);",
+    "let v$ = %; spawn(<made>); @",
+    "remove(<node>); @",
+    "keys(<node>) { at(<time>, <sets>); at(<time>, <sets>); } @",
 ]
 _AROUND_DECLARATIONS = [
-    *["@ <declaration>", "@ <declaration>", "@ <declared>", "", "group $() { @ }", "for i in 0..2 { @ }"],
-    *["var $ = <any>; @", "let $ = <any>; @", "param $ = <any>; @", "<setting> @", "<node_head> { @ }"],
-    *["@ on <event> { <operation> }", "@ on <event> { <member> }", "if <truth> { @ }"],
-    *[
-        "actor $(a = <any>) { @ <operation> } $ one$();",
-        "@ actor $() { <declaration> <member> } flock all$($());",
-    ],
-    "@ actor $(a) { <declaration> on <event> { <operation> } <operation> } on press { spawn($(<any>)); }",
+    "@ <declaration>",
+    "@ <declared>",
+    "",
+    "group $() { @ }",
+    "<node_head> { @ }",
+    "for v$ in [%, %] { @ <declaration> }",
+    "var v$ = %; @ <declaration> on press { set(v$, %); <operation> }",
+    "var v$ = %; @ on press { to(v$, %, over: <time>); }",
+    "let v$ = %; @ <declaration>",
+    "param v$ = %; @ <declaration>",
+    "<setting> @",
+    "@ on <event> { <operation> }",
+    "@ on press { <member> }",
+    "@ circle $(999); on hit($, <node>) { f$(hit); } action f$(hit) { <operation> }",
+    "actor $(v$ = %) { @ <operation> } $ one$();",
+    "@ actor $(v$) { <declaration> action f() { <operation> } } $ one$(%); on press { one$.f(); }",
+    "@ actor $(v$) { <declaration> <member> } flock all$($(%), count: 3);",
+    "@ actor $(v$) { <declaration> on <event> { <operation> } <operation> } on press { spawn($(%)); }",
 ]
 _accepted: deque[str] = deque(maxlen=500)
 
 
 def remember(script: str) -> None:
     """A script with one fault seldom loses it again, so most changes start from one that ran."""
-    if len(script) < 1500:
+    if len(script) < 900:
         _accepted.append(script)
 
 
@@ -114,7 +137,7 @@ def of_script(data: bytes, most: int, seed: int) -> bytes:
         return of_text(data, most, seed + 1)
     if _accepted and random.random() < 0.85:
         text = (
-            random.choice(_accepted) if random.random() < 0.8 else random.choice(samples.scripts()).decode()
+            random.choice(_accepted) if random.random() < 0.6 else random.choice(samples.scripts()).decode()
         )
     return _Writer(text, random).changed().encode()[:most]
 
@@ -151,7 +174,7 @@ class _Writer:
         self._text, self._random, self._forms = text, random, _forms(text)
         self._commands = [form for form in self._forms if isinstance(form, tree.Command)]
         self._kinds = {each.name.text: each.word for each in self._commands if each.name} or {"a": "circle"}
-        self._fuel = 40
+        self._fuel, self._favoured = 60, {}
 
     def changed(self) -> str:
         if not self._commands:
@@ -169,8 +192,14 @@ class _Writer:
         form = self._random.choice(
             _AROUND_DECLARATIONS if command.word in catalog.NODE_KINDS else _AROUND_MEMBERS
         )
-        place = _extent(command)
-        return place, self._filled(form.replace("$", self._new_name())).replace("@", self._text[place])
+        name, sort = self._new_name(), self._random.choice(["n", "n", "node", "node", *_VALUES])
+        forms = [f"<{sort}>", f"(time > 0.5s ? <{sort}> : <{sort}>)"]
+        values = [self._filled(self._random.choice(forms)) for _ in range(form.count("%"))]
+        self._favoured = {sort: f"v{name}"} if values else {}
+        filled, place = self._filled(form.replace("$", name).replace("%", "\0")), _extent(command)
+        return place, re.sub("\0", lambda _: values.pop(), filled, count=len(values)).replace(
+            "@", self._text[place]
+        )
 
     def _argument(self, command: tree.Command) -> tuple[slice, str]:
         builtin = self._builtin(command.word)
@@ -209,6 +238,8 @@ class _Writer:
     def _piece(self, sort: str) -> str:
         choose = self._random.choice
         self._fuel -= 1
+        if sort in self._favoured and self._random.random() < 0.6:
+            return self._favoured[sort]
         if sort in _VALUES:
             forms = _VALUES[sort].replace("\n    ", " ").split(" ")
             form = choose([form for form in forms if form and (self._fuel > 0 or "<" not in form)] or ["1"])
@@ -217,7 +248,7 @@ class _Writer:
             case "own":
                 return choose(list(self._kinds))
             case "name":
-                return choose(re.findall(r"(?:let|var|param|for) (\w+)", self._text) + ["a", "time/1s"])
+                return choose([*re.findall(r"(?:let|var|param|for) (\w+)", self._text), "a", "time/1s"])
             case "property":
                 return choose(self._kind_of(self._piece("own")).parameters).name
             case "sets":
@@ -246,10 +277,10 @@ class _Writer:
             for each in builtin.parameters
             if each.default is REQUIRED or self._random.random() < (0.8 if each is timing.OVER else share)
         }
-        more = []
+        written = [f"{key}: {value}" for key, value in given.items()]
         if getattr(builtin, "sets_properties", False) and "value" not in given:
-            more.append(self._sets(given["target"]))
-        return f"{builtin.name}{name}({', '.join([*(f'{key}: {value}' for key, value in given.items()), *more])})"
+            written.append(self._sets(given["target"]))
+        return f"{builtin.name}{name}({', '.join(written)})"
 
     def _kind_of(self, name: str) -> Builtin:
         return self._builtin(self._kinds.get(name, name)) or catalog.NODE_KINDS["group"]

@@ -18,6 +18,7 @@ from gaffe._api.soundtrack import soundtrack
 from gaffe._api.table import read_table
 from gaffe._base.diagnostics import Fault, Report, ScriptError
 from gaffe._base.files import Files
+from gaffe._base.root import Root
 from gaffe._base.source import Source, Span
 from gaffe._layup.digest import digest
 from gaffe._layup.reel import Lens
@@ -62,11 +63,15 @@ class Reader:
         return True
 
 
+def _files() -> Files:
+    return Files(Root(Path()))
+
+
 def _play(text: str, log: Log = _LOG, loaded: dict[object, object] = _loaded) -> None:
     for key in list(loaded):
         if len(loaded) > 200 or (isinstance(key, tuple) and any(_is_input(part) for part in key)):
             del loaded[key]
-    production = produce(Source("script", text), Files(), {}, loaded, log)
+    production = produce(Source("script", text), _files(), {}, loaded, log)
     reel, is_timed = production.reel, production.score.timed
     layups = [reel.layup(time if is_timed else min(time, reel.duration), _LENS) for time in _MOMENTS]
     assert digest(layups[-1]) == digest(layups[1]), "seeking differs from playing"
@@ -110,7 +115,7 @@ def _log(data: bytes) -> None:
     head = """circle ball(20, at: pointer.at); on press { to(ball, scale: 2, over: 1s); }
       on drag { set(ball, at: pointer.at); } on release { hide(ball); }
       on key("space") { show(ball); } on signal("jump") { move(ball, 0, 9, over: 1s); }"""
-    _play(f'{head} anime("a", 320, 180) {{ nop(1s); }}', load_log(_INPUT, Files()))
+    _play(f'{head} anime("a", 320, 180) {{ nop(1s); }}', load_log(_INPUT, _files()))
 
 
 def _path(data: bytes) -> None:
@@ -123,15 +128,15 @@ def _table(data: bytes) -> None:
     head = 'param name = "a"; param candles = 4; param color = "red"; param wish = 1s; param lit = true;'
     script, report = Source("script", f'{head} anime("a", 9, 9) {{ nop(wish); }}'), Report()
     if "params" not in _loaded:
-        _loaded["params"] = produce(script, Files(), {}).compiled.params
+        _loaded["params"] = produce(script, _files(), {}).compiled.params
     with report.catching(Span(script)):
-        table = read_table(Files().read_source(_INPUT), list(_loaded["params"]))
+        table = read_table(_files().read_source(_INPUT), list(_loaded["params"]))
         casting = Casting(table, _loaded["params"], ["name"])
         casting.warn_of_unused(report)
         for row in table.rows[:3]:
             table.check(row)
             casting.names(row)
-            produce(script, Files(), casting.params(row))
+            produce(script, _files(), casting.params(row))
     report.raise_errors()
 
 
