@@ -99,6 +99,18 @@ def test_a_faulty_member_gets_one_placed_message(members, place, said):
     assert said in str(fault) and fault.hints and place in (None, marked(fault))
 
 
+def test_the_hints_for_a_live_if_in_a_sized_pipe_lead_to_one_mend():
+    outer, inner = errors(script("pipe(2s) { if ball.x > 0 { move(ball, 1, 1); } }"))
+    assert outer.hints == ("move the size of the `pipe` at 3:1 to its members",)
+    assert "a sized compound inside the `if`" in inner.hints[0]
+    assert film("pipe() { if ball.x > 0 { pipe(2s) { move(ball, 1, 1); } } }").duration == 2
+
+
+def test_a_compound_that_repeats_while_asks_for_a_size_of_its_own():
+    [fault] = errors(script("pipe(while: ball.x < 200) { move(ball, 50, 0); }"))
+    assert "give the `pipe` at 3:1 the size of one pass" in fault.hints[0]
+
+
 def test_a_message_shows_the_line_and_marks_the_place():
     assert str(errors(script("\tmove(bal, 1, 1, over: 1s);"))[0]).splitlines() == [
         "<string>:3:7: error: `bal` is not defined",

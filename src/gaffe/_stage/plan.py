@@ -18,6 +18,8 @@ from gaffe._stage.events import Log
 from gaffe._stage.lengths import ZERO, Length, check_fit, combined, deal, in_turn
 from gaffe._stage.runner import Part, Task
 
+_SIZE_AROUND = "give a compound around it a size: `pipe(1s) { ... }`"
+
 
 def too_long(span: Span) -> Fault:
     return Fault(
@@ -63,7 +65,10 @@ class Planner:
             case Let():
                 return tasks.Assign(member.span, Length(), member)
             case Branch():
-                sides = [self._needs_no_share(self._task(side)) for side in (member.then, member.otherwise)]
+                mend = "give it a sized compound inside the `if`: `if ... { pipe(1s) { ... } }`"
+                sides = [
+                    self._needs_no_share(self._task(side), mend) for side in (member.then, member.otherwise)
+                ]
                 return tasks.Choose(member.span, Length(open=member.span), member.condition, *sides)
             case Dispatch():
                 calls = {node: self._call(invoke) for node, invoke in member.invokes.items()}
@@ -97,9 +102,9 @@ class Planner:
             if task.length == Length():
                 self._report.add(tasks.pass_takes_no_time().diagnostic(span))
             length = Length(open=span, rigid=task.length.rigid)
-            task = tasks.Again(
-                span, length, self._needs_no_share(task), None if forever else times, condition
-            )
+            mend = f"give the `{compound.kind.name}` at {span.position} the size of one pass"
+            task = self._needs_no_share(task, mend)
+            task = tasks.Again(span, length, task, None if forever else times, condition)
         delay, exposure = options.get("delay"), options.get("exposure")
         if delay or exposure or "ease" in options:
             length = in_turn([_given_length(delay), task.length]) if delay else task.length
@@ -152,7 +157,7 @@ class Planner:
             if member.length.open and not (
                 is_pipe and isinstance(member, Act) and "speed" in member.step.arguments
             ):
-                hint = f"leave out the size of the `{kind.name}` at {compound.span.position}"
+                hint = f"move the size of the `{kind.name}` at {compound.span.position} to its members"
                 message = "this length is only known on arrival, so it cannot share a fixed size"
                 with self._report.inside(*member.length.calls):
                     self._report.error(member.length.open, message, hint)
@@ -165,9 +170,10 @@ class Planner:
                 _check_together(members, stagger, size.value * portion)
         return Length(size.value * portion, rigid=natural.rigid)
 
-    def _needs_no_share(self, task: Task) -> Task:
+    def _needs_no_share(self, task: Task, mend: str = _SIZE_AROUND) -> Task:
+        """What has an open length hands no share on, so `mend` says where a size would help."""
         if task.length.elastic:
-            hints = "give it `over: 1s`, or give a compound around it a size: `pipe(1s) { ... }`"
+            hints = f"give it `over: 1s`, or {mend}"
             with self._report.inside(*task.length.calls):
                 self._report.error(task.length.elastic, "this has no length", hints)
         return task
