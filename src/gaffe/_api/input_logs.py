@@ -15,6 +15,7 @@ from gaffe._base.diagnostics import Fault, Report, listing, suggest
 from gaffe._base.files import Files
 from gaffe._base.source import Span
 from gaffe._library.events import key_name, signal_name
+from gaffe._media.json_text import parse_json
 from gaffe._score.declarations import TICK, Happening
 
 Log = list[tuple[Fraction, Happening]]
@@ -46,6 +47,10 @@ def load_log(path: Path, files: Files) -> Log:
     """Times are rounded to ticks. Raises ScriptError."""
     source = read_script(path, files, _MOST_BYTES)
     report, log, latest = Report(), [], 0.0
+    if bracket := re.match(r"\s*(\[)\s*\{", source.text):
+        hint = "take out `[`, `]` and the commas between the events"
+        report.error(Span(source, *bracket.span(1)), "a log has one event a line, not a JSON list", hint)
+        report.raise_errors()
     for line in re.finditer(r"\S[^\n]*", source.text):
         span = Span(source, *line.span())
         with report.catching(span):
@@ -76,15 +81,7 @@ def log_lines(log: Log) -> Iterator[str]:
 
 
 def _fields(line: Span) -> dict[str, Any]:
-    try:
-        fields = json.loads(line.text)
-    except json.JSONDecodeError as error:
-        place = Span(line.source, line.start + error.pos, line.start + error.pos + 1)
-        raise Fault(
-            f"this line is not JSON: {error.msg[0].lower()}{error.msg[1:]}", _FORM, span=place
-        ) from None
-    except ValueError:
-        raise Fault("this line has a number with too many digits", _FORM) from None
+    fields = parse_json(line, _FORM)
     if not isinstance(fields, dict):
         raise Fault("this line is not a JSON object", _FORM)
     return {name.strip().lower(): value for name, value in fields.items()}
@@ -93,6 +90,8 @@ def _fields(line: Span) -> dict[str, Any]:
 def _number(fields: Mapping[str, Any], name: str, least: float, most: float) -> float:
     value: Any = fields.get(name)
     is_number = bool(isinstance(value, Real)) and not isinstance(value, bool)
+    if isinstance(value, str):
+        raise Fault(f"`{name}` is text, not a number", "write a number, with no quotes", _FORM)
     if not is_number or not least <= value <= most:
         cause = "is missing" if value is None else f"is not a number from {least:,.0f} to {most:,.0f}"
         raise Fault(f"`{name}` {cause}", _FORM)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 import math
 import re
 from bisect import bisect_right
@@ -12,6 +11,7 @@ from typing import Any
 
 from gaffe._base.diagnostics import Fault, listing
 from gaffe._base.source import Source, Span
+from gaffe._media.json_text import parse_json
 
 BASIC_SHAPES = "ABCDEF"
 SHAPES = BASIC_SHAPES + "GHX"
@@ -47,7 +47,7 @@ class MouthCues:
 
 def parse(source: Source) -> MouthCues:
     """The form is known by the content. Faults are placed in the source."""
-    is_json = source.text.lstrip().startswith(("{", "["))
+    is_json = source.text.lstrip().startswith(("{", "[")) or '"mouthCues"' in source.text
     times: list[float] = []
     shapes: list[str] = []
     for time, shape, span in (_json_cues if is_json else _rows)(source):
@@ -76,15 +76,18 @@ def _rows(source: Source) -> Iterator[_Cue]:
             continue
         is_remark = line[0].startswith("#") or (not has_begun and _HEADING.match(line[0]))
         if not is_remark or _ENDS_IN_SHAPE.search(line[0]):
-            raise Fault("this is not a mouth cue", _HOW_A_ROW_LOOKS, span=span)
+            raise Fault(f"this is not a mouth cue: {_flaw(line[0])}", _HOW_A_ROW_LOOKS, span=span)
+
+
+def _flaw(row: str) -> str:
+    first = re.split(r"[\s;]|,(?!\d)", row, maxsplit=1)[0]
+    if not _ROW.fullmatch(f"{first} X"):
+        return f"`{first[:40]}` is not a time in seconds"
+    return "one shape must follow its time"
 
 
 def _json_cues(source: Source) -> Iterator[_Cue]:
-    try:
-        document = json.loads(source.text, parse_int=float)
-    except json.JSONDecodeError as error:
-        span = Span(source, error.pos, error.pos + 1)
-        raise Fault(f"this is not JSON: {error.msg.lower()}", _HOW_JSON_LOOKS, span=span) from None
+    document = parse_json(Span(source, 0, len(source.text)), _HOW_JSON_LOOKS)
     cues = document.get("mouthCues") if isinstance(document, dict) else document
     if not isinstance(cues, list):
         raise Fault("this JSON has no list `mouthCues`", _HOW_JSON_LOOKS, span=Span(source))
@@ -94,7 +97,8 @@ def _json_cues(source: Source) -> Iterator[_Cue]:
         place = next(places, None)
         span = Span(source, *place.span()) if place else Span(source)
         if not (isinstance(cue, dict) and _is_time(cue.get("start")) and _is_time(cue.get("end", 0.0))):
-            raise Fault("this cue needs its `start` and `end` in seconds", _HOW_JSON_LOOKS, span=span)
+            message = "this cue needs its `start` and `end` in seconds, as numbers with no quotes"
+            raise Fault(message, _HOW_JSON_LOOKS, span=span)
         if "value" not in cue:
             raise Fault("this cue has no `value`", _HOW_JSON_LOOKS, span=span)
         if rest and rest[0] < cue["start"]:

@@ -1,0 +1,24 @@
+"""JSON, with the slips that people make in it named and placed."""
+
+from __future__ import annotations
+
+import json
+from typing import Any
+
+from gaffe._base.diagnostics import Fault
+from gaffe._base.source import Span
+
+
+def parse_json(span: Span, form: str) -> Any:
+    """Every number is a float. `form` is a hint that shows what is wanted."""
+    try:
+        return json.loads(span.text, parse_int=float)
+    except json.JSONDecodeError as error:
+        before, after = span.text[: error.pos].rstrip(), span.text[error.pos :]
+        start, cause = error.pos, error.msg[0].lower() + error.msg[1:]
+        if before.endswith(",") and after.startswith(("}", "]")):
+            start, cause = len(before) - 1, "no comma may follow the last item"
+        elif after.startswith(("//", "/*", "#")):
+            cause = "it cannot hold comments"
+        place = Span(span.source, span.start + start, span.start + start + 1)
+        raise Fault(f"this is not JSON: {cause}", form, span=place) from None

@@ -1,0 +1,34 @@
+"""Files as people save or type them."""
+
+import pytest
+from support import marked
+
+import gaffe
+from gaffe._api.input_logs import load_log
+from gaffe._base.files import Files
+
+
+@pytest.mark.parametrize("word", ["摧妨", "→", "בר", "Ян", "é"])
+def test_a_few_letters_of_utf_8_are_not_taken_for_windows_1252(tmp_path, word):
+    for text in (f"name,n\n{word},3\n", f"a,1,2 #{word}", f"HIERARCHY\nROOT Hips{word}\n{{\n"):
+        (tmp_path / "a").write_text(text, "utf-8")
+        assert Files().read_source(tmp_path / "a").text == text
+
+
+@pytest.mark.parametrize(
+    ("text", "said", "place"),
+    [
+        ('[\n {"t": 1, "event": "release"},\n {"t": 2, "event": "release"}\n]', "not a JSON list", "["),
+        ('{"t": 1, "event": "release", }', "no comma may follow", ","),
+        ('// take 2\n{"t": 1, "event": "release"}', "cannot hold comments", "/"),
+        ('{"t": "1"}', "`t` is text", '{"t": "1"}'),
+        ('{"t": ' + "9" * 5000 + "}", "`t` is not a number", '{"t": ' + "9" * 5000 + "}"),
+    ],
+    ids=lambda text: text[:20],
+)
+def test_a_slip_in_a_log_gets_one_message_that_names_it(tmp_path, text, said, place):
+    (tmp_path / "a.jsonl").write_text(text)
+    with pytest.raises(gaffe.ScriptError) as caught:
+        load_log(tmp_path / "a.jsonl", Files())
+    [fault] = caught.value.diagnostics
+    assert said in fault.message and marked(fault) == place
