@@ -1,5 +1,20 @@
 import pytest
-from support import BLACK, BLUE, GREEN, RED, WHITE, box_of, film, flat, near, pixel, probe, save
+from support import (
+    BLACK,
+    BLUE,
+    GREEN,
+    RED,
+    WHITE,
+    box_of,
+    errors,
+    film,
+    flat,
+    near,
+    pixel,
+    probe,
+    save,
+    script,
+)
 
 
 def two_scenes(enter):
@@ -104,3 +119,27 @@ def test_a_shot_plays_a_counted_or_timed_script_at_its_own_pace(stage, tmp_path)
 def test_a_node_of_the_film_that_a_scene_holds_stays_when_the_scene_goes():
     members = "scene a() { group hand(x: 7); attach(ball, hand); move(hand, 20, 0, over: 1s); } scene b() { nop(1s); }"
     assert box_of(film(members).at(1.5), RED, 128) == (110, 90, 130, 110)
+
+
+ROADS = "for i in 0..2 { scene road() { circle ada(5, x: 10 + i); nop(1s); } }"
+
+
+def test_the_scenes_of_a_loop_make_a_list():
+    nested = "for j in 0..2 { for i in 0..3 { pipe() { scene lane() { circle bo(5, x: 10 * j + i); nop(1s); } } } }"
+    made = film(f"{ROADS} {nested} set(ball, x: road[1].ada.x, y: lane[1][2].bo.x); nop(1s);")
+    assert probe(made, "ball.at", 8.5) == [11, 12]
+
+
+@pytest.mark.parametrize(
+    ("members", "hint"),
+    [
+        (f"{ROADS} hide(ada);", "`road[0].ada`"),
+        (f"{ROADS} hide(road.ada);", "`road[0].ada`"),
+        (f"{ROADS} {ROADS} hide(road[0].ada);", "a name of its own"),
+        ("scene() { circle ada(); nop(1s); } hide(ada);", "the scene at 3:1: name that"),
+        ("hide(road.ada); scene road() { circle ada(); nop(1s); }", "only below its start"),
+    ],
+)
+def test_the_way_to_a_node_of_a_scene_is_spelled_out(members, hint):
+    [fault] = errors(script(members))
+    assert hint in fault.hints[0]

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from fractions import Fraction
-from typing import Any
+from typing import Any, NamedTuple
 
 from gaffe._base.diagnostics import AlreadyReported, Fault, listing, placed_at, suggest
 from gaffe._base.source import Span
@@ -24,6 +24,13 @@ _UNITS: dict[str, tuple[types.Type, Fraction | float]] = {
     "ms": (types.TIME, Fraction(1, 1000)),
     "deg": (types.ANGLE, math.pi / 180),
 }
+
+
+class Parties(NamedTuple):
+    """The value of `hit`."""
+
+    a: Expr
+    b: Expr
 
 
 def expression(form: tree.Expression, scope: Scope) -> Expr:
@@ -80,18 +87,19 @@ def _member(owner: Expr, form: tree.Member, scope: Scope) -> Expr:
     name = form.name.text
     if owner.type == types.PAIR and name in ("x", "y"):
         return half(owner, name == "y", form.span)
-    if isinstance(owner, Constant) and owner.type == types.HIT:
-        if name not in owner.value:
+    if owner.type == types.HIT:
+        if not isinstance(owner, Constant):
+            raise Fault("it is not known before the film runs which hit this is", "use `hit.a` and `hit.b`")
+        if name not in Parties._fields:
             raise Fault(
                 f"a hit has no `{name}`", "`hit.a` and `hit.b` are the two that touched", span=form.name.span
             )
-        party: Expr = owner.value[name]
+        party: Expr = getattr(owner.value, name)
         return party
     if owner.type == types.NODE:
         return names.member_of(owner, form, scope)
-    hint = (
-        "pick one of its items first, as in `dot[0].x`" if owner.type.element else "a pair has `.x` and `.y`"
-    )
+    first_item = f"pick one of its items first, as in `{form.owner.span.text[:40]}[0].{name}`"
+    hint = first_item if owner.type.element else "a pair has `.x` and `.y`"
     raise Fault(f"{owner.type} has no `{name}`", hint, span=form.name.span)
 
 

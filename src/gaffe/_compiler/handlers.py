@@ -6,6 +6,7 @@ from functools import partial
 
 from gaffe._base.diagnostics import Fault, listing, suggest
 from gaffe._compiler import arguments, members, names
+from gaffe._compiler.expressions import Parties
 from gaffe._compiler.scope import Scope
 from gaffe._library import catalog
 from gaffe._library.contacts import is_collection
@@ -38,11 +39,11 @@ def _compile(form: tree.Handler, event: EventKind, scope: Scope) -> None:
         inner = scope.deeper(
             form.span, luck=luck, repeats=True, guards=scope.path.guards + 1, scenes_fit=False
         )
-        parties = {name: _party(value, scope) for name, value in given.items()} if event.pairs else {}
+        parties = tuple(_party(value, scope) for value in given.values()) if event.pairs else ()
         if parties:
-            inner.names[event.name] = Constant(types.HIT, form.span, parties)
+            inner.names[event.name] = Constant(types.HIT, form.span, Parties(*parties))
         body = members.pipe(form.body, inner.inner(), form.span)
-        scope.owner.handlers.append(Handler(form.span, event, given, body, tuple(parties.values())))
+        scope.owner.handlers.append(Handler(form.span, event, given, body, parties))
 
 
 def _party(side: Expr, scope: Scope) -> Local:

@@ -14,7 +14,7 @@ from gaffe._library import catalog, timing
 from gaffe._library.bundles import suggest_import
 from gaffe._library.sets import SCENE
 from gaffe._score.declarations import CompoundKind
-from gaffe._score.expressions import Constant, Local
+from gaffe._score.expressions import Constant, Expr, Local
 from gaffe._score.score import Branch, Compound, Let, Member, Node, Scene
 from gaffe._syntax import tree
 
@@ -49,9 +49,7 @@ def _member(statement: tree.Statement, scope: Scope) -> list[Member]:
         case tree.Block():
             return [pipe(statement, scope.deeper(statement.span), statement.span)]
         case tree.ForEach():
-            return [
-                each for inner in loops.rounds(statement, scope) for each in members_of(statement.body, inner)
-            ]
+            return _loop(statement, scope)
         case tree.Branch():
             return _branch(statement, scope)
         case tree.Definition(keyword="let"):
@@ -67,6 +65,23 @@ def _member(statement: tree.Statement, scope: Scope) -> list[Member]:
                 "`=` changes nothing in time", "write `set(ball, x: 10);`, or `set(v, 10);` for a var"
             )
     raise Fault("this belongs before `anime`", "move it up, out of the block")
+
+
+def _loop(loop: tree.ForEach, scope: Scope) -> list[Member]:
+    """After the loop, the name of a scene in it means the list of them all, as a node's does."""
+    unit, first = scope.unit, len(scope.unit.nodes)
+    compiled = [each for inner in loops.rounds(loop, scope) for each in members_of(loop.body, inner)]
+    offered = unit.inside[unit.nodes[0]].below
+    for name in {node.name for node in unit.nodes[first:] if node.kind is SCENE and node.name}:
+        kept: list[Expr] = []
+        rounds: dict[Span, list[Constant]] = {}
+        for entry in offered[name]:
+            if isinstance(entry, Constant) and names.possible_nodes(entry)[0].row >= first:
+                rounds.setdefault(entry.span, []).append(entry)
+            else:
+                kept.append(entry)
+        offered[name] = kept + [nodes.listed(entries, span) for span, entries in rounds.items()]
+    return compiled
 
 
 def _let(definition: tree.Definition, scope: Scope) -> list[Member]:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+
 from gaffe._base.diagnostics import AlreadyReported, Fault, listing, suggest
 from gaffe._base.source import Span
 from gaffe._compiler.scope import Ambiguous, Entry, Lazy, Routine, Scope
@@ -10,7 +12,7 @@ from gaffe._library.operators import unify
 from gaffe._library.sets import SCENE
 from gaffe._score import types
 from gaffe._score.declarations import Parameter
-from gaffe._score.expressions import Clock, Constant, Expr, Read, Within
+from gaffe._score.expressions import Clock, Constant, Expr, Local, Read, Within
 from gaffe._score.score import Node
 from gaffe._syntax import tree
 
@@ -46,8 +48,9 @@ def value_of(entry: Entry, name: tree.Name) -> Expr:
             f"`{name.text}` is an {entry.form.keyword}, not a value", "use it as a statement", span=name.span
         )
     if isinstance(entry, Ambiguous):
-        choices = listing(dict.fromkeys(entry.choices))
-        raise Fault(f"there is more than one `{name.text}`", f"say which, as in {choices}", span=name.span)
+        can_tell = len(set(entry.choices)) == len(entry.choices)
+        hint = f"say which, as in {listing(entry.choices)}" if can_tell else "give each a name of its own"
+        raise Fault(f"there is more than one `{name.text}`", hint, span=name.span)
     return entry.force() if isinstance(entry, Lazy) else entry
 
 
@@ -63,9 +66,20 @@ def unknown_value(name: tree.Name, scope: Scope) -> Exception:
         near = (f"`{word}` is a function: write `{word}(...)`",)
     scenes = [node for node, inside in scope.unit.inside.items() if node.kind is SCENE and inside.has(word)]
     if scenes:
-        near = (f"it belongs to `{scenes[0]}`: write `{scenes[0]}.{word}`",)
+        near = (_way_into(scenes[0], word, scope),)
+    elif re.search(rf"\bscene\s+{re.escape(word)}\s*\(", name.span.source.text[name.span.end :]):
+        near = ("a scene can be named only below its start; move this down, or into the scene",)
     hints = near or (f'define it with `let`; a string stands in quotes: "{word}"',)
     return Fault(f"`{word}` is not defined", *hints)
+
+
+def _way_into(scene: Node, word: str, scope: Scope) -> str:
+    if not scene.name:
+        return f"it belongs to the scene at {scene.span.position}: name that, and write `name.{word}`"
+    holder = scope.holder(scene.name)
+    entry = holder.entry(scene.name) if holder else None
+    pick = "[0]" if isinstance(entry, Constant) and entry.type.element else ""
+    return f"it belongs to `{scene}`: write `{scene}{pick}.{word}`"
 
 
 def region_named(word: str, span: Span, scope: Scope) -> Expr:
@@ -112,7 +126,9 @@ def member_of(owner: Expr, form: tree.Member, scope: Scope) -> Expr:
     for node in nodes:
         inside = scope.unit.inside.get(node)
         if inside and (word in inside.names or (word in inside.below and not node.property(word))):
-            meanings[node] = value_of(inside.entry(word), form.name)
+            meanings[node] = meaning = value_of(inside.entry(word), form.name)
+            if node.kind is SCENE and isinstance(meaning, Local) and inside not in scope.chain():
+                raise meaning.out_of_reach()
     if not meanings or len(meanings) < len(nodes):
         found = property_of(owner, form.name, scope)
         return Read(found.sort.types[0], form.span, (owner,), found.name)

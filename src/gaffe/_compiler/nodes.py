@@ -7,11 +7,13 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 
 from gaffe._base.diagnostics import AlreadyReported, Fault, suggest
+from gaffe._base.source import Span
 from gaffe._compiler import actions, arguments, definitions, loops
 from gaffe._compiler.census import Census, WithinLimit
 from gaffe._compiler.preparing import Preparing
 from gaffe._compiler.scope import Lazy, Routine, Scope
 from gaffe._library import catalog
+from gaffe._library.operators import unify
 from gaffe._library.sets import GROUP, SCENE
 from gaffe._score import types
 from gaffe._score.declarations import NodeKind, Offspring
@@ -128,10 +130,7 @@ class Declarer:
                 if isinstance(entry, Constant) and name != loop.name.text:
                     lists.setdefault(name, []).append(entry)
         for name, entries in lists.items():
-            listed = Constant(
-                types.list_of(entries[0].type), loop.span, tuple(entry.value for entry in entries)
-            )
-            _publish(tree.Name(entries[0].span, name), listed, scope)
+            _publish(tree.Name(entries[0].span, name), listed(entries, loop.span), scope)
         return left
 
     def node(
@@ -278,6 +277,12 @@ class Declarer:
             census.sizes[key] = unit.declared - before
         unit.declared = before + census.sizes[key]
         unit.expect_nodes(unit.declared, actor.form.span)
+
+
+def listed(entries: list[Constant], span: Span) -> Constant:
+    """What the rounds of a loop gave one name, as a list."""
+    kind = unify(*(entry.type for entry in entries))
+    return Constant(types.list_of(kind), span, tuple(entry.value for entry in entries))
 
 
 def refuse_members(left: Statements, hint: str) -> None:

@@ -44,6 +44,15 @@ def _counted(given: Type) -> Type:
     return types.NUMBER
 
 
+def _written(given: Type) -> Type:
+    inner = given.innermost
+    if inner in (types.EASE, types.TRANSITION, types.GRADIENT, types.HIT, types.REGION):
+        raise Fault(
+            f"{inner} cannot be written as text", "`str` takes numbers, pairs, colours, nodes and lists"
+        )
+    return types.STRING
+
+
 def _power(base: Any, exponent: Any) -> Any:
     exact = isinstance(base, Fraction) and exponent == int(exponent) and abs(exponent) <= 64
     return base ** int(exponent) if exact else math.pow(base, exponent)
@@ -126,7 +135,7 @@ BUILTINS = (
         result=_blended,
     ),
     _function("len(x)", "The length of a list or a string.", len, _counted, "len([1, 2, 3])"),
-    _function("str(x)", "A value as text.", sorts.text_of, types.STRING, '"Lap " + str(2)'),
+    _function("str(x)", "A value as text.", sorts.text_of, _written, '"Lap " + str(2)'),
     _function(
         "distance(a, b)",
         "How far two points are apart.",

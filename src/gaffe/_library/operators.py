@@ -37,7 +37,9 @@ class Range(NamedTuple):
 
 def meaning(symbol: str, operands: list[Type]) -> Meaning:
     if symbol == "[,]":
-        return list_of(unify(*operands)), lambda *items: items
+        if _depth(element := unify(*operands)) >= limits.NESTING:
+            raise Fault(f"lists are nested more than {limits.NESTING} deep", "take out some levels")
+        return list_of(element), _bulky_list if _is_bulky(element) else lambda *items: items
     if found := _unary(symbol, *operands) if len(operands) == 1 else _binary(symbol, *operands):
         return found
     if len(operands) == 1:
@@ -101,7 +103,9 @@ def _binary(symbol: str, left: Type, right: Type) -> Meaning | None:
     if both.is_quantity or both == PAIR:
         return both, operator.add if symbol == "+" else operator.sub
     joins = both == STRING or (both.element is not None and both == list_of(both.element))
-    return (both, _join) if joins and symbol == "+" else None
+    if not joins or symbol != "+":
+        return None
+    return both, _bulky_join if both.element and _is_bulky(both.element) else _join
 
 
 def _product(symbol: str, left: Type, right: Type) -> Meaning | None:
@@ -116,9 +120,42 @@ def _product(symbol: str, left: Type, right: Type) -> Meaning | None:
 
 
 def _join(first: Any, second: Any) -> Any:
-    if len(first) + len(second) > limits.NODES:
-        raise Fault(f"this would be longer than the limit of {limits.NODES:,}", "join less")
+    _check_length(len(first) + len(second))
     return first + second
+
+
+def _depth(kind: Type) -> int:
+    return 1 + _depth(kind.element) if kind.element else 0
+
+
+def _is_bulky(element: Type) -> bool:
+    """Items with a length of their own can be shared, so a short script could make a list of any size."""
+    return element.element is not None or common_type(element, STRING) is not None
+
+
+def _bulky_list(*items: Any) -> tuple[Any, ...]:
+    _check_length(_bulk(items))
+    return items
+
+
+def _bulky_join(first: Any, second: Any) -> tuple[Any, ...]:
+    return _bulky_list(*first, *second)
+
+
+def _bulk(value: Any) -> int:
+    """Its items and letters, at any depth; counting stops past the limit."""
+    if type(value) is not tuple:
+        return len(value) if isinstance(value, str) else 0
+    total = len(value)
+    for item in value:
+        if (total := total + _bulk(item)) > limits.NODES:
+            break
+    return total
+
+
+def _check_length(length: int) -> None:
+    if length > limits.NODES:
+        raise Fault(f"this would be longer than the limit of {limits.NODES:,}", "join less")
 
 
 def _item(items: tuple[Any, ...], index: Any) -> Any:

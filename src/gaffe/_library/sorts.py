@@ -10,6 +10,7 @@ from typing import Any
 from gaffe._base import times
 from gaffe._base.color import parse_color
 from gaffe._base.diagnostics import Fault, listing, suggest
+from gaffe._library.operators import Range
 from gaffe._score import types
 from gaffe._score.types import Sort, Type
 
@@ -76,6 +77,8 @@ def text_of(value: Any) -> str:
         return f"{round(float(value), 6) + 0.0:f}".rstrip("0").rstrip(".")
     if isinstance(value, complex):
         return f"({text_of(value.real)}, {text_of(value.imag)})"
+    if isinstance(value, Range):
+        return f"{text_of(value.start)}..{text_of(value.end)}"
     if type(value) is tuple:
         return f"[{', '.join(map(text_of, value))}]"
     return str(getattr(value, "css", value))

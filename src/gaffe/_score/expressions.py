@@ -155,7 +155,16 @@ class Local(Expr):
     operands: tuple[Expr]
 
     def evaluate(self, moment: Moment, around: Surroundings) -> Any:
-        return around.values[self]
+        try:
+            return around.values[self]
+        except KeyError:
+            raise self.out_of_reach() from None
+
+    def out_of_reach(self) -> Fault:
+        return Fault(
+            f"`{self.span.text[:40]}` at {self.span.position} is read on arrival, and has no value here",
+            "only the operations below it can use it; for anything else, `set` a `var`",
+        )
 
 
 @dataclass(frozen=True, eq=False)

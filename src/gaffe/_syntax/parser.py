@@ -115,14 +115,20 @@ class _Reader:
     def _accepts(self, terminal: str) -> bool:
         """Runs the reductions on the states alone, since an LALR table admits a token before it is sure."""
         state = self._parser.parser_state
-        table, stack = state.parse_conf.states, state.state_stack[:]
-        while terminal in table[stack[-1]]:
-            action, rule = table[stack[-1]][terminal]
+        # A chain of `else if` makes the stack long, so it is not copied: `above` lies on its first `kept`.
+        table, stack = state.parse_conf.states, state.state_stack
+        kept, above = len(stack) - 1, stack[-1:]
+        while terminal in table[above[-1]]:
+            action, rule = table[above[-1]][terminal]
             if action.name == "Shift":
                 return True
-            del stack[len(stack) - len(rule.expansion) :]
-            stack.append(table[stack[-1]][rule.origin.name][1])
-            if terminal == "$END" and stack[-1] == state.parse_conf.end_state:
+            if (left := len(above) - len(rule.expansion)) > 0:
+                del above[left:]
+            else:
+                kept += left - 1
+                above = [stack[kept]]
+            above.append(table[above[-1]][rule.origin.name][1])
+            if terminal == "$END" and above[-1] == state.parse_conf.end_state:
                 return True
         return False
 

@@ -1,0 +1,65 @@
+"""Scripts that once gave a traceback or hung."""
+
+import pytest
+from support import BALL, errors, film, marked, probe, script
+
+import gaffe
+
+TOUCHING = BALL + "circle wall(10, at: (105, 100));"
+
+
+def doubled(form, first, times=60):
+    return f"let a0 = {first};" + "".join(f"let a{n + 1} = {form.format(f'a{n}')};" for n in range(times))
+
+
+def test_a_hit_can_be_given_to_an_action_and_to_what_is_spawned():
+    head = """var seen = 0; action drop(h) { set(h.a, y: h.b.x); } actor spark(h) { set(seen, h.b.x + 1); }
+      on hit(ball, wall) { spawn(spark(hit)); drop(hit); }"""
+    assert probe(film("nop(1s);", TOUCHING + head), "(ball.y, seen)", 0.5) == [105, 106]
+
+
+@pytest.mark.parametrize(
+    ("members", "place"),
+    [
+        ("let k = ball.x; scene s() { circle c(x: k); nop(1f); }", "k"),
+        ("let k = ball.x; scene s() { actor a() { set(ball, y: k); } a b(); nop(1f); }", "set(ball, y: k)"),
+        ("scene s() { let k = ball.x; nop(1f); } set(ball, y: s.k);", "s.k"),
+    ],
+)
+def test_a_let_that_is_read_on_arrival_serves_only_the_operations_below_it(members, place):
+    [fault] = errors(script(members))
+    assert "`let k = ball.x` at 3:" in fault.message and "`var`" in fault.hints[0] and marked(fault) == place
+
+
+def test_a_let_that_is_read_on_arrival_cannot_be_probed():
+    with pytest.raises(gaffe.ScriptError, match="read on arrival"):
+        probe(film("let k = ball.x; nop(1s);"), "k", 0.5)
+
+
+@pytest.mark.parametrize(
+    ("head", "said"),
+    [
+        (doubled("[{0}, {0}]", "1"), "limit of 1,000,000"),
+        (doubled("{0} + {0}", f"[['{'x' * 999}']]", 15), "limit of 1,000,000"),
+        (doubled("[{0}]", "1", 101), "more than 100 deep"),
+        (
+            "for i in 0..2 { if i < 1 { circle c(); } else { for j in 0..2 { circle c(); } } }",
+            "a node and a list",
+        ),
+        ("text t(str([linear]));", "an ease cannot be written as text"),
+        (TOUCHING + "on hit(ball, wall) { let h = time > 1s ? hit : hit; hide(h.a); }", "which hit"),
+    ],
+    ids=lambda text: text[:30],
+)
+def test_a_message_in_place_of_a_traceback(head, said):
+    [fault] = errors(script("nop(1f);", head))
+    assert said in fault.message and fault.hints
+
+
+def test_a_range_is_written_as_in_a_script():
+    assert probe(film("nop(1f);"), "str(0.5..3)", 0) == "0.5..3"
+
+
+def test_a_long_chain_of_else_if_takes_its_last_branch():
+    chain = "".join(f"if {n} == 299 {{ set(ball, x: {n}); }} else " for n in range(300))
+    assert probe(film(chain + "{ hide(ball); } nop(1f);"), "ball.x", 0) == 299
