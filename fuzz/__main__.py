@@ -17,6 +17,7 @@ import traceback
 import warnings
 from importlib import import_module
 from pathlib import Path
+from typing import NoReturn
 
 import atheris
 
@@ -62,8 +63,11 @@ class Campaign:
         finally:
             signal.setitimer(signal.ITIMER_PROF, 0)
         if time.process_time() > self._end:
-            print(f"{self._runs} runs, {self._accepted} accepted, {len(self._shortest)} finds", flush=True)
-            os._exit(bool(self._shortest))
+            self.stop()
+
+    def stop(self) -> NoReturn:
+        print(f"{self._runs} runs, {self._accepted} accepted, {len(self._shortest)} finds", flush=True)
+        os._exit(bool(self._shortest))
 
     def _keep(self, data: bytes, error: BaseException) -> None:
         frames = traceback.extract_tb(error.__traceback__)
@@ -86,14 +90,14 @@ def main() -> None:
     parser.add_argument("--cover", default="gaffe", help="trace only such modules, for speed: _compiler,bvh")
     given, rest = parser.parse_known_args()
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    _instrument(given.cover.split(","))
+    files = [Path(word).read_bytes() for word in rest if not word.startswith("-")]
+    _instrument([] if files else given.cover.split(","))
     from fuzz.readers import READERS
     from gaffe._raster import warm_up
 
     if given.reader not in READERS:
         parser.error(f"the readers are {', '.join(READERS)}")
     reader, home = READERS[given.reader], ROOT / "out" / "fuzz" / given.reader
-    files = [str(Path(word).resolve()) for word in rest if not word.startswith("-")]
     for name in ("corpus", "finds"):
         (home / name).mkdir(parents=True, exist_ok=True)
     for number, seed in enumerate(reader.seeds()):
@@ -105,11 +109,14 @@ def main() -> None:
     warnings.simplefilter("error", RuntimeWarning)
     resource.setrlimit(resource.RLIMIT_AS, (_MOST_MEMORY, _MOST_MEMORY))
     signal.signal(signal.SIGPROF, _hang)
-    options = [f"-dict={home / 'words'}", f"-artifact_prefix={home / 'finds'}/", "-max_len=6000"]
-    options += ["-rss_limit_mb=0", *(word for word in rest if word.startswith("-"))]
     campaign = Campaign(reader, home / "finds", 60 * given.minutes)
-    inputs = files or [str(home / "corpus")]
-    atheris.Setup([sys.argv[0], *options, *inputs], campaign.run, custom_mutator=reader.mutate)
+    for data in files:
+        campaign.run(data)
+    if files:
+        campaign.stop()
+    options = [f"-dict={home / 'words'}", f"-artifact_prefix={home / 'finds'}/", "-max_len=6000"]
+    options += ["-rss_limit_mb=0", "-report_slow_units=600", *rest, str(home / "corpus")]
+    atheris.Setup([sys.argv[0], *options], campaign.run, custom_mutator=reader.mutate)
     atheris.Fuzz()
 
 
