@@ -1,7 +1,7 @@
 from itertools import pairwise
 
 import pytest
-from support import film, near, probe
+from support import errors, film, near, probe, script
 
 
 def value(expression, head=""):
@@ -203,3 +203,11 @@ def test_a_large_tree_of_actors_within_the_limit_is_whole():
 def test_time_in_an_action_is_that_of_the_scene_that_uses_it():
     made = film("nop(1s); scene s() { nop(2s); mark(); }", "var t = 0s; action mark() { set(t, time); }")
     assert probe(made, "t", 3) == 2
+
+
+def test_the_list_that_a_loop_makes_inside_a_group_has_a_short_name():
+    row = "group {}() {{ for i in 0..3 {{ for j in 0..2 {{ circle dot(1, x: 10 * i + j); }} }} }}"
+    assert value("[dot[2][1].x, len(dot)]", row.format("row")) == [21, 3]
+    (fault,) = errors(script("hide(dot[0][0]);", row.format("upper") + row.format("lower")))
+    assert "more than one `dot`" in fault.message
+    assert "`upper.dot[0][0]` or `lower.dot[0][0]`" in fault.hints[0]

@@ -10,7 +10,7 @@ from gaffe._base import limits
 from gaffe._base.diagnostics import AlreadyReported, Fault
 from gaffe._base.source import Span
 from gaffe._compiler.unit import Unit
-from gaffe._score.expressions import Expr
+from gaffe._score.expressions import Constant, Expr
 from gaffe._score.score import Node
 from gaffe._syntax import tree
 
@@ -53,6 +53,10 @@ class Ambiguous:
     choices: tuple[str, ...]
 
 
+def _first_node(value: Any) -> str:
+    return _first_node(value[0]) if type(value) is tuple else str(value)
+
+
 # None stands for a name whose definition had a fault.
 Entry = Expr | Lazy | Routine | Ambiguous | None
 
@@ -80,7 +84,7 @@ class Scope:
     clock: Node
     path: Path = Path()
     names: dict[str, Entry] = field(default_factory=dict)
-    below: dict[str, list[Expr]] = field(default_factory=dict)
+    below: dict[str, list[Constant]] = field(default_factory=dict)
     # The scope in which this one's node or loop was declared; it learns the short names too.
     host: Scope | None = None
     subscript: str = ""  # in a loop, what follows the name of a node that is declared here
@@ -115,11 +119,12 @@ class Scope:
     def entry(self, name: str) -> Entry:
         if name in self.names:
             return self.names[name]
-        found = self.below[name]
+        # A loop offers each round's node and then the list of them, which stands for them all.
+        lists = (each.value for each in self.below[name] if each.type.element)
+        listed = {id(item) for items in lists for item in items}
+        found = [each for each in self.below[name] if id(each.value) not in listed]
         return (
-            found[0]
-            if len(found) == 1
-            else Ambiguous(tuple(str(getattr(each, "value", "")) for each in found[:2]))
+            found[0] if len(found) == 1 else Ambiguous(tuple(_first_node(each.value) for each in found[:2]))
         )
 
     def holder(self, name: str) -> Scope | None:
