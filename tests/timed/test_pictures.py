@@ -274,3 +274,19 @@ def test_bindings_that_share_a_formula_are_drawn_where_they_are_and_can_be_taken
         None,
         *((4, y, 16, y + 12) for y in (84, 64, 74)),
     ]
+
+
+def test_a_closing_iris_keeps_the_old_scene_in_a_shrinking_circle():
+    members = """
+        scene a(background: "red") { nop(1s); }
+        scene b(background: "blue", enter: iris(1s, (60, 80), closing: true)) { nop(2s); }"""
+    made = film(members, "", (120, 160))
+    # The corners are 100 pixels from the centre.
+    assert box_of(made.at(1.75), RED) == near([35, 55, 85, 105], 1)
+    assert pixel(made.at(1.75), 5, 5) == pixel(made.at(2), 60, 80) == BLUE
+
+
+def test_text_warns_that_a_backslash_n_breaks_no_line():
+    (warning,) = warnings(film("nop(1s);", r'text t("one\ntwo");'))
+    assert "end the line inside the quotes" in warning.hints[0]
+    assert not warnings(film("nop(1s);", 'text t("one\ntwo");'))

@@ -13,6 +13,7 @@ from gaffe._library.parts import Ink
 from gaffe._library.placement import box_of, placed_kind
 from gaffe._library.shapes import STROKE_WIDTH, inks
 from gaffe._score.declarations import Parameter
+from gaffe._score.expressions import Constant
 from gaffe._score.protocols import Given, Sight, View
 
 if TYPE_CHECKING:
@@ -28,6 +29,10 @@ def _prepare(given: Given) -> Font:
             ("font", name, folder), lambda: fonts.find_font(name, folder, given.files, given.warn)
         )
 
+    content = given.node.given.get("content")
+    if isinstance(content, Constant) and "\\n" in str(content.value):
+        hint = "a string has no escapes: end the line inside the quotes, or give `width:`"
+        given.warn(Fault("`\\n` is drawn as it is written", hint, span=content.span))
     if given["font"] is None:
         return fonts.default_font(is_confined=given.files.root is not None)
     return given.open("font", find)

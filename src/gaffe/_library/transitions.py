@@ -25,11 +25,11 @@ _Mix = Callable[..., tuple[Item, ...]]
 class Transition:
     length: Fraction
     mix: _Mix
-    option: Any = None
+    options: tuple[Any, ...] = ()
 
     def layup(self, old: Layup, new: Layup, progress: float, zoom: float) -> Layup:
         """`zoom` is the layups' pixels to one of the script's."""
-        return Layup(new.size, items=self.mix(old, new, progress, self.option, zoom))
+        return Layup(new.size, items=self.mix(old, new, progress, zoom, *self.options))
 
 
 def _dissolve(old: Layup, new: Layup, progress: float, *_: object) -> tuple[Item, ...]:
@@ -40,7 +40,7 @@ def _dissolve(old: Layup, new: Layup, progress: float, *_: object) -> tuple[Item
     )
 
 
-def _dip(old: Layup, new: Layup, progress: float, color: Color, _: float) -> tuple[Item, ...]:
+def _dip(old: Layup, new: Layup, progress: float, _: float, color: Color) -> tuple[Item, ...]:
     return _dissolve(old if progress < 0.5 else new, Layup(new.size, color), 1 - abs(2 * progress - 1))
 
 
@@ -56,7 +56,7 @@ def _through(old: Layup, new: Layup, opening: Any) -> tuple[Item, ...]:
     return kept, Group((Inset(new),), clip=(Ink(inside, WHITE).item(Matrix()),))
 
 
-def _wipe(old: Layup, new: Layup, progress: float, angle: float, _: float) -> tuple[Item, ...]:
+def _wipe(old: Layup, new: Layup, progress: float, _: float, angle: float) -> tuple[Item, ...]:
     size, way = complex(*new.size), cmath.rect(1, angle)
     reach = (abs(way.real) * size.real + abs(way.imag) * size.imag) / 2
     edge, far = size / 2 + way * reach * (2 * progress - 1), 2 * abs(size) * way
@@ -65,7 +65,11 @@ def _wipe(old: Layup, new: Layup, progress: float, angle: float, _: float) -> tu
     )
 
 
-def _iris(old: Layup, new: Layup, progress: float, center: Pair | None, zoom: float) -> tuple[Item, ...]:
+def _iris(
+    old: Layup, new: Layup, progress: float, zoom: float, center: Pair | None, closing: bool
+) -> tuple[Item, ...]:
+    if closing:
+        old, new, progress = new, old, 1 - progress
     size = complex(*new.size)
     center = size / 2 if center is None else center * zoom
     reach = max(abs(corner - center) for corner in (0, size.real, size.imag * 1j, size))
@@ -74,13 +78,13 @@ def _iris(old: Layup, new: Layup, progress: float, center: Pair | None, zoom: fl
     )
 
 
-def _transition(name: str, summary: str, mix: _Mix, *option: Parameter) -> Function:
+def _transition(name: str, summary: str, mix: _Mix, *options: Parameter) -> Function:
     return Function(
         name=name,
         summary=summary,
         example=f"{name}(0.5s)",
-        parameters=(Parameter("length", sorts.LENGTH, Fraction(1, 2)), *option),
-        run=lambda length, *chosen: Transition(length, mix, *chosen),
+        parameters=(Parameter("length", sorts.LENGTH, Fraction(1, 2)), *options),
+        run=lambda length, *chosen: Transition(length, mix, chosen),
         result=types.TRANSITION,
         bare=True,
     )
@@ -102,6 +106,12 @@ BUILTINS = (
         _wipe,
         Parameter("angle", sorts.ANGLE, 0.0, "its direction; 0 runs right"),
     ),
-    _transition("iris", "A circle opens.", _iris, Parameter("center", sorts.PAIR, None, "in frame pixels")),
+    _transition(
+        "iris",
+        "A circle opens.",
+        _iris,
+        Parameter("center", sorts.PAIR, None, "in frame pixels"),
+        Parameter("closing", sorts.TRUTH, False, "it closes on the old scene instead"),
+    ),
     _transition("dip", "Fades to a colour, and up again.", _dip, Parameter("color", sorts.COLOR, BLACK)),
 )
