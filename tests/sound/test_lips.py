@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 from sound.sound_kit import RATE, write
 from support import errors, film, probe, script
 
+from gaffe._base.diagnostics import Fault
 from gaffe._base.files import Files
 from gaffe._base.source import Source
 from gaffe._cli.lips import lips
@@ -113,3 +114,38 @@ def test_too_long_a_line_asks_for_cues(studio):
     write(studio / "speech.wav", np.zeros(1000 * 60 * 31), 1000, "pcm_u8")
     (fault,) = errors(script('say(m, "speech.wav");', 'sprite m("mouth.svg", grid: (9, 1));'), studio)
     assert "30 minutes" in fault.message and "`cues:`" in fault.hints[0]
+
+
+LOAF = Path(__file__).parents[2] / "examples" / "short" / "sounds" / "mine.opus"
+
+
+@needs_extra
+def test_known_words_are_fitted_even_to_a_line_with_no_silence_round_it():
+    cues = finding.fitted(sounds.load(LOAF, Files()), "A whole loaf! And all for me.")
+    # The teeth touch the lip for each f, and the lips close for the one m. The voice pauses from 1 s to 1.25 s.
+    telling = [
+        (shape, time > 1.1) for time, shape in zip(cues.times, cues.shapes, strict=True) if shape in "AG"
+    ]
+    assert telling == [("G", False), ("G", True), ("A", True)]
+    assert cues.at(0.85) == "G"
+
+
+@needs_extra
+@pytest.mark.parametrize(
+    ("words", "cause"),
+    [
+        ("A whole zzloaf", "`zzloaf` is not in the English dictionary"),
+        ("?!", "no words"),
+        ("a whole loaf " * 40, "do not fit"),
+    ],
+)
+def test_words_that_cannot_be_fitted(words, cause):
+    with pytest.raises(Fault, match=cause):
+        finding.fitted(sounds.load(LOAF, Files()), words)
+
+
+@needs_extra
+def test_words_are_fitted_to_a_minute_at_most(tmp_path):
+    long = write(tmp_path / "long.wav", np.zeros(61_000), 1000, "pcm_u8")
+    with pytest.raises(Fault, match="60 s"):
+        finding.fitted(sounds.load(long, Files()), "hello")

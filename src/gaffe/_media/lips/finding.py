@@ -15,6 +15,8 @@ from gaffe._media.remembered import remembered
 from gaffe._media.sounds import Sound
 
 LONGEST_MINUTES = 30
+# Fitting takes memory for each pair of a phoneme and a step.
+LONGEST_WITH_WORDS_S = 60
 
 
 def knows_phonemes() -> bool:
@@ -45,14 +47,26 @@ def cues_of(sound: Sound) -> MouthCues:
     return mouth_cues.parse(Source(name, remembered(name, lambda: find(sound, by_phonemes).as_tsv())))
 
 
-def find(sound: Sound, by_phonemes: bool) -> MouthCues:
+def fitted(sound: Sound, words: str) -> MouthCues:
+    """The cues of a line whose words are known, and so cannot be misheard."""
+    if not knows_phonemes():
+        raise Fault("`--words` needs pocketsphinx", 'in gaffe\'s folder, run: pip install ".[lips]"')
+    if sound.duration > LONGEST_WITH_WORDS_S:
+        raise Fault(
+            f"`{sound.path.name}` is longer than the {LONGEST_WITH_WORDS_S} s to which words are fitted",
+            "cut it into lines, or leave `--words` out",
+        )
+    return find(sound, True, words)
+
+
+def find(sound: Sound, by_phonemes: bool, words: str | None = None) -> MouthCues:
     """As in Rhubarb, the first cue is at 0, and the last is a rest at the sound's end."""
     voice = np.concatenate([np.zeros(0, np.float32), *(x.mean(axis=1) for x in sound.blocks(spectrum.RATE))])
     shapes = spectrum.shapes(voice)
     if by_phonemes:
         from gaffe._media.lips import phonemes
 
-        shapes = phonemes.shapes(voice, shapes)
+        shapes = phonemes.shapes(voice, shapes, words)
     end = int(sound.duration * timing.STEPS_A_SECOND)
     holds = [hold for hold in timing.animated(shapes) if hold.start < end]
     times = [*(hold.start for hold in holds), end]

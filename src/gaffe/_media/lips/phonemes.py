@@ -1,6 +1,7 @@
 """Shapes from the phonemes that pocketsphinx hears.
 
-It first finds words and then aligns their phonemes, since alone it cannot tell an m from an n.
+It first finds words, unless it is told them, and then aligns their phonemes,
+since alone it cannot tell an m from an n.
 """
 
 from __future__ import annotations
@@ -13,6 +14,7 @@ from threading import Lock
 import numpy as np
 from pocketsphinx import Decoder
 
+from gaffe._base.diagnostics import Fault
 from gaffe._media.lips.spectrum import STEP
 from gaffe._media.mouth_cues import REST
 from gaffe._media.sounds import Samples
@@ -43,11 +45,20 @@ _LONGEST_STILL = 25
 _one_listener = Lock()
 
 
-def shapes(voice: Samples, guessed: str) -> str:
+def shapes(voice: Samples, guessed: str, words: str | None = None) -> str:
     """Betters the shapes that were guessed for each step. They stay where no word is made out."""
+    # The model expects silence around speech, and misplaces the words of a line that is trimmed close.
+    hush = REST * _MARGIN
+    return _bettered(np.pad(voice, _MARGIN * STEP), hush + guessed + hush, words)[_MARGIN:-_MARGIN]
+
+
+def _bettered(voice: Samples, guessed: str, words: str | None) -> str:
     steps = list(guessed)
-    for first, last in _phrases(guessed):
-        for phoneme, start, length in _hear(voice[first * STEP : last * STEP]):
+    for first, last in _phrases(guessed) if words is None else [(0, len(guessed))]:
+        heard = _hear(voice[first * STEP : last * STEP], words)
+        if words is not None and not heard:
+            raise Fault("these words do not fit the sound", "give all that is said in it, and nothing else")
+        for phoneme, start, length in heard:
             start += first
             if glide := _SHAPES_OF.get(phoneme):
                 for step in range(start, min(start + length, last)):
@@ -82,14 +93,31 @@ def _decoder() -> Decoder:
     return Decoder(loglevel="FATAL", fwdflat=False, bestpath=False, maxhmmpf=3000, maxwpf=10)
 
 
-def _hear(phrase: Samples) -> list[tuple[str, int, int]]:
+def _spelled(words: str, decoder: Decoder) -> str:
+    """As the dictionary has them: in small letters, and with no marks but the apostrophes inside."""
+    each_word = re.findall(r"\w+(?:'\w+)*", words.lower().replace("\N{RIGHT SINGLE QUOTATION MARK}", "'"))
+    if not each_word:
+        raise Fault("no words are given", "write what is said, or leave `--words` out")
+    for word in each_word:
+        if decoder.lookup_word(word) is None:
+            raise Fault(
+                f"`{word}` is not in the English dictionary",
+                "write numbers out, and a rare word as common ones that sound like it",
+            )
+    return " ".join(each_word)
+
+
+def _hear(phrase: Samples, words: str | None) -> list[tuple[str, int, int]]:
     """Each phoneme, with its first step and its number of steps."""
     # The model has never heard perfect silence, so a faint noise is added.
     noise = np.random.default_rng(0).normal(0, 4, len(phrase))
     audio = (phrase * (20_000 / max(1e-6, np.abs(phrase).max())) + noise).astype("<i2").tobytes()
     with _one_listener:
         decoder = _decoder()
-        decoder.activate_search()
+        if words is None:
+            decoder.activate_search()
+        else:
+            decoder.set_align_text(_spelled(words, decoder))
         _listen(decoder, audio)
         if decoder.hyp() is None or not decoder.hyp().hypstr:
             return []
