@@ -23,7 +23,7 @@ EXAMPLES = Path(__file__).parent.parent / "examples"
 EDITS = {
     "hello": "size: ",
     "hunter": 'blit("mound.svg", ',
-    "ball": "circle rubber(",
+    "ball": "circle rim(",
     "landscape": "circle sun(",
     "talk": "circle pupil(",
     "puppet": "walk(fox, ",

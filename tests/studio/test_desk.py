@@ -225,6 +225,17 @@ anime("a", 160, 90) {
     assert sorted(Sitting(folder, text).bars()) == sorted(bars)
 
 
+def test_the_way_back_lies_in_the_row_of_its_own_actor(folder):
+    actor = "actor fish(wait) { cycle(1s, delay: wait) { move(self, 5, 0); } }\nfish a(0s); fish b(0.25s);\n"
+    bars = Sitting(folder, actor + ANIME.replace("1s", "2s")).bars()
+    assert [bar[:3] for bar in bars if bar[0] != "nop"] == [
+        ("a", 0, 0.5),
+        ("b", 0.25, 0.75),
+        ("a", 0.5, 1),
+        ("b", 0.75, 1.25),
+    ]
+
+
 def test_the_slots_of_a_counted_script(folder):
     (folder / "sky.lm").write_text(REGIONS)
     text = 'anime("a", 160, 90) { repeat(8) {\nrotate(flap, 1);\npan(0, 0, 160, 90, 0, 0, 160, 90); } }'

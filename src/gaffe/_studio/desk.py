@@ -89,13 +89,15 @@ class Desk:
     def _film(self, edition: Edition) -> Json:
         preview, places = edition.preview, self.places
         score, scenery = preview.score, preview.score.root.prepared
+        # Finding them takes a second parse, which most scripts are spared.
+        declared = params_of(score.span.source) if preview.production.compiled.params else {}
         params = [
             {
                 "name": name,
                 "usual": form.value if isinstance(form, tree.String) else form.span.text,
                 "value": self._project.params.get(name),
             }
-            for name, form in params_of(score.span.source).items()
+            for name, form in declared.items()
         ]
         size = scenery and [scenery.picture.size.real, scenery.picture.size.imag]
         return {

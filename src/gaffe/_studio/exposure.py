@@ -15,7 +15,8 @@ from gaffe._library.sets import SCENE
 from gaffe._score.declarations import Role
 from gaffe._score.expressions import Constant
 from gaffe._score.score import Node, Step
-from gaffe._stage.acting import Act
+from gaffe._stage.acting import Act, Replay
+from gaffe._stage.channels import Calls
 from gaffe._stage.reel import Stage, TimedReel, running
 from gaffe._stage.runner import Run
 from gaffe._stage.skipping import Missed
@@ -25,6 +26,7 @@ from gaffe._studio.views import Preview
 
 _MOST_BARS = 3000
 _SCENES = "scenes"
+_ROW_ORDER = {_SCENES: -1, "nop": 1}
 
 
 @dataclass
@@ -52,7 +54,7 @@ class ExposureSheet:
     def _begin(self, skips: bool) -> None:
         self._bars: list[_Bar] = []
         self._latest: dict[tuple[str, Span, bool], _Bar] = {}
-        self._rows: dict[Span, str] = {}
+        self._rows: dict[tuple[Span, Calls], str] = {}
         self._stage: Stage | None = None
         self._scene: Run | None = None
         self._time = Fraction(0)
@@ -77,7 +79,7 @@ class ExposureSheet:
                 "back": bar.back,
                 "place": places.of(bar.span),
             }
-            for bar in sorted(self._bars[:_MOST_BARS], key=lambda bar: bar.row != _SCENES)
+            for bar in sorted(self._bars[:_MOST_BARS], key=lambda bar: _ROW_ORDER.get(bar.row, 0))
         ]
         return {"bars": bars, "isCut": len(self._bars) > _MOST_BARS}
 
@@ -101,13 +103,13 @@ class ExposureSheet:
 
     def _note(self, run: Run, end: Fraction, back: bool) -> None:
         """What a bundled motion does is one bar, at the user's call of it."""
-        span = run.task.span
-        spans = (span, *(call for _, call in run.calls))
+        span, calls = run.task.span, run.task.track.calls if isinstance(run.task, Replay) else run.calls
+        spans = (span, *(call for _, call in calls))
         own = next((each for each in spans if not is_bundled(each.source)), span)
         if isinstance(run.task, Act):
             step = run.task.step
-            self._rows[span] = subject_of(step) or (step.operation.name if own == span else "")
-        if (row := self._rows.get(span)) and (run.now < self._duration or end == run.now):
+            self._rows[span, calls] = subject_of(step) or (step.operation.name if own == span else "")
+        if (row := self._rows.get((span, calls))) and (run.now < self._duration or end == run.now):
             self._add(_Bar(row, own, run.now, end, back and own == span, run), joins=own != span)
 
     def _add(self, bar: _Bar, joins: bool) -> None:

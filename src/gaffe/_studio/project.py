@@ -5,6 +5,7 @@ from __future__ import annotations
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
+from time import sleep
 from typing import Any
 
 from gaffe._api.production import produce, read_script
@@ -25,6 +26,7 @@ from gaffe._syntax import tree
 
 # Art that a script no longer names stays loaded for at most so many reloads.
 _RELOADS_KEPT = 50
+_SETTLING_SECONDS = 0.004
 
 
 class Edition:
@@ -57,7 +59,6 @@ class Project:
         self._art: set[Path] = set()
         self._folders: set[Path] = set()
         self._art_watch, self._folder_watch = Watch(), Watch()
-        self._glimpsed: dict[Path, bytes | None] = {}
 
     def reload_if_saved(self) -> bool:
         """The studio's own saves are loaded already, and are told apart by their contents."""
@@ -104,9 +105,12 @@ class Project:
         self.edition, self.errors, self.params = Edition(Preview(production), self._editions), [], params
 
     def _settled_texts(self) -> dict[Path, bytes | None]:
-        """As they were loaded, until two looks in a row agree, so that no half-saved file is read."""
-        before, self._glimpsed = self._glimpsed, self._read_texts()
-        return before if before == self._glimpsed else self._texts
+        """As they were loaded, unless two looks in a row agree, so that no half-saved file is read."""
+        if (first := self._read_texts()) != self._texts:
+            sleep(_SETTLING_SECONDS)
+            if first == self._read_texts():
+                return first
+        return self._texts
 
     def _read_texts(self) -> dict[Path, bytes | None]:
         regions = self.edition and self.edition.regions.source

@@ -27,7 +27,7 @@ from gaffe._studio.views import Shown
 _LOOPBACK = "127.0.0.1"
 _PAGE = Path(__file__).with_name("page")
 _KINDS = {".html": "text/html", ".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml"}
-_LOOK_SECONDS = 0.015
+_LOOK_SECONDS = 0.01
 
 
 def serve(script: Path, port: int, announce: Callable[[str], None], root: Root | None) -> None:

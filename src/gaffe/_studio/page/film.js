@@ -40,16 +40,16 @@ const showFrame = latestOnly(async () => {
 });
 
 function showSlots(slots) {
-  const row = ({ number, name, motion, place }) =>
+  const line = ({ number, name, row, motion, place }) =>
     html(
       "div",
       { onclick: () => tell("chosen", place) },
       html("span", { class: "dim" }, `${number}`),
-      name,
+      row === name ? name : `${name} ${row}`,
       html("span", { class: "end" }, name === "nop" ? "" : motion),
     );
   byId("slots-panel").hidden = !slots;
-  byId("slots").replaceChildren(...(slots ?? []).map(row));
+  byId("slots").replaceChildren(...(slots ?? []).map(line));
 }
 
 function setPicked(found, by = null) {

@@ -1,5 +1,6 @@
 // Starts the page: switches tools, hands out the keys, and listens for news from the server.
 
+import "./dividers.js";
 import { byId, setPressed } from "./dom.js";
 import "./export.js";
 import { filmTool } from "./film.js";

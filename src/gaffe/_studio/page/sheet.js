@@ -23,7 +23,7 @@ function barOf({ text, start, end, back, place }, lane) {
   const style = { left: percent(start * fps), "--lane": lane, ...(end > start && { width: percent((end - start) * fps) }) };
   const title = `${text}\n${+start.toFixed(3)}s to ${+end.toFixed(3)}s${back ? ", the way back" : ""}, line ${place.line}`;
   const events = { onclick: () => tell("chosen", place), ondblclick: () => goTo(start * fps + 1) };
-  return html("div", { class: `bar ${kind}`, style, title, "data-place": keyOf(place), ...events }, end > start ? text : "");
+  return html("div", { class: `bar ${kind}`, style, title, "data-place": keyOf(place), ...events }, end > start ? html("span", {}, text) : "");
 }
 
 // Each bar takes the first lane that is free.
@@ -40,15 +40,14 @@ function rowOf([name, bars]) {
   return html("div", { class: "row" }, html("span", { class: "label", title: name }, name), lanes);
 }
 
-function cellOf({ number, name, motion, row, start, end, place }, frameWidth) {
+function cellOf({ number, name, motion, row, start, end, place }) {
   const style = { left: percent(start), width: percent(end - start), "--lane": 0, "--hue": hues.get(row) ?? 0 };
   const text = name === "nop" ? name : `${name} ${motion}`;
   const frame = Math.floor(start + 1e-9) + 1;
-  const title = `slot ${number}: ${text}\nframe ${frame}, line ${place.line}`;
+  const title = `slot ${number}: ${text}${row === name ? "" : ` of ${row}`}\nframe ${frame}, line ${place.line}`;
   const kind = `bar cell ${name === "nop" ? "idle" : ""} ${Number.isInteger(end) ? "last" : ""}`;
   const events = { onclick: () => tell("chosen", place), ondblclick: () => goTo(frame) };
-  const fits = (end - start) * frameWidth >= LETTERED_CELL;
-  return html("div", { class: kind, style, title, "data-slot": number, "data-place": keyOf(place), ...events }, fits ? text : "");
+  return html("div", { class: kind, style, title, "data-slot": number, "data-place": keyOf(place), ...events }, html("span", {}, text));
 }
 
 // There may be millions of slots, so only those in view are asked for.
@@ -57,7 +56,7 @@ const loadCells = latestOnly(async () => {
   if (!store.film.mostSlots) return;
   const { start, end, frameWidth } = inView();
   const { cells } = await ask("slots", { start, end, most: Math.min(((end - start) * frameWidth) / NARROWEST_CELL, 5000) });
-  byId("cells").replaceChildren(...(cells ?? []).map((cell) => cellOf(cell, frameWidth)));
+  byId("cells").replaceChildren(...(cells ?? []).map(cellOf));
   byId("slots-zoom").hidden = !!cells;
   markChosen();
 });
