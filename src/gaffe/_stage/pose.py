@@ -23,7 +23,7 @@ _SAME = Matrix()
 
 
 class Circle(Fault):
-    """Bindings that wait for each other."""
+    """Bindings that wait for each other, or in too long a chain."""
 
 
 def traced(fault: Fault, calls: Calls) -> Fault:
@@ -134,7 +134,7 @@ class Pose:
         except Fault as fault:
             raise traced(fault.place(span), calls) from None
         except RecursionError:
-            raise Fault(
+            raise Circle(
                 "this chain of bindings is too long", "bind each to an earlier node", span=span
             ) from None
         finally:

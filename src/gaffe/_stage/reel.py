@@ -8,7 +8,6 @@ from fractions import Fraction
 from functools import cached_property
 from typing import Any, TypeVar
 
-from gaffe._base import limits
 from gaffe._base.diagnostics import Fault, Report, ScriptError
 from gaffe._base.source import Span
 from gaffe._layup.items import Layup
@@ -18,9 +17,10 @@ from gaffe._score.expressions import OUTSIDE, Constant, Expr
 from gaffe._score.score import Node, Score
 from gaffe._stage.acting import duration
 from gaffe._stage.checkpoints import Checkpoint, Checkpoints
+from gaffe._stage.ending import end_of
 from gaffe._stage.events import Log
 from gaffe._stage.painter import Painter
-from gaffe._stage.plan import Planner, too_long
+from gaffe._stage.plan import Planner
 from gaffe._stage.pose import Circle, Pose
 from gaffe._stage.runner import Run, Runner, Task, at_time
 from gaffe._stage.skipping import Missed
@@ -131,11 +131,6 @@ def posed(stage: Stage, time: Fraction) -> Iterator[Pose]:
             raise at_time(fault, time) from None
 
 
-def _run_through(stage: Stage) -> Run:
-    stage.runner.advance(Fraction(limits.FILM_SECONDS), until=stage.film)
-    return stage.film
-
-
 def _sought(stage: Stage, time: Fraction, checkpoints: Checkpoints) -> bool:
     if (latest := checkpoints.latest(time)) is not None and latest > stage.time + _WORTH_A_JUMP:
         stage.resume(latest, checkpoints.kept[latest])
@@ -158,11 +153,7 @@ class TimedReel:
     def duration(self) -> Fraction:
         if not self.plan.length.open:
             return self.plan.length.fixed
-        film = self.rehearsed(_run_through)
-        if not film.over:
-            with running(self.score):
-                raise too_long(self.plan.length.open)
-        return film.now
+        return self.rehearsed(lambda stage: end_of(stage.film, stage.runner))
 
     def rehearsed(self, work: Callable[[Stage], T]) -> T:
         """What `work` makes of a new stage that draws nothing, and simulates only if it has to."""

@@ -115,7 +115,9 @@ class Runner:
         self._woken = self._planned = 0
         self._most_at_once, self._instant = most_at_once, -1
 
-    def advance(self, time: Fraction, until: Run | None = None) -> None:
+    def advance(
+        self, time: Fraction, until: Run | None = None, on_wake: Callable[[Run], None] | None = None
+    ) -> None:
         """Does all that is due by `time`, or stops sooner when the run `until` is over."""
         limit, agenda = float(time), self._agenda
         while agenda and agenda[0][0] <= limit and not (until and until.over):
@@ -125,6 +127,8 @@ class Runner:
             run.now = now
             try:
                 self._keep_pace(due)
+                if on_wake:
+                    on_wake(run)
                 run.task.wake(run, self)
             except Fault as fault:
                 raise at_time(traced(fault.place(run.task.span), run.calls), now) from None
@@ -178,6 +182,8 @@ class Runner:
     ) -> Run:
         """A background run that takes all it inherits from `life`, and ends with it at the latest."""
         life.now = time
+        # One signal may plan a firing for each of many listeners, long before any of them wakes.
+        self._woken += phase is Phase.FIRE
         child = self.start(life, task, place, phase=phase)
         child.background = True
         return child
