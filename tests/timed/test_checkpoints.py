@@ -40,7 +40,9 @@ def test_going_back_simulates_only_from_the_checkpoint_before(monkeypatch):
         Ticking, "wake", lambda self, run, runner: ticks.append(run.now) or wake(self, run, runner)
     )
     film.at(3.25)
-    assert len(ticks) == 30
+    assert len(ticks) == 150  # from 2s, where the leap to 4s left one
+    film.at(3.125)
+    assert len(ticks) == 150 + 15
 
 
 def test_checkpoints_thin_out_as_the_film_goes_on():

@@ -19,6 +19,7 @@ from gaffe._stage.scenes import Enter, Film
 from gaffe._stage.tasks import Arranged
 
 _MOST, _MOST_BYTES = 120, 64_000_000
+_LEFT_BY_A_LEAP = (0, 4, 16, 64)
 _HOLD_STATE = ("gaffe._stage", "gaffe._sim", "gaffe._library")
 _PLAIN = (complex, np.ndarray, Surroundings)
 
@@ -81,6 +82,10 @@ class Checkpoints:
 
     def latest(self, time: Fraction) -> Fraction | None:
         return max((each for each in self.kept if each <= time), default=None)
+
+    def wants(self, time: Fraction, goal: Fraction) -> bool:
+        """A leap leaves few, ever closer towards its goal: enough to make going back from there cheap."""
+        return time not in self.kept and (goal - time) // self.spacing in _LEFT_BY_A_LEAP
 
     def keep(self, time: Fraction, state: object) -> None:
         self.kept[time] = Checkpoint.of(state)

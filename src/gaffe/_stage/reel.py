@@ -65,7 +65,7 @@ class Stage:
         while (due := (self.time // checkpoints.spacing + 1) * checkpoints.spacing) <= time:
             entering = self.pose_at(due).read(self._state.scene, "enter")
             is_settled = not entering or due >= self._state.entered[self._state.scene] + entering.length
-            if is_settled and not self._state.skips and due not in checkpoints.kept:
+            if is_settled and not self._state.skips and checkpoints.wants(due, time):
                 self.runner.on_scene = None
                 checkpoints.keep(due, (self.runner, self.film))
                 self.runner.on_scene = self._change_scene

@@ -14,7 +14,7 @@ from gaffe._stage.events import Log, Replaying
 from gaffe._stage.lengths import Length
 from gaffe._stage.runner import Phase, Run, Runner, Task
 from gaffe._stage.state import cast_of
-from gaffe._stage.ticks import Ticking, needs_ticks
+from gaffe._stage.ticks import Ticking, has_hits, needs_ticks
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,7 +36,7 @@ class Film:
         runner.stages[score.root] = life
         runner.start_under(life, Replaying(self.span, self.log), run.now)
         if needs_ticks(score):
-            runner.start_under(life, Ticking(self.span), run.now)
+            runner.start_under(life, Ticking(self.span, has_hits(score)), run.now)
         runner.start(run, self.member, 1)
 
 

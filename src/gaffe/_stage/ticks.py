@@ -8,19 +8,24 @@ from gaffe._base.diagnostics import Fault
 from gaffe._base.source import Span
 from gaffe._score.declarations import TICK
 from gaffe._score.protocols import View
-from gaffe._score.score import Score
+from gaffe._score.score import Node, Score
 from gaffe._stage.events import find_pairs
 from gaffe._stage.lengths import Length
 from gaffe._stage.runner import Phase, Run, Runner
 from gaffe._stage.skipping import SKIPPED
 
 
+def _all_nodes(score: Score) -> tuple[Node, ...]:
+    return (*score.nodes, *(node for template in score.templates for node in template.family()))
+
+
+def has_hits(score: Score) -> bool:
+    return any(handler.event.pairs for node in _all_nodes(score) for handler in node.handlers)
+
+
 def needs_ticks(score: Score) -> bool:
-    nodes = (*score.nodes, *(node for template in score.templates for node in template.family()))
-    return any(
-        (node.kind.simulate and node.kind.simulates(node))
-        or any(handler.event.pairs for handler in node.handlers)
-        for node in nodes
+    return has_hits(score) or any(
+        node.kind.simulate and node.kind.simulates(node) for node in _all_nodes(score)
     )
 
 
@@ -29,6 +34,7 @@ class Ticking:
     """All simulations see the same pose, so their order does not matter."""
 
     span: Span
+    has_hits: bool
     length: Length = Length()
 
     def wake(self, run: Run, runner: Runner) -> None:
@@ -44,5 +50,6 @@ class Ticking:
             except Fault as fault:
                 raise fault.place(node.span) from None
         states.update(stepped)
-        find_pairs(runner, run.now)
+        if self.has_hits:
+            find_pairs(runner, run.now)
         runner.sleep(run, run.now + TICK, Phase.TICK)

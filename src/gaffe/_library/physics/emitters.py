@@ -10,7 +10,7 @@ import numpy as np
 
 from gaffe._base.color import WHITE
 from gaffe._base.diagnostics import Fault, placed_at
-from gaffe._base.geometry import as_points
+from gaffe._base.geometry import Pair, as_points
 from gaffe._layup.items import Blend
 from gaffe._library import sorts
 from gaffe._library.parts import Part
@@ -45,13 +45,17 @@ class _Burst(NamedTuple):
 
 
 class _Emitting(NamedTuple):
-    """`rate` and `nozzle` hold until the next tick. `owed` is the share of a particle that is still due."""
+    """`rate` and `nozzle` hold until the next tick. `owed` is the share of a particle that is still due.
+
+    To find an emitter's `place` may take a whole rig, so that and the nozzle are read only around a birth.
+    """
 
     swarm: Swarm = Swarm()
     bursts_taken: int = 0
     ticks: int = 0
     rate: float = 0.0
     nozzle: Nozzle | None = None
+    place: Pair | None = None
     owed: float = 0.0
     stride: float = 0.0
 
@@ -101,26 +105,29 @@ def _with_bursts(view: View, state: _Emitting) -> _Emitting:
     return state
 
 
+def _births(owed: float, due: float) -> int:
+    return max(0, math.ceil(owed + due - _ROUNDING)) if due else 0
+
+
 def _simulate(view: View, state: _Emitting | None) -> _Emitting:
-    state, time, rate = _with_bursts(view, state or _Emitting()), view.pose.time, view["rate"]
+    state, time, rate = _with_bursts(view, state or _Emitting()), view.pose.time, max(view["rate"], 0)
     swarm = state.swarm if state.ticks % _TICKS_TO_A_SWEEP else particles.survivors(state.swarm, time)
-    nozzle = _nozzle(view) if rate > 0 else None
-    owed = stride = 0.0
+    due = state.rate * TICK_SECONDS
+    many = _births(state.owed, due)
+    owed = state.owed + due - many if due else 0.0
+    place = view["world"] if many or _births(owed, 2 * rate * TICK_SECONDS) else None
+    way = 0j if place is None or state.place is None else place - state.place
     if state.nozzle is not None:
-        due = state.rate * TICK_SECONDS
-        many = max(0, math.ceil(state.owed + due - _ROUNDING))
-        way = view["world"] - state.nozzle.place
-        owed, stride = state.owed + due - many, abs(way)
-        if many:
-            with placed_at(view.node.given["rate"].span if "rate" in view.node.given else view.node.span):
-                _make_room(view, swarm, many, "lower its `rate`, or shorten its `life`")
-            shares = ((np.arange(many) - state.owed) / due).clip(0, 1)
-            places = state.nozzle.place + shares * (0 if stride > 2 * state.stride + _JUMP else way)
-            times = time - (1 - shares) * TICK_SECONDS
-            swarm = particles.with_births(swarm, state.nozzle, times, places, luck(view, 0, state.ticks))
+        with placed_at(view.node.given["rate"].span if "rate" in view.node.given else view.node.span):
+            _make_room(view, swarm, many, "lower its `rate`, or shorten its `life`")
+        shares = ((np.arange(many) - state.owed) / due).clip(0, 1)
+        places = state.nozzle.place + shares * (0 if abs(way) > 2 * state.stride + _JUMP else way)
+        times = time - (1 - shares) * TICK_SECONDS
+        swarm = particles.with_births(swarm, state.nozzle, times, places, luck(view, 0, state.ticks))
+    nozzle = _nozzle(view) if _births(owed, rate * TICK_SECONDS) else None
     least, most = range_in(view["drag"])
     swarm = particles.under_forces(swarm, time, view["gravity"], (max(least, 0), max(most, 0)))
-    return _Emitting(swarm, state.bursts_taken, state.ticks + 1, rate, nozzle, owed, stride)
+    return _Emitting(swarm, state.bursts_taken, state.ticks + 1, rate, nozzle, place, owed, abs(way))
 
 
 def _state(view: View) -> _Emitting:
