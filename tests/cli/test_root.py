@@ -15,6 +15,7 @@ from support import RED, box_of, flat, marked, save, script, warnings
 import gaffe
 from gaffe._api.consignments import _Consignment
 from gaffe._api.rendering import Options
+from gaffe._base.root import Root
 from gaffe._base.source import Source
 from gaffe._media import font_catalog
 from gaffe._output.target import Still
@@ -302,3 +303,12 @@ def test_watching_keeps_to_the_root(outside):
         process.kill()
         process.wait()
     assert log.read_text().count("leads outside the root") == 2
+
+
+def test_the_studio_keeps_to_the_root():
+    desk_module = pytest.importorskip("gaffe._studio.desk")
+    Path("a.g").write_text(f'sprite s("../outside/red.png"); {STILL}')
+    desk = desk_module.Desk(Path("a.g"), Root(Path()))
+    desk.open()
+    assert "leads outside the root" in str(desk.answers["state"](None))
+    assert "leads outside the root" in run("studio", "../outside/short.g", "--root", ".", "--no-open").stderr

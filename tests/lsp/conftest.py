@@ -14,8 +14,8 @@ PATIENCE = 90
 class Editor:
     """Speaks the protocol to `gaffe lsp`. In a text, `|` marks the cursor."""
 
-    def __init__(self, folder, capabilities, **options):
-        command = [sys.executable, "-m", "gaffe", "lsp"]
+    def __init__(self, folder, capabilities, *words, **options):
+        command = [sys.executable, "-m", "gaffe", "lsp", *words]
         self.process = subprocess.Popen(
             command, cwd=folder, stdin=subprocess.PIPE, stdout=subprocess.PIPE, **options
         )
@@ -106,6 +106,14 @@ def editor(_running_editor, tmp_path):
     yield _running_editor
     for name in list(_running_editor.versions):
         _running_editor.close(name)
+
+
+@pytest.fixture
+def confined_editor(tmp_path):
+    (tmp_path / "root").mkdir()
+    editor = Editor(tmp_path / "root", {}, "--root", ".")
+    yield editor
+    editor.quit()
 
 
 @pytest.fixture

@@ -115,3 +115,10 @@ def test_without_the_extra_it_says_what_to_install(monkeypatch):
     monkeypatch.setattr(editing, "find_spec", lambda name: None)
     result = CliRunner().invoke(cli, ["lsp"])
     assert result.exit_code == 1 and 'pip install ".[lsp]"' in result.stderr
+
+
+def test_with_a_root_nothing_outside_is_checked_or_offered(confined_editor, tmp_path):
+    (tmp_path / "lib.g").write_text("let secret = 1;")
+    text = 'import "../lib.g"; let a = sec|ret; anime("a", 8, 8) { nop(1s); }'
+    assert not confined_editor.ask("definition", text)
+    assert "leads outside the root" in confined_editor.messages()[0]["message"]
