@@ -14,5 +14,5 @@ UNROLLED = 2_000_000
 SPAWNED_NODES = 20_000
 SIGNAL_CHAIN = 1000
 # Of repetitions that have to be run to find the film's length.
-OPEN_STEPS = 50_000
+OPEN_STEPS = 100_000
 OPEN_SECONDS = 600

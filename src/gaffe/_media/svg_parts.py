@@ -9,6 +9,7 @@ from dataclasses import replace
 from pathlib import Path
 from xml.etree.ElementTree import Element
 
+from gaffe._base.diagnostics import Fault
 from gaffe._base.files import Files, Warn
 from gaffe._base.geometry import Pair
 from gaffe._media.bitmaps import inked_box
@@ -45,7 +46,10 @@ class SvgParts:
         )
         box = _drawn_box(picture.drawing)
         if box is None:
-            raise draws_nothing(name, self._name)
+            fault = draws_nothing(name, self._name)
+            raise Fault(
+                fault.message, *fault.hints, f"gaffe looks within {_PAGES_AROUND[-1]} pages of the page"
+            )
         return Cel(replace(picture, corner=box[0], size=box[1]), name.rpartition("/")[2], box[0])
 
     def _alone(self, part: Element) -> Element:
