@@ -30,7 +30,7 @@ def packed(pixels: Pixels) -> Canvas:
 
 
 class Pyramid:
-    """Kernels read the directory at `address`: each level's address or 0, WIDTH, HEIGHT, and the HULL's or 0."""
+    """Kernels read the directory at `address`: each level's address or 0, then WIDTH, HEIGHT and HULL."""
 
     def __init__(self, picture: Picture) -> None:
         self._levels, self._hull = {0: picture}, hull_of(picture)
