@@ -225,6 +225,13 @@ anime("a", 160, 90) {
     assert sorted(Sitting(folder, text).bars()) == sorted(bars)
 
 
+def test_a_call_of_an_action_is_a_bar_above_what_it_does(folder):
+    text = """circle c(3); action hop() { move(c, 0, -9, over: 1s); fall(); } action fall() { move(c, 0, 9, over: 1s); }
+anime("a", 160, 90) { pipe(times: 2) { hop(); } }"""
+    bars = Sitting(folder, text).bars()
+    assert bars == [("actions", 0, 2, 2), ("actions", 2, 4, 2), *(("c", n, n + 1, 1) for n in range(4))]
+
+
 def test_the_way_back_lies_in_the_row_of_its_own_actor(folder):
     actor = "actor fish(wait) { cycle(1s, delay: wait) { move(self, 5, 0); } }\nfish a(0s); fish b(0.25s);\n"
     bars = Sitting(folder, actor + ANIME.replace("1s", "2s")).bars()

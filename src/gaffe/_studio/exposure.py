@@ -20,13 +20,14 @@ from gaffe._stage.channels import Calls
 from gaffe._stage.reel import Stage, TimedReel, running
 from gaffe._stage.runner import Run
 from gaffe._stage.skipping import Missed
+from gaffe._stage.tasks import Call
 from gaffe._studio.places import Json, Places, is_bundled
 from gaffe._studio.scouting import strides
 from gaffe._studio.views import Preview
 
 _MOST_BARS = 3000
-_SCENES = "scenes"
-_ROW_ORDER = {_SCENES: -1, "nop": 1}
+_SCENES, _ACTIONS = "scenes", "actions"
+_ROW_ORDER = {_SCENES: -2, _ACTIONS: -1, "nop": 1}
 
 
 @dataclass
@@ -106,6 +107,8 @@ class ExposureSheet:
         span, calls = run.task.span, run.task.track.calls if isinstance(run.task, Replay) else run.calls
         spans = (span, *(call for _, call in calls))
         own = next((each for each in spans if not is_bundled(each.source)), span)
+        if (call := _outermost_call(run)) is not None and call.task.span != own:
+            self._add(_Bar(_ACTIONS, call.task.span, call.began, self._duration, run=call), joins=False)
         if isinstance(run.task, Act):
             step = run.task.step
             self._rows[span, calls] = subject_of(step) or (step.operation.name if own == span else "")
@@ -137,6 +140,16 @@ class ExposureSheet:
                 row = subject_of(use.step) or use.step.operation.name
                 bar = _Bar(row, use.span, starts[index] / reel.fps, (ends[index] + 1) / reel.fps)
                 self._add(bar, joins=True)
+
+
+def _outermost_call(run: Run | None) -> Run | None:
+    """Of those on the film's main line."""
+    call = None
+    while run is not None:
+        if run.background:
+            return None
+        call, run = run if isinstance(run.task, Call) else call, run.parent
+    return call
 
 
 def subject_of(step: Step) -> str:

@@ -28,6 +28,8 @@ _LOOPBACK = "127.0.0.1"
 _PAGE = Path(__file__).with_name("page")
 _KINDS = {".html": "text/html", ".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml"}
 _LOOK_SECONDS = 0.01
+# A reload that takes longer is shown to be under way.
+_BUSY_SECONDS = 0.2
 
 
 def serve(script: Path, port: int, announce: Callable[[str], None], root: Root | None) -> None:
@@ -71,10 +73,14 @@ class _Site:
         """Files are watched only while a page is open."""
         told, desk = None, self._desk
         while not self.server.should_exit:
-            await asyncio.wrap_future(self._worker.submit(desk.reload_if_saved))
-            news = {"news": desk.news, "export": desk.export and desk.export.status}
-            if news != told:
-                yield f"data: {json.dumps(told := news)}\n\n"
+            look = asyncio.wrap_future(self._worker.submit(desk.reload_if_saved))
+            is_busy = True
+            while is_busy:
+                is_busy = not (await asyncio.wait([look], timeout=_BUSY_SECONDS))[0]
+                news = {"news": desk.news, "export": desk.export and desk.export.status, "isBusy": is_busy}
+                if news != told:
+                    yield f"data: {json.dumps(told := news)}\n\n"
+            look.result()
             await asyncio.sleep(_LOOK_SECONDS)
 
     async def _api(self, request: Request) -> Response:

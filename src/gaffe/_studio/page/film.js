@@ -86,7 +86,7 @@ function marks() {
   const { name, outline = [] } = (isDragged ? picked.handle : picked) ?? {};
   const corners = isDragged ? outline.map(({ x, y }) => ({ x: x + shift.x, y: y + shift.y })) : outline;
   if (!corners.length) return [];
-  return [viewer.shape("polygon", isDragged ? "picked dragged" : "picked", corners), viewer.label(corners[0], name)];
+  return [viewer.shape("polygon", isDragged ? "picked dragged" : "picked", corners), viewer.label(viewer.keptInView(corners[0]), name)];
 }
 
 const stride = (event) => (event.shiftKey ? Math.round(store.film.fps) : 1);

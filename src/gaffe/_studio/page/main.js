@@ -78,6 +78,7 @@ const news = new EventSource("api/news");
 news.onmessage = ({ data }) => {
   const told = JSON.parse(data);
   if (told.news !== store.state?.news) renew();
+  byId("viewer").classList.toggle("busy", told.isBusy);
   if (told.export) tell("export", told.export);
 };
 news.onerror = () => {

@@ -42,6 +42,9 @@ export function label(at, text) {
   return svg("text", { x: x + 8, y: y - 7 }, text);
 }
 
+// The nearest place at which a label can be read.
+export const keptInView = ({ x, y }) => ({ x: Math.max(x, -view.x / view.zoom), y: Math.max(y, (22 - view.y) / view.zoom) });
+
 export function handle(at, name, kind) {
   const { x, y } = onScreen(at);
   return [svg("circle", { cx: x, cy: y, r: 4, class: kind, "data-name": name }), label(at, name)];
