@@ -4,11 +4,13 @@ from __future__ import annotations
 
 import json
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import cache
 from pathlib import Path
+from zlib import crc32
 
 from fuzz import mutations, samples
 from gaffe._api.casting import Casting
@@ -22,10 +24,17 @@ from gaffe._base.root import Root
 from gaffe._base.source import Source, Span
 from gaffe._layup.digest import digest
 from gaffe._layup.reel import Lens
+from gaffe._media import mouth_cues
+from gaffe._media.art import Art
+from gaffe._media.bvh import read_clip
 from gaffe._media.netpbm import SIGNATURE, read_netpbm
+from gaffe._media.path_data import parse_path
+from gaffe._media.skeletons import read_skeleton
 from gaffe._raster import draw
 from gaffe._score.declarations import Happening
+from gaffe._score.expressions import Constant
 from gaffe._syntax.formatter import formatted
+from gaffe._syntax.regions import parse_regions
 
 _INPUT = Path("input")
 _LENS = Lens((48, 27))
@@ -45,22 +54,33 @@ _loaded: dict[object, object] = {}
 
 @dataclass(frozen=True)
 class Reader:
-    """`words` are for libFuzzer's dictionary."""
+    """`use` costs far more than `read`, so it gets one input in `used_once_in`. `words` are for libFuzzer."""
 
-    use: Callable[[bytes], object]
+    read: Callable[[], object]
+    use: Callable[[], object]
     seeds: Callable[[], list[bytes]]
     words: str
     mutate: Callable[[bytes, int, int], bytes] = mutations.of_text
+    used_once_in: int = 8
 
     def accepts(self, data: bytes) -> bool:
         """A message is the only other outcome that is not a find."""
         _INPUT.write_bytes(data)
+        report = Report()
         try:
-            self.use(data)
+            with report.catching(Span(Source("input", ""))):
+                self.read()
+            report.raise_errors()
+            if crc32(data) % self.used_once_in == 0:
+                self.use()
         except ScriptError as error:
             assert str(error)
             return False
         return True
+
+
+def _source() -> Source:
+    return Files().read_source(_INPUT)
 
 
 def _files() -> Files:
@@ -85,68 +105,69 @@ def _is_input(part: object) -> bool:
     return isinstance(part, Path) and part.name == _INPUT.name
 
 
-def _script(data: bytes) -> None:
-    source = Source("script", data.decode(errors="replace").replace("\r", "\n"))
-    if len(data) % 8 == 0:
+def _read_script() -> None:
+    if len(text := _source().text) % 8 == 0:
         with suppress(ScriptError):
-            tidy = formatted(source)
+            tidy = formatted(Source("script", text))
             assert formatted(Source("script", tidy)) == tidy, "formatting twice changes it"
-    _play(source.text)
-    mutations.remember(source.text)
 
 
-def _regions(data: bytes) -> None:
-    names = re.findall(r"^(\w+)!\w+=", data.decode(errors="replace"), re.M)[:3]
-    steps = "".join(f'rotate("{name}", 0.4); paint("{name}", "background morph border");' for name in names)
-    head = 'scenery = "park.svg"; scenery.regions = "input";'
-    _play(f'{head} anime("a", 48, 27) {{ repeat(28) {{ {steps} pan(0, 0, 320, 180, 0, 0, 320, 180); }} }}')
+def _use_script() -> None:
+    _play(text := _source().text)
+    mutations.remember(text)
 
 
-def _in_film(head: str, members: str) -> Callable[[bytes], None]:
-    return lambda data: _play(f'{head} anime("a", 320, 180) {{ {members} }}')
+def _film(head: str, members: str, log: Log = _LOG, loaded: dict[object, object] = _loaded) -> None:
+    _play(f'{head} anime("a", 320, 180) {{ {members} }}', log, loaded)
 
 
-def _cels(data: bytes) -> None:
-    head = 'sprite all("input"); sprite eye("input#blink");'
-    _play(f'{head} anime("a", 320, 180) {{ flipbook(eye); flipbook(all); }}', loaded={})
+def _read_regions() -> list[str]:
+    regions = parse_regions(_source(), report := Report())
+    report.raise_errors()
+    return list(regions)
 
 
-def _log(data: bytes) -> None:
+def _use_regions() -> None:
+    steps = [
+        f'rotate("{name}", 0.4); paint("{name}", "background morph border");' for name in _read_regions()
+    ]
+    pan = "pan(0, 0, 320, 180, 0, 0, 320, 180);"
+    _film('scenery = "park.svg"; scenery.regions = "input";', f"repeat(28) {{ {''.join(steps[:3])} {pan} }}")
+
+
+def _use_log() -> None:
     head = """circle ball(20, at: pointer.at); on press { to(ball, scale: 2, over: 1s); }
       on drag { set(ball, at: pointer.at); } on release { hide(ball); }
       on key("space") { show(ball); } on signal("jump") { move(ball, 0, 9, over: 1s); }"""
-    _play(f'{head} anime("a", 320, 180) {{ nop(1s); }}', load_log(_INPUT, _files()))
+    _film(head, "nop(1s);", load_log(_INPUT, Files()))
 
 
-def _path(data: bytes) -> None:
-    text = data.decode(errors="replace").replace('"', "")
-    head = f'path p("{text}", fill: "red", stroke: "blue", trim: 0.7); circle c(5);'
-    _play(f'{head} anime("a", 320, 180) {{ follow(c, p, orient: true, over: 1s); }}')
+def _use_path() -> None:
+    head = f'path p("{_source().text}", fill: "red", stroke: "blue", trim: 0.7); circle c(5);'
+    _film(head, "follow(c, p, orient: true, over: 1s);")
 
 
-def _table(data: bytes) -> None:
+@cache
+def _card() -> tuple[Source, Mapping[str, Constant]]:
     head = 'param name = "a"; param candles = 4; param color = "red"; param wish = 1s; param lit = true;'
-    script, report = Source("script", f'{head} anime("a", 9, 9) {{ nop(wish); }}'), Report()
-    if "params" not in _loaded:
-        _loaded["params"] = produce(script, _files(), {}).compiled.params
-    with report.catching(Span(script)):
-        table = read_table(_files().read_source(_INPUT), list(_loaded["params"]))
-        casting = Casting(table, _loaded["params"], ["name"])
-        casting.warn_of_unused(report)
-        for row in table.rows[:3]:
-            table.check(row)
-            casting.names(row)
-            produce(script, _files(), casting.params(row))
-    report.raise_errors()
+    script = Source("script", f'{head} anime("a", 9, 9) {{ nop(wish); }}')
+    return script, produce(script, Files(), {}).compiled.params
 
 
-def _netpbm(data: bytes) -> None:
-    try:
-        if not SIGNATURE.match(data):
-            raise Fault("this is for another reader")
-        read_netpbm(data, "input")
-    except Fault as fault:
-        raise ScriptError([fault.diagnostic(Span(Source("input", "")))]) from None
+def _read_table() -> list[dict[str, str]]:
+    table = read_table(_source(), list(defaults := _card()[1]))
+    casting = Casting(table, defaults, ["name"])
+    casting.warn_of_unused(Report())
+    for row in table.rows:
+        table.check(row)
+        casting.names(row)
+    return [casting.params(row) for row in table.rows]
+
+
+def _read_netpbm() -> None:
+    if not SIGNATURE.match(data := _INPUT.read_bytes()):
+        raise Fault("this is for another reader")
+    read_netpbm(data, "input")
 
 
 def _cue_seeds() -> list[bytes]:
@@ -155,7 +176,7 @@ def _cue_seeds() -> list[bytes]:
 
 
 def _cel_seeds() -> list[bytes]:
-    library = samples.blocks("xml")[0].replace("shut.png", "star.png").replace("click.wav", "chime.wav")
+    library = re.sub(r'<sequence id="\w+"', '<sequence id="blink"', samples.blocks("xml")[0])
     return [library.encode(), f'<svg xmlns="http://www.w3.org/2000/svg">{library}</svg>'.encode()]
 
 
@@ -170,38 +191,53 @@ def _netpbm_seeds() -> list[bytes]:
 
 
 READERS = {
-    "script": Reader(_script, samples.scripts, "; ( ) { } , : .. ? # = [ ] else", mutations.of_script),
-    "regions": Reader(_regions, lambda: samples.files("*.lm"), "! = { } , ; # auto FFFFFF"),
+    "script": Reader(
+        _read_script, _use_script, samples.scripts, "; ( ) { } , : .. ? # = [ ] else", mutations.of_script, 1
+    ),
+    "regions": Reader(
+        _read_regions, _use_regions, lambda: samples.files("*.lm"), "! = { } , ; # auto FFFFFF"
+    ),
     "bvh": Reader(
-        _in_film('puppet kid("kid.svg", skeleton: "kid.yaml");', 'perform(kid, "input");'),
+        lambda: read_clip(_source()),
+        lambda: _film('puppet kid("kid.svg", skeleton: "kid.yaml");', 'perform(kid, "input");'),
         lambda: samples.files("*.bvh"),
         "ROOT JOINT End Site OFFSET CHANNELS Xposition Zrotation MOTION Frames: Hips LeftFoot mixamorig:",
     ),
     "cels": Reader(
-        _cels,
+        lambda: Art(_files()).cels("input", Path(), lambda warning: None),
+        lambda: _film('sprite all("input"); sprite eye("input#blink");', "flipbook(eye);", loaded={}),
         _cel_seeds,
         "<cel </cel> <sequence <frame <svg> /> xmlns:c= c: src= pivot= kid.svg # &amp; <!-- <![CDATA[ ms",
     ),
     "cues": Reader(
-        _in_film('sprite mouth("mouth.svg", grid: (9, 1));', 'say(mouth, "hello.opus", cues: "input");'),
+        lambda: mouth_cues.parse(_source()),
+        lambda: _film('sprite mouth("mouth.svg", grid: (9, 1));', 'say(mouth, "hello.opus", cues: "input");'),
         _cue_seeds,
         "mouthCues start end value null true [] {} NaN # ;",
     ),
     "log": Reader(
-        _log,
-        lambda: [*(text[:500] for text in samples.files("*.jsonl")), b'{"t":0,"event":"key","key":"space"}'],
+        lambda: load_log(_INPUT, Files()),
+        _use_log,
+        lambda: [*samples.files("*.jsonl"), b'{"t": 0, "event": "key", "key": "space"}'],
         "press drag move release key key_up signal name null true [] {} NaN",
     ),
     "skeleton": Reader(
-        _in_film('puppet kid("kid.svg", skeleton: "input");', "rotate(kid.left_elbow, 1, over: 1s);"),
+        lambda: read_skeleton(_source()),
+        lambda: _film('puppet kid("kid.svg", skeleton: "input");', "rotate(kid.left_elbow, 1, over: 1s);"),
         lambda: samples.files("kid.yaml"),
         "null ~ &a *a !!str !!set << --- ? | > % [] {} name: parent: loc:",
     ),
     "table": Reader(
-        _table,
+        _read_table,
+        lambda: [produce(_card()[0], _files(), params) for params in _read_table()[:3]],
         lambda: [*samples.files("*.csv"), b"sep=;\nname;candles;wish;lit\nAda;1.234,5;2,5 s;yes\n"],
         "sep= ; , | = #N/A % deg ms true wish lit",
     ),
-    "path": Reader(_path, _path_seeds, "M L H V C S Q T A Z a z"),
-    "netpbm": Reader(_netpbm, _netpbm_seeds, "P1 P2 P3 P4 P5 P6 255 65535 #"),
+    "path": Reader(lambda: parse_path(_source().text), _use_path, _path_seeds, "M L H V C S Q T A Z a z"),
+    "netpbm": Reader(
+        _read_netpbm,
+        lambda: _film('sprite s("input");', "", loaded={}),
+        _netpbm_seeds,
+        "P1 P4 P6 255 65535 #",
+    ),
 }

@@ -18,7 +18,7 @@ def files(pattern: str) -> list[bytes]:
 
 def blocks(language: str) -> list[str]:
     pages = b"".join(files("*.md")).decode()
-    return re.findall(rf"^```{language}\n(.*?)^```", pages, re.S | re.M)
+    return re.findall(rf"^```{language}(?: as .*?)?\n(.*?)^```", pages, re.S | re.M)
 
 
 @cache
