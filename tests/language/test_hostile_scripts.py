@@ -56,6 +56,35 @@ def test_a_message_in_place_of_a_traceback(head, said):
     assert said in fault.message and fault.hints
 
 
+TWINS = "actor a() { var v = 1; } actor b() { %s } a p(); b q(); let either = time > 1s ? p : q;"
+
+
+@pytest.mark.parametrize(
+    ("head", "members", "said"),
+    [
+        ("", "hide(ball.clip);", "`clip` of `ball` has no value"),
+        ("text t('a');", "set(ball, x: t.width + 1);", "`width` of `t` has no value"),
+        ("emitter e(circle(2));", "set(ball, x: len(e.picture));", "cannot be read as a string"),
+        ("rope r(from: (0, 0), to: ball);", "set(ball, x: r.to.x);", "cannot be read as a pair"),
+        ("flock f(circle(2), count: 2);", "hide(f.member);", "cannot be read"),
+        ("text t('a'); rect r();", "set(time < 1s ? t : r, size: (3, 4));", "not the same thing in both"),
+        (TWINS % "var v = (1, 2);", "set(ball, x: either.v);", "do not go together"),
+    ],
+    ids=lambda text: text[:30],
+)
+def test_a_property_that_is_not_what_its_type_says(head, members, said):
+    [fault] = errors(script(f"{members} nop(1f);", BALL + head))
+    assert said in fault.message and fault.hints
+
+
+def test_a_name_may_be_a_var_in_one_actor_and_a_let_in_another():
+    assert probe(film("nop(2s);", TWINS % "let v = 5;"), "either.v + 1", 0.5, 1.5) == [6, 2]
+
+
+def test_a_property_with_no_value_is_probed_as_none():
+    assert probe(film("nop(1f);"), "ball.clip", 0) is None
+
+
 def test_a_range_is_written_as_in_a_script():
     assert probe(film("nop(1f);"), "str(0.5..3)", 0) == "0.5..3"
 

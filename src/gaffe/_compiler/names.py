@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import re
+from fractions import Fraction
+from functools import partial
 
 from gaffe._base.diagnostics import AlreadyReported, Fault, listing, suggest
 from gaffe._base.source import Span
@@ -17,6 +19,7 @@ from gaffe._score.score import Node
 from gaffe._syntax import tree
 
 _BUILT_IN = ("true", "false", "time")
+_CLASSES: dict[types.Type, type] = {types.PAIR: complex, types.STRING: str, types.NODE: Node}
 
 
 def value_named(name: tree.Name, scope: Scope) -> Expr | None:
@@ -130,31 +133,58 @@ def member_of(owner: Expr, form: tree.Member, scope: Scope) -> Expr:
             if node.kind is SCENE and isinstance(meaning, Local) and inside not in scope.chain():
                 raise meaning.out_of_reach()
     if not meanings or len(meanings) < len(nodes):
-        found = property_of(owner, form.name, scope)
-        return Read(found.sort.types[0], form.span, (owner,), found.name)
+        return _read(property_of(owner, form.name, scope), owner, form)
     first = meanings[nodes[0]]
     if isinstance(owner, Constant):
         return first
-    if isinstance(first, Read) and first.name in nodes[0].vars:
+    if isinstance(first, Read) and all(
+        isinstance(each, Read)
+        and (each.name, each.type) == (first.name, first.type)
+        and each.name in node.vars
+        for node, each in meanings.items()
+    ):
         return Read(first.type, form.span, (owner,), first.name)
     return Within(unify(*(each.type for each in meanings.values())), form.name.span, (owner,), meanings)
 
 
+def _read(found: Parameter, owner: Expr, form: tree.Member) -> Read:
+    if not found.sort.types:
+        raise Fault(f"`{found.name}` cannot be read", "name the nodes that it makes", span=form.name.span)
+    kind = found.sort.types[0]
+    if len(found.sort.types) == 1 and found.default is not None:
+        return Read(kind, form.span, (owner,), found.name)
+    return Read(kind, form.span, (owner,), found.name, partial(_holds, kind))
+
+
+def _holds(kind: types.Type, value: object) -> bool:
+    classes = (float, int, Fraction) if kind.is_quantity else _CLASSES.get(kind, object)
+    return value is not None and isinstance(value, classes)
+
+
 def property_of(owner: Expr, name: tree.Name, scope: Scope) -> Parameter:
-    """A var of the node, or else a built-in property; every node that `owner` may give must have it."""
-    found = None
-    for node in possible_nodes(owner):
-        inside = scope.unit.inside.get(node)
-        entry = inside.names.get(name.text) if inside else None
-        var = entry.force() if isinstance(entry, Lazy) else None
-        found = node.vars.get(var.name) if isinstance(var, Read) else None
-        if not (found := found or node.kind.parameter.get(name.text)):
-            raise AlreadyReported if scope.unit.excuses(name.text) else _no_property(node, name, inside)
-    if found is None:
+    """A var of the node, or else a built-in property; every node that `owner` may give must have it alike."""
+    found = {node: _property(node, name, scope) for node in possible_nodes(owner)}
+    if not found:
         raise Fault(
             "it is not known before the film runs which node this is", "name the node itself", span=name.span
         )
-    return found
+    (first, ours), *others = found.items()
+    for node, theirs in others:
+        if (theirs.name, theirs.sort.types[:1]) != (ours.name, ours.sort.types[:1]):
+            message = f"this may be `{first}` or `{node}`, and `{name.text}` is not the same thing in both"
+            raise Fault(message, "use the nodes one at a time", span=name.span)
+    # The strictest: what it takes, all of them take.
+    return min(found.values(), key=lambda each: (not each.constant, not each.read_only, len(each.sort.types)))
+
+
+def _property(node: Node, name: tree.Name, scope: Scope) -> Parameter:
+    inside = scope.unit.inside.get(node)
+    entry = inside.names.get(name.text) if inside else None
+    var = entry.force() if isinstance(entry, Lazy) else None
+    found = node.vars.get(var.name) if isinstance(var, Read) else None
+    if found := found or node.kind.parameter.get(name.text):
+        return found
+    raise AlreadyReported if scope.unit.excuses(name.text) else _no_property(node, name, inside)
 
 
 def _no_property(node: Node, name: tree.Name, inside: Scope | None) -> Fault:

@@ -23,7 +23,7 @@ from gaffe._library import catalog, timing
 from gaffe._library.sets import FILM
 from gaffe._library.settings import ANIME, SETTINGS
 from gaffe._score import types
-from gaffe._score.expressions import Constant, Expr
+from gaffe._score.expressions import Constant, Expr, Read
 from gaffe._score.score import Compound, Score
 from gaffe._syntax import tree
 from gaffe._syntax.parser import parse_expression, parse_script
@@ -42,7 +42,8 @@ class Compiled:
         with report.catching(Span(source)):
             checked = expression(parse_expression(source), self._scope)
         report.raise_errors()
-        return checked
+        # Nothing is worked out from a property that stands alone, so it may give whatever it holds.
+        return replace(checked, fits=None) if isinstance(checked, Read) else checked
 
 
 def compile_script(

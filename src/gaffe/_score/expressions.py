@@ -130,13 +130,22 @@ class Choice(Expr):
 
 @dataclass(frozen=True, eq=False)
 class Read(Expr):
-    """A property or a var of the node that the one operand gives."""
+    """A property or a var of the node that the one operand gives.
+
+    A property that may be left out, or given in several ways, can hold what is not of its type; `fits` tells.
+    """
 
     operands: tuple[Expr]
     name: str
+    fits: Callable[[Any], bool] | None = None
 
     def evaluate(self, moment: Moment, around: Surroundings) -> Any:
-        return moment.read(self.operands[0].evaluate(moment, around), self.name)
+        value = moment.read(node := self.operands[0].evaluate(moment, around), self.name)
+        if self.fits is None or self.fits(value):
+            return value
+        cause = "has no value" if value is None else f"cannot be read as {self.type}"
+        hint = "give the value a name with `let`, and use that in both places"
+        raise Fault(f"`{self.name}` of `{node}` {cause}", hint, span=self.span)
 
 
 @dataclass(frozen=True, eq=False)
