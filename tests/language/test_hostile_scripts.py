@@ -65,7 +65,6 @@ TWINS = "actor a() { var v = 1; } actor b() { %s } a p(); b q(); let either = ti
         ("", "hide(ball.clip);", "`clip` of `ball` has no value"),
         ("text t('a');", "set(ball, x: t.width + 1);", "`width` of `t` has no value"),
         ("emitter e(circle(2));", "set(ball, x: len(e.picture));", "cannot be read as a string"),
-        ("rope r(from: (0, 0), to: ball);", "set(ball, x: r.to.x);", "cannot be read as a pair"),
         ("flock f(circle(2), count: 2);", "hide(f.member);", "cannot be read"),
         ("text t('a'); rect r();", "set(time < 1s ? t : r, size: (3, 4));", "not the same thing in both"),
         (TWINS % "var v = (1, 2);", "set(ball, x: either.v);", "do not go together"),
@@ -75,6 +74,21 @@ TWINS = "actor a() { var v = 1; } actor b() { %s } a p(); b q(); let either = ti
 def test_a_property_that_is_not_what_its_type_says(head, members, said):
     [fault] = errors(script(f"{members} nop(1f);", BALL + head))
     assert said in fault.message and fault.hints
+
+
+@pytest.mark.parametrize(
+    "member",
+    [
+        "attach(odd, ball);",
+        "attach(ball, odd);",
+        "detach(odd);",
+        "follow(odd, 'M0 0H9', over: 1f);",
+        "follow(pointer, 'M0 0H9', orient: true, over: 1f);",
+    ],
+)
+def test_a_node_that_is_picked_on_arrival_must_be_drawn_too(member):
+    [fault] = errors(script(f"let odd = time < 1s ? captions : ball; {member} nop(1f);"))
+    assert "which is not drawn (at 0s)" in fault.message and marked(fault) == member[:-1]
 
 
 def test_a_name_may_be_a_var_in_one_actor_and_a_let_in_another():

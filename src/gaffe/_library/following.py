@@ -12,7 +12,7 @@ from typing import Any
 from gaffe._base.diagnostics import Fault, placed_at
 from gaffe._base.geometry import Matrix, Pair
 from gaffe._library import sorts
-from gaffe._library.placement import ORIGIN, PARENT, SQUASH, decompose, needs
+from gaffe._library.placement import ORIGIN, PARENT, SQUASH, decompose, having, needs
 from gaffe._library.sets import FILM, SCENE, frame_from_plane, plane_of
 from gaffe._library.shapes import PATH, path_from
 from gaffe._library.timing import LASTING, SPEED
@@ -68,7 +68,7 @@ class _Along:
 
 
 def _follow(cue: Cue) -> None:
-    node, route = cue["target"], _route(cue)
+    node, route = having(cue["target"], "angle" if cue["orient"] else "x"), _route(cue)
     for name in ("x", "y"):
         cue.drive(node, name, _Along(route, cue.ease, name))
     if cue["orient"]:
@@ -116,6 +116,7 @@ def reparenting(pose: Pose, node: Node, parent: Node, base: Callable[[Node, str]
 
 
 def _reparent(cue: Cue, node: Node, parent: Node) -> None:
+    having(node, "scale")
     ancestor = parent
     while (above := cue.pose.parent(ancestor)) is not None and ancestor is not node:
         ancestor = above
@@ -126,7 +127,7 @@ def _reparent(cue: Cue, node: Node, parent: Node) -> None:
 
 
 def _detach(cue: Cue) -> None:
-    home = next(node for node in cue["target"].lineage() if node.kind in (SCENE, FILM))
+    home = next(node for node in having(cue["target"], "scale").lineage() if node.kind in (SCENE, FILM))
     _reparent(cue, cue["target"], home)
 
 
@@ -160,7 +161,7 @@ BUILTINS = (
         parameters=(_TARGET, Parameter("parent", sorts.NODE)),
         prepare=_prepare_attach,
         pace=Pace.INSTANT,
-        start=lambda cue: _reparent(cue, cue["target"], cue["parent"]),
+        start=lambda cue: _reparent(cue, cue["target"], having(cue["parent"], "scale")),
     ),
     Operation(
         name="detach",

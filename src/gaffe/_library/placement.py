@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from gaffe._base.color import CLEAR, WHITE, Color
-from gaffe._base.diagnostics import Fault
+from gaffe._base.diagnostics import Fault, placed_at
 from gaffe._base.geometry import Matrix, Pair, as_points
 from gaffe._library import sorts
 from gaffe._score import types
@@ -169,11 +169,16 @@ def needs(*choices: str, argument: str = "target") -> Callable[[Given], None]:
     """A check that refuses a node, such as a scene, that has none of these properties."""
 
     def check(given: Given) -> None:
-        node = given[argument]
-        if isinstance(node, Node) and not any(map(node.property, choices)):
-            hint = "give it a sprite, a shape or a group"
-            raise Fault(
-                f"this cannot be done to `{node}`, which is not drawn", hint, span=given.where(argument)
-            )
+        if isinstance(node := given[argument], Node):
+            with placed_at(given.where(argument)):
+                having(node, *choices)
 
     return check
+
+
+def having(node: Node, *choices: str) -> Node:
+    """What `needs` checks, for a node that is known only while the film runs."""
+    if not any(map(node.property, choices)):
+        hint = "give it a sprite, a shape or a group"
+        raise Fault(f"this cannot be done to `{node}`, which is not drawn", hint)
+    return node
