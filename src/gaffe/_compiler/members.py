@@ -14,7 +14,7 @@ from gaffe._library import catalog, timing
 from gaffe._library.bundles import suggest_import
 from gaffe._library.sets import SCENE
 from gaffe._score.declarations import CompoundKind
-from gaffe._score.expressions import Constant, Expr, Local
+from gaffe._score.expressions import Constant, Local
 from gaffe._score.score import Branch, Compound, Let, Member, Node, Scene
 from gaffe._syntax import tree
 
@@ -73,10 +73,10 @@ def _loop(loop: tree.ForEach, scope: Scope) -> list[Member]:
     compiled = [each for inner in loops.rounds(loop, scope) for each in members_of(loop.body, inner)]
     offered = unit.inside[unit.nodes[0]].below
     for name in {node.name for node in unit.nodes[first:] if node.kind is SCENE and node.name}:
-        kept: list[Expr] = []
+        kept: list[Constant] = []
         rounds: dict[Span, list[Constant]] = {}
         for entry in offered[name]:
-            if isinstance(entry, Constant) and names.possible_nodes(entry)[0].row >= first:
+            if names.possible_nodes(entry)[0].row >= first:
                 rounds.setdefault(entry.span, []).append(entry)
             else:
                 kept.append(entry)
