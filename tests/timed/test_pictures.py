@@ -290,3 +290,12 @@ def test_text_warns_that_a_backslash_n_breaks_no_line():
     (warning,) = warnings(film("nop(1s);", r'text t("one\ntwo");'))
     assert "end the line inside the quotes" in warning.hints[0]
     assert not warnings(film("nop(1s);", 'text t("one\ntwo");'))
+
+
+@pytest.mark.parametrize(("z", "seen"), [(0, BLUE), (-1, RED)])
+def test_a_rider_with_a_z_below_0_is_behind_the_puppets_picture(tmp_path, z, seen):
+    save(tmp_path / "body.png", flat(40, 40, RED))
+    head = f"""puppet p("body.png", at: (100, 100)) {{
+        joint hip(20, 30) {{ joint neck(20, 10) {{ rect cape((80, 10), fill: "blue", z: {z}); }} }} }}"""
+    picture = film("nop(1s);", head, folder=tmp_path).frame(1)
+    assert [pixel(picture, 100, 90), pixel(picture, 65, 90)] == [seen, BLUE]

@@ -91,7 +91,7 @@ class Painter:
         )
         key = (self._looks.version, *(column.tobytes() for column in columns))
         if self._stack is None or self._stack[0] != key:
-            self._stack = key, Stack(self._table, placed, self._looks, apart, self._state.scene.row)
+            self._stack = key, Stack(self._table, placed, self._looks, apart, self._state)
         return self._stack[1]
 
     def _items(

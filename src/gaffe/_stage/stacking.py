@@ -8,8 +8,12 @@ from itertools import groupby
 import numpy as np
 from numpy.typing import NDArray
 
+from gaffe._library.joints import JOINT
+from gaffe._library.puppets import PUPPET
+from gaffe._score.declarations import NodeKind
 from gaffe._stage.batches import Batch, batches
 from gaffe._stage.looks import Looks
+from gaffe._stage.state import State
 from gaffe._stage.table import Placed, Table
 
 
@@ -25,14 +29,16 @@ class Stack:
     """`overlay` is what ignores the camera and lies above all else: subtitles, which no light dims."""
 
     def __init__(
-        self, table: Table, placed: Placed, looks: Looks, apart: NDArray[np.bool_], scene: int
+        self, table: Table, placed: Placed, looks: Looks, apart: NDArray[np.bool_], state: State
     ) -> None:
         self._looks, self._apart = looks, apart.tolist()
         self._z, self._depth = table["z"].tolist(), placed.depth.tolist()
         self._children: dict[int, list[int]] = {}
-        rows = np.flatnonzero(placed.shown)
+        rows, scene = np.flatnonzero(placed.shown), state.scene.row
         rows = rows[np.argsort(table["_rank"][rows])]
         for row, parent in zip(rows.tolist(), table.parents[rows].tolist(), strict=True):
+            if self._z[row] < 0:
+                parent = self._behind(row, table.parents, state)
             if row not in (0, scene):
                 self._children.setdefault(0 if parent == scene else parent, []).append(row)
         order = self._by_depth(self._family(0))
@@ -40,6 +46,18 @@ class Stack:
         while split and placed.parallax[order[split - 1]] == 0:
             split -= 1
         self.world, self.overlay = self._layers(order[:split]), self._layers(order[split:])
+
+    def _behind(self, row: int, parents: NDArray[np.intp], state: State) -> int:
+        """What a node with a `z` below 0 goes behind: its parent, or the picture that its joint bends."""
+
+        def kind(row: int) -> NodeKind:
+            return (state.rows[row] or state.scene).kind
+
+        parent = above = int(parents[row])
+        while kind(above) is JOINT and not self._apart[above]:
+            above = int(parents[above])
+        is_rider = kind(row) is not JOINT and kind(above) is PUPPET and self._looks.pieces.get(above)
+        return above if is_rider else parent
 
     def _family(self, row: int) -> list[int]:
         """The row itself stands among its children at z = 0, before the others there."""
