@@ -115,3 +115,14 @@ def test_the_example_carries_its_prop():
 def test_the_example_arm_keeps_to_its_target():
     made = gaffe.load(REPO / "examples/arm/arm.g")
     assert max(probe(made, "distance(focus.world, moth.world)", 2, 3, 4, 5)) < 0.01
+
+
+@pytest.mark.parametrize("steps", [2, 3, 6])
+def test_a_walk_takes_the_steps_that_it_is_told_to_on_an_even_beat(steps):
+    made = acting(f"pipe({steps + 1}s) {{ walk(kid, {25 * (steps - 1)}, steps: {steps}); }} nop(0.1s);")
+    check_footing(made)
+    # Half a beat to get ready, so the steps are at their height on the whole seconds.
+    feet = np.array(probe(made, "[kid.left_foot.world.y, kid.right_foot.world.y]", *range(steps + 2)))
+    lifted = (feet < feet[0] - 1)[1:-1]
+    assert (lifted.sum(axis=1) == 1).all() and (lifted[1:] != lifted[:-1]).all()
+    assert probe(made, "kid.x", steps + 1) == near(25 * (steps - 1))

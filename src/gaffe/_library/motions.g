@@ -2,12 +2,12 @@
 # Sizes follow the puppet's legs, and each motion ends in the pose that it began in.
 # Distances are in the units of the puppet's parent, as those of `move` are.
 
-action walk(who, distance = "auto", over = "auto") {
-  _travel(who, distance, over, stride: 0.6, beat: 0.45s, flight: 0);
+action walk(who, distance = "auto", over = "auto", steps = "auto") {
+  _travel(who, distance, over, steps, stride: 0.6, beat: 0.45s, flight: 0);
 }
 
-action run(who, distance = "auto", over = "auto") {
-  _travel(who, distance, over, stride: 1.15, beat: 0.3s, flight: 0.5);
+action run(who, distance = "auto", over = "auto", steps = "auto") {
+  _travel(who, distance, over, steps, stride: 1.15, beat: 0.3s, flight: 0.5);
 }
 
 action jump(who, distance = 0, height = "auto", over = 1.3s) {
@@ -136,14 +136,15 @@ action _level_feet(who, over) {
   }
 }
 
-# Chooses the number of steps. `stride` is a step in leg lengths, and `beat` its usual time.
-action _travel(who, distance, over, stride, beat, flight) {
+# Chooses the number of steps, unless `count` gives it. `stride` is a step in leg lengths, and `beat` its usual time.
+action _travel(who, distance, over, count, stride, beat, flight) {
   let leg = distance(who.left_hip.at, who.left_foot.at) * abs(who.scale.y);
   let given = str(distance) != "auto";
-  let way = given ? distance : 4 * stride * leg * (who.scale.x < 0 ? -1 : 1);
-  let steps = given ? 2 + floor(abs(way) / max(stride * leg, 0.001)) : 5;
+  let counted = str(count) != "auto";
+  let steps = counted ? max(2, round(count)) : given ? 2 + floor(abs(distance) / max(stride * leg, 0.001)) : 5;
+  let way = given ? distance : (steps - 1) * stride * leg * (who.scale.x < 0 ? -1 : 1);
   let length = str(over) == "auto" ? (steps + 1) * beat : over;
-  if given and str(over) != "auto" {
+  if given and not counted and str(over) != "auto" {
     # The steps are counted on arrival. In the background, they leave the length known beforehand;
     # they end just early, so that rounding cuts nothing short.
     thread(length) {
