@@ -149,3 +149,9 @@ def test_words_are_fitted_to_a_minute_at_most(tmp_path):
     long = write(tmp_path / "long.wav", np.zeros(61_000), 1000, "pcm_u8")
     with pytest.raises(Fault, match="60 s"):
         finding.fitted(sounds.load(long, Files()), "hello")
+
+
+@needs_extra
+def test_the_command_takes_the_words():
+    printed = CliRunner().invoke(lips, [str(LOAF), "--words", "A whole loaf! And all for me."]).stdout
+    assert printed == LOAF.with_suffix(".tsv").read_text()

@@ -12,11 +12,13 @@ from gaffe._cli import terminal
 
 @click.command()
 @click.argument("sound", type=click.Path(path_type=Path))
-def lips(sound: Path) -> None:
+@click.option("--words", metavar="TEXT", help="What is said, in English, so that no word is misheard.")
+def lips(sound: Path, words: str | None) -> None:
     """Prints the mouth cues of SOUND as Rhubarb's TSV, to edit and give to `say`."""
     from gaffe._media import sounds
     from gaffe._media.lips import finding
 
-    cues = finding.cues_of(sounds.load(sound, Files()))
+    line = sounds.load(sound, Files())
+    cues = finding.cues_of(line) if words is None else finding.fitted(line, words)
     terminal.say("note", finding.notice())
     click.echo(cues.as_tsv(), nl=False)
