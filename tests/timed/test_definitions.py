@@ -211,3 +211,13 @@ def test_the_list_that_a_loop_makes_inside_a_group_has_a_short_name():
     (fault,) = errors(script("hide(dot[0][0]);", row.format("upper") + row.format("lower")))
     assert "more than one `dot`" in fault.message
     assert "`upper.dot[0][0]` or `lower.dot[0][0]`" in fault.hints[0]
+
+
+def test_a_part_of_an_actor_does_not_hide_a_name_from_further_out():
+    head = "let ground = 70; let sun = 5; actor farm() { rect ground(9, x: 1); rect barn(9, x: 2); }"
+    members = """scene a() {
+        farm view();
+        group sky() { circle sun(9, x: 3); }
+        circle hen(1, at: (barn.x + sun.x + view.ground.x, ground));
+        nop(1s); }"""
+    assert probe(film(members, head), "a.hen.at", 0) == [6, 70]

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
+from itertools import takewhile
 from typing import Any
 
 from gaffe._base import limits
@@ -53,8 +54,9 @@ class Ambiguous:
     choices: tuple[str, ...]
 
 
-def _first_node(value: Any) -> str:
-    return _first_node(value[0]) if type(value) is tuple else str(value)
+def _first_node(value: Any) -> Node:
+    """Of a node, or of the lists that loops make."""
+    return _first_node(value[0]) if type(value) is tuple else value
 
 
 # None stands for a name whose definition had a fault.
@@ -124,11 +126,24 @@ class Scope:
         listed = {id(item) for items in lists for item in items}
         found = [each for each in self.below[name] if id(each.value) not in listed]
         return (
-            found[0] if len(found) == 1 else Ambiguous(tuple(_first_node(each.value) for each in found[:2]))
+            found[0]
+            if len(found) == 1
+            else Ambiguous(tuple(str(_first_node(each.value)) for each in found[:2]))
         )
 
     def holder(self, name: str) -> Scope | None:
-        return next((scope for scope in self.chain() if scope.has(name)), None)
+        """The nearest. The parts of an actor come last, since whoever uses it need not know their names."""
+        holders = [scope for scope in self.chain() if scope.has(name)]
+        return next((scope for scope in holders if scope._spells_out(name)), holders[0] if holders else None)
+
+    def _spells_out(self, name: str) -> bool:
+        def is_in_actor(node: Node) -> bool:
+            between = takewhile(lambda above: above is not self.owner, node.lineage())
+            return any(above.actor for above in between if above is not node)
+
+        return name in self.names or not all(
+            is_in_actor(_first_node(each.value)) for each in self.below[name]
+        )
 
     def routine(self, name: str) -> Routine | None:
         """Values do not hide routines: after `let hop = 3;` an outer action `hop` can still be used."""
