@@ -1,8 +1,6 @@
-# The places, and the camera's habits.
-import "cast.g";
-
-let evening = linear(["#5b5f87", ("#e59a8a", 55%), ("#fbd08a", 80%)]);
-let morning = linear(["#9fcfcf", ("#fdeecb", 60%)]);
+# The places, and the lettering.
+import "birds.g";
+import "style.g";
 
 # A picture on the multiplane stand. With the camera at rest, its top is `top` pixels down the frame.
 actor _plane(picture, top, far, shift = 0) {
@@ -18,7 +16,7 @@ actor valley() {
 actor village() {
   valley view();
   sprite street("art/street.svg", pivot: (100, -20));
-  text name("BAKERY", font: "Noto Sans Bold", size: 38, at: (445, 311), fill: red);
+  text name("BAKERY", font: bold, size: 38, at: (445, 311), fill: red);
   sprite door("art/door.svg", pivot: (3, 3), at: (530, 356), scale: (0.2, 1));
   emitter smoke(circle(10, fill: "#fffaec"), at: (612, 40), rate: 5, life: 2s, speed: 20..40, direction: -80deg..-40deg,
     gravity: (30, 0), size: [14, 40, 50], opacity: [1, 0.8, 0], z: -1);
@@ -45,57 +43,26 @@ actor hilltop() {
 
 actor notice(wording) {
   sprite board("art/sign.svg", pivot: (65, 140));
-  text words(wording, font: "Noto Sans Bold", size: 19, width: 84, height: 60, y: -90, fill: red);
-}
-
-# The middle of each clump of leaves, from the tree's foot.
-let _clumps = [(0, -470), (-135, -430), (140, -430), (-235, -335), (240, -335), (-85, -320), (90, -325)];
-
-# A bird that passes for a leaf, until it is called to dinner at `table`.
-actor lodger(home, turn, color, table = (-250, -90)) {
-  var awake = 0;
-  var flying = 0;
-  let phase = random(0deg, 360deg);
-  let orbit = random(25, 165);
-  let round = phase + time / 1s * random(520deg, 760deg);
-  let wheeling = table + (cos(round) * 1.2, sin(round) * 0.95) * orbit;
-  let resting = turn + 3deg * sin(time / 1s * 140deg + home.x * 1deg);
-  extra body(color, flying > 0 ? 2 + mod(floor(time / 2f + orbit), 2) : awake,
-    at: lerp(home, wheeling, flying), angle: flying > 0.6 ? round + 90deg : flying > 0 ? heading(home, table) : resting, scale: 0.56);
-
-  on signal("wake") {
-    nop(pow(random(0, 1), 0.35) * 1.3s);
-    set(awake, 1);
-    cycle(4f) { scale(body, 1.25); }
-  }
-  on signal("dinner") {
-    nop(random(0s, 0.8s));
-    to(flying, 1, over: 0.45s, ease: anticipate);
-  }
+  text words(wording, font: bold, size: 19, width: 84, height: 60, y: -90, fill: red);
 }
 
 actor oak() {
   sprite wood("art/tree.svg", pivot: (330, 520));
 }
 
-# Each clump is a sunflower's spiral, laid from the outside in.
-actor foliage() {
-  for c in 0..7 {
-    for i in 0..30 {
-      let turn = i * 137.5deg + c * 40deg;
-      let offset = (cos(turn) * 1.15, sin(turn) * 0.85) * 16 * sqrt(30 - i);
-      lodger leaf(_clumps[c] + offset, turn + 180deg, mod(c + floor(random(0, 1.5)), 3));
-    }
+# A backdrop for strong feelings. It is there for one shot.
+actor glory(color) {
+  circle wash(160, fill: radial([cream, (color, 60%)]));
+  for i in 0..14 {
+    path ray("M 0 0 L 160 -17 V 17 Z", angle: i * 360deg / 14 + time / 1s * 14deg, fill: cream, opacity: 0.35);
   }
+  hide(self);
 }
 
 actor open_sky() {
   valley view();
   _plane woods("art/woods.svg", 420, 1.8);
 }
-
-action cut_to(place, closeness) { set(camera, at: place, zoom: closeness); }
-action glide_to(place, closeness, over) { to(camera, at: place, zoom: closeness, over: over); }
 
 # Lettering that writes itself, in outlined strokes.
 actor lettering(strokes, color) {
@@ -120,14 +87,14 @@ actor credits() {
     + "M262-80H218V0H262M218-42H254M284-50V0M284-28C284-56 320-56 320-30V0"
     + "M384-84V0M384-26C384-58 342-58 342-25C342 8 384 8 384-26", gold, at: (-211, 0), scale: 1.1);
   text small("Made with gaffe. Voice by the Piper synthesiser.", size: 26, y: 56, fill: cream, opacity: 0);
-  text smaller("No birds were fed on purpose.", font: "Noto Sans Bold", size: 26, y: 96, fill: cream, opacity: small.opacity);
+  text smaller("No birds were fed on purpose.", font: bold, size: 26, y: 96, fill: cream, opacity: small.opacity);
   action roll() { to(end.written, 1, over: 1s, ease: linear); to(small, opacity: 1, over: 0.5s); }
 }
 
 actor roost() {
-  circle sun(190, at: (640, 560), fill: "#ffe3a1");
+  circle sun(190, at: (640, 520), fill: "#ffe3a1");
   group dusk(y: 200, tint: "#b48cb0") {
-    sprite far("art/far.svg", pivot: (0, 0), y: 340);
+    sprite far("art/far.svg", pivot: (0, 0), at: (-80, 340));
     sprite woods("art/woods.svg", pivot: (0, 0), at: (-120, 200), scale: 0.9, brightness: 0.7);
   }
   group bough(at: (-160, 540)) { sprite wood("art/bough.svg", pivot: (0, 100)); }
@@ -140,13 +107,19 @@ actor roost() {
   # The bough goes first. The sleepers take a moment to notice.
   action gives_way(under) {
     attach(under, bough);
-    loop(0.5s, ease: out) { rotate(bough, 2.5deg); rotate(row, 2.5deg); }
-    nop(0.15s);
+    thread() {
+      under.wobbles();
+      loop(0.5s, ease: out) { rotate(bough, 2.5deg); rotate(row, 2.5deg); }
+    }
     play("sounds/snap.opus");
     rotate(bough, 60deg, over: 0.45s, ease: in);
-    nop(0.25s);
+    nop(0.2s);
     thread(stagger: 2f) {
       for i in 0..7 { move(sleeper[6 - i], 0, 400, over: 0.35s, ease: in); }
+    }
+    thread(0.6s) {
+      pipe(0.2s, times: 3) { play("sounds/thud.opus", volume: 0.5); }
+      shake(camera, 6);
     }
   }
 }
