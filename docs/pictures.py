@@ -15,7 +15,7 @@ DOCS = Path(__file__).parent
 EXAMPLES = DOCS.parent / "examples"
 PALETTE_SIZE = 128
 STILL_WIDTH = 320
-WIDEST_SHEET = 820
+OWN_WIDTHS = {"short.jpg": 640, "tutorial_rig.png": 820}
 
 
 def onion(script: str, times: str) -> str:
@@ -49,6 +49,7 @@ PICTURES = {
     "staging.png": onion("principles/staging.g", "--at 0s,0.65s,1.05s,1.9s"),
     "exaggeration.png": onion("principles/exaggeration.g", "--at 0.2s,0.9s"),
     "appeal.png": onion("principles/appeal.g", "--at 0s,0.93s,1.86s,3.2s"),
+    "short.jpg": still("short", "29.5s"),
     "puppet.jpg": still("puppet", "7.3s"),
     "talk.jpg": still("talk", "2.2s"),
     "landscape.jpg": still("landscape", "1s"),
@@ -83,7 +84,7 @@ def renew(name: str, scratch: Path) -> None:
     if drawn == path:
         return
     picture = Image.open(drawn).convert("RGB")
-    widest = STILL_WIDTH if path.suffix == ".jpg" else WIDEST_SHEET
+    widest = OWN_WIDTHS.get(name, STILL_WIDTH if path.suffix == ".jpg" else picture.width)
     picture.thumbnail((widest, picture.height), Image.Resampling.LANCZOS)
     if path.suffix == ".jpg":
         picture.save(path, quality=82, subsampling=0, optimize=True)

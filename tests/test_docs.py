@@ -55,7 +55,8 @@ def commands_in(text):
 def check_options(words):
     if words[:1] == ["gaffe"] and words[1] not in ("--version", "--help"):
         name, *rest = words[1:] if words[1] in cli.commands else ["render", *words[1:]]
-        cli.commands[name].make_context(name, rest, click.Context(cli))
+        command = cli.commands[name]
+        command.make_parser(click.Context(command)).parse_args(rest)
 
 
 def has_lines(path, text):
