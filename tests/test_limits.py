@@ -8,6 +8,7 @@ import struct
 import subprocess
 import sys
 import zlib
+from importlib.util import find_spec
 from pathlib import Path
 from zipfile import ZIP_DEFLATED, ZipFile
 
@@ -143,6 +144,7 @@ CASES = {
     "sound": ("4 hours", CHECK, SOUND, wav(14401)),
     "sound of unstated length": ("4 hours", CHECK, SOUND, lambda path: (mp3(14410)(path.with_suffix(".mp3")), path.symlink_to("x.mp3"))),
     "spoken line": ("30 minutes", CHECK, SAY.replace("@", "x"), wav(1801)),
+    "line with words": ("60 s" if find_spec("pocketsphinx") else "needs pocketsphinx", "lips --words hello", wav(61)),
     "frame rate": ("1000", CHECK, timed("fps = 1001;")),
     "frame": ("16,384", CHECK, timed(size="16385, 8")),
     "--scale": ("16,384", "render --scale 2049", timed()),
