@@ -24,6 +24,7 @@ anime("short", 1280, 720) {
     title name(at: (985, 180), angle: -4deg);
     mouse millie(warm: true, at: (600, ground), scale: 0.5);
 
+    nop(beat / 2);
     thread() { name.appears(); millie.strolls(8); }
     thread(0.8s) { glide_to((890, 528), 2.5, 0.8s); to(name, opacity: 0); to(theme, volume: 0.45); }
     millie.sniffs();
