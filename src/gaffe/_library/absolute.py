@@ -9,7 +9,7 @@ from typing import Any
 from gaffe._base.diagnostics import Fault
 from gaffe._base.geometry import Pair
 from gaffe._library import sorts
-from gaffe._library.curves import Slide, mix, tween
+from gaffe._library.curves import Mix, Slide, mix_for, tween
 from gaffe._library.placement import needs
 from gaffe._library.timing import LASTING, SPEED
 from gaffe._score.declarations import Operation, Pace, Parameter
@@ -56,7 +56,8 @@ def _distance(cue: Cue) -> float:
 def _to(cue: Cue) -> None:
     node = cue["target"]
     curves: dict[str, Curve] = {
-        name: tween(cue.base(node, name), goal, cue.ease) for name, goal in _goals(cue).items()
+        name: tween(cue.base(node, name), goal, cue.ease, mix_for(node, name))
+        for name, goal in _goals(cue).items()
     }
     if cue["arc"]:
         start, end = _way(cue)
@@ -92,15 +93,19 @@ class _Joining:
     start: Any
     live: Curve
     ease: Ease
+    mix: Mix
 
     def at(self, progress: float, pose: Pose) -> Any:
         goal = self.live.at(progress, pose)
-        return goal if progress == 1 or self.start is None else mix(self.start, goal, self.ease(progress))
+        return (
+            goal if progress == 1 or self.start is None else self.mix(self.start, goal, self.ease(progress))
+        )
 
 
 def _bind(cue: Cue) -> None:
+    node = cue["target"]
     for name, live in cue.properties.items():
-        cue.drive(cue["target"], name, _Joining(cue.base(cue["target"], name), live, cue.ease), then=live)
+        cue.drive(node, name, _Joining(cue.base(node, name), live, cue.ease, mix_for(node, name)), then=live)
 
 
 def _visibility(name: str, summary: str, visible: bool) -> Operation:

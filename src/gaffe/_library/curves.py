@@ -2,13 +2,18 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
 from gaffe._base.color import Color, parse_color
 from gaffe._base.diagnostics import Fault
+from gaffe._library import sorts
 from gaffe._library.gradients import Gradient
 from gaffe._score.protocols import Ease, Pose
+from gaffe._score.score import Node
+
+Mix = Callable[[Any, Any, Any], Any]
 
 
 def mix(start: Any, end: Any, motion: Any) -> Any:
@@ -20,6 +25,18 @@ def mix(start: Any, end: Any, motion: Any) -> Any:
     if isinstance(start, str) or isinstance(end, str):
         return _as_color(start).towards(_as_color(end), motion).css
     return end if motion == 1 else start + (end - start) * motion
+
+
+def mix_above_zero(start: float, end: float, motion: float) -> float:
+    """Where an ease goes past the lesser end, the value only approaches 0."""
+    value: float = mix(start, end, motion)
+    least = min(start, end)
+    return value if value >= least else least**2 / (2 * least - value)
+
+
+def mix_for(node: Node, name: str) -> Mix:
+    parameter = node.property(name)
+    return mix_above_zero if parameter and parameter.sort is sorts.POSITIVE else mix
 
 
 def _as_color(value: str | Color) -> Color:
@@ -66,14 +83,18 @@ class Slide:
         return self.end if progress == 1 else self.start + (self.end - self.start) * self.ease(progress)
 
 
+@dataclass(frozen=True)
 class Blend(Slide):
     """A Slide for anything that mixes."""
 
+    mix: Mix
+
     def at(self, progress: float, pose: Pose) -> Any:
-        return self.end if progress == 1 else mix(self.start, self.end, self.ease(progress))
+        return self.end if progress == 1 else self.mix(self.start, self.end, self.ease(progress))
 
 
-def tween(start: Any, end: Any, ease: Ease) -> Slide:
+def tween(start: Any, end: Any, ease: Ease, mixing: Mix) -> Slide:
     """A property that had no value, such as a text's width, takes its new one at once."""
     start = end if start is None else start
-    return (Slide if isinstance(end, float | complex) else Blend)(start, end, ease)
+    is_plain = mixing is mix and isinstance(end, float | complex)
+    return Slide(start, end, ease) if is_plain else Blend(start, end, ease, mixing)

@@ -14,7 +14,7 @@ from gaffe._base.diagnostics import Fault
 from gaffe._base.times import seconds_text
 from gaffe._library import eases, sorts
 from gaffe._library.absolute import TARGET, VALUE
-from gaffe._library.curves import mix
+from gaffe._library.curves import Mix, mix_for
 from gaffe._library.timing import LASTING
 from gaffe._score.declarations import Operation, Pace, Parameter
 from gaffe._score.protocols import Cue, Ease, Given, Pose
@@ -28,6 +28,7 @@ class _Keys:
     values: tuple[Any, ...]
     eases: tuple[Ease, ...]
     slopes: tuple[tuple[float, ...], ...] | None
+    mix: Mix
 
     def at(self, progress: float, pose: Pose) -> Any:
         after = bisect_right(self.times, progress + 1e-12)
@@ -39,7 +40,7 @@ class _Keys:
         if s == 0 or start == end:
             return start
         if self.slopes is None:
-            return mix(start, end, s)
+            return self.mix(start, end, s)
         ends = zip(_numbers(start), _numbers(end), *self.slopes[after - 1 : after + 1], strict=True)
         parts = [
             a + (b - a) * s * s * (3 - 2 * s) + span * s * (1 - s) * (out * (1 - s) - into * s)
@@ -90,12 +91,12 @@ def _curve(cue: Cue, name: str, entries: Sequence[Cue]) -> _Keys:
     if not node.property(name).sort.inbetweens or (
         isinstance(values[0], str) and not all(map(is_color, values))
     ):
-        return _Keys(times, values, (_hold,) * len(keys), None)
+        return _Keys(times, values, (_hold,) * len(keys), None, mix_for(node, name))
     slopes = None
     if cue["spline"] and all(isinstance(value, float | complex | Color) for value in values):
         columns = zip(*map(_numbers, values), strict=True)
         slopes = tuple(zip(*(_slopes(list(times), list(column)) for column in columns), strict=True))
-    return _Keys(times, values, ways, slopes)
+    return _Keys(times, values, ways, slopes, mix_for(node, name))
 
 
 def _start(cue: Cue) -> None:

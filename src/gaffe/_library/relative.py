@@ -10,7 +10,7 @@ from functools import partial
 from gaffe._base.diagnostics import Fault
 from gaffe._base.regions import Region
 from gaffe._library import sorts
-from gaffe._library.curves import Slide
+from gaffe._library.curves import Blend, Slide, mix_above_zero
 from gaffe._library.easel import shift, turn
 from gaffe._library.functions import noise
 from gaffe._library.journal import start_gesture
@@ -44,7 +44,7 @@ def _rotate(cue: Cue) -> None:
 
 def _scale(cue: Cue) -> None:
     if cue["target"] is cue.pose.camera:
-        cue.layer(cue["target"], "zoom", Slide(1.0, cue["factor"].real, cue.ease))
+        cue.layer(cue["target"], "zoom", Blend(1.0, cue["factor"].real, cue.ease, mix_above_zero))
     else:
         cue.layer(cue["target"], "scale", Slide(1 + 1j, cue["factor"], cue.ease))
 
