@@ -142,7 +142,6 @@ def test_joints_on_one_spot_and_a_flat_parent_give_numbers():
         ("reach(hand, camera);", arm(), "no place in the world"),
         ("reach(hand, (1, 1) * 1e20);", arm(), "too large"),
         ("", arm(elbow=", limits: 1..-1"), "run backwards"),
-        ("set(elbow, spring: 0.5);", arm(), "without a spring"),
         ("", "joint a(time / 1s, 0);", "must be known before"),
     ],
 )

@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 from support import film, near, probe
 
+import gaffe
 from gaffe._stage.ticks import needs_ticks
 
 TURN = "rotate(base, 1, over: 0.3s); nop(9s);"
@@ -60,3 +61,21 @@ def test_neither_seeking_nor_the_frame_rate_changes_it():
 def test_only_sprung_joints_are_simulated():
     assert needs_ticks(film(TURN, tail())._production.score)
     assert not needs_ticks(film(TURN, "joint base(0, 0, limits: 0..1);")._production.score)
+
+
+def test_an_operation_gives_a_spring_to_a_joint_of_a_skeleton_file(tmp_path):
+    (tmp_path / "pet.yaml").write_text(
+        "skeleton:\n- {name: base, parent: null, loc: [0, 0]}\n"
+        "- {name: a, parent: base, loc: [0, 0]}\n- {name: b, parent: a, loc: [0, 30]}\n"
+        "- {name: tip, parent: b, loc: [0, 60]}\n"
+    )
+    head = 'puppet pet(skeleton: "pet.yaml", at: (100, 100));'
+    made = film("for each in [a, b] { set(each, spring: 0.4); }" + TURN, head, folder=tmp_path)
+    assert probe(made, "tip.world", *TIMES[:20]) == near(probe(film(TURN, tail()), "tip.world", *TIMES[:20]))
+
+
+def test_a_program_cannot_give_a_spring_to_a_joint_that_the_script_leaves_stiff():
+    show = film(TURN, "joint base(0, 0);").start()
+    with pytest.raises(gaffe.ScriptError, match="without a spring"):
+        show.set("base", spring=0.5)
+        show.get("base.angle")

@@ -44,6 +44,8 @@ def step(command: tree.Command, operation: Operation, scope: Scope, subject: Exp
             )
         for name, form in more:
             properties.add(_changeable(names.property_of(node, name, scope), tweens, name), form, scope)
+            for each in names.possible_nodes(node):
+                each.animated.add(name.text)
     entries = _entries(command, operation, scope, subject)
     checked = given.finish(), properties.finish()
     if "over" in forms and "speed" in forms:

@@ -73,7 +73,7 @@ class _Sprung(NamedTuple):
 
 
 def _is_sprung(joint: Node) -> bool:
-    return "spring" in joint.given
+    return "spring" in joint.given or "spring" in joint.animated
 
 
 def _bone(view: View) -> Pair:

@@ -30,6 +30,7 @@ class Node:
     actor: str = ""  # the actor that it is an instance of
     running: list[Member] = field(default_factory=list)
     handlers: list[Handler] = field(default_factory=list)
+    animated: set[str] = field(default_factory=set)  # the properties that some operation may set
     # Of a spawned node: what it was copied from, and the surroundings of its declarations.
     template: Node | None = None
     around: Surroundings = OUTSIDE
