@@ -106,3 +106,19 @@ def test_faults(tmp_path, arguments, place, words):
 def test_a_head_alone_can_perform(tmp_path):
     nodding = standing(60), {"neck": turn("z", [0.3] * 60)}
     assert probe(performed(tmp_path, nodding, joints="joint head(5, 5);"), "head.angle", 1) == near(-0.3)
+
+
+@pytest.mark.parametrize(
+    "members",
+    [
+        'cycle() { pipe() { perform(kid, "a.bvh", to: 1s); nop(0.5s); } }',
+        'cycle() { pipe() { perform(kid, "a.bvh", to: 1s); nop(0.1s); } }',
+        'cycle() { cycle() { pipe() { perform(kid, "a.bvh", to: 0.5s); nop(0.4s); } } }',
+        'perform(kid, "a.bvh", to: 1s); cycle() { perform(kid, "a.bvh", to: 1s); }',
+    ],
+)
+def test_a_cycle_retraces_the_blends_and_ends_in_the_first_pose(tmp_path, members):
+    made = performed(tmp_path, flapping(), f"set(left_elbow, angle: 1); {members} nop(1s);")
+    angles = probe(made, "left_elbow.angle", *np.arange(0, float(made.duration), 0.01).round(2))
+    assert np.abs(np.diff(angles)).max() < 0.11
+    assert angles[-1] == near(1)

@@ -174,3 +174,39 @@ def test_attaching_to_another_plane_makes_no_jump_on_screen(plane):
 def test_attaching_leaves_alone_what_it_need_not_change():
     made = film("nop(1s); attach(b, g); nop(1s);", "group g(x: 5); circle b(angle: time / 1s * 4);")
     assert probe(made, "[b.angle, b.x]", 2) == [8, -5]
+
+
+@pytest.mark.parametrize(
+    "push",
+    [
+        "to(camera, zoom: 21, over: 1s, ease: anticipate);",
+        "scale(camera, 21, over: 1s, ease: anticipate);",
+        "bind(camera, zoom: 21, over: 1s, ease: anticipate);",
+        "keys(camera) { at(1s, zoom: 21, ease: anticipate); }",
+        "set(camera, zoom: 21); to(camera, zoom: 1, over: 1s, ease: overshoot);",
+    ],
+)
+def test_no_ease_takes_the_zoom_to_zero(push):
+    # The ease goes 2 past a zoom of 1, which is softened to 1 / (1 + 2).
+    zooms = probe(film(push + "nop(1s);"), "camera.zoom", *(n / 100 for n in range(101)))
+    assert (min(zooms), max(zooms)) == near([1 / 3, 21], 0.01)
+
+
+DRIFTING = "circle ball(10, x: time / 1s * 10);"
+
+
+@pytest.mark.parametrize(
+    ("detour", "seconds"),
+    [
+        ("cycle(2s) { to(ball, x: 100); }", 2),
+        ("cycle(1s, times: 2) { to(ball, x: 100); }", 2),
+        ("cycle(4s) { cycle() { to(ball, x: 100); } }", 4),
+        ("loop(2s) { pipe() { to(ball, x: 50); to(ball, x: 100); } }", 2),
+        ("cycle(2s) { bind(ball, x: 100, over: 1s); }", 2),
+    ],
+)
+def test_a_way_back_rejoins_the_binding_that_the_way_out_left(detour, seconds):
+    made = film(f"move(ball, 7, 0, over: 1s); {detour} nop(2s);", DRIFTING)
+    places = np.array(probe(made, "ball.x", *(n / 100 for n in range(100 * seconds + 201))))
+    assert places.max() == near(100) and np.abs(np.diff(places)).max() < 2
+    assert places[-101:] == near(7 + 10 * np.linspace(seconds + 1, seconds + 2, 101))

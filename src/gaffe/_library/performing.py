@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from dataclasses import dataclass
+from fractions import Fraction
 
 from gaffe._library import sorts
 from gaffe._library.placement import axes
@@ -14,7 +15,7 @@ from gaffe._score.declarations import Operation, Pace, Parameter
 from gaffe._score.protocols import Cue, Pose
 from gaffe._score.types import Sort
 
-_BLEND_SECONDS = 0.3
+_BLEND_SECONDS = Fraction(3, 10)
 # On a puppet: the time when its last performance will have faded, and the pose that it fades to.
 _HOME = "_home"
 
@@ -64,11 +65,10 @@ class _Fading:
 
     last: float
     home: float
-    since: float
     in_betweens: bool
 
     def at(self, progress: float, pose: Pose) -> float:
-        left = _remaining((pose.time - self.since) / _BLEND_SECONDS)
+        left = _remaining(progress)
         return self.home + (self.last - self.home) * (left if self.in_betweens else math.ceil(left))
 
 
@@ -88,7 +88,8 @@ def _start(cue: Cue) -> None:
         else:
             level = math.tau * round(home / math.tau) if name == "angle" else home
             curve = _Playing(track, level, before - level - track.at(0), blend)
-        cue.drive(joint, name, curve, then=_Fading(curve.at(1, cue.pose), home, now + seconds, name != "z"))
+        fading = _Fading(curve.at(1, cue.pose), home, name != "z")
+        cue.drive(joint, name, curve, then=fading, settling=_BLEND_SECONDS)
     if routine.travel:
         way = complex(axes(cue.base(puppet, "angle"), cue.base(puppet, "scale"), 0j)[0])
         cue.layer(puppet, "x", _Travelling(routine.travel, way.real))

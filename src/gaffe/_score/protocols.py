@@ -148,11 +148,18 @@ class Cue(Protocol):
     def set(self, node: Node, name: str, value: Any) -> None: ...
 
     def drive(
-        self, node: Node, name: str, curve: Curve, then: Curve | None = None, surely: bool = False
+        self,
+        node: Node,
+        name: str,
+        curve: Curve,
+        then: Curve | None = None,
+        surely: bool = False,
+        settling: Fraction = ...,
     ) -> None:
         """Takes the property over for the operation's length; afterwards it rests, or follows `then`.
 
         With `surely`, it follows `then` even if the operation is stopped early.
+        With `settling`, `then` progresses over that time, and a way back retraces it.
         """
 
     def spawn(self, mould: Mould, life: Fraction | None) -> Node:

@@ -53,10 +53,16 @@ class Cue:
         self.pose = self._runner.pose(self._run)
 
     def drive(
-        self, node: Node, name: str, curve: Curve, then: Curve | None = None, surely: bool = False
+        self,
+        node: Node,
+        name: str,
+        curve: Curve,
+        then: Curve | None = None,
+        surely: bool = False,
+        settling: Fraction = Fraction(0),
     ) -> None:
         track = self._add_track(node, name, curve, True)
-        track.then, track.surely = then, surely
+        track.then, track.surely, track.settling = then, surely, settling
 
     def layer(self, node: Node, name: str, curve: Curve) -> None:
         self._add_track(node, name, curve, False)

@@ -51,7 +51,11 @@ class Live:
 
 @dataclass(eq=False, slots=True)
 class Track:
-    """A curve at work on a channel, from `begins` to `ends`. Its progress is (time - origin) × rate."""
+    """A curve at work on a channel, from `begins` to `ends`. Its progress is (time - origin) × rate.
+
+    One that `lingers` belongs to no operation, and stays until it is displaced: a binding, or the `tail` that
+    follows `then` when an operation has ended.
+    """
 
     channel: Channel
     curve: Curve
@@ -66,6 +70,10 @@ class Track:
     then: Curve | None = None
     surely: bool = False
     absorbed: Any = None
+    settling: Fraction = Fraction(0)
+    lingers: bool = False
+    tail: Track | None = None
+    displaced: Track | None = None
 
     def progress(self, time: float) -> float:
         if self.exposure is not None:
@@ -79,8 +87,39 @@ class Track:
         return 0.0 if progress < 1e-9 else 1.0 if progress > 1 - 1e-9 else progress
 
     def mirrored(self, turn: Fraction) -> Track:
-        begins, ends = 2 * turn - self.ends, 2 * turn - self.begins
-        return replace(self, begins=begins, ends=ends, origin=2 * float(turn) - self.origin, rate=-self.rate)
+        is_first_return = self.displaced is not None and not isinstance(self.curve, _Rejoining)
+        return replace(
+            self,
+            curve=_Rejoining(self) if is_first_return else self.curve,
+            begins=2 * turn - min(self.ends, turn),
+            ends=2 * turn - self.begins,
+            origin=2 * float(turn) - self.origin,
+            rate=-self.rate,
+            lingers=False,
+            tail=None,
+        )
+
+    def start_tail(self, then: Curve, time: Fraction) -> Track:
+        rate = 1 / float(self.settling) if self.settling else 0.0
+        self.tail = Track(
+            self.channel, then, self.span, self.calls, origin=float(time), rate=rate, lingers=True
+        )
+        self.tail.begins, self.tail.ends = time, time + self.settling
+        return self.tail
+
+
+@dataclass(frozen=True)
+class _Rejoining:
+    """The way back to a binding, which has moved on since the way out left it."""
+
+    out: Track
+
+    def at(self, progress: float, pose: Pose) -> Any:
+        out, value = self.out, self.out.curve.at(progress, pose)
+        if out.displaced is None or not isinstance(value, float | complex):
+            return value
+        bound = out.displaced.curve.at(out.displaced.progress(pose.time), pose)
+        return value + (out.channel.combine(bound, out.absorbed) - out.curve.at(0, pose)) * (1 - progress)
 
 
 @dataclass(eq=False, slots=True)
@@ -140,7 +179,9 @@ class Channels:
             if isinstance(given, Constant):
                 channel.base = given.value
             elif given is not None:
-                channel.driver = Track(channel, Live(given, node.around), given.span, tuple(node.calls()))
+                channel.driver = Track(
+                    channel, Live(given, node.around), given.span, tuple(node.calls()), lingers=True
+                )
             if name == PARENT and node.row != NO_ROW:
                 self.attached[node] = None
         return channel
@@ -176,6 +217,8 @@ class Channels:
                 channel.settle(channel.opposite(track.curve.at(track.exact_progress(track.begins), pose)))
             channel.layers.append(track)
         else:
+            if not again and channel.driver is not None and channel.driver.lingers:
+                track.displaced = channel.driver
             self._take_over(channel, track, track.begins)
             if not again:
                 track.absorbed, channel.settled = channel.settled, None
@@ -191,18 +234,20 @@ class Channels:
         elif channel.driver is not track:
             return
         elif track.then is not None and (progress == 1 or track.surely):
-            channel.driver = Track(channel, track.then, track.span, track.calls)
+            channel.driver = track.start_tail(track.then, time)
         else:
             channel.base, channel.driver = track.curve.at(progress, pose), None
             if track.rate < 0 and track.absorbed is not None:
                 channel.base = channel.combine(channel.base, channel.opposite(track.absorbed))
                 channel.settle(track.absorbed)
+            if track.rate < 0 and progress == 0:
+                channel.driver = track.displaced
         track.ends = time
         self._note(channel)
 
     def _take_over(self, channel: Channel, track: Track | None, time: Fraction) -> None:
         if channel.driver is not None:
-            channel.driver.ends = time
+            channel.driver.ends = min(channel.driver.ends, time)
         channel.driver = track
 
     def _note(self, channel: Channel) -> None:

@@ -123,8 +123,9 @@ class ThereAndBack(Arranged):
             run.notes = (run.now, child.way_out)
         elif run.stage == 1:
             began, way_out = run.notes
+            latest_first = (each for track in reversed(way_out) for each in (track.tail, track) if each)
             way_back: list[Track] = [
-                track.mirrored(run.now) for track in reversed(way_out) if track.ends > track.begins
+                track.mirrored(run.now) for track in latest_first if min(track.ends, run.now) > track.begins
             ]
             for place, track in enumerate(way_back):
                 runner.start(run, Replay(track.span, Length(), track), place, track.begins - run.now)
