@@ -71,6 +71,15 @@ def test_a_gradient_is_smooth_and_still_beside_exact_flat_colours(tmp_path):
         assert np.abs(block_errors).max() < 4
 
 
+def test_a_figure_of_many_colours_leaves_the_sky_fine_steps(tmp_path):
+    sky = np.linspace((106, 180, 238, 255), (253, 243, 217, 255), 240).round()[:, None].repeat(320, axis=1)
+    sky[100:160, 200:260, :3] = np.random.default_rng(0).integers(0, 256, (60, 60, 3))
+    write(job_of(lambda _: sky, 1), tmp_path / "a.gif")
+    (frame,), _ = loop_frames(tmp_path / "a.gif")
+    # A fifth of the palette would make steps of 3 in red, which spans 147.
+    assert np.abs(frame - sky)[:, :200, 0].mean() < 3 / 2
+
+
 def test_a_colour_that_no_sample_saw_is_still_near(tmp_path):
     flash = (30, 200, 90)
     write(job_of(lambda index: plain(flash if index == 1 else (9, 9, 9)), 200), tmp_path / "a.gif")

@@ -96,10 +96,16 @@ def _flat_colors(rgb: Pixels, areas: NDArray[np.float64]) -> NDArray[np.intp]:
 
 def _summary(rgb: Pixels, areas: NDArray[np.float64], size: int) -> Pixels:
     """At most `size` colours that stand for `rgb`."""
-    # The root keeps a large backdrop from crowding out a small figure.
-    weights = np.cumsum(np.sqrt(areas))
-    picks = np.searchsorted(weights, np.linspace(0, weights[-1], _QUANTISED + 1)[1:])
-    quantised = Image.fromarray(rgb[np.newaxis, picks]).quantize(size, Image.Quantize.MAXCOVERAGE, _SETTLED)
+    # Most serve rare colours, so that a backdrop does not crowd out a small figure. The rest go by area,
+    # so that a wide gradient has fine steps.
+    rare = _quantised(rgb, np.sqrt(areas), size - size // 3, Image.Quantize.MAXCOVERAGE)
+    return np.concatenate([rare, _quantised(rgb, areas, size // 3, Image.Quantize.MEDIANCUT)])
+
+
+def _quantised(rgb: Pixels, weights: NDArray[np.float64], size: int, method: Image.Quantize) -> Pixels:
+    totals = np.cumsum(weights)
+    picks = np.searchsorted(totals, np.linspace(0, totals[-1], _QUANTISED + 1)[1:])
+    quantised = Image.fromarray(rgb[np.newaxis, picks]).quantize(size, method, _SETTLED)
     return np.array(quantised.getpalette(), np.uint8).reshape(-1, 3)[:size]
 
 
