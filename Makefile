@@ -8,6 +8,7 @@ PRECOMPILE := $(BIN)/python -m compileall -q src
 
 demo: .venv/core
 	$(BIN)/gaffe examples/hunter/hunter.g -o out/hunter.mp4
+	$(BIN)/gaffe examples/short/short.g -o out/short.mp4
 
 test: .venv/dev
 	$(BIN)/pytest
