@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import math
 import re
 from collections.abc import Callable, Mapping
 from contextlib import suppress
@@ -10,6 +11,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 from functools import cache
 from pathlib import Path
+from unittest.mock import patch
 from zlib import crc32
 
 from fuzz import mutations, samples
@@ -18,7 +20,7 @@ from gaffe._api.input_logs import Log, load_log
 from gaffe._api.production import produce
 from gaffe._api.soundtrack import soundtrack
 from gaffe._api.table import read_table
-from gaffe._base.diagnostics import Fault, Report, ScriptError
+from gaffe._base.diagnostics import AlreadyReported, Fault, Report, ScriptError
 from gaffe._base.files import Files
 from gaffe._base.root import Root
 from gaffe._base.source import Source, Span
@@ -37,7 +39,7 @@ from gaffe._syntax.formatter import formatted
 from gaffe._syntax.regions import parse_regions
 
 _INPUT = Path("input")
-_LENS = Lens((48, 27))
+_LONGEST_SIDE = 48
 # The last goes back, and must give what it gave before.
 _MOMENTS = [Fraction(tenths, 10) for tenths in (0, 3, 7, 12, 21, 3)]
 _EVENTS = [
@@ -91,9 +93,13 @@ def _play(text: str, log: Log = _LOG, loaded: dict[object, object] = _loaded) ->
     for key in list(loaded):
         if len(loaded) > 200 or (isinstance(key, tuple) and any(_is_input(part) for part in key)):
             del loaded[key]
-    production = produce(Source("script", text), _files(), {}, loaded, log)
+    with patch.object(AlreadyReported, "__init__", return_value=None) as abandoned:
+        production = produce(Source("script", text), _files(), {}, loaded, log)
+    assert not abandoned.called, "work was abandoned with no message"
+    size = production.score.size
+    lens = Lens(tuple(math.ceil(side * _LONGEST_SIDE / max(size)) for side in size))
     reel, is_timed = production.reel, production.score.timed
-    layups = [reel.layup(time if is_timed else min(time, reel.duration), _LENS) for time in _MOMENTS]
+    layups = [reel.layup(time if is_timed else min(time, reel.duration), lens) for time in _MOMENTS]
     assert digest(layups[-1]) == digest(layups[1]), "seeking differs from playing"
     for layup in layups[1:4]:
         draw(layup)

@@ -46,6 +46,8 @@ def test_a_let_that_is_read_on_arrival_cannot_be_probed():
             "for i in 0..2 { if i < 1 { circle c(); } else { for j in 0..2 { circle c(); } } }",
             "a node and a list",
         ),
+        ("puppet cat(drawing);", "`drawing` is not defined"),
+        ("let art = nowhere; puppet cat(art); circle c(x: cat.tail.x);", "`nowhere` is not defined"),
         ("text t(str([linear]));", "an ease cannot be written as text"),
         (TOUCHING + "on hit(ball, wall) { let h = time > 1s ? hit : hit; hide(h.a); }", "which hit"),
     ],
@@ -97,6 +99,11 @@ def test_a_name_may_be_a_var_in_one_actor_and_a_let_in_another():
 
 def test_a_property_with_no_value_is_probed_as_none():
     assert probe(film("nop(1f);"), "ball.clip", 0) is None
+
+
+def test_a_loop_stops_at_the_round_that_has_a_fault():
+    [fault] = errors(script("for i in 0..1000 { for j in 0..1000 { set(ball, x: [0][j]); } }"))
+    assert "no item 1" in fault.message
 
 
 def test_a_range_is_written_as_in_a_script():

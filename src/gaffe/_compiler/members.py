@@ -70,7 +70,11 @@ def _member(statement: tree.Statement, scope: Scope) -> list[Member]:
 def _loop(loop: tree.ForEach, scope: Scope) -> list[Member]:
     """After the loop, the name of a scene in it means the list of them all, as a node's does."""
     unit, first = scope.unit, len(scope.unit.nodes)
-    compiled = [each for inner in loops.rounds(loop, scope) for each in members_of(loop.body, inner)]
+    compiled, errors = [], unit.report.errors
+    for inner in loops.rounds(loop, scope):
+        compiled += members_of(loop.body, inner)
+        if unit.report.errors > errors and len(unit.nodes) == first:
+            break  # Further rounds would only repeat the message, slowly.
     offered = unit.inside[unit.nodes[0]].below
     for name in {node.name for node in unit.nodes[first:] if node.kind is SCENE and node.name}:
         kept: list[Constant] = []

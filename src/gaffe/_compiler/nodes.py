@@ -221,8 +221,9 @@ class Declarer:
         scope: Scope,
     ) -> Scope:
         unit = scope.unit
-        was_whole, unit.lacks_names = not unit.lacks_names, True
         checked = arguments.check_all(forms, [each for each in node.kind.parameters if each.constant], scope)
+        # Only now, or an unknown name among those arguments would excuse itself.
+        was_whole, unit.lacks_names = not unit.lacks_names, True
         preparing = Preparing(unit, node.kind, node.span, checked.finish(), checked.places, declared=node)
         insides: dict[str | None, Scope] = {None: replace(scope.inner(), owner=node, host=scope)}
         for name, kind, values, parent in read(preparing):
