@@ -1,11 +1,15 @@
 """Files as people save or type them."""
 
 import pytest
-from support import marked
+from support import errors, marked, script
 
 import gaffe
 from gaffe._api.input_logs import load_log
+from gaffe._base.diagnostics import Report
 from gaffe._base.files import Files
+from gaffe._base.source import Source
+from gaffe._media.bvh import read_clip
+from gaffe._syntax.regions import parse_regions
 
 
 @pytest.mark.parametrize("word", ["摧妨", "→", "בר", "Ян", "é"])
@@ -32,3 +36,14 @@ def test_a_slip_in_a_log_gets_one_message_that_names_it(tmp_path, text, said, pl
         load_log(tmp_path / "a.jsonl", Files())
     [fault] = caught.value.diagnostics
     assert said in fault.message and marked(fault) == place
+
+
+def test_a_very_long_word_is_read_in_one_pass(tmp_path):
+    """Each took hours while a pattern went back over it."""
+    clip = f"HIERARCHY ROOT a{' ' * 999_999}b\t{{ OFFSET 0 0 0 CHANNELS 1 Xposition }} MOTION Frames: 1 Frame Time: 1\n0"
+    assert read_clip(Source("clip", clip)).names == (f"a{' ' * 999_999}b",)
+    parse_regions(Source("regions", f"a,{'1' * 999_999}x,2"), report := Report())
+    assert report.diagnostics[0].message.endswith("1x` is not a number")
+    assert errors(script("nop(1f);", f'sprite s("{"#" * 999_999}");'), tmp_path)[0].message.startswith(
+        "cannot"
+    )

@@ -19,6 +19,7 @@ from gaffe._media.pictures import PHOTOSHOP_SIGNATURE, XML_SIGNATURE, ZIP_SIGNAT
 if TYPE_CHECKING:
     from gaffe._media.cel_library import CelLibrary
 
+_LONGEST_PATH = 4096
 _LIKELY_FILE = re.compile(r".*?\.\w+(?=#)", re.DOTALL)
 _SVG_ROOT = re.compile(rb"(?:[^<]++|<!--.*?(?:-->|\Z)|<[?!])*+<(?:[\w.-]+:)?svg\b", re.DOTALL)
 
@@ -51,7 +52,7 @@ class Art:
 
     def _find(self, name: str, folder: Path, warn: Warn) -> tuple[Path, str | None]:
         """Both a file's name and a part's may have a `#`, so the longest name that is a file wins."""
-        marks = [mark.start() for mark in re.finditer("#", name)]
+        marks = [mark.start() for mark in re.finditer("#", name[:_LONGEST_PATH])]
         for end in [len(name), *reversed(marks)] if marks else ():
             with suppress(Fault):
                 if (path := self._files.find(name[:end], folder, warn)).is_file():

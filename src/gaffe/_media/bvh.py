@@ -22,7 +22,7 @@ _SHORTEST_FRAME, _LONGEST_FRAME = 0.0005, 60.0
 
 _CHANNELS = [f"{axis}{kind}" for kind in ("position", "rotation") for axis in "XYZ"]
 _WORD = re.compile(r"[{}:]|[^\s{}:]+")
-_NAME = re.compile(r"[^\S\n]*([^{}\n]*?)(?=[^\S\n]*(?:[{}\n]|\Z))")
+_NAME = re.compile(r"[^\S\n]*+([^{}\n]*[^{}\s])")
 _FIELD = re.compile(r"\S+")
 _ROW = re.compile(r"\S.*")
 _EXPORT_AGAIN = "export the clip again, as BVH"
@@ -94,7 +94,7 @@ class _Words:
     def name(self) -> str:
         """The rest of the line, since names may have spaces in them."""
         match = _NAME.match(self.source.text, self.last.end)
-        if match is None or not match[1]:
+        if match is None:
             raise self.fault("this joint has no name", f"write one after `{self.last.text}`")
         self.last = Span(self.source, *match.span(1))
         return match[1]

@@ -9,7 +9,7 @@ from gaffe._base.regions import Point, Region
 from gaffe._base.source import Source, Span
 
 _FURTHEST = 1e7
-_NUMBER = re.compile(r"[+-]?\s*([0-9]+\.?[0-9]*|\.[0-9]+)([eE][+-]?[0-9]+)?")
+_NUMBER = re.compile(r"[+-]?\s*([0-9]++\.?[0-9]*|\.[0-9]+)([eE][+-]?[0-9]+)?")
 # A region's list may run over several lines inside braces.
 _ENTRY = re.compile(r"[^\n{]*\{[^{}=]*\}[^\n]*|[^\n]+")
 _FORMS = "a point is `name,x,y` or `name!width,x,y`, and a region is `name!RRGGBB=a,b,c`"
