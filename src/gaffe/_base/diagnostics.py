@@ -97,14 +97,18 @@ class WrongCall(Fault):
     """The fault lies in the options, not in the user's files."""
 
 
-@contextmanager
-def placed_at(span: Span) -> Iterator[None]:
-    """Gives this place to a fault of the block that has none."""
-    try:
-        yield
-    except Fault as fault:
-        fault.place(span)
-        raise
+class placed_at:
+    """Gives this place to a fault of the block that has none. A generator would take five times as long."""
+
+    def __init__(self, span: Span) -> None:
+        self._span = span
+
+    def __enter__(self) -> None:
+        pass
+
+    def __exit__(self, kind: object, error: BaseException | None, trace: object) -> None:
+        if isinstance(error, Fault):
+            error.place(self._span)
 
 
 class AlreadyReported(Exception):
@@ -160,17 +164,9 @@ class Report:
         finally:
             self._stand_in = outer
 
-    @contextmanager
-    def catching(self, span: Span) -> Iterator[None]:
+    def catching(self, span: Span) -> _Catching:
         """Records a fault of the block, at `span` if it has no place, and carries on after the block."""
-        try:
-            yield
-        except Fault as fault:
-            self.add(fault.diagnostic(span))
-        except AlreadyReported:
-            pass
-        except RecursionError:
-            self.error(span, "this is nested too deeply", "flatten it: take out some levels")
+        return _Catching(self, span)
 
     @property
     def diagnostics(self) -> list[Diagnostic]:
@@ -181,6 +177,24 @@ class Report:
     def raise_errors(self) -> None:
         if self.errors:
             raise ScriptError(self.diagnostics)
+
+
+@dataclass(slots=True)
+class _Catching:
+    report: Report
+    span: Span
+
+    def __enter__(self) -> None:
+        pass
+
+    def __exit__(self, kind: object, error: BaseException | None, trace: object) -> bool:
+        if error is None:
+            return False
+        if isinstance(error, Fault):
+            self.report.add(error.diagnostic(self.span))
+        elif isinstance(error, RecursionError):
+            self.report.error(self.span, "this is nested too deeply", "flatten it: take out some levels")
+        return isinstance(error, Fault | AlreadyReported | RecursionError)
 
 
 def chain_of_calls(calls: list[tuple[str, Span]]) -> tuple[str, ...]:

@@ -35,13 +35,13 @@ class Matrix(NamedTuple):
     def __matmul__(self, inner: Matrix) -> Matrix:
         a, b, c, d, e, f = self
         g, h, i, j, k, m = inner
-        return Matrix(
-            a * g + b * j, a * h + b * k, a * i + b * m + c, d * g + e * j, d * h + e * k, d * i + e * m + f
-        )
+        xx, xy, yx, yy = a * g + b * j, a * h + b * k, d * g + e * j, d * h + e * k
+        # A named tuple's own constructor would take as long as the arithmetic.
+        return tuple.__new__(Matrix, (xx, xy, a * i + b * m + c, yx, yy, d * i + e * m + f))
 
     def apply(self, point: Pair) -> Pair:
-        x, y = point.real, point.imag
-        return complex(self.xx * x + self.xy * y + self.dx, self.yx * x + self.yy * y + self.dy)
+        (xx, xy, dx, yx, yy, dy), x, y = self, point.real, point.imag
+        return complex(xx * x + xy * y + dx, yx * x + yy * y + dy)
 
     def apply_all(self, points: Floats) -> Floats:
         """Maps an n × 2 array."""

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from fractions import Fraction
+from functools import lru_cache
 from typing import Literal, NamedTuple
 
 from gaffe._base import limits
@@ -22,6 +23,7 @@ class When(NamedTuple):
         return self.amount / script_fps if self.unit == "f" else self.amount
 
 
+@lru_cache(maxsize=256, typed=True)
 def exact(value: Fraction | float) -> Fraction:
     """A float becomes the simple fraction that it stands for: 0.1 is 1/10."""
     return Fraction(value).limit_denominator(1_000_000) if isinstance(value, float) else Fraction(value)

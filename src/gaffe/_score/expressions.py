@@ -62,8 +62,10 @@ def chance(*parts: object) -> float:
     return (scramble(*parts) >> 11) / 2**53
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False, slots=True)
 class Expr:
+    """None is ever changed. They are not frozen, since that makes each three times as slow to build."""
+
     type: Type
     span: Span
 
@@ -71,7 +73,7 @@ class Expr:
         raise NotImplementedError
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False, slots=True)
 class Constant(Expr):
     """Exact numbers are Fractions. The span is where it was written, which decides where a file lies."""
 
@@ -83,7 +85,7 @@ class Constant(Expr):
         return self.value
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False, slots=True)
 class Apply(Expr):
     function: Callable[..., Any]
     operands: tuple[Expr, ...]
@@ -117,7 +119,7 @@ def call_at(span: Span, function: Callable[..., Any], *values: Any) -> Any:
         ) from None
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False, slots=True)
 class Choice(Expr):
     """`condition ? yes : no`; only the one chosen is evaluated."""
 
@@ -128,7 +130,7 @@ class Choice(Expr):
         return (yes if condition.evaluate(moment, around) else no).evaluate(moment, around)
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False, slots=True)
 class Read(Expr):
     """A property or a var of the node that the one operand gives.
 
@@ -148,7 +150,7 @@ class Read(Expr):
         raise Fault(f"`{self.name}` of `{node}` {cause}", hint, span=self.span)
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False, slots=True)
 class Clock(Expr):
     owner: Node
 
@@ -156,7 +158,7 @@ class Clock(Expr):
         return moment.age(around.resolve(self.owner))
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False, slots=True)
 class Local(Expr):
     """A value that was read once, on arrival at a `let` or at an action."""
 
@@ -176,7 +178,7 @@ class Local(Expr):
         )
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False, slots=True)
 class Draw(Expr):
     """A chance that is drawn anew in each pass."""
 
@@ -186,7 +188,7 @@ class Draw(Expr):
         return chance(self.salt, around.luck)
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False, slots=True)
 class Now(Expr):
     """The moment itself, for a function that looks at the film."""
 
@@ -194,7 +196,7 @@ class Now(Expr):
         return moment
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False, slots=True)
 class Within(Expr):
     """A name inside a node that is picked while the film runs. `meanings` has it for each declaration."""
 

@@ -99,4 +99,6 @@ class Sort:
     within: tuple[float, float] | None = None
 
     def takes(self, given: Type) -> bool:
-        return not self.types or any(common_type(wanted, given) == wanted for wanted in self.types)
+        if not self.types or given is self.types[0]:
+            return True
+        return any(common_type(wanted, given) == wanted for wanted in self.types)

@@ -66,7 +66,7 @@ def swum(school: School, time: float) -> School:
     elapsed = time - school.time
     turns = school.turn_rates * elapsed
     places = school.places + school.speeds * elapsed * np.exp(1j * (school.headings + turns / 2))
-    return school._replace(time=time, places=places, headings=school.headings + turns)
+    return School(time, places, school.headings + turns, *school[3:])
 
 
 def steered(school: School, time: float, urges: Urges) -> School:

@@ -81,22 +81,14 @@ def with_births(
     swarm: Swarm, nozzle: Nozzle, times: Floats, places: Pairs, random: np.random.Generator
 ) -> Swarm:
     """Adds a particle for each of the times and places."""
+    from gaffe._sim.kernels.particles import bear
+
     last = swarm.styles[-1] if swarm.styles else None
     is_new = last is None or not (last is nozzle.style or np.array_equal(last, nozzle.style))
     styles = swarm.styles + (nozzle.style,) * is_new
-    life, speed, direction, fan, spin = random.random((5, len(times)))
-    angles = _within(nozzle.direction, direction) + nozzle.spread * (fan - 0.5)
-    velocities = _within(nozzle.speed, speed) * (
-        nozzle.across * np.cos(angles) + nozzle.down * np.sin(angles)
-    )
-    born = np.empty((len(swarm.table), len(times)))
-    born[:_SINCE] = places.real, places.imag, velocities.real, velocities.imag
-    born[_SINCE] = born[_BORN] = times
-    born[_DIES] = times + _within(nozzle.life, life)
-    born[_SPIN], born[_STYLE] = _within(nozzle.spin, spin), len(styles) - 1
-    born[_SCALE] = abs((nozzle.across.conjugate() * nozzle.down).imag) ** 0.5
-    born[_SIZE_LOT:] = random.random((3, len(times)))
-    return swarm._replace(table=np.concatenate([swarm.table, born], axis=1), styles=styles)
+    table = np.concatenate([swarm.table, np.empty((len(swarm.table), len(times)))], axis=1)
+    bear(table, times, places, random.random((8, len(times))), *nozzle[1:-1], len(styles) - 1)
+    return Swarm(table, styles, swarm.gravity, swarm.drag)
 
 
 def _flown(swarm: Swarm, time: float) -> tuple[Pairs, Pairs]:

@@ -12,6 +12,7 @@ from gaffe._sim.particles import Pairs
 from gaffe._sim.webs import Weave, Web
 
 _LINKS = 24
+_ENDS = np.array([0, _LINKS])
 # The share of its speed through the air that a rope loses in a second.
 _AIR = 1.2
 
@@ -50,7 +51,7 @@ def _catenary(gap: Pair) -> Pairs:
 
 
 def _held(ends: list[Pair]) -> webs.Rows:
-    return np.array([0, _LINKS][: len(ends)])
+    return _ENDS[: len(ends)]
 
 
 def stepped(
@@ -58,7 +59,8 @@ def stepped(
 ) -> Web:
     from gaffe._sim.kernels.webs import blow_on_rope
 
-    web, wind = webs.blown_on(web._replace(size=length, held=_held(ends)), wind, time - web.time)
+    web = Web(web.time, length, web.points, web.velocities, _held(ends), web.blown)
+    web, wind = webs.blown_on(web, wind, time - web.time)
     pull = np.empty(web.points.shape)
     blow_on_rope(pull, web.velocities, gravity, wind, web.blown, _AIR)
     return webs.stepped(web, _weave(), time, as_points(ends).T, pull, stiffness)

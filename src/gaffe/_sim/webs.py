@@ -88,7 +88,7 @@ def blown_on(web: Web, wind: complex, seconds: float) -> tuple[Web, complex]:
     wind *= _TOP_SPEED * web.size / max(abs(wind), _TOP_SPEED * web.size)
     blown = web.blown + abs(wind) * seconds / web.size
     gust = 1 + 0.14 * math.sin(0.9 * blown) + 0.1 * math.sin(2.3 * blown + 1)
-    return web._replace(blown=blown), complex(wind * gust)
+    return Web(*web[:-1], blown), complex(wind * gust)
 
 
 @cache

@@ -121,7 +121,7 @@ class Runner:
         """Does all that is due by `time`, or stops sooner when the run `until` is over."""
         limit, agenda = float(time), self._agenda
         while agenda and agenda[0][0] <= limit and not (until and until.over):
-            due, *_, now, run = heapq.heappop(agenda)
+            due, _, _, _, _, now, run = heapq.heappop(agenda)
             if run.ended is not None:
                 continue
             run.now = now

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from fractions import Fraction
 from pathlib import Path
 
 from gaffe._api.rendering import Options
 from gaffe._api.soundtrack import has_sound, soundtrack
-from gaffe._base.diagnostics import Fault, WrongCall
+from gaffe._base.diagnostics import Fault, ScriptError, WrongCall
 from gaffe._base.root import Root
 from gaffe._base.source import Span
 from gaffe._base.times import When
@@ -36,6 +37,7 @@ class Desk:
 
     def __init__(self, script: Path, root: Root | None = None) -> None:
         self._project, self.places, self._history = Project(script, root), Places(), History()
+        self._watched: Ask | None = None
         self._live: Live | None = None
         self.export: Export | None = None
         self.news = 0
@@ -61,8 +63,26 @@ class Desk:
     def open(self) -> None:
         self._project.reload()
 
-    def reload_if_saved(self) -> None:
-        self.news += self._project.reload_if_saved()
+    def reload_if_saved(self) -> Json | None:
+        """The new state, if there is one."""
+        if not self._project.reload_if_saved():
+            return None
+        self.news += 1
+        return self._state()
+
+    def anticipate(self) -> None:
+        """Runs a reloaded film to the playhead, while the page gets ready to ask for that frame."""
+        if (ask := self._watched) and not self._project.errors and self._edition.preview.score.timed:
+            # The frame will tell of a fault.
+            with suppress(ScriptError), self._heeding_warnings():
+                self._edition.preview.frame_from_world(self._number(ask), self._lens(ask))
+
+    @contextmanager
+    def _heeding_warnings(self) -> Iterator[None]:
+        report = self._edition.preview.production.report
+        found = len(report.diagnostics)
+        yield
+        self.news += len(report.diagnostics) != found
 
     @property
     def _edition(self) -> Edition:
@@ -122,9 +142,9 @@ class Desk:
 
     def _frame(self, ask: Ask) -> Shown:
         preview, number = self._edition.preview, self._number(ask)
-        found = len(preview.production.report.diagnostics)
-        shown = preview.frame(number, self._lens(ask), ask.flag("onion"))
-        self.news += len(preview.production.report.diagnostics) != found
+        with self._heeding_warnings():
+            shown = preview.frame(number, self._lens(ask), ask.flag("onion"))
+        self._watched = None if ask.flag("onion") else ask
         shown.facts["edition"] = self._edition.number
         if isinstance(preview.reel, CountedReel):
             shown.facts["slots"] = slots.of_frame(preview.reel, number, self.places)
@@ -149,6 +169,7 @@ class Desk:
 
     def _step_live(self, ask: Ask) -> Shown:
         """A show that a fault has left half way is not used again."""
+        self._watched = None
         production, lens = self._edition.preview.production, self._lens(ask)
         live, self._live = None if ask.flag("anew") else self._live, None
         if live is None or live.production is not production or live.lens != lens:
@@ -159,6 +180,7 @@ class Desk:
 
     def _art(self, ask: Ask) -> Shown:
         """The scenery, or a puppet's picture; with `angles` by the names of its joints, bent."""
+        self._watched = None
         if "puppet" not in ask.fields:
             if (scenery := self._edition.preview.score.root.prepared) is None:
                 raise Fault("this script has no scenery")

@@ -78,9 +78,11 @@ class _Site:
             while is_busy:
                 is_busy = not (await asyncio.wait([look], timeout=_BUSY_SECONDS))[0]
                 news = {"news": desk.news, "export": desk.export and desk.export.status, "isBusy": is_busy}
+                state = None if is_busy else look.result()
                 if news != told:
-                    yield f"data: {json.dumps(told := news)}\n\n"
-            look.result()
+                    yield f"data: {json.dumps((told := news) | {'state': state})}\n\n"
+            if state is not None:
+                self._worker.submit(desk.anticipate)
             await asyncio.sleep(_LOOK_SECONDS)
 
     async def _api(self, request: Request) -> Response:

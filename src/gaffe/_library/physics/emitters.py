@@ -110,8 +110,13 @@ def _births(owed: float, due: float) -> int:
 
 
 def _simulate(view: View, state: _Emitting | None) -> _Emitting:
-    state, time, rate = _with_bursts(view, state or _Emitting()), view.pose.time, max(view["rate"], 0)
+    node, read = view.node, view.pose.read
+    state, time, rate = _with_bursts(view, state or _Emitting()), view.pose.time, max(read(node, "rate"), 0)
     swarm = state.swarm if state.ticks % _TICKS_TO_A_SWEEP else particles.survivors(state.swarm, time)
+    least, most = range_in(read(node, "drag"))
+    forces = read(node, "gravity"), (max(least, 0), max(most, 0))
+    if not (rate or state.rate):
+        return _Emitting(particles.under_forces(swarm, time, *forces), state.bursts_taken, state.ticks + 1)
     due = state.rate * TICK_SECONDS
     many = _births(state.owed, due)
     owed = state.owed + due - many if due else 0.0
@@ -120,13 +125,12 @@ def _simulate(view: View, state: _Emitting | None) -> _Emitting:
     if state.nozzle is not None:
         with placed_at(view.node.given["rate"].span if "rate" in view.node.given else view.node.span):
             _make_room(view, swarm, many, "lower its `rate`, or shorten its `life`")
-        shares = ((np.arange(many) - state.owed) / due).clip(0, 1)
-        places = state.nozzle.place + shares * (0 if abs(way) > 2 * state.stride + _JUMP else way)
+        shares = ((np.arange(many) - state.owed) / due).clip(0.0, 1.0)
+        places = state.nozzle.place + shares * (0j if abs(way) > 2 * state.stride + _JUMP else way)
         times = time - (1 - shares) * TICK_SECONDS
         swarm = particles.with_births(swarm, state.nozzle, times, places, luck(view, 0, state.ticks))
     nozzle = _nozzle(view) if _births(owed, rate * TICK_SECONDS) else None
-    least, most = range_in(view["drag"])
-    swarm = particles.under_forces(swarm, time, view["gravity"], (max(least, 0), max(most, 0)))
+    swarm = particles.under_forces(swarm, time, *forces)
     return _Emitting(swarm, state.bursts_taken, state.ticks + 1, rate, nozzle, place, owed, abs(way))
 
 

@@ -8,7 +8,7 @@ from functools import partial
 import numpy as np
 
 from gaffe._base.diagnostics import Fault
-from gaffe._base.geometry import Matrix, as_points
+from gaffe._base.geometry import Matrix
 from gaffe._library import sorts
 from gaffe._library.physics.common import TICK_SECONDS, extent, luck, undone, visible_family
 from gaffe._library.physics.varying import check_limits, range_in, varied
@@ -74,15 +74,17 @@ def _pen(view: View) -> Pen:
 
 def _places(view: View, other: Node | None) -> Pairs:
     """Of a node, or of a flock's visible members."""
-    pose, placed = view.pose, _flock_from_world(view)
+    pose = view.pose
     if other is None or not other.property("x") or (other.kind.is_placed and not pose.is_present(other)):
         return np.empty(0, complex)
+    placed = _flock_from_world(view)
     if other.kind is not FLOCK:
         return np.array([placed.apply(pose.read(other, "world" if other.kind.is_placed else "at"))])
     places = _school(other, pose).places[
         [pose.is_present(each) and pose.read(each, "visible") for each in _members(other)]
     ]
-    return (placed @ pose.world_from_inside(other)).apply_all(as_points(places)).view(np.complex128).ravel()
+    xx, xy, dx, yx, yy, dy = placed @ pose.world_from_inside(other)
+    return complex(xx, yx) * places.real + complex(xy, yy) * places.imag + complex(dx, dy)
 
 
 def _released(view: View) -> School:

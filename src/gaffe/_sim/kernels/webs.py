@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import math
 
+import numpy as np
+
 from gaffe._raster.jit import Integers, Numbers, Table, kernel, routine
 from gaffe._sim.kernels.arguments import Pair, Slate
 
@@ -55,7 +57,8 @@ def step(
                 soon[axis, point] = points[axis, point] + foresight * moves[axis, point]
                 moves[axis, point] += falls[axis, point]
         for spring in range(len(starts)):
-            start, end = starts[spring], ends[spring]
+            # Unsigned indices need no check for counting from the end.
+            start, end = np.uint64(starts[spring]), np.uint64(ends[spring])
             x, y = soon[0, end] - soon[0, start], soon[1, end] - soon[1, start]
             z = soon[2, end] - soon[2, start] if axes == 3 else 0.0
             strain = max(1 - lengths[spring] * size / math.sqrt(x * x + y * y + z * z + 1e-30), least)
@@ -82,7 +85,7 @@ def _lead(points: Slate, moves: Slate, held: Integers, pins: Table, steps_left: 
 
 
 @routine
-def _pull_together(moves: Slate, axis: int, start: int, end: int, tug: float) -> None:
+def _pull_together(moves: Slate, axis: int, start: np.uint64, end: np.uint64, tug: float) -> None:
     moves[axis, start] += tug
     moves[axis, end] -= tug
 

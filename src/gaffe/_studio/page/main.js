@@ -11,7 +11,7 @@ import { puppetTool } from "./puppets.js";
 import { sceneryTool } from "./scenery.js";
 import "./sheet.js";
 import "./source.js";
-import { change, on, renew, store, tell } from "./store.js";
+import { change, on, renew, store, take, tell } from "./store.js";
 import * as viewer from "./viewer.js";
 
 const TOOLS = { film: filmTool, live: liveTool, scenery: sceneryTool, puppets: puppetTool };
@@ -77,6 +77,7 @@ use("film");
 const news = new EventSource("api/news");
 news.onmessage = ({ data }) => {
   const told = JSON.parse(data);
+  if (told.state) take(told.state);
   if (told.news !== store.state?.news) renew();
   byId("viewer").classList.toggle("busy", told.isBusy);
   if (told.export) tell("export", told.export);

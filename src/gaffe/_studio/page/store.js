@@ -10,7 +10,7 @@ const listeners = {};
 export const on = (topic, listener) => (listeners[topic] ??= []).push(listener);
 export const tell = (topic, detail) => listeners[topic]?.forEach((listener) => listener(detail));
 
-function take(state) {
+export function take(state) {
   if (store.state && state.news < store.state.news) return;
   const isNewFilm = state.film?.edition !== store.film?.edition;
   Object.assign(store, { state, film: state.film });
