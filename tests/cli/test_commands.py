@@ -1,6 +1,7 @@
 import json
 import os
 import resource
+import shutil
 import signal
 import subprocess
 import sys
@@ -239,3 +240,17 @@ def test_the_python_front():
     ):
         with pytest.raises(raised):
             call(argument)
+
+
+@pytest.mark.parametrize(
+    ("module", "extra", "words"),
+    [
+        ("distributed", "cluster", ["new.g", "--cluster", "local"]),
+        ("pocketsphinx", "lips", ["lips", "hello.opus"]),
+        ("pocketsphinx", "lips", ["lips", "hello.opus", "--words", "hello"]),
+    ],
+)
+def test_a_missing_extra_gets_the_install_line_of_the_docs(monkeypatch, module, extra, words):
+    shutil.copy(Path(__file__).parents[2] / "docs" / "stock" / "hello.opus", ".")
+    monkeypatch.setitem(sys.modules, module, None)
+    assert f'in gaffe\'s folder, run: pip install ".[{extra}]"' in run(*words).stderr

@@ -1,9 +1,9 @@
 import os
+import sys
 
 from click.testing import CliRunner
 from support import RED, flat, save, script
 
-from gaffe._cli import editing
 from gaffe._cli.main import cli
 
 EMOJI = 'let a = "🎬"; let b = nothing;'
@@ -112,7 +112,7 @@ def test_a_slow_script_holds_up_neither_requests_nor_newer_text(editor):
 
 
 def test_without_the_extra_it_says_what_to_install(monkeypatch):
-    monkeypatch.setattr(editing, "find_spec", lambda name: None)
+    monkeypatch.setitem(sys.modules, "pygls", None)
     result = CliRunner().invoke(cli, ["lsp"])
     assert result.exit_code == 1 and 'pip install ".[lsp]"' in result.stderr
 

@@ -6,13 +6,12 @@ import os
 import shutil
 import signal
 import sys
-from importlib.util import find_spec
 from io import BytesIO
 from pathlib import Path
 
 import click
 
-from gaffe._base import limits
+from gaffe._base import extras, limits
 from gaffe._base.diagnostics import Fault, ScriptError, printable
 from gaffe._base.files import Files, encode_like, read_stream
 from gaffe._base.root import Root
@@ -73,8 +72,7 @@ def _replace(path: Path, data: bytes) -> None:
 @options.root
 def lsp(root: Root | None) -> None:
     """Serves an editor, by the Language Server Protocol on standard input and output."""
-    if find_spec("pygls") is None:
-        raise Fault("`lsp` needs pygls", 'in gaffe\'s folder, run: pip install ".[lsp]"')
+    extras.require("lsp", "`lsp`")
     from gaffe._lsp.server import Server
 
     # An orderly end would wait for the thread that reads standard input, and there is nothing to save.

@@ -8,13 +8,13 @@ import time
 from collections.abc import Callable
 from contextlib import AbstractContextManager, ExitStack, closing
 from functools import cache
-from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
-from gaffe._base.diagnostics import Fault, WrongCall, printable
+from gaffe._base import extras
+from gaffe._base.diagnostics import WrongCall, printable
 from gaffe._base.root import Root
 from gaffe._base.times import When
 from gaffe._cli import options
@@ -158,8 +158,7 @@ def _print_profile(order: Order, cpu_seconds: float) -> None:
 def _joined(address: str, settings: Options) -> AbstractContextManager[Cluster]:
     if not address.strip():
         raise WrongCall("`--cluster` names no scheduler", "give its address, or `local`")
-    if find_spec("distributed") is None:
-        raise Fault("`--cluster` needs Dask", "install it: `pip install 'gaffe-anim[cluster]'`")
+    extras.require("cluster", "`--cluster`")
     from gaffe._render.cluster import connected
 
     return connected(address.strip(), settings.jobs, Onlooker())

@@ -4,12 +4,11 @@ from __future__ import annotations
 
 import os
 import sys
-from importlib.util import find_spec
 from pathlib import Path
 
 import click
 
-from gaffe._base.diagnostics import Fault
+from gaffe._base import extras
 from gaffe._base.root import Root
 from gaffe._cli import options, terminal
 
@@ -29,8 +28,7 @@ def play(
     script: Path, record: Path | None, params: tuple[tuple[str, str], ...], log: str | None, root: Root | None
 ) -> None:
     """Plays SCRIPT in a window, with input and sound, and reloads it when it is saved."""
-    if find_spec("pygame") is None:
-        raise Fault("`play` needs pygame-ce", 'in gaffe\'s folder, run: pip install ".[play]"')
+    extras.require("play", "`play`")
     os.environ["PYGAME_HIDE_SUPPORT_PROMPT"] = "1"
     from gaffe._player import player
     from gaffe._player.projector import Programme

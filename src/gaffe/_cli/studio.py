@@ -9,7 +9,8 @@ from threading import Thread
 
 import click
 
-from gaffe._base.diagnostics import Fault, printable
+from gaffe._base import extras
+from gaffe._base.diagnostics import printable
 from gaffe._base.root import Root
 from gaffe._cli import options
 
@@ -22,9 +23,7 @@ from gaffe._cli import options
 def studio(script: Path, port: int, no_open: bool, root: Root | None) -> None:
     """Previews and rigs SCRIPT in the browser."""
     if find_spec("starlette") is None or find_spec("uvicorn") is None:
-        raise Fault(
-            "`studio` needs starlette and uvicorn", 'in gaffe\'s folder, run: pip install ".[studio]"'
-        )
+        raise extras.missing("studio", "`studio`")
     from gaffe._studio.server import serve
 
     def announce(address: str) -> None:

@@ -5,13 +5,14 @@ from __future__ import annotations
 import logging
 import warnings
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from io import BytesIO
 from typing import Any
 
 import numpy as np
 from PIL import Image
 
+from gaffe._base import extras
 from gaffe._base.bitmap import Bitmap
 from gaffe._base.diagnostics import Fault
 from gaffe._media.cels import Cel, box_around, cropped_cel
@@ -25,14 +26,10 @@ _EFFECTS_REACH = 256
 
 class Photoshop:
     def __init__(self, data: bytes, name: str) -> None:
-        try:
-            from psd_tools import PSDImage
-            from psd_tools.compression import PSDDecompressionWarning
-        except ImportError:
-            raise Fault(
-                f"`{name}` is a Photoshop file, and reading those needs the `psd` extra",
-                'run `pip install ".[psd]"` in gaffe\'s folder',
-            ) from None
+        extras.require("psd", f"reading the Photoshop file `{name}`")
+        from psd_tools import PSDImage
+        from psd_tools.compression import PSDDecompressionWarning
+
         self._name, self._unpacking_flaw = name, PSDDecompressionWarning
         with self._reading():
             self._file: Any = PSDImage.open(BytesIO(data), max_alloc_bytes=_MOST_BYTES)
@@ -99,8 +96,7 @@ class Photoshop:
         except Fault:
             raise
         except ImportError:
-            message = f"`{self._name}` has a vector stroke, and drawing that needs the `psd` extra"
-            raise Fault(message, 'run `pip install ".[psd]"` in gaffe\'s folder') from None
+            raise extras.missing("psd", f"drawing the vector strokes of `{self._name}`") from None
         except Exception:  # psd-tools lets any kind of error out of a damaged file.
             raise damaged(self._name, "its Photoshop data is cut short, wrong or too large") from None
         finally:
@@ -150,10 +146,8 @@ def _changed(layers: list[Any], attribute: str, value: bool) -> Iterator[None]:
             setattr(layer, attribute, not value)
 
 
-@contextmanager
-def _shown(layers: list[Any]) -> Iterator[None]:
-    with _changed(layers, "visible", True):
-        yield
+def _shown(layers: list[Any]) -> AbstractContextManager[None]:
+    return _changed(layers, "visible", True)
 
 
 def _bitmap(image: Image.Image) -> Bitmap:

@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-from importlib.util import find_spec
-
 import numpy as np
 
+from gaffe._base import extras
 from gaffe._base.diagnostics import Fault
 from gaffe._base.source import Source
 from gaffe._media import mouth_cues
@@ -20,7 +19,7 @@ LONGEST_WITH_WORDS_S = 60
 
 
 def knows_phonemes() -> bool:
-    return find_spec("pocketsphinx") is not None
+    return extras.is_installed("lips")
 
 
 def notice() -> str:
@@ -28,7 +27,7 @@ def notice() -> str:
         return "mouth shapes come from English phonemes, heard by pocketsphinx"
     return (
         "mouth shapes come from loudness and spectrum; "
-        "with the `lips` extra (`pip install pocketsphinx`) they follow English phonemes"
+        f"with the `lips` extra they follow English phonemes ({extras.how_to_install('lips')})"
     )
 
 
@@ -49,8 +48,7 @@ def cues_of(sound: Sound) -> MouthCues:
 
 def fitted(sound: Sound, words: str) -> MouthCues:
     """The cues of a line whose words are known, and so cannot be misheard."""
-    if not knows_phonemes():
-        raise Fault("`--words` needs pocketsphinx", 'in gaffe\'s folder, run: pip install ".[lips]"')
+    extras.require("lips", "`--words`")
     if sound.duration > LONGEST_WITH_WORDS_S:
         raise Fault(
             f"`{sound.path.name}` is longer than the {LONGEST_WITH_WORDS_S} s to which words are fitted",
