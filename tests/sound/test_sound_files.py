@@ -101,7 +101,17 @@ def test_a_length_is_remembered_by_content(tmp_path, cache, monkeypatch):
     write(tmp_path / "a.wav", np.ones(200))
     assert length() == 200
     for kept in (cache / "sounds").iterdir():
-        kept.write_text(kept.read_text()[:-1])
+        kept.write_bytes(kept.read_bytes()[:-1])
     assert length() == 200
     monkeypatch.delattr(av, "open")
     film('play("a.wav"); nop(3s);', folder=tmp_path)
+
+
+def test_a_length_that_cannot_be_kept_leaves_no_draft(tmp_path, cache):
+    write(tmp_path / "a.wav", np.ones(100))
+    film('play("a.wav");', folder=tmp_path)
+    (kept,) = (cache / "sounds").iterdir()
+    kept.unlink()
+    kept.mkdir()
+    film('play("a.wav");', folder=tmp_path)
+    assert list((cache / "sounds").iterdir()) == [kept]

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import platform
 from functools import cache
-from hashlib import sha256
 from pathlib import Path
 
 import av
@@ -12,12 +11,13 @@ import llvmlite
 import numba
 import numpy as np
 
+from gaffe._base.cache_files import fingerprint
+
 
 @cache
 def edition() -> str:
     """Changes with gaffe's source, and with the libraries that turn a Layup into H.264."""
     package = Path(__file__).parents[1]
-    sources = sorted(path for path in package.rglob("*.*") if path.suffix in (".py", ".g", ".lark"))
+    sources = (path for path in package.rglob("*.*") if path.suffix in (".py", ".g", ".lark"))
     versions = [each.__version__ for each in (av, llvmlite, numba, np)]
-    about = repr((versions, av.library_versions, platform.machine())).encode()
-    return sha256(b"\0".join([about, *(path.read_bytes() for path in sources)])).hexdigest()[:16]
+    return fingerprint(sources, versions, av.library_versions, platform.machine())

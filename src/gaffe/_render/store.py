@@ -1,25 +1,21 @@
-"""Encoded segments on disk, by their keys. Trouble with the disk only costs time.
-
-There is no lock and no index. A file appears by one rename, and carries a hash of its key and contents.
-"""
+"""Encoded segments on disk, by their keys. There is no index, and trouble with the disk only costs time."""
 
 from __future__ import annotations
 
 import os
 import re
 from contextlib import suppress
-from hashlib import sha256
 from pathlib import Path
 from threading import Lock
 from typing import NamedTuple
 
+from gaffe._base.cache_files import SEAL_BYTES, read_sealed, write_sealed
 from gaffe._base.cache_folder import cache_folder
 from gaffe._base.diagnostics import WrongCall
 
 MEGABYTE = 1_000_000
 _USUAL_MEGABYTES = "2000"
 _OWN_NAME = re.compile(r"[0-9a-f]{64}\.(segment|draft)")
-_SEAL_BYTES = 32
 # The folder is listed anew each time that this share of the limit has been written.
 _SLACK = 1 / 16
 
@@ -41,29 +37,16 @@ class Store:
         if not self.limit:
             return None
         path = self.folder / f"{key}.segment"
-        with suppress(OSError):
-            data = path.read_bytes()
-            segment = data[_SEAL_BYTES:]
-            if data[:_SEAL_BYTES] == _seal(key, segment):
-                with suppress(OSError):
-                    os.utime(path)
-                return segment
-        return None
+        if (segment := read_sealed(path)) is not None:
+            with suppress(OSError):
+                os.utime(path)
+        return segment
 
     def put(self, key: str, segment: bytes) -> None:
-        size = _SEAL_BYTES + len(segment)
-        if size > self.limit:
-            return
-        draft = self.folder / f"{os.urandom(32).hex()}.draft"
-        with self._lock:
-            try:
+        if (size := SEAL_BYTES + len(segment)) <= self.limit:
+            with self._lock, suppress(OSError):
                 self._make_room(size)
-                self.folder.mkdir(parents=True, exist_ok=True)
-                draft.write_bytes(_seal(key, segment) + segment)
-                draft.replace(self.folder / f"{key}.segment")
-            except OSError:
-                with suppress(OSError):
-                    draft.unlink()
+                write_sealed(self.folder / f"{key}.segment", segment)
 
     def entries(self) -> list[Entry]:
         """The longest unused come first. Drafts count, since a killed render leaves its own behind."""
@@ -99,7 +82,3 @@ def users_store() -> Store:
         message = f"`GAFFE_CACHE_MB` is `{text[:40]}`, which is not a whole number"
         raise WrongCall(message, "set it to megabytes, such as `500`, or to `0` for no cache")
     return Store(int(text) * MEGABYTE)
-
-
-def _seal(key: str, segment: bytes) -> bytes:
-    return sha256(key.encode() + segment).digest()

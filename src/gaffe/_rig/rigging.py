@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from contextlib import suppress
 from functools import cache
 from hashlib import sha256
 from io import BytesIO
@@ -12,6 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from gaffe._base.bitmap import Bitmap
+from gaffe._base.cache_files import fingerprint, read_sealed, write_sealed
 from gaffe._base.cache_folder import cache_folder
 from gaffe._base.diagnostics import Fault
 from gaffe._base.geometry import Pair, as_points
@@ -20,7 +20,6 @@ from gaffe._rig.cutout import FAINTEST, Matte, cut, is_cut_out
 from gaffe._rig.skinning import Skin
 
 _KEPT_IN_MEMORY = 32
-_SEAL_BYTES = 32
 _SKIN_ARRAYS = ("points", "triangles", "weights", "radii")
 
 
@@ -59,7 +58,7 @@ def make_rig(bitmap: Bitmap, size: Pair, mask: Matte | None, bones: Bones) -> Ri
 def cached_rig(bitmap: Bitmap, size: Pair, mask: Matte | None, bones: Bones) -> Rig:
     """As `make_rig`. A cache file that is damaged, or cannot be written, only costs time."""
     described = repr((size, bones, mask and mask.alpha.shape)).encode()
-    contents = [_fingerprint(), bitmap.digest, described, mask.alpha.tobytes() if mask else b""]
+    contents = [_edition().encode(), bitmap.digest, described, mask.alpha.tobytes() if mask else b""]
     key = sha256(b"".join(contents)).hexdigest()
     path = cache_folder() / "rigs" / key
     rig = _recent.pop(key, None) or _read(path, bones)
@@ -73,34 +72,22 @@ def cached_rig(bitmap: Bitmap, size: Pair, mask: Matte | None, bones: Bones) -> 
 
 
 @cache
-def _fingerprint() -> bytes:
-    sources = [path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py"))]
-    return sha256(b"\0".join([np.__version__.encode(), *sources])).digest()
-
-
-def _seal(path: Path, body: bytes) -> bytes:
-    return sha256(path.name.encode() + body).digest()
+def _edition() -> str:
+    return fingerprint(Path(__file__).parent.glob("*.py"), np.__version__)
 
 
 def _read(path: Path, bones: Bones) -> Rig | None:
-    try:
-        data = path.read_bytes()
-    except OSError:
+    if (kept := read_sealed(path)) is None:
         return None
-    if data[:_SEAL_BYTES] != _seal(path, data[_SEAL_BYTES:]):
-        return None
-    with np.load(BytesIO(data[_SEAL_BYTES:])) as arrays:
+    with np.load(BytesIO(kept)) as arrays:
         matte = Matte(arrays["alpha"], arrays.get("paper")) if "alpha" in arrays else None
         return Rig(matte, Skin(bones, *(arrays[name] for name in _SKIN_ARRAYS)))
 
 
 def _write(path: Path, rig: Rig) -> None:
-    """A reader that comes upon a half-written file finds its seal broken."""
     body = BytesIO()
     arrays: dict[str, Any] = {name: getattr(rig.skin, name) for name in _SKIN_ARRAYS}
     if rig.matte:
         arrays |= {name: plane for name, plane in rig.matte._asdict().items() if plane is not None}
     np.savez_compressed(body, **arrays)
-    with suppress(OSError):
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_bytes(_seal(path, body.getvalue()) + body.getvalue())
+    write_sealed(path, body.getvalue())
