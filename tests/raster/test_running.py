@@ -7,7 +7,8 @@ import pytest
 from raster.raster_kit import box, frame, noise, place, sprite
 
 from gaffe._layup.items import Group, Halo
-from gaffe._raster import cache, jit, warm_up
+from gaffe._raster import cache, jit
+from gaffe._render.frames import load_kernels
 
 
 def test_threads_draw_the_same_bytes_while_mip_maps_are_built():
@@ -22,6 +23,9 @@ def test_threads_draw_the_same_bytes_while_mip_maps_are_built():
     assert all((found == scene(alone, scale)).all() for found, scale in zip(together, scales, strict=True))
 
 
+FIRST_RUN = "gaffe is compiling its kernels; only the first run waits for this"
+
+
 def double(number: int) -> int:
     return 2 * number
 
@@ -32,28 +36,28 @@ def triple(number: int) -> int:
 
 @pytest.fixture
 def start(monkeypatch, tmp_path):
-    """Starts two small kernels afresh, as a new process would, and counts the notices."""
+    """Starts two small kernels afresh, as a new process would, and gives the notices."""
     monkeypatch.setenv("GAFFE_CACHE", str(tmp_path / "cache"))
 
     def start():
         notices = []
         monkeypatch.setattr(jit, "_kernels", [])
         kernels = jit.kernel(double), jit.kernel(triple)
-        warm_up(lambda: notices.append("compiling"))
+        load_kernels(notices.append)
         assert [each(7) for each in kernels] == [14, 21]
-        return len(notices)
+        return notices
 
     return start
 
 
 def test_only_the_first_run_says_that_it_compiles(start):
-    assert [start(), start()] == [1, 0]
+    assert [start(), start()] == [[FIRST_RUN], []]
 
 
 def test_changed_sources_compile_again(start, monkeypatch):
     start()
     monkeypatch.setattr(cache, "_fingerprint", lambda: "other")
-    assert start() == 1
+    assert start() == [FIRST_RUN]
 
 
 @pytest.mark.parametrize("pattern", ["*.nbi", "*.nbc"])
@@ -61,9 +65,10 @@ def test_a_damaged_cache_is_mended(start, tmp_path, pattern):
     start()
     for path in tmp_path.rglob(pattern):
         path.write_bytes(path.read_bytes()[:40])
-    assert [start(), start()] == [1, 0]
+    assert [start(), start()] == [[FIRST_RUN], []]
 
 
 def test_an_unwritable_cache_only_means_compiling_again(start, tmp_path):
     (tmp_path / "cache").write_text("a file where the folder should be")
-    assert [start(), start()] == [1, 1]
+    (first,), (second,) = start(), start()
+    assert first == second and "every run" in first and "`GAFFE_CACHE`" in first

@@ -10,6 +10,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 from hashlib import sha256
 from pathlib import Path
+from tempfile import TemporaryFile
 
 SEAL_BYTES = 32
 
@@ -33,6 +34,17 @@ def write_sealed(path: Path, body: bytes) -> None:
     except OSError:
         with suppress(OSError):
             draft.unlink()
+
+
+def can_write(folder: Path) -> bool:
+    """Found by trying, since a disk may also be full or read-only."""
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        with TemporaryFile(dir=folder) as file:
+            file.write(b"\0")
+    except OSError:
+        return False
+    return True
 
 
 def fingerprint(sources: Iterable[Path], *versions: object) -> str:

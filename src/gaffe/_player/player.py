@@ -14,7 +14,8 @@ from gaffe._player.controls import Controls
 from gaffe._player.projector import Programme, Projector, Terminal
 from gaffe._player.speaker import Speaker
 from gaffe._player.window import Window
-from gaffe._raster import draw, warm_up
+from gaffe._raster import draw
+from gaffe._render.frames import load_kernels
 
 _FRAME_SECONDS = 1 / 60
 _WATCH_SECONDS = 0.15
@@ -31,7 +32,7 @@ def play(programme: Programme, terminal: Terminal) -> bool:
         recording.check_writable(programme.record, projector.inputs)
     try:
         window = Window(projector.production.score.size)
-        warm_up(lambda: terminal.say("note", "gaffe is compiling its kernels; only the first run waits"))
+        load_kernels(lambda text: terminal.say("note", text))
         player = Player(projector, window, programme.script.name)
         try:
             terminal.say("note", controls.HELP)

@@ -53,7 +53,7 @@ def render(
         listener.notice(f"a `{ending_of(target)}` file has no sound; {listing(MOVIE_ENDINGS)} would keep it")
     if not job.crew:
         with job.stopwatch.phase("starting"):
-            load_kernels(listener)
+            load_kernels(listener.notice)
     with Staging() as staging:
         match target:
             case Movie(path):

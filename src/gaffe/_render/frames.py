@@ -2,14 +2,17 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from fractions import Fraction
 
 import numpy as np
 
 from gaffe._base.bitmap import Pixels
+from gaffe._base.cache_files import can_write
+from gaffe._base.cache_folder import cache_folder
 from gaffe._layup.items import Layup
 from gaffe._raster import draw, unpremultiply, warm_up
-from gaffe._render.job import Job, Listener
+from gaffe._render.job import Job
 
 
 def picture(job: Job, number: int) -> Pixels:
@@ -35,5 +38,15 @@ def expose(layups: list[Layup], under: Pixels | None = None) -> Pixels:
     return total.astype(np.uint8)
 
 
-def load_kernels(listener: Listener) -> None:
-    warm_up(lambda: listener.notice("gaffe is compiling its kernels; only the first run waits for this"))
+def load_kernels(notice: Callable[[str], None]) -> None:
+    """Gives notice beforehand if they have to be compiled."""
+    warm_up(lambda: notice(_compiling_notice()))
+
+
+def _compiling_notice() -> str:
+    if can_write(cache_folder() / "kernels"):
+        return "gaffe is compiling its kernels; only the first run waits for this"
+    return (
+        "gaffe is compiling its kernels, and every run will, since its cache folder cannot be written; "
+        "name one that can in `GAFFE_CACHE`"
+    )

@@ -45,7 +45,7 @@ def contact_sheet(
     if not 1 <= len(times) <= _MOST_CELLS:
         raise Fault(f"a sheet cannot show {len(times)} frames", f"choose from 1 to {_MOST_CELLS} times")
     check_destinations([path], inputs)
-    load_kernels(listener)
+    load_kernels(listener.notice)
     with Staging() as staging, staging.create(path) as file:
         write_picture(file, (_onion_skin if onion else _grid)(job, times, listener), ending)
 
