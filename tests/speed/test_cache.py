@@ -248,12 +248,22 @@ def test_renders_that_are_killed_side_by_side_resume(segments):
 def test_the_command_shows_and_clears_only_segments(segments):
     Path("a.g").write_text(rolling(4))
     run("a.g", "--no-cache")
-    assert run("cache").stdout == f"{segments}\n0 segments, 0.0 of 2000 MB\n"
+    assert run("cache").stdout.splitlines()[:-1] == [str(segments), "0 segments, 0.0 of 2000 MB"]
     run("a.g")
     (segments / "notes.txt").touch()
     assert "2 segments" in run("cache").stdout
     assert "0 segments" in run("cache", "--clear").stdout
     assert [path.name for path in segments.iterdir()] == ["notes.txt"]
+
+
+def test_the_command_counts_the_other_caches_and_keeps_them(monkeypatch):
+    monkeypatch.setenv("GAFFE_CACHE", "kept")
+    for name in ("kernels/old/a", "kernels/new/a", "rigs/a", "sounds/a", "mine/a"):
+        Path("kept", name).parent.mkdir(parents=True)
+        Path("kept", name).write_bytes(bytes(300_000))
+    assert (
+        run("cache", "--clear").stdout.splitlines()[-1].startswith("1.2 MB of kernels, rigs and mouth cues")
+    )
 
 
 def test_a_limit_that_is_no_number_is_refused(monkeypatch):
