@@ -14,7 +14,6 @@ from gaffe._base.source import Source
 from gaffe._base.times import When
 from gaffe._cli import options, terminal
 
-_Params = tuple[tuple[str, str], ...]
 _FIELDS = ("severity", "file", "line", "column", "message", "hints")
 
 
@@ -23,7 +22,7 @@ _FIELDS = ("severity", "file", "line", "column", "message", "hints")
 @click.option("--json", "as_json", is_flag=True, help="Prints the messages as a JSON list.")
 @options.params
 @options.root
-def check(script: str | None, as_json: bool, params: _Params, root: Root | None) -> None:
+def check(script: str | None, as_json: bool, params: options.Params, root: Root | None) -> None:
     """Reports every error and warning that is known without drawing."""
     try:
         production = options.compiled(script, params, root)
@@ -45,7 +44,7 @@ def check(script: str | None, as_json: bool, params: _Params, root: Root | None)
 @options.input_log
 @options.root
 def queue(
-    script: str | None, params: _Params, length: When | None, log: str | None, root: Root | None
+    script: str | None, params: options.Params, length: When | None, log: str | None, root: Root | None
 ) -> None:
     """Prints the slots of a counted script, or the start and end of each operation of a timed one."""
     from gaffe._api import readings
@@ -68,7 +67,7 @@ def probe(
     script: str,
     expressions: tuple[str, ...],
     times: list[When],
-    params: _Params,
+    params: options.Params,
     log: str | None,
     root: Root | None,
     **chosen: Any,

@@ -1,4 +1,4 @@
-"""The command that finds mouth cues."""
+"""`gaffe lips`."""
 
 from __future__ import annotations
 

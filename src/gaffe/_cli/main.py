@@ -15,7 +15,7 @@ import click
 from click.shell_completion import CompletionItem
 
 from gaffe._base.diagnostics import Fault, ScriptError, WrongCall, suggest
-from gaffe._cli import caching, editing, inspecting, lips, making, play, studio, terminal
+from gaffe._cli import cache, fmt, inspecting, lips, lsp, new, play, render, sheet, studio, terminal
 
 _OWN_OPTIONS = ("--help", "-h", "--version")
 _PLAIN_NAME = re.compile(r"\w[\w.-]*")
@@ -40,8 +40,8 @@ class _Commands(click.Group):
         """The first word may also be a script, or an option of `render`."""
         own = super().shell_complete(ctx, incomplete)
         if incomplete.startswith("-"):
-            return own + making.render.shell_complete(
-                click.Context(making.render, help_option_names=[]), incomplete
+            return own + render.render.shell_complete(
+                click.Context(render.render, help_option_names=[]), incomplete
             )
         if not own:
             return [CompletionItem(incomplete, type="file")]
@@ -52,12 +52,9 @@ class _Commands(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
         try:
             return super().invoke(ctx)
-        except ScriptError as error:
-            terminal.show(error.diagnostics)
-            ctx.exit(1)
-        except Fault as fault:
-            terminal.say("error", fault.message, *fault.hints)
-            ctx.exit(2 if isinstance(fault, WrongCall) else 1)
+        except (Fault, ScriptError) as failure:
+            terminal.complain(failure)
+            ctx.exit(2 if isinstance(failure, WrongCall) else 1)
         except MemoryError:
             terminal.say(
                 "error", "there is not enough memory", "use smaller pictures, `--scale 0.5` or `--jobs 1`"
@@ -71,18 +68,18 @@ class _Commands(click.Group):
 @click.group(
     cls=_Commands,
     commands=[
-        making.render,
+        render.render,
         play.play,
         studio.studio,
-        making.sheet,
-        making.new,
+        sheet.sheet,
+        new.new,
         inspecting.check,
         inspecting.queue,
         inspecting.probe,
         lips.lips,
-        editing.fmt,
-        editing.lsp,
-        caching.cache,
+        fmt.fmt,
+        lsp.lsp,
+        cache.cache,
     ],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )

@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from gaffe._api.production import Production
 
 F = TypeVar("F", bound=Callable[..., Any])
+Params = tuple[tuple[str, str], ...]
 _TIME = re.compile(r"([0-9]{1,15}(?:\.[0-9]{0,20})?|\.[0-9]{1,20}) ?(s|ms|f)|0")
 
 
@@ -81,13 +82,18 @@ root = click.option(
 )
 
 
+def script_path(name: str | None) -> Path | None:
+    """None stands for standard input."""
+    return None if name is None or name == "-" else Path(name)
+
+
 def compiled(
-    name: str | None, assignments: tuple[tuple[str, str], ...], root: Root | None, log_name: str | None = None
+    name: str | None, assignments: Params, root: Root | None, log_name: str | None = None
 ) -> Production:
     from gaffe._api.input_logs import load_log
     from gaffe._api.production import produce, read_script
 
-    path, files = None if name is None or name == "-" else Path(name), Files(root)
+    path, files = script_path(name), Files(root)
     if path is None and sys.stdin.isatty():
         terminal.say("note", "reading the script from standard input", "`gaffe --help` lists the commands")
     return produce(
@@ -100,7 +106,7 @@ def compiled(
 
 @contextmanager
 def opened(
-    name: str | None, assignments: tuple[tuple[str, str], ...], root: Root | None, log_name: str | None = None
+    name: str | None, assignments: Params, root: Root | None, log_name: str | None = None
 ) -> Iterator[Production]:
     """Shows the script's warnings at once, and afterwards those that running it has added."""
     production = compiled(name, assignments, root, log_name)

@@ -1,4 +1,4 @@
-"""The command that opens a window."""
+"""`gaffe play`."""
 
 from __future__ import annotations
 
@@ -25,7 +25,7 @@ from gaffe._cli import options, terminal
 @options.input_log
 @options.root
 def play(
-    script: Path, record: Path | None, params: tuple[tuple[str, str], ...], log: str | None, root: Root | None
+    script: Path, record: Path | None, params: options.Params, log: str | None, root: Root | None
 ) -> None:
     """Plays SCRIPT in a window, with input and sound, and reloads it when it is saved."""
     extras.require("play", "`play`")

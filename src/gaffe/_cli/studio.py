@@ -1,4 +1,4 @@
-"""The command that opens the studio."""
+"""`gaffe studio`."""
 
 from __future__ import annotations
 

@@ -1,14 +1,15 @@
-"""Messages and progress, on standard error."""
+"""Messages and progress go to standard error, and the names of what was written to standard output."""
 
 from __future__ import annotations
 
 import sys
 from collections.abc import Iterable
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
 
-from gaffe._base.diagnostics import Diagnostic, printable
+from gaffe._base.diagnostics import Diagnostic, Fault, ScriptError, printable
 from gaffe._render.job import Listener
 
 if TYPE_CHECKING:
@@ -30,6 +31,18 @@ def say(severity: str, message: str, *hints: str) -> None:
     """For what has no place in a script."""
     lines = [f"gaffe: {severity}: {message}", *(f"  hint: {hint}" for hint in hints)]
     click.echo(_colored("\n".join(map(printable, lines)), severity), err=True)
+
+
+def complain(failure: Fault | ScriptError) -> None:
+    if isinstance(failure, Fault):
+        say("error", failure.message, *failure.hints)
+    else:
+        show(failure.diagnostics)
+
+
+def print_written(paths: list[Path]) -> None:
+    """One file, or the first and last of a sequence."""
+    click.echo(printable(" ... ".join(map(str, paths))))
 
 
 class Onlooker(Listener):

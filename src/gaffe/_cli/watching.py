@@ -12,7 +12,7 @@ from typing import NoReturn
 
 from gaffe._base.diagnostics import Fault, ScriptError, WrongCall
 from gaffe._base.root import Root
-from gaffe._cli.terminal import say, show
+from gaffe._cli.terminal import complain, say
 
 _PAUSE_SECONDS = 0.2
 _MOST_NEARBY = 5000
@@ -27,13 +27,11 @@ def watch(render: Callable[[set[Path]], bool], named: list[Path], root: Root | N
         started, read, went_well = time.time_ns(), set[Path](), False
         try:
             went_well = render(read)
-        except ScriptError as error:
-            show(error.diagnostics)
-        except Fault as fault:
+        except (Fault, ScriptError) as failure:
             # An edit can make `--from` lie past the end, and the next can mend that.
-            if isinstance(fault, WrongCall) and not has_worked:
+            if isinstance(failure, WrongCall) and not has_worked:
                 raise
-            say("error", fault.message, *fault.hints)
+            complain(failure)
         has_worked |= went_well
         inputs = {*named, *read} if went_well else inputs | read
         _wait_for_change(inputs, None if went_well else named[0].parent, started, root)

@@ -1,8 +1,7 @@
-"""The commands that write files: render, sheet and new."""
+"""`gaffe render`."""
 
 from __future__ import annotations
 
-import shlex
 import sys
 import time
 from collections.abc import Callable
@@ -16,18 +15,16 @@ import click
 from gaffe._base import extras
 from gaffe._base.diagnostics import WrongCall, printable
 from gaffe._base.root import Root
-from gaffe._base.times import When
-from gaffe._cli import options
-from gaffe._cli.terminal import Onlooker, say, show
-from gaffe._output.target import PICTURE_ENDINGS, PRESETS, Target, ending_of
+from gaffe._cli import options, terminal
+from gaffe._cli.each import render_each
+from gaffe._cli.terminal import Onlooker
+from gaffe._output.target import PRESETS, Target, ending_of
 
 if TYPE_CHECKING:
     from gaffe._api.orders import Order
     from gaffe._api.production import Production
     from gaffe._api.rendering import Options
     from gaffe._render.cluster import Cluster
-
-_Params = tuple[tuple[str, str], ...]
 
 
 def _offering(*words: str) -> Callable[[click.Context, click.Parameter, str], list[str]]:
@@ -87,7 +84,7 @@ def render(
     script: str | None,
     output: str | None,
     table: str | None,
-    params: _Params,
+    params: options.Params,
     log: str | None,
     root: Root | None,
     no_cache: bool,
@@ -103,7 +100,7 @@ def render(
     from gaffe._api import rendering
 
     settings = rendering.Options(**chosen, cache=not no_cache)
-    if watch and script in (None, "-"):
+    if watch and options.script_path(script) is None:
         raise WrongCall("`--watch` cannot watch standard input", "name the script's file")
     if profile and (table is not None or address is not None):
         hint = "leave out `--each` and `--cluster`; `--set` gives a row's values"
@@ -115,15 +112,15 @@ def render(
 
         def once(read: set[Path]) -> bool:
             if table is not None:
-                return _render_each(script, output, Path(table), params, log, root, settings, cluster, read)
-            started = time.thread_time(), time.process_time()
+                return render_each(script, output, Path(table), params, log, root, settings, cluster, read)
+            thread_started, process_started = time.thread_time(), time.process_time()
             with options.opened(script, params, root, log) as production, closing(Onlooker()) as onlooker:
                 read |= production.files.inputs
-                order = _order(production, target, settings, started[0], is_spread=address is not None)
+                order = _order(production, target, settings, thread_started, is_spread=address is not None)
                 written = order.write(onlooker, cluster())
-            _print_written(written)
+            terminal.print_written(written)
             if profile:
-                _print_profile(order, time.process_time() - started[1])
+                _print_profile(order, time.process_time() - process_started)
             return True
 
         if watch:
@@ -162,138 +159,3 @@ def _joined(address: str, settings: Options) -> AbstractContextManager[Cluster]:
     from gaffe._render.cluster import connected
 
     return connected(address.strip(), settings.jobs, Onlooker())
-
-
-def _render_each(
-    script: str | None,
-    output: str | None,
-    table: Path,
-    params: _Params,
-    log: str | None,
-    root: Root | None,
-    settings: Options,
-    cluster: Callable[[], Cluster | None],
-    read: set[Path],
-) -> bool:
-    """Whether every row has its film. The files that they are made from are added to `read`."""
-    from gaffe._api.consignments import TracedFiles
-    from gaffe._api.each import Series
-    from gaffe._api.input_logs import load_log
-    from gaffe._api.naming import Template
-    from gaffe._api.production import read_script
-
-    template, files = None if output is None else Template.parse(output, settings), TracedFiles(root)
-    source = read_script(None if script is None or script == "-" else Path(script), files)
-    series = Series(
-        source, files, dict(params), table, template, () if log is None else load_log(Path(log), files)
-    )
-    show(series.warnings)
-    bad, shown = 0, set[str]()
-    with closing(_OnceOnlooker()) as onlooker:
-        for outcome in series.render(settings, onlooker, cluster()):
-            onlooker.close()
-            show(each for each in outcome.diagnostics if str(each) not in shown)
-            shown.update(map(str, outcome.diagnostics))
-            if outcome.written:
-                _print_written(outcome.written)
-            bad += not outcome.written
-    if bad:
-        say("note", f"no film was written for {bad} of the table's {len(series)} rows")
-    read |= files.inputs
-    return not bad
-
-
-class _OnceOnlooker(Onlooker):
-    """Does not repeat a notice for each row."""
-
-    def __init__(self) -> None:
-        super().__init__()
-        self._said: set[str] = set()
-
-    def notice(self, text: str) -> None:
-        if text not in self._said:
-            self._said.add(text)
-            super().notice(text)
-
-
-def _print_written(paths: list[Path]) -> None:
-    click.echo(printable(" ... ".join(map(str, paths))))
-
-
-@click.command()
-@options.script
-@click.option(
-    "-o",
-    "--output",
-    type=options.FILE,
-    metavar="PATH",
-    help="The picture to write; PREFIX-sheet.png by default.",
-)
-@click.option("--onion", is_flag=True, help="Lays the poses over each other.")
-@click.option(
-    "--rig", is_flag=True, help="Shows the puppets' joints, meshes and weights, in place of frames."
-)
-@click.option(
-    "--frames",
-    "count",
-    type=click.IntRange(1, 1000),
-    default=12,
-    metavar="N",
-    help="How many; 12 by default.",
-)
-@options.time_option("--at", "times", many=True, help="These times, in place of evenly spread ones.")
-@options.start
-@options.end
-@options.length
-@options.params
-@options.scale
-@options.fps
-@options.transparent
-@options.input_log
-@options.root
-@options.jobs
-def sheet(
-    script: str | None,
-    output: str | None,
-    params: _Params,
-    log: str | None,
-    root: Root | None,
-    onion: bool,
-    rig: bool,
-    count: int,
-    times: list[When] | None,
-    **chosen: Any,
-) -> None:
-    """Writes a contact sheet: frames from first to last, with their times."""
-    from gaffe._api import rendering
-    from gaffe._api.orders import check_outputs
-    from gaffe._render.sheet import contact_sheet
-
-    if rig and (onion or times):
-        raise WrongCall("`--rig` shows the puppets at rest", "leave out `--onion` and `--at`")
-    settings = rendering.Options(**chosen)
-    with options.opened(script, params, root, log) as production, closing(Onlooker()) as onlooker:
-        path = Path(output or f"{production.score.prefix}-sheet.png")
-        if path.suffix.lower() not in PICTURE_ENDINGS:
-            raise WrongCall("a sheet is a picture", "name it like `-o sheet.png`")
-        check_outputs(production, [path], is_callers=bool(output))
-        if rig:
-            from gaffe._api.rig_sheet import write_rig_sheet
-
-            write_rig_sheet(production, path, onlooker)
-        else:
-            job, moments = rendering.sheet_job(production, settings, times, count)
-            inputs = production.files.inputs
-            contact_sheet(job, path, times=moments, onion=onion, inputs=inputs, listener=onlooker)
-    click.echo(printable(str(path)))
-
-
-@click.command()
-@click.argument("name")
-def new(name: str) -> None:
-    """Starts a small project, NAME/NAME.g and its art, that renders at once."""
-    from gaffe._api.starter import start_project
-
-    script = start_project(Path(name))
-    click.echo(printable(str(script)))
-    say("note", f"render it with: gaffe {shlex.quote(str(script))}")

@@ -1,17 +1,16 @@
-"""The commands for writing scripts: fmt and lsp."""
+"""`gaffe fmt`."""
 
 from __future__ import annotations
 
 import os
 import shutil
-import signal
 import sys
 from io import BytesIO
 from pathlib import Path
 
 import click
 
-from gaffe._base import extras, limits
+from gaffe._base import limits
 from gaffe._base.diagnostics import Fault, ScriptError, printable
 from gaffe._base.files import Files, encode_like, read_stream
 from gaffe._base.root import Root
@@ -28,11 +27,8 @@ def fmt(files: tuple[str, ...], check: bool, root: Root | None) -> None:
     for name in files:
         try:
             failed |= _format(name, check, Files(root)) and check
-        except ScriptError as error:
-            terminal.show(error.diagnostics)
-            failed = True
-        except Fault as fault:
-            terminal.say("error", fault.message, *fault.hints)
+        except (Fault, ScriptError) as failure:
+            terminal.complain(failure)
             failed = True
     sys.exit(int(failed))
 
@@ -66,16 +62,3 @@ def _replace(path: Path, data: bytes) -> None:
     with Staging() as staging, staging.create(path) as file:
         file.write(data)
         shutil.copymode(path, file.name)
-
-
-@click.command()
-@options.root
-def lsp(root: Root | None) -> None:
-    """Serves an editor, by the Language Server Protocol on standard input and output."""
-    extras.require("lsp", "`lsp`")
-    from gaffe._lsp.server import Server
-
-    # An orderly end would wait for the thread that reads standard input, and there is nothing to save.
-    for stop in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(stop, signal.SIG_DFL)
-    Server(root).start_io()

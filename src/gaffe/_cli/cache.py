@@ -32,9 +32,7 @@ def cache(clear: bool) -> None:
     count = f"{len(entries)} segment{'s' * (len(entries) != 1)}"
     click.echo(f"{count}, {megabytes:.1f} of {store.limit // MEGABYTE} MB")
     rest = sum(_size(cache_folder() / name) for name in _UNLIMITED) / MEGABYTE
-    click.echo(
-        f"{rest:.1f} MB of kernels, rigs and mouth cues in the folders beside it, which may be deleted"
-    )
+    click.echo(f"{rest:.1f} MB of kernels, rigs and mouth cues beside that folder; they may be deleted")
 
 
 def _size(folder: Path) -> int:
