@@ -1,7 +1,7 @@
 """The compositor: a Layup to pixels. docs/compositor.md says how it works."""
 
+from gaffe._jit.kernels import warm_up
 from gaffe._raster.convert import to_yuv420, unpremultiply
-from gaffe._raster.jit import warm_up
 from gaffe._raster.painter import draw
 from gaffe._raster.readying import make_ready
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from gaffe._raster.jit import Table, Three, routine
+from gaffe._jit.kernels import Table, Three, routine
 
 Affine = tuple[float, float, float, float, float, float]
 

@@ -8,8 +8,8 @@ from functools import partial
 from llvmlite import ir
 from numba.core import cgutils
 
+from gaffe._jit.kernels import Four, emitted, routine
 from gaffe._layup.items import Blend
-from gaffe._raster.jit import Four, emitted, routine
 from gaffe._raster.lanes import (
     BLOCK,
     I8,

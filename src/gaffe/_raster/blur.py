@@ -15,8 +15,8 @@ from numba import types
 from numba.core import cgutils
 
 from gaffe._base.color import Color
+from gaffe._jit.kernels import Bytes, Canvas, Four, emitted, kernel, routine
 from gaffe._raster.gil import HELD, settle, spend
-from gaffe._raster.jit import Bytes, Canvas, Four, emitted, kernel, routine
 from gaffe._raster.lanes import BLOCK, I8, I16, I32, I64, Builder, Lanes, Value, Variable, pointer
 from gaffe._raster.memory import address_of, clear, integers_at, pixels_at
 from gaffe._raster.sheet import Sheet, as_tint

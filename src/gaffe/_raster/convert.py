@@ -5,8 +5,8 @@ from __future__ import annotations
 import numpy as np
 
 from gaffe._base.bitmap import Pixels
+from gaffe._jit.kernels import Bytes, Canvas, Picture, emitted, kernel
 from gaffe._raster.gil import HELD, settle, spend
-from gaffe._raster.jit import Bytes, Canvas, Picture, emitted, kernel
 from gaffe._raster.lanes import I8, I32, Builder, Lanes, Value, pointer
 from gaffe._raster.memory import address_of, bytes_at, pixels_at
 from gaffe._raster.mipmaps import packed

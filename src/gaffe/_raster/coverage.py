@@ -14,7 +14,7 @@ from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 
-from gaffe._raster.jit import emitted, routine
+from gaffe._jit.kernels import emitted, routine
 from gaffe._raster.lanes import I16, I32, I64, Builder, Lanes, Value, call, pointer, ramp
 from gaffe._raster.memory import Pointer, clamp, set_bit
 from gaffe._raster.samples import SAMPLES, sample_columns

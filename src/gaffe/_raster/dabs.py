@@ -12,9 +12,9 @@ from typing import Annotated
 from numba import types
 from numba.core import cgutils
 
+from gaffe._jit.kernels import Three, emitted, routine
 from gaffe._layup.items import Blend
 from gaffe._raster.blending import lay_block, tinted
-from gaffe._raster.jit import Three, emitted, routine
 from gaffe._raster.lanes import (
     BLOCK,
     I32,

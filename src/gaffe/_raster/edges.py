@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
+from gaffe._jit.kernels import routine
 from gaffe._raster.coverage import Row, add_piece
-from gaffe._raster.jit import routine
 from gaffe._raster.memory import (
     Pointer,
     clamp,

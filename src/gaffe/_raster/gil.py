@@ -9,7 +9,7 @@ from __future__ import annotations
 from llvmlite import ir
 from numba import types
 
-from gaffe._raster.jit import emitted, routine
+from gaffe._jit.kernels import emitted, routine
 from gaffe._raster.lanes import I8, I64, Builder, Value, call, pointer
 
 # While the GIL is held, the state is minus the pixels so far. Then it is the address of the thread's state.

@@ -10,9 +10,9 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
+from gaffe._jit.kernels import Picture, kernel, routine
 from gaffe._raster.affine import Affine
 from gaffe._raster.gil import HELD, settle, spend
-from gaffe._raster.jit import Picture, kernel, routine
 from gaffe._raster.memory import FAR, address_of, ceil_in, floats_at, floor_in, pixels_at
 
 _ACROSS, _DOWN = (1, 0, 1, 1, 2, 1, 2, 1), (0, 1, 1, -1, 1, 2, -1, -2)

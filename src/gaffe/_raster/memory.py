@@ -11,7 +11,7 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
-from gaffe._raster.jit import emitted, routine
+from gaffe._jit.kernels import emitted, routine
 from gaffe._raster.lanes import I8, I64, Builder, Lanes, Value, call, pointer, prefetch
 
 # Indexed like an array, with no bounds and no negative indices.

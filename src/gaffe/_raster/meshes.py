@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import numpy as np
 
+from gaffe._jit.kernels import Bytes, Canvas, Four, Indices, Table, Three, kernel, routine
 from gaffe._layup.items import Mesh
 from gaffe._raster.affine import composed, inverted, magnitude
 from gaffe._raster.gil import HELD, settle, spend
-from gaffe._raster.jit import Bytes, Canvas, Four, Indices, Table, Three, kernel, routine
 from gaffe._raster.memory import (
     FAR,
     Pointer,

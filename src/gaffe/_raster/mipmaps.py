@@ -12,9 +12,9 @@ import numpy as np
 from numba import types
 
 from gaffe._base.bitmap import Bitmap, Pixels
+from gaffe._jit.kernels import Canvas, Picture, emitted, kernel, routine
 from gaffe._raster.gil import HELD, settle, spend
 from gaffe._raster.hulls import hull_of
-from gaffe._raster.jit import Canvas, Picture, emitted, kernel, routine
 from gaffe._raster.lanes import I16, I64, Builder, Lanes, Value
 from gaffe._raster.memory import address_of, pixels_at
 

@@ -12,8 +12,8 @@ import math
 import numpy as np
 
 from gaffe._base.color import CLEAR, Color, LinearGradient, Paint, RadialGradient
+from gaffe._jit.kernels import Four, Numbers, routine
 from gaffe._raster.affine import Affine, composed, inverted
-from gaffe._raster.jit import Four, Numbers, routine
 from gaffe._raster.memory import Pointer, clamp
 
 SOLID, _LINEAR, _RADIAL = 0, 1, 2

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
+from gaffe._jit.kernels import warm_up
 from gaffe._layup.digest import digest
 from gaffe._layup.items import Sprites
-from gaffe._raster.jit import warm_up
 from gaffe._raster.sheet import Box, Sheet
 from gaffe._raster.sprites import draw_sprites, sprites_box
 

@@ -5,7 +5,7 @@ Sample k lies (k + ½) / SAMPLES down its pixel. No two share a row or a column.
 
 from __future__ import annotations
 
-from gaffe._raster.jit import routine
+from gaffe._jit.kernels import routine
 from gaffe._raster.lanes import Builder, Lanes
 
 SAMPLES = 32

@@ -10,7 +10,7 @@ from __future__ import annotations
 from llvmlite import ir
 from numba.core import cgutils
 
-from gaffe._raster.jit import emitted
+from gaffe._jit.kernels import emitted
 from gaffe._raster.lanes import (
     BLOCK,
     I16,

@@ -8,13 +8,13 @@ from typing import NamedTuple
 import numpy as np
 
 from gaffe._base.geometry import Outline
+from gaffe._jit.kernels import Bytes, Canvas, Indices, Integers, Numbers, Table, Three, kernel, routine
 from gaffe._layup.items import Shapes
 from gaffe._raster.affine import Affine, magnitude, placed
 from gaffe._raster.blending import blend_span
 from gaffe._raster.coverage import Row, take_pixel
 from gaffe._raster.edges import EDGE_FLOATS, NO_EDGE, Edges, add_edge, cross_row
 from gaffe._raster.gil import HELD, settle, spend
-from gaffe._raster.jit import Bytes, Canvas, Indices, Integers, Numbers, Table, Three, kernel, routine
 from gaffe._raster.lanes import BLOCK
 from gaffe._raster.memory import (
     FAR,

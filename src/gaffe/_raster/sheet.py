@@ -7,9 +7,9 @@ from typing import NamedTuple
 import numpy as np
 
 from gaffe._base.color import CLEAR, Color
+from gaffe._jit.kernels import Bytes, Canvas, Four, Picture, Three, kernel
 from gaffe._raster.blending import NO_TINT, blend_span, is_tinted, tint_span
 from gaffe._raster.gil import HELD, settle, spend
-from gaffe._raster.jit import Bytes, Canvas, Four, Picture, Three, kernel
 from gaffe._raster.memory import address_of, pixels_at
 
 

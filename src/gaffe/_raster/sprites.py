@@ -8,13 +8,13 @@ from typing import NamedTuple
 import numpy as np
 
 from gaffe._base.geometry import Matrix
+from gaffe._jit.kernels import Bytes, Canvas, Four, Integers, Picture, Table, Three, emitted, kernel, routine
 from gaffe._layup.items import Sprites
 from gaffe._raster.affine import Affine, inverted, magnitude, placed
 from gaffe._raster.blending import NORMAL, blend_span, is_tinted, tint_factors, tint_span
 from gaffe._raster.dabs import can_dab, dab_row, faded, level_for
 from gaffe._raster.gil import HELD, settle, spend
 from gaffe._raster.hulls import SIDES_BYTES, hull_columns, place_hull
-from gaffe._raster.jit import Bytes, Canvas, Four, Integers, Picture, Table, Three, emitted, kernel, routine
 from gaffe._raster.lanes import BLOCK, I32, Builder, Lanes, Value, pointer
 from gaffe._raster.memory import FAR, address_of, ceil_in, floor_in, integers_at, prefetch_pixels
 from gaffe._raster.mipmaps import HEIGHT, HULL, NONE_MISSING, WIDTH, Pyramid, pyramid_of

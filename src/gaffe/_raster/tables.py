@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from gaffe._base.geometry import Floats
-from gaffe._raster.jit import Table
+from gaffe._jit.kernels import Table
 
 
 def as_table(values: Floats, rows: int, columns: int) -> Table:

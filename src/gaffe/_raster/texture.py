@@ -5,8 +5,8 @@ from __future__ import annotations
 import math
 from typing import NamedTuple
 
+from gaffe._jit.kernels import routine
 from gaffe._raster.affine import Affine
-from gaffe._raster.jit import routine
 from gaffe._raster.lanes import BLOCK
 from gaffe._raster.memory import clamp, integers_at
 from gaffe._raster.mipmaps import ACROSS, DOWN, HEIGHT, NONE_MISSING, WIDTH

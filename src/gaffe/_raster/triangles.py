@@ -9,8 +9,8 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
+from gaffe._jit.kernels import Four, routine
 from gaffe._raster.blending import NORMAL, blend_span, is_tinted, tint_span
-from gaffe._raster.jit import Four, routine
 from gaffe._raster.memory import (
     FAR,
     Pointer,

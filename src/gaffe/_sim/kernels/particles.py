@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 
-from gaffe._raster.jit import Numbers, Table, kernel, routine
+from gaffe._jit.kernels import Numbers, Table, kernel, routine
 from gaffe._sim.kernels.arguments import Pair, Pairs, Range, Slate
 
 

@@ -6,7 +6,7 @@ import math
 
 import numpy as np
 
-from gaffe._raster.jit import Integers, Numbers, Table, kernel, routine
+from gaffe._jit.kernels import Integers, Numbers, Table, kernel, routine
 from gaffe._sim.kernels.arguments import Pair, Slate
 
 # Springs feel where their ends will be so many steps on, which damps their ringing.

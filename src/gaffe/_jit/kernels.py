@@ -17,7 +17,7 @@ from numba import njit, types
 from numba.extending import intrinsic
 from numpy.typing import NDArray
 
-from gaffe._raster.cache import KernelCache
+from gaffe._jit.cache import KernelCache
 
 P = ParamSpec("P")
 R = TypeVar("R")

@@ -17,10 +17,13 @@ from numba.core import caching
 
 from gaffe._base.cache_folder import cache_folder
 
+_COMPILED = ("_jit", "_raster", "_sim/kernels")
+
 
 @cache
 def _fingerprint() -> str:
-    sources = [path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py"))]
+    package = Path(__file__).parents[1]
+    sources = [path.read_bytes() for folder in _COMPILED for path in sorted((package / folder).glob("*.py"))]
     return sha256(b"\0".join([numba.__version__.encode(), *sources])).hexdigest()[:20]
 
 

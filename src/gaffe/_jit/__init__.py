@@ -1,0 +1,1 @@
+"""Compiles and keeps the kernels of the compositor and of simulations."""
