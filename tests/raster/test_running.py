@@ -6,8 +6,9 @@ import numpy as np
 import pytest
 from raster.raster_kit import box, frame, noise, place, sprite
 
+from gaffe._jit import cache
+from gaffe._jit import kernels as jit
 from gaffe._layup.items import Group, Halo
-from gaffe._raster import cache, jit
 from gaffe._render.frames import load_kernels
 
 

@@ -2,6 +2,8 @@
 
 import numpy as np
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 from PIL import Image
 
 import gaffe
@@ -311,6 +313,42 @@ def test_a_joint_of_a_skeleton_file_is_moved_there(folder):
         sitting.edit("move joint", joint=1, at=at(1, 2))
     sitting.notice_saves()
     assert (path.read_text(), waist()) == (newer, ("waist", 60, 20, 6))
+
+
+# Each has one number that a save changes.
+TEXTS = {
+    "film.g": """import "lib.g"; fps = 10;
+anime("a", 160, 90) {
+  scene one() { kite k(); nop(0.5s); }
+  scene two(enter: dissolve(0.3s)) { kite k(); move(k, %d, 0, over: 1s); }
+}""",
+    "lib.g": """actor kite() {
+  puppet worm("worm.png", skeleton: "worm.yaml", at: (60, 20));
+  rope tail(from: worm.waist, length: 40, wind: %d * 10);
+}""",
+    "worm.yaml": "skeleton: [{name: tail, loc: [10, 20]}, {name: waist, parent: tail, loc: [%d, 20]}]",
+}
+
+
+@settings(max_examples=6, deadline=None, derandomize=True)
+@given(
+    st.lists(
+        st.tuples(st.sampled_from(list(TEXTS)), st.sampled_from([30, 60]), st.integers(1, 15)), min_size=3
+    )
+)
+def test_after_any_saves_the_preview_is_a_fresh_render(tmp_path_factory, saves):
+    folder = tmp_path_factory.mktemp("saves")
+    Image.new("RGBA", (70, 30), "green").save(folder / "worm.png")
+    for name, text in TEXTS.items():
+        (folder / name).write_text(text % 45)
+    sitting = Sitting(folder, TEXTS["film.g"] % 45)
+    for name, number, frame in saves[:4]:
+        (folder / name).write_text(TEXTS[name] % number)
+        sitting.notice_saves()
+        sitting.desk.anticipate()
+        assert np.array_equal(
+            sitting.ask("frame", frame=frame).pixels, gaffe.load(sitting.script).frame(frame)
+        )
 
 
 def test_a_saved_import_shows_also_in_a_shot_and_the_art_stays_loaded(folder):
