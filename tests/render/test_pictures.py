@@ -4,8 +4,7 @@ import numpy as np
 import pytest
 from PIL import Image
 from render.fake_reels import contents, counting, job_of, noise, plain, sliding, write
-
-from gaffe._base.diagnostics import Fault
+from support import film
 
 
 def read(path):
@@ -50,9 +49,9 @@ def test_a_still_can_be_taken_between_frames(tmp_path):
 
 
 def test_a_still_takes_one_frame(tmp_path):
-    with pytest.raises(Fault, match="holds one picture") as caught:
-        write(job_of(counting, 2), tmp_path / "a.png")
-    assert "a%04d.png" in caught.value.hints[0]
+    with pytest.raises(ValueError, match="holds one picture") as caught:
+        film("nop(2f);").render(tmp_path / "a.png")
+    assert "a%04d.png" in str(caught.value)
 
 
 def test_a_shorter_sequence_names_the_older_frames_and_keeps_them(tmp_path):

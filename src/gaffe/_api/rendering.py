@@ -136,12 +136,9 @@ def film_job(production: Production, options: Options) -> Job:
 
 
 def target_of(path: str | Path, options: Options) -> Target:
-    try:
-        target = parse_target(path)
-        if options.transparent:
-            check_transparent(target)
-    except Fault as fault:
-        raise WrongCall(fault.message, *fault.hints) from None
+    target = parse_target(path)
+    if options.transparent:
+        check_transparent(target)
     if options.at and not isinstance(target, Still):
         raise WrongCall("`--at` makes one still", "name a picture, such as `-o still.png`")
     if not options.atlas:

@@ -5,13 +5,13 @@ from __future__ import annotations
 from pathlib import Path
 
 from gaffe._api.production import Production
-from gaffe._base.diagnostics import Fault, listing, placed_at
+from gaffe._base.diagnostics import Fault, placed_at
 from gaffe._library.figures import Figure
 from gaffe._library.puppets import PUPPET
 from gaffe._output.destinations import check_destinations
 from gaffe._output.pictures import write_picture
 from gaffe._output.staging import Staging
-from gaffe._output.target import PICTURE_ENDINGS
+from gaffe._output.target import sheet_ending
 from gaffe._render.job import Listener
 from gaffe._rig.chart import PANEL_SIDE, Subject, chart
 from gaffe._score.score import Node
@@ -24,11 +24,7 @@ def write_rig_sheet(production: Production, path: Path, listener: Listener) -> N
 
     Puppets that share a rig show once.
     """
-    ending = path.suffix.lower()
-    if ending not in PICTURE_ENDINGS:
-        raise Fault(
-            f"cannot write `{path}`: a sheet is one picture", f"end the name in {listing(PICTURE_ENDINGS)}"
-        )
+    ending = sheet_ending(path)
     rigs: dict[object, Node] = {}
     for node in production.score.nodes:
         if node.kind is PUPPET:

@@ -13,7 +13,6 @@ from gaffe._base.root import Root
 from gaffe._base.times import When
 from gaffe._cli import options, terminal
 from gaffe._cli.terminal import Onlooker
-from gaffe._output.target import PICTURE_ENDINGS
 
 
 @click.command()
@@ -70,8 +69,6 @@ def sheet(
     settings = rendering.Options(**chosen)
     with options.opened(script, params, root, log) as production, closing(Onlooker()) as onlooker:
         path = Path(output or f"{production.score.prefix}-sheet.png")
-        if path.suffix.lower() not in PICTURE_ENDINGS:
-            raise WrongCall("a sheet is a picture", "name it like `-o sheet.png`")
         check_outputs(production, [path], is_callers=bool(output))
         if rig:
             from gaffe._api.rig_sheet import write_rig_sheet

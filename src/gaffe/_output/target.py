@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
-from gaffe._base.diagnostics import Fault, listing
+from gaffe._base.diagnostics import WrongCall, listing
 
 PRESETS = (
     "ultrafast",
@@ -21,7 +21,7 @@ PRESETS = (
     "veryslow",
     "placebo",
 )
-PICTURE_ENDINGS = (".png", ".jpg", ".jpeg", ".ppm")
+_PICTURE_ENDINGS = (".png", ".jpg", ".jpeg", ".ppm")
 MOVIE_ENDINGS = (".mp4", ".webm", ".mov")
 _LOOP_ENDINGS = (".gif", ".webp", ".apng")
 _CLEAR_ENDINGS = (".webm", ".mov", *_LOOP_ENDINGS, ".png")
@@ -74,23 +74,31 @@ def parse_target(path: str | Path) -> Target:
     """Goes by the ending. One `%d` or `%04d` in a picture's name makes a sequence; all else is literal."""
     path = Path(path)
     if "\0" in str(path):
-        raise Fault("the output is not a file name", "give a name such as `film.mp4`")
+        raise WrongCall("the output is not a file name", "give a name such as `film.mp4`")
     ending = path.suffix.lower()
     if ending in MOVIE_ENDINGS:
         return Movie(path)
     if ending in _LOOP_ENDINGS:
         return Loop(path)
-    if ending not in PICTURE_ENDINGS:
+    if ending not in _PICTURE_ENDINGS:
         cause = f"gaffe does not write `{path.suffix}` files" if ending else "its name has no ending"
-        raise Fault(
+        raise WrongCall(
             f"cannot write `{path}`: {cause}",
-            f"end the name in {listing([*MOVIE_ENDINGS, *_LOOP_ENDINGS, *PICTURE_ENDINGS])}",
+            f"end the name in {listing([*MOVIE_ENDINGS, *_LOOP_ENDINGS, *_PICTURE_ENDINGS])}",
             "for one picture a frame, write a name such as `frames/f%04d.png`",
         )
     match re.split(_NUMBER, path.name):
         case [before, digits, after]:
             return Sequence(path.parent, before, int(digits or 1), after)
     return Still(path)
+
+
+def sheet_ending(path: Path) -> str:
+    """As `ending_of`. Refuses any but a picture's."""
+    if (ending := path.suffix.lower()) not in _PICTURE_ENDINGS:
+        hint = f"end the name in {listing(_PICTURE_ENDINGS)}"
+        raise WrongCall(f"cannot write `{path}`: a sheet is one picture", hint)
+    return ending
 
 
 def ending_of(target: Target) -> str:
@@ -114,10 +122,10 @@ def captions_path(target: Target) -> Path:
 
 
 def check_transparent(target: Target) -> None:
-    """Raises a Fault unless the target's format can hold a clear ground."""
+    """Refuses a format that cannot hold a clear ground."""
     ending = ending_of(target)
     if ending not in _CLEAR_ENDINGS:
-        raise Fault(
+        raise WrongCall(
             f"a `{ending}` file cannot be transparent",
             f"write a {listing(_CLEAR_ENDINGS)}, or a sequence such as `frames/f%04d.png`",
         )

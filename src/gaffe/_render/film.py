@@ -9,7 +9,7 @@ from types import MappingProxyType
 from typing import TYPE_CHECKING
 
 from gaffe._base.bitmap import Pixels
-from gaffe._base.diagnostics import Fault, listing
+from gaffe._base.diagnostics import listing
 from gaffe._output.destinations import check_destinations, older_frames
 from gaffe._output.staging import Staging
 from gaffe._output.target import (
@@ -20,7 +20,6 @@ from gaffe._output.target import (
     Sequence,
     Still,
     Target,
-    check_transparent,
     ending_of,
     paths_of,
 )
@@ -44,10 +43,10 @@ def render(
 ) -> None:
     """Writes the frames, and `extras` as UTF-8 lines, so that all appear together or none does.
 
+    The job fits the target: it has frames, only one for a still, and a ground that the format can hold.
     `sound` is in blocks of n × 2 samples at 48,000 Hz, and lasts as long as the frames.
     Raises a Fault when an output would overwrite one of `inputs`, or the disk or the encoder refuses it.
     """
-    _check_fit(job, target)
     check_destinations(chain(paths_of(target, job.frames), extras), inputs)
     if sound is not None and not isinstance(target, Movie):
         listener.notice(f"a `{ending_of(target)}` file has no sound; {listing(MOVIE_ENDINGS)} would keep it")
@@ -78,19 +77,6 @@ def write_lines(extras: Mapping[Path, Iterable[str]], staging: Staging) -> None:
     for path, lines in extras.items():
         with staging.create(path) as file:
             file.writelines(line.removesuffix("\n").encode(errors="replace") + b"\n" for line in lines)
-
-
-def _check_fit(job: Job, target: Target) -> None:
-    if job.lens.transparent:
-        check_transparent(target)
-    if not job.frames:
-        raise Fault("there are no frames to write", "choose a part of the film that lasts a frame or more")
-    if isinstance(target, Still) and len(job.frames) > 1:
-        path = target.path
-        raise Fault(
-            f"`{path}` holds one picture, but there are {len(job.frames)} frames",
-            f"choose one time, or write a sequence: `{path.with_stem(path.stem + '%04d')}`",
-        )
 
 
 def _render_atlas(job: Job, target: Atlas, staging: Staging, listener: Listener) -> None:

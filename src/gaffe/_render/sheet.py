@@ -8,11 +8,11 @@ from fractions import Fraction
 from pathlib import Path
 
 from gaffe._base.bitmap import Pixels
-from gaffe._base.diagnostics import Fault, listing
+from gaffe._base.diagnostics import Fault
 from gaffe._output.destinations import check_destinations
 from gaffe._output.pictures import write_picture
 from gaffe._output.staging import Staging
-from gaffe._output.target import PICTURE_ENDINGS
+from gaffe._output.target import sheet_ending
 from gaffe._render.frames import load_kernels
 from gaffe._render.grid import Grid, label, over_checker
 from gaffe._render.job import Job, Listener
@@ -37,11 +37,7 @@ def contact_sheet(
 
     It is a labelled grid, or with `onion` the poses laid over each other. A clear ground shows a checker.
     """
-    ending = path.suffix.lower()
-    if ending not in PICTURE_ENDINGS:
-        raise Fault(
-            f"cannot write `{path}`: a sheet is one picture", f"end the name in {listing(PICTURE_ENDINGS)}"
-        )
+    ending = sheet_ending(path)
     if not 1 <= len(times) <= _MOST_CELLS:
         raise Fault(f"a sheet cannot show {len(times)} frames", f"choose from 1 to {_MOST_CELLS} times")
     check_destinations([path], inputs)
