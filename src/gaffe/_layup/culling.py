@@ -3,20 +3,20 @@
 from __future__ import annotations
 
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 
 from gaffe._base.color import Color
 from gaffe._base.geometry import Floats, Matrix, Outline
-from gaffe._layup.items import Blend, Item, Layup, Shapes, Sprites
+from gaffe._layup.items import Blend, Layup, Shapes, Sprites
 
 
 def without_hidden(layup: Layup) -> Layup:
     corners = Outline.box(0j, complex(*layup.size)).points
     for place, item in reversed(list(enumerate(layup.items))):
         if isinstance(item, Sprites | Shapes) and (cover := _last_cover(item, corners)) is not None:
-            return replace(layup, items=(_from(item, cover), *layup.items[place + 1 :]))
+            showing = item.only(slice(cover, None)) if cover else item
+            return replace(layup, items=(showing, *layup.items[place + 1 :]))
     return layup
 
 
@@ -37,9 +37,8 @@ def _last_cover(batch: Sprites | Shapes, corners: Floats) -> int | None:
     with np.errstate(all="ignore"):
         areas = largest * np.abs(matrices[:, 0] * matrices[:, 4] - matrices[:, 1] * matrices[:, 3])
     # The compositor leaves out what is absurdly large, so that covers nothing.
-    for index in np.flatnonzero((areas >= corners[2].prod()) & (areas < 1e18) & (batch.tints[:, 3] >= 1))[
-        ::-1
-    ].tolist():
+    may_cover = (areas >= corners[2].prod()) & (areas < 1e18) & (batch.tints[:, 3] >= 1)
+    for index in reversed(np.flatnonzero(may_cover).tolist()):
         if (box := boxes.get(pieces[index])) is not None:
             seen = Matrix(*matrices[index].tolist()).inverse().apply_all(corners)
             if (seen >= box[:2]).all() and (seen <= box[2:]).all() and _is_opaque(batch, index):
@@ -52,12 +51,3 @@ def _is_opaque(batch: Sprites | Shapes, index: int) -> bool:
         return batch.bitmaps[index].is_opaque
     paint = batch.paints[index]
     return paint.alpha >= 1 if isinstance(paint, Color) else all(color.alpha >= 1 for _, color in paint.stops)
-
-
-def _from(batch: Sprites | Shapes, first: int) -> Item:
-    if not first:
-        return batch
-    columns: dict[str, Any] = {
-        name: each[first:] for name, each in vars(batch).items() if isinstance(each, tuple | np.ndarray)
-    }
-    return replace(batch, **columns)

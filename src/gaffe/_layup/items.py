@@ -7,7 +7,7 @@ the result is then cut off at the pixel's own alpha.
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import IntEnum
 
 from gaffe._base.bitmap import Bitmap
@@ -39,6 +39,10 @@ class Sprites:
     tile_x: bool = False
     tile_y: bool = False
 
+    def only(self, rows: slice) -> Sprites:
+        matrices, tints = self.frame_from_bitmap[rows], self.tints[rows]
+        return replace(self, bitmaps=self.bitmaps[rows], frame_from_bitmap=matrices, tints=tints)
+
 
 @dataclass(frozen=True, eq=False)
 class Mesh:
@@ -63,6 +67,10 @@ class Shapes:
     frame_from_outline: Floats
     tints: Floats
     blend: Blend = Blend.NORMAL
+
+    def only(self, rows: slice) -> Shapes:
+        matrices, tints = self.frame_from_outline[rows], self.tints[rows]
+        return Shapes(self.outlines[rows], self.paints[rows], matrices, tints, self.blend)
 
 
 @dataclass(frozen=True)

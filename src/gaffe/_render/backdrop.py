@@ -49,9 +49,5 @@ def _shared_rows(items: tuple[Item, ...]) -> int:
 
 
 def _rows(batch: Item, rows: slice) -> Item:
-    if isinstance(batch, Sprites):
-        matrices, tints = batch.frame_from_bitmap[rows], batch.tints[rows]
-        return replace(batch, bitmaps=batch.bitmaps[rows], frame_from_bitmap=matrices, tints=tints)
-    assert isinstance(batch, Shapes)
-    matrices, tints = batch.frame_from_outline[rows], batch.tints[rows]
-    return Shapes(batch.outlines[rows], batch.paints[rows], matrices, tints, batch.blend)
+    assert isinstance(batch, Sprites | Shapes)
+    return batch.only(rows)

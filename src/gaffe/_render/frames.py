@@ -4,15 +4,33 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from fractions import Fraction
+from hashlib import sha256
+from typing import NamedTuple
 
 import numpy as np
 
 from gaffe._base.bitmap import Pixels
 from gaffe._base.cache_files import can_write
 from gaffe._base.cache_folder import cache_folder
+from gaffe._layup.digest import digest
 from gaffe._layup.items import Layup
 from gaffe._raster import draw, unpremultiply, warm_up
 from gaffe._render.job import Job
+
+
+class Exposure(NamedTuple):
+    """The Layups that are averaged into one frame."""
+
+    layups: list[Layup]
+    digest: bytes
+
+    @staticmethod
+    def of(layups: list[Layup]) -> Exposure:
+        """Where nothing moves, one stands for all."""
+        digests = [digest(layup) for layup in layups]
+        if len(set(digests)) == 1:
+            return Exposure(layups[:1], digests[0])
+        return Exposure(layups, sha256(b"".join(digests)).digest())
 
 
 def picture(job: Job, number: int) -> Pixels:

@@ -13,10 +13,9 @@ from functools import partial
 from typing import TypeVar
 
 from gaffe._base.bitmap import Pixels
-from gaffe._layup.digest import digest
 from gaffe._layup.items import Layup
 from gaffe._output.interrupts import uninterrupted
-from gaffe._render.frames import expose, sub_frames
+from gaffe._render.frames import Exposure, expose, sub_frames
 from gaffe._render.job import Job, Listener
 
 S = TypeVar("S")
@@ -48,10 +47,9 @@ def developing(
             with job.stopwatch.phase("posing"):
                 layups = sub_frames(job, time)
             with job.stopwatch.phase("hashing"):
-                digests = [digest(layup) for layup in layups]
-            distinct = layups if len(set(digests)) > 1 else layups[:1]
-            yield None if digests == previous else partial(develop, index, distinct)
-            previous = digests
+                exposure = Exposure.of(layups)
+            yield None if exposure.digest == previous else partial(develop, index, exposure.layups)
+            previous = exposure.digest
 
     return _running(job, tasks())
 

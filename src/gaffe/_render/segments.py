@@ -5,22 +5,20 @@ The cuts depend on the film alone: each scene starts a segment, and goes on in s
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from fractions import Fraction
 from hashlib import sha256
 from itertools import chain
-from typing import NamedTuple
 
 import numpy as np
 
 from gaffe._base.bitmap import Bitmap
-from gaffe._layup.digest import digest
 from gaffe._layup.items import Group, Inset, Layup, Mesh, Sprites
 from gaffe._layup.steady import Steadier
 from gaffe._output.encodings import Encoding
 from gaffe._render.edition import edition
-from gaffe._render.frames import sub_frames
+from gaffe._render.frames import Exposure, sub_frames
 from gaffe._render.job import Job
 
 _SECONDS, _FEWEST_FRAMES, _MOST_FRAMES = 2, 24, 120
@@ -28,13 +26,6 @@ _SECONDS, _FEWEST_FRAMES, _MOST_FRAMES = 2, 24, 120
 _FLASH = 6
 # A segment waits in memory as Layups, so one that brings more than this is ended early.
 _MOST_BYTES = 192 << 20
-
-
-class Exposure(NamedTuple):
-    """The Layups that are averaged into one frame."""
-
-    layups: list[Layup]
-    digest: bytes
 
 
 @dataclass(frozen=True)
@@ -64,7 +55,7 @@ def stretches(job: Job) -> Iterator[list[Exposure]]:
         with job.stopwatch.phase("posing"):
             layups = sub_frames(job, job.time(number))
         with job.stopwatch.phase("hashing"):
-            exposure = _exposure([steadier.steady(layup) for layup in layups])
+            exposure = Exposure.of([steadier.steady(layup) for layup in layups])
             before, scene = scene, job.scene_shown()
             is_cut = scene != before and len(waiting) >= _FLASH
             # Two keyframes in a row would need numbers that tell them apart.
@@ -82,13 +73,6 @@ def stretches(job: Job) -> Iterator[list[Exposure]]:
                 load.add(exposure)
         waiting.append(exposure)
     yield waiting
-
-
-def _exposure(layups: list[Layup]) -> Exposure:
-    digests = [digest(layup) for layup in layups]
-    if len(set(digests)) == 1:
-        return Exposure(layups[:1], digests[0])
-    return Exposure(layups, sha256(b"".join(digests)).digest())
 
 
 class _Load:
@@ -116,12 +100,8 @@ class _Load:
                 is_new = part.digest not in self._seen
                 self._seen.add(part.digest)
                 return part.pixels.nbytes * is_new
-        pictures = (
-            set(part.bitmaps)
-            if isinstance(part, Sprites)
-            else [part.bitmap]
-            if isinstance(part, Mesh)
-            else []
-        )
+        pictures: Iterable[Bitmap] = ()
+        if isinstance(part, Sprites | Mesh):
+            pictures = set(part.bitmaps) if isinstance(part, Sprites) else [part.bitmap]
         arrays = sum(each.nbytes for each in vars(part).values() if isinstance(each, np.ndarray))
         return arrays + sum(map(self._size, pictures))
