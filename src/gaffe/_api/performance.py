@@ -10,9 +10,9 @@ from gaffe._api.production import Production
 from gaffe._api.soundtrack import LiveSound
 from gaffe._base.bitmap import Pixels
 from gaffe._base.diagnostics import Fault, ScriptError
+from gaffe._base.samples import Samples
 from gaffe._layup.items import Layup
 from gaffe._layup.reel import Lens
-from gaffe._media.sounds import Samples
 from gaffe._raster import draw, make_ready, unpremultiply
 from gaffe._score.declarations import TICK, Happening
 from gaffe._stage.events import deliver

@@ -14,10 +14,10 @@ from gaffe._api.production import Production
 from gaffe._api.readings import plain
 from gaffe._base.bitmap import Pixels
 from gaffe._base.diagnostics import Fault
+from gaffe._base.samples import Samples
 from gaffe._base.source import Source
 from gaffe._compiler.definitions import as_written
 from gaffe._layup.reel import Lens
-from gaffe._media.sounds import Samples
 from gaffe._score import types
 from gaffe._score.expressions import OUTSIDE, Expr, Read
 

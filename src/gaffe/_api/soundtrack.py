@@ -7,11 +7,10 @@ from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import TYPE_CHECKING
 
-import numpy as np
-
+from gaffe._base.samples import Samples, silence
 from gaffe._layup.sounds import RATE, in_samples
 from gaffe._media.lips import finding
-from gaffe._media.sounds import Samples, Sound
+from gaffe._media.sounds import Sound
 from gaffe._sound.mixer import HINDSIGHT, Mixer
 from gaffe._sound.subtitles import srt_lines
 from gaffe._stage.reel import Stage, TimedReel
@@ -79,7 +78,7 @@ class LiveSound:
         """The samples from the time last asked for, at first 0, up to `time`."""
         start, stop = self._taken, in_samples(time) - LIVE_DELAY
         if stop <= start:
-            return np.zeros((0, 2), np.float32)
+            return silence()
         samples = self._mixer.mix(self._hearing.live_cues(), start, stop)
         self._pass(stop)
         return samples

@@ -15,9 +15,9 @@ from av.container import InputContainer
 
 from gaffe._base import limits
 from gaffe._base.diagnostics import Fault
+from gaffe._base.samples import Samples
 from gaffe._base.times import seconds_text
 from gaffe._media.sound_endings import ends_early
-from gaffe._media.sounds import Samples
 
 _WHAT_WORKS = "WAV, FLAC, MP3, Ogg, M4A and the sound of a video all work"
 _MAKE_AGAIN = "copy or export it again"

@@ -8,13 +8,9 @@ from dataclasses import dataclass, field
 from fractions import Fraction
 from pathlib import Path
 
-import numpy as np
-from numpy.typing import NDArray
-
 from gaffe._base.files import Files
+from gaffe._base.samples import Samples
 from gaffe._media.remembered import remembered
-
-Samples = NDArray[np.float32]
 
 
 @dataclass(frozen=True)

@@ -8,11 +8,9 @@ from fractions import Fraction
 import av
 import numpy as np
 from av.container import OutputContainer
-from numpy.typing import NDArray
 
+from gaffe._base.samples import Samples
 from gaffe._layup.sounds import RATE
-
-Samples = NDArray[np.float32]
 
 _LONGEST_PIECE = RATE // 10
 

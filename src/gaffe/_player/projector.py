@@ -11,14 +11,12 @@ from pathlib import Path
 from time import monotonic
 from typing import Any, Protocol
 
-import numpy as np
-from numpy.typing import NDArray
-
 from gaffe._api.input_logs import Log, load_log
 from gaffe._api.production import Production, produce, read_script
 from gaffe._base.diagnostics import Diagnostic, ScriptError
 from gaffe._base.files import Files
 from gaffe._base.root import Root
+from gaffe._base.samples import Samples, silence
 from gaffe._base.times import seconds_text
 from gaffe._layup.items import Layup
 from gaffe._layup.reel import Lens
@@ -100,12 +98,12 @@ class Projector:
                 return layup
         return None
 
-    def sound(self) -> NDArray[np.float32]:
+    def sound(self) -> Samples:
         """For the time advanced since the last call."""
         with self._surviving():
             if not self.has_failed:
                 return self.take.sound()
-        return np.zeros((0, 2), np.float32)
+        return silence()
 
     def reload_if_saved(self) -> bool:
         """Whether another take has begun."""

@@ -9,8 +9,8 @@ from pathlib import Path
 
 import numpy as np
 import pygame
-from numpy.typing import NDArray
 
+from gaffe._base.samples import Samples, silence
 from gaffe._layup.sounds import RATE
 
 # In samples: the least that is handed over at once, and the silence ahead of it that absorbs late frames.
@@ -24,14 +24,14 @@ class Speaker:
     """Silent where there is no audio device."""
 
     def __init__(self) -> None:
-        self._waiting = np.zeros((0, 2), np.float32)
+        self._waiting = silence()
         self._channel: pygame.mixer.Channel | None = None
         self._is_idle = True
         with suppress(pygame.error), _hushed():
             pygame.mixer.init(RATE, _FLOAT32, 2, _DEVICE_BUFFER, allowedchanges=0)
             self._channel = pygame.mixer.Channel(0)
 
-    def play(self, samples: NDArray[np.float32]) -> None:
+    def play(self, samples: Samples) -> None:
         """Follows on from the samples before. What the device is too far behind to play is dropped."""
         if self._channel is None:
             return
@@ -48,7 +48,7 @@ class Speaker:
         self._waiting = self._waiting[:0]
 
 
-def _sound(samples: NDArray[np.float32]) -> pygame.mixer.Sound:
+def _sound(samples: Samples) -> pygame.mixer.Sound:
     return pygame.mixer.Sound(buffer=samples.tobytes())
 
 

@@ -5,12 +5,10 @@ from __future__ import annotations
 from fractions import Fraction
 from typing import Any, Protocol
 
-import numpy as np
-from numpy.typing import NDArray
-
 from gaffe._api.input_logs import Log, happening_of
 from gaffe._api.performance import Performance
 from gaffe._api.production import Production
+from gaffe._base.samples import Samples, silence
 from gaffe._layup.items import Layup
 from gaffe._layup.reel import Lens
 from gaffe._stage.reel import TimedReel
@@ -36,7 +34,7 @@ class Take(Protocol):
 
     def layup(self, lens: Lens) -> Layup: ...
 
-    def sound(self) -> NDArray[np.float32]:
+    def sound(self) -> Samples:
         """As `Show.sound`."""
 
 
@@ -81,7 +79,7 @@ class _Timed:
             self._show.stage.refocus(lens)
         return self._show.layup()
 
-    def sound(self) -> NDArray[np.float32]:
+    def sound(self) -> Samples:
         return self._show.sound()
 
 
@@ -103,5 +101,5 @@ class _Counted:
     def layup(self, lens: Lens) -> Layup:
         return self._reel.layup((self._frames[0] - 1) / self._reel.fps + self.time, lens)
 
-    def sound(self) -> NDArray[np.float32]:
-        return np.zeros((0, 2), np.float32)
+    def sound(self) -> Samples:
+        return silence()

@@ -6,10 +6,10 @@ from collections.abc import Collection, Iterable, Mapping
 from itertools import chain
 from pathlib import Path
 from types import MappingProxyType
-from typing import TYPE_CHECKING
 
 from gaffe._base.bitmap import Pixels
 from gaffe._base.diagnostics import listing
+from gaffe._base.samples import Samples
 from gaffe._output.destinations import check_destinations, older_frames
 from gaffe._output.staging import Staging
 from gaffe._output.target import (
@@ -27,9 +27,6 @@ from gaffe._raster import unpremultiply
 from gaffe._render.frames import load_kernels
 from gaffe._render.job import Job, Listener
 from gaffe._render.pipeline import developing, reporting
-
-if TYPE_CHECKING:
-    from gaffe._output.audio import Samples
 
 
 def render(

@@ -11,7 +11,7 @@ from typing import BinaryIO
 from av import VideoFrame
 
 from gaffe._base.bitmap import Pixels
-from gaffe._output.audio import Samples
+from gaffe._base.samples import Samples
 from gaffe._output.encodings import Encoding, encoding_for
 from gaffe._output.h264 import joined
 from gaffe._output.movie import encoded, even_size, write_movie

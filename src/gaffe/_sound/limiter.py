@@ -8,8 +8,8 @@ from __future__ import annotations
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
+from gaffe._base.samples import Samples
 from gaffe._layup.sounds import RATE
-from gaffe._media.sounds import Samples
 
 # Peaks are looked for in cells of a millisecond, and the times below are in cells.
 CELL = RATE // 1000

@@ -7,8 +7,8 @@ from functools import lru_cache
 
 import numpy as np
 
+from gaffe._base.samples import Samples, silence
 from gaffe._layup.sounds import RATE, SoundCue
-from gaffe._media.sounds import Samples
 from gaffe._sound import limiter
 from gaffe._sound.tapes import Tape
 
@@ -31,7 +31,7 @@ class Mixer:
         """The samples from `start` up to `stop`, as (n, 2), all within ±1."""
         first, last = start - start % limiter.CELL, stop + -stop % limiter.CELL
         origin, end = first - limiter.BEFORE, last + limiter.AFTER
-        total = np.zeros((end - origin, 2), np.float32)
+        total = silence(end - origin)
         for cue in sorted(cues, key=_first_heard):
             since, until = max(origin, _first_heard(cue)), min(end, cue.stop)
             if since < until:

@@ -7,8 +7,9 @@ from tempfile import SpooledTemporaryFile
 
 import numpy as np
 
+from gaffe._base.samples import Samples, silence
 from gaffe._layup.sounds import RATE, in_samples
-from gaffe._media.sounds import Samples, Sound
+from gaffe._media.sounds import Sound
 
 _BYTES_A_SAMPLE = 8
 _BYTES_IN_MEMORY = 2_000_000
@@ -38,7 +39,7 @@ class Tape:
         while self._decoded < start + count:
             block = next(self._blocks, None)
             if block is None:  # resampling may round the length down
-                block = np.zeros((start + count - self._decoded, 2), np.float32)
+                block = silence(start + count - self._decoded)
             self._file.write(block.tobytes())
             self._decoded += len(block)
         self._file.seek(start * _BYTES_A_SAMPLE)

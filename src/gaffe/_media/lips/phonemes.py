@@ -15,9 +15,9 @@ import numpy as np
 from pocketsphinx import Decoder
 
 from gaffe._base.diagnostics import Fault
+from gaffe._base.samples import Samples
 from gaffe._media.lips.spectrum import STEP
 from gaffe._media.mouth_cues import REST
-from gaffe._media.sounds import Samples
 
 # A gliding vowel goes through several shapes, which share its time.
 _PHONEMES_OF = {

@@ -10,9 +10,9 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
+from gaffe._base.samples import Samples
 from gaffe._media.lips.timing import STEPS_A_SECOND
 from gaffe._media.mouth_cues import REST
-from gaffe._media.sounds import Samples
 
 RATE = 16_000
 STEP = RATE // STEPS_A_SECOND
