@@ -10,8 +10,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from gaffe._base import limits
+from gaffe._base.decoding import check_text_size, read_stream
 from gaffe._base.diagnostics import AlreadyReported, Fault, Report, ScriptError
-from gaffe._base.files import Files, check_text_size, read_stream
+from gaffe._base.files import Files
 from gaffe._base.source import Source, Span, unify_line_ends
 from gaffe._base.times import frame_count
 from gaffe._compiler.script import Compiled, compile_script

@@ -11,8 +11,9 @@ from pathlib import Path
 import click
 
 from gaffe._base import limits
+from gaffe._base.decoding import encode_like, read_stream
 from gaffe._base.diagnostics import Fault, ScriptError, printable
-from gaffe._base.files import Files, encode_like, read_stream
+from gaffe._base.files import Files
 from gaffe._base.root import Root
 from gaffe._cli import options, terminal
 

@@ -12,8 +12,9 @@ from pathlib import Path
 from typing import Any
 
 from gaffe._api.production import produce
+from gaffe._base.decoding import check_text_size
 from gaffe._base.diagnostics import Diagnostic, Fault, Report, ScriptError
-from gaffe._base.files import Files, check_text_size
+from gaffe._base.files import Files
 from gaffe._base.root import Root
 from gaffe._base.source import Source, Span
 from gaffe._lsp.places import Ruler
