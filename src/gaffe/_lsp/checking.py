@@ -6,7 +6,7 @@ import json
 import re
 import sys
 from collections.abc import Iterator
-from contextlib import redirect_stdout, suppress
+from contextlib import redirect_stdout
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
@@ -17,6 +17,7 @@ from gaffe._base.diagnostics import Diagnostic, Fault, Report, ScriptError
 from gaffe._base.files import Files
 from gaffe._base.root import Root
 from gaffe._base.source import Source, Span
+from gaffe._base.watching import stamp_of
 from gaffe._lsp.places import Ruler
 from gaffe._lsp.verdicts import Job, Message, Verdict, is_region_file
 from gaffe._score.score import Score
@@ -39,7 +40,7 @@ class _Desk:
     fresh_size: int = 0
 
     def is_stale(self) -> bool:
-        has_changed = any(_stamp(path) != stamp for path, stamp in self.stamps.items())
+        has_changed = any(stamp_of(path) != stamp for path, stamp in self.stamps.items())
         return has_changed or len(self.loaded) > self.fresh_size + _MOST_LOADED
 
     def take_stock(self) -> None:
@@ -47,18 +48,11 @@ class _Desk:
         kept = (
             path for path in self.files.inputs if path.suffix.lower() != ".g" and not is_region_file(path)
         )
-        self.stamps = {path: _stamp(path) for path in kept} | self.stamps
+        self.stamps = {path: stamp_of(path) for path in kept} | self.stamps
         self.loaded = {
             key: made for key, made in self.loaded.items() if not (type(key) is tuple and key[0] == "shot")
         }
         self.fresh_size = self.fresh_size or len(self.loaded)
-
-
-def _stamp(path: Path) -> object:
-    with suppress(OSError):
-        found = path.stat()
-        return found.st_mtime_ns, found.st_size, found.st_ino
-    return None
 
 
 def _check(job: Job, desk: _Desk) -> Verdict:

@@ -18,10 +18,10 @@ from gaffe._base.files import Files
 from gaffe._base.root import Root
 from gaffe._base.samples import Samples, silence
 from gaffe._base.times import seconds_text
+from gaffe._base.watching import Watch
 from gaffe._layup.items import Layup
 from gaffe._layup.reel import Lens
 from gaffe._player.takes import Take, new_take
-from gaffe._player.watching import Watch
 
 # A take advances by so much between looks at the clock.
 _STRIDE = Fraction(1, 20)

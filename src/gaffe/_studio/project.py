@@ -13,7 +13,7 @@ from gaffe._base.diagnostics import Diagnostic, Fault, ScriptError
 from gaffe._base.files import Files
 from gaffe._base.root import Root
 from gaffe._base.source import Source, Span
-from gaffe._player.watching import Watch
+from gaffe._base.watching import Watch
 from gaffe._studio.exposure import ExposureSheet
 from gaffe._studio.places import is_bundled
 from gaffe._studio.puppets import puppets_of

@@ -18,14 +18,15 @@ class Watch:
 
         A path counts from the first look at it.
         """
-        stamps = {path: _stamp(path) for path in paths}
+        stamps = {path: stamp_of(path) for path in paths}
         known = {path: self._known.get(path, stamp) for path, stamp in stamps.items()}
         has_changed = stamps != known and stamps == self._latest
         self._known, self._latest = stamps if has_changed else known, stamps
         return has_changed
 
 
-def _stamp(path: Path) -> _Stamp:
+def stamp_of(path: Path) -> _Stamp:
+    """Differs after a save; None for a file that is not there."""
     try:
         found = path.stat()
     except OSError:
