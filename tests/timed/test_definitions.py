@@ -221,3 +221,8 @@ def test_a_part_of_an_actor_does_not_hide_a_name_from_further_out():
         circle hen(1, at: (barn.x + sun.x + view.ground.x, ground));
         nop(1s); }"""
     assert probe(film(members, head), "a.hen.at", 0) == [6, 70]
+
+
+def test_a_number_among_ranges_is_told_how_to_be_one():
+    (fault,) = errors(script("nop(1s);", "emitter e(circle(1), size: [0, 12..24]);"))
+    assert "`0..0`" in fault.hints[0]

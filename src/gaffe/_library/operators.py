@@ -68,6 +68,8 @@ def unit_hints(*given: Type) -> tuple[str, ...]:
         return ("a time has a unit, as in `2s`; dividing one by `1s` makes a number: `time / 1s`",)
     if any(kind.radians for kind in given):
         return ("dividing an angle by `1deg` makes a number",)
+    if any(range_of(kind) in given for kind in given):
+        return ("beside ranges, write a single value as a range too: `0..0`",)
     if STRING in given and NUMBER in given:
         return ("str(n) makes a string of a number",)
     return ("a pair has `.x` and `.y`",) if PAIR in given else ("give both the same type",)
