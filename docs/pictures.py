@@ -49,7 +49,7 @@ PICTURES = {
     "staging.png": onion("principles/staging.g", "--at 0s,0.65s,1.05s,1.9s"),
     "exaggeration.png": onion("principles/exaggeration.g", "--at 0.2s,0.9s"),
     "appeal.png": onion("principles/appeal.g", "--at 0s,0.93s,1.86s,3.2s"),
-    "short.jpg": still("short", "28.71s"),
+    "short.jpg": still("short", "29.1s"),
     "puppet.jpg": still("puppet", "7.3s"),
     "talk.jpg": still("talk", "2.2s"),
     "landscape.jpg": still("landscape", "1s"),

@@ -64,7 +64,8 @@ actor bird(fat = false) {
     loop(fat ? 0.4s : 0.25s, ease: out) { to(agape, 36deg); squash(body, -10%); }
   }
 
-  action pleads(how_hard) {
+  action pleads(how_hard, sparkle = 0) {
+    set(sparkles, rate: sparkle);
     thread(0.45s, ease: overshoot) {
       looks((1, -1), 0, 22deg);
       to(stare, how_hard);
@@ -73,6 +74,7 @@ actor bird(fat = false) {
       to(wing, angle: -40deg * how_hard);
     }
     loop(4f, times: 5) { to(pupils, 9.1); to(agape, 9deg); }
+    set(sparkles, rate: 0);
   }
 
   action eyes_the_crumb() {

@@ -49,7 +49,7 @@ actor mouse(warm = false) {
             sprite lips("art/mouths.svg", grid: (13, 2), cel: mouth.cel + (abs(brows) > 10deg ? 13 : 0),
               at: (40, -31), pivot: (40, 20), angle: -8deg);
             group feathers(visible: false, z: -1) {
-              sprite one("art/props.svg#feather", at: (-90, -14), angle: 160deg, tint: gold);
+              sprite one("art/props.svg#feather", at: (-74, -16), angle: 155deg, tint: gold);
               sprite two("art/props.svg#feather", at: (-14, -168), angle: -100deg, tint: orange);
             }
             sprite beret("art/props.svg#beret", at: (-16, -144), angle: -14deg);
@@ -213,17 +213,17 @@ actor mouse(warm = false) {
       looks((1, -8), 0.3, 14deg);
       says(line, words);
       pipe() { leans(-7deg, -14deg, 0.4s); leans(6deg, 6deg, 0.7s); }
-      pipe(delay: 0.5s) { holds_loaf((-48, 70), -8deg, 0.9s); }
+      pipe(delay: 0.5s) { holds_loaf((-62, 72), -6deg, 0.9s); }
       cycle(1s, delay: 0.5s) { squash(body, 5%); }
     }
   }
 
   action pinches_a_crumb() {
-    thread() { looks((6, 8), 0.3); to(left_goal, at: (112, 48), over: 0.25s); }
+    thread() { looks((6, 8), 0.3); to(left_goal, at: (100, 54), over: 0.25s); }
     cycle(0.1s, times: 2) { move(left_goal, -7, 3); }
     play("sounds/pinch.opus");
     show(crumb);
-    thread() { looks((8, 5)); to(left_goal, at: (124, 10), over: 0.3s, ease: overshoot); }
+    thread() { looks((8, 5)); to(left_goal, at: (126, -8), over: 0.3s, ease: overshoot); }
     nop(0.2s);
   }
 
@@ -233,7 +233,7 @@ actor mouse(warm = false) {
       says(line, words);
       looks((8, 1), 0, 6deg);
       pipe() {
-        to(left_goal, at: (104, 6), over: 0.45s);
+        to(left_goal, at: (106, -8), over: 0.45s);
         thread() { to(left_goal, at: (132, -10), arc: 16, over: 0.4s, ease: overshoot); leans(9deg, -6deg); }
       }
     }
@@ -319,6 +319,6 @@ actor mouse(warm = false) {
 
   action has_had_enough() {
     wears(flat);
-    thread() { looks((0, 1), 0.45); leans(0deg, 0deg, 0.25s); set(pupils, 8); }
+    thread() { looks((0, 1), 0.45); leans(0deg, 0deg, 0.25s); to(left_goal, at: (124, 6), over: 0.4s); }
   }
 }

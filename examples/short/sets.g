@@ -62,6 +62,7 @@ actor glory(color) {
 actor open_sky() {
   valley view();
   _plane woods("art/woods.svg", 420, 1.8);
+  rect airway((5000, 520), at: (1500, 300), visible: false);
 }
 
 # Lettering that writes itself, in outlined strokes.

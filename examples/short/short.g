@@ -3,10 +3,12 @@
 import "birds.g";
 import "mouse.g";
 import "sets.g";
+import "shots.g";
 import "style.g";
 
 background = morning;
 ease = in_out;
+cels.budget = 1000;  # the close-ups need large pictures
 
 sound theme("sounds/theme.opus");
 sound plea("sounds/plea.opus");
@@ -19,6 +21,7 @@ on signal("dinner") { play("sounds/frenzy.opus"); }
 anime("short", 1280, 720) {
   play(theme);
 
+  # Morning. Millie has bought a loaf.
   scene bakery() {
     village street();
     title name(at: (985, 180), angle: -4deg);
@@ -26,23 +29,25 @@ anime("short", 1280, 720) {
 
     nop(beat / 2);
     thread() { name.appears(); millie.strolls(8); }
-    thread(0.8s) { glide_to((890, 528), 2.5, 0.8s); to(name, opacity: 0); to(theme, volume: 0.45); }
+    thread(0.8s) { glide_to(by_the_shop, 0.8s); to(name, opacity: 0); to(theme, volume: 0.45); }
     millie.sniffs();
     millie.gloats("mine", "A whole loaf! And all for me.");
     to(theme, volume: 1, over: 0.1s);
   }
 
+  # She is too happy to read.
   scene road(enter: wipe(0.4s)) {
     lane country();
     mouse millie(warm: true, at: (330, ground), scale: 0.5);
 
-    cut_to((480, 500), 1.6);
+    cut_to(on_the_road);
     bind(camera, x: millie.x + 150);
     millie.looks((0, 0), 1);
     pipe(times: forever) { millie.strolls(20); }
     nop(16 * beat);
   }
 
+  # A quiet spot for breakfast, under a tree in full leaf.
   scene hill(enter: dissolve(0.4s)) {
     hilltop view();
     oak tree(at: (876, 616));
@@ -56,7 +61,7 @@ anime("short", 1280, 720) {
     pip.plays_a_leaf();
     millie.strolls(5);
     nop(0.5s);
-    cut_to((660, 518), 2.4);
+    cut_to(two_shot);
     millie.opens_wide();
     to(theme, volume: 0, over: 0.1s);
     pip.flutters_to((724, 507));
@@ -65,55 +70,55 @@ anime("short", 1280, 720) {
     millie.refuses("no", "No.");
 
     play(plea);
-    cut_to((718, 482), 7.6);
+    cut_to(on_pip);
     pip.pleads(1.3);
-    cut_to((552, 478), 4.6);
+    cut_to(on_millie);
     millie.peeks();
-    cut_to((720, 474), 9);
+    cut_to(on_his_eyes);
     show(rosy);
-    set(pip.sparkles, rate: 30);
-    pip.pleads(1.7);
-    set(pip.sparkles, rate: 0);
+    pip.pleads(1.7, sparkle: 30);
     hide(rosy);
 
-    cut_to((632, 502), 3.2);
+    cut_to(over_the_loaf);
     thread() { to(plea, volume: 0, over: 1.5s); millie.gives_in("all_right", "Oh, all right."); }
     millie.pinches_a_crumb();
     millie.offers_it("just_one", "Just one crumb.");
 
-    cut_to((694, 500), 6.4);
+    cut_to(on_the_crumb);
     pip.eyes_the_crumb();
-    cut_to((466, 536), 6);
+    cut_to(on_the_loaf);
     show(golden);
     play("sounds/choir.opus");
-    glide_to((466, 536), 6.6, 0.9s);
+    glide_to(into_the_loaf, 0.9s);
     hide(golden);
-    cut_to((722, 470), 8.4);
+    cut_to(on_his_scheming);
     pip.has_an_idea();
     pip.whistles();
 
-    cut_to((780, 290), 3.4);
+    cut_to(among_the_leaves);
     leaves.wakes();
     nop(0.9s);
-    thread() { glide_to((800, 355), 1.08, 0.9s); millie.sees_the_tree(); }
+    thread() { glide_to(whole_tree, 0.9s); millie.sees_the_tree(); }
     nop(1.2s);
-    cut_to((548, 488), 4.4);
+    cut_to(on_millie);
     millie.wilts("crumbs", "Oh, crumbs.");
 
-    cut_to((760, 385), 1.1);
+    cut_to(wide);
     leaves.dines();
     thread() { millie.is_mobbed(); shake(camera, 9, over: 2s); }
-    to(camera, at: (610, 506), zoom: 3.6, over: 0.35s, ease: in);
+    glide_to(into_the_fray, 0.35s, in);
   }
 
+  # There goes the loaf.
   scene getaway() {
     open_sky view();
     airlift loot(at: (420, 400), z: 1);
-    flock gang(flier(scale: 0.55), count: 60, at: (330, 330), speed: 420..500, chase: loot);
+    flock gang(flier(scale: 0.55), count: 60, at: (330, 330), speed: 480..560, chase: loot, bounds: airway);
 
     thread(2.2s, ease: linear) { move(loot, 1100, -120); move(camera, 600, 0); }
   }
 
+  # She still has the crumb.
   scene aftermath() {
     hilltop view();
     oak tree(at: (876, 616));
@@ -122,15 +127,15 @@ anime("short", 1280, 720) {
     bird pip(fat: true, at: (746, 300), scale: (-0.56, 0.56), visible: false);
 
     millie.is_plucked();
-    cut_to((760, 385), 1.1);
+    cut_to(wide);
     play("sounds/breeze.opus");
     nop(1.3s);
-    cut_to((640, 518), 2.5);
+    cut_to(two_shot);
     millie.gets_her_hat_back();
     millie.makes_do("still", "Well. Better than nothing.");
     pip.drops_onto((746, 507));
     thread() { pip.wobbles(); shake(camera, 5, over: 0.4s); millie.is_interrupted(); }
-    cut_to((642, 484), 3.6);
+    cut_to(face_to_face);
     pip.peeps();
     play("sounds/plea.opus", fade_out: 0.6s);
     pip.pleads(1.6);
@@ -140,6 +145,7 @@ anime("short", 1280, 720) {
 
   scene blackout(background: ink, enter: iris(0.7s, center: (350, 360), closing: true)) { nop(0.8s); }
 
+  # Dusk. There is room for just one more.
   scene ending(background: evening, enter: dissolve(0.4s)) {
     roost birds();
     credits words(at: (640, 150));

@@ -29,6 +29,3 @@ actor eye(size, skin, lid, gaze, pupil, line = 3.5) {
   }
   path shut("M -14 2 Q 0 16 14 2", scale: size.x / 34, stroke: ink, stroke_width: 4.5, visible: lid >= 0.9);
 }
-
-action cut_to(place, zoom) { set(camera, at: place, zoom: zoom); }
-action glide_to(place, zoom, over) { to(camera, at: place, zoom: zoom, over: over); }
