@@ -21,7 +21,7 @@ FILMS = [
 
 
 def replayed(script):
-    return gaffe.Film(options.compiled(str(script), (), str(script.with_suffix(".jsonl"))))
+    return gaffe.Film(options.compiled(str(script), (), None, str(script.with_suffix(".jsonl"))))
 
 
 def assert_moves_without_warnings(script, folder):
