@@ -155,7 +155,7 @@ class Film:
                 yield
             except Fault as fault:
                 kind = ValueError if isinstance(fault, WrongCall) else OSError
-                raise kind("; ".join([fault.message, *fault.hints])) from None
+                raise kind(fault.in_one_line) from None
             self._log_warnings()
 
     def _log_warnings(self) -> None:

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 from gaffe._api.production import Production
 from gaffe._api.rendering import Options, duration_of, film_job, still_job, target_of, time_in_film
 from gaffe._api.soundtrack import Soundtrack, soundtrack
-from gaffe._base.diagnostics import Fault, ScriptError, WrongCall
+from gaffe._base.diagnostics import Fault, WrongCall
 from gaffe._base.times import When
 from gaffe._counted.listings import shot_lines
 from gaffe._counted.reel import CountedReel
@@ -76,7 +76,7 @@ def check_outputs(production: Production, paths: Iterable[Path], is_callers: boo
             for path in paths:
                 root.check_output(path, is_callers)
         except Fault as fault:
-            raise fault if is_callers else ScriptError([fault.diagnostic(production.score.span)]) from None
+            raise fault if is_callers else fault.as_error(production.score.span) from None
 
 
 def _order(production: Production, target: Target | None, options: Options) -> Order:

@@ -9,7 +9,7 @@ from gaffe._api.input_logs import Log
 from gaffe._api.production import Production
 from gaffe._api.soundtrack import LiveSound
 from gaffe._base.bitmap import Pixels
-from gaffe._base.diagnostics import Fault, ScriptError
+from gaffe._base.diagnostics import Fault
 from gaffe._base.samples import Samples
 from gaffe._layup.items import Layup
 from gaffe._layup.reel import Lens
@@ -32,7 +32,7 @@ class Performance:
             fault = Fault(
                 "a counted script cannot be played live", 'play it from a timed one: `shot("a.g");`'
             )
-            raise ScriptError([fault.diagnostic(production.score.span)])
+            raise fault.as_error(production.score.span)
         self.stage, self.clock, self._log = Stage(production.reel, lens), Fraction(0), log
         self._sound = LiveSound(self.stage)
         make_ready(preload(production.reel, lens))

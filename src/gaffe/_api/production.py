@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 from gaffe._base import limits
 from gaffe._base.decoding import check_text_size, read_stream
 from gaffe._base.diagnostics import AlreadyReported, Fault, Report, ScriptError
-from gaffe._base.files import Files
+from gaffe._base.files import Files, unreadable
 from gaffe._base.source import Source, Span, unify_line_ends
 from gaffe._base.times import frame_count
 from gaffe._compiler.script import Compiled, compile_script
@@ -60,33 +60,26 @@ class Production:
 
 
 def read_script(path: Path | None, files: Files, most: int = limits.TEXT_BYTES) -> Source:
-    """With no path, from standard input."""
+    """Or another text that the caller names. With no path, from standard input. Raises ScriptError."""
+    name = str(path or "<stdin>")
     try:
         if path is None:
-            return read_stream(sys.stdin.buffer, "<stdin>")
+            return read_stream(sys.stdin.buffer, name)
         files.check_given(path)
         if not path.exists():
             path = files.find(path.name, path.parent, lambda fault: None)
         return files.read_source(path, most)
     except (Fault, OSError) as error:
-        raise _unreadable(error, str(path or "<stdin>")) from None
+        fault = error if isinstance(error, Fault) else unreadable(name, error)
+        raise fault.as_error(Span(Source(name, ""))) from None
 
 
 def script_from(text: str, folder: Path) -> Source:
     try:
         check_text_size(len(text), "<string>")
     except Fault as fault:
-        raise _unreadable(fault, "<string>") from None
+        raise fault.as_error(Span(Source("<string>", ""))) from None
     return Source("<string>", unify_line_ends(text.removeprefix("\ufeff")), folder)
-
-
-def _unreadable(error: Fault | OSError, name: str) -> ScriptError:
-    fault = (
-        error
-        if isinstance(error, Fault)
-        else Fault(f"cannot read this: {error.strerror}", "check its name and rights")
-    )
-    return ScriptError([fault.diagnostic(Span(Source(name, "")))])
 
 
 def produce(

@@ -10,7 +10,7 @@ from typing import Any
 from gaffe._api.production import Production
 from gaffe._api.rendering import Options, duration_of, time_of
 from gaffe._base.color import Color
-from gaffe._base.diagnostics import Fault, ScriptError
+from gaffe._base.diagnostics import Fault
 from gaffe._base.regions import Region
 from gaffe._base.source import Source
 from gaffe._base.times import When
@@ -45,7 +45,7 @@ def probe(
             expressions
         ):
             fault = Fault("a counted script has only constants to probe", "`gaffe queue` shows its motions")
-            raise ScriptError([fault.diagnostic(production.score.span)])
+            raise fault.as_error(production.score.span)
         yield [plain(value) for value in values]
 
 

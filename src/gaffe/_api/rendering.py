@@ -9,7 +9,7 @@ from pathlib import Path
 
 from gaffe._api.production import Production
 from gaffe._base import limits
-from gaffe._base.diagnostics import Fault, ScriptError, WrongCall, listing
+from gaffe._base.diagnostics import Fault, WrongCall, listing
 from gaffe._base.times import When, frame_count, frame_rate, seconds_text
 from gaffe._counted.reel import CountedReel
 from gaffe._layup.excerpt import Excerpt
@@ -111,7 +111,7 @@ def film_job(production: Production, options: Options) -> Job:
             "give it something that takes time, such as `nop(2s);`",
             "or render it with `--length 2s`, or one still with `--at 0s`",
         )
-        raise ScriptError([Fault("this film has no length", *hints).diagnostic(score.span)])
+        raise Fault("this film has no length", *hints).as_error(score.span)
     fps = job.fps if score.timed else score.fps
     frames = production.shot(duration, fps)
     first = math.ceil(time_in_film(options.start, production, options) * fps) + 1 if options.start else 1

@@ -110,4 +110,4 @@ def _as_value_error() -> Iterator[None]:
     try:
         yield
     except Fault as fault:
-        raise ValueError("; ".join([fault.message, *fault.hints])) from None
+        raise ValueError(fault.in_one_line) from None

@@ -92,6 +92,13 @@ class Fault(Exception):
     def diagnostic(self, fallback: Span, severity: Severity = "error") -> Diagnostic:
         return Diagnostic(severity, self.message, self.hints, self.span or fallback)
 
+    def as_error(self, fallback: Span) -> ScriptError:
+        return ScriptError([self.diagnostic(fallback)])
+
+    @property
+    def in_one_line(self) -> str:
+        return "; ".join([self.message, *self.hints])
+
 
 class WrongCall(Fault):
     """The fault lies in the options, not in the user's files."""

@@ -78,7 +78,7 @@ class Files:
                     check_text_size(path.stat().st_size, str(path), limits.FILE_BYTES)
                 return stream.read(most)
         except OSError as error:
-            raise Fault(f"cannot read `{path}`: {error.strerror}", "check its name and rights") from None
+            raise unreadable(path, error) from None
 
     def read_source(self, path: Path, most: int = limits.TEXT_BYTES) -> Source:
         if self.unsaved and (text := self.unsaved.get(path.resolve())) is not None:
@@ -96,6 +96,10 @@ class Files:
     def _admit(self, path: Path, name: object) -> None:
         if self.root:
             self.root.check_input(path, name)
+
+
+def unreadable(name: object, error: OSError) -> Fault:
+    return Fault(f"cannot read `{name}`: {error.strerror}", "check its name and rights")
 
 
 def _names_in(folder: Path) -> list[str]:
@@ -118,7 +122,7 @@ def _spelling(folder: Path, part: str, name: str) -> str:
         if (folder / part).is_symlink() or (folder / part).exists():
             return part
     except OSError as error:
-        raise Fault(f"cannot read `{name}`: {error.strerror}", "check its name and rights") from None
+        raise unreadable(name, error) from None
     names = _names_in(folder)
     twins = [other for other in names if other.casefold() == part.casefold()]
     if len(twins) > 1:

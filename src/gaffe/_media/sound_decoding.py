@@ -15,6 +15,7 @@ from av.container import InputContainer
 
 from gaffe._base import limits
 from gaffe._base.diagnostics import Fault
+from gaffe._base.files import unreadable
 from gaffe._base.samples import Samples
 from gaffe._base.times import seconds_text
 from gaffe._media.sound_endings import ends_early
@@ -86,7 +87,7 @@ def _opened(path: Path) -> Iterator[tuple[InputContainer, AudioStream]]:
             fault = Fault(f"`{path.name}` is damaged or cut short", _MAKE_AGAIN)
             yield container, container.streams.audio[0]
     except (FileNotFoundError, PermissionError) as error:
-        raise Fault(f"cannot read `{path}`: {error.strerror}", "check its name and rights") from None
+        raise unreadable(path, error) from None
     except (av.FFmpegError, OSError):
         raise fault from None
 
