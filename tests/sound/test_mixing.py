@@ -11,8 +11,6 @@ from sound.sound_kit import RATE, at, heard, noise, tone, track, write
 from support import errors, film, flat, marked, save, script
 
 from gaffe._api import soundtrack
-from gaffe._api.show import Show
-from gaffe._layup.reel import Lens
 
 MUSIC = 'sound music("level.wav");'
 BUSY = """
@@ -131,7 +129,7 @@ def test_a_stretch_equals_that_stretch_of_the_whole(busy, first, count):
 
 def test_a_show_sounds_as_the_render_does(studio):
     made = film(BUSY.replace("exposure: 3", ""), MUSIC, folder=studio)
-    show, pieces = Show(made._production, Lens(made.size)), []
+    show, pieces = made.start(), []
     for step in np.random.default_rng(0).uniform(0, 0.04, 220):
         show.advance(step)
         pieces.append(show.sound())
@@ -142,7 +140,7 @@ def test_a_show_sounds_as_the_render_does(studio):
 
 def test_a_show_answers_input_and_keeps_only_a_short_backlog(studio):
     made = film("nop(1s);", 'on key("a") { play("noise.wav"); }', folder=studio)
-    show = Show(made._production, Lens(made.size))
+    show = made.start()
     show.advance(30)
     show.send("key", key="a")
     show.advance(2)

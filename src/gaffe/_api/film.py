@@ -7,7 +7,7 @@ from base64 import b64encode
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from fractions import Fraction
-from numbers import Integral, Number
+from numbers import Number
 from os import PathLike
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -112,19 +112,19 @@ class Film:
         with self._working():
             typed.expect("preset", preset, str, 'a name, such as "slow"')
             options = Options(
-                _when("at", at),
-                _when("start", start),
-                _when("end", end),
-                _when("length", length),
-                float(typed.number("scale", scale, "a number, such as 0.5")),
-                None if fps is None else typed.number("fps", fps, "a number, such as 24"),
-                typed.truth("transparent", transparent),
-                _whole("motion_blur", motion_blur),
-                None if jobs is None else _whole("jobs", jobs),
-                _whole("crf", crf),
-                preset,
-                typed.truth("atlas", atlas),
-                typed.truth("cache", cache),
+                at=_when("at", at),
+                start=_when("start", start),
+                end=_when("end", end),
+                length=_when("length", length),
+                scale=float(typed.number("scale", scale, "a number, such as 0.5")),
+                fps=None if fps is None else typed.number("fps", fps, "a number, such as 24"),
+                transparent=typed.truth("transparent", transparent),
+                motion_blur=typed.whole("motion_blur", motion_blur),
+                jobs=None if jobs is None else typed.whole("jobs", jobs),
+                crf=typed.whole("crf", crf),
+                preset=preset,
+                atlas=typed.truth("atlas", atlas),
+                cache=typed.truth("cache", cache),
             )
             target = None if path is None else rendering.target_of(typed.path("path", path), options)
             order_for(self._production, target, options).write(_Logging())
@@ -167,11 +167,6 @@ class Film:
 
 def _when(name: str, seconds: float | None) -> When | None:
     return None if seconds is None else When(typed.seconds(name, seconds))
-
-
-def _whole(name: str, value: int) -> int:
-    typed.expect(name, value, Integral, "a whole number")
-    return int(value)
 
 
 def load(

@@ -16,7 +16,7 @@ from gaffe._base.diagnostics import Fault, WrongCall
 from gaffe._base.times import When
 from gaffe._counted.listings import shot_lines
 from gaffe._counted.reel import CountedReel
-from gaffe._output.target import Sequence, Still, Target, captions_path, paths_of
+from gaffe._output.target import Sequence, Still, Target, captions_path, check_transparent, paths_of
 from gaffe._render.job import Job, Listener
 
 if TYPE_CHECKING:
@@ -57,7 +57,8 @@ class Order:
             job = replace(job, crew=Workers(cluster))
         for notice in self.sound.notices:
             listener.notice(notice)
-        inputs, sound = self.production.files.inputs, samples and job.stopwatch.timed("sound", samples)
+        sound = None if samples is None else job.stopwatch.timed("sound", samples)
+        inputs = self.production.files.inputs
         render(job, self.target, inputs=inputs, listener=listener, extras=self.extras, sound=sound)
         return self.ends
 
@@ -89,7 +90,8 @@ def _order(production: Production, target: Target | None, options: Options) -> O
     extras: dict[Path, Iterable[str]] = {}
     if target is None and isinstance(reel, CountedReel):
         target = frames = Sequence(Path(), prefix, max(4, len(str(job.frames[-1]))), ".ppm")
-        target_of("f%04d.ppm", options)  # refuses `--transparent`
+        if options.transparent:
+            check_transparent(target)
         warnings = production.report.diagnostics
         extras[Path(f"{prefix}.lst")] = shot_lines(
             reel, job.frames, job.lens.size, job.fps, lambda number: frames.path(number).name, warnings

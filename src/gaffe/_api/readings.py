@@ -38,12 +38,13 @@ def probe(
 ) -> Iterator[list[Any]]:
     """For each time, the values as JSON would hold them."""
     expressions, reel = [production.compiled.expression(source) for source in sources], production.reel
+    constants = [each.value for each in expressions if isinstance(each, Constant)]
     for when in times:
         if not isinstance(reel, CountedReel):
             values = reel.values(time_of(when, production, options), expressions)
-        elif len(values := [each.value for each in expressions if isinstance(each, Constant)]) < len(
-            expressions
-        ):
+        elif len(constants) == len(expressions):
+            values = constants
+        else:
             fault = Fault("a counted script has only constants to probe", "`gaffe queue` shows its motions")
             raise fault.as_error(production.score.span)
         yield [plain(value) for value in values]

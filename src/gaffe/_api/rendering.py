@@ -38,11 +38,12 @@ class Options:
     cache: bool = True
 
     def __post_init__(self) -> None:
-        ranges = {"motion blur": (self.motion_blur, 1, _MOST_SUB_FRAMES), "crf": (self.crf, 0, 51)}
-        for name, (value, least, most) in (
-            ranges | {"jobs": (1 if self.jobs is None else self.jobs, 1, _MOST_JOBS)}
-        ).items():
-            if not (isinstance(value, int) and least <= value <= most):
+        for name, value, least, most in (
+            ("motion blur", self.motion_blur, 1, _MOST_SUB_FRAMES),
+            ("crf", self.crf, 0, 51),
+            ("jobs", self.jobs, 1, _MOST_JOBS),
+        ):
+            if value is not None and not least <= value <= most:
                 raise WrongCall(f"{name} is a whole number from {least} to {most}")
         if self.preset not in PRESETS:
             raise WrongCall(f"x264 has no preset `{self.preset}`", f"choose {listing(PRESETS)}")
@@ -85,27 +86,31 @@ def time_in_film(when: When, production: Production, options: Options) -> Fracti
 
 
 def still_job(production: Production, options: Options, time: Fraction) -> Job:
-    size = tuple(
-        max(1, round(side * min(options.scale, limits.FRAME_SIDE + 1))) for side in production.score.size
-    )
-    if max(size) > limits.FRAME_SIDE:
+    scale = min(options.scale, limits.FRAME_SIDE + 1)  # so that the sides stay finite
+    width, height = (max(1, round(side * scale)) for side in production.score.size)
+    if max(width, height) > limits.FRAME_SIDE:
         raise WrongCall(
             f"at this scale the frames pass the limit of {limits.FRAME_SIDE:,} px a side",
             "choose a smaller one",
         )
-    reel = Excerpt(production.reel, duration_of(production, options) or time + 1)
-    lens = Lens((size[0], size[1]), options.transparent)
-    settings = options.motion_blur, options.jobs, options.crf, options.preset, options.cache
-    return Job(reel, lens, _rate(production, options), range(1, 2), time, *settings)
+    return Job(
+        Excerpt(production.reel, duration_of(production, options) or time + 1),
+        Lens((width, height), options.transparent),
+        _rate(production, options),
+        frames=range(1, 2),
+        start=time,
+        motion_blur=options.motion_blur,
+        jobs=options.jobs,
+        crf=options.crf,
+        preset=options.preset,
+        cache=options.cache,
+    )
 
 
 def film_job(production: Production, options: Options) -> Job:
     """Another rate samples a timed script anew, and plays the frames of a counted one faster or slower."""
-    job, score, duration = (
-        still_job(production, options, Fraction(0)),
-        production.score,
-        duration_of(production, options),
-    )
+    job = still_job(production, options, Fraction(0))
+    score, duration = production.score, duration_of(production, options)
     if not duration:
         hints = (
             "give it something that takes time, such as `nop(2s);`",
@@ -114,14 +119,12 @@ def film_job(production: Production, options: Options) -> Job:
         raise Fault("this film has no length", *hints).as_error(score.span)
     fps = job.fps if score.timed else score.fps
     frames = production.shot(duration, fps)
-    first = math.ceil(time_in_film(options.start, production, options) * fps) + 1 if options.start else 1
-    cuts_short = options.end is not None and options.end.unit != "end"
-    last = (
-        math.ceil(time_of(options.end, production, options) * fps)
-        if options.end and cuts_short
-        else frames[-1]
-    )
-    frames = range(max(first, frames[0]), min(last, frames[-1]) + 1)
+    first, last = frames[0], frames[-1]
+    if options.start:
+        first = max(first, math.ceil(time_in_film(options.start, production, options) * fps) + 1)
+    if options.end and options.end.unit != "end":
+        last = min(last, math.ceil(time_of(options.end, production, options) * fps))
+    frames = range(first, last + 1)
     if not frames:
         raise WrongCall(
             "no frame lies between `--from` and `--to`", f"the film lasts {seconds_text(duration)}"

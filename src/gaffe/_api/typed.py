@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from decimal import Decimal
 from fractions import Fraction
-from numbers import Rational, Real
+from numbers import Integral, Rational, Real
 from os import PathLike
 from pathlib import Path
 from reprlib import repr as shortened
@@ -27,6 +27,11 @@ def number(name: str, value: Any, wanted: str) -> Fraction | float:
         if isinstance(value, Rational)
         else float(value)
     )
+
+
+def whole(name: str, value: Any) -> int:
+    expect(name, value, Integral, "a whole number")
+    return int(value)
 
 
 def seconds(name: str, value: Any) -> Fraction:
