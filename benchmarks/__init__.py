@@ -1,1 +1,1 @@
-"""Speed beside other tools. Each module here has a `run()`, except for the shared `timing`."""
+"""Speed beside other tools. A module with a `run()` is a benchmark; the others serve those."""

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import sys
 import tempfile
 import time
 from fractions import Fraction
@@ -14,8 +13,8 @@ import numpy as np
 from PIL import Image
 
 import gaffe
-from benchmarks.films import PAN, SPRITES
-from benchmarks.processes import Cost, run_process
+from benchmarks.films import PAN, SPRITES, render
+from benchmarks.processes import Cost
 from benchmarks.scenes import FPS, FRAMES, SIZE, write_scenery, write_sprite
 from benchmarks.timing import report
 from gaffe._api.orders import order_for
@@ -38,10 +37,7 @@ anime("long", 1920, 1080) { thread() {
 
 
 def _gaffe(script: str, folder: Path, *options: str) -> Cost:
-    (folder / "film.g").write_text(f"fps = {FPS};\n{script}")
-    return run_process(
-        [sys.executable, "-m", "gaffe", "film.g", "-o", "film.mp4", *options], folder, cache=folder / "cache"
-    )
+    return render(script, folder, *options, cache=folder / "cache")
 
 
 def _encode(frames, path: Path) -> Cost:

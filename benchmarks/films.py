@@ -3,11 +3,10 @@
 from __future__ import annotations
 
 import os
-import sys
 import tempfile
 from pathlib import Path
 
-from benchmarks.processes import ROOT, Cost, run_process
+from benchmarks.processes import ROOT, Cost, run_gaffe, run_process
 from benchmarks.scenes import FPS, FRAMES, scattered, write_scenery, write_sprite
 from benchmarks.timing import report
 
@@ -35,15 +34,15 @@ anime("shapes", 1920, 1080) {{
 }}"""
 
 
-def _gaffe(script: str, folder: Path) -> Cost:
+def render(script: str, folder: Path, *options: str, cache: Path | None = None) -> Cost:
+    """To `film.mp4`."""
     (folder / "film.g").write_text(f"fps = {FPS};\n{script}")
-    command: list[str | Path] = [sys.executable, "-m", "gaffe", "film.g", "-o", "film.mp4", "--no-cache"]
-    return min(run_process(command, folder) for _ in range(2))
+    return run_gaffe(["film.g", "-o", "film.mp4", *options], folder, cache)
 
 
 def _peer(name: str, frames: int, folder: Path) -> float:
     def seconds(count: int) -> float:
-        return run_process([PEERS, "-m", "benchmarks.peers", name, str(count)], folder)[0]
+        return run_process([PEERS, "-m", "benchmarks.peers", name, str(count)], folder).clock
 
     start_up = min(seconds(1), seconds(1))
     return start_up + (seconds(frames) - start_up) * (FRAMES - 1) / (frames - 1)
@@ -56,9 +55,7 @@ def run() -> None:
         write_sprite(folder)
         hunter = ROOT / "examples/hunter/hunter.g"
         for script in (ROOT / "examples/ball/ball.g", hunter):
-            checks = [
-                run_process([sys.executable, "-m", "gaffe", "check", script], folder)[0] for _ in range(5)
-            ]
+            checks = [run_gaffe(["check", script], folder).clock for _ in range(5)]
             report(f"gaffe check {script.name}", min(checks), unit="s")
         for task, script, peers in (
             (
@@ -75,6 +72,6 @@ def run() -> None:
             ("200 bound sprites", SPRITES, {"moviepy_sprites": FEW // 3}),
             ("300 stroked shapes and text", SHAPES, {"manim_shapes": FEW}),
         ):
-            seconds, _, megabytes = _gaffe(script, folder)
+            seconds, _, megabytes = min(render(script, folder, "--no-cache") for _ in range(2))
             for peer, frames in peers.items():
                 report(f"{task}, in {megabytes:.0f} MB", seconds, (peer, _peer(peer, frames, folder)), "s")

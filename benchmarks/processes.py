@@ -23,6 +23,10 @@ class Cost(NamedTuple):
     megabytes: float = 0.0
 
 
+def run_gaffe(words: list[str | Path], folder: Path, cache: Path | None = None) -> Cost:
+    return run_process([sys.executable, "-m", "gaffe", *words], folder, cache)
+
+
 def run_process(words: list[str | Path], folder: Path, cache: Path | None = None) -> Cost:
     environment = {name: value for name, value in os.environ.items() if name != "PYTHONDONTWRITEBYTECODE"}
     environment["PYTHONPATH"] = os.pathsep.join([str(ROOT), environment.get("PYTHONPATH", "")])
