@@ -42,6 +42,6 @@ def run() -> None:
     report("pose and skin", *best_ms(lambda: production.reel.layup(next(times), Lens(film.size)), rounds=40))
     with TemporaryDirectory() as folder:
         start, cpu = time.perf_counter(), time.process_time()
-        film.render(Path(folder, "dance.mp4"))
+        film.render(Path(folder, "dance.mp4"), cache=False)
         report("500 × 500 to MP4", len(film) / (time.perf_counter() - start), unit="frames a second")
         report("CPU time for each frame", 1000 * (time.process_time() - cpu) / len(film))
