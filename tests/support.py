@@ -1,10 +1,13 @@
-"""Ways to ask a script things, shared by the tests of the language."""
+"""Ways to run gaffe and to ask a script things, shared by all the tests."""
 
+import sys
+import time
 from fractions import Fraction
 from pathlib import Path
 
 import numpy as np
 import pytest
+from click.testing import CliRunner
 from PIL import Image
 
 import gaffe
@@ -12,10 +15,25 @@ from gaffe._api import readings
 from gaffe._api.rendering import Options
 from gaffe._base.source import Source
 from gaffe._base.times import When
+from gaffe._cli.main import cli
 
+COMMAND = [sys.executable, "-m", "gaffe"]
+STOCK = Path(__file__).parents[1] / "docs" / "stock"
 BALL = 'circle ball(10, at: (100, 100), fill: "red");'
 RED, GREEN, BLUE = (255, 0, 0, 255), (0, 255, 0, 255), (0, 0, 255, 255)
 WHITE, BLACK = (255, 255, 255, 255), (0, 0, 0, 255)
+
+
+def run(*words, stdin=None):
+    """The command, in this process."""
+    return CliRunner().invoke(cli, list(map(str, words)), input=stdin, catch_exceptions=False)
+
+
+def wait_until(condition):
+    deadline = time.monotonic() + 30
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.01)
 
 
 def script(members, head=BALL, size=(200, 200)):
@@ -28,7 +46,7 @@ def film(members, head=BALL, size=(200, 200), folder=".", **params):
 
 def probe(made, expression, *times):
     """The expression's value at each time, in seconds; with one time, the value itself."""
-    whens = [When(Fraction(str(time))) for time in times]
+    whens = [When(Fraction(str(each))) for each in times]
     rows = readings.probe(made._production, [Source("probe", expression)], whens, Options())
     values = [row[0] for row in rows]
     return values[0] if len(times) == 1 else values

@@ -6,19 +6,17 @@ import resource
 import shutil
 import struct
 import subprocess
-import sys
 import zlib
 from importlib.util import find_spec
-from pathlib import Path
 from zipfile import ZIP_DEFLATED, ZipFile
 
 import av
 import numpy as np
 import pytest
+from support import COMMAND, STOCK
 
 import gaffe
 
-STOCK = Path(__file__).parents[1] / "docs" / "stock"
 KID = 'puppet kid("kid.svg", skeleton: "kid.yaml");'
 CHECK, RUN = "check", "probe --at end 1"
 
@@ -209,7 +207,7 @@ def test_input_past_a_limit_is_refused_within_the_cap(name, tmp_path):
         contents(path) if callable(contents) else path.write_text(contents)
     before = set(tmp_path.iterdir())
     first, *rest = command.split()
-    words = [sys.executable, "-m", "gaffe", first, "a.g", *rest]
+    words = [*COMMAND, first, "a.g", *rest]
     result = subprocess.run(words, cwd=tmp_path, preexec_fn=cap, capture_output=True, text=True)
     assert result.returncode in (1, 2), result.stderr[-500:]
     assert "Traceback" not in result.stderr

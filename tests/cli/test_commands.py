@@ -11,17 +11,14 @@ from pathlib import Path
 import av
 import numpy as np
 import pytest
-from click.testing import CliRunner
 from PIL import Image
-from support import flat, save, script
+from support import COMMAND, STOCK, flat, run, save, script
 
 import gaffe
-from gaffe._cli.main import cli
 
 COUNTED = (
     'scenery = "s.ppm"; {}\nanime jager("fires", 8, 6) {{\n  pipe(4) {{ pan(0, 0, 8, 6, 4, 0, 8, 6); }}\n}}\n'
 )
-COMMAND = [sys.executable, "-m", "gaffe"]
 
 
 @pytest.fixture(autouse=True)
@@ -36,10 +33,6 @@ def project(tmp_path, monkeypatch):
             (100, 40),
         )
     )
-
-
-def run(*words, stdin=None):
-    return CliRunner().invoke(cli, words, input=stdin, catch_exceptions=False)
 
 
 def written():
@@ -251,6 +244,6 @@ def test_the_python_front():
     ],
 )
 def test_a_missing_extra_gets_the_install_line_of_the_docs(monkeypatch, module, extra, words):
-    shutil.copy(Path(__file__).parents[2] / "docs" / "stock" / "hello.opus", ".")
+    shutil.copy(STOCK / "hello.opus", ".")
     monkeypatch.setitem(sys.modules, module, None)
     assert f'in gaffe\'s folder, run: pip install ".[{extra}]"' in run(*words).stderr

@@ -9,8 +9,7 @@ from zipfile import ZipFile
 
 import pytest
 from PIL import Image
-from speed.speed_kit import COMMAND, STOCK, run, wait_until
-from support import RED, box_of, flat, marked, save, script, warnings
+from support import COMMAND, RED, STOCK, box_of, flat, marked, run, save, script, wait_until, warnings
 
 import gaffe
 from gaffe._api.consignments import _Consignment

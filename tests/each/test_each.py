@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from click.testing import CliRunner
 from PIL import Image
-from support import flat, save
+from support import flat, run, save
 
 from gaffe._base.files import Files
 from gaffe._cli.main import cli
@@ -30,7 +30,7 @@ def project(tmp_path, monkeypatch):
 def each(table, *more, output="out/{name}.png", name="t.csv"):
     Path(name).write_text(table, encoding="utf-8")
     naming = ["--at", "0s", "-o", output] if output else []
-    return CliRunner().invoke(cli, ["a.g", "--each", name, *naming, *more], catch_exceptions=False)
+    return run("a.g", "--each", name, *naming, *more)
 
 
 def boxes():

@@ -1,13 +1,11 @@
 import pytest
-from click.testing import CliRunner
-
-from gaffe._cli.main import cli
+from support import run
 
 MESSY, TIDY = 'let a="café\nthé";#ü\nlet  b=2;', 'let a = "café\nthé";  #ü\nlet b = 2;\n'
 
 
 def fmt(*words, stdin=None):
-    return CliRunner().invoke(cli, ["fmt", *map(str, words)], input=stdin, catch_exceptions=False)
+    return run("fmt", *words, stdin=stdin)
 
 
 @pytest.mark.parametrize(

@@ -1,12 +1,12 @@
 import json
 import os
 import subprocess
-import sys
 from itertools import count
 from queue import Queue
 from threading import Thread
 
 import pytest
+from support import COMMAND
 
 PATIENCE = 90
 
@@ -15,7 +15,7 @@ class Editor:
     """Speaks the protocol to `gaffe lsp`. In a text, `|` marks the cursor."""
 
     def __init__(self, folder, capabilities, *words, **options):
-        command = [sys.executable, "-m", "gaffe", "lsp", *words]
+        command = [*COMMAND, "lsp", *words]
         self.process = subprocess.Popen(
             command, cwd=folder, stdin=subprocess.PIPE, stdout=subprocess.PIPE, **options
         )

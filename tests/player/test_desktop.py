@@ -10,12 +10,11 @@ from pathlib import Path
 import numpy as np
 import pytest
 from PIL import Image, ImageGrab
-from support import RED, box_of, script
+from support import COMMAND, RED, box_of, script
 
 pytest.importorskip("pygame")
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="needs X11")
 
-GAFFE = [sys.executable, "-m", "gaffe"]
 GAME = script(
     "",
     """circle ball(10, at: (100, 100), fill: "red");
@@ -58,13 +57,13 @@ def screen_once_ball_is_at(box):
 
 
 def test_with_no_display_it_says_so():
-    result = subprocess.run([*GAFFE, "play", "a.g"], capture_output=True, text=True, timeout=60)
+    result = subprocess.run([*COMMAND, "play", "a.g"], capture_output=True, text=True, timeout=60)
     assert (result.returncode, result.stdout) == (1, "")
     assert "there is no display" in result.stderr
 
 
 def test_a_real_window_is_clicked_and_the_take_renders_the_same(desktop):
-    command = [*GAFFE, "play", "a.g", "--record", "take.jsonl"]
+    command = [*COMMAND, "play", "a.g", "--record", "take.jsonl"]
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as player:
         try:
             while (line := player.stderr.readline()) and "Ctrl+Q" not in line:
@@ -84,5 +83,5 @@ def test_a_real_window_is_clicked_and_the_take_renders_the_same(desktop):
     assert (player.returncode, printed) == (0, "")
     assert all(line.startswith(("gaffe: note:", "  hint:")) for line in said.splitlines())
     render = ["a.g", "--input", "take.jsonl", "--at", said.split()[-1], "--scale", "2", "-o", "end.png"]
-    subprocess.run([*GAFFE, *render], check=True)
+    subprocess.run([*COMMAND, *render], check=True)
     assert (np.array(Image.open("end.png").convert("RGBA")) == screen[:400, 100:500]).all()

@@ -1,9 +1,9 @@
-from pathlib import Path
 from shutil import copy
 
 import numpy as np
 import pytest
 from sound.sound_kit import RATE, noise, tone, write
+from support import STOCK
 
 from gaffe._media import remembered
 
@@ -21,6 +21,6 @@ def studio(tmp_path_factory):
     write(folder / "level.wav", np.full(RATE, 0.5))
     write(folder / "noise.wav", noise(1))
     write(folder / "loud.wav", tone(1, 100, 0.9))
-    copy(Path(__file__).parents[2] / "docs" / "stock" / "mouth.svg", folder)
+    copy(STOCK / "mouth.svg", folder)
     (folder / "all.tsv").write_text("".join(f"0.{n + 1}\t{shape}\n" for n, shape in enumerate("ABCDEFGHX")))
     return folder

@@ -7,7 +7,7 @@ from click.testing import CliRunner
 from hypothesis import given
 from hypothesis import strategies as st
 from sound.sound_kit import RATE, write
-from support import errors, film, probe, script
+from support import STOCK, errors, film, probe, script
 
 from gaffe._base.diagnostics import Fault
 from gaffe._base.files import Files
@@ -16,7 +16,7 @@ from gaffe._cli.lips import lips
 from gaffe._media import mouth_cues, sounds
 from gaffe._media.lips import finding, timing
 
-HELLO = Path(__file__).parents[2] / "docs" / "stock" / "hello.opus"
+HELLO = STOCK / "hello.opus"
 needs_extra = pytest.mark.skipif(not finding.knows_phonemes(), reason="the `lips` extra is not installed")
 either_way = pytest.mark.parametrize("by_phonemes", [False, pytest.param(True, marks=needs_extra)])
 

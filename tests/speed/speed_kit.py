@@ -1,18 +1,11 @@
-import sys
-import time
 from pathlib import Path
 
 import av
-from click.testing import CliRunner
 
 import gaffe
 from gaffe._api.orders import order_for
 from gaffe._api.rendering import Options, target_of
-from gaffe._cli.main import cli
 from gaffe._render.job import Listener
-
-COMMAND = [sys.executable, "-m", "gaffe"]
-STOCK = Path(__file__).parents[2] / "docs" / "stock"
 
 
 def rolling(seconds, more="", size="64, 48"):
@@ -32,14 +25,3 @@ def render(text, params=None, **chosen):
 def keyframes(path="a.mp4"):
     with av.open(path) as movie:
         return [index for index, frame in enumerate(movie.decode(video=0)) if frame.key_frame]
-
-
-def run(*words):
-    return CliRunner().invoke(cli, words, catch_exceptions=False)
-
-
-def wait_until(condition):
-    deadline = time.monotonic() + 30
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.01)

@@ -15,8 +15,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from render.decoding import movie_frames
 from render.fake_reels import counting, job_of, noise, write
-from speed.speed_kit import COMMAND, STOCK, keyframes, render, rolling, run, wait_until
-from support import flat, save
+from speed.speed_kit import keyframes, render, rolling
+from support import COMMAND, STOCK, flat, run, save, wait_until
 
 import gaffe
 from gaffe._render import segments as cutting

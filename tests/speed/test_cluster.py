@@ -9,8 +9,8 @@ from pathlib import Path
 
 import pytest
 from render.fake_reels import contents, noise
-from speed.speed_kit import STOCK, render, rolling, run, wait_until
-from support import save
+from speed.speed_kit import render, rolling
+from support import STOCK, run, save, wait_until
 
 import gaffe
 from gaffe._api.orders import order_for

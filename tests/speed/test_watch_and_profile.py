@@ -4,8 +4,8 @@ from pathlib import Path
 
 import pytest
 from PIL import Image
-from speed.speed_kit import COMMAND, rolling, run, wait_until
-from support import flat, save
+from speed.speed_kit import rolling
+from support import COMMAND, flat, run, save, wait_until
 
 
 def test_watching_follows_the_script_and_its_pictures_through_errors():
