@@ -70,13 +70,11 @@ def load_log(path: Path, files: Files) -> Log:
 
 def log_lines(log: Log) -> Iterator[str]:
     for time, (event, place, word) in log:
-        detail = (
-            {_WORD_FIELD[event]: word}
-            if word
-            else {}
-            if place is None
-            else {"x": place.real, "y": place.imag}
-        )
+        detail: dict[str, object] = {}
+        if word:
+            detail = {_WORD_FIELD[event]: word}
+        elif place is not None:
+            detail = {"x": place.real, "y": place.imag}
         yield json.dumps({"t": round(float(time), 4), "event": event, **detail}) + "\n"
 
 

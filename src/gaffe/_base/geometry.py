@@ -81,16 +81,11 @@ class Outline:
         """Left, top, right and bottom, if it is one upright rectangle."""
         if len(self.ends) != 1 or not 4 <= len(self.points) <= 5:
             return None
-        (low, high), following = (
-            (self.points.min(axis=0), self.points.max(axis=0)),
-            np.roll(self.points, -1, axis=0),
-        )
+        low, high = self.points.min(axis=0), self.points.max(axis=0)
+        following = np.roll(self.points, -1, axis=0)
         doubled_area = (self.points[:, 0] * following[:, 1] - self.points[:, 1] * following[:, 0]).sum()
-        return (
-            (*low.tolist(), *high.tolist())
-            if abs(doubled_area) >= (2 - 1e-12) * (high - low).prod()
-            else None
-        )
+        fills_its_box = abs(doubled_area) >= (2 - 1e-12) * (high - low).prod()
+        return (*low.tolist(), *high.tolist()) if fills_its_box else None
 
     @cached_property
     def digest(self) -> bytes:

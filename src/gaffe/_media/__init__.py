@@ -1,1 +1,1 @@
-"""Readers of what a script names: pictures, paths, fonts and text, to arrays."""
+"""Readers of what a script names: pictures, paths, fonts, text, sounds, mouth cues, skeletons and motions."""

@@ -53,10 +53,8 @@ def find_font(name: str, folder: Path, files: Files, warn: Warn) -> Font:
     is_confined = files.root is not None
     if name.lower().endswith(catalog.SUFFIXES + _WEB_SUFFIXES):
         return _read(files.read_bytes(files.find(name, folder, warn)), name, is_confined)
-    wanted, sources = (
-        _folded(name),
-        [catalog.bundled] if is_confined else [catalog.bundled, catalog.installed],
-    )
+    wanted = _folded(name)
+    sources = [catalog.bundled] if is_confined else [catalog.bundled, catalog.installed]
     for source in sources:
         family = [entry for entry in source() if _folded(entry.family) == wanted]
         fitting = family or [entry for entry in source() if wanted in map(_folded, entry.names)]

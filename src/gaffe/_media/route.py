@@ -47,16 +47,13 @@ class Route:
         cubic, near = self._cubics[span // _SPANS], self._headings[span]
         # A curve whose handle lies on its end stands still there, but not just inside.
         velocity = velocity_at(cubic, min(max(t, 1e-9), 1 - 1e-9))
-        return point_at(cubic, t), near + (
-            math.remainder(phase(velocity) - near, math.tau) if velocity else 0
-        )
+        turn = math.remainder(phase(velocity) - near, math.tau) if velocity else 0
+        return point_at(cubic, t), near + turn
 
     def between(self, start: float, end: float) -> Path:
         """The part from one share of the length to a greater one."""
-        (first, start_t), (last, end_t) = (
-            self._locate(start, arriving=False),
-            self._locate(end, arriving=True),
-        )
+        first, start_t = self._locate(start, arriving=False)
+        last, end_t = self._locate(end, arriving=True)
         first, last = first // _SPANS, last // _SPANS
         kept: dict[int, list[Cubic]] = {}
         for index in range(first, last + 1):

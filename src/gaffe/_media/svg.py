@@ -92,9 +92,8 @@ class SvgPicture:
         across, down = self._whole(scale)
         if _fits(across, down, _WHOLE_PIXELS):
             return across, down
-        if (
-            self.drawing.has_filters
-        ):  # A filter needs what lies beyond a window; without it a blur fades away.
+        # A filter needs what lies beyond a window; without it a blur fades away.
+        if self.drawing.has_filters:
             return self._cuts(scale / 2, corner, size)
         across = _tiles(corner.real / self.size.real, (corner + size).real / self.size.real, across.whole)
         down = _tiles(corner.imag / self.size.imag, (corner + size).imag / self.size.imag, down.whole)

@@ -138,6 +138,5 @@ def _ink_in(
         return None
     spare = 0 if exact else 2 + 2j
     left, top, right, bottom = box
-    return corner + step * (complex(left, top) - spare), step * (
-        complex(right - left, bottom - top) + 2 * spare
-    )
+    start, extent = complex(left, top) - spare, complex(right - left, bottom - top) + 2 * spare
+    return corner + step * start, step * extent

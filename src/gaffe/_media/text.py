@@ -70,9 +70,8 @@ class TextBlock:
         if not parts:
             return Outline.of()
         counts = np.array([len(part.points) for part in parts])
-        points = np.concatenate([part.points for part in parts]) * unit + as_points(places).repeat(
-            counts, axis=0
-        )
+        shifts = as_points(places).repeat(counts, axis=0)
+        points = np.concatenate([part.points for part in parts]) * unit + shifts
         firsts = (counts.cumsum() - counts).repeat([len(part.ends) for part in parts])
         return Outline(points, (np.concatenate([part.ends for part in parts]) + firsts).astype(np.int32))
 
