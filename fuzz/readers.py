@@ -15,7 +15,7 @@ from unittest.mock import patch
 from zlib import crc32
 
 from fuzz import mutations, samples
-from gaffe._api.casting import Casting
+from gaffe._api.columns import Columns
 from gaffe._api.input_logs import Log, load_log
 from gaffe._api.production import produce
 from gaffe._api.soundtrack import soundtrack
@@ -162,12 +162,12 @@ def _card() -> tuple[Source, Mapping[str, Constant]]:
 
 def _read_table() -> list[dict[str, str]]:
     table = read_table(_source(), list(defaults := _card()[1]))
-    casting = Casting(table, defaults, ["name"])
-    casting.warn_of_unused(Report())
+    columns = Columns(table, defaults, ["name"])
+    columns.warn_of_unused(Report())
     for row in table.rows:
         table.check(row)
-        casting.names(row)
-    return [casting.params(row) for row in table.rows]
+        columns.names(row)
+    return [columns.params(row) for row in table.rows]
 
 
 def _read_netpbm() -> None:

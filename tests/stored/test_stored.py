@@ -12,8 +12,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from sound.sound_kit import at, heard
-from speed.speed_kit import run
-from support import BLACK, BLUE, GREEN, RED, box_of, film, near, pixel, probe, warnings
+from support import BLACK, BLUE, GREEN, RED, box_of, film, near, pixel, probe, run, warnings
 
 import gaffe
 

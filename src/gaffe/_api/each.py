@@ -12,7 +12,7 @@ from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from gaffe._api.casting import Casting
+from gaffe._api.columns import Columns
 from gaffe._api.consignments import Consignor, TracedFiles
 from gaffe._api.naming import Template
 from gaffe._api.orders import order_for
@@ -70,8 +70,8 @@ class Series:
                 raise Fault("this is a workbook, not a table in plain text", "save its sheet as CSV")
             files.check_given(table)
             self._table = read_table(files.read_source(table), list(dict.fromkeys([*defaults, *named])))
-            self._casting = Casting(self._table, defaults, named)
-            self._casting.warn_of_unused(report)
+            self._columns = Columns(self._table, defaults, named)
+            self._columns.warn_of_unused(report)
         report.raise_errors()
         self.warnings = report.diagnostics
         if template and not named and len(self) > 1:
@@ -135,7 +135,7 @@ class Series:
             for kept in (self._loaded, self._loaded_lately, self._files.read):
                 kept.clear()
         production = self._produce(row)
-        target = self._template.target(self._casting.names(row)) if self._template else None
+        target = self._template.target(self._columns.names(row)) if self._template else None
         order = order_for(production, target, options)
         # Many disks take names that differ only in letter case for one.
         places = {
@@ -157,7 +157,7 @@ class Series:
         return finish
 
     def _params_for(self, row: Row) -> dict[str, str]:
-        return {**self._params, **self._casting.params(row)}
+        return {**self._params, **self._columns.params(row)}
 
     def _produce(self, row: Row) -> Production:
         self._table.check(row)
@@ -189,7 +189,7 @@ class Series:
         if diagnostic.severity != "error":
             return diagnostic
         span, place = diagnostic._span, row.span
-        for name, cell in self._casting.cells(row).items():
+        for name, cell in self._columns.cells(row).items():
             definition = self._definitions[name]
             if span.text == name or (
                 span.source is self._script and definition.start <= span.start < definition.end

@@ -12,15 +12,15 @@ from gaffe._score import types
 from gaffe._score.expressions import Constant
 
 
-class Casting:
+class Columns:
     """`defaults` are the params' values where a cell is empty; `named` are the output's `{column}`s."""
 
     def __init__(self, table: Table, defaults: Mapping[str, Constant], named: list[str]) -> None:
         self._table, self._defaults = table, defaults
-        self._columns = {name: column for name in defaults if (column := self._column(name)) is not None}
+        self._column_of = {name: column for name in defaults if (column := self._column(name)) is not None}
         self._named = [self._named_column(name) for name in named]
         self._param_in: dict[int, str] = {}
-        for name, column in self._columns.items():
+        for name, column in self._column_of.items():
             if (other := self._param_in.setdefault(column, name)) != name:
                 heading = table.header.cells[column]
                 message = f"`{heading.text}` could be the param `{other}` or `{name}`"
@@ -35,7 +35,7 @@ class Casting:
 
     def warn_of_unused(self, report: Report) -> None:
         """A column that serves nothing may be meant for a param that has none."""
-        unfed = [name for name in self._defaults if name not in self._columns]
+        unfed = [name for name in self._defaults if name not in self._column_of]
         for column, cell in enumerate(self._table.header.cells):
             if unfed and cell.text and column not in self._param_in and column not in self._named:
                 hints = suggest(cell.text, unfed) or [f"no column sets {listing(unfed)}"]
@@ -43,7 +43,9 @@ class Casting:
 
     def cells(self, row: Row) -> dict[str, Cell]:
         """Those that set a param."""
-        found = {name: row.cells[column] for name, column in self._columns.items() if column < len(row.cells)}
+        found = {
+            name: row.cells[column] for name, column in self._column_of.items() if column < len(row.cells)
+        }
         return {name: cell for name, cell in found.items() if cell.text}
 
     def params(self, row: Row) -> dict[str, str]:
@@ -80,7 +82,7 @@ class Casting:
         return fitting[0] if fitting else None
 
     def _named_column(self, name: str) -> int:
-        if (column := self._columns.get(name)) is None and (column := self._column(name)) is None:
+        if (column := self._column_of.get(name)) is None and (column := self._column(name)) is None:
             header = self._table.header
             headings = [cell.text for cell in header.cells if cell.text]
             hints = suggest(name, headings) or [f"it has {listing(headings, 'and')}"]
