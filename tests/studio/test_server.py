@@ -2,13 +2,13 @@
 
 import json
 import socket
+import sys
 from http.client import HTTPConnection
 from urllib.parse import urlsplit
 
 import pytest
 from click.testing import CliRunner
 
-from gaffe._cli import studio as command
 from gaffe._cli.main import cli
 
 
@@ -87,7 +87,7 @@ def test_a_taken_port_or_a_missing_script_is_explained(studio):
 
 
 def test_without_its_extra_it_says_what_to_install(monkeypatch):
-    monkeypatch.setattr(command, "find_spec", lambda name: None)
+    monkeypatch.setitem(sys.modules, "uvicorn", None)
     result = CliRunner().invoke(cli, ["studio", "a.g"])
     assert result.exit_code == 1 and 'pip install ".[studio]"' in result.stderr
 

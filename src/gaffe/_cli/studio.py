@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import webbrowser
-from importlib.util import find_spec
 from pathlib import Path
 from threading import Thread
 
@@ -22,8 +21,7 @@ from gaffe._cli import options
 @options.root
 def studio(script: Path, port: int, no_open: bool, root: Root | None) -> None:
     """Previews and rigs SCRIPT in the browser."""
-    if find_spec("starlette") is None or find_spec("uvicorn") is None:
-        raise extras.missing("studio", "`studio`")
+    extras.require("studio", "`studio`")
     from gaffe._studio.server import serve
 
     def announce(address: str) -> None:
