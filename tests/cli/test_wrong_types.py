@@ -57,3 +57,10 @@ def test_a_param_may_be_a_path_or_an_array():
         MOVING, f'{BALL} param art = "a"; param spot = (0, 0);', art=Path("b.png"), spot=np.array([1, 2])
     )
     assert (probe(made, "art", 0), probe(made, "spot", 0)) == ("b.png", [1, 2])
+
+
+@pytest.mark.parametrize("change", [{"fill": (255, 0, 0)}, {"x": float("nan")}, {"x": object()}])
+def test_a_value_that_no_script_could_hold_is_a_wrong_argument(change):
+    show = gaffe.loads('circle ball(3); anime("a", 8, 8) { nop(1s); }').start()
+    with pytest.raises(ValueError, match=r"`ball\.\w+` takes "):
+        show.set("ball", **change)

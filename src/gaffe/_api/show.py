@@ -13,7 +13,7 @@ from gaffe._api.performance import Performance
 from gaffe._api.production import Production
 from gaffe._api.readings import plain
 from gaffe._base.bitmap import Pixels
-from gaffe._base.diagnostics import Fault
+from gaffe._base.diagnostics import Fault, ScriptError
 from gaffe._base.samples import Samples
 from gaffe._base.source import Source
 from gaffe._compiler.definitions import as_written
@@ -86,15 +86,21 @@ class Show:
             raise Fault(
                 f"`{text}` is not a property or a var", 'write `set("ball", x=1)` or `set("score", 1)`'
             )
-        is_pair = isinstance(given, tuple | list) and read.type.element is None
-        value = self._expression(as_written(given, types.PAIR if is_pair else read.type))
         with self._performance.posed() as pose:
-            node, new = read.operands[0].evaluate(pose, OUTSIDE), value.evaluate(pose, OUTSIDE)
+            node = read.operands[0].evaluate(pose, OUTSIDE)
         parameter, channels = node.property(read.name), self._performance.stage.runner.state.channels
         if parameter.constant or parameter.read_only:
             raise Fault(f"`{text}` cannot be changed")
+        unfit = Fault(f"`{text}` takes {parameter.sort.description}, not {given!r}")
+        is_pair = isinstance(given, tuple | list) and read.type.element is None
+        try:
+            value = self._expression(as_written(given, types.PAIR if is_pair else read.type))
+        except ScriptError:
+            raise unfit from None
         if not parameter.sort.takes(value.type):
-            raise Fault(f"`{text}` takes {parameter.sort.description}, not {given!r}")
+            raise unfit
+        with self._performance.posed() as pose:
+            new = value.evaluate(pose, OUTSIDE)
         new = parameter.sort.convert(new) if parameter.sort.convert else new
         halves = (
             zip(parameter.halves, (new.real, new.imag), strict=True)
