@@ -38,6 +38,13 @@ QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "
 AWAIT_PICTURE = """() => { window.shown = new Promise((resolve) =>
   new MutationObserver(() => resolve(Date.now()))
     .observe(document.getElementById("picture"), { attributeFilter: ["data-frame"] })); }"""
+AWAIT_SHEET = """async () => {
+  const edition = (id) => document.getElementById(id).dataset.edition;
+  for (let wait = 0; edition("sheet") !== edition("picture"); wait++) {
+    if (wait > 2400) throw new Error("the exposure sheet was not made");
+    await new Promise((resolve) => setTimeout(resolve, 50));
+  }
+}"""
 PIXELS = 'document.getElementById("picture").toDataURL()'
 SCRUB = """async (frame) => {
   const field = document.getElementById("frame"), start = Date.now();
@@ -75,8 +82,8 @@ def _measure(page, script: Path) -> None:
         return page.evaluate(SCRUB, frame)
 
     def settle() -> None:
-        edition = page.get_attribute("#picture", "data-edition")
-        page.wait_for_selector(f"#sheet[data-edition='{edition}']", timeout=120_000)
+        page.wait_for_selector("#sheet[data-edition]", timeout=120_000)
+        page.evaluate(AWAIT_SHEET)
         time.sleep(0.3)
 
     page.wait_for_selector("#picture[data-frame]", timeout=120_000)

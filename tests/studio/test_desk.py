@@ -199,6 +199,16 @@ def test_saved_art_is_loaded_anew_and_a_missing_file_is_waited_for(folder):
         assert tuple(sitting.ask("frame").pixels[5, 5, :3]) == color
 
 
+def test_a_file_that_is_empty_for_a_moment_while_it_is_saved_is_not_read(folder, monkeypatch):
+    sitting = Sitting(folder, BALL)
+    sitting.script.write_text("")
+    monkeypatch.setattr(
+        "gaffe._studio.project.sleep", lambda seconds: seconds > 0.02 and sitting.script.write_text(ANIME)
+    )
+    sitting.notice_saves()
+    assert (sitting.ask("state")["epoch"], sitting.ask("state")["messages"]) == (1, [])
+
+
 def test_a_late_fault_spares_the_frames_before_it(folder):
     sitting = Sitting(
         folder, 'fps = 10;\ncircle c(3, x: [1, 2][floor(time / 1s)]);\nanime("a", 160, 90) { nop(3s); }'

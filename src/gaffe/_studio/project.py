@@ -26,7 +26,7 @@ from gaffe._syntax import tree
 
 # Art that a script no longer names stays loaded for at most so many reloads.
 _RELOADS_KEPT = 50
-_SETTLING_SECONDS = 0.004
+_SETTLING_SECONDS, _REFILLING_SECONDS = 0.004, 0.05
 
 
 class Edition:
@@ -107,7 +107,9 @@ class Project:
     def _settled_texts(self) -> dict[Path, bytes | None]:
         """As they were loaded, unless two looks in a row agree, so that no half-saved file is read."""
         if (first := self._read_texts()) != self._texts:
-            sleep(_SETTLING_SECONDS)
+            is_whole = all(text or text == self._texts.get(path) for path, text in first.items())
+            # An editor first empties a file or moves it away, and a busy one may then be held up.
+            sleep(_SETTLING_SECONDS if is_whole else _REFILLING_SECONDS)
             if first == self._read_texts():
                 return first
         return self._texts
