@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 from mocap.mocap_kit import STICK, clip_text, flapping, jumping, path_of, performed, standing, turn, walking
-from support import errors, marked, near, probe, script
+from support import errors, film, marked, near, probe, script
 
 
 @pytest.mark.parametrize(
@@ -122,3 +122,15 @@ def test_a_cycle_retraces_the_blends_and_ends_in_the_first_pose(tmp_path, member
     angles = probe(made, "left_elbow.angle", *np.arange(0, float(made.duration), 0.01).round(2))
     assert np.abs(np.diff(angles)).max() < 0.11
     assert angles[-1] == near(1)
+
+
+def test_each_spawned_puppet_performs_by_itself(tmp_path):
+    (tmp_path / "a.bvh").write_text(clip_text(flapping()))
+    head = f"""var first = 0; var second = 0;
+    actor dancer(is_first) {{
+      puppet kid() {{ {STICK} }}
+      perform(kid, "a.bvh");
+      if is_first {{ bind(first, left_elbow.angle / 1deg); }} else {{ bind(second, left_elbow.angle / 1deg); }}
+    }}"""
+    made = film("spawn(dancer(true)); nop(0.5s); spawn(dancer(false)); nop(2s);", head, folder=tmp_path)
+    assert [probe(made, "first", 1.2), probe(made, "second", 1.7)] == near([np.degrees(-36 / 59)] * 2, 0.01)

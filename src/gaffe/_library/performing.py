@@ -77,10 +77,13 @@ def _start(cue: Cue) -> None:
     routine: Routine = cue.step.prepared
     now = cue.pose.time
     faded, earlier = cue.pose.read(puppet, _HOME) or (now, {})
-    current = {key: cue.base(*key) for key in routine.tracks}
+    # In a spawned puppet, the routine was made for the joints of its template.
+    own = {joint.template or joint: joint for joint in puppet.family()}
+    tracks = {(own[joint], name): track for (joint, name), track in routine.tracks.items()}
+    current = {key: cue.base(*key) for key in tracks}
     homes = current | (earlier if now < faded else {})
     blend = min(1.0, _BLEND_SECONDS / seconds) if seconds else 1.0
-    for (joint, name), track in routine.tracks.items():
+    for (joint, name), track in tracks.items():
         before, home = current[joint, name], homes[joint, name]
         curve: _Playing | _Ordering
         if name == "z":
