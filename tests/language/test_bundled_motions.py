@@ -1,5 +1,7 @@
 """A slip in using `gaffe:motions` is shown in the user's script, once."""
 
+from pathlib import Path
+
 import pytest
 from support import errors, marked, script
 
@@ -30,3 +32,10 @@ def test_a_slip_in_an_argument_keeps_its_own_place_and_hint():
 def test_a_missing_import_is_named():
     (error,) = errors(script("walk(cat);", CAT))
     assert IMPORT in error.hints[0]
+
+
+@pytest.mark.parametrize("members", ["thread(2s) { walk(cat, 90); }", "pipe(2s) { nop(1s); walk(cat, 90); }"])
+def test_an_open_walk_in_a_sized_compound_is_the_call_s(members):
+    stock = Path(__file__).parents[2] / "docs/stock"
+    (error,) = errors(script(members, IMPORT + 'puppet cat(skeleton: "kid.yaml");'), stock)
+    assert (marked(error), error.hints) == ("walk(cat, 90)", ("give `walk` a fixed `over:`",))

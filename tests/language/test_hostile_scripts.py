@@ -85,7 +85,7 @@ def test_a_property_that_is_not_what_its_type_says(head, members, said):
         "attach(ball, odd);",
         "detach(odd);",
         "follow(odd, 'M0 0H9', over: 1f);",
-        "follow(pointer, 'M0 0H9', orient: true, over: 1f);",
+        "follow(odd, 'M0 0H9', orient: true, over: 1f);",
     ],
 )
 def test_a_node_that_is_picked_on_arrival_must_be_drawn_too(member):

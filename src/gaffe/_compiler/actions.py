@@ -2,20 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterable
 from dataclasses import replace
 
 from gaffe._base.diagnostics import AlreadyReported, Fault, suggest
 from gaffe._compiler import arguments, members, names
 from gaffe._compiler.expressions import expression
 from gaffe._compiler.scope import Path, Routine, Scope
-from gaffe._library import sorts
+from gaffe._library import sorts, timing
 from gaffe._library.bundles import is_bundled
 from gaffe._library.sets import FILM, SCENE
 from gaffe._score import types
 from gaffe._score.declarations import REQUIRED, Parameter
 from gaffe._score.expressions import Constant, Expr, Local, Read
-from gaffe._score.score import NO_ROW, Body, Dispatch, Invoke, Node
+from gaffe._score.score import NO_ROW, Body, Compound, Dispatch, Invoke, Member, Node
 from gaffe._syntax import tree
 
 
@@ -26,23 +26,35 @@ def parameters_of(routine: Routine) -> list[Parameter]:
     ]
 
 
-def use(command: tree.Command, scope: Scope) -> Invoke | Dispatch | None:
+def use(command: tree.Command, scope: Scope) -> Member | None:
     """None if the command names no action of the user's."""
     form = command.call.callee
     if isinstance(form, tree.Name):
         routine = scope.routine(form.text)
         if routine and is_bundled(routine.form.span.source):
             return _invoke_bundled(command, routine, scope)
-        return _invoke(command, routine, scope) if routine else None
+        return _lasting(_invoke(command, routine, scope), command, [routine], scope) if routine else None
     owner = expression(form.owner, scope) if isinstance(form, tree.Member) else None
     if not isinstance(form, tree.Member) or owner is None or owner.type != types.NODE:
         raise Fault("this is not an action", "an actor's action is used like `nemo.swim();`", span=form.span)
-    invokes = {
-        node: _invoke(command, _action_of(node, form, scope), scope) for node in names.possible_nodes(owner)
-    }
-    if isinstance(owner, Constant) and owner.value.row != NO_ROW:
-        return invokes[owner.value]
-    return Dispatch(form.name.span, owner, invokes)
+    routines = {node: _action_of(node, form, scope) for node in names.possible_nodes(owner)}
+    invokes = {node: _invoke(command, routine, scope) for node, routine in routines.items()}
+    is_known = isinstance(owner, Constant) and owner.value.row != NO_ROW
+    used = next(iter(invokes.values())) if is_known else Dispatch(form.name.span, owner, invokes)
+    return _lasting(used, command, routines.values(), scope)
+
+
+def _has_own_over(routine: Routine) -> bool:
+    return any(each.name.text == timing.OVER.name for each in routine.form.parameters)
+
+
+def _lasting(used: Member, command: tree.Command, routines: Iterable[Routine], scope: Scope) -> Member:
+    """`over:` is the size of a `pipe` around the action, unless that has a parameter of this name."""
+    for given in command.call.arguments:
+        if given.name and given.name.text == timing.OVER.name and not all(map(_has_own_over, routines)):
+            size = arguments.check_all({timing.OVER.name: given.value}, [timing.OVER], scope).finish()
+            return Compound(command.span, timing.PIPE, {timing.SIZE.name: size[timing.OVER.name]}, (used,))
+    return used
 
 
 def _action_of(node: Node, form: tree.Member, scope: Scope) -> Routine:
@@ -107,7 +119,8 @@ def _invoke(command: tree.Command, routine: Routine, scope: Scope) -> Invoke:
     inner, passing = replace(routine.scope.inner(), path=path), Passing(routine, scope)
     if inner.clock.kind is FILM and scope.clock.kind is SCENE:
         inner.clock = scope.clock
-    forms = arguments.match(command.call, parameters_of(routine), scope)[0]
+    options = [timing.OVER] if scope.unit.timed and not _has_own_over(routine) else []
+    forms = arguments.match(command.call, parameters_of(routine) + options, scope)[0]
     for parameter in routine.form.parameters:
         form = forms.get(parameter.name.text)
         value = expression(form, scope) if form else expression(parameter.default or parameter.name, inner)

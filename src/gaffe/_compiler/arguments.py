@@ -2,17 +2,15 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
-from fractions import Fraction
+from dataclasses import dataclass, field, replace
 
 from gaffe._base.diagnostics import AlreadyReported, Fault, listing, placed_at, suggest
 from gaffe._base.source import Span
-from gaffe._compiler import expressions, names
+from gaffe._compiler import advice, expressions, names
+from gaffe._compiler.folding import apply
 from gaffe._compiler.scope import Routine, Scope
 from gaffe._library import sorts, timing
-from gaffe._library.operators import unit_hints
 from gaffe._score import types
 from gaffe._score.declarations import REQUIRED, Function, Parameter
 from gaffe._score.expressions import Apply, Constant, Expr, call_at
@@ -64,12 +62,15 @@ def match(
     more: list[tuple[tree.Name, tree.Expression]] = []
     for number, given in enumerate(call.arguments):
         if given.name is None:
-            if number and call.arguments[number - 1].name:
-                raise Fault("an argument without a name follows a named one", "put it first", span=given.span)
+            before = call.arguments[number - 1] if number else None
+            if before and before.name:
+                hints = advice.for_unnamed(given, before, known) or ["put it first"]
+                raise Fault("an argument without a name follows a named one", *hints, span=given.span)
             if number >= len(positional):
                 count = sum(not each.name for each in call.arguments)
                 message = f"`{word}` takes {_count(len(positional))} by position, but is given {count}"
-                raise Fault(message, _usage(word, parameters, scope), span=given.span)
+                hints = advice.for_unnamed(given, before, known) or [_usage(word, parameters, scope)]
+                raise Fault(message, *hints, span=given.span)
             forms[positional[number]] = given.value
         elif given.name.text in forms:
             raise Fault(f"`{given.name.text}` is given twice", "keep one", span=given.name.span)
@@ -78,7 +79,7 @@ def match(
         elif takes_more:
             more.append((given.name, given.value))
         else:
-            scope.unit.report.add(_unknown(word, given.name, known).diagnostic(given.name.span))
+            scope.unit.report.add(unknown(word, given.name, given.value, known).diagnostic(given.name.span))
     if missing := [each.name for each in parameters if each.default is REQUIRED and each.name not in forms]:
         raise Fault(
             f"`{word}` lacks {listing(missing, 'and')}", _usage(word, parameters, scope), span=call.span
@@ -107,6 +108,9 @@ def for_function(function: Function, call: tree.Call, scope: Scope) -> list[Expr
 
 def argument(form: tree.Expression, parameter: Parameter, scope: Scope) -> Expr:
     sort = parameter.sort
+    if sort.item and isinstance(form, tree.Operator) and form.symbol == "[,]":
+        items = [argument(each, replace(parameter, sort=sort.item), scope) for each in form.operands]
+        return apply(sort.types[0], form.span, lambda *values: values, items)
     if isinstance(form, tree.Name):
         holder = scope.holder(form.text)
         entry = holder and holder.entry(form.text)
@@ -116,6 +120,8 @@ def argument(form: tree.Expression, parameter: Parameter, scope: Scope) -> Expr:
             return Constant(types.STRING, form.span, form.text)
         if sort.words and not holder and (near := suggest(form.text, sort.words)):
             raise Fault(f"`{parameter.name}` takes {sort.description}", *near)
+        if not holder and form.text == timing.FOREVER:
+            raise Fault(f"`{parameter.name}` cannot be `forever`", "give a compound `times: forever`")
         if not holder and types.REGION in sort.types and (sort is sorts.REGION or not scope.unit.timed):
             return names.region_named(form.text, form.span, scope)
     return coerce(expressions.expression(form, scope), form, parameter, scope)
@@ -126,13 +132,12 @@ def coerce(value: Expr, form: tree.Expression, parameter: Parameter, scope: Scop
     if types.REGION in sort.types and value.type == types.STRING and isinstance(value, Constant):
         return names.region_named(value.value, span, scope)
     if not sort.takes(value.type):
-        raise Fault(
-            f"`{parameter.name}` takes {sort.description}, but this is {value.type}", _mend(sort, value, span)
-        )
+        message = f"`{parameter.name}` takes {sort.description}, but this is {value.type}"
+        raise Fault(message, advice.for_wrong_type(sort, value, form))
     if parameter is timing.SIZE:
         sort = _sort_of_size(value, span, scope)
-    if sort.types[:1] == (types.ANGLE,):
-        _doubt_radians(form, scope)
+    for doubt in advice.doubts(form, value, parameter):
+        scope.unit.warn_at(span)(doubt)
     kind = sort.types[0] if sort.convert else value.type
     if not isinstance(value, Constant):
         if parameter.constant or not scope.unit.timed:
@@ -174,35 +179,10 @@ def _check_range(value: float | complex, parameter: Parameter) -> None:
         raise Fault(f"`{parameter.name}` lies from {low:g} to {high:g}", "a percentage is written like `50%`")
 
 
-def _doubt_radians(form: tree.Expression, scope: Scope) -> None:
-    literal = form.operands[0] if isinstance(form, tree.Operator) and len(form.operands) == 1 else form
-    # 6.2832 and the like are a full turn, rounded up.
-    if isinstance(literal, tree.Number) and not literal.unit and literal.value > Fraction(math.tau + 0.001):
-        hint = f"write `{form.span.text}deg` if you mean degrees"
-        scope.unit.report.warn(
-            form.span, "a bare angle is in radians, and this is more than a full turn", hint
-        )
-
-
-def _mend(sort: types.Sort, value: Expr, span: Span) -> str:
-    wanted, text = sort.types[0], span.text[:30]
-    if wanted == types.TIME and value.type == types.NUMBER:
-        return f"give it a unit: `{text}s` or `{text}f`" if text[-1].isdigit() else "multiply it by `1s`"
-    if value.type == types.TIME and text[-1].isalpha() and text[0].isdigit():
-        return "this is not measured in time; leave the unit out" if wanted == types.NUMBER else "take it out"
-    if value.type.seconds or value.type.radians:
-        return unit_hints(value.type)[0]
-    if wanted == types.PAIR:
-        return "write a pair as `(x, y)`; a node's place is its `.at`"
-    if types.STRING in sort.types or wanted in (types.COLOR, types.PAINT):
-        return "a string stands in quotes, and str(n) makes one of a number"
-    return "write it without the quotes" if value.type == types.STRING else f"give it {sort.description}"
-
-
-def _unknown(word: str, name: tree.Name, known: list[str]) -> Fault:
-    near = suggest(name.text, known)
+def unknown(word: str, name: tree.Name, value: tree.Expression, known: list[str]) -> Fault:
     usual = f"it takes {listing(known[:14], 'and')}" if known else "it takes none"
-    return Fault(f"`{word}` has no argument `{name.text}`", *near or [usual])
+    hints = advice.for_unknown(word, name.text, value, known) or suggest(name.text, known) or [usual]
+    return Fault(f"`{word}` has no argument `{name.text}`", *hints, span=name.span)
 
 
 def _count(number: int) -> str:

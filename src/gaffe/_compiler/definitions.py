@@ -34,6 +34,7 @@ def define_all(statements: list[tree.Statement], scope: Scope) -> list[Lazy]:
                 lazies.append(
                     Lazy(scope.unit, statement.name.text, statement.span, partial(_value, statement, scope))
                 )
+                lazies[-1].written = None if statement.keyword == "var" else (statement.value, scope)
                 scope.define(statement.name, lazies[-1])
             elif isinstance(statement, tree.Import):
                 _take_in(statement, scope)

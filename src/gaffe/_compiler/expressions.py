@@ -149,6 +149,12 @@ def _call(form: tree.Call, scope: Scope) -> Expr:
         raise AlreadyReported
     if word in catalog.OPERATIONS or scope.routine(word):
         raise Fault(f"`{word}` gives no value", "use it as a statement of its own", span=form.callee.span)
+    if word in catalog.NODE_KINDS:
+        hint = f"declare it, with its name after its kind: `{word} name(...);`"
+        raise Fault(f"`{word}` is a kind of node, not a function", hint, span=form.callee.span)
+    if word in ("rgb", "rgba", "hsl", "hsla"):
+        hint = f'a colour stands in quotes: "{form.span.text[:40]}"'
+        raise Fault(f"there is no function `{word}`", hint, span=form.callee.span)
     hints = suggest(word, catalog.FUNCTIONS) or ("docs/reference.md lists the functions",)
     raise Fault(f"there is no function `{word}`", *hints, span=form.callee.span)
 

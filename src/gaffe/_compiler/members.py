@@ -6,10 +6,10 @@ from collections.abc import Iterable
 
 from gaffe._base.diagnostics import AlreadyReported, Fault, suggest
 from gaffe._base.source import Span
-from gaffe._compiler import actions, arguments, handlers, loops, names, nodes
+from gaffe._compiler import actions, arguments, handlers, loops, names, nodes, steps
 from gaffe._compiler.expressions import condition, expression
+from gaffe._compiler.foresight import foresee
 from gaffe._compiler.scope import Routine, Scope
-from gaffe._compiler.steps import refuse_timed_options, step
 from gaffe._library import catalog, timing
 from gaffe._library.bundles import suggest_import
 from gaffe._library.sets import SCENE
@@ -25,6 +25,7 @@ def pipe(block: tree.Block | None, scope: Scope, span: Span) -> Compound:
 
 def members_of(block: tree.Block | None, scope: Scope) -> list[Member]:
     statements = block.statements if block else ()
+    foresee(statements, scope)
     for statement in statements:
         if isinstance(statement, tree.Routine):
             with scope.unit.report.catching(statement.span):
@@ -134,10 +135,14 @@ def _command(command: tree.Command, scope: Scope) -> Member:
     if kind := catalog.COMPOUNDS.get(word):
         return _compound(command, kind, scope)
     if operation := catalog.OPERATIONS.get(word):
-        return step(command, operation, scope)
+        return steps.use(command, operation, scope)
     members_of(command.body, scope.deeper(command.span))
     if scope.unit.excuses(word):
         raise AlreadyReported
+    for holder in catalog.OPERATIONS.values():
+        if holder.entry and holder.entry.name == word:
+            hint = f"put it there: `{holder.name}(node) {{ {word}(...); }}`; to wait, use `nop`"
+            raise Fault(f"`{word}` stands only in `{holder.name}`", hint, span=command.call.callee.span)
     near = suggest(word, [*catalog.COMPOUNDS, *catalog.OPERATIONS, *scope.routines("action")])
     hints = (
         suggest_import(word) or near or ("docs/reference.md lists the operations; `action` defines your own",)
@@ -158,7 +163,7 @@ def _compound(command: tree.Command, kind: CompoundKind, scope: Scope) -> Compou
         raise Fault(
             f"`{kind.name}` needs a block", f"put its members in braces: `{command.span.text} {{ ... }}`"
         )
-    refuse_timed_options(command, kind, scope)
+    steps.refuse_timed_options(command, kind, scope)
     if {"times", "while"} <= named:
         raise Fault("`times` and `while` both say how often it runs", "keep one of them")
     forms = arguments.match(command.call, kind.parameters, scope)[0]

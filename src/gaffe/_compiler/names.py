@@ -67,6 +67,8 @@ def unknown_value(name: tree.Name, scope: Scope) -> Exception:
     )
     if word in catalog.FUNCTIONS:
         near = (f"`{word}` is a function: write `{word}(...)`",)
+    if word.casefold() == "pi":
+        near = ("half a turn is `180deg`",)
     scenes = [node for node, inside in scope.unit.inside.items() if node.kind is SCENE and inside.has(word)]
     if scenes:
         near = (_way_into(scenes[0], word, scope),)
@@ -95,6 +97,8 @@ def region_named(word: str, span: Span, scope: Scope) -> Expr:
             if regions
             else "regions come from the file that `scenery.regions` names, one a line: `leg!FEFEFE=a,b,c`"
         )
+        if scope.holder(word) and word != span.text:
+            usual = f"to mean your `{word}`, write it without the quotes"
         raise Fault(f"there is no region `{word}`", *suggest(word, regions) or [usual], span=span)
     return Constant(types.REGION, span, regions[word])
 

@@ -10,6 +10,7 @@ from gaffe._base.diagnostics import AlreadyReported, Fault, suggest
 from gaffe._base.source import Span
 from gaffe._compiler import actions, arguments, definitions, loops
 from gaffe._compiler.census import Census, WithinLimit
+from gaffe._compiler.foresight import foresee
 from gaffe._compiler.preparing import Preparing
 from gaffe._compiler.scope import Lazy, Routine, Scope
 from gaffe._library import catalog
@@ -59,6 +60,7 @@ class Declarer:
     def declare(self, statements: list[tree.Statement], scope: Scope) -> Statements:
         """Declares the nodes, and gives back what is left, which can only be members."""
         left: Statements = []
+        foresee(statements, scope)
         for statement in statements:
             with scope.unit.report.catching(statement.span):
                 if not declares(statement):

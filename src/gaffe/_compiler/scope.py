@@ -24,6 +24,7 @@ class Lazy:
         self.unit = unit
         self._make: Callable[[], Expr] | None = make
         self._value: Expr | None = None
+        self.written: tuple[tree.Expression, Scope] | None = None  # of a `let` or `param`
 
     def force(self) -> Expr:
         forcing = self.unit.forcing

@@ -2,18 +2,59 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+
 from gaffe._base.diagnostics import AlreadyReported, Fault
-from gaffe._compiler import arguments, loops, names, templates
+from gaffe._compiler import advice, arguments, loops, names, templates
 from gaffe._compiler.arguments import Checked
 from gaffe._compiler.expressions import expression
 from gaffe._compiler.preparing import Preparing
 from gaffe._compiler.scope import Scope
+from gaffe._library import sorts, timing
+from gaffe._score import types
 from gaffe._score.declarations import Builtin, Operation, Pace, Parameter
-from gaffe._score.expressions import Expr, Read
-from gaffe._score.score import Step
+from gaffe._score.expressions import Constant, Expr, Local, Read
+from gaffe._score.score import Body, Compound, Dispatch, Invoke, Node, Step
 from gaffe._syntax import tree
 
 _Named = list[tuple[tree.Name, tree.Expression]]
+
+
+def use(command: tree.Command, operation: Operation, scope: Scope) -> Step | Dispatch:
+    """What is prepared for one node, as `flipbook` is, is compiled for each node that it may get."""
+    subjects = [each for each in operation.parameters if each.constant and each.sort is sorts.NODE]
+    if subjects:
+        form = arguments.match(command.call, operation.parameters, scope)[0][subjects[0].name]
+        owner = expression(form, scope)
+        if owner.type == types.NODE and not isinstance(owner, Constant) and names.possible_nodes(owner):
+            invokes = {
+                node: _for_node(node, form, command, operation, scope) for node in names.possible_nodes(owner)
+            }
+            return Dispatch(command.span, owner, invokes)
+    return step(command, operation, scope)
+
+
+def _for_node(
+    node: Node, form: tree.Expression, command: tree.Command, operation: Operation, scope: Scope
+) -> Invoke:
+    """The step runs in the node's surroundings, so its live arguments are read outside and handed in."""
+    inner, stand_in = scope.inner(), tree.Name(form.span, "#node")
+    inner.define(stand_in, Constant(types.NODE, form.span, node))
+    given = tuple(
+        replace(each, value=stand_in) if each.value is form else each for each in command.call.arguments
+    )
+    made = step(replace(command, call=replace(command.call, arguments=given)), operation, inner)
+    live = {
+        name: Local(value.type, value.span, (value,))
+        for name, value in made.arguments.items()
+        if not isinstance(value, Constant)
+    }
+    pipe = Compound(command.span, timing.PIPE, {}, (replace(made, arguments={**made.arguments, **live}),))
+    return Invoke(
+        command.span,
+        Body(operation.name, pipe),
+        {local: made.arguments[name] for name, local in live.items()},
+    )
 
 
 def step(command: tree.Command, operation: Operation, scope: Scope, subject: Expr | None = None) -> Step:
@@ -43,6 +84,10 @@ def step(command: tree.Command, operation: Operation, scope: Scope, subject: Exp
                 scope,
             )
         for name, form in more:
+            if advice.for_unknown(operation.name, name.text, form, []) and not any(
+                each.property(name.text) for each in names.possible_nodes(node)
+            ):
+                raise arguments.unknown(operation.name, name, form, [])
             properties.add(_changeable(names.property_of(node, name, scope), tweens, name), form, scope)
             for each in names.possible_nodes(node):
                 each.animated.add(name.text)

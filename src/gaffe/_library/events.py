@@ -26,6 +26,15 @@ from gaffe._score.protocols import Cue, Pose, Values, View
 from gaffe._score.types import Sort
 
 _PLACE, _KEYS = "_place", "_keys"
+# What browsers and keycaps call keys, without spaces.
+_OTHER_KEY_NAMES = {
+    **{name: way for way in ("left", "right", "up", "down") for name in (f"arrow{way}", f"{way}arrow")},
+    **{name: f"left {name}" for name in ("shift", "ctrl", "alt")},
+    "control": "left ctrl",
+    "spacebar": "space",
+    "esc": "escape",
+    "del": "delete",
+}
 
 
 def signal_name(name: str) -> str:
@@ -37,6 +46,11 @@ def signal_name(name: str) -> str:
 def key_name(name: str) -> str:
     word = "space" if name == " " else signal_name(name).casefold()
     return "enter" if word == "return" else word
+
+
+def _doubt_key(name: str) -> Fault | None:
+    ours = _OTHER_KEY_NAMES.get("".join(filter(str.isalnum, name.casefold())))
+    return Fault(f"no key is called `{name}`", f'write "{ours}"') if ours else None
 
 
 def input_changes(happening: Happening, pose: Pose) -> dict[str, Any]:
@@ -83,7 +97,9 @@ def _spawn(cue: Cue) -> None:
 
 
 _KEY = Parameter(
-    "name", Sort("a key's name", (types.STRING,), key_name), meaning='such as "a", "space" or "left"'
+    "name",
+    Sort("a key's name", (types.STRING,), key_name, doubt=_doubt_key),
+    meaning='such as "a", "space" or "left"',
 )
 _SIGNAL = Parameter("name", Sort("a string", (types.STRING,), signal_name))
 
@@ -98,8 +114,9 @@ BUILTINS = (
             Parameter("y", sorts.NUMBER, None, read_only=True),
             Parameter("at", sorts.PAIR, None, read_only=True),
             Parameter("down", sorts.TRUTH, False, "whether its button is", read_only=True),
+            Parameter("world", sorts.PAIR, None, "the same as `at`", read_only=True),
         ),
-        derived={"at": _at, "x": lambda view: _at(view).real, "y": lambda view: _at(view).imag},
+        derived={"at": _at, "world": _at, "x": lambda view: _at(view).real, "y": lambda view: _at(view).imag},
     ),
     EventKind(
         name="press",

@@ -154,8 +154,6 @@ action _travel(who, distance, over, count, stride, beat, flight) {
       }
     }
   } else {
-    # An open length is reported at its first cause, so this line shows the mend.
-    nop(0 * length);  # In a sized compound, give `walk` or `run` an `over:`.
     _gait(who, way, steps, length / (steps + 1), flight);
   }
 }

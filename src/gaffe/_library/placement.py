@@ -178,7 +178,7 @@ def needs(*choices: str, argument: str = "target") -> Callable[[Given], None]:
 
 def having(node: Node, *choices: str) -> Node:
     """What `needs` checks, for a node that is known only while the film runs."""
-    if not any(map(node.property, choices)):
+    if not any((found := node.property(name)) and not found.read_only for name in choices):
         hint = "give it a sprite, a shape or a group"
         raise Fault(f"this cannot be done to `{node}`, which is not drawn", hint)
     return node

@@ -121,7 +121,7 @@ BUILTINS = (
     ),
     _shape(
         Parameter("size", sorts.EXTENT, 100 + 100j),
-        Parameter("corner", sorts.SIZE, 0.0, "the radius of its corners"),
+        Parameter("corner", sorts.SIZE, 0.0, "the radius of its corners", named=True),
         name="rect",
         summary="A rectangle.",
         example='rect card(size: (200, 100), corner: 12, at: (160, 90), fill: "ivory", shadow: 4);',

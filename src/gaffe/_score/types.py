@@ -6,6 +6,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
+from gaffe._base.diagnostics import Fault
+
 
 @dataclass(frozen=True)
 class Type:
@@ -89,6 +91,8 @@ class Sort:
 
     The first type is the one that reading it gives; with no types, anything fits. `words` may stand bare.
     A constant outside `within` is an error; a live value, which may overshoot, is clamped where it is used.
+    `item` is the sort of each item of a list that is written out, so that those may differ in type.
+    `doubt` gives a warning for a constant that is hardly meant.
     """
 
     description: str
@@ -97,6 +101,8 @@ class Sort:
     words: tuple[str, ...] = ()
     inbetweens: bool = False
     within: tuple[float, float] | None = None
+    item: Sort | None = None
+    doubt: Callable[[Any], Fault | None] | None = None
 
     def takes(self, given: Type) -> bool:
         if not self.types or given is self.types[0]:

@@ -25,6 +25,7 @@ class Length:
     open: Span | None = None
     rigid: bool = False
     calls: tuple[tuple[str, Span], ...] = ()  # the actions that `elastic`, or else `open`, lies in
+    mend: str = ""  # how to settle that place's length, where the usual hint would not do
 
     def times(self, factor: int) -> Length:
         return replace(self, fixed=self.fixed * factor)
@@ -33,8 +34,8 @@ class Length:
 def combined(lengths: Sequence[Length], fixed: Fraction) -> Length:
     elastic = next((each for each in lengths if each.elastic), Length())
     opened = next((each for each in lengths if each.open), Length())
-    calls = elastic.calls if elastic.elastic else opened.calls
-    return Length(fixed, elastic.elastic, opened.open, any(each.rigid for each in lengths), calls)
+    cause, rigid = elastic if elastic.elastic else opened, any(each.rigid for each in lengths)
+    return Length(fixed, elastic.elastic, opened.open, rigid, cause.calls, cause.mend)
 
 
 def in_turn(lengths: Sequence[Length]) -> Length:

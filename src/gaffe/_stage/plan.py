@@ -8,7 +8,8 @@ from fractions import Fraction
 from gaffe._base import limits
 from gaffe._base.diagnostics import Fault, Report
 from gaffe._base.source import Span
-from gaffe._library.timing import FOREVER
+from gaffe._library.bundles import is_bundled
+from gaffe._library.timing import FOREVER, OVER
 from gaffe._score.declarations import Pace
 from gaffe._score.expressions import Constant, Expr
 from gaffe._score.score import Body, Branch, Compound, Dispatch, Invoke, Let, Member, Node, Scene, Score, Step
@@ -88,7 +89,10 @@ class Planner:
             with self._report.inside((body.name, invoke.span)):
                 self._bodies[body] = self._task(body.pipe)
         length = self._bodies[body].length if body in self._bodies else Length(open=invoke.span)
-        if length.elastic or length.open:
+        if length.open and is_bundled(length.open.source):
+            # The user cannot mend that text, so the cause is the call.
+            length = replace(length, open=invoke.span, calls=(), mend=f"give `{body.name}` a fixed `over:`")
+        elif length.elastic or length.open:
             length = replace(length, calls=(*length.calls, (body.name, invoke.span)))
         return tasks.Call(invoke.span, length, invoke, self._bodies)
 
@@ -157,7 +161,7 @@ class Planner:
             if member.length.open and not (
                 is_pipe and isinstance(member, Act) and "speed" in member.step.arguments
             ):
-                hint = f"move the size of the `{kind.name}` at {compound.span.position} to its members"
+                hint = (not member.length.elastic and member.length.mend) or _unsizing(compound)
                 message = "this length is only known on arrival, so it cannot share a fixed size"
                 with self._report.inside(*member.length.calls):
                     self._report.error(member.length.open, message, hint)
@@ -173,10 +177,16 @@ class Planner:
     def _needs_no_share(self, task: Task, mend: str = _SIZE_AROUND) -> Task:
         """What has an open length hands no share on, so `mend` says where a size would help."""
         if task.length.elastic:
-            hints = f"give it `over: 1s`, or {mend}"
+            hints = f"{task.length.mend or 'give it `over: 1s`'}, or {mend}"
             with self._report.inside(*task.length.calls):
                 self._report.error(task.length.elastic, "this has no length", hints)
         return task
+
+
+def _unsizing(compound: Compound) -> str:
+    if not compound.span.text.startswith(compound.kind.name):
+        return f"take the `over:` out of the call at {compound.span.position}"
+    return f"move the size of the `{compound.kind.name}` at {compound.span.position} to its members"
 
 
 def _length_of(step: Step) -> Length:
@@ -187,7 +197,11 @@ def _length_of(step: Step) -> Length:
         return _given_length(given)
     if operation.length is not None:
         return Length(operation.length(step.prepared), rigid=operation.pace is Pace.RIGID)
-    return Length(elastic=step.span) if operation.pace is Pace.LASTING else Length()
+    if operation.pace is not Pace.LASTING:
+        return Length()
+    return Length(
+        elastic=step.span, mend="" if operation.over == OVER.name else f"write `{operation.name}(1s)`"
+    )
 
 
 def _taking_a_share(task: Task) -> Task:

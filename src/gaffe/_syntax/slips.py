@@ -106,6 +106,12 @@ class Slip:
             return ("start a comment with #",)
         if words[:1] == ["while"]:
             return ("write `pipe(while: condition) { ... }`",)
+        if words == ["for"]:
+            return ("write `for i in 0..5 { ... }`, with no brackets",)
+        if words[:1] == ["if"] and self.terminal == "EQUAL":
+            return ("compare with `==`",)
+        if words and self.span.source.text.startswith(("+=", "-=", "*=", "/=", "++"), self.span.start):
+            return ("change a var with `set(n, n + 1);`, and a node with `move` or `set`",)
         if words == ["import"]:
             return ('write `import "lib.g";`',)
         if words and words[-1].endswith("%"):

@@ -55,7 +55,8 @@ def _anchor(value: Any) -> Anchor:
 
 ANCHOR = Sort("a point or a node", (types.PAIR, types.NODE), _anchor, inbetweens=True)
 ANCHORS = Sort(
-    "a list of points or of nodes",
+    "a list of points or nodes",
     (types.list_of(types.PAIR), types.list_of(types.NODE)),
     lambda values: tuple(map(_anchor, values)),
+    item=ANCHOR,
 )
