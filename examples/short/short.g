@@ -8,7 +8,6 @@ import "style.g";
 
 background = morning;
 ease = in_out;
-cels.budget = 1000;  # the close-ups need large pictures
 
 sound theme("sounds/theme.opus");
 sound plea("sounds/plea.opus");

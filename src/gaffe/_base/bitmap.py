@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from collections.abc import Callable
 from functools import cached_property
 from hashlib import sha256
+from threading import Lock
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,19 +13,20 @@ from numpy.typing import NDArray
 Pixels = NDArray[np.uint8]
 
 
-@dataclass(frozen=True, eq=False)
 class Bitmap:
     """sRGB pixels that never change: height × width × 4, contiguous, RGBA, premultiplied by alpha."""
 
-    pixels: Pixels
+    def __init__(self, pixels: Pixels) -> None:
+        self._pixels = pixels
+        self.height, self.width = map(int, pixels.shape[:2])
 
     @property
-    def width(self) -> int:
-        return int(self.pixels.shape[1])
+    def pixels(self) -> Pixels:
+        return self._pixels
 
     @property
-    def height(self) -> int:
-        return int(self.pixels.shape[0])
+    def byte_count(self) -> int:
+        return 4 * self.width * self.height
 
     @cached_property
     def is_opaque(self) -> bool:
@@ -35,3 +37,32 @@ class Bitmap:
         hasher = sha256(b"%d %d " % (self.width, self.height))
         hasher.update(self.pixels.data)
         return hasher.digest()
+
+
+class DeferredBitmap(Bitmap):
+    """Made by the first thread that needs its pixels, so never for a frame that is cached or looks elsewhere.
+
+    `recipe` is all that they depend on. `may_be_opaque` is a cheap test that can rule that out.
+    """
+
+    def __init__(
+        self,
+        width: int,
+        height: int,
+        recipe: bytes,
+        make: Callable[[], Bitmap],
+        may_be_opaque: Callable[[], bool],
+    ) -> None:
+        self.width, self.height, self.digest = width, height, sha256(recipe).digest()
+        self._make, self._may_be_opaque, self._making = make, may_be_opaque, Lock()
+        self._made: Bitmap | None = None
+
+    @property
+    def pixels(self) -> Pixels:
+        with self._making:
+            self._made = self._made or self._make()
+            return self._made.pixels
+
+    @cached_property
+    def is_opaque(self) -> bool:
+        return self._may_be_opaque() and super().is_opaque

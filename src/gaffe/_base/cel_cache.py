@@ -27,7 +27,7 @@ _LEAST_ENTRIES = 8
 
 def with_mipmaps(bitmap: Bitmap) -> int:
     """The bytes that a kept bitmap is charged."""
-    return bitmap.pixels.nbytes * 4 // 3
+    return bitmap.byte_count * 4 // 3
 
 
 @dataclass(slots=True)

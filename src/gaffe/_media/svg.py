@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import math
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
 from gaffe._base import limits
-from gaffe._base.bitmap import Bitmap
+from gaffe._base.bitmap import Bitmap, DeferredBitmap
 from gaffe._base.cel_cache import CELS, with_mipmaps
 from gaffe._base.diagnostics import Fault
 from gaffe._base.files import Files, Warn
@@ -26,6 +27,8 @@ _MARGIN = 8
 # resvg works in single precision, which cannot place an edge on a picture wider than this.
 _FINEST_SIDE = 1 << 22
 _PATTERN_SIDE = 4096
+# A picture of so many pixels is first drawn this small, to see whether it has holes.
+_WORTH_A_GLANCE, _GLANCE = 1_000_000, 16
 
 
 class _Cut(NamedTuple):
@@ -106,12 +109,26 @@ class SvgPicture:
 
     def _rendered(self, across: _Cut, down: _Cut) -> Bitmap:
         def make() -> tuple[Bitmap, int]:
-            start, pixel = self._placement(across, down)
-            size = complex(across.length * pixel.real, down.length * pixel.imag)
-            bitmap = self.drawing.render(self.corner + start, size, across.length, down.length)
-            return keyed(bitmap, self.clear) if self.clear else bitmap, with_mipmaps(bitmap)
+            return (bitmap := self._promised(across, down)), with_mipmaps(bitmap)
 
         return CELS.get((self, across, down), make, at_once=True)
+
+    def _promised(self, across: _Cut, down: _Cut) -> Bitmap:
+        (start, pixel), width, height = self._placement(across, down), across.length, down.length
+        area = self.corner + start, complex(width * pixel.real, height * pixel.imag)
+        draw = partial(self._drawn, *area)
+        if self.drawing.has_text:  # Only its pixels tell which fonts it got.
+            return draw(width, height)
+        recipe = self.drawing.digest + repr((area, width, height, self.clear)).encode()
+
+        def may_be_opaque() -> bool:
+            return width * height < _WORTH_A_GLANCE or draw(_GLANCE, _GLANCE).is_opaque
+
+        return DeferredBitmap(width, height, recipe, partial(draw, width, height), may_be_opaque)
+
+    def _drawn(self, corner: Pair, size: Pair, width: int, height: int) -> Bitmap:
+        bitmap = self.drawing.render(corner, size, width, height)
+        return keyed(bitmap, self.clear) if self.clear else bitmap
 
 
 def load_svg(data: bytes, path: Path, files: Files, warn: Warn) -> Picture:

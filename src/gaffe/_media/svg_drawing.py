@@ -5,7 +5,8 @@ from __future__ import annotations
 import os
 import re
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
+from hashlib import sha256
 from html import escape
 from xml.etree.ElementTree import Element, tostring
 
@@ -61,6 +62,10 @@ class Drawing:
             largest_tile(root, max(width, height)),
             files.root is not None,
         )
+
+    @cached_property
+    def digest(self) -> bytes:
+        return sha256(self.markup.encode(errors="surrogatepass")).digest()
 
     def render(self, corner: Pair, size: Pair, width: int, height: int) -> Bitmap:
         """A rectangle of natural pixels, stretched over a bitmap of that width and height."""

@@ -5,8 +5,9 @@ Width and height are halved separately, so that a picture squashed one way stays
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from threading import RLock
-from weakref import WeakKeyDictionary
+from weakref import WeakKeyDictionary, proxy
 
 import numpy as np
 from numba import types
@@ -21,7 +22,7 @@ from gaffe._raster.memory import address_of, pixels_at
 # A level's number is ACROSS times the halvings of its width, plus DOWN times those of its height.
 ACROSS, DOWN = 32, 1
 WIDTH, HEIGHT, HULL = range(ACROSS * ACROSS, ACROSS * ACROSS + 3)
-NONE_MISSING = 0
+NONE_MISSING = -1
 
 
 def packed(pixels: Pixels) -> Canvas:
@@ -32,34 +33,45 @@ def packed(pixels: Pixels) -> Canvas:
 class Pyramid:
     """Kernels read the directory at `address`: each level's address or 0, then WIDTH, HEIGHT and HULL."""
 
-    def __init__(self, picture: Picture) -> None:
-        self._levels, self._hull = {0: picture}, hull_of(picture)
+    def __init__(self, width: int, height: int, picture: Callable[[], Picture]) -> None:
+        self._picture = picture
+        self._levels: dict[int, Picture] = {}
         self._building = RLock()
         self._directory = np.frombuffer(bytearray(8 * (HULL + 1)), np.int64)
-        self._directory[0] = picture.ctypes.data
-        self._directory[HEIGHT], self._directory[WIDTH] = picture.shape
-        self._directory[HULL] = 0 if self._hull is None else self._hull.ctypes.data
+        self._directory[WIDTH], self._directory[HEIGHT] = width, height
         self.address = self._directory.ctypes.data
 
     def build(self, level: int) -> Picture:
         with self._building:
             if level not in self._levels:
-                across, down = divmod(level, ACROSS)
-                narrower, shorter = across >= down, down >= across
-                parent = self.build(level - narrower * ACROSS - shorter * DOWN)
-                height, width = parent.shape
-                smaller = np.empty((-(-height >> shorter), -(-width >> narrower)), np.uint32)
-                _shrink(smaller, parent)
-                self._levels[level] = smaller
-                self._directory[level] = smaller.ctypes.data
+                self._levels[level] = self._smaller(level) if level else self._whole()
+                self._directory[level] = self._levels[level].ctypes.data
             return self._levels[level]
+
+    def _whole(self) -> Picture:
+        picture = self._picture()
+        self._hull = hull_of(picture)
+        self._directory[HULL] = 0 if self._hull is None else self._hull.ctypes.data
+        return picture
+
+    def _smaller(self, level: int) -> Picture:
+        across, down = divmod(level, ACROSS)
+        narrower, shorter = across >= down, down >= across
+        parent = self.build(level - narrower * ACROSS - shorter * DOWN)
+        height, width = parent.shape
+        smaller = np.empty((-(-height >> shorter), -(-width >> narrower)), np.uint32)
+        _shrink(smaller, parent)
+        return smaller
 
 
 _pyramids: WeakKeyDictionary[Bitmap, Pyramid] = WeakKeyDictionary()
 
 
 def pyramid_of(bitmap: Bitmap) -> Pyramid:
-    return _pyramids.get(bitmap) or _pyramids.setdefault(bitmap, Pyramid(packed(bitmap.pixels)))
+    if pyramid := _pyramids.get(bitmap):
+        return pyramid
+    weakly = proxy(bitmap)
+    return _pyramids.setdefault(bitmap, Pyramid(bitmap.width, bitmap.height, lambda: packed(weakly.pixels)))
 
 
 @routine

@@ -31,7 +31,8 @@ def draw_sprites(sheet: Sheet, sprites: Sprites) -> None:
 
 
 def draw_picture(sheet: Sheet, picture: Picture, frame_from_picture: Matrix) -> None:
-    _draw(sheet, [Pyramid(picture)], np.array([frame_from_picture], np.float64), np.ones((1, 4)), NORMAL, 0)
+    pyramid = Pyramid(picture.shape[1], picture.shape[0], lambda: picture)
+    _draw(sheet, [pyramid], np.array([frame_from_picture], np.float64), np.ones((1, 4)), NORMAL, 0)
 
 
 def sprites_box(sprites: Sprites) -> Box:

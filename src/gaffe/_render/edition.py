@@ -10,6 +10,7 @@ import av
 import llvmlite
 import numba
 import numpy as np
+import resvg_py
 
 from gaffe._base.cache_files import fingerprint
 
@@ -19,5 +20,5 @@ def edition() -> str:
     """Changes with gaffe's source, and with the libraries that turn a Layup into H.264."""
     package = Path(__file__).parents[1]
     sources = (path for path in package.rglob("*.*") if path.suffix in (".py", ".g", ".lark"))
-    versions = [each.__version__ for each in (av, llvmlite, numba, np)]
+    versions = [each.__version__ for each in (av, llvmlite, numba, np, resvg_py)]
     return fingerprint(sources, versions, av.library_versions, platform.machine())

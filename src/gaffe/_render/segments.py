@@ -99,7 +99,7 @@ class _Load:
             case Bitmap():
                 is_new = part.digest not in self._seen
                 self._seen.add(part.digest)
-                return part.pixels.nbytes * is_new
+                return part.byte_count * is_new
         pictures: Iterable[Bitmap] = ()
         if isinstance(part, Sprites | Mesh):
             pictures = set(part.bitmaps) if isinstance(part, Sprites) else [part.bitmap]

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import pickle
 from collections.abc import Callable
+from functools import partial
 from io import BytesIO
 from typing import TYPE_CHECKING, Any
 
@@ -35,7 +36,7 @@ class Workers:
         packer, key = _Packer(packed := BytesIO()), segment.key
         packer.dump(segment)
         pictures = [
-            self._cluster.share(each.digest, each.pixels.tobytes, _bitmap, each.width, each.height)
+            self._cluster.share(each.digest, partial(_bytes_of, each), _bitmap, each.width, each.height)
             for each in packer.pictures
         ]
         wait = self._cluster.run(_encode_packed, packed.getvalue(), *pictures)
@@ -69,6 +70,10 @@ class _Unpacker(pickle.Unpickler):
     def find_class(self, module: str, name: str) -> object:
         found = super().find_class(module, name)
         return self._pictures.__getitem__ if found is Bitmap else found
+
+
+def _bytes_of(bitmap: Bitmap) -> bytes:
+    return bitmap.pixels.tobytes()
 
 
 def _bitmap(data: bytes, width: int, height: int) -> Bitmap:

@@ -15,6 +15,7 @@ from gaffe._library.placement import COMMON, ORIGIN, PARENT, SQUASH, axes
 from gaffe._library.sets import camera_view
 from gaffe._score.declarations import NodeKind
 from gaffe._score.expressions import Constant
+from gaffe._stage.channels import Channel
 from gaffe._stage.chorus import Choir
 from gaffe._stage.pose import Pose
 from gaffe._stage.state import State
@@ -56,7 +57,10 @@ class Placed:
 
 
 class Table:
-    """`restyled` gathers the rows in which something that has no column has changed."""
+    """`restyled` gathers the rows in which something that has no column has changed.
+
+    `stirring` has, by row, the channels with no column that may have since the last update.
+    """
 
     def __init__(self, state: State) -> None:
         self._state = state
@@ -64,6 +68,7 @@ class Table:
         self._generations: list[NDArray[np.intp]] = []
         self._choir = Choir()
         self.restyled: set[int] = set()
+        self.stirring: dict[int, list[Channel]] = {}
         state.recast.update(node.row for node in state.present)
         state.channels.changed |= {
             each: None for own in state.channels.by_node.values() for each in own.values()
@@ -78,7 +83,7 @@ class Table:
 
     def update(self, pose: Pose) -> None:
         state, value = self._state, pose.value
-        reparented = self._recast(pose)
+        reparented, self.stirring = self._recast(pose), {}
         channels, columns, present, choir = state.channels, self._columns, state.present, self._choir
         for channel in channels.changed:
             if channel.name in _columns_of(channel.node.kind) and channel.node in present:
@@ -94,8 +99,10 @@ class Table:
                 columns[name][node.row] = value(channel) or 0
             elif name == PARENT:
                 self.parents[node.row], reparented = max(0, (pose.parent(node) or pose.root).row), True
-            else:
+            elif channel in channels.changed or node.kind.look is None or node.kind.restless:
                 self.restyled.add(node.row)
+            else:
+                self.stirring.setdefault(node.row, []).append(channel)
         channels.changed.clear()
         for row in self.restyled:
             if (holder := state.rows[row]) and holder.kind.shifts_children:
