@@ -53,3 +53,11 @@ def test_pins_mix_nodes_and_points(tmp_path, members):
     points = head.replace("[top,", "[top.at,")
     mixed, plain = (film(members, each, folder=tmp_path).at(0.5) for each in (head, points))
     assert pixel(plain, 70, 64)[1] < 9 and np.abs(mixed.astype(int) - plain).mean() < 0.05
+
+
+@pytest.mark.parametrize(
+    ("head", "inside", "name"), [("circle camera();", "", "camera"), ("", "circle camera();", "s.camera")]
+)
+def test_a_node_called_camera_hides_the_built_in_one_in_a_scene_too(head, inside, name):
+    made = film(f"scene s() {{ {inside} to(camera, x: 50, over: 1s); }}", head + BALL)
+    assert probe(made, f"{name}.x", 0.5) == 25 and pixel(made.at(0.9), 100, 100) == RED

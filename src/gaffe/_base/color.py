@@ -88,6 +88,8 @@ def parse_color(text: str) -> Color:
             (f'write "#{word}"',) if re.fullmatch("[0-9a-f]{6}", word) else suggest(word, ImageColor.colormap)
         )
         forms = 'colours look like "gold", "#fc0", "#ffcc0080", "rgb(255, 204, 0)" or "none"'
+        if re.search(r"\.[a-z]{3,4}$", word):
+            mend = ("a picture belongs in `scenery`, or in a `sprite`",)
         raise Fault(f"`{text[:40]}` is not a colour", *mend, forms) from None
     return opaque(red, green, blue).times(alpha / 255)
 

@@ -15,7 +15,7 @@ from gaffe._library.bundles import suggest_import
 from gaffe._library.sets import SCENE
 from gaffe._score.declarations import CompoundKind
 from gaffe._score.expressions import Constant, Local
-from gaffe._score.score import Branch, Compound, Let, Member, Node, Scene
+from gaffe._score.score import Branch, Compound, Let, Member, Node, Scene, Step
 from gaffe._syntax import tree
 
 
@@ -200,5 +200,10 @@ def finish(declarer: nodes.Declarer) -> None:
 
 
 def _run_in(node: Node, statements: list[tuple[tree.Statement, Scope]]) -> None:
-    with statements[0][1].unit.report.inside(*node.calls()):
+    report = statements[0][1].unit.report
+    with report.inside(*node.calls()):
         node.running = members(statements)
+        for member in node.running:
+            if isinstance(member, Step) and member.operation in timing.WAITS:
+                message = "nothing waits for this: an actor's members all start together"
+                report.warn(member.span, message, "put it and what follows in a `pipe() { ... }`")

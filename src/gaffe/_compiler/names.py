@@ -67,6 +67,8 @@ def unknown_value(name: tree.Name, scope: Scope) -> Exception:
     )
     if word in catalog.FUNCTIONS:
         near = (f"`{word}` is a function: write `{word}(...)`",)
+    if word == "background":
+        near = ('the setting is constant, but a scene\'s can change: `to(day, background: "navy")`',)
     if word.casefold() == "pi":
         near = ("half a turn is `180deg`",)
     scenes = [node for node, inside in scope.unit.inside.items() if node.kind is SCENE and inside.has(word)]

@@ -86,14 +86,17 @@ class Declarer:
         inside = unit.inside[node] = replace(
             scope.deeper(command.span, scenes_fit=False, repeats=False), owner=node, clock=node
         )
-        inside.names["camera"] = Constant(types.NODE, command.span, unit.ready_made["camera"])
         self._pending.append((node, arguments.match(command.call, SCENE.parameters, scope)[0], inside))
         statements = list(command.body.statements if command.body else ())
         # A `let` below the last node is a member, and is read on arrival.
         last = max((number for number, each in enumerate(statements) if declares(each)), default=-1)
         late = [each for each in statements[last + 1 :] if not isinstance(each, tree.Routine)]
         early = self.define([each for each in statements if each not in late], inside)
-        return node, self.declare(early + late, inside)
+        members = self.declare(early + late, inside)
+        # So that `road.camera` can be written; a user's own `camera` still hides it.
+        if not inside.holder("camera"):
+            inside.names["camera"] = Constant(types.NODE, command.span, unit.ready_made["camera"])
+        return node, members
 
     def compile_arguments(self) -> None:
         for _, _, scope in self._pending[:1]:

@@ -190,6 +190,8 @@ def _read_settings(statements: list[tree.Setting], scope: Scope) -> None:
             usual = f"the settings are {listing(SETTINGS.parameter, 'and')}; `let` defines a name of your own"
             if names.starts_with_own_name(statement.target, scope):
                 usual = "give it in the declaration, or with `set(...)` inside `anime`"
+            if isinstance(call := statement.value, tree.Call) and call.callee.span.text in catalog.NODE_KINDS:
+                usual = f"declare a node with its kind first: `{call.callee.span.text} {name}(...);`"
             unit.lacks_names |= name.lower().startswith("scenery")
             unit.report.error(
                 statement.target.span,
@@ -197,6 +199,9 @@ def _read_settings(statements: list[tree.Setting], scope: Scope) -> None:
                 *suggest(name, SETTINGS.parameter) or [usual],
             )
     places = {name: statement.value.span for name, statement in written.items()}
+    if "ease" in places and not unit.timed:
+        hint = "give the sizes a unit, as in `pipe(2s)`, to make this a timed script"
+        unit.report.warn(places["ease"], "a counted script moves in even steps, whatever the `ease`", hint)
     for name, parameter in SETTINGS.parameter.items():
         make: Callable[[], Expr] = partial(Constant, types.NOTHING, root.span, parameter.default)
         if name in written:

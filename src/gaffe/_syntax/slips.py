@@ -12,6 +12,7 @@ from gaffe._base.source import Span
 
 _LEADING_KEYWORDS = ("let", "param", "var", "action", "actor", "for", "if", "import", "on")
 _MARKS = {"COMMA": ",", "RPAR": ")", "RSQB": "]", "_END": ";", "LBRACE": "{", "EQUAL": "=", "IN": "in"}
+_COMPARISONS = {"<", "<=", ">", ">=", "==", "!="}
 _BARE_COLOR = re.compile(r"[:(,=] *(#[0-9a-fA-F]{3,8}) *[,);]")
 _STRAY_HINTS = {
     "“”„‘’": "a word processor curled this quote; write \" or '",  # noqa: RUF001
@@ -112,6 +113,8 @@ class Slip:
             return ("compare with `==`",)
         if words and self.span.source.text.startswith(("+=", "-=", "*=", "/=", "++"), self.span.start):
             return ("change a var with `set(n, n + 1);`, and a node with `move` or `set`",)
+        if self.span.text in _COMPARISONS and _COMPARISONS.intersection(words):
+            return ("join two comparisons with `and`: `0 < x and x < 9`",)
         if words == ["import"]:
             return ('write `import "lib.g";`',)
         if words and words[-1].endswith("%"):
