@@ -24,8 +24,9 @@ import atheris
 ROOT = Path(__file__).parents[1]
 _HANG_SECONDS = 10
 _MOST_MEMORY = 4 << 30
-# numba compiles these from their bytecode, which must stay as it is.
-_KERNELS = ("gaffe._raster", "gaffe._sim.kernels")
+# numba compiles kernels from their bytecode, which must stay as it is.
+# atheris never frees the result of comparing arrays, and those of silhouettes are large.
+_UNTRACED = ("gaffe._raster", "gaffe._sim.kernels", "gaffe._library.silhouettes")
 _UNUSED = ("gaffe._cli", "gaffe._lsp", "gaffe._player", "gaffe._render", "gaffe._studio")
 
 
@@ -40,7 +41,7 @@ def _hang(*_: object) -> None:
 def _instrument(covered: list[str]) -> None:
     package = ROOT / "src"
     names = [".".join(path.relative_to(package).with_suffix("").parts) for path in package.rglob("[!_]*.py")]
-    left = [name for name in names if name.startswith(_KERNELS) or not any(word in name for word in covered)]
+    left = [name for name in names if name.startswith(_UNTRACED) or not any(word in name for word in covered)]
     with atheris.instrument_imports(include=["gaffe"], exclude=left):
         for name in sorted(names):
             if not name.startswith(_UNUSED):
