@@ -1,9 +1,7 @@
 """A slip in using `gaffe:motions` is shown in the user's script, once."""
 
-from pathlib import Path
-
 import pytest
-from support import errors, marked, script
+from support import STOCK, errors, marked, script
 
 IMPORT = 'import "gaffe:motions";'
 LIMBS = " ".join(
@@ -36,6 +34,16 @@ def test_a_missing_import_is_named():
 
 @pytest.mark.parametrize("members", ["thread(2s) { walk(cat, 90); }", "pipe(2s) { nop(1s); walk(cat, 90); }"])
 def test_an_open_walk_in_a_sized_compound_is_the_call_s(members):
-    stock = Path(__file__).parents[2] / "docs/stock"
-    (error,) = errors(script(members, IMPORT + 'puppet cat(skeleton: "kid.yaml");'), stock)
+    (error,) = errors(script(members, IMPORT + 'puppet cat(skeleton: "kid.yaml");'), STOCK)
     assert (marked(error), error.hints) == ("walk(cat, 90)", ("give `walk` a fixed `over:`",))
+
+
+@pytest.mark.parametrize(
+    ("call", "cause"),
+    [("wave(cat, times: n)", "on arrival"), ("walk(cat, 9, over: -n * 1s)", "negative (at 0s)")],
+)
+def test_a_fault_that_shows_only_later_is_the_call_s_too(call, cause):
+    head = f'{IMPORT} puppet cat(skeleton: "kid.yaml"); var n = 2; action go() {{ {call}; }}'
+    (error,) = errors(script("go(); nop(1s);", head), STOCK)
+    assert marked(error) == call and cause in error.message
+    assert [hint.split()[:2] for hint in error.hints] == [["docs/rig-motion.md", "says"], ["in", "`go`,"]]

@@ -10,7 +10,7 @@ from gaffe._compiler import arguments, members, names
 from gaffe._compiler.expressions import expression
 from gaffe._compiler.scope import Path, Routine, Scope
 from gaffe._library import sorts, timing
-from gaffe._library.bundles import is_bundled
+from gaffe._library.bundles import is_bundled, usage_hint
 from gaffe._library.sets import FILM, SCENE
 from gaffe._score import types
 from gaffe._score.declarations import REQUIRED, Parameter
@@ -101,8 +101,7 @@ class Passing:
 
 def _invoke_bundled(command: tree.Command, routine: Routine, scope: Scope) -> Invoke:
     usage = f"{routine.form.name.text}({', '.join(each.name for each in parameters_of(routine))})"
-    hint = f"docs/rig-motion.md says what `{usage}` takes, and which joints it needs"
-    report = scope.unit.report
+    report, hint = scope.unit.report, usage_hint(usage)
     with report.sealed(routine.form.span.source, command.span, hint), report.catching(command.span):
         return _invoke(command, routine, scope)
     raise AlreadyReported

@@ -87,7 +87,8 @@ def for_unknown(word: str, name: str, value: tree.Expression, known: list[str]) 
         return (f"its length comes first, with no name: `{word}({value.span.text[:30]})`",)
     if name == "over" and word in catalog.OPERATIONS and catalog.OPERATIONS[word].pace is Pace.INSTANT:
         return (f"for a change that takes time, use `to`: `to(node, opacity: 0, {written})`",)
-    if name in _COMPOUND_OPTIONS and word not in (*catalog.NODE_KINDS, *catalog.FUNCTIONS):
+    is_node = "opacity" in known or word in catalog.NODE_KINDS
+    if name in _COMPOUND_OPTIONS and not is_node and word not in catalog.FUNCTIONS:
         return (f"give it to a compound around this: `pipe({written}) {{ ... }}`",)
     return ()
 

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Sequence
 from pathlib import Path
 
 from gaffe._base.diagnostics import Fault, listing, suggest
-from gaffe._base.source import Source
+from gaffe._base.source import Source, Span
 
 _SCHEME = "gaffe:"
 _FOLDER = Path(__file__).parent
@@ -28,6 +29,20 @@ def bundled(name: str) -> Path | None:
 
 def is_bundled(source: Source) -> bool:
     return source.folder == _FOLDER
+
+
+def usage_hint(usage: str) -> str:
+    return f"docs/rig-motion.md says what `{usage}` takes, and which joints it needs"
+
+
+def move_to_call(fault: Fault, calls: Sequence[tuple[str, Span]]) -> list[tuple[str, Span]]:
+    """A user cannot mend a bundle, so a fault in one is the call's. Gives the calls that lead there."""
+    if fault.span is not None and is_bundled(fault.span.source):
+        for number, (name, span) in enumerate(calls):
+            if not is_bundled(span.source):
+                fault.span, fault.hints = span, (usage_hint(name),)
+                return list(calls[number + 1 :])
+    return list(calls)
 
 
 def suggest_import(action: str) -> tuple[str, ...]:

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+from contextlib import nullcontext
 from dataclasses import replace
 from fractions import Fraction
 
 from gaffe._base import limits
 from gaffe._base.diagnostics import Fault, Report
 from gaffe._base.source import Span
-from gaffe._library.bundles import is_bundled
+from gaffe._library.bundles import is_bundled, usage_hint
 from gaffe._library.timing import FOREVER, OVER
 from gaffe._score.declarations import Pace
 from gaffe._score.expressions import Constant, Expr
@@ -86,7 +87,12 @@ class Planner:
         body = invoke.body
         if body.pipe is not None and body not in self._planning:
             self._planning.add(body)
-            with self._report.inside((body.name, invoke.span)):
+            source = body.pipe.span.source
+            sealed = self._report.sealed(source, invoke.span, usage_hint(body.name))
+            with (
+                self._report.inside((body.name, invoke.span)),
+                sealed if is_bundled(source) else nullcontext(),
+            ):
                 self._bodies[body] = self._task(body.pipe)
         length = self._bodies[body].length if body in self._bodies else Length(open=invoke.span)
         if length.open and is_bundled(length.open.source):

@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 from gaffe._base.diagnostics import Fault, chain_of_calls
 from gaffe._base.geometry import Matrix
 from gaffe._base.source import Span
+from gaffe._library.bundles import move_to_call
 from gaffe._library.placement import PARENT, parent_from_node
 from gaffe._score.expressions import Constant
 from gaffe._score.protocols import View
@@ -29,7 +30,8 @@ class Circle(Fault):
 def traced(fault: Fault, calls: Calls) -> Fault:
     """Adds the chain of calls, unless a place nearer to the cause has."""
     if not fault.is_traced:
-        fault.hints, fault.is_traced = fault.hints + chain_of_calls(list(calls)), True
+        outer = move_to_call(fault, calls)
+        fault.hints, fault.is_traced = fault.hints + chain_of_calls(outer), True
     return fault
 
 
