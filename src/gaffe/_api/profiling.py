@@ -44,8 +44,10 @@ def _node_costs(order: Order, reel: TimedReel) -> list[tuple[float, Span, list[N
     )
 
     def cost(items: tuple[Item, ...]) -> float:
+        layup = Layup(job.lens.size, items=items)
+        draw(layup)  # The first time also rasterises SVG and builds mip-maps.
         started = thread_time()
-        draw(Layup(job.lens.size, items=items))
+        draw(layup)
         return thread_time() - started
 
     blank = min(cost(()) for _ in range(3))
