@@ -8,13 +8,13 @@ from __future__ import annotations
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
-from hashlib import sha256
 from pathlib import Path
 from typing import Any
 
 import numba
 from numba.core import caching
 
+from gaffe._base.cache_files import fingerprint
 from gaffe._base.cache_folder import cache_folder
 
 _COMPILED = ("_jit", "_raster", "_sim/kernels")
@@ -23,8 +23,8 @@ _COMPILED = ("_jit", "_raster", "_sim/kernels")
 @cache
 def _fingerprint() -> str:
     package = Path(__file__).parents[1]
-    sources = [path.read_bytes() for folder in _COMPILED for path in sorted((package / folder).glob("*.py"))]
-    return sha256(b"\0".join([numba.__version__.encode(), *sources])).hexdigest()[:20]
+    sources = (path for folder in _COMPILED for path in (package / folder).glob("*.py"))
+    return fingerprint(sources, numba.__version__)
 
 
 class _Locator(caching._CacheLocator):  # type: ignore[misc]

@@ -64,7 +64,7 @@ class kernel(Generic[P, R]):
         with _loading:
             if self._compiled is None:
                 dispatcher = njit(**_OPTIONS)(self._function)
-                with suppress(RuntimeError):  # A user with no home folder has no cache.
+                with suppress(RuntimeError):  # NUMBA_CACHE_LOCATOR_CLASSES may leave numba no folder.
                     dispatcher._cache = KernelCache(self._function, on_compile)
                 parameters = _numba_types(self._function)
                 del parameters["return"]

@@ -9,7 +9,7 @@ from gaffe._jit.kernels import Bytes, Canvas, Picture, emitted, kernel
 from gaffe._raster.gil import HELD, settle, spend
 from gaffe._raster.lanes import I8, I32, Builder, Lanes, Value, pointer
 from gaffe._raster.memory import address_of, bytes_at, pixels_at
-from gaffe._raster.mipmaps import packed
+from gaffe._raster.tables import packed
 
 # BT.709 in limited range, times 65536. Each row of chroma sums to 0, so that grey has none.
 _LUMA = (11966, 40254, 4064)

@@ -48,7 +48,7 @@ def _wind(
     """
 
     def everywhere(number: Value, element: Value = I32) -> Lanes:
-        return Lanes.splat(builder, builder.trunc(number, element), SAMPLES)
+        return Lanes.everywhere(builder, number, element, SAMPLES)
 
     samples = Lanes.counting(builder, SAMPLES)
     crossings = ramp(builder, x, step, samples - everywhere(first), 0, 1 << 30)
@@ -105,7 +105,7 @@ def _count_samples(builder: Builder, totals: Value, changes: Value, rule: Value,
         return builder.zext(call(builder, f"llvm.ctpop.i{SAMPLES}", bits.type, bits), I64)
 
     def everywhere(number: Value) -> Lanes:
-        return Lanes.splat(builder, builder.trunc(number, I16), SAMPLES)
+        return Lanes.everywhere(builder, number, I16, SAMPLES)
 
     total_at, change_at = pointer(builder, totals, I32), pointer(builder, changes, I32)
     windings = Lanes.load(builder, total_at, I16, SAMPLES) + Lanes.load(builder, change_at, I16, SAMPLES)

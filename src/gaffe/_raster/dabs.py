@@ -23,6 +23,7 @@ from gaffe._raster.lanes import (
     Lanes,
     Value,
     Variable,
+    bilinear,
     doubled,
     join,
     lerp,
@@ -89,30 +90,21 @@ def level_for(texture: Texture, layer: int, left: int, top: int) -> Level:
     )
 
 
-def _everywhere(builder: Builder, number: Value) -> Lanes:
-    return Lanes.splat(builder, builder.trunc(number, I32))
-
-
 def _sampled(builder: Builder, level: list[Value], columns: Lanes, row: Value) -> list[Lanes]:
     def axis(size: Value, start: Value, across: Value, down: Value) -> tuple[Lanes, Lanes]:
-        last = _everywhere(builder, size) - 1
-        place = _everywhere(builder, builder.add(start, builder.mul(down, row))) + columns * _everywhere(
-            builder, across
-        )
-        place = place.at_least(0).at_most(last << 16)
+        last = Lanes.everywhere(builder, size) - 1
+        first = Lanes.everywhere(builder, builder.add(start, builder.mul(down, row)))
+        place = (first + columns * Lanes.everywhere(builder, across)).at_least(0).at_most(last << 16)
         before = (place >> 16).at_most(last - 1)
         return before, doubled(place - (before << 16) >> 8)
 
     texels, width, height = level[:3]
     (x, x_weight), (y, y_weight) = axis(width, *level[4:7]), axis(height, *level[7:])
-    indices = y * _everywhere(builder, width) + x
+    indices = y * Lanes.everywhere(builder, width) + x
     places = [builder.zext(indices[lane], I64) for lane in range(BLOCK)]
     rows = texels, builder.add(texels, builder.mul(width, I64(4)))
     corners = [side for each in rows for side in texel_pairs(builder, each, places)]
-    return [
-        lerp(lerp(a, b, x_weight), lerp(c, d, x_weight), y_weight)
-        for a, b, c, d in zip(*map(split, corners), strict=True)
-    ]
+    return bilinear(corners, x_weight, y_weight)
 
 
 def faded(builder: Builder, pixels: Lanes, across: Value, down: Value, steps: Lanes) -> Lanes:
@@ -145,7 +137,7 @@ def dab_row(
 ) -> None:
     """Lays `count` pixels at `out`, which is at this column and row of the box that the levels are for."""
     levels = [cgutils.unpack_tuple(builder, level) for level in (fine, middle, coarse)]
-    pixels, everywhere = Variable(builder), partial(_everywhere, builder)
+    pixels, everywhere = Variable(builder), partial(Lanes.everywhere, builder)
     pixels.set(everywhere(I64(0)))
     with cgutils.for_range_slice(builder, I64(0), count, I64(BLOCK)) as (first, _):
         steps = Lanes.counting(builder) + everywhere(first)

@@ -58,6 +58,11 @@ class Lanes:
         return Lanes.of(builder, [scalar]).pick([0] * count)
 
     @staticmethod
+    def everywhere(builder: Builder, number: Value, element: Any = I32, count: int = BLOCK) -> Lanes:
+        """A 64-bit integer, cut short, in every lane."""
+        return Lanes.splat(builder, builder.trunc(number, element), count)
+
+    @staticmethod
     def counting(builder: Builder, count: int = BLOCK) -> Lanes:
         return Lanes(builder, ir.VectorType(I32, count)(list(range(count))))
 
@@ -185,3 +190,11 @@ def doubled(weights: Lanes) -> Lanes:
 def lerp(start: Lanes, end: Lanes, weight: Lanes) -> Lanes:
     """Between two halves, by a weight out of 256."""
     return ((start << 8) + (end - start) * weight + 128) >> 8
+
+
+def bilinear(corners: list[Lanes], x_weight: Lanes, y_weight: Lanes) -> list[Lanes]:
+    """The two halves of the pixels between four texels: the upper left and right, then the lower."""
+    return [
+        lerp(lerp(a, b, x_weight), lerp(c, d, x_weight), y_weight)
+        for a, b, c, d in zip(*map(split, corners), strict=True)
+    ]

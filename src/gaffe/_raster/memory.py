@@ -86,7 +86,7 @@ def clear(address: int, size: int) -> None:
 @emitted()
 def fill_roughly(builder: Builder, address: Value, count: Value, byte: Value) -> None:
     """Sets `count` bytes, and up to 31 after them. For short runs this beats a call to memset."""
-    chunk = Lanes.splat(builder, builder.trunc(byte, I8), 32)
+    chunk = Lanes.everywhere(builder, byte, I8, 32)
     with cgutils.for_range_slice(builder, I64(0), count, I64(32)) as (index, _):
         chunk.store(pointer(builder, address, I8, index))
 

@@ -12,22 +12,18 @@ from weakref import WeakKeyDictionary, proxy
 import numpy as np
 from numba import types
 
-from gaffe._base.bitmap import Bitmap, Pixels
+from gaffe._base.bitmap import Bitmap
 from gaffe._jit.kernels import Canvas, Picture, emitted, kernel, routine
 from gaffe._raster.gil import HELD, settle, spend
 from gaffe._raster.hulls import hull_of
 from gaffe._raster.lanes import I16, I64, Builder, Lanes, Value
 from gaffe._raster.memory import address_of, pixels_at
+from gaffe._raster.tables import packed
 
 # A level's number is ACROSS times the halvings of its width, plus DOWN times those of its height.
 ACROSS, DOWN = 32, 1
 WIDTH, HEIGHT, HULL = range(ACROSS * ACROSS, ACROSS * ACROSS + 3)
 NONE_MISSING = -1
-
-
-def packed(pixels: Pixels) -> Canvas:
-    """Each pixel as one word, with red in its lowest byte."""
-    return np.ascontiguousarray(pixels).view(np.uint32)[:, :, 0]
 
 
 class Pyramid:
@@ -94,7 +90,7 @@ def _spread(pixel: int) -> int:
 def _weigh(builder: Builder, a: Value, b: Value, c: Value, one: Value, two: Value, three: Value) -> Value:
     """The mean of three spread pixels, by weights out of 256."""
     terms = [
-        Lanes.of(builder, [pixel]).viewed(I16) * Lanes.splat(builder, builder.trunc(weight, I16), 4)
+        Lanes.of(builder, [pixel]).viewed(I16) * Lanes.everywhere(builder, weight, I16, 4)
         for pixel, weight in ((a, one), (b, two), (c, three))
     ]
     return (terms[0] + terms[1] + terms[2] + 128 >> 8).viewed(I64)[0]

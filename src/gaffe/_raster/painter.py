@@ -20,6 +20,7 @@ from gaffe._raster.shapes import draw_shapes, shapes_box
 from gaffe._raster.sheet import NOWHERE, Box, Sheet, as_tint
 from gaffe._raster.spread import Spread
 from gaffe._raster.sprites import draw_picture, draw_sprites, sprites_box
+from gaffe._raster.tables import packed
 
 # A halo that needs content from farther outside the window than this draws its own copy.
 _SHARED_MARGIN = 256
@@ -44,7 +45,7 @@ class _Painter:
     def frame(self, layup: Layup, under: Pixels | None = None) -> Sheet:
         sheet = Sheet(Box(0, 0, *layup.size), color=layup.background)
         if under is not None:
-            np.copyto(sheet.pixels, under.view(np.uint32)[..., 0])
+            np.copyto(sheet.pixels, packed(under))
         return self._draw(sheet, layup.items)
 
     def _draw(self, sheet: Sheet, items: tuple[Item, ...]) -> Sheet:

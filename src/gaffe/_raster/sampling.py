@@ -20,6 +20,7 @@ from gaffe._raster.lanes import (
     Lanes,
     Value,
     Variable,
+    bilinear,
     doubled,
     join,
     lerp,
@@ -69,10 +70,7 @@ class _Axis:
 
     def weights(self) -> Lanes:
         """For each sample, the weight of the texel after it."""
-        first, step = (
-            Lanes.splat(self._builder, self._builder.trunc(each, I32))
-            for each in (self._ahead(0), self._step)
-        )
+        first, step = (Lanes.everywhere(self._builder, each) for each in (self._ahead(0), self._step))
         return doubled(first + step * Lanes.counting(self._builder) >> 24)
 
     def texel(self, lane: int) -> Value:
@@ -84,7 +82,7 @@ class _Axis:
     def advance_over_edge(self) -> tuple[Lanes, Lanes]:
         """Returns the texels before and after each sample of the block."""
         builder = self._builder
-        size = Lanes.splat(builder, builder.trunc(self._size, I32))
+        size = Lanes.everywhere(builder, self._size)
         before, after = Variable(builder), Variable(builder)
         with builder.if_else(self._wraps) as (wrapping, clamping):
             with wrapping:
@@ -145,11 +143,7 @@ def sample_span(
         return builder.add(builder.mul(down.texel(lane), width), across.texel(lane))
 
     def write(corners: list[Lanes]) -> None:
-        halves = [
-            lerp(lerp(a, b, x_weight), lerp(c, d, x_weight), y_weight)
-            for a, b, c, d in zip(*map(split, corners), strict=True)
-        ]
-        join(*halves).store(pointer(builder, out, I32, first))
+        join(*bilinear(corners, x_weight, y_weight)).store(pointer(builder, out, I32, first))
 
     with cgutils.for_range_slice(builder, I64(0), count, I64(BLOCK)) as (first, _):
         x_weight, y_weight = across.weights() & smooth, down.weights() & smooth
@@ -174,7 +168,7 @@ def sample_span(
                 down.advance()
             with at_edge:
                 xs, ys = across.advance_over_edge(), down.advance_over_edge()
-                row_length = Lanes.splat(builder, builder.trunc(width, I32))
+                row_length = Lanes.everywhere(builder, width)
                 write([_gather(builder, texels, y * row_length + x) for y in ys for x in xs])
 
 

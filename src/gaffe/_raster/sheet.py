@@ -63,7 +63,7 @@ class Sheet:
         self.width, self.height = box.right - box.left, box.bottom - box.top
         self.view: Three = (0.5**halvings, float(box.left), float(box.top))
         self.pixels: Canvas = np.empty((self.height, self.width), np.uint32)
-        _fill(self.pixels, 0 if color is CLEAR else _packed(color))
+        _fill(self.pixels, 0 if color is CLEAR else _as_pixel(color))
 
     def lay(self, source: Sheet, mode: int, tint: Four = NO_TINT) -> None:
         """Blends in a sheet of the same grid."""
@@ -76,7 +76,7 @@ def as_tint(color: Color) -> Four:
     return float(red), float(green), float(blue), float(alpha)
 
 
-def _packed(color: Color) -> int:
+def _as_pixel(color: Color) -> int:
     channels = [int(min(1.0, value) * 255 + 0.5) if value > 0 else 0 for value in color]
     return int.from_bytes(bytes(min(channel, channels[3]) for channel in channels), "little")
 

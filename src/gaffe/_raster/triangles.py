@@ -11,15 +11,7 @@ from typing import NamedTuple
 
 from gaffe._jit.kernels import Four, routine
 from gaffe._raster.blending import NORMAL, blend_span, is_tinted, tint_span
-from gaffe._raster.memory import (
-    FAR,
-    Pointer,
-    ceil_in,
-    floor_in,
-    next_bit,
-    pixels_at,
-    set_bit,
-)
+from gaffe._raster.memory import FAR, Pointer, ceil_in, floor_in, next_bit, pixels_at, set_bit
 from gaffe._raster.samples import SAMPLES, sample_x
 from gaffe._raster.texture import Texture, sample_row
 
