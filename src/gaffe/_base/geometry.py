@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from hashlib import sha256
@@ -15,6 +16,7 @@ Indices = NDArray[np.int32]
 
 # A pair (x, y) is x + yj: it adds, scales and in-betweens as a number does.
 Pair = complex
+Pairs = NDArray[np.complex128]
 
 
 class Matrix(NamedTuple):
@@ -94,6 +96,6 @@ class Outline:
         ).digest()
 
 
-def as_points(pairs: list[Pair] | NDArray[np.complex128]) -> Floats:
+def as_points(pairs: Sequence[Pair] | Pairs) -> Floats:
     """Pairs as an n × 2 array."""
     return np.array(pairs, dtype=np.complex128).view(np.float64).reshape(-1, 2)

@@ -9,6 +9,7 @@ from typing import Literal, NamedTuple
 
 from gaffe._base import limits
 from gaffe._base.diagnostics import Fault
+from gaffe._base.numerals import decimal_text
 
 _BROADCAST_RATES = [Fraction(whole * 1000, 1001) for whole in (24, 30, 48, 60, 120)]
 
@@ -43,4 +44,4 @@ def frame_count(duration: Fraction, fps: Fraction) -> int:
 
 
 def seconds_text(time: Fraction | float) -> str:
-    return f"{float(time):.4f}".rstrip("0").rstrip(".") + "s"
+    return decimal_text(time, 4) + "s"

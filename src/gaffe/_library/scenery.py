@@ -141,9 +141,7 @@ def _backgrounds(regions: list[Region], sight: Sight) -> Iterator[Item]:
     for (rgb, crossed), alike in groupby(regions, batch):
         if rgb is not None and rgb != _RESERVED_WHITE:
             clockwise = [each.rest[:: 1 if polygons.doubled_area(each.rest) >= 0 else -1] for each in alike]
-            outline = Outline.of(
-                *(as_points(list(shape)) for shape in clockwise), even_odd=crossed is not None
-            )
+            outline = Outline.of(*(as_points(shape) for shape in clockwise), even_odd=crossed is not None)
             yield Ink(outline, opaque(*rgb)).item(sight.frame_from_art)
 
 
@@ -163,7 +161,7 @@ def _morph(mark: Mark, picture: Picture, morphed: set[frozenset[Pair]], sight: S
             yield Mesh(bitmap, source, sight.frame_from_art.apply_all(posed), _QUAD)
         morphed.add(edge)
     weights, triangles = membrane(rest)
-    source, posed = weights @ as_points(list(rest)), weights @ as_points(list(mark.shape))
+    source, posed = weights @ as_points(rest), weights @ as_points(mark.shape)
     yield Mesh(
         bitmap,
         bitmap_from_world.apply_all(source),
@@ -174,7 +172,7 @@ def _morph(mark: Mark, picture: Picture, morphed: set[frozenset[Pair]], sight: S
 
 def _fade(mark: Mark, into: Color | Picture, scenery: Scenery, sight: Sight) -> Item:
     """A picture of the scenery's size lies over the scenery; any other is stretched over the region."""
-    points = as_points(list(mark.shape))
+    points = as_points(mark.shape)
     outline, tint = Outline.of(points, even_odd=True), WHITE.times(min(1.0, max(0.0, mark.opacity)))
     if isinstance(into, Color):
         return Ink(outline, into).item(sight.frame_from_art, tint)

@@ -10,6 +10,7 @@ from typing import Any
 from gaffe._base import times
 from gaffe._base.color import parse_color
 from gaffe._base.diagnostics import Fault, listing, suggest
+from gaffe._base.numerals import decimal_text
 from gaffe._library.operators import Range
 from gaffe._score import types
 from gaffe._score.types import Sort, Type
@@ -74,7 +75,7 @@ def text_of(value: Any) -> str:
     if isinstance(value, bool):
         return str(value).lower()
     if isinstance(value, int | float | Fraction):
-        return f"{round(float(value), 6) + 0.0:f}".rstrip("0").rstrip(".")
+        return decimal_text(value, 6)
     if isinstance(value, complex):
         return f"({text_of(value.real)}, {text_of(value.imag)})"
     if isinstance(value, Range):

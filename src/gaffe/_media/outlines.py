@@ -6,12 +6,9 @@ import math
 from functools import cache
 
 import numpy as np
-from numpy.typing import NDArray
 
-from gaffe._base.geometry import Outline, as_points
+from gaffe._base.geometry import Outline, Pairs, as_points
 from gaffe._media.curves import FARTHEST, Contour, Path
-
-Pairs = NDArray[np.complex128]
 
 # In frame pixels: how far a polygon may stray from its curve.
 _TOLERANCE = 0.04

@@ -11,6 +11,7 @@ import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
 from gaffe._base.bitmap import Pixels
+from gaffe._base.numerals import decimal_text
 
 _PAGE_WIDTH, _PAGE_SHAPE = 1920, 2
 _LARGEST_CELL, _SMALLEST_CELL = 640, 160
@@ -58,8 +59,7 @@ class Grid:
 
 def label(time: Fraction, fps: Fraction) -> str:
     """The time, and the number of the frame that shows then."""
-    seconds = f"{float(time):.3f}".rstrip("0").rstrip(".")
-    return f"{seconds}s · frame {math.floor(time * fps) + 1}"
+    return f"{decimal_text(time, 3)}s · frame {math.floor(time * fps) + 1}"
 
 
 def over_checker(pixels: Pixels) -> Pixels:

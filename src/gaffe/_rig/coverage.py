@@ -5,10 +5,12 @@ from __future__ import annotations
 import numpy as np
 from numpy.typing import NDArray
 
+from gaffe._base.geometry import Pairs
+
 _ROWS_PER_PIXEL = 4
 
 
-def coverage(corners: NDArray[np.complex128], height: int, width: int) -> NDArray[np.float32]:
+def coverage(corners: Pairs, height: int, width: int) -> NDArray[np.float32]:
     """From 0 to 1, even-odd, for the pixels from (0, 0) to (width, height)."""
     ends = np.roll(corners, -1)
     levels = (np.arange(height * _ROWS_PER_PIXEL) + 0.5) / _ROWS_PER_PIXEL

@@ -7,9 +7,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from gaffe._base.geometry import Floats, Pair
+from gaffe._base.geometry import Floats, Pair, Pairs
 from gaffe._rig.anatomy import ARM, LEFT, LEG, RIGHT, Anatomy, Limb, above
-from gaffe._rig.tracks import Pairs
 
 
 @dataclass(frozen=True, eq=False)

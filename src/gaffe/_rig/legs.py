@@ -6,12 +6,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from gaffe._base.geometry import Floats, Pair
+from gaffe._base.geometry import Floats, Pair, Pairs
 from gaffe._rig.anatomy import LEG, Limb
 from gaffe._rig.figure import Figure
 from gaffe._rig.footsteps import Footsteps, footsteps
 from gaffe._rig.performer import Performer, flat, unit
-from gaffe._rig.tracks import Pairs, ramp, smoothed, steady_angle
+from gaffe._rig.tracks import ramp, smoothed, steady_angle
 
 # Shares of a leg's length.
 _TIGHTEST_FOLD = 0.35

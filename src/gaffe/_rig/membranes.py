@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gaffe._base.geometry import Floats, Indices, as_points
+from gaffe._base.geometry import Floats, Indices, Pairs, as_points
 from gaffe._rig.polygons import Polygon, doubled_area, triangulate
 
 _CELLS = 300
@@ -46,7 +46,7 @@ def membrane(polygon: Polygon) -> Membrane:
     return Membrane(np.concatenate([on_rim, within]), triangles)
 
 
-def _touches_itself(corners: np.ndarray) -> bool:
+def _touches_itself(corners: Pairs) -> bool:
     """Whether a corner lies on another side. Points along such sides could not be told apart."""
     corners = corners[corners != np.roll(corners, 1)]
     for index, (start, end) in enumerate(zip(corners, np.roll(corners, -1), strict=True)):
@@ -56,7 +56,7 @@ def _touches_itself(corners: np.ndarray) -> bool:
     return len(corners) < 3
 
 
-def _lattice(corners: np.ndarray, rim: np.ndarray, spacing: float) -> np.ndarray:
+def _lattice(corners: Pairs, rim: Pairs, spacing: float) -> Pairs:
     """Evenly spread points inside the polygon, clear of its outline."""
     low, high = as_points(corners).min(axis=0), as_points(corners).max(axis=0)
     ends, inside = np.roll(corners, -1), [np.empty(0, complex)]
@@ -70,7 +70,7 @@ def _lattice(corners: np.ndarray, rim: np.ndarray, spacing: float) -> np.ndarray
     return np.concatenate(inside)
 
 
-def _stiffness(points: np.ndarray, triangles: Indices) -> Floats:
+def _stiffness(points: Pairs, triangles: Indices) -> Floats:
     """The cotangent Laplacian, which leaves a shape that is only moved, turned or scaled undistorted."""
     stiffness = np.zeros((len(points), len(points)))
     for shift in range(3):

@@ -6,9 +6,9 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from gaffe._base.geometry import Floats
+from gaffe._base.geometry import Floats, Pairs
 from gaffe._rig.anatomy import ARM, LEFT, LEG, RIGHT, Anatomy, Limb
-from gaffe._rig.tracks import Pairs, steady_angle
+from gaffe._rig.tracks import steady_angle
 
 _TINY = 1e-12
 

@@ -7,13 +7,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from gaffe._base.geometry import Floats
+from gaffe._base.geometry import Floats, Pairs
 from gaffe._rig.anatomy import ARM, LEG, Limb, above
 from gaffe._rig.figure import Figure
 from gaffe._rig.legs import stand
 from gaffe._rig.ordering import ranks
 from gaffe._rig.performer import Performer, flat, is_best_in_profile, seen, unit
-from gaffe._rig.tracks import Pairs
 
 _UP = -1j
 _LEGS_TO_ARM = 1.5

@@ -40,7 +40,7 @@ def make_rig(bitmap: Bitmap, size: Pair, mask: Matte | None, bones: Bones) -> Ri
     from gaffe._rig.weights import weigh
 
     pixel = np.array([size.real / bitmap.width, size.imag / bitmap.height])
-    places = as_points(list(bones.places)) / pixel
+    places = as_points(bones.places) / pixel
     matte = mask or (None if is_cut_out(bitmap) else paper_matte(bitmap, places[1:]))
     alpha = cut(bitmap, matte).pixels[..., 3]
     if alpha.max() < FAINTEST:

@@ -7,9 +7,7 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from gaffe._base.geometry import Floats
-
-Pairs = NDArray[np.complex128]
+from gaffe._base.geometry import Floats, Pairs
 
 # A bone that shows less than the first share of its length has no direction; from the second it is trusted.
 _UNSEEN, _SEEN = 0.25, 0.55

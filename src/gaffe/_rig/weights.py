@@ -11,16 +11,13 @@ import cmath
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy import sparse
 from scipy.sparse.linalg import splu
 from scipy.spatial import KDTree
 
-from gaffe._base.geometry import Floats, Indices, Pair, as_points
+from gaffe._base.geometry import Floats, Indices, Pair, Pairs, as_points
 from gaffe._rig.bones import Bones
 from gaffe._rig.meshing import Net, outline, triangles_at
-
-Pairs = NDArray[np.complex128]
 
 # In cells.
 _BEAD_SPACING, _THINNEST = 10, 6

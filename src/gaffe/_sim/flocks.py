@@ -8,8 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from gaffe._base.geometry import Floats, Pair
-from gaffe._sim.particles import Pairs
+from gaffe._base.geometry import Floats, Pair, Pairs
 
 # Heeding a fixed number keeps the cost linear however dense the crowd is.
 _NEIGHBOURS = 7

@@ -7,9 +7,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from gaffe._base.geometry import Floats, Pair
+from gaffe._base.geometry import Floats, Pair, Pairs
 
-Pairs = NDArray[np.complex128]
 # The least and the greatest of a random range.
 Range = tuple[float, float]
 

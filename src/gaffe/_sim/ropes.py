@@ -6,9 +6,8 @@ from functools import cache
 
 import numpy as np
 
-from gaffe._base.geometry import Floats, Pair, as_points
+from gaffe._base.geometry import Floats, Pair, Pairs, as_points
 from gaffe._sim import webs
-from gaffe._sim.particles import Pairs
 from gaffe._sim.webs import Weave, Web
 
 _LINKS = 24

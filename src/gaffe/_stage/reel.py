@@ -8,7 +8,7 @@ from fractions import Fraction
 from functools import cached_property
 from typing import Any, TypeVar
 
-from gaffe._base.diagnostics import Fault, Report, ScriptError
+from gaffe._base.diagnostics import Fault, Report
 from gaffe._base.source import Span
 from gaffe._layup.items import Layup
 from gaffe._layup.reel import Lens
@@ -117,7 +117,7 @@ def running(score: Score) -> Iterator[None]:
     try:
         yield
     except Fault as fault:
-        raise ScriptError([fault.diagnostic(score.span)]) from None
+        raise fault.as_error(score.span) from None
 
 
 @contextmanager

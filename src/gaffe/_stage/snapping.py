@@ -11,9 +11,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gaffe._base.color import Color
-from gaffe._base.geometry import Pair
+from gaffe._base.geometry import Pair, Pairs
 from gaffe._layup.items import Group, Item, Sprites
-from gaffe._stage.table import Pairs, Placed, Table
+from gaffe._stage.table import Placed, Table
 
 Truths = NDArray[np.bool_]
 _OFFSET_STEP = 0.25

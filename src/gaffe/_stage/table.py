@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from gaffe._base.geometry import Floats, Pair
+from gaffe._base.geometry import Floats, Pair, Pairs
 from gaffe._library.placement import COMMON, ORIGIN, PARENT, SQUASH, axes
 from gaffe._library.sets import camera_view
 from gaffe._score.declarations import NodeKind
@@ -20,7 +20,6 @@ from gaffe._stage.chorus import Choir
 from gaffe._stage.pose import Pose
 from gaffe._stage.state import State
 
-Pairs = NDArray[np.complex128]
 _NOT_COLUMNS = ("at", "pivot", "blend", "clip", "shadow_color", "glow_color")
 _COLUMNS = {each.name: each for each in COMMON if each.name not in _NOT_COLUMNS and not each.read_only}
 # What the table itself keeps for each row, besides.

@@ -63,7 +63,7 @@ class Export(Listener):
         except _Stopped:
             state = "stopped"
         except Fault as fault:
-            self.notice("; ".join([fault.message, *fault.hints]))
+            self.notice(fault.in_one_line)
         except ScriptError as error:
             self.notice(str(error))
         finally:

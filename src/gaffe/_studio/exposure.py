@@ -11,6 +11,7 @@ from gaffe._base.diagnostics import ScriptError
 from gaffe._base.regions import Region
 from gaffe._base.source import Span
 from gaffe._counted.reel import CountedReel
+from gaffe._library.bundles import is_bundled
 from gaffe._library.sets import SCENE
 from gaffe._score.declarations import Role
 from gaffe._score.expressions import Constant
@@ -21,7 +22,7 @@ from gaffe._stage.reel import Stage, TimedReel, running
 from gaffe._stage.runner import Run
 from gaffe._stage.skipping import Missed
 from gaffe._stage.tasks import Call
-from gaffe._studio.places import Json, Places, is_bundled
+from gaffe._studio.places import Json, Places
 from gaffe._studio.scouting import strides
 from gaffe._studio.views import Preview
 

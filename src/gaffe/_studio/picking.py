@@ -10,6 +10,7 @@ from gaffe._base.geometry import Matrix, Pair
 from gaffe._base.source import Span
 from gaffe._counted.reel import CountedReel
 from gaffe._layup.reel import Lens
+from gaffe._library.bundles import is_bundled
 from gaffe._library.contacts import covers
 from gaffe._library.easel import Easel
 from gaffe._library.joints import JOINT
@@ -19,7 +20,7 @@ from gaffe._rig.polygons import doubled_area
 from gaffe._score.protocols import Pose
 from gaffe._score.score import Node, Score
 from gaffe._studio.asks import as_json
-from gaffe._studio.places import Json, Places, is_bundled
+from gaffe._studio.places import Json, Places
 from gaffe._studio.saving import Change, changes_of
 from gaffe._studio.views import Preview
 from gaffe._studio.writing import literal_place, moved, value_of

@@ -3,18 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from pathlib import Path
 from typing import Any
 
-from gaffe import _library
 from gaffe._base.diagnostics import Diagnostic, Fault
 from gaffe._base.source import Source, Span
 
 Json = dict[str, Any]
-
-
-def is_bundled(source: Source) -> bool:
-    return source.folder == Path(_library.__file__).parent
 
 
 class Places:

@@ -14,8 +14,8 @@ from gaffe._base.files import Files
 from gaffe._base.root import Root
 from gaffe._base.source import Source, Span
 from gaffe._base.watching import Watch
+from gaffe._library.bundles import is_bundled
 from gaffe._studio.exposure import ExposureSheet
-from gaffe._studio.places import is_bundled
 from gaffe._studio.puppets import puppets_of
 from gaffe._studio.regions import RegionFile
 from gaffe._studio.saving import contents

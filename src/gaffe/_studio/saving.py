@@ -10,10 +10,11 @@ from typing import NamedTuple
 
 from gaffe._base.diagnostics import Fault
 from gaffe._base.files import Files
+from gaffe._base.numerals import decimal_text
 from gaffe._base.source import Source, Span, unify_line_ends
+from gaffe._library.bundles import is_bundled
 from gaffe._output.destinations import writing
 from gaffe._output.staging import Staging
-from gaffe._studio.places import is_bundled
 
 _ENCODINGS = ("utf-8", "utf-16-le", "utf-16-be", "cp1252")
 
@@ -122,7 +123,7 @@ def _write(changes: list[Change]) -> None:
 
 
 def number_text(value: float) -> str:
-    return f"{round(value, 3) + 0.0:.3f}".rstrip("0").rstrip(".")
+    return decimal_text(value, 3)
 
 
 def removal(span: Span) -> Edit:

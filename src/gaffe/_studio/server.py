@@ -100,7 +100,7 @@ class _Site:
         except ScriptError as error:
             return JSONResponse({"messages": self._desk.places.messages(error.diagnostics)}, 422)
         except Fault as fault:
-            refusal = json.dumps({"refusal": "; ".join([fault.message, *fault.hints])})
+            refusal = json.dumps({"refusal": fault.in_one_line})
             return Response(
                 refusal, 400 if isinstance(fault, WrongCall) else 409, media_type="application/json"
             )

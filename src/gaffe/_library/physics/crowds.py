@@ -11,7 +11,7 @@ import numpy as np
 
 from gaffe._base.color import WHITE, Color
 from gaffe._base.diagnostics import Fault
-from gaffe._base.geometry import Floats, Matrix
+from gaffe._base.geometry import Floats, Matrix, Pairs
 from gaffe._layup.items import Blend, Item, Sprites
 from gaffe._library.parts import Ink, Part, Stamp, level_of, stamp
 from gaffe._library.physics.baking import Coat, baked
@@ -19,7 +19,7 @@ from gaffe._library.physics.common import Relative, extent, magnification, visib
 from gaffe._library.placement import parent_from_node
 from gaffe._media.pictures import Picture
 from gaffe._score.protocols import Sight, View
-from gaffe._sim.particles import Pairs, Sighting
+from gaffe._sim.particles import Sighting
 
 
 class _Layer(NamedTuple):

@@ -8,7 +8,7 @@ from functools import partial
 import numpy as np
 
 from gaffe._base.diagnostics import Fault
-from gaffe._base.geometry import Matrix
+from gaffe._base.geometry import Matrix, Pairs
 from gaffe._library import sorts
 from gaffe._library.physics.common import TICK_SECONDS, extent, luck, undone, visible_family
 from gaffe._library.physics.varying import check_limits, range_in, varied
@@ -21,7 +21,6 @@ from gaffe._score.score import NO_ROW, Node
 from gaffe._score.types import Sort
 from gaffe._sim import flocks
 from gaffe._sim.flocks import Pen, School, Urges
-from gaffe._sim.particles import Pairs
 
 MOST_MEMBERS = 20_000
 _STEERING_SECONDS = 4 * TICK_SECONDS - 1e-9
