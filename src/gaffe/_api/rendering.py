@@ -132,10 +132,10 @@ def film_job(production: Production, options: Options) -> Job:
     speed = job.fps / fps
     if isinstance(production.reel, CountedReel):
         return replace(job, reel=Excerpt(production.reel, duration / speed, speed=speed), frames=frames)
-    from gaffe._stage.take import Take
+    from gaffe._stage.filming import Filming
 
-    take = Take(production.reel)
-    return replace(job, reel=Excerpt(take, duration), frames=frames, scene_shown=take.scene_shown)
+    filming = Filming(production.reel)
+    return replace(job, reel=Excerpt(filming, duration), frames=frames, scene_shown=filming.scene_shown)
 
 
 def target_of(path: str | Path, options: Options) -> Target:

@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 Pixels = NDArray[np.uint8]
+Mask = NDArray[np.bool_]
 
 
 class Bitmap:

@@ -115,20 +115,18 @@ def _routine(given: Given, clip: bvh.Clip) -> Routine:
     first, last = start / clip.frame_time, min(end / clip.frame_time, Fraction(len(clip.places)))
     frames = slice(math.floor(first), math.ceil(last) + 1)
     performer = upright(Performer(roles.performer, places, step), clip.rest, frames)
-    performance = retarget(figure, performer, roles.echoes, frames)
+    motion = retarget(figure, performer, roles.echoes, frames)
 
-    none, across = np.zeros(len(performance.shift)), performance.shift.real
+    none, across = np.zeros(len(motion.shift)), motion.shift.real
 
     def samples(smooth: Floats, stepped: Floats = none) -> Samples:
         return Samples(smooth, stepped, float(first - frames.start), float(last - frames.start))
 
     # Whole turns are taken out, since they would wring the picture at the joint.
-    tracks = {
-        (joints[j], "angle"): samples(angle, -windings(angle)) for j, angle in performance.angles.items()
-    }
-    tracks |= {(joints[j], "z"): samples(none, z) for j, z in performance.orders.items()}
+    tracks = {(joints[j], "angle"): samples(angle, -windings(angle)) for j, angle in motion.angles.items()}
+    tracks |= {(joints[j], "z"): samples(none, z) for j, z in motion.orders.items()}
     sway = across - smoothed(across, _SWAY_SECONDS / step) if given["in_place"] else none
     for root in (joint for joint, parent in zip(joints, parents, strict=True) if parent < 0):
-        tracks |= {(root, "x"): samples(sway), (root, "y"): samples(performance.shift.imag)}
+        tracks |= {(root, "x"): samples(sway), (root, "y"): samples(motion.shift.imag)}
     travel = None if given["in_place"] else samples(across - samples(across).at(0))
     return Routine(end - start, tracks, travel)

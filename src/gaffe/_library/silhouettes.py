@@ -6,15 +6,13 @@ from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-from gaffe._base.bitmap import Bitmap
+from gaffe._base.bitmap import Bitmap, Mask
 from gaffe._base.color import Color, LinearGradient, Paint
 from gaffe._base.geometry import Floats, Matrix, Outline, Pair
 from gaffe._layup.items import Group, Item, Mesh, Shapes, Sprites
 
 Extent = tuple[float, float, float, float]  # left, top, right, bottom
-Mask = NDArray[np.bool_]
 _FEWEST_SAMPLES, _MOST_SAMPLES = 4, 1024
 _ENDLESS = 1e9
 

@@ -9,9 +9,10 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import ndimage
 
+from gaffe._base.bitmap import Mask
+
 # Height × width × channels, from 0 to 255.
 Colors = NDArray[np.float32]
-Mask = NDArray[np.bool_]
 
 _EVEN_DIRECTIONS = 24
 _MEASURED_DIRECTIONS = 6

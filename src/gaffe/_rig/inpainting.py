@@ -9,8 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import ndimage
 
-from gaffe._base.bitmap import Pixels
-from gaffe._rig.bridging import Colors, Mask, bridge
+from gaffe._base.bitmap import Mask, Pixels
+from gaffe._rig.bridging import Colors, bridge
 from gaffe._rig.repeats import find_repeats
 
 WIDEST_FRINGE = 10

@@ -10,11 +10,9 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import ndimage
 
-from gaffe._base.bitmap import Bitmap, Pixels
+from gaffe._base.bitmap import Bitmap, Mask, Pixels
 from gaffe._base.geometry import Floats
 from gaffe._rig.cutout import Matte, resized
-
-Region = NDArray[np.bool_]
 
 _LONGEST_SIDE = 1024
 _PAPER_SIDE = 128
@@ -51,7 +49,7 @@ def paper_matte(bitmap: Bitmap, joints: Floats) -> Matte | None:
     return Matte(_soft_edged(figure, ink, darkness), paper)
 
 
-def _ink(planes: NDArray[np.float32]) -> Region:
+def _ink(planes: NDArray[np.float32]) -> Mask:
     reach = 2 * max(3, max(planes.shape) // 150) + 1
     smooth = ndimage.gaussian_filter(planes, (0, 0.7, 0.7))
     # Closing wipes out lines but keeps steps, so a line is measured against its darker side.
@@ -65,17 +63,17 @@ def _ink(planes: NDArray[np.float32]) -> Region:
     )
     strokes, count = ndimage.label(faint, _AROUND)
     is_sure = np.bincount(strokes[faint & (darkness > max(_SURE_INK, 4 * grain))], minlength=count + 1) > 0
-    ink: Region = is_sure[strokes]
+    ink: Mask = is_sure[strokes]
     return ink
 
 
-def _sheet(ink: Region, brightness: NDArray[np.float32], jointed: Region) -> Region:
+def _sheet(ink: Mask, brightness: NDArray[np.float32], jointed: Mask) -> Mask:
     """All but the table: what is darker than a wide blank that surrounds the joints, and lies outside it."""
     rooms, count = ndimage.label(~ndimage.maximum_filter(ink, 5))
     areas = np.bincount(rooms.ravel(), minlength=count + 1)
     for room in 1 + np.flatnonzero(areas[1:] > ink.size / 6):
         blank = rooms == room
-        sheet: Region = ndimage.binary_fill_holes(blank)
+        sheet: Mask = ndimage.binary_fill_holes(blank)
         surrounds = (sheet & ~blank & jointed).sum() > jointed.sum() / 3
         beyond = ~ndimage.maximum_filter(sheet, 9)
         if surrounds and beyond.any() and np.median(brightness[beyond]) < 0.8 * np.median(brightness[blank]):
@@ -83,7 +81,7 @@ def _sheet(ink: Region, brightness: NDArray[np.float32], jointed: Region) -> Reg
     return np.ones_like(ink)
 
 
-def _enclosed(ink: Region, jointed: Region) -> Region:
+def _enclosed(ink: Mask, jointed: Mask) -> Mask:
     """The ink with its insides, though a line has breaks, or the picture's edge clips a jointed part."""
     reach = max(1, round(_BREAK * _size(ndimage.binary_opening(ink, np.ones((2, 2)))) / 2))
     rooms, count = ndimage.label(~ndimage.maximum_filter(ink, 2 * reach + 1))
@@ -94,17 +92,17 @@ def _enclosed(ink: Region, jointed: Region) -> Region:
     is_outside[0] = False
     outside = is_outside[rooms]
     inside = ndimage.binary_dilation((rooms > 0) & ~outside, _AROUND, reach + 2, mask=~ink)
-    figure: Region = ~ndimage.binary_propagation(outside, mask=~ink & ~inside)
+    figure: Mask = ~ndimage.binary_propagation(outside, mask=~ink & ~inside)
     return figure
 
 
-def _size(region: Region) -> int:
+def _size(mask: Mask) -> int:
     """The longer side of its largest piece."""
-    boxes = ndimage.find_objects(ndimage.label(ndimage.maximum_filter(region, 5))[0])
+    boxes = ndimage.find_objects(ndimage.label(ndimage.maximum_filter(mask, 5))[0])
     return max((int(side.stop - side.start) for box in boxes for side in box), default=0)
 
 
-def _without_specks(figure: Region) -> Region:
+def _without_specks(figure: Mask) -> Mask:
     """Drops dust, and the thin marks that run off the picture: the edge of the sheet or of a hard shadow."""
     parts, count = ndimage.label(figure, _AROUND)
     areas = np.bincount(parts[figure], minlength=count + 1)
@@ -112,11 +110,11 @@ def _without_specks(figure: Region) -> Region:
     kept = areas > (_SPECK * _size(parts == main)) ** 2
     kept[np.concatenate([parts[0], parts[-1], parts[:, 0], parts[:, -1]])] = False
     kept[main] = True
-    cleaned: Region = kept[parts]
+    cleaned: Mask = kept[parts]
     return cleaned
 
 
-def _paper(photo: Pixels, figure: Region) -> Pixels:
+def _paper(photo: Pixels, figure: Mask) -> Pixels:
     """The paper's colour, small, carried in under the figure."""
     step = max(1, max(figure.shape) // _PAPER_SIDE)
     height, width = (max(1, side // step) for side in figure.shape)
@@ -126,7 +124,7 @@ def _paper(photo: Pixels, figure: Region) -> Pixels:
     return paper
 
 
-def _soft_edged(figure: Region, ink: Region, darkness: NDArray[np.float32]) -> Pixels:
+def _soft_edged(figure: Mask, ink: Mask, darkness: NDArray[np.float32]) -> Pixels:
     """Near the outline, a pixel is as opaque as it is dark beside the ink next to it."""
     share = np.clip(darkness / np.maximum(ndimage.maximum_filter(darkness, 5), 1) * 1.25 - 0.15, 0, 1)
     insides = ndimage.maximum_filter(figure & ~ink, 3) & ndimage.minimum_filter(figure, 3)

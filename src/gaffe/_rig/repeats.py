@@ -5,7 +5,8 @@ from __future__ import annotations
 import numpy as np
 from scipy import fft, ndimage
 
-from gaffe._rig.bridging import Colors, Mask
+from gaffe._base.bitmap import Mask
+from gaffe._rig.bridging import Colors
 
 _RING = 6
 _TRIES = 7

@@ -25,7 +25,7 @@ _WRIST_SHARE = 0.35  # a drawn hand is large, and looks broken at a real wrist's
 
 
 @dataclass(frozen=True, eq=False)
-class Performance:
+class Motion:
     """A value for each frame. `angles` and `orders` hold the `angle` and `z` of those joints that take part.
 
     Angles are continuous, and may hold whole turns.
@@ -37,10 +37,10 @@ class Performance:
     shift: Pairs
 
 
-def retarget(figure: Figure, performer: Performer, echoes: Mapping[int, int], frames: slice) -> Performance:
+def retarget(figure: Figure, performer: Performer, echoes: Mapping[int, int], frames: slice) -> Motion:
     """The performer is upright. `echoes` are joints that only sway as much as one of the performer's does.
 
-    The view suits `frames`, and the performance holds only those.
+    The view suits `frames`, and the motion holds only those.
     """
     excerpt = Performer(performer.anatomy, performer.places[frames], performer.step)
     scale = figure.length(LEG) or _LEGS_TO_ARM * figure.length(ARM) or figure.size
@@ -64,7 +64,7 @@ def retarget(figure: Figure, performer: Performer, echoes: Mapping[int, int], fr
     angles = {joint: (turn - figure.inherited(joint, turns))[frames] for joint, turn in turns.items()}
     depths = [_depth(performer, theirs, in_profile) for _, theirs in pairs]
     orders = zip(pairs, ranks(depths, performer.step), strict=True) if pairs else ()
-    return Performance(angles, {limb.present[0]: z[frames] for (limb, _), z in orders}, shift)
+    return Motion(angles, {limb.present[0]: z[frames] for (limb, _), z in orders}, shift)
 
 
 def _trunk(figure: Figure, performer: Performer) -> dict[int, Floats]:

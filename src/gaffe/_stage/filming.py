@@ -10,7 +10,7 @@ from gaffe._library.shots import SHOWING
 from gaffe._stage.reel import Stage, TimedReel, posed
 
 
-class Take:
+class Filming:
     def __init__(self, reel: TimedReel) -> None:
         self._reel, self.size, self.fps = reel, reel.size, reel.fps
         self._stage: Stage | None = None
