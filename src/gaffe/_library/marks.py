@@ -19,7 +19,8 @@ from gaffe._library import sorts
 from gaffe._library.curves import Slide, mix
 from gaffe._library.easel import WORDS, Blit, Easel, Gesture, pull
 from gaffe._library.journal import check_morph, enter, start_gesture
-from gaffe._library.scenery import load_picture, without_white
+from gaffe._library.loading import load_picture
+from gaffe._library.scenery import without_white
 from gaffe._library.timing import LASTING
 from gaffe._media.pictures import Picture
 from gaffe._score import types

@@ -12,9 +12,9 @@ from gaffe._base.geometry import Matrix, Pair
 from gaffe._library import sorts
 from gaffe._library.figures import Bent, Figure, traced
 from gaffe._library.joints import JOINT, place_of
+from gaffe._library.loading import open_picture
 from gaffe._library.parts import level_of
 from gaffe._library.placement import box_of, placed_kind
-from gaffe._library.scenery import load_picture
 from gaffe._media.pictures import Picture
 from gaffe._rig.bones import Bones
 from gaffe._rig.cutout import Matte, is_blank, mask_matte
@@ -75,20 +75,16 @@ def _prepare(given: Given) -> Puppet:
         return Puppet(joints, bones, None)
     if len(joints) > _MOST_JOINTS:
         raise Fault(f"`{given.node}` has more than the limit of {_MOST_JOINTS} joints", "use fewer joints")
-    picture = _picture(given, "picture")
+    picture = open_picture(given, "picture")
     skeleton = None if given["skeleton"] is None else _skeleton(given)
     if skeleton is not None and skeleton.size is not None:
         with placed_at(skeleton.size_span):
             _check_size(given, "skeleton", skeleton.size, picture)
-    mask = None if given["mask"] is None else _picture(given, "mask")
+    mask = None if given["mask"] is None else open_picture(given, "mask")
     figure = given.once(
         ("figure", picture, mask, bones), lambda: Figure(picture, _matte(given, picture, mask), bones)
     )
     return Puppet(joints, bones, figure, skeleton)
-
-
-def _picture(given: Given, argument: str) -> Picture:
-    return given.open(argument, lambda name, folder: load_picture(given, name, folder))
 
 
 def _check_size(given: Given, argument: str, size: Pair, picture: Picture) -> None:

@@ -7,24 +7,21 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import groupby
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from gaffe._base.bitmap import Bitmap
 from gaffe._base.color import BLACK, WHITE, Color, opaque
-from gaffe._base.diagnostics import Fault
 from gaffe._base.geometry import Matrix, Outline, Pair, as_points
 from gaffe._base.regions import Region
 from gaffe._layup.items import Group, Item, Mesh
 from gaffe._library.easel import Easel, Mark
 from gaffe._library.parts import Ink, is_vector, sight_through, stamp
-from gaffe._media.art import Art
 from gaffe._media.pictures import BitmapPicture, Picture
 from gaffe._rig import polygons
 from gaffe._rig.membranes import membrane
-from gaffe._score.protocols import Given, Sight
+from gaffe._score.protocols import Sight
 
 if TYPE_CHECKING:
     from gaffe._rig.clean_plates import CleanPlates
@@ -57,24 +54,6 @@ class Scenery:
 def without_white(picture: Picture) -> Picture:
     """FFFFFF is clear in a picture that has no alpha channel."""
     return picture if picture.has_alpha else picture.without(_RESERVED_WHITE)
-
-
-def load_picture(given: Given, name: str, folder: Path, clear: tuple[int, int, int] | None = None) -> Picture:
-    """One file, or one part of it, is one picture, however it is spelled."""
-    first, *more = art_of(given).named(name, folder, given.warn)
-    if more:
-        raise Fault(
-            f"`{name}` is {1 + len(more)} cels, and one picture is needed here", "name one of its cels"
-        )
-    return cleared(given, first.picture, clear)
-
-
-def art_of(given: Given) -> Art:
-    return given.once("art", lambda: Art(given.files))
-
-
-def cleared(given: Given, picture: Picture, clear: tuple[int, int, int] | None) -> Picture:
-    return given.once(("cleared", picture, clear), lambda: picture.without(clear)) if clear else picture
 
 
 def scenery_items(scenery: Scenery | None, easel: Easel, sight: Sight, confined: bool = False) -> list[Item]:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from functools import partial
 from typing import Any
 
 import numpy as np
@@ -10,9 +9,10 @@ import numpy as np
 from gaffe._base.color import WHITE, Color, RadialGradient
 from gaffe._base.geometry import Matrix, Outline, Pair
 from gaffe._library import sorts
+from gaffe._library.loading import open_picture
 from gaffe._library.parts import Shine
 from gaffe._library.placement import POSITION, at_of, placed_kind
-from gaffe._library.scenery import Scenery, load_picture
+from gaffe._library.scenery import Scenery
 from gaffe._score import types
 from gaffe._score.declarations import NodeKind, Parameter
 from gaffe._score.protocols import Given, Pose, Sight, View
@@ -24,7 +24,7 @@ FULL_LIGHT = 128 / 255
 
 
 def _prepare_scenery(given: Given) -> Scenery | None:
-    return None if given["scenery"] is None else Scenery(given.open("scenery", partial(load_picture, given)))
+    return None if given["scenery"] is None else Scenery(open_picture(given, "scenery"))
 
 
 def home(pose: Pose) -> tuple[Pair, float]:

@@ -12,13 +12,14 @@ from gaffe._base.diagnostics import Fault
 from gaffe._base.geometry import Matrix, Outline, Pair
 from gaffe._library import eases, sorts
 from gaffe._library.drawn_places import stay_where_drawn
+from gaffe._library.loading import art_of
 from gaffe._library.parts import Cropped, Part, Stamp, is_vector, level_of, stamp
 from gaffe._library.placement import box_of, placed_kind
-from gaffe._library.scenery import art_of, cleared
 from gaffe._library.sounds import Playing, load_sound
 from gaffe._library.timing import LASTING
 from gaffe._media import pictures
 from gaffe._media.cels import Cel, Cels, Timing
+from gaffe._media.pictures import Picture
 from gaffe._media.sounds import Sound
 from gaffe._score import types
 from gaffe._score.declarations import Operation, Pace, Parameter
@@ -50,7 +51,7 @@ def _load_cels(given: Given, names: tuple[str, ...], folder: Path) -> Cels:
         red, green, blue = (round(255 * part) for part in given["clear"][:3])
         clear = red, green, blue
     cels = [
-        cel._replace(picture=cleared(given, cel.picture, clear))
+        cel._replace(picture=_cleared(given, cel.picture, clear))
         for name in names
         for cel in art_of(given).cels(name, folder, given.warn)
     ]
@@ -61,6 +62,10 @@ def _load_cels(given: Given, names: tuple[str, ...], folder: Path) -> Cels:
             for piece in pictures.cut_grid(sheet.picture, *given["grid"])
         ]
     return Cels(tuple(cels))
+
+
+def _cleared(given: Given, picture: Picture, clear: tuple[int, int, int] | None) -> Picture:
+    return given.once(("cleared", picture, clear), lambda: picture.without(clear)) if clear else picture
 
 
 def _grid(pair: Pair) -> tuple[int, int]:

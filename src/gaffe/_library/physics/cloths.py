@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from functools import lru_cache, partial
+from functools import lru_cache
 
 import numpy as np
 
@@ -12,11 +12,11 @@ from gaffe._base.color import WHITE, Color
 from gaffe._base.geometry import Floats, Matrix, Pair
 from gaffe._layup.items import Item, Mesh
 from gaffe._library import sorts
+from gaffe._library.loading import open_picture
 from gaffe._library.parts import Part, level_of
 from gaffe._library.physics.anchors import ANCHORS, Anchor
 from gaffe._library.physics.common import SPRINGY, box_around, undone, world_from_parent
 from gaffe._library.placement import box_of, placed_kind
-from gaffe._library.scenery import load_picture
 from gaffe._media.pictures import Picture
 from gaffe._score.declarations import Parameter
 from gaffe._score.protocols import Sight, View
@@ -137,7 +137,7 @@ CLOTH = placed_kind(
     name="cloth",
     summary="A picture on a sheet of springs, which drapes and flutters, with light on its folds.",
     example='cloth banner("kid.svg", pins: [(100, 10), (200, 10)], wind: 60);',
-    prepare=lambda given: given.open("picture", partial(load_picture, given)),
+    prepare=lambda given: open_picture(given, "picture"),
     box=lambda view: box_of(view["size"]),
     look=_look,
     derived={

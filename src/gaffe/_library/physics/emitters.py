@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -13,12 +12,12 @@ from gaffe._base.diagnostics import Fault, placed_at
 from gaffe._base.geometry import Pair, as_points
 from gaffe._layup.items import Blend
 from gaffe._library import sorts
+from gaffe._library.loading import open_picture
 from gaffe._library.parts import Part
 from gaffe._library.physics.common import TICK_SECONDS, box_around, gravity, luck
 from gaffe._library.physics.crowds import Model, node_model, picture_model
 from gaffe._library.physics.varying import TINTS, check_limits, curve_in, range_in, style_of, varied
 from gaffe._library.placement import placed_kind
-from gaffe._library.scenery import load_picture
 from gaffe._score import types
 from gaffe._score.declarations import Operation, Pace, Parameter
 from gaffe._score.protocols import Cue, Given, Sight, View
@@ -170,7 +169,7 @@ def _prepare(given: Given) -> Any:
         check_limits(given, EMITTER.parameter[name])
     picture = given["picture"]
     if not isinstance(picture, Node):
-        return given.open("picture", partial(load_picture, given))
+        return open_picture(given, "picture")
     if not picture.kind.is_placed or any(
         each.kind.in_world or each.kind.members for each in picture.family()
     ):
