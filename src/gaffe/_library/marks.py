@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Hashable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -18,7 +18,7 @@ from gaffe._base.geometry import Pair
 from gaffe._library import sorts
 from gaffe._library.curves import Slide, mix
 from gaffe._library.easel import WORDS, Blit, Easel, Gesture, pull
-from gaffe._library.journal import check_morph, enter, start_gesture
+from gaffe._library.journal import check_morph, start_blit, start_fade, start_gesture, start_paint
 from gaffe._library.loading import load_picture
 from gaffe._library.scenery import without_white
 from gaffe._library.timing import LASTING
@@ -89,20 +89,6 @@ def _count_blit(easel: Easel, values: Values, picture: Picture, slot: Slot) -> N
     easel.blit(slot.key, _blit(values, picture, slot.motion, slot.in_cycle))
 
 
-def _start_blit(cue: Cue) -> None:
-    place, blit = cue.pose.location, _blit(cue, cue.step.prepared, 1, False)
-    staying = tuple(
-        entry
-        for entry in cue.base(place, "_blits") or ()
-        if entry.step is cue.step
-        or not replace(entry.blit, at=cue.base(place, entry.amount)).gives_way_to(blit.picture, blit.origin)
-    )
-    cue.set(place, "_blits", staying)
-    cue.drive(
-        place, enter(cue, place, "_blits", None, blit.origin, blit), Slide(blit.origin, blit.at, cue.ease)
-    )
-
-
 def _words(specifier: str) -> tuple[str, ...]:
     given = re.findall(r"[^\s,+|]+", specifier.casefold())
     for word in given:
@@ -124,14 +110,6 @@ def _count_paint(easel: Easel, values: Values, prepared: None, slot: Slot) -> No
     easel.paint(values["region"], values["specifier"])
 
 
-def _start_paint(cue: Cue) -> None:
-    painted = dict(cue.base(cue.pose.root, "_paints") or {})
-    words = {*painted.pop(cue["region"], ()), *cue["specifier"]}
-    cue.set(
-        cue.pose.root, "_paints", painted | {cue["region"]: tuple(word for word in WORDS if word in words)}
-    )
-
-
 def _prepare_fade(given: Given) -> Color | Picture:
     def color_or_picture(name: str, folder: Path) -> Color | Picture:
         if re.search(r"\.[a-zA-Z]\w*$", name):
@@ -143,11 +121,6 @@ def _prepare_fade(given: Given) -> Color | Picture:
 
 def _count_fade(easel: Easel, values: Values, into: Color | Picture, slot: Slot) -> None:
     easel.paint(values["region"], (into,), slot.motion)
-
-
-def _start_fade(cue: Cue) -> None:
-    name = enter(cue, cue.pose.root, "_fades", (cue["region"], cue.step.prepared), 0.0)
-    cue.drive(cue.pose.root, name, Slide(0.0, 1.0, cue.ease))
 
 
 def count_gesture(
@@ -198,7 +171,7 @@ BUILTINS = (
         role=Role.STEP,
         moves=lambda values: bool(_pair(values, "delta_x", "delta_y")),
         count=_count_blit,
-        start=_start_blit,
+        start=lambda cue: start_blit(cue, _blit(cue, cue.step.prepared, 1, False)),
     ),
     Operation(
         name="paint",
@@ -213,7 +186,7 @@ BUILTINS = (
         role=Role.STEP,
         moves=lambda values: False,
         count=_count_paint,
-        start=_start_paint,
+        start=lambda cue: start_paint(cue, cue["region"], cue["specifier"]),
     ),
     Operation(
         name="fade",
@@ -227,7 +200,7 @@ BUILTINS = (
         prepare=_prepare_fade,
         role=Role.STEP,
         count=_count_fade,
-        start=_start_fade,
+        start=lambda cue: start_fade(cue, cue["region"], cue.step.prepared),
     ),
     Operation(
         name="stretch",
