@@ -15,7 +15,7 @@ from gaffe._base.times import seconds_text
 from gaffe._library import eases, sorts
 from gaffe._library.absolute import TARGET, VALUE
 from gaffe._library.curves import Mix, mix_for
-from gaffe._library.timing import LASTING
+from gaffe._library.timing import EASE, LASTING
 from gaffe._score.declarations import Operation, Pace, Parameter
 from gaffe._score.protocols import Cue, Ease, Given, Pose
 
@@ -135,7 +135,7 @@ KEYS = Operation(
     entry=Operation(
         name="at",
         summary="",
-        parameters=(Parameter("time", sorts.LENGTH, constant=True), VALUE, LASTING[1]),
+        parameters=(Parameter("time", sorts.LENGTH, constant=True), VALUE, EASE),
         sets_properties=True,
         pace=Pace.INSTANT,
     ),

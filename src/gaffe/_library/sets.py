@@ -1,4 +1,4 @@
-"""The nodes that hold others or look at them: the film, scenes, groups, the camera and lights."""
+"""The nodes that hold others or look at them: the film, scenes, groups and the camera."""
 
 from __future__ import annotations
 
@@ -6,21 +6,17 @@ from typing import Any
 
 import numpy as np
 
-from gaffe._base.color import WHITE, Color, RadialGradient
-from gaffe._base.geometry import Matrix, Outline, Pair
+from gaffe._base.color import WHITE
+from gaffe._base.geometry import Matrix, Pair
 from gaffe._library import sorts
 from gaffe._library.loading import open_picture
-from gaffe._library.parts import Shine
 from gaffe._library.placement import POSITION, at_of, placed_kind
 from gaffe._library.scenery import Scenery
 from gaffe._score import types
 from gaffe._score.declarations import NodeKind, Parameter
-from gaffe._score.protocols import Given, Pose, Sight, View
+from gaffe._score.protocols import Given, Pose
 from gaffe._score.score import Node
 from gaffe._score.types import Sort
-
-# In the lighting of a Group, this much leaves a colour as it is.
-FULL_LIGHT = 128 / 255
 
 
 def _prepare_scenery(given: Given) -> Scenery | None:
@@ -58,22 +54,6 @@ def plane_of(pose: Pose, node: Node, parent: Node | None = None) -> tuple[float,
 def frame_from_plane(pose: Pose, depth: float = 1.0, parallax: float = 1.0) -> Matrix:
     view, shift = map(complex, camera_view(pose, depth, parallax))
     return Matrix(view.real, -view.imag, shift.real, view.imag, view.real, shift.imag)
-
-
-def _shine(view: View, sight: Sight) -> tuple[Shine, ...]:
-    radius, color = view["radius"], view["color"]
-    if radius <= 0:
-        return ()
-    stops = []
-    for offset in (step / 16 for step in range(17)):
-        strength = max(0.0, view["intensity"]) * (1 - offset**2) ** 2 * FULL_LIGHT
-        red, green, blue = (min(1.0, part * strength) for part in color[:3])
-        stops.append((offset, Color(red, green, blue, 1.0)))
-    return (
-        Shine(
-            Outline.box(-radius * (1 + 1j), radius * (2 + 2j)), RadialGradient(tuple(stops), 0j, radius, 0j)
-        ),
-    )
 
 
 SCENERY = Parameter(
@@ -125,13 +105,4 @@ GROUP = placed_kind(
     example="group pair(at: (160, 90), angle: time / 1s) { circle a(10, x: -30); circle b(10, x: 30); }",
     shifts_children=True,
 )
-LIGHT = placed_kind(
-    Parameter("radius", sorts.SIZE, 200.0, "where it has faded to nothing"),
-    Parameter("color", sorts.COLOR, WHITE),
-    Parameter("intensity", sorts.SIZE, 1.0, "at its centre; 1 is as bright as drawn"),
-    name="light",
-    summary="Adds to `camera.ambient` around it. All light together makes a colour at most twice as bright.",
-    example='light lamp(radius: 120, color: "gold", at: (160, 90));',
-    look=_shine,
-)
-BUILTINS = (CAMERA, GROUP, LIGHT)
+BUILTINS = (CAMERA, GROUP)

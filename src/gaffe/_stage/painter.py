@@ -15,9 +15,10 @@ from gaffe._layup.items import Blend, Group, Halo, Item, Layup
 from gaffe._layup.reel import Lens
 from gaffe._library.gradients import paint_over
 from gaffe._library.journal import easel_at
+from gaffe._library.lights import FULL_LIGHT
 from gaffe._library.parts import Ink, sight_through
 from gaffe._library.scenery import scenery_items
-from gaffe._library.sets import FULL_LIGHT, camera_view
+from gaffe._library.sets import frame_from_plane
 from gaffe._library.shots import shot_item
 from gaffe._stage.batches import Batch, batches
 from gaffe._stage.looks import Looks, silhouette
@@ -156,7 +157,5 @@ class Painter:
         easel = easel_at(pose)
         if pose.location.prepared is None and not easel.blits:
             return []
-        view, shift = map(complex, camera_view(pose, 1.0, 1.0))
-        frame_from_world = Matrix(view.real, -view.imag, shift.real, view.imag, view.real, shift.imag)
-        sight = sight_through(Matrix.placing(0j, self._zoom) @ frame_from_world, self._lens.size)
+        sight = sight_through(Matrix.placing(0j, self._zoom) @ frame_from_plane(pose), self._lens.size)
         return scenery_items(pose.location.prepared, easel, sight)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from gaffe._base.diagnostics import Fault
 from gaffe._base.source import Span
-from gaffe._library.following import reparenting
+from gaffe._library.attaching import reparenting
 from gaffe._library.shots import SHOWING
 from gaffe._score.score import Node
 from gaffe._stage import cast
