@@ -164,13 +164,10 @@ class _Layout:
         return slots
 
     def _warn_idle(self, block: Block, members: list[Piece], size: int, filled: int) -> None:
-        step = (
-            block.natural
-            if block.kind.together
-            else _deal_passes(members, size - block.natural)[1]
-            if _steps(members)
-            else 0
-        )
+        if block.kind.together:
+            step = block.natural
+        else:
+            step = _deal_passes(members, size - block.natural)[1] if _steps(members) else 0
         fits = (
             f"the nearest sizes that fit are {filled} and {filled + step}"
             if step

@@ -10,7 +10,7 @@ import numpy as np
 from gaffe._base.cel_cache import CELS
 from gaffe._base.color import BLACK, CLEAR
 from gaffe._base.diagnostics import Report
-from gaffe._base.geometry import Matrix, Outline
+from gaffe._base.geometry import Outline
 from gaffe._counted.doubts import check_queue
 from gaffe._counted.queue import lay_out
 from gaffe._layup.items import Item, Layup
@@ -44,8 +44,7 @@ class CountedReel:
         self._run_through(int(self.frame_slots[frame]))
         scenery: Scenery = self.score.root.prepared
         corner, size = self.easel.camera
-        zoom = complex(lens.size[0] / size.real, lens.size[1] / size.imag)
-        frame_from_world = Matrix.placing(0j, zoom) @ Matrix.placing(-corner)
+        frame_from_world = self.easel.frame_from_world(lens.size)
         beyond = corner + size - scenery.picture.size
         sees_outside = min(corner.real, corner.imag, -beyond.real, -beyond.imag) < 0
         items = scenery_items(scenery, self.easel, sight_through(frame_from_world, lens.size), sees_outside)

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 from gaffe._base.color import Color
-from gaffe._base.geometry import Pair
+from gaffe._base.geometry import Matrix, Pair
 from gaffe._base.regions import Point, Region
 
 if TYPE_CHECKING:
@@ -81,6 +81,11 @@ class Easel:
         self._gestures[index : index + 1] = [(gesture, region, amount)]
         del self._after[index + 1 :]
         (self._returning.add if returns else self._returning.discard)(index)
+
+    def frame_from_world(self, frame_size: tuple[int, int]) -> Matrix:
+        """Stretches the camera's rectangle over a frame."""
+        (corner, size), (width, height) = self.camera, frame_size
+        return Matrix.placing(0j, complex(width / size.real, height / size.imag)) @ Matrix.placing(-corner)
 
     def frame_shown(self) -> None:
         for index in self._returning:

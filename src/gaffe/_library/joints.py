@@ -34,6 +34,11 @@ def place_of(joint: Node) -> Pair:
     return place
 
 
+def declared_z(joint: Node) -> float:
+    """0 unless it is a constant."""
+    return float(z.value) if isinstance(z := joint.given.get("z"), Constant) else 0.0
+
+
 def _prepare(given: Given) -> Pair:
     joint, parent, span = given.node, given.node.parent, given.span
     if parent is not None and parent.kind is JOINT:

@@ -13,10 +13,9 @@ import numpy as np
 from gaffe._base.diagnostics import Fault, placed_at
 from gaffe._base.geometry import Floats
 from gaffe._base.times import seconds_text
-from gaffe._library.joints import place_of
+from gaffe._library.joints import declared_z, place_of
 from gaffe._library.puppets import PUPPET, joints_of
 from gaffe._media import bvh
-from gaffe._score.expressions import Constant
 from gaffe._score.protocols import Given
 from gaffe._score.score import Node
 
@@ -106,7 +105,7 @@ def _routine(given: Given, clip: bvh.Clip) -> Routine:
     ours = Skeleton(str(given["puppet"]), [joint.name for joint in joints], parents)
     with placed_at(given.where("map" if given["map"] else "clip")):
         roles = cast(ours, Skeleton(given["clip"], clip.names, clip.parents), given["map"] or ())
-    orders = [z.value if isinstance(z := joint.given.get("z"), Constant) else 0.0 for joint in joints]
+    orders = list(map(declared_z, joints))
     markers = frozenset(index for index, joint in enumerate(joints) if not joint.children)
     figure = Figure(roles.puppet, list(map(place_of, joints)), orders, markers).with_sides()
 

@@ -25,17 +25,18 @@ class Call:
 
 
 class Cursor:
-    """`word` is the name that ends at the cursor, and `before` the rest of the statement."""
+    """`before` is the statement so far, without the name that is being typed."""
 
     def __init__(self, text: str, offset: int) -> None:
-        self.offset, tokens = offset, tokens_of(text[:offset])
+        tokens = tokens_of(text[:offset])
         quote = next((at for at, token in enumerate(tokens) if token.text in ('"', "'")), None)
         last = tokens[-1] if tokens else None
         in_comment = last is not None and last.kind == COMMENT and "\n" not in text[last.end : offset]
         in_number = last is not None and last.kind == "NUMBER" and last.end == offset
         self.takes_names = quote is None and not in_comment and not in_number
         code = [token for token in tokens[:quote] if token.kind != COMMENT]
-        self.word = code.pop().text if code and code[-1].end == offset and code[-1].is_word else ""
+        if code and code[-1].end == offset and code[-1].is_word:
+            code.pop()
         start = max((at + 1 for at, token in enumerate(code) if token.text in STATEMENT_ENDS), default=0)
         self.before = code[start:]
         if self.before and self.before[-1].text == ")" and not _open_brackets(self.before):

@@ -119,7 +119,7 @@ class Names:
         """Its parameters, then the properties that it can set."""
         callee = self.callee(call.lead, call.callee)
         found = parameters_of(callee)
-        if isinstance(callee, Operation) and self._sets_properties(callee):
+        if isinstance(callee, Operation) and callee.sets_properties:
             lead, path = split_path(call.arguments[0])
             target = None if lead or len(call.arguments) == 1 else self.at_path(path)
             for each in () if isinstance(target, Symbol) and target.role == "var" else self.members(target):
@@ -128,9 +128,6 @@ class Names:
                 elif isinstance(each, Symbol) and each.role == "var":
                     found.append(each)
         return found
-
-    def _sets_properties(self, operation: Operation) -> bool:
-        return operation.sets_properties or operation.name not in catalog.OPERATIONS
 
     def _actor_of(self, node: Symbol) -> Symbol | None:
         blocks = list(node.block.chain())

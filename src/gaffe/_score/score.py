@@ -174,3 +174,8 @@ class Score:
     @property
     def camera(self) -> Node:
         return self.ready_made["camera"]
+
+    @property
+    def nodes_and_templates(self) -> tuple[Node, ...]:
+        """Every declaration, with those inside a template."""
+        return (*self.nodes, *(node for template in self.templates for node in template.family()))

@@ -7,8 +7,6 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
-import numpy as np
-
 from gaffe._base.geometry import Floats
 from gaffe._layup.items import Item
 from gaffe._score.score import Node
@@ -32,7 +30,7 @@ class Itemizer(Painter):
         self.layup(pose)
         placed, rows = self._table.place(pose, self._zoom), self._state.rows
         apart = self._drawn_apart(placed)
-        tints = placed.tint * np.where(apart, 1.0, np.clip(self._table["opacity"], 0, 1))[:, None]
+        tints = self._tints(placed, apart)
         alike: defaultdict[object, dict[Node, tuple[Piece, ...]]] = defaultdict(dict)
         for row, pieces in (*self._looks.pieces.items(), *self._looks.lights.items()):
             if pieces and placed.shown[row] and (node := rows[row]):

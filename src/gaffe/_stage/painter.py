@@ -55,7 +55,7 @@ class Painter:
         self._looks.update(self._table, placed, pose, self._lens.size)
         apart = self._drawn_apart(placed)
         stack = self._stack_for(placed, apart)
-        tints = placed.tint * np.where(apart, 1.0, np.clip(self._table["opacity"], 0, 1))[:, None]
+        tints = self._tints(placed, apart)
         light = self._lighting(pose, placed, tints)
         background, ground = self._ground(pose, is_lit=light is not None)
         world = (*ground, *self._backdrop(pose), *self._items(stack.world, pose, placed, tints))
@@ -79,6 +79,10 @@ class Painter:
         apart: NDArray[np.bool_] = (is_composite & as_a_whole) | self._has_effect()
         apart[list(looks.clips)] = True
         return apart
+
+    def _tints(self, placed: Placed, apart: NDArray[np.bool_]) -> Floats:
+        """What is drawn apart takes its opacity as a whole, on its group."""
+        return placed.tint * np.where(apart, 1.0, np.clip(self._table["opacity"], 0, 1))[:, None]
 
     def _stack_for(self, placed: Placed, apart: NDArray[np.bool_]) -> Stack:
         columns = (

@@ -18,7 +18,7 @@ from gaffe._layup.items import Sprites
 from gaffe._layup.reel import Lens
 from gaffe._library.parts import LEAST_LEVEL, Cropped, Stamp, sight_through, stamp
 from gaffe._library.placement import parent_from_node
-from gaffe._library.sets import SCENE, camera_view
+from gaffe._library.sets import SCENE, frame_from_plane, plane_of
 from gaffe._library.sprites import SPRITE
 from gaffe._score import types
 from gaffe._score.expressions import Constant, Expr
@@ -96,7 +96,7 @@ def _as_declared(template: Node, parent: Node | None) -> Iterator[Node]:
 
 
 def _placements(node: Node, pose: Pose, zoom: Matrix) -> Iterator[Matrix]:
-    frame_from_node = zoom @ _view_of(node, pose)
+    frame_from_node = zoom @ frame_from_plane(pose, *plane_of(pose, node))
     factors = _NEARBY[:1]
     for each in reversed([each for each in node.lineage() if each.kind.is_placed]):
         own = parent_from_node(View(each, pose))
@@ -110,19 +110,8 @@ def _placements(node: Node, pose: Pose, zoom: Matrix) -> Iterator[Matrix]:
         yield frame_from_node @ Matrix.placing(0j, factor * (1 + 1j)) @ node_from_art
 
 
-def _view_of(node: Node, pose: Pose) -> Matrix:
-    """From the world to the script's frame, in the node's plane."""
-    holders = [each for each in node.lineage() if each.kind.is_placed]
-    depth, parallax = (
-        next((value for each in holders if (value := pose.read(each, name)) != 1), 1.0)
-        for name in ("depth", "parallax")
-    )
-    view, shift = map(complex, camera_view(pose, depth, parallax))
-    return Matrix(view.real, -view.imag, shift.real, view.imag, view.real, shift.imag)
-
-
 def _scenery(pose: Pose, zoom: Matrix, lens: Lens) -> Iterator[_Shown]:
-    frame_from_world = zoom @ _view_of(pose.location, pose)
+    frame_from_world = zoom @ frame_from_plane(pose)
     sight = sight_through(frame_from_world, lens.size)
     yield stamp(pose.location.prepared.picture, Matrix(), sight), frame_from_world
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import heapq
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from enum import IntEnum
 from fractions import Fraction
@@ -75,6 +75,13 @@ class Run:
     @property
     def over(self) -> bool:
         return self.ended is not None
+
+    def lineage(self) -> Iterator[Run]:
+        """Itself, then its parent, and so on."""
+        run: Run | None = self
+        while run is not None:
+            yield run
+            run = run.parent
 
 
 @dataclass(frozen=True)

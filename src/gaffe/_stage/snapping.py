@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from gaffe._base.color import Color
 from gaffe._base.geometry import Pair, Pairs
 from gaffe._layup.items import Group, Item, Sprites
-from gaffe._stage.table import Placed, Table
+from gaffe._stage.table import Placed, Table, stretched
 
 Truths = NDArray[np.bool_]
 _OFFSET_STEP = 0.25
@@ -32,13 +32,8 @@ def snapped(placed: Placed, table: Table, has_effect: Truths, zoom: Pair, tolera
     step = math.pi / math.ceil(math.pi / max(tolerance, 1e-9) - 1e-6)
     is_free = ~table["_in_world"]
     across, down, origin = (
-        pairs.real / zoom.real + 1j * pairs.imag / zoom.imag
-        for pairs in (placed.across, placed.down, placed.origin)
+        _unstretched(pairs, zoom) for pairs in (placed.across, placed.down, placed.origin)
     )
-
-    def in_frame(pairs: Any) -> Pairs:
-        stretched: Pairs = pairs.real * zoom.real + 1j * zoom.imag * pairs.imag
-        return stretched
 
     for leaders in (_leaders(table, has_effect & is_free), np.arange(len(origin))):
         angle, pivot = np.angle(across / placed.view)[leaders], origin[leaders]
@@ -48,10 +43,14 @@ def snapped(placed: Placed, table: Table, has_effect: Truths, zoom: Pair, tolera
         origin = x / zoom.real + 1j * y / zoom.imag + turn * (origin - pivot)
     return replace(
         placed,
-        across=np.where(is_free, in_frame(across), placed.across),
-        down=np.where(is_free, in_frame(down), placed.down),
-        origin=np.where(is_free, in_frame(origin), placed.origin),
+        across=np.where(is_free, stretched(across, zoom), placed.across),
+        down=np.where(is_free, stretched(down, zoom), placed.down),
+        origin=np.where(is_free, stretched(origin, zoom), placed.origin),
     )
+
+
+def _unstretched(pairs: Pairs, zoom: Pair) -> Pairs:
+    return np.asarray(pairs.real / zoom.real + 1j * pairs.imag / zoom.imag)
 
 
 def _nearest(values: Any, step: float) -> Any:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
 
@@ -115,7 +114,7 @@ class Hearing:
         if playing.is_held:
             ties.append(run)
         if playing.times is None:  # so that it does not outlive an actor that is removed
-            ties += [above for above in _lineage(run) if isinstance(above.task, Living)]
+            ties += [above for above in run.lineage() if isinstance(above.task, Living)]
         cue = SoundCue(playing.sound, start, stop, playing.volume, levels, *fades)
         self._entries.append(
             entry := _Entry(cue, tuple(ties), self._end_of_scene(run), run if playing.delay else None)
@@ -144,7 +143,7 @@ class Hearing:
     def _end_of_scene(self, run: Run) -> int:
         """A scene that ends the film goes on as the film does."""
         film = self._stage.film.task.length
-        for above in _lineage(run):
+        for above in run.lineage():
             if isinstance(above.task, Enter) and not above.task.length.open and not above.over:
                 end = above.now + duration(above.task.length, above)
                 return in_samples(end) if end < film.fixed else NEVER
@@ -193,9 +192,3 @@ def transcribe(reel: TimedReel, until: Fraction, close: Fraction) -> Transcript:
 def _cut(cue: SoundCue, end: int) -> SoundCue:
     # Rounding may put the end of a line's operation one sample before that of its sound.
     return cue if end >= cue.stop else replace(cue, stop=end, is_cut=cue.is_cut or end < cue.stop - 1)
-
-
-def _lineage(run: Run | None) -> Iterator[Run]:
-    while run is not None:
-        yield run
-        run = run.parent

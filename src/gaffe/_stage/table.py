@@ -38,6 +38,11 @@ def _columns_of(kind: NodeKind) -> frozenset[str]:
     return frozenset({*alike, SQUASH, ORIGIN})
 
 
+def stretched(pairs: Pairs, zoom: Pair) -> Pairs:
+    """Each x by the zoom's x, and each y by its y."""
+    return pairs.real * zoom.real + 1j * zoom.imag * pairs.imag
+
+
 @dataclass(frozen=True)
 class Placed:
     """By row: where each node's axes and pivot lie in the frame, and what it inherits.
@@ -165,17 +170,7 @@ class Table:
         across[in_world], down[in_world], origin[in_world] = 1, 1j, 0
         view, shift = camera_view(pose, depth, parallax)
 
-        def stretched(pairs: Pairs) -> Pairs:
-            return pairs.real * zoom.real + 1j * zoom.imag * pairs.imag
-
-        in_frame = [stretched(pairs) for pairs in (view * across, view * down, view * origin + shift)]
-        return Placed(
-            in_frame[0],
-            in_frame[1],
-            in_frame[2],
-            view * zoom.real,
-            shown & (view != 0),
-            depth,
-            parallax,
-            tint,
+        across, down, origin = (
+            stretched(pairs, zoom) for pairs in (view * across, view * down, view * origin + shift)
         )
+        return Placed(across, down, origin, view * zoom.real, shown & (view != 0), depth, parallax, tint)

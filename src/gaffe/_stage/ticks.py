@@ -8,24 +8,20 @@ from gaffe._base.diagnostics import Fault
 from gaffe._base.source import Span
 from gaffe._score.declarations import TICK
 from gaffe._score.protocols import View
-from gaffe._score.score import Node, Score
+from gaffe._score.score import Score
 from gaffe._stage.events import find_pairs
 from gaffe._stage.lengths import Length
 from gaffe._stage.runner import Phase, Run, Runner
 from gaffe._stage.skipping import SKIPPED
 
 
-def _all_nodes(score: Score) -> tuple[Node, ...]:
-    return (*score.nodes, *(node for template in score.templates for node in template.family()))
-
-
 def has_hits(score: Score) -> bool:
-    return any(handler.event.pairs for node in _all_nodes(score) for handler in node.handlers)
+    return any(handler.event.pairs for node in score.nodes_and_templates for handler in node.handlers)
 
 
 def needs_ticks(score: Score) -> bool:
     return has_hits(score) or any(
-        node.kind.simulate and node.kind.simulates(node) for node in _all_nodes(score)
+        node.kind.simulate and node.kind.simulates(node) for node in score.nodes_and_templates
     )
 
 

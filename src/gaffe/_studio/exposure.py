@@ -143,14 +143,12 @@ class ExposureSheet:
                 self._add(bar, joins=True)
 
 
-def _outermost_call(run: Run | None) -> Run | None:
+def _outermost_call(run: Run) -> Run | None:
     """Of those on the film's main line."""
-    call = None
-    while run is not None:
-        if run.background:
-            return None
-        call, run = run if isinstance(run.task, Call) else call, run.parent
-    return call
+    if any(each.background for each in run.lineage()):
+        return None
+    calls = [each for each in run.lineage() if isinstance(each.task, Call)]
+    return calls[-1] if calls else None
 
 
 def subject_of(step: Step) -> str:

@@ -85,9 +85,8 @@ def _topmost(pose: Pose, node: Node, point: Pair) -> Node | None:
     """Tries the node and its children from the front to the back."""
 
     def nearness(each: Node) -> tuple[float, float]:
-        return -plane_of(pose, each)[0], pose.read(
-            each, "z"
-        ) if each.kind.is_placed and each is not node else 0
+        z = pose.read(each, "z") if each.kind.is_placed and each is not node else 0
+        return -plane_of(pose, each)[0], z
 
     if node.kind.is_placed and not pose.read(node, "visible"):
         return None

@@ -10,10 +10,10 @@ from gaffe._base.diagnostics import Fault
 from gaffe._base.geometry import Matrix, Pair
 from gaffe._base.source import Span
 from gaffe._layup.items import Item
+from gaffe._library.joints import declared_z
 from gaffe._library.parts import level_of
 from gaffe._library.puppets import PUPPET
 from gaffe._rig.skinning import Bend
-from gaffe._score.expressions import Constant
 from gaffe._score.score import Node, Score
 from gaffe._studio.asks import as_json
 from gaffe._studio.places import Json, Places
@@ -35,7 +35,7 @@ _INDENT = "  "
 def puppets_of(score: Score) -> list[PuppetRig]:
     """Those that have a picture, and one for each declaration."""
     declared: dict[Span, Node] = {}
-    for node in (*score.nodes, *(node for template in score.templates for node in template.family())):
+    for node in score.nodes_and_templates:
         if node.kind is PUPPET and node.prepared.figure is not None:
             declared.setdefault(node.span, node)
     return [PuppetRig(node) for node in declared.values()]
@@ -77,7 +77,7 @@ class PuppetRig:
                 Bend(angle, Matrix(rotor.real, -rotor.imag, at.real, rotor.imag, rotor.real, at.imag))
             )
         skin = self._figure.rig.skin
-        triangles = skin.stacked([_written_z(joint) for joint in self.nodes[1:]])
+        triangles = skin.stacked([declared_z(joint) for joint in self.nodes[1:]])
         item: Item = self._figure.part(level_of(frame_from_art.xx), skin.bent(bends), triangles).item(
             frame_from_art
         )
@@ -133,10 +133,6 @@ class PuppetRig:
                 and form.span.start in inside
             ):
                 yield form.span
-
-
-def _written_z(joint: Node) -> float:
-    return float(z.value) if isinstance(z := joint.given.get("z"), Constant) else 0.0
 
 
 def _declaration(node: Node) -> tree.Command:

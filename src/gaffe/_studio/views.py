@@ -75,10 +75,7 @@ class Preview:
     def frame_from_world(self, number: int, lens: Lens) -> Matrix:
         """Into the frame pixels of the script, whatever the lens."""
         if isinstance(self.reel, CountedReel):
-            (corner, size), (width, height) = self.easel(number, lens).camera, self.score.size
-            return Matrix.placing(0j, complex(width / size.real, height / size.imag)) @ Matrix.placing(
-                -corner
-            )
+            return self.easel(number, lens).frame_from_world(self.score.size)
         with self.posed(number, lens) as pose:
             return frame_from_plane(pose)
 
