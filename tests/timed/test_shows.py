@@ -1,12 +1,13 @@
 import json
+from fractions import Fraction
 
 import pytest
 from support import RED, box_of, film, near
 
 import gaffe
-from gaffe._api.input_logs import load_log, log_lines
+from gaffe._api.input_logs import happening_of, load_log, log_lines
+from gaffe._api.performance import Performance
 from gaffe._api.production import produce, script_from
-from gaffe._api.show import Show
 from gaffe._base.files import Files
 from gaffe._layup.reel import Lens
 
@@ -24,7 +25,7 @@ on signal("zoom") { set(camera, zoom: 2, x: 500); }
 
 
 def start():
-    return Show(film("", GAME)._production, Lens((200, 200)))
+    return film("", GAME).start()
 
 
 def test_the_pointer_is_in_world_units_and_a_press_finds_its_node_on_any_plane():
@@ -87,13 +88,13 @@ def test_any_step_reaches_the_same_state():
 
 def test_a_recorded_take_renders_the_same_pictures(tmp_path):
     production, log, seen = film("", GAME)._production, [], {}
-    show = Show(production, Lens((200, 200)), log)
+    show = Performance(production, Lens((200, 200)), log)
     for step in range(40):
-        show.advance(0.037)
-        seen[show._performance.now] = show.picture()
+        show.advance(Fraction("0.037"))
+        seen[show.now] = show.picture()
         if step % 7 == 0:
-            show.send("press" if step % 2 else "drag", x=step * 4.25, y=90)
-            seen[show._performance.now] = show.picture()
+            show.send(happening_of("press" if step % 2 else "drag", {"x": step * 4.25, "y": 90}))
+            seen[show.now] = show.picture()
     (tmp_path / "take.jsonl").write_text("".join(log_lines(log)))
     source = script_from(production.score.span.source.text, tmp_path)
     again = gaffe.Film(produce(source, Files(), {}, log=load_log(tmp_path / "take.jsonl", Files())))

@@ -25,7 +25,6 @@ from gaffe._base.diagnostics import Diagnostic, Fault, WrongCall
 from gaffe._base.files import Files
 from gaffe._base.root import Root
 from gaffe._base.times import When, frame_count
-from gaffe._layup.reel import Lens
 from gaffe._render.job import Listener
 
 if TYPE_CHECKING:
@@ -133,7 +132,7 @@ class Film:
         """A show at the time 0, which a game's own loop drives. Each call gives a new one."""
         from gaffe._api.show import Show
 
-        return Show(self._production, Lens(self.size))
+        return Show(self._production)
 
     def __repr__(self) -> str:
         width, height = self.size

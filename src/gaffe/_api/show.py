@@ -8,7 +8,7 @@ from fractions import Fraction
 from typing import Any
 
 from gaffe._api import typed
-from gaffe._api.input_logs import Log, happening_of
+from gaffe._api.input_logs import happening_of
 from gaffe._api.performance import Performance
 from gaffe._api.production import Production
 from gaffe._api.readings import plain
@@ -30,8 +30,11 @@ class Show:
     A fault of the script raises ScriptError, and a wrong argument ValueError.
     """
 
-    def __init__(self, _production: Production, _lens: Lens, _log: Log | None = None) -> None:
-        self._production, self._performance = _production, Performance(_production, _lens, _log)
+    def __init__(self, _production: Production) -> None:
+        self._production, self._performance = (
+            _production,
+            Performance(_production, Lens(_production.score.size)),
+        )
         self._compiled: dict[str, Expr] = {}
 
     @property
