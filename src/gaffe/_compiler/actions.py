@@ -8,13 +8,14 @@ from dataclasses import replace
 from gaffe._base.diagnostics import AlreadyReported, Fault, suggest
 from gaffe._compiler import arguments, members, names
 from gaffe._compiler.expressions import expression
-from gaffe._compiler.scope import Path, Routine, Scope
+from gaffe._compiler.passing import Passing, key_of
+from gaffe._compiler.scope import Routine, Scope
 from gaffe._library import sorts, timing
 from gaffe._library.bundles import is_bundled, usage_hint
 from gaffe._library.sets import FILM, SCENE
 from gaffe._score import types
 from gaffe._score.declarations import REQUIRED, Parameter
-from gaffe._score.expressions import Constant, Expr, Local, Read
+from gaffe._score.expressions import Constant
 from gaffe._score.score import NO_ROW, Body, Compound, Dispatch, Invoke, Member, Node
 from gaffe._syntax import tree
 
@@ -67,38 +68,6 @@ def _action_of(node: Node, form: tree.Member, scope: Scope) -> Routine:
     return entry
 
 
-class Passing:
-    """The arguments of one call: constants go into the compiled code, and the rest is read on arrival.
-
-    A recursion that a live condition ends cannot be unrolled, so what changes in it is read on arrival too.
-    """
-
-    def __init__(self, callee: object, scope: Scope) -> None:
-        self._callee, self._unit = callee, scope.unit
-        self._outer = next((call for call in reversed(scope.path.calls) if call[0] is callee), None)
-        self.is_live = self._outer is not None and scope.path.guards > self._outer[1]
-        self.keys: list[Hashable] = []
-        self.on_arrival: dict[Local, Expr] = {}
-
-    def add(self, value: Expr, key: Hashable) -> Expr:
-        """Gives what stands for the value in the callee. A key of None has it read on arrival."""
-        number = len(self.keys)
-        changes = self._outer is not None and key != self._outer[2][number] and value.type != types.NODE
-        if key is None or (self.is_live and changes):
-            nodes = [
-                (node.kind, node.actor) if self.is_live else node for node in names.possible_nodes(value)
-            ]
-            key = (self._callee, number, value.type, *nodes)
-            local = self._unit.locals.setdefault(key, Local(value.type, value.span, (value,)))
-            self.on_arrival[local], value = value, local
-        self.keys.append(key)
-        return value
-
-    def entered(self, path: Path) -> Path:
-        calls = (*path.calls, (self._callee, path.guards, tuple(self.keys)))
-        return replace(path, calls=calls, repeats=path.repeats or self.is_live)
-
-
 def _invoke_bundled(command: tree.Command, routine: Routine, scope: Scope) -> Invoke:
     usage = f"{routine.form.name.text}({', '.join(each.name for each in parameters_of(routine))})"
     report, hint = scope.unit.report, usage_hint(usage)
@@ -129,19 +98,6 @@ def _invoke(command: tree.Command, routine: Routine, scope: Scope) -> Invoke:
         command, routine, inner, (routine, inner.clock, inner.path.repeats, *passing.keys), passing.is_live
     )
     return Invoke(command.span, body, passing.on_arrival)
-
-
-def key_of(value: Expr) -> Hashable:
-    """What tells this argument from others, or None if it is read on arrival. A var is passed itself."""
-    if isinstance(value, Constant):
-        return value.type, value.value, value.span.source.folder
-    if (
-        isinstance(value, Read)
-        and isinstance(owner := value.operands[0], Constant)
-        and value.name in owner.value.vars
-    ):
-        return owner.value, value.name
-    return None
 
 
 def _body(command: tree.Command, routine: Routine, inner: Scope, key: Hashable, is_live: bool) -> Body:

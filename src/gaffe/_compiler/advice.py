@@ -15,6 +15,7 @@ from gaffe._score.declarations import Pace, Parameter
 from gaffe._score.expressions import Constant, Expr
 from gaffe._syntax import tree
 
+MAKE_IT_TIMED = "give the sizes a unit, as in `pipe(2s)`, to make this a timed script"
 _IN_PIXELS = {"x", "y", "dx", "dy", "at", "pivot", "from", "to", "center", "radius", "width", "height"}
 _COMPOUND_OPTIONS = {each.name for each in timing.OPTIONS if each.named}
 

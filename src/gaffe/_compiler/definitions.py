@@ -113,18 +113,18 @@ def _take_in(statement: tree.Import, scope: Scope) -> None:
     unit, place = scope.unit, statement.file.span
     if scope.parent is None or scope.parent.parent is not None:
         raise Fault("an `import` belongs at the top of the script", "move it up, out of the block")
-    was_whole, unit.lacks_names = not unit.lacks_names, True
-    with placed_at(place):
+    with unit.gathering_names(), placed_at(place):
         name = statement.file.value
         path = bundled(name) or unit.files.find(name, place.source.folder, unit.warn_at(place))
         if path.resolve() not in unit.imports:
             unit.imports[path.resolve()] = None
             unit.imports[path.resolve()] = _read_library(unit.files.read_source(path), unit)
-    if (library := unit.imports[path.resolve()]) is None:
-        waiting = [each for each, done in unit.imports.items() if done is None]
-        circle = " → ".join(f"`{each.name}`" for each in [*waiting[waiting.index(path.resolve()) :], path])
-        raise Fault(f"these files import each other: {circle}", "move what they share to a third", span=place)
-    unit.lacks_names = not was_whole
+        if (library := unit.imports[path.resolve()]) is None:
+            waiting = [each for each, done in unit.imports.items() if done is None]
+            circle = " → ".join(
+                f"`{each.name}`" for each in [*waiting[waiting.index(path.resolve()) :], path]
+            )
+            raise Fault(f"these files import each other: {circle}", "move what they share to a third")
     for name, entry in ((library.parent or library).names | library.names).items():
         if not name.startswith("_") and scope.parent.names.setdefault(name, entry) is not entry:
             unit.report.warn(place, f"this hides the `{name}` of an earlier import", "rename one of them")

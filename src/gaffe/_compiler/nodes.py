@@ -228,19 +228,18 @@ class Declarer:
         unit = scope.unit
         checked = arguments.check_all(forms, [each for each in node.kind.parameters if each.constant], scope)
         # Only now, or an unknown name among those arguments would excuse itself.
-        was_whole, unit.lacks_names = not unit.lacks_names, True
-        preparing = Preparing(unit, node.kind, node.span, checked.finish(), checked.places, declared=node)
-        insides: dict[str | None, Scope] = {None: replace(scope.inner(), owner=node, host=scope)}
-        for name, kind, values, parent in read(preparing):
-            around = insides[parent]
-            child = unit.add_node(name, kind, node.span, around.owner)
-            child.given.update(
-                {word: Constant(types.NOTHING, node.span, value) for word, value in values.items()}
-            )
-            _publish(tree.Name(node.span, name), Constant(types.NODE, node.span, child), around)
-            insides[name] = unit.inside[child] = replace(around.inner(), owner=child, host=around)
-            self._pending.append((child, {}, around))
-        unit.lacks_names = not was_whole
+        with unit.gathering_names():
+            preparing = Preparing(unit, node.kind, node.span, checked.finish(), checked.places, declared=node)
+            insides: dict[str | None, Scope] = {None: replace(scope.inner(), owner=node, host=scope)}
+            for name, kind, values, parent in read(preparing):
+                around = insides[parent]
+                child = unit.add_node(name, kind, node.span, around.owner)
+                child.given.update(
+                    {word: Constant(types.NOTHING, node.span, value) for word, value in values.items()}
+                )
+                _publish(tree.Name(node.span, name), Constant(types.NODE, node.span, child), around)
+                insides[name] = unit.inside[child] = replace(around.inner(), owner=child, host=around)
+                self._pending.append((child, {}, around))
         return insides[None]
 
     def _instance(

@@ -4,30 +4,27 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
-from functools import partial
 from pathlib import Path
 from typing import Any
 
-from gaffe._base.diagnostics import Fault, Report, listing, suggest
+from gaffe._base.diagnostics import Report, listing, suggest
 from gaffe._base.files import Files
 from gaffe._base.source import Source, Span
-from gaffe._compiler import arguments, definitions, members, names
+from gaffe._compiler import arguments, definitions, members
 from gaffe._compiler.census import Census, WithinLimit
 from gaffe._compiler.dialect import why_timed
-from gaffe._compiler.expressions import expression, setting
+from gaffe._compiler.expressions import expression
 from gaffe._compiler.nodes import Declarer
-from gaffe._compiler.preparing import Preparing
-from gaffe._compiler.scope import Lazy, Scope
+from gaffe._compiler.scope import Scope
+from gaffe._compiler.settings import read_settings
 from gaffe._compiler.unit import Unit
 from gaffe._library import catalog, timing
 from gaffe._library.sets import FILM
-from gaffe._library.settings import ANIME, SETTINGS
-from gaffe._score import types
+from gaffe._library.settings import ANIME
 from gaffe._score.expressions import Constant, Expr, Read
 from gaffe._score.score import Compound, Score
 from gaffe._syntax import tree
 from gaffe._syntax.parser import parse_expression, parse_script
-from gaffe._syntax.regions import parse_regions
 
 
 @dataclass(frozen=True)
@@ -79,7 +76,7 @@ def _compile(source: Source, unit: Unit) -> Compiled:
     rest = declarer.define([each for each in script.statements if not _is_anime(each)], scope)
     unit.why_timed = why_timed(script, unit.imported)
     _check_params(script, unit)
-    _read_settings([each for each in rest if isinstance(each, tree.Setting)], scope)
+    read_settings([each for each in rest if isinstance(each, tree.Setting)], scope)
     for statement, _ in declarer.declare(
         [each for each in rest if not isinstance(each, tree.Setting)], scope
     ):
@@ -171,62 +168,3 @@ def _check_params(script: tree.Script, unit: Unit) -> None:
             unit.report.error(
                 script.span, f"this script has no param `{name}`", *suggest(name, known) or [usual]
             )
-
-
-def _read_settings(statements: list[tree.Setting], scope: Scope) -> None:
-    unit, root = scope.unit, scope.owner
-    written: dict[str, tree.Setting] = {}
-    for statement in statements:
-        name = "".join(statement.target.span.text.split())
-        if name in written:
-            unit.report.error(
-                statement.target.span,
-                f"`{name}` is set twice",
-                f"the first is at {written[name].span.position}",
-            )
-        elif name in SETTINGS.parameter:
-            written[name] = statement
-        else:
-            usual = f"the settings are {listing(SETTINGS.parameter, 'and')}; `let` defines a name of your own"
-            if names.starts_with_own_name(statement.target, scope):
-                usual = "give it in the declaration, or with `set(...)` inside `anime`"
-            if isinstance(call := statement.value, tree.Call) and call.callee.span.text in catalog.NODE_KINDS:
-                usual = f"declare a node with its kind first: `{call.callee.span.text} {name}(...);`"
-            unit.lacks_names |= name.lower().startswith("scenery")
-            unit.report.error(
-                statement.target.span,
-                f"there is no setting `{name}`",
-                *suggest(name, SETTINGS.parameter) or [usual],
-            )
-    places = {name: statement.value.span for name, statement in written.items()}
-    if "ease" in places and not unit.timed:
-        hint = "give the sizes a unit, as in `pipe(2s)`, to make this a timed script"
-        unit.report.warn(places["ease"], "a counted script moves in even steps, whatever the `ease`", hint)
-    for name, parameter in SETTINGS.parameter.items():
-        make: Callable[[], Expr] = partial(Constant, types.NOTHING, root.span, parameter.default)
-        if name in written:
-            make = partial(arguments.argument, written[name].value, replace(parameter, constant=True), scope)
-        unit.settings[name] = Lazy(unit, name, places.get(name, root.span), make)
-    for name, place in places.items():
-        with unit.report.catching(place):
-            value = unit.settings[name].force()
-            if name in FILM.parameter:
-                root.given[name] = value
-    with unit.report.catching(root.span):
-        root.prepared = Preparing(unit, FILM, root.span, root.given, places).run()
-    if "scenery.regions" in places:
-        _read_regions(places["scenery.regions"], scope)
-    unit.lacks_names |= "regions" in unit.unread
-
-
-def _read_regions(place: Span, scope: Scope) -> None:
-    unit, root = scope.unit, scope.owner
-    was_whole, unit.lacks_names = not unit.lacks_names, True
-    with unit.report.catching(place):
-        path = unit.files.find(setting("scenery.regions", scope), place.source.folder, unit.warn_at(place))
-        unit.regions = parse_regions(unit.files.read_source(path), unit.report)
-        unit.lacks_names = not was_whole
-        if root.prepared is not None:
-            root.prepared = replace(root.prepared, regions=tuple(filter(None, unit.regions.values())))
-        elif not unit.report.errors:
-            raise Fault("regions need a scenery", 'name its picture: `scenery = "a.png";`')

@@ -65,7 +65,7 @@ def step(command: tree.Command, operation: Operation, scope: Scope, subject: Exp
     target = None
     if operation.sets_properties and subject is None:
         subject = expression(target := forms.pop("target"), scope)
-        more += _options_that_are_properties(forms, more, subject, operation, scope)
+        more += _options_that_are_properties(forms, more, subject, operation)
     spawned = {each.name: forms.pop(each.name) for each in operation.parameters if each.declares}
     given, properties = arguments.check_all(forms, operation.parameters, scope), Checked()
     for word, form in spawned.items():
@@ -102,7 +102,7 @@ def step(command: tree.Command, operation: Operation, scope: Scope, subject: Exp
 
 
 def _options_that_are_properties(
-    forms: dict[str, tree.Expression], more: _Named, subject: Expr, operation: Operation, scope: Scope
+    forms: dict[str, tree.Expression], more: _Named, subject: Expr, operation: Operation
 ) -> _Named:
     """Takes them out of `forms`. So `speed:` is an emitter's own, unless it is also sent somewhere."""
     nodes, travels = names.possible_nodes(subject), any(name.text in ("x", "y", "at") for name, _ in more)
@@ -118,16 +118,10 @@ def _options_that_are_properties(
 def refuse_timed_options(command: tree.Command, builtin: Builtin, scope: Scope) -> None:
     for given in () if scope.unit.timed else command.call.arguments:
         if given.name and (option := builtin.parameter.get(given.name.text)) and option.named:
-            hint = "give the sizes a unit, as in `pipe(2s)`, to make this a timed script"
-            raise Fault(f"a counted script has no `{option.name}:`", hint, span=given.span)
+            raise Fault(f"a counted script has no `{option.name}:`", advice.MAKE_IT_TIMED, span=given.span)
 
 
-def _var(
-    subject: Expr,
-    value: tree.Expression | None,
-    more: _Named,
-    command: tree.Command,
-) -> Parameter:
+def _var(subject: Expr, value: tree.Expression | None, more: _Named, command: tree.Command) -> Parameter:
     nodes = names.possible_nodes(subject.operands[0]) if isinstance(subject, Read) else []
     found = nodes[0].property(subject.name) if nodes and isinstance(subject, Read) else None
     if found is None:

@@ -7,8 +7,9 @@ from functools import partial
 from typing import Any
 
 from gaffe._base.diagnostics import Fault
-from gaffe._compiler import actions, members, names, nodes
+from gaffe._compiler import members, names, nodes
 from gaffe._compiler.expressions import draw, expression
+from gaffe._compiler.passing import Passing, key_of
 from gaffe._compiler.scope import Scope
 from gaffe._library.sets import GROUP
 from gaffe._score import types
@@ -23,7 +24,7 @@ def template(form: tree.Expression, scope: Scope) -> Expr:
         raise Fault(
             "this makes no node", "write an actor with its arguments, as in `ripple()`", span=form.span
         )
-    unit, passing, word = scope.unit, actions.Passing(form, scope), form.callee.text
+    unit, passing, word = scope.unit, Passing(form, scope), form.callee.text
     inner, given = scope.deeper(form.span, luck=(), repeats=True, scenes_fit=False), []
     for number, argument in enumerate(form.arguments):
         if isinstance(argument.value, tree.Name) and names.value_named(argument.value, scope) is None:
@@ -34,7 +35,7 @@ def template(form: tree.Expression, scope: Scope) -> Expr:
             node.row != NO_ROW for node in names.possible_nodes(value)
         )
         stand_in = tree.Name(argument.value.span, f"#{number}")
-        inner.define(stand_in, passing.add(value, actions.key_of(value) if is_fixed else None))
+        inner.define(stand_in, passing.add(value, key_of(value) if is_fixed else None))
         given.append(replace(argument, value=stand_in))
     key = (form, scope.routine(word), *passing.keys)
     if key not in unit.templates:

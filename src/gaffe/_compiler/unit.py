@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Mapping
+from collections.abc import Callable, Hashable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NoReturn
@@ -34,7 +35,7 @@ class Unit:
     identities: Identities = field(default_factory=Identities)
     unread: set[str] = field(default_factory=set)
     settings: dict[str, Lazy] = field(default_factory=dict)
-    lacks_names: bool = False  # an import or the region file failed, so an unknown name is no further error
+    lacks_names: bool = False  # a file that gives names failed, so an unknown name is no further error
     regions: dict[str, Region | None] = field(default_factory=dict)
     nodes: list[Node] = field(default_factory=list)
     inside: dict[Node, Scope] = field(default_factory=dict)
@@ -68,6 +69,13 @@ class Unit:
     def excuses(self, unknown: str) -> bool:
         """Whether a fault that has been reported may be why this name is unknown."""
         return self.lacks_names or unknown in self.unread
+
+    @contextmanager
+    def gathering_names(self) -> Iterator[None]:
+        """For reading a file that gives names. If the block fails, `lacks_names` stays set."""
+        lacked, self.lacks_names = self.lacks_names, True
+        yield
+        self.lacks_names = lacked
 
     def give_up(self, span: Span, message: str, *hints: str) -> NoReturn:
         """For a fault that would only repeat, or take for ever, if compiling went on."""
