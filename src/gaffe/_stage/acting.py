@@ -108,7 +108,7 @@ class Act:
     step: Step
 
     def wake(self, run: Run, runner: Runner) -> None:
-        if run.stage:
+        if run.wakings:
             runner.finish(run)
             return
         cue = Cue(self.step, run, runner)
@@ -136,7 +136,7 @@ class Replay:
     track: Track
 
     def wake(self, run: Run, runner: Runner) -> None:
-        if run.stage:
+        if run.wakings:
             runner.finish(run)
             return
         run.tracks.append(self.track)

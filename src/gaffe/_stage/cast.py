@@ -99,7 +99,7 @@ def remove(node: Node, runner: Runner, run: Run) -> None:
     for each in _with_dependants(node, runner.pose(run), runner.state):
         _vanish(each, runner.state)
     runner.start_under(
-        runner.stages[runner.state.score.root], Leaving(run.task.span, node), run.now, Phase.LEAVE
+        runner.showings[runner.state.score.root], Leaving(run.task.span, node), run.now, Phase.LEAVE
     )
 
 
@@ -123,7 +123,7 @@ def spawn(mould: Mould, life: Fraction | None, runner: Runner, run: Run) -> Node
         )
         copy.given = {name: _for_copy(value, pose, around) for name, value in node.given.items()}
         copy.around, copy.row = around, _take_row(copy, state)
-    born, scene = copies[mould.template], runner.stages[state.scene]
+    born, scene = copies[mould.template], runner.showings[state.scene]
     born.name = f"{born.name}[{state.arrivals - len(state.score.nodes)}]"
     state.spawned[born], state.entered[born] = None, run.now
     admit(list(copies.values()), runner, scene, run.now)

@@ -31,12 +31,12 @@ class _Patience:
         self._own = self._others = 0
 
     def spend(self, run: Run) -> None:
-        if run.stage and not (run.background or isinstance(run.task, Again)):
+        if run.wakings and not (run.background or isinstance(run.task, Again)):
             return
         if (loop := _loop_around(run)) is None:
             self._others += 1
             return
-        if run.stage > 1 and _is_endless(run.task):  # Its first pass may have a better message.
+        if run.wakings > 1 and _is_endless(run.task):  # Its first pass may have a better message.
             raise too_long(run.task.span)
         self._own += 1
         is_long = run.now - loop.began > limits.OPEN_SECONDS

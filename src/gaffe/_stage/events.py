@@ -53,10 +53,10 @@ class Replaying:
     length: Length = Length()
 
     def wake(self, run: Run, runner: Runner) -> None:
-        if run.stage:
-            deliver(self.log[run.stage - 1][1], runner, run.now)
-        if run.stage < len(self.log):
-            runner.sleep(run, self.log[run.stage][0], Phase.INPUT)
+        if run.wakings:
+            deliver(self.log[run.wakings - 1][1], runner, run.now)
+        if run.wakings < len(self.log):
+            runner.sleep(run, self.log[run.wakings][0], Phase.INPUT)
 
 
 def deliver(happening: Happening, runner: Runner, time: Fraction, echoes: int = 0) -> None:

@@ -43,7 +43,7 @@ class Planner:
         body = self._needs_no_share(self._task(score.body))
         if body.length.fixed > limits.FILM_SECONDS:
             self._report.add(too_long(score.span).diagnostic(score.span))
-        for node in (*score.nodes, *(node for template in score.templates for node in template.family())):
+        for node in score.nodes_and_templates:
             if node.running or node.handlers:
                 self.parts[node] = self._part(node)
         self._report.raise_errors()

@@ -43,7 +43,7 @@ class Task(Protocol):
     def length(self) -> Length: ...
 
     def wake(self, run: Run, runner: Runner) -> None:
-        """Called when the run begins, with `stage` 0, and each time that a child or a sleep of it ends."""
+        """Called when the run begins, and each time that a child or a sleep of it ends."""
 
 
 @dataclass(eq=False, slots=True)
@@ -63,8 +63,8 @@ class Run:
     way_out: list[Track] | None = None  # what the cycle around it will have to retrace
     keeper: Run | None = None  # whose end stops the background runs that it starts
     background: bool = False
-    stage: int = 0
-    notes: Any = None
+    wakings: int = 0  # how many are behind it
+    notes: Any = None  # what its task keeps from one waking to the next
     children: dict[Run, None] = field(default_factory=dict)
     tracks: list[Track] = field(default_factory=list)
     scene: Run | None = None  # lasts as long as the scene that it belongs to
@@ -112,8 +112,8 @@ class Runner:
     def __init__(self, state: State, parts: Mapping[Node, Part], most_at_once: int) -> None:
         self.state, self.parts = state, parts
         self.playing: Run | None = None  # the latest scene
-        self.stages: dict[Node, Run] = {}
-        self.lives: dict[Node, Run] = {}
+        self.showings: dict[Node, Run] = {}  # of the film and the scene: a run that lasts while it shows
+        self.lives: dict[Node, Run] = {}  # of each node with a Part: a run that lasts while it is present
         self.listeners: dict[Node, list[Listener]] = {}
         self.on_scene: Callable[[Node, Run], None] | None = None
         self.on_operation: Callable[[Run, Fraction, bool], None] | None = None
@@ -139,7 +139,7 @@ class Runner:
                 run.task.wake(run, self)
             except Fault as fault:
                 raise at_time(traced(fault.place(run.task.span), run.calls), now) from None
-            run.stage += 1
+            run.wakings += 1
 
     def pose(self, run: Run) -> Pose:
         return Pose(self.state, float(run.now))

@@ -27,13 +27,13 @@ class Film:
     log: Log
 
     def wake(self, run: Run, runner: Runner) -> None:
-        if run.stage:
+        if run.wakings:
             run.ended = run.now
             return
         score, life = runner.state.score, cast.new_life(runner, run, self.span, run.now)
         life.scene = run.scene = run.keeper = life
         cast.admit([*cast_of(score.root), *score.ready_made.values()], runner, life, run.now)
-        runner.stages[score.root] = life
+        runner.showings[score.root] = life
         runner.start_under(life, Replaying(self.span, self.log), run.now)
         if needs_ticks(score):
             runner.start_under(life, Ticking(self.span, has_hits(score)), run.now)
@@ -49,8 +49,8 @@ class Enter:
 
     def wake(self, run: Run, runner: Runner) -> None:
         state, root = runner.state, runner.state.score.root
-        if run.stage:
-            runner.start_under(runner.stages[root], _Ending(self.span, run.notes), run.now, Phase.LEAVE)
+        if run.wakings:
+            runner.start_under(runner.showings[root], _Ending(self.span, run.notes), run.now, Phase.LEAVE)
             runner.finish(run)
             return
         if runner.playing is not None and not runner.playing.over:
@@ -65,12 +65,14 @@ class Enter:
             leaving = [*cast_of(state.scene), *spawned]
             _let_go(set(leaving), run, runner)
             cast.dismiss(leaving, runner, run.now)
-            runner.cancel(runner.stages.pop(state.scene), run.now)
+            runner.cancel(runner.showings.pop(state.scene), run.now)
         state.channels.set(state.channels.of(root, SHOWING), None, run.now)
         state.channels.wake(state.score.camera)
         state.scene, state.entered[self.scene] = self.scene, run.now
-        # The stage lasts while the scene shows; what the scene itself does ends with its last member.
-        showing = runner.stages[self.scene] = cast.new_life(runner, runner.stages[root], self.span, run.now)
+        # A scene shows until the next enters, but what it does itself ends with its last member.
+        showing = runner.showings[self.scene] = cast.new_life(
+            runner, runner.showings[root], self.span, run.now
+        )
         life = run.notes = cast.new_life(runner, showing, self.span, run.now)
         showing.scene, life.scene, run.scene, run.keeper = showing, life, life, life
         cast.admit(cast_of(self.scene), runner, life, run.now)
@@ -99,6 +101,6 @@ class _Ending:
 
     def wake(self, run: Run, runner: Runner) -> None:
         runner.finish(run)
-        film = runner.stages[runner.state.score.root].parent
+        film = runner.showings[runner.state.score.root].parent
         if film is not None and not film.over:
             runner.cancel(self.life, run.now)

@@ -38,9 +38,9 @@ class InTurn(Arranged):
     portion: Fraction = Fraction(1)
 
     def wake(self, run: Run, runner: Runner) -> None:
-        if not run.stage and (size := _size(self, run, runner)) is not None:
+        if not run.wakings and (size := _size(self, run, runner)) is not None:
             run.notes = (run.now + size, None)
-        if run.stage < len(self.members):
+        if run.wakings < len(self.members):
             self._start_next(run, runner)
         elif run.notes and run.now < run.notes[0]:
             runner.sleep(run, run.notes[0])
@@ -48,17 +48,17 @@ class InTurn(Arranged):
             runner.finish(run)
 
     def _start_next(self, run: Run, runner: Runner) -> None:
-        member = self.members[run.stage]
+        member = self.members[run.wakings]
         if run.notes is None:
-            runner.start(run, member, run.stage)
+            runner.start(run, member, run.wakings)
             return
         end, dealt = run.notes
         if dealt is None:
             # A distance is only known on arrival, so while one lies ahead the rest is dealt anew each time.
-            ahead = self.members[run.stage :]
+            ahead = self.members[run.wakings :]
             dealt = deal([_measured(each, run, runner) for each in ahead], end - run.now, run.tempo)
             run.notes = (end, None if any(each.length.open for each in ahead) else dealt)
-        child = runner.start(run, member, run.stage)
+        child = runner.start(run, member, run.wakings)
         child.tempo = Fraction(1) if member.length.rigid else dealt[0]
         child.share = member.length.fixed * child.tempo + dealt[1]
 
@@ -83,9 +83,9 @@ class Together(Arranged):
     keeps: bool = True
 
     def wake(self, run: Run, runner: Runner) -> None:
-        if not run.stage:
+        if not run.wakings:
             self._start_all(run, runner)
-        elif run.stage == run.notes:
+        elif run.wakings == run.notes:
             runner.finish(run)
 
     def _start_all(self, run: Run, runner: Runner) -> None:
@@ -117,11 +117,11 @@ class ThereAndBack(Arranged):
     member: Task
 
     def wake(self, run: Run, runner: Runner) -> None:
-        if not run.stage:
+        if not run.wakings:
             child = runner.start(run, self.member)
             child.way_out, child.share = [], run.share and run.share / 2
             run.notes = (run.now, child.way_out)
-        elif run.stage == 1:
+        elif run.wakings == 1:
             began, way_out = run.notes
             latest_first = (each for track in reversed(way_out) for each in (track.tail, track) if each)
             way_back: list[Track] = [
@@ -133,7 +133,7 @@ class ThereAndBack(Arranged):
                 run.way_out += way_out + way_back
             run.notes = len(way_back) + 2
             runner.sleep(run, 2 * run.now - began)
-        elif run.stage == run.notes:
+        elif run.wakings == run.notes:
             runner.finish(run)
 
 
@@ -146,25 +146,25 @@ class Again(Arranged):
     condition: Expr | None = None
 
     def wake(self, run: Run, runner: Runner) -> None:
-        around = run.around.in_pass(run.stage)
-        if run.stage >= _MANY_PASSES and run.now - run.began < run.stage * _LEAST_PASS:
+        around = run.around.in_pass(run.wakings)
+        if run.wakings >= _MANY_PASSES and run.now - run.began < run.wakings * _LEAST_PASS:
             raise too_often()
         if self.times is not None:
-            run.notes = run.notes if run.stage else runner.evaluate(run, self.times)
+            run.notes = run.notes if run.wakings else runner.evaluate(run, self.times)
             if not isinstance(run.notes, int):
                 raise Fault(
                     "`forever` cannot be chosen while the film runs", "put the compound under an `if`"
                 )
-            goes_on = run.stage < run.notes
+            goes_on = run.wakings < run.notes
         else:
-            if run.stage and run.notes == run.now:
+            if run.wakings and run.notes == run.now:
                 raise pass_takes_no_time()
             run.notes = run.now
             goes_on = self.condition is None or self.condition.evaluate(runner.pose(run), around)
         if not goes_on:
             runner.finish(run)
             return
-        child = runner.start(run, self.member, run.stage)
+        child = runner.start(run, self.member, run.wakings)
         child.around = around
         child.share = run.share / run.notes if self.length.elastic and run.share is not None else None
 
@@ -192,7 +192,7 @@ class WithOptions(Arranged):
     frames_held: int | None
 
     def wake(self, run: Run, runner: Runner) -> None:
-        if run.stage:
+        if run.wakings:
             runner.finish(run)
             return
         delay = runner.evaluate(run, self.delay) * run.tempo if self.delay else ZERO
@@ -227,7 +227,7 @@ class Call(Arranged):
     bodies: dict[Body, Task] = field(repr=False)
 
     def wake(self, run: Run, runner: Runner) -> None:
-        if run.stage:
+        if run.wakings:
             runner.finish(run)
             return
         body = self.invoke.body
@@ -249,7 +249,7 @@ class Choose(Arranged):
     otherwise: Task
 
     def wake(self, run: Run, runner: Runner) -> None:
-        if run.stage:
+        if run.wakings:
             runner.finish(run)
         else:
             runner.start(run, self.then if runner.evaluate(run, self.condition) else self.otherwise)
@@ -263,7 +263,7 @@ class Pick(Arranged):
     calls: dict[Node, Task]
 
     def wake(self, run: Run, runner: Runner) -> None:
-        if run.stage:
+        if run.wakings:
             runner.finish(run)
             return
         node = runner.evaluate(run, self.owner)

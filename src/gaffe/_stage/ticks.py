@@ -34,7 +34,7 @@ class Ticking:
     length: Length = Length()
 
     def wake(self, run: Run, runner: Runner) -> None:
-        if not run.stage:
+        if not run.wakings:
             runner.sleep(run, run.now, Phase.TICK)
             return
         pose, states, stepped = runner.pose(run), runner.state.simulations, {}
