@@ -14,7 +14,8 @@ from gaffe._library.attaching import inverse_of
 from gaffe._library.placement import having, needs
 from gaffe._library.shapes import PATH, path_from
 from gaffe._library.timing import LASTING, SPEED
-from gaffe._media import paths
+from gaffe._media.curves import transformed
+from gaffe._media.route import Route
 from gaffe._score import types
 from gaffe._score.declarations import Operation, Parameter
 from gaffe._score.protocols import Cue, Ease, Given, Pose
@@ -23,11 +24,11 @@ from gaffe._score.types import Sort
 
 
 @lru_cache(maxsize=256)
-def _route_of(data: str, placed: Matrix) -> paths.Route:
-    return paths.Route(paths.transformed(path_from(data), placed))
+def _route_of(data: str, placed: Matrix) -> Route:
+    return Route(transformed(path_from(data), placed))
 
 
-def _route(cue: Cue) -> paths.Route:
+def _route(cue: Cue) -> Route:
     """In the coordinates of the follower's parent, where the path is now."""
     path, pose = cue["path"], cue.pose
     if isinstance(path, str):
@@ -42,7 +43,7 @@ def _route(cue: Cue) -> paths.Route:
 class _Along:
     """x, y or the angle on a route. An ease that passes an end carries on along the tangent."""
 
-    route: paths.Route
+    route: Route
     ease: Ease
     name: str
     whole_turns: float = 0.0

@@ -12,7 +12,11 @@ from gaffe._library import sorts
 from gaffe._library.gradients import Gradient, paint_over
 from gaffe._library.parts import Ink
 from gaffe._library.placement import at_origin, box_of, placed_kind
-from gaffe._media import paths
+from gaffe._media.curves import Path
+from gaffe._media.outlines import fill_outline, stroke_outline
+from gaffe._media.path_data import parse_path
+from gaffe._media.primitives import ellipse, rectangle
+from gaffe._media.route import trimmed
 from gaffe._score import types
 from gaffe._score.declarations import Box, NodeKind, Parameter
 from gaffe._score.protocols import Sight, View
@@ -27,8 +31,8 @@ _PAINTS = (
 
 
 @lru_cache(maxsize=256)
-def path_from(data: str) -> paths.Path:
-    return paths.parse_path(data)
+def path_from(data: str) -> Path:
+    return parse_path(data)
 
 
 def _checked_path(data: str) -> str:
@@ -37,17 +41,17 @@ def _checked_path(data: str) -> str:
 
 
 PATH_DATA = Sort("SVG path data", (types.STRING,), _checked_path)
-_ellipse = lru_cache(maxsize=1024)(paths.ellipse)
-_rectangle = lru_cache(maxsize=1024)(paths.rectangle)
-_fill = lru_cache(maxsize=1024)(paths.fill_outline)
-_stroke = lru_cache(maxsize=1024)(paths.stroke_outline)
+_ellipse = lru_cache(maxsize=1024)(ellipse)
+_rectangle = lru_cache(maxsize=1024)(rectangle)
+_fill = lru_cache(maxsize=1024)(fill_outline)
+_stroke = lru_cache(maxsize=1024)(stroke_outline)
 
 
 def inks(paint: Color | Gradient, box: Box, outline: Callable[[], Outline]) -> tuple[Ink, ...]:
     return () if isinstance(paint, Color) and paint.alpha <= 0 else (Ink(outline(), paint_over(paint, box)),)
 
 
-def _look(path_of: Callable[[View], paths.Path | None], view: View, sight: Sight) -> tuple[Ink, ...]:
+def _look(path_of: Callable[[View], Path | None], view: View, sight: Sight) -> tuple[Ink, ...]:
     path, width = path_of(view), view["stroke_width"]
     if path is None or view.node.kind.box is None:
         return ()
@@ -61,10 +65,10 @@ def _look(path_of: Callable[[View], paths.Path | None], view: View, sight: Sight
 def _shape(
     *parameters: Parameter,
     size: Callable[[View], Pair],
-    path: Callable[[Pair, View], paths.Path],
+    path: Callable[[Pair, View], Path],
     **more: Any,
 ) -> NodeKind:
-    def path_of(view: View) -> paths.Path | None:
+    def path_of(view: View) -> Path | None:
         extent = box_of(size(view))[1]
         return path(extent, view) if extent else None
 
@@ -82,9 +86,9 @@ def _shape(
     )
 
 
-def _trimmed(view: View) -> paths.Path | None:
+def _trimmed(view: View) -> Path | None:
     path, trim = path_from(view["data"]), view["trim"]
-    return None if trim <= 0 else path if trim >= 1 else paths.trimmed(path, 0, trim)
+    return None if trim <= 0 else path if trim >= 1 else trimmed(path, 0, trim)
 
 
 PATH = placed_kind(

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
-from gaffe._base.geometry import Pair
+from gaffe._base.geometry import Matrix, Pair
 
 Cubic = tuple[Pair, Pair, Pair, Pair]
 
@@ -125,3 +125,13 @@ def _extremes(a: float, b: float, c: float, d: float) -> Iterator[float]:
     for t in (q / square if square else 0, constant / q if q else 0):
         if 0 < t < 1:
             yield point_at((a, b, c, d), t).real
+
+
+def transformed(path: Path, matrix: Matrix) -> Path:
+    place = matrix.apply
+    return Path(
+        tuple(
+            Contour(tuple((place(a), place(b), place(c), place(d)) for a, b, c, d in cubics), closed)
+            for cubics, closed in path.contours
+        )
+    )

@@ -13,8 +13,8 @@ from gaffe._library.physics.anchors import ANCHOR, Anchor
 from gaffe._library.physics.common import SPRINGY, box_around, magnification, undone, world_from_parent
 from gaffe._library.placement import placed_kind
 from gaffe._library.shapes import inks
-from gaffe._media import paths
-from gaffe._media.curves import Contour, line
+from gaffe._media.curves import Contour, Path, line
+from gaffe._media.outlines import stroke_outline
 from gaffe._score.declarations import Parameter
 from gaffe._score.protocols import Sight, View
 from gaffe._sim import ropes, webs
@@ -76,12 +76,12 @@ def _tied_at(view: View, anchor: Anchor | None, otherwise: str) -> Pair:
 def _look(view: View, sight: Sight) -> tuple[Ink, ...]:
     points = _points(view)
     smooth = (webs.smoothing(len(points), _SMOOTH_PARTS) @ points @ (1, 1j)).tolist()
-    path = paths.Path((Contour(tuple(line(*ends) for ends in pairwise(smooth)), closed=False),))
+    path = Path((Contour(tuple(line(*ends) for ends in pairwise(smooth)), closed=False),))
     box = complex(*points.min(axis=0)), complex(*points.max(axis=0))
     return inks(
         view["stroke"],
         box,
-        lambda: paths.stroke_outline(path, view["stroke_width"] * _scale(view), sight.scale),
+        lambda: stroke_outline(path, view["stroke_width"] * _scale(view), sight.scale),
     )
 
 

@@ -1,36 +1,11 @@
-"""The built-in shapes, and in one place all that can be done with a Path."""
+"""The paths of the built-in shapes."""
 
 from __future__ import annotations
 
 import math
 
-from gaffe._base.geometry import Matrix, Pair
+from gaffe._base.geometry import Pair
 from gaffe._media.curves import Contour, Path, arc, bounded, line
-from gaffe._media.outlines import fill_outline, stroke_outline
-from gaffe._media.path_data import parse_path
-from gaffe._media.route import Route, trimmed
-
-__all__ = [
-    "Path",
-    "Route",
-    "ellipse",
-    "fill_outline",
-    "parse_path",
-    "rectangle",
-    "stroke_outline",
-    "transformed",
-    "trimmed",
-]
-
-
-def transformed(path: Path, matrix: Matrix) -> Path:
-    place = matrix.apply
-    return Path(
-        tuple(
-            Contour(tuple((place(a), place(b), place(c), place(d)) for a, b, c, d in cubics), closed)
-            for cubics, closed in path.contours
-        )
-    )
 
 
 def ellipse(size: Pair) -> Path:
