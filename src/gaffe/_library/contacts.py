@@ -11,7 +11,7 @@ import numpy as np
 from gaffe._base.color import WHITE
 from gaffe._base.geometry import Matrix, Pair
 from gaffe._library.parts import Shine, sight_through
-from gaffe._library.placement import COMMON
+from gaffe._library.placement import COMMON, world_from_art
 from gaffe._library.sets import GROUP
 from gaffe._library.silhouettes import Extent, Silhouette, overlap
 from gaffe._score import types
@@ -49,13 +49,11 @@ class _Body:
     def silhouette(self) -> Silhouette:
         items = []
         for node, opacity in self._leaves:
-            world_from_art = self._world_from_art(node)
-            sight = sight_through(world_from_art, _ALL_OF_IT)
+            placed = self._world_from_art(node)
+            sight = sight_through(placed, _ALL_OF_IT)
             parts = node.kind.look(View(node, self._pose), sight) if node.kind.look else ()
             items += [
-                part.item(world_from_art, WHITE.times(opacity))
-                for part in parts
-                if not isinstance(part, Shine)
+                part.item(placed, WHITE.times(opacity)) for part in parts if not isinstance(part, Shine)
             ]
         return Silhouette(items)
 
@@ -73,9 +71,7 @@ class _Body:
                 yield from self._showing(child, opacity)
 
     def _world_from_art(self, node: Node) -> Matrix:
-        if node.kind.in_world:
-            return Matrix()
-        return self._pose.world_from_node(node) @ Matrix.placing(-self._pose.read(node, "pivot"))
+        return Matrix() if node.kind.in_world else world_from_art(self._pose, node)
 
     def _rough_extent(self, node: Node) -> Extent | None:
         """From its box, with room for a stroke or a letter's overhang; None where the box is no guide."""

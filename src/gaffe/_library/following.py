@@ -11,7 +11,7 @@ from gaffe._base.diagnostics import Fault, placed_at
 from gaffe._base.geometry import Matrix
 from gaffe._library import sorts
 from gaffe._library.attaching import inverse_of
-from gaffe._library.placement import having, needs
+from gaffe._library.placement import having, needs, world_from_art, world_from_parent
 from gaffe._library.shapes import PATH, path_from
 from gaffe._library.timing import LASTING, SPEED
 from gaffe._media.curves import transformed
@@ -34,9 +34,8 @@ def _route(cue: Cue) -> Route:
     if isinstance(path, str):
         return _route_of(path, Matrix())
     _check_path(path)
-    parent_from_world = inverse_of(pose.world_from_inside(pose.parent(cue["target"])))
-    world_from_path = pose.world_from_node(path) @ Matrix.placing(-pose.read(path, "pivot"))
-    return _route_of(pose.read(path, "data"), parent_from_world @ world_from_path)
+    parent_from_world = inverse_of(world_from_parent(pose, cue["target"]))
+    return _route_of(pose.read(path, "data"), parent_from_world @ world_from_art(pose, path))
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from gaffe._base.color import Color, LinearGradient, Paint, RadialGradient, Stops, parse_color
+from gaffe._base.color import Color, LinearGradient, Paint, RadialGradient, Stops
 from gaffe._base.diagnostics import Fault
 from gaffe._library import sorts
 from gaffe._score import types
@@ -52,9 +52,7 @@ def _stops(items: tuple[Any, ...]) -> Stops:
     known = sorted(placed)
     offsets = np.interp(range(len(items)), known, list(accumulate((placed[i] for i in known), max)))
     colors = [item[0] if type(item) is tuple else item for item in items]
-    return tuple(
-        zip(offsets.tolist(), (parse_color(c) if isinstance(c, str) else c for c in colors), strict=True)
-    )
+    return tuple(zip(offsets.tolist(), map(sorts.as_color, colors), strict=True))
 
 
 def _gradient(stops: Stops, *shape: Any) -> Gradient:

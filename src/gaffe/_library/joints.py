@@ -10,7 +10,12 @@ from gaffe._base.geometry import Pair
 from gaffe._library import sorts
 from gaffe._library.limbs import PULLS, posed_angle, pulled, turned
 from gaffe._library.operators import Range
-from gaffe._library.placement import ORIGIN, place_in_parent, placed_kind
+from gaffe._library.placement import (
+    ORIGIN,
+    place_in_parent,
+    placed_kind,
+    world_from_parent,
+)
 from gaffe._rig import ik
 from gaffe._score import types
 from gaffe._score.declarations import TICK, Parameter
@@ -97,11 +102,11 @@ def _bone(view: View) -> Pair:
 
 def _simulate(view: View, sprung: _Sprung | None) -> _Sprung:
     pose, joint = view.pose, view.node
-    world_from_parent, place = pose.world_from_inside(pose.parent(joint)), place_in_parent(pose, joint)
+    outer, place = world_from_parent(pose, joint), place_in_parent(pose, joint)
     if sprung is None:
-        return _Sprung(_bone(view), springs.Swing(world_from_parent, place))
+        return _Sprung(_bone(view), springs.Swing(outer, place))
     bone = turned(pose, joint, posed_angle(pose, joint)).apply(sprung.bone)
-    swing = springs.step(sprung.swing, world_from_parent, place, bone, view["spring"], float(TICK))
+    swing = springs.step(sprung.swing, outer, place, bone, view["spring"], float(TICK))
     return _Sprung(sprung.bone, swing)
 
 

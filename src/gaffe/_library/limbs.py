@@ -12,7 +12,12 @@ from typing import NamedTuple
 from gaffe._base.diagnostics import Fault
 from gaffe._base.geometry import Matrix, Pair
 from gaffe._base.source import Span
-from gaffe._library.placement import SQUASH, axes_at, place_in_parent
+from gaffe._library.placement import (
+    SQUASH,
+    axes_at,
+    place_in_parent,
+    world_from_parent,
+)
 from gaffe._rig import ik
 from gaffe._score.protocols import Pose
 from gaffe._score.score import Node
@@ -110,10 +115,10 @@ def answer(pose: Pose, joint: Node, reach: Reach, near: float) -> float:
 
 def _solved(pose: Pose, reach: Reach, joints: Sequence[Node]) -> list[float]:
     angles = [posed_angle(pose, joint) for joint in joints]
-    world_from_parent, target = pose.world_from_inside(pose.parent(joints[0])), _target(pose, reach)
-    if abs(world_from_parent.determinant) < 1e-18:
+    outer, target = world_from_parent(pose, joints[0]), _target(pose, reach)
+    if abs(outer.determinant) < 1e-18:
         return angles
-    target = world_from_parent.inverse().apply(target) - place_in_parent(pose, joints[0])
+    target = outer.inverse().apply(target) - place_in_parent(pose, joints[0])
     limb = Limb(pose, joints, reach.tip, angles)
     # Beyond a joint that is stretched one way, bones change length as they turn, so the answer is refined.
     scales = [pose.read(joint, "scale") for joint in joints]

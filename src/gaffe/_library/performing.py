@@ -8,7 +8,7 @@ from fractions import Fraction
 
 from gaffe._library import sorts
 from gaffe._library.placement import axes
-from gaffe._library.routines import Routine, Samples, prepare_routine
+from gaffe._library.routines import Recording, Routine, prepare_routine
 from gaffe._library.timing import OVER
 from gaffe._score import types
 from gaffe._score.declarations import Operation, Pace, Parameter
@@ -30,7 +30,7 @@ def _remaining(share: float) -> float:
 class _Playing:
     """A track on top of `level`. The gap to the pose before closes over the share `blend` of the time."""
 
-    track: Samples
+    track: Recording
     level: float
     gap: float
     blend: float
@@ -43,7 +43,7 @@ class _Playing:
 class _Ordering:
     """An order has no in-betweens."""
 
-    track: Samples
+    track: Recording
     before: float
 
     def at(self, progress: float, pose: Pose) -> float:
@@ -52,7 +52,7 @@ class _Ordering:
 
 @dataclass(frozen=True, eq=False)
 class _Travelling:
-    track: Samples
+    track: Recording
     factor: float
 
     def at(self, progress: float, pose: Pose) -> float:

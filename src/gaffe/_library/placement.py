@@ -11,7 +11,7 @@ import numpy as np
 
 from gaffe._base.color import CLEAR, WHITE, Color
 from gaffe._base.diagnostics import Fault, placed_at
-from gaffe._base.geometry import Matrix, Pair, as_points
+from gaffe._base.geometry import Floats, Matrix, Pair, as_points
 from gaffe._library import sorts
 from gaffe._score import types
 from gaffe._score.declarations import Box, NodeKind, Parameter
@@ -99,6 +99,16 @@ def parent_from_node(view: View) -> Matrix:
     return axes_at(place_in_parent(view.pose, node), angle, scale, squash)
 
 
+def world_from_parent(pose: Pose, node: Node) -> Matrix:
+    """From the coordinates in which the node's `at` is measured."""
+    return pose.world_from_inside(pose.parent(node))
+
+
+def world_from_art(pose: Pose, node: Node) -> Matrix:
+    """From the coordinates in which its box and its `pivot` are measured."""
+    return pose.world_from_node(node) @ Matrix.placing(-pose.read(node, "pivot"))
+
+
 def place_in_parent(pose: Pose, node: Node) -> Pair:
     origin: Pair = pose.read(node, ORIGIN) or 0j
     return complex(pose.read(node, "x"), pose.read(node, "y")) + origin
@@ -120,13 +130,11 @@ def _pivot(view: View) -> Pair:
 
 
 def _world(view: View) -> Pair:
-    return view.pose.world_from_inside(view.pose.parent(view.node)).apply(
-        place_in_parent(view.pose, view.node)
-    )
+    return world_from_parent(view.pose, view.node).apply(place_in_parent(view.pose, view.node))
 
 
 def _world_angle(view: View) -> float:
-    outer = view.pose.world_from_inside(view.pose.parent(view.node))
+    outer = world_from_parent(view.pose, view.node)
     return cmath.phase(outer.apply(cmath.rect(1, view["angle"])) - outer.apply(0j))
 
 
@@ -136,10 +144,18 @@ def _bounds(view: View) -> tuple[float, ...]:
         part = View(waiting.pop(), view.pose)
         waiting.extend(view.pose.children(part.node))
         if part.node.kind.box:
-            low, high = part.node.kind.box(part)
-            box = [low, complex(high.real, low.imag), high, complex(low.real, high.imag)]
+            box = corners_of(part.node.kind.box(part))
             corners += [view.pose.world_from_node(part.node).apply(corner - part["pivot"]) for corner in box]
-    points = as_points(corners or [view["world"]])
+    return box_around(as_points(corners or [view["world"]]))
+
+
+def corners_of(box: Box) -> list[Pair]:
+    low, high = box
+    return [low, complex(high.real, low.imag), high, complex(low.real, high.imag)]
+
+
+def box_around(points: Floats) -> tuple[float, ...]:
+    """As `bounds` gives it, for n × 2 points."""
     return (*points.min(axis=0).tolist(), *np.ptp(points, axis=0).tolist())
 
 

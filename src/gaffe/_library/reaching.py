@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import takewhile
-from typing import cast
 
 from gaffe._base.diagnostics import Fault
 from gaffe._base.geometry import Pair
@@ -110,7 +109,7 @@ def _reach(cue: Cue) -> None:
 
 def _target(value: Node | Pair) -> Node | Pair:
     if not isinstance(value, Node):
-        return cast(Callable[[Pair], Pair], sorts.PAIR.convert)(value)
+        return sorts.as_pair(value)
     if not value.property("world"):
         raise Fault(
             f"`{value}` has no place in the world", "name a sprite, a shape or a group, or give a pair"

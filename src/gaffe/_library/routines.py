@@ -24,7 +24,7 @@ _SWAY_SECONDS = 0.5
 
 
 @dataclass(frozen=True, eq=False)
-class Samples:
+class Recording:
     """The sum of two rows of frames, one with in-betweens and one without, played from `first` to `last`."""
 
     smooth: Floats
@@ -47,8 +47,8 @@ class Routine:
     """
 
     length: Fraction
-    tracks: Mapping[tuple[Node, str], Samples]
-    travel: Samples | None
+    tracks: Mapping[tuple[Node, str], Recording]
+    travel: Recording | None
 
 
 def prepare_routine(given: Given) -> Routine:
@@ -118,14 +118,14 @@ def _routine(given: Given, clip: bvh.Clip) -> Routine:
 
     none, across = np.zeros(len(motion.shift)), motion.shift.real
 
-    def samples(smooth: Floats, stepped: Floats = none) -> Samples:
-        return Samples(smooth, stepped, float(first - frames.start), float(last - frames.start))
+    def recording(smooth: Floats, stepped: Floats = none) -> Recording:
+        return Recording(smooth, stepped, float(first - frames.start), float(last - frames.start))
 
     # Whole turns are taken out, since they would wring the picture at the joint.
-    tracks = {(joints[j], "angle"): samples(angle, -windings(angle)) for j, angle in motion.angles.items()}
-    tracks |= {(joints[j], "z"): samples(none, z) for j, z in motion.orders.items()}
+    tracks = {(joints[j], "angle"): recording(angle, -windings(angle)) for j, angle in motion.angles.items()}
+    tracks |= {(joints[j], "z"): recording(none, z) for j, z in motion.orders.items()}
     sway = across - smoothed(across, _SWAY_SECONDS / step) if given["in_place"] else none
     for root in (joint for joint, parent in zip(joints, parents, strict=True) if parent < 0):
-        tracks |= {(root, "x"): samples(sway), (root, "y"): samples(motion.shift.imag)}
-    travel = None if given["in_place"] else samples(across - samples(across).at(0))
+        tracks |= {(root, "x"): recording(sway), (root, "y"): recording(motion.shift.imag)}
+    travel = None if given["in_place"] else recording(across - recording(across).at(0))
     return Routine(end - start, tracks, travel)

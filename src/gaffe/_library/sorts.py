@@ -24,12 +24,12 @@ def _bounded(value: Any) -> Any:
     return value
 
 
-def _number(value: Any) -> float:
+def as_number(value: Any) -> float:
     return float(_bounded(value))
 
 
-def _pair(value: Any) -> complex:
-    return complex(_bounded(value)) if isinstance(value, complex) else _number(value) * (1 + 1j)
+def as_pair(value: Any) -> complex:
+    return complex(_bounded(value)) if isinstance(value, complex) else as_number(value) * (1 + 1j)
 
 
 def _length(value: Fraction | float) -> Fraction:
@@ -38,7 +38,7 @@ def _length(value: Fraction | float) -> Fraction:
     return times.exact(value)
 
 
-def _color(value: Any) -> Any:
+def as_color(value: Any) -> Any:
     return parse_color(value) if isinstance(value, str) else value
 
 
@@ -90,18 +90,18 @@ def _moving(description: str, *kinds: Type, convert: Callable[[Any], Any], **mor
 
 
 ANY = Sort("any value")
-NUMBER = _moving("a number", types.NUMBER, convert=_number)
-SIZE = _moving("a number", types.NUMBER, convert=_number, within=(0, math.inf))
-SHARE = _moving("a number from 0 to 1", types.NUMBER, convert=_number, within=(0, 1))
+NUMBER = _moving("a number", types.NUMBER, convert=as_number)
+SIZE = _moving("a number", types.NUMBER, convert=as_number, within=(0, math.inf))
+SHARE = _moving("a number from 0 to 1", types.NUMBER, convert=as_number, within=(0, 1))
 POSITIVE = _moving("a number above 0", types.NUMBER, convert=lambda value: float(_above_zero(value)))
 RATE = Sort("a number above 0", (types.NUMBER,), lambda value: times.exact(_above_zero(value)))
-ANGLE = _moving("an angle", types.ANGLE, convert=_number)
+ANGLE = _moving("an angle", types.ANGLE, convert=as_number)
 LENGTH = Sort("a time", (types.TIME,), _length)
-PAIR = _moving("a pair", types.PAIR, convert=_pair)
-PAIR_OR_NUMBER = _moving("a pair or a number", types.PAIR, types.NUMBER, convert=_pair)
-EXTENT = _moving("a pair or a number", types.PAIR, types.NUMBER, convert=_pair, within=(0, math.inf))
-COLOR = _moving("a colour", types.COLOR, convert=_color)
-PAINT = _moving("a colour or a gradient", types.PAINT, convert=_color)
+PAIR = _moving("a pair", types.PAIR, convert=as_pair)
+PAIR_OR_NUMBER = _moving("a pair or a number", types.PAIR, types.NUMBER, convert=as_pair)
+EXTENT = _moving("a pair or a number", types.PAIR, types.NUMBER, convert=as_pair, within=(0, math.inf))
+COLOR = _moving("a colour", types.COLOR, convert=as_color)
+PAINT = _moving("a colour or a gradient", types.PAINT, convert=as_color)
 STRING = Sort("a string", (types.STRING,))
 TEXT = Sort("a string", (types.STRING, types.NUMBER), text_of)
 FILE = Sort("a file name", (types.STRING,))
@@ -115,6 +115,6 @@ NODE_OR_REGION = Sort("a node or a region", (types.NODE, types.REGION))
 def sort_of_var(first: Type) -> Sort:
     """What a var takes once its first value has fixed its type. A bare number may turn out to be an angle."""
     if first.is_quantity:
-        return _moving(str(first), first, *[types.ANGLE] * (first == types.NUMBER), convert=_number)
+        return _moving(str(first), first, *[types.ANGLE] * (first == types.NUMBER), convert=as_number)
     known = {types.PAIR: PAIR, types.COLOR: COLOR, types.GRADIENT: PAINT, types.PAINT: PAINT}
     return known.get(first) or Sort(str(first), (first,), inbetweens=first == types.STRING)

@@ -15,6 +15,7 @@ from gaffe._library.contacts import covers
 from gaffe._library.easel import Easel
 from gaffe._library.joints import JOINT
 from gaffe._library.journal import easel_at
+from gaffe._library.placement import world_from_parent
 from gaffe._library.sets import frame_from_plane, plane_of
 from gaffe._rig.polygons import doubled_area
 from gaffe._score.protocols import Pose
@@ -61,7 +62,7 @@ def drag(preview: Preview, number: int, lens: Lens, node: Node, by: Pair) -> lis
     if not _can_be_dragged(node, preview.score) or (place := literal_place(node)) is None:
         raise Fault(f"the `at` of `{node}` is not two plain numbers", "change it in your editor")
     with preview.posed(number, lens) as pose:
-        frame_from_parent = _frame_from(pose, node) @ pose.world_from_inside(pose.parent(node))
+        frame_from_parent = _frame_from(pose, node) @ world_from_parent(pose, node)
     if not frame_from_parent.determinant:
         raise Fault(f"`{node}` has no size in this frame", "drag it in another")
     shift = frame_from_parent._replace(dx=0.0, dy=0.0).inverse().apply(by)

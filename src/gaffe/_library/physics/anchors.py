@@ -7,7 +7,8 @@ from typing import Any
 
 from gaffe._base.diagnostics import Fault
 from gaffe._base.geometry import Pair
-from gaffe._library.physics.common import number, world_from_parent
+from gaffe._library import sorts
+from gaffe._library.placement import world_from_parent
 from gaffe._score import types
 from gaffe._score.protocols import View
 from gaffe._score.score import Node
@@ -38,7 +39,7 @@ class Anchor:
 
     def in_world(self, view: View) -> Pair:
         """Where it is, for the rope or cloth in view."""
-        parent = world_from_parent(view)
+        parent = world_from_parent(view.pose, view.node)
         place, origin = parent.apply(self.point), complex(parent.dx, parent.dy)
         for node, weight in self.nodes:
             place += weight * (view.pose.read(node, "world") - origin)
@@ -47,7 +48,7 @@ class Anchor:
 
 def _anchor(value: Any) -> Anchor:
     if not isinstance(value, Node):
-        return Anchor(complex(number(value.real), number(value.imag)))
+        return Anchor(complex(sorts.as_number(value.real), sorts.as_number(value.imag)))
     if value.property("world") is None:
         raise Fault(f"`{value}` has no place to tie to", "name a sprite, a shape or a group, or give a point")
     return Anchor(nodes=((value, 1.0),))

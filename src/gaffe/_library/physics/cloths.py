@@ -15,8 +15,14 @@ from gaffe._library import sorts
 from gaffe._library.loading import open_picture
 from gaffe._library.parts import Part, level_of
 from gaffe._library.physics.anchors import ANCHORS, Anchor
-from gaffe._library.physics.common import SPRINGY, box_around, undone, world_from_parent
-from gaffe._library.placement import box_of, placed_kind
+from gaffe._library.physics.common import SPRINGY, undone
+from gaffe._library.placement import (
+    box_around,
+    box_of,
+    placed_kind,
+    world_from_art,
+    world_from_parent,
+)
 from gaffe._media.pictures import Picture
 from gaffe._score.declarations import Parameter
 from gaffe._score.protocols import Sight, View
@@ -30,10 +36,7 @@ _MOST_TEXELS = 2048
 
 def _sides(view: View) -> tuple[Pair, Pair, Pair]:
     """The top left corner and the two sides from it, in the world, where a sprite would lie."""
-    placed, size = (
-        view.pose.world_from_node(view.node) @ Matrix.placing(-view["pivot"]),
-        box_of(view["size"])[1],
-    )
+    placed, size = world_from_art(view.pose, view.node), box_of(view["size"])[1]
     corner = placed.apply(0j)
     across, down = placed.apply(size.real + 0j) - corner, placed.apply(size.imag * 1j) - corner
     return (
@@ -52,7 +55,7 @@ def _pins(view: View) -> list[Pair]:
 
 def _pin_places(view: View, anchors: tuple[Anchor, ...] | None) -> tuple[Pair, ...]:
     """Pins read as pairs, whatever they are tied to."""
-    return tuple(map(undone(world_from_parent(view)).apply, _pins(view)))
+    return tuple(map(undone(world_from_parent(view.pose, view.node)).apply, _pins(view)))
 
 
 def _hung(view: View) -> Cloth:

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Iterator
-from typing import Any, cast
+from collections.abc import Iterator
+from typing import Any
 from zlib import crc32
 
 import numpy as np
@@ -12,7 +12,10 @@ import numpy as np
 from gaffe._base.color import WHITE, Color
 from gaffe._base.geometry import Floats, Matrix, Pair
 from gaffe._library import sorts
-from gaffe._library.placement import parent_from_node
+from gaffe._library.placement import (
+    corners_of,
+    parent_from_node,
+)
 from gaffe._score import types
 from gaffe._score.declarations import TICK, Parameter
 from gaffe._score.protocols import View
@@ -23,15 +26,11 @@ TICK_SECONDS = float(TICK)
 Relative = tuple[View, Matrix, Floats]
 
 
-# Refuses what any other number argument would.
-number = cast(Callable[[Any], float], sorts.NUMBER.convert)
-
-
 def _force(usual_way: Pair) -> Sort:
     def convert(value: Any) -> Pair:
         if isinstance(value, complex):
-            return complex(number(value.real), number(value.imag))
-        return number(value) * usual_way
+            return complex(sorts.as_number(value.real), sorts.as_number(value.imag))
+        return sorts.as_number(value) * usual_way
 
     return Sort("a pair or a number", (types.PAIR, types.NUMBER), convert, inbetweens=True)
 
@@ -65,15 +64,6 @@ def undone(matrix: Matrix) -> Matrix:
     return matrix.inverse() if abs(matrix.determinant) > 1e-18 else Matrix()
 
 
-def world_from_parent(view: View) -> Matrix:
-    return view.pose.world_from_inside(view.pose.parent(view.node))
-
-
-def box_around(points: Floats) -> tuple[float, ...]:
-    """As `bounds` gives it, for n × 2 points."""
-    return (*points.min(axis=0).tolist(), *np.ptp(points, axis=0).tolist())
-
-
 def visible_family(view: View, outer: Matrix, inherited: Color | Floats = WHITE) -> Iterator[Relative]:
     """A node and its visible offspring in drawing order. `outer` maps from around its pivot."""
     tint = np.multiply(inherited, view["tint"]) * min(max(view["opacity"], 0), 1)
@@ -97,8 +87,5 @@ def extent(family: list[Relative]) -> float:
     corners: list[Pair] = []
     for view, from_art, _ in family:
         if view.node.kind.box:
-            low, high = view.node.kind.box(view)
-            corners += map(
-                from_art.apply, [low, complex(low.real, high.imag), high, complex(high.real, low.imag)]
-            )
+            corners += map(from_art.apply, corners_of(view.node.kind.box(view)))
     return float(max(np.ptp(np.real(corners)), np.ptp(np.imag(corners)))) if corners else 0.0

@@ -14,10 +14,10 @@ from gaffe._layup.items import Blend
 from gaffe._library import sorts
 from gaffe._library.loading import open_picture
 from gaffe._library.parts import Part
-from gaffe._library.physics.common import TICK_SECONDS, box_around, gravity, luck
+from gaffe._library.physics.common import TICK_SECONDS, gravity, luck
 from gaffe._library.physics.crowds import Model, node_model, picture_model
 from gaffe._library.physics.varying import TINTS, check_limits, curve_in, range_in, style_of, varied
-from gaffe._library.placement import placed_kind
+from gaffe._library.placement import box_around, placed_kind
 from gaffe._score import types
 from gaffe._score.declarations import Operation, Pace, Parameter
 from gaffe._score.protocols import Cue, Given, Sight, View

@@ -10,8 +10,8 @@ from gaffe._base.geometry import Floats, Pair
 from gaffe._library import sorts
 from gaffe._library.parts import Ink
 from gaffe._library.physics.anchors import ANCHOR, Anchor
-from gaffe._library.physics.common import SPRINGY, box_around, magnification, undone, world_from_parent
-from gaffe._library.placement import placed_kind
+from gaffe._library.physics.common import SPRINGY, magnification, undone
+from gaffe._library.placement import box_around, placed_kind, world_from_parent
 from gaffe._library.shapes import inks
 from gaffe._media.curves import Contour, Path, line
 from gaffe._media.outlines import stroke_outline
@@ -63,13 +63,15 @@ def _points(view: View) -> Floats:
 
 
 def _end(view: View) -> Pair:
-    return undone(world_from_parent(view)).apply(complex(*_points(view)[-1]))
+    return undone(world_from_parent(view.pose, view.node)).apply(complex(*_points(view)[-1]))
 
 
 def _tied_at(view: View, anchor: Anchor | None, otherwise: str) -> Pair:
     """An end reads as a pair, whatever it is tied to."""
     return (
-        undone(world_from_parent(view)).apply(anchor.in_world(view)) if anchor else complex(view[otherwise])
+        undone(world_from_parent(view.pose, view.node)).apply(anchor.in_world(view))
+        if anchor
+        else complex(view[otherwise])
     )
 
 

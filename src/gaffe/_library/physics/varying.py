@@ -10,12 +10,12 @@ from typing import Any
 
 import numpy as np
 
-from gaffe._base.color import Color, Stops, parse_color
+from gaffe._base.color import Color, Stops
 from gaffe._base.diagnostics import Fault
 from gaffe._base.geometry import Floats
+from gaffe._library import sorts
 from gaffe._library.gradients import Gradient
 from gaffe._library.operators import Range
-from gaffe._library.physics.common import number
 from gaffe._score import types
 from gaffe._score.declarations import Parameter
 from gaffe._score.protocols import Given
@@ -112,13 +112,13 @@ def varied(noun: str, kind: Type, within: tuple[float, float] | None = None, cur
     """A quantity or a range of it; if `curved`, a list of either too."""
 
     def key(value: Any) -> complex:
-        ends = list(map(number, value if isinstance(value, Range) else (value, value)))
+        ends = list(map(sorts.as_number, value if isinstance(value, Range) else (value, value)))
         return complex(*sorted(ends))
 
     def convert(value: Any) -> float:
         if isinstance(value, tuple):
             return _varying(map(key, _listed(value)))
-        return value if isinstance(value, Varying) else Varying(number(value))
+        return value if isinstance(value, Varying) else Varying(sorts.as_number(value))
 
     kinds = (kind, types.range_of(kind))
     description = f"{noun}, a range or a list" if curved else f"{noun} or a range"
@@ -126,7 +126,7 @@ def varied(noun: str, kind: Type, within: tuple[float, float] | None = None, cur
 
 
 def _tint(value: Any) -> Color | Gradient:
-    colors = [parse_color(each) if isinstance(each, str) else each for each in _listed(value)]
+    colors = list(map(sorts.as_color, _listed(value)))
     if len(colors) == 1:
         only: Color | Gradient = colors[0]
         return only
