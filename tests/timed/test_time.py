@@ -64,6 +64,12 @@ def test_a_speed_is_never_scaled_and_spare_time_is_waited_out():
     assert [row[:2] for row in queue(made)] == [["0", "2"], ["5", "6"]]
 
 
+def test_a_speed_in_a_sized_pipe_may_read_a_let_above_it():
+    made = film("pipe(6s) { let far = a.x + 20; move(b, 4, 0); move(a, far, 0, speed: 10); }", A_AND_B)
+    assert probe(made, "b.x", 2, 4) == near([2, 4])
+    assert probe(made, "a.x", 4, 5, 6) == near([0, 10, 20])
+
+
 def test_members_beside_a_speed_share_the_rest():
     made = film("pipe(6s) { nop(); move(a, 20, 0, speed: 10); move(b, 1, 0); }", A_AND_B)
     assert [row[:2] for row in queue(made)] == [["0", "2"], ["2", "4"], ["4", "6"]]

@@ -158,6 +158,10 @@ class Clock(Expr):
         return moment.age(around.resolve(self.owner))
 
 
+class OutOfReach(Fault):
+    """A Local was read where, or before, it has a value."""
+
+
 @dataclass(eq=False, slots=True)
 class Local(Expr):
     """A value that was read once, on arrival at a `let` or at an action."""
@@ -172,7 +176,7 @@ class Local(Expr):
             raise self.out_of_reach() from None
 
     def out_of_reach(self) -> Fault:
-        return Fault(
+        return OutOfReach(
             f"`{self.span.text[:40]}` at {self.span.position} is read on arrival, and has no value here",
             "only the operations below it can use it; for anything else, `set` a `var`",
         )

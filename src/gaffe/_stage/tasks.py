@@ -8,7 +8,7 @@ from fractions import Fraction
 from gaffe._base import limits
 from gaffe._base.diagnostics import Fault
 from gaffe._base.source import Span
-from gaffe._score.expressions import Expr, pick
+from gaffe._score.expressions import Expr, OutOfReach, pick
 from gaffe._score.score import NO_ROW, Body, Invoke, Let, Node
 from gaffe._stage.acting import Act, Cue, Replay, duration
 from gaffe._stage.channels import Exposure, Track
@@ -68,7 +68,7 @@ def _measured(task: Task, run: Run, runner: Runner) -> Length:
         return task.length
     try:
         return Length(Cue(task.step, run, runner).open_length(), rigid=True)
-    except KeyError:  # it reads a `let` that has not been reached
+    except OutOfReach:  # it reads a `let` that has not been reached
         return Length(rigid=True)
 
 
