@@ -168,6 +168,9 @@ CASES = {
     "nodes of a tree": ("1,000,000", CHECK, timed("actor t(k) { if k > 0 { t l(k - 1); t r(k - 1); } } t all(30);")),
     "nodes of actors": ("1,000,000", CHECK, timed("actor t() { for i in 0..2000 { circle c(1); } } for i in 0..2000 { t a(); }")),
     "spawned nodes": ("20,000", RUN, timed("actor t() { for i in 0..9 { circle c(1); } }", "pipe(times: 3000) { spawn(t()); nop(1ms); }")),
+    "nodes of doubling actors": ("1,000,000", CHECK, timed(doubled("actor aTHIS() { aNEXT l(); aNEXT r(); }", 40) + "actor a40() {} a0 all();")),
+    "statements of a tree that draws": ("2,000,000", CHECK, timed("action f(k) { set(n, random(0, 1)); if k > 0 { f(k - 1); f(k - 1); } }", "f(24);")),
+    "choices of a node": ("10,000", CHECK, timed("circle c(1); let p0 = n > 0 ? b : c;" + doubled("let pNEXT = n > 1 ? pTHIS : pTHIS;", 60) + "circle d(1, x: p60.x);")),
     "text": ("1,000,000", CHECK, timed('let s0 = "ab";' + doubled("let sNEXT = sTHIS + sTHIS;", 40) + "text t(s40);")),
     "signals": ("1,000", RUN, timed('on signal("a") { send("a"); }', 'send("a"); nop(1s);')),
     "number": ("1e+12", CHECK, timed(members="move(b, 1.1e12, 0, over: 1s);")),
@@ -215,3 +218,13 @@ def test_input_past_a_limit_is_refused_within_the_cap(name, tmp_path):
     print(*said[:2])
     assert limit in " ".join(said)
     assert set(tmp_path.iterdir()) == before
+
+
+def test_a_tree_within_the_limit_keeps_all_its_draws():
+    tree = "action f(k) { move(b, random(-1, 1), 0, over: 1s); if k > 0 { f(k - 1); f(k - 1); } }"
+    show = gaffe.loads(timed(tree, "f(10);")).start()
+    places = [0]
+    for _ in range(2**11 - 1):
+        show.advance(1)
+        places.append(show.get("b.x"))
+    assert len(set(np.diff(places).round(9))) > 2000

@@ -53,6 +53,7 @@ def test_a_file_declares_joints(folder, saved):
         ("[20, 5]", "[20]", 5, "joint `knee`"),
         ("[20, 5]", "[20, nan]", 5, "the place of joint `knee`"),
         ("[20, 5]", "[20, 5", 5, "is not YAML"),
+        ("height: 10", "", 1, "only one side"),
         ("width: 40", "width: 80", 1, "is for a picture of 80 × 10 px, but `a.png` is 40 × 10 px"),
         (SKELETON, "", 1, "lists no joints"),
         pytest.param(SKELETON, "[" * 20_000, 1, "nests more than 100 deep", id="deep"),

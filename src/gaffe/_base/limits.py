@@ -11,6 +11,7 @@ FILM_SECONDS = 4 * 3600
 FPS = 1000
 NODES = 1_000_000
 UNROLLED = 2_000_000
+NODE_CHOICE_PARTS = 10_000
 SPAWNED_NODES = 20_000
 SIGNAL_CHAIN = 1000
 # Of repetitions that have to be run to find the film's length.

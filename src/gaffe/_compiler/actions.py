@@ -101,18 +101,27 @@ def _invoke(command: tree.Command, routine: Routine, scope: Scope) -> Invoke:
 
 
 def _body(command: tree.Command, routine: Routine, inner: Scope, key: Hashable, is_live: bool) -> Body:
-    unit, name = inner.unit, routine.form.name.text
+    unit, census, name = inner.unit, inner.unit.census, routine.form.name.text
     if (body := unit.bodies.get(key)) is not None:
         if body.pipe is None and not is_live:
             raise Fault(
                 f"`{name}` uses itself without end",
                 "put this under an `if` that ends it, or use `times: forever`",
             )
+        if census is not None and key in census.sizes:
+            unit.statements += census.sizes[key]
+            unit.draws += 1
+            unit.expect_statements(unit.statements, command.span)
         return body
     body = unit.bodies[key] = Body(name)
-    draws = unit.draws
+    draws, statements = unit.draws, unit.statements
     with unit.report.inside((name, command.span)):
         body.pipe = members.pipe(routine.form.body, inner, routine.form.span)
     if unit.draws > draws:
-        del unit.bodies[key]
+        # Each use has draws of its own, so it is compiled anew.
+        is_recursion = sum(call[0] is routine for call in inner.path.calls) > 1
+        if census is not None and census.takes_up(unit.statements, inner.path.depth, is_recursion):
+            census.sizes[key] = unit.statements - statements
+        else:
+            del unit.bodies[key]
     return body

@@ -1,4 +1,4 @@
-"""Tells quickly whether an actor that branches into itself would pass the limit on nodes."""
+"""Tells quickly whether actors or actions that branch again and again would pass a limit."""
 
 from __future__ import annotations
 
@@ -6,19 +6,20 @@ from collections.abc import Hashable
 from dataclasses import dataclass, field
 
 _SUSPICIOUS = 5000
+_DEEP = 12
 
 
 class WithinLimit(Exception):
-    """The count is done, but it left instances empty, so the script has to be compiled anew."""
+    """The count is done, but it cut corners, so the script has to be compiled anew."""
 
 
 @dataclass
 class Census:
-    """Once a recursion has grown large, an instance with arguments that were met before is only counted."""
+    """Once a recursion or a deep nest has grown large, a use with arguments met before is only counted."""
 
     is_running: bool = False
     sizes: dict[Hashable, int] = field(default_factory=dict)
 
-    def takes_up(self, declared: int, is_recursion: bool) -> bool:
-        self.is_running |= is_recursion and declared > _SUSPICIOUS
+    def takes_up(self, made: int, depth: int, is_recursion: bool) -> bool:
+        self.is_running |= (is_recursion or depth > _DEEP) and made > _SUSPICIOUS
         return self.is_running

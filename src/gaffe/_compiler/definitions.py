@@ -5,6 +5,7 @@ from __future__ import annotations
 from functools import partial
 from typing import Any
 
+from gaffe._base import limits
 from gaffe._base.diagnostics import Fault, ScriptError, placed_at
 from gaffe._base.source import Source
 from gaffe._compiler import arguments, loops
@@ -59,11 +60,27 @@ def _value(definition: tree.Definition, scope: Scope) -> Expr:
 def live_value(name: tree.Name, form: tree.Expression | None, scope: Scope, owner: Node) -> Expr:
     """A constant, or a read-only property of `owner`, so that it is worked out once for each pose."""
     value = expression(form or name, scope)
-    if isinstance(value, Constant | Read) or value.type == types.NODE:
+    if isinstance(value, Constant | Read):
+        return value
+    if value.type == types.NODE:
+        _check_parts(name, value)
         return value
     return _keep(
         name, Parameter(name.text, types.Sort(str(value.type), (value.type,)), constant=True), value, owner
     )
+
+
+def _check_parts(name: tree.Name, value: Expr) -> None:
+    """A choice of node is written out wherever it is used, so a chain of them can double at each link."""
+    parts = [value]
+    for part in parts:
+        parts += getattr(part, "operands", ())
+        if len(parts) > limits.NODE_CHOICE_PARTS:
+            raise Fault(
+                f"choosing this node takes more than the limit of {limits.NODE_CHOICE_PARTS:,} steps",
+                "work out a number with `let`, and pick from a list by it: `[a, b][n]`",
+                span=name.span,
+            )
 
 
 def _keep(name: tree.Name, parameter: Parameter, value: Expr, owner: Node) -> Expr:

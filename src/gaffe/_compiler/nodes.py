@@ -264,7 +264,7 @@ class Declarer:
                 inside.define(each.name, lazy := Lazy(scope.unit, each.name.text, (form or each).span, make))
                 self._defined.append((scope.owner, lazy))
             unit, is_recursion = scope.unit, any(each.actor == node.actor for each in scope.owner.lineage())
-            if unit.census is not None and unit.census.takes_up(unit.declared, is_recursion):
+            if unit.census is not None and unit.census.takes_up(unit.declared, path.depth, is_recursion):
                 self._count(unit.census, actor, inside)
             elif running := self._block(actor.form.body, inside):
                 self.running.append((node, running))

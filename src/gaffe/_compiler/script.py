@@ -86,6 +86,8 @@ def _compile(source: Source, unit: Unit) -> Compiled:
     body = tuple(members.members_of(anime.body if anime else None, inside))
     while unit.postponed:
         unit.postponed.pop(0)()
+    if unit.census is not None and unit.census.is_running:
+        raise WithinLimit
     header = _header(anime, script, scope)
     report.raise_errors()
     settings = {

@@ -48,7 +48,11 @@ def read_skeleton(source: Source) -> Skeleton:
             hint = "give each joint a name of its own"
             raise Fault(f"`{source.name}` has two joints named `{joint.name}`", hint, span=joint.span)
     sides = [_number(top[side], f"the {side}", source) for side in ("width", "height") if side in top]
-    size = complex(*sides) if len(sides) == 2 else None
+    if len(sides) == 1:
+        span = _span(top.get("width") or top.get("height"), source)
+        hint = "give `width` and `height`, or neither"
+        raise Fault(f"`{source.name}` gives only one side of its picture", hint, span=span)
+    size = complex(*sides) if sides else None
     return Skeleton(_parents_first(joints, source), size, _span(top.get("width"), source))
 
 
