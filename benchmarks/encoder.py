@@ -81,7 +81,7 @@ def _beside_the_encoder(task: str, script: str, folder: Path) -> Cost:
     film = gaffe.loads(f"fps = {FPS};\n{script}", folder)
     planes = (to_yuv420(film.frame(number)) for number in range(1, FRAMES + 1))
     ready = [av.VideoFrame.from_numpy_buffer(each, "yuv420p") for each in planes]
-    rounds = [(_gaffe(script, folder, "--no-cache"), _encode(ready, folder / "alone.mp4")) for _ in range(2)]
+    rounds = [(_gaffe(script, folder, "--no-cache"), _encode(ready, folder / "alone.mp4")) for _ in range(3)]
     ours, alone = map(min, zip(*rounds, strict=True))
     _compare(task, ours, "the encoder", alone)
     sizes = [(folder / name).stat().st_size for name in ("film.mp4", "alone.mp4")]

@@ -73,7 +73,7 @@ def decode(data: bytes, name: str) -> Decoded:
     has_alpha = image.has_transparency_data
     if image.mode != "RGBA":
         image = image.convert("RGBA")
-    return Decoded(Bitmap(np.array(image.convert("RGBa") if has_alpha else image)), has_alpha)
+    return Decoded(Bitmap(np.asarray(image.convert("RGBa") if has_alpha else image)), has_alpha)
 
 
 def png_pixels(header: bytes) -> int:
