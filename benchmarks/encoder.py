@@ -81,9 +81,11 @@ def _beside_the_encoder(task: str, script: str, folder: Path) -> Cost:
     film = gaffe.loads(f"fps = {FPS};\n{script}", folder)
     planes = (to_yuv420(film.frame(number)) for number in range(1, FRAMES + 1))
     ready = [av.VideoFrame.from_numpy_buffer(each, "yuv420p") for each in planes]
-    rounds = [(_gaffe(script, folder, "--no-cache"), _encode(ready, folder / "alone.mp4")) for _ in range(3)]
-    ours, alone = map(min, zip(*rounds, strict=True))
+    # They take turns, and the means count: a ratio of best times would hang on one lucky run.
+    rounds = [(_gaffe(script, folder, "--no-cache"), _encode(ready, folder / "alone.mp4")) for _ in range(5)]
+    ours, alone = (Cost(*means) for means in np.mean(rounds, axis=0))
     _compare(task, ours, "the encoder", alone)
+    print("    round by round:", *(f"{one.clock / other.clock:.2f}" for one, other in rounds))
     sizes = [(folder / name).stat().st_size for name in ("film.mp4", "alone.mp4")]
     report("  its size, of a one-piece encode's", 100 * sizes[0] / sizes[1], unit="%")
     return ours
