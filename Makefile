@@ -11,7 +11,7 @@ demo: .venv/core
 	$(BIN)/gaffe examples/short/short.g -o out/short.mp4
 
 test: .venv/dev
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses 2 --dist loadfile
 
 lint: .venv/dev
 	$(BIN)/ruff check .
