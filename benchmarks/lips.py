@@ -10,8 +10,8 @@ import gaffe
 from benchmarks.timing import best_ms, report
 from gaffe._api.soundtrack import soundtrack
 from gaffe._base.files import Files
-from gaffe._media import sounds
-from gaffe._media.lips import finding
+from gaffe._media.audio import sounds
+from gaffe._media.audio.lips import finding
 
 TALK = Path(__file__).parent.parent / "examples" / "talk"
 TEN_MINUTES = """

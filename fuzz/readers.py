@@ -26,12 +26,12 @@ from gaffe._base.root import Root
 from gaffe._base.source import Source, Span
 from gaffe._layup.digest import digest
 from gaffe._layup.reel import Lens
-from gaffe._media import mouth_cues
 from gaffe._media.art import Art
-from gaffe._media.bvh import read_clip
-from gaffe._media.netpbm import SIGNATURE, read_netpbm
-from gaffe._media.path_data import parse_path
-from gaffe._media.skeletons import read_skeleton
+from gaffe._media.audio import mouth_cues
+from gaffe._media.image.netpbm import SIGNATURE, read_netpbm
+from gaffe._media.mocap.bvh import read_clip
+from gaffe._media.mocap.skeletons import read_skeleton
+from gaffe._media.paths.path_data import parse_path
 from gaffe._raster import draw
 from gaffe._score.declarations import Happening
 from gaffe._score.expressions import Constant

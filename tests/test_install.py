@@ -19,7 +19,7 @@ LAUNCHER = """
 import pwd, sys
 from importlib.metadata import distribution
 pwd.getpwuid = {}.__getitem__
-import gaffe._media.font_catalog as catalog
+import gaffe._media.text.font_catalog as catalog
 catalog._font_folders = list
 assert catalog.__file__.startswith(sys.argv.pop(1))
 distribution("gaffe-anim").entry_points["gaffe"].load()()

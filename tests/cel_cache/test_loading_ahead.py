@@ -7,7 +7,7 @@ import pytest
 from support import film, save
 
 from gaffe._base.cel_cache import CELS
-from gaffe._media.svg_drawing import Drawing
+from gaffe._media.svg.drawing import Drawing
 from gaffe._raster import mipmaps
 
 

@@ -16,7 +16,7 @@ from gaffe._api.consignments import _Consignment
 from gaffe._api.rendering import Options
 from gaffe._base.root import Root
 from gaffe._base.source import Source
-from gaffe._media import font_catalog
+from gaffe._media.text import font_catalog
 from gaffe._output.target import Still
 
 SVG = '<svg xmlns="http://www.w3.org/2000/svg" xmlns:x="http://www.w3.org/1999/xlink" width="16" height="16">{}</svg>'

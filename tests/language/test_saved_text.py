@@ -8,7 +8,7 @@ from gaffe._api.input_logs import load_log
 from gaffe._base.diagnostics import Report
 from gaffe._base.files import Files
 from gaffe._base.source import Source
-from gaffe._media.bvh import read_clip
+from gaffe._media.mocap.bvh import read_clip
 from gaffe._syntax.regions import parse_regions
 
 

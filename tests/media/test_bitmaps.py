@@ -11,7 +11,7 @@ from PIL import Image, ImageCms, ImageOps
 
 from gaffe._base.bitmap import Bitmap
 from gaffe._base.diagnostics import Fault
-from gaffe._media.bitmaps import decode, keyed
+from gaffe._media.image.bitmaps import decode, keyed
 
 pytestmark = pytest.mark.filterwarnings("error")
 NOISE = np.random.default_rng(1).integers(0, 256, (24, 40, 3), dtype=np.uint8)

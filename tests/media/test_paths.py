@@ -12,10 +12,10 @@ from hypothesis import strategies as st
 from pytest import approx
 
 from gaffe._base.diagnostics import Fault
-from gaffe._media.outlines import fill_outline, stroke_outline
-from gaffe._media.path_data import parse_path
-from gaffe._media.primitives import ellipse, rectangle
-from gaffe._media.route import Route, trimmed
+from gaffe._media.paths.outlines import fill_outline, stroke_outline
+from gaffe._media.paths.path_data import parse_path
+from gaffe._media.paths.primitives import ellipse, rectangle
+from gaffe._media.paths.route import Route, trimmed
 
 pytestmark = pytest.mark.filterwarnings("error")
 GRID = (np.arange(-30, 70, 1.5)[:, None] + 1j * np.arange(-30, 70, 1.5)).ravel() + (0.013 + 0.007j)

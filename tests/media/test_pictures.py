@@ -8,7 +8,7 @@ from pytest import approx
 from gaffe._base.bitmap import Bitmap
 from gaffe._base.diagnostics import Fault
 from gaffe._base.files import Files
-from gaffe._media.pictures import BitmapPicture, cut_grid, load
+from gaffe._media.image.pictures import BitmapPicture, cut_grid, load
 
 RED, BLUE = [255, 0, 0, 255], [0, 0, 255, 255]
 PATTERN = (
@@ -127,7 +127,7 @@ def test_a_pattern_limits_the_zoom(svg):
 
 
 def test_a_filtered_drawing_is_never_drawn_in_part(svg, monkeypatch):
-    monkeypatch.setattr("gaffe._media.svg._WHOLE_PIXELS", 100_000)
+    monkeypatch.setattr("gaffe._media.svg.picture._WHOLE_PIXELS", 100_000)
     picture = svg(
         '<filter id="f"><feGaussianBlur stdDeviation="0.5"/></filter>'
         '<rect width="20" height="10" fill="red" filter="url(#f)"/>'

@@ -10,11 +10,11 @@ from pytest import approx
 
 from gaffe._base.diagnostics import Fault
 from gaffe._base.files import Files
-from gaffe._media.font_catalog import bundled_files
-from gaffe._media.fonts import EM, default_font, find_font, font_for
-from gaffe._media.shaping import Paragraph
-from gaffe._media.text import typeset
-from gaffe._media.wrapping import Wrapper
+from gaffe._media.text.font_catalog import bundled_files
+from gaffe._media.text.fonts import EM, default_font, find_font, font_for
+from gaffe._media.text.layout import typeset
+from gaffe._media.text.shaping import Paragraph
+from gaffe._media.text.wrapping import Wrapper
 
 pytestmark = pytest.mark.filterwarnings("error")
 UPRIGHT = next(path for path in bundled_files() if "Italic" not in path.name)

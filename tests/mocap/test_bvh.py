@@ -12,7 +12,7 @@ from support import errors, film, marked, near, script
 from gaffe._base.diagnostics import Fault
 from gaffe._base.files import Files
 from gaffe._base.source import Source
-from gaffe._media import bvh
+from gaffe._media.mocap import bvh
 
 ORDERS = ["".join(order) for order in permutations("XYZ")]
 TEXT = clip_text(flapping(5))

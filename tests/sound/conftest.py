@@ -5,7 +5,7 @@ import pytest
 from sound.sound_kit import RATE, noise, tone, write
 from support import STOCK
 
-from gaffe._media import remembered
+from gaffe._media.audio import remembered
 
 
 @pytest.fixture(autouse=True)

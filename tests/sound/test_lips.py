@@ -13,8 +13,8 @@ from gaffe._base.diagnostics import Fault
 from gaffe._base.files import Files
 from gaffe._base.source import Source
 from gaffe._cli.lips import lips
-from gaffe._media import mouth_cues, sounds
-from gaffe._media.lips import finding, timing
+from gaffe._media.audio import mouth_cues, sounds
+from gaffe._media.audio.lips import finding, timing
 
 HELLO = STOCK / "hello.opus"
 needs_extra = pytest.mark.skipif(not finding.knows_phonemes(), reason="the `lips` extra is not installed")

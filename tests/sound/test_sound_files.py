@@ -5,7 +5,7 @@ from sound.sound_kit import RATE, at, heard, tone, write
 from support import errors, film, flat, marked, save, script
 
 from gaffe._base import limits
-from gaffe._media import sound_decoding
+from gaffe._media.audio import decoding as sound_decoding
 
 FORMS = [
     ("a.wav", "pcm_u8", 8000),

@@ -7,8 +7,8 @@ from sound.sound_kit import at, heard, noise, track
 from support import errors, film, flat, marked, probe, save, script, warnings
 
 from gaffe._base.source import Source
-from gaffe._media import mouth_cues
-from gaffe._media.lips import finding
+from gaffe._media.audio import mouth_cues
+from gaffe._media.audio.lips import finding
 
 MOUTH = 'sprite mouth("mouth.svg", grid: (9, 1)); sprite other("mouth.svg", grid: (9, 1));'
 SAY = 'say(mouth, "noise.wav", cues: "all.tsv");'

@@ -121,7 +121,7 @@ class Consignor:
         target, frames, inputs = order.target, order.job.frames, order.production.files.inputs
         check_destinations(order.paths, inputs)
         paths = tuple(sorted(needed))
-        is_confined = self._files.root is not None
+        is_confined = self._files.is_confined
         consignment = _Consignment(self._script, params, self._log, self._options, target, paths, is_confined)
         wait = self._cluster.run(consignment.render, *map(self._shared, paths))
 

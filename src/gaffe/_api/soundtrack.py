@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING
 
 from gaffe._base.samples import Samples, silence
 from gaffe._layup.sounds import RATE, in_samples
-from gaffe._media.lips import finding
-from gaffe._media.sounds import Sound
+from gaffe._media.audio.lips import finding
+from gaffe._media.audio.sounds import Sound
 from gaffe._sound.mixer import HINDSIGHT, Mixer
 from gaffe._sound.subtitles import srt_lines
 from gaffe._stage.reel import Stage, TimedReel

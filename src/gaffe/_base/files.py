@@ -30,6 +30,11 @@ class Files:
         # An editor's texts, by resolved path. They stand in for what is on disk.
         self.unsaved: dict[Path, str] = {}
 
+    @property
+    def is_confined(self) -> bool:
+        """Whether the caller gave a root, which also puts installed fonts out of reach."""
+        return self.root is not None
+
     def find(self, name: str, folder: Path, warn: Warn) -> Path:
         """The file that a script in `folder` means by `name`. Either slash separates folders."""
         if not name.strip() or "\0" in name:

@@ -15,8 +15,8 @@ from gaffe._cli import terminal
 @click.option("--words", metavar="TEXT", help="What is said, in English, so that no word is misheard.")
 def lips(sound: Path, words: str | None) -> None:
     """Prints the mouth cues of SOUND as Rhubarb's TSV, to edit and give to `say`."""
-    from gaffe._media import sounds
-    from gaffe._media.lips import finding
+    from gaffe._media.audio import sounds
+    from gaffe._media.audio.lips import finding
 
     line = sounds.load(sound, Files())
     cues = finding.cues_of(line) if words is None else finding.fitted(line, words)

@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 if TYPE_CHECKING:
-    from gaffe._media.sounds import Sound
+    from gaffe._media.audio.sounds import Sound
 
 RATE = 48_000
 NEVER = 2**62

@@ -10,7 +10,7 @@ from gaffe._base.geometry import Pair
 from gaffe._library.joints import JOINT, place_of
 from gaffe._library.placement import ORIGIN
 from gaffe._library.sets import GROUP
-from gaffe._media.cels import Cels
+from gaffe._media.image.cels import Cels
 from gaffe._score import types
 from gaffe._score.expressions import Apply, Constant, Expr, Read
 from gaffe._score.protocols import Given

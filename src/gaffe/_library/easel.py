@@ -12,7 +12,7 @@ from gaffe._base.geometry import Matrix, Pair
 from gaffe._base.regions import Point, Region
 
 if TYPE_CHECKING:
-    from gaffe._media.pictures import Picture
+    from gaffe._media.image.pictures import Picture
 
 Places = dict[Point, Pair]
 # Where an amount takes some of a region's points.

@@ -10,7 +10,7 @@ from gaffe._base.color import WHITE, Color
 from gaffe._base.geometry import Floats, Indices, Matrix
 from gaffe._layup.items import Item, Mesh
 from gaffe._library.parts import level_of
-from gaffe._media.pictures import Picture
+from gaffe._media.image.pictures import Picture
 from gaffe._rig.bones import Bones
 from gaffe._rig.cutout import Matte, cut
 from gaffe._rig.rigging import Rig, cached_rig

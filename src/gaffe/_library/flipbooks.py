@@ -11,8 +11,8 @@ from gaffe._library import eases, sorts
 from gaffe._library.sounds import Playing, load_sound
 from gaffe._library.sprites import SPRITE
 from gaffe._library.timing import LASTING
-from gaffe._media.cels import Cels, Timing
-from gaffe._media.sounds import Sound
+from gaffe._media.audio.sounds import Sound
+from gaffe._media.image.cels import Cels, Timing
 from gaffe._score.declarations import Operation, Pace, Parameter
 from gaffe._score.protocols import Cue, Ease, Given, Pose
 

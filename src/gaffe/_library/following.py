@@ -14,8 +14,8 @@ from gaffe._library.attaching import inverse_of
 from gaffe._library.placement import having, needs, world_from_art, world_from_parent
 from gaffe._library.shapes import PATH, path_from
 from gaffe._library.timing import LASTING, SPEED
-from gaffe._media.curves import transformed
-from gaffe._media.route import Route
+from gaffe._media.paths.curves import transformed
+from gaffe._media.paths.route import Route
 from gaffe._score import types
 from gaffe._score.declarations import Operation, Parameter
 from gaffe._score.protocols import Cue, Ease, Given, Pose

@@ -10,7 +10,7 @@ from gaffe._base.diagnostics import Fault, placed_at
 from gaffe._base.regions import Region
 from gaffe._library.curves import Slide
 from gaffe._library.easel import WORDS, Blit, Easel, Gesture
-from gaffe._media.pictures import Picture
+from gaffe._media.image.pictures import Picture
 from gaffe._rig.polygons import crossing_edges
 from gaffe._score.protocols import Cue, Pose
 from gaffe._score.score import Node, Step

@@ -17,12 +17,12 @@ from gaffe._score.expressions import Constant
 from gaffe._score.protocols import Given, Sight, View
 
 if TYPE_CHECKING:
-    from gaffe._media.fonts import Font
-    from gaffe._media.text import TextBlock
+    from gaffe._media.text.fonts import Font
+    from gaffe._media.text.layout import TextBlock
 
 
 def _prepare(given: Given) -> Font:
-    from gaffe._media import fonts
+    from gaffe._media.text import fonts
 
     def find(name: str, folder: Path) -> Font:
         return given.once(
@@ -34,13 +34,13 @@ def _prepare(given: Given) -> Font:
         hint = "a string has no escapes: end the line inside the quotes, or give `width:`"
         given.warn(Fault("`\\n` is drawn as it is written", hint, span=content.span))
     if given["font"] is None:
-        return fonts.default_font(is_confined=given.files.root is not None)
+        return fonts.default_font(is_confined=given.files.is_confined)
     return given.open("font", find)
 
 
 @lru_cache(maxsize=512)
 def _typeset(*arguments: Any) -> TextBlock:
-    from gaffe._media.text import typeset
+    from gaffe._media.text.layout import typeset
 
     return typeset(*arguments)
 

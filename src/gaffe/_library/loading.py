@@ -7,7 +7,7 @@ from pathlib import Path
 
 from gaffe._base.diagnostics import Fault
 from gaffe._media.art import Art
-from gaffe._media.pictures import Picture
+from gaffe._media.image.pictures import Picture
 from gaffe._score.protocols import Given
 
 

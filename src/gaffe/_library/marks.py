@@ -22,7 +22,7 @@ from gaffe._library.journal import check_morph, start_blit, start_fade, start_ge
 from gaffe._library.loading import load_picture
 from gaffe._library.scenery import without_white
 from gaffe._library.timing import LASTING
-from gaffe._media.pictures import Picture
+from gaffe._media.image.pictures import Picture
 from gaffe._score import types
 from gaffe._score.declarations import Operation, Pace, Parameter, Role
 from gaffe._score.protocols import Cue, Given, Pose, Values

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 from gaffe._base.diagnostics import Fault, listing, placed_at
 from gaffe._library.sprites import SPRITE
-from gaffe._media.mouth_cues import BASIC_SHAPES, SHAPES, STAND_INS
+from gaffe._media.audio.mouth_cues import BASIC_SHAPES, SHAPES, STAND_INS
 from gaffe._score.protocols import Given
 
 # `A`, `mouth_a`, `lisa-A` and `mouthA` all name the shape A.

@@ -12,7 +12,7 @@ from gaffe._base.bitmap import Bitmap
 from gaffe._base.color import WHITE, Color, Paint
 from gaffe._base.geometry import Matrix, Outline, as_points
 from gaffe._layup.items import Group, Item, Shapes, Sprites
-from gaffe._media.pictures import BitmapPicture, Picture
+from gaffe._media.image.pictures import BitmapPicture, Picture
 from gaffe._score.protocols import Sight
 
 LEAST_LEVEL, MOST_LEVEL = -8, 16

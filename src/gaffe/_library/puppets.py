@@ -15,7 +15,7 @@ from gaffe._library.joints import JOINT, place_of
 from gaffe._library.loading import open_picture
 from gaffe._library.parts import level_of
 from gaffe._library.placement import box_of, placed_kind
-from gaffe._media.pictures import Picture
+from gaffe._media.image.pictures import Picture
 from gaffe._rig.bones import Bones
 from gaffe._rig.cutout import Matte, is_blank, mask_matte
 from gaffe._rig.skinning import Bend
@@ -24,7 +24,7 @@ from gaffe._score.protocols import Given, Pose, Sight, View
 from gaffe._score.score import Node
 
 if TYPE_CHECKING:
-    from gaffe._media.skeletons import Skeleton
+    from gaffe._media.mocap.skeletons import Skeleton
 
 _MOST_JOINTS = 256
 
@@ -48,7 +48,7 @@ def joints_of(puppet: Node) -> list[Node]:
 
 
 def _skeleton(given: Given) -> Skeleton:
-    from gaffe._media.skeletons import read_skeleton
+    from gaffe._media.mocap.skeletons import read_skeleton
 
     def read(name: str, folder: Path) -> Skeleton:
         path = given.files.find(name, folder, given.warn)

@@ -15,7 +15,7 @@ from gaffe._base.geometry import Floats
 from gaffe._base.times import seconds_text
 from gaffe._library.joints import declared_z, place_of
 from gaffe._library.puppets import PUPPET, joints_of
-from gaffe._media import bvh
+from gaffe._media.mocap import bvh
 from gaffe._score.protocols import Given
 from gaffe._score.score import Node
 

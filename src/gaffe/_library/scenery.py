@@ -18,7 +18,7 @@ from gaffe._base.regions import Region
 from gaffe._layup.items import Group, Item, Mesh
 from gaffe._library.easel import Easel, Mark
 from gaffe._library.parts import Ink, is_vector, sight_through, stamp
-from gaffe._media.pictures import BitmapPicture, Picture
+from gaffe._media.image.pictures import BitmapPicture, Picture
 from gaffe._rig import polygons
 from gaffe._rig.membranes import membrane
 from gaffe._score.protocols import Sight

@@ -12,11 +12,11 @@ from gaffe._library import sorts
 from gaffe._library.gradients import Gradient, paint_over
 from gaffe._library.parts import Ink
 from gaffe._library.placement import at_origin, box_of, placed_kind
-from gaffe._media.curves import Path
-from gaffe._media.outlines import fill_outline, stroke_outline
-from gaffe._media.path_data import parse_path
-from gaffe._media.primitives import ellipse, rectangle
-from gaffe._media.route import trimmed
+from gaffe._media.paths.curves import Path
+from gaffe._media.paths.outlines import fill_outline, stroke_outline
+from gaffe._media.paths.path_data import parse_path
+from gaffe._media.paths.primitives import ellipse, rectangle
+from gaffe._media.paths.route import trimmed
 from gaffe._score import types
 from gaffe._score.declarations import Box, NodeKind, Parameter
 from gaffe._score.protocols import Sight, View

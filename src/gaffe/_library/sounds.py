@@ -10,8 +10,8 @@ from pathlib import Path
 from gaffe._base.diagnostics import Fault
 from gaffe._library import sorts
 from gaffe._library.timing import FOREVER, PIPE
-from gaffe._media import sounds
-from gaffe._media.sounds import Sound
+from gaffe._media.audio import sounds
+from gaffe._media.audio.sounds import Sound
 from gaffe._score import types
 from gaffe._score.declarations import NodeKind, Operation, Pace, Parameter
 from gaffe._score.protocols import Cue, Given

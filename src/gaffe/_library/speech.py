@@ -12,10 +12,10 @@ from gaffe._base.diagnostics import Fault, placed_at
 from gaffe._library import sorts
 from gaffe._library.mouths import cels_of_shapes
 from gaffe._library.sounds import Playing, load_sound
-from gaffe._media import mouth_cues
-from gaffe._media.lips import finding
-from gaffe._media.mouth_cues import REST, MouthCues
-from gaffe._media.sounds import Sound
+from gaffe._media.audio import mouth_cues
+from gaffe._media.audio.lips import finding
+from gaffe._media.audio.mouth_cues import REST, MouthCues
+from gaffe._media.audio.sounds import Sound
 from gaffe._score.declarations import NodeKind, Operation, Pace, Parameter
 from gaffe._score.protocols import Cue, Given, Pose, View
 

@@ -13,9 +13,9 @@ from gaffe._library.drawn_places import stay_where_drawn
 from gaffe._library.loading import art_of
 from gaffe._library.parts import Cropped, Part, Stamp, is_vector, level_of, stamp
 from gaffe._library.placement import box_of, placed_kind
-from gaffe._media import pictures
-from gaffe._media.cels import Cel, Cels
-from gaffe._media.pictures import Picture
+from gaffe._media.image import pictures
+from gaffe._media.image.cels import Cel, Cels
+from gaffe._media.image.pictures import Picture
 from gaffe._score import types
 from gaffe._score.declarations import Parameter
 from gaffe._score.protocols import Given, Sight, View

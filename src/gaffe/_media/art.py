@@ -12,9 +12,10 @@ from typing import TYPE_CHECKING, Protocol
 from gaffe._base import limits
 from gaffe._base.diagnostics import Fault
 from gaffe._base.files import Files, Warn
-from gaffe._media import pictures
-from gaffe._media.cels import Cel
-from gaffe._media.pictures import PHOTOSHOP_SIGNATURE, XML_SIGNATURE, ZIP_SIGNATURE
+from gaffe._media.image import pictures
+from gaffe._media.image.cels import Cel
+from gaffe._media.image.pictures import PHOTOSHOP_SIGNATURE, ZIP_SIGNATURE
+from gaffe._media.xml_tree import XML_SIGNATURE, may_be_svg
 
 if TYPE_CHECKING:
     from gaffe._media.cel_library import CelLibrary
@@ -101,8 +102,8 @@ class Art:
 
     def _open_layers(self, path: Path, warn: Warn) -> _Layered:
         data = self._files.read_bytes(path)
-        if XML_SIGNATURE.match(data):
-            from gaffe._media.svg_parts import SvgParts
+        if may_be_svg(data):
+            from gaffe._media.svg.parts import SvgParts
 
             return SvgParts(data, path, self._files, warn)
         if data.startswith((ZIP_SIGNATURE, PHOTOSHOP_SIGNATURE)):

@@ -17,8 +17,8 @@ from gaffe._base.files import Files, Warn
 from gaffe._base.geometry import Pair
 from gaffe._base.source import Span
 from gaffe._base.times import When
-from gaffe._media.cels import Cel
-from gaffe._media.layer_names import unknown_name
+from gaffe._media.image.cels import Cel
+from gaffe._media.image.layer_names import unknown_name
 from gaffe._media.xml_tree import OUTSIDE_ADDRESS, local_name, parse_xml
 
 T = TypeVar("T")
@@ -112,7 +112,7 @@ class CelLibrary:
         return cache(lambda: self._at(element, "src", source)._replace(name=name, pivot=pivot))
 
     def _embedded(self, svg: Element) -> Cel:
-        from gaffe._media.svg import load_svg
+        from gaffe._media.svg.picture import load_svg
 
         alone = Element(svg.tag, self._scopes[svg] | svg.attrib)
         alone.attrib.pop("xmlns", None)  # One that was left out would be the library's.

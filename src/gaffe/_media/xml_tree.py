@@ -10,10 +10,15 @@ from xml.parsers import expat
 from gaffe._base import limits
 from gaffe._base.diagnostics import Fault
 from gaffe._base.source import Span
-from gaffe._media.picture_faults import damaged
+from gaffe._media.image.errors import damaged
 
+XML_SIGNATURE = re.compile(rb"(?:\xef\xbb\xbf)?\s*<|\xff\xfe<\0|\xfe\xff\0<")
 # A scheme, but not a drive letter; or a host.
 OUTSIDE_ADDRESS = re.compile(r"[a-z][a-z0-9+.-]+:|[/\\]{2}", re.IGNORECASE)
+
+
+def may_be_svg(data: bytes) -> bool:
+    return XML_SIGNATURE.match(data) is not None
 
 
 def local_name(name: str) -> str:

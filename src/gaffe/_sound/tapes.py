@@ -9,7 +9,7 @@ import numpy as np
 
 from gaffe._base.samples import Samples, silence
 from gaffe._layup.sounds import RATE, in_samples
-from gaffe._media.sounds import Sound
+from gaffe._media.audio.sounds import Sound
 
 _BYTES_A_SAMPLE = 8
 _BYTES_IN_MEMORY = 2_000_000

@@ -18,7 +18,7 @@ from gaffe._layup.reel import Lens
 from gaffe._library.easel import Easel
 from gaffe._library.parts import is_vector, sight_through, stamp
 from gaffe._library.sets import frame_from_plane
-from gaffe._media.pictures import Picture
+from gaffe._media.image.pictures import Picture
 from gaffe._raster import draw, unpremultiply
 from gaffe._render.onion import clean_plate, overlay
 from gaffe._score.protocols import Pose

@@ -12,7 +12,7 @@ from gaffe._base.color import Color, LinearGradient, Paint
 from gaffe._base.geometry import Matrix, Outline
 from gaffe._library.parts import Stamp
 from gaffe._library.physics.varying import colors_at
-from gaffe._media.bitmaps import decode
+from gaffe._media.image.bitmaps import decode
 
 _MOST_SIDE = 1024
 # SVG blends its stops straight, and gaffe premultiplied. With so many stops the two agree.

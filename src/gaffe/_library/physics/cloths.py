@@ -23,7 +23,7 @@ from gaffe._library.placement import (
     world_from_art,
     world_from_parent,
 )
-from gaffe._media.pictures import Picture
+from gaffe._media.image.pictures import Picture
 from gaffe._score.declarations import Parameter
 from gaffe._score.protocols import Sight, View
 from gaffe._sim import cloths

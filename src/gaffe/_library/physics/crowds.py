@@ -17,7 +17,7 @@ from gaffe._library.parts import Ink, Part, Stamp, level_of, stamp
 from gaffe._library.physics.baking import Coat, baked
 from gaffe._library.physics.common import Relative, extent, magnification, visible_family
 from gaffe._library.placement import parent_from_node
-from gaffe._media.pictures import Picture
+from gaffe._media.image.pictures import Picture
 from gaffe._score.protocols import Sight, View
 from gaffe._sim.particles import Sighting
 

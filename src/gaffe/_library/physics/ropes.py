@@ -13,8 +13,8 @@ from gaffe._library.physics.anchors import ANCHOR, Anchor
 from gaffe._library.physics.common import SPRINGY, magnification, undone
 from gaffe._library.placement import box_around, placed_kind, world_from_parent
 from gaffe._library.shapes import inks
-from gaffe._media.curves import Contour, Path, line
-from gaffe._media.outlines import stroke_outline
+from gaffe._media.paths.curves import Contour, Path, line
+from gaffe._media.paths.outlines import stroke_outline
 from gaffe._score.declarations import Parameter
 from gaffe._score.protocols import Sight, View
 from gaffe._sim import ropes, webs

@@ -1,0 +1,1 @@
+"""Bitmaps and layered pictures, and what a sprite asks of any picture."""

@@ -1,0 +1,103 @@
+"""Pictures as a sprite sees them, whether they are bitmaps or drawings."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Protocol
+
+from gaffe._base.bitmap import Bitmap
+from gaffe._base.diagnostics import Fault
+from gaffe._base.files import Files, Warn
+from gaffe._base.geometry import Matrix, Pair
+from gaffe._media.image.bitmaps import decode, keyed
+from gaffe._media.xml_tree import may_be_svg
+
+if TYPE_CHECKING:
+    from gaffe._media.image.openraster import OpenRaster
+    from gaffe._media.image.photoshop import Photoshop
+
+ZIP_SIGNATURE, PHOTOSHOP_SIGNATURE = b"PK\3\4", b"8BPS"
+_MOST_CELS = 100_000
+
+
+class Picture(Protocol):
+    """Hashable by identity. A `scale` is in frame pixels per natural pixel."""
+
+    @property
+    def size(self) -> Pair:
+        """In natural pixels."""
+
+    @property
+    def has_alpha(self) -> bool:
+        """Whether its file can say that a pixel is clear."""
+
+    def bitmap(self, scale: float) -> Bitmap:
+        """Covers exactly the picture's rectangle, and is as sharp at `scale` as a whole bitmap can be."""
+
+    def window(self, scale: float, corner: Pair, size: Pair) -> tuple[Bitmap, Matrix]:
+        """A sharp bitmap of at least what the picture has in that rectangle, and `picture_from_bitmap`."""
+
+    def cels(self, columns: int, rows: int) -> tuple[Picture, ...]:
+        """Equal parts, row by row. `cut_grid` checks the counts first."""
+
+    def without(self, color: tuple[int, int, int]) -> Picture:
+        """Opaque pixels of that colour become clear."""
+
+
+@dataclass(frozen=True, eq=False)
+class BitmapPicture:
+    _bitmap: Bitmap
+    has_alpha: bool = True
+
+    @property
+    def size(self) -> Pair:
+        return complex(self._bitmap.width, self._bitmap.height)
+
+    def bitmap(self, scale: float) -> Bitmap:
+        return self._bitmap
+
+    def window(self, scale: float, corner: Pair, size: Pair) -> tuple[Bitmap, Matrix]:
+        return self._bitmap, Matrix()
+
+    def cels(self, columns: int, rows: int) -> tuple[Picture, ...]:
+        width, height = self._bitmap.width, self._bitmap.height
+        if width % columns or height % rows:
+            raise Fault(
+                f"a sheet of {width} × {height} px does not divide into {columns} × {rows} equal cels",
+                "`grid` is (columns, rows); check the counts, or crop the sheet",
+            )
+        grid = self._bitmap.pixels.reshape(rows, height // rows, columns, width // columns, 4).swapaxes(1, 2)
+        return tuple(BitmapPicture(Bitmap(cel.copy())) for row in grid for cel in row)
+
+    def without(self, color: tuple[int, int, int]) -> Picture:
+        return BitmapPicture(keyed(self._bitmap, color))
+
+
+def load(path: Path, files: Files, warn: Warn) -> Picture:
+    """Reads a bitmap, an SVG, or a layered file as its flattened whole. Each is known by its content."""
+    data = files.read_bytes(path)
+    if may_be_svg(data):
+        from gaffe._media.svg.picture import load_svg
+
+        return load_svg(data, path, files, warn)
+    if data.startswith((ZIP_SIGNATURE, PHOTOSHOP_SIGNATURE)):
+        return BitmapPicture(open_layered_bitmap(data, str(path), warn).whole())
+    return BitmapPicture(*decode(data, str(path)))
+
+
+def open_layered_bitmap(data: bytes, name: str, warn: Warn) -> OpenRaster | Photoshop:
+    from gaffe._media.image.openraster import OpenRaster
+    from gaffe._media.image.photoshop import Photoshop
+
+    return OpenRaster(data, name, warn) if data.startswith(ZIP_SIGNATURE) else Photoshop(data, name)
+
+
+def cut_grid(picture: Picture, columns: int, rows: int) -> tuple[Picture, ...]:
+    """The cels of a sheet, row by row. None shows anything of its neighbours."""
+    if min(columns, rows) < 1 or columns * rows > _MOST_CELS:
+        raise Fault(
+            f"a sheet cannot be cut into {columns} × {rows} cels",
+            f"give at least one column and one row, and at most {_MOST_CELS:,} cels",
+        )
+    return picture.cels(columns, rows)

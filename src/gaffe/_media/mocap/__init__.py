@@ -1,0 +1,1 @@
+"""Recorded motion, and the skeletons that it moves."""

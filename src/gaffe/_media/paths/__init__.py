@@ -1,0 +1,1 @@
+"""Curves, their outlines, and distances along them."""

@@ -1,0 +1,1 @@
+"""SVG files: read, made plain, and drawn by resvg."""

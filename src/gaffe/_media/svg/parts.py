@@ -1,0 +1,142 @@
+"""One element of an SVG as a picture of its own, drawn as it is in the whole."""
+
+from __future__ import annotations
+
+import math
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+from xml.etree.ElementTree import Element
+
+from gaffe._base.diagnostics import Fault
+from gaffe._base.files import Files, Warn
+from gaffe._base.geometry import Pair
+from gaffe._media.image.bitmaps import inked_box
+from gaffe._media.image.cels import Cel, box_around
+from gaffe._media.image.layer_names import LayerPath, draws_nothing, pick_layer
+from gaffe._media.svg.drawing import Drawing
+from gaffe._media.svg.picture import svg_picture
+from gaffe._media.svg.tree import read_svg
+from gaffe._media.xml_tree import local_name
+
+_HOLDERS = {"svg", "g", "a", "switch", "defs", "symbol"}
+_DRAWN = {"path", "rect", "circle", "ellipse", "line", "polyline", "polygon", "text", "image", "use"}
+_SHOWN_AS = {"defs": "g", "switch": "g", "symbol": "svg"}
+_REFERENCE = re.compile(r"""url\(\s*["']?#([^"')]+)|^#(.+)""")
+# The longest side, in pixels, of the pictures in which a part is looked for, and then measured.
+_SURROUNDINGS_SIDE, _PAGE_SIDE, _MEASURED_SIDE = 384, 768, 2048
+_PAGES_AROUND = (2, 32)
+
+
+class SvgParts:
+    def __init__(self, data: bytes, path: Path, files: Files, warn: Warn) -> None:
+        self._name, self._root = str(path), read_svg(data, path, files, warn)
+        self._files = files
+        self._parents = {child: parent for parent in self._root.iter() for child in parent}
+        self._by_id = {each.attrib["id"]: each for each in [*self._root.iter()][::-1] if "id" in each.attrib}
+        self._layers = list(_layers(self._root, ()))
+        self._ids = {each.attrib["id"]: each for _, each in self._layers[::-1] if "id" in each.attrib}
+
+    def part(self, name: str) -> Cel:
+        """It shows even if it, or a group around it, is hidden."""
+        element = pick_layer(name, self._layers, self._name, self._ids)
+        picture = svg_picture(
+            Drawing.of(self._alone(element), self._name, self._files, with_background=False)
+        )
+        box = _drawn_box(picture.drawing)
+        if box is None:
+            fault = draws_nothing(name, self._name)
+            raise Fault(
+                fault.message, *fault.hints, f"gaffe looks within {_PAGES_AROUND[-1]} pages of the page"
+            )
+        return Cel(replace(picture, corner=box[0], size=box[1]), name.rpartition("/")[2], box[0])
+
+    def _alone(self, part: Element) -> Element:
+        """The file with only the part drawn. Whatever else it needs is moved into `defs`."""
+        needed, inner, shown = self._needed_by(part), part, _shown(part, list(part))
+        while (outer := self._parents.get(inner)) is not None:
+            defs = Element(outer.tag.removesuffix(local_name(outer.tag)) + "defs")
+            defs.extend(_kept([child for child in outer if child is not inner], needed))
+            inner, shown = outer, _shown(outer, [shown, defs] if outer[0] is inner else [defs, shown])
+        return shown
+
+    def _needed_by(self, part: Element) -> set[Element]:
+        needed = {each for each in self._root.iter() if local_name(each.tag) == "style"}
+        waiting, outer = [*part.iter(), *needed], part
+        while outer in self._parents:
+            waiting.append(outer := self._parents[outer])
+        while waiting:
+            element = waiting.pop()
+            for text in (element.text or "", *element.attrib.values()):
+                for address, link in _REFERENCE.findall(text):
+                    other = self._by_id.get(address.strip() or link)
+                    if other is not None and other not in needed:
+                        needed.add(other)
+                        waiting += other.iter()
+        return needed
+
+
+def _layers(holder: Element, groups: LayerPath) -> Iterator[tuple[LayerPath, Element]]:
+    for element in holder:
+        tag = local_name(element.tag)
+        if tag in _HOLDERS or tag in _DRAWN:
+            labels = [text for key, text in element.attrib.items() if key.endswith(":label")]
+            name = next(filter(None, [*labels, element.get("id")]), None)
+            path = (*groups, name) if name else groups
+            if name:
+                yield path, element
+            if tag in _HOLDERS:
+                yield from _layers(element, path)
+
+
+def _shown(element: Element, children: list[Element]) -> Element:
+    tag = local_name(element.tag)
+    style = "; ".join(
+        filter(None, [element.get("style", "").strip("; \n\t"), "display:inline;visibility:visible"])
+    )
+    shown = Element(element.tag.removesuffix(tag) + _SHOWN_AS.get(tag, tag), element.attrib, style=style)
+    shown.text = element.text
+    shown.extend(children)
+    return shown
+
+
+def _kept(elements: list[Element], needed: set[Element]) -> Iterator[Element]:
+    """The needed elements, each inside its own groups, whose styles it may inherit."""
+    for element in elements:
+        if element in needed:
+            yield element
+        elif inside := list(_kept(list(element), needed)):
+            shell = Element(element.tag, element.attrib)
+            shell.extend(inside)
+            yield shell
+
+
+def _drawn_box(drawing: Drawing) -> tuple[Pair, Pair] | None:
+    """The whole pixels that have ink. Spare parts are often kept beside the page, so it looks there too."""
+    page = drawing.size
+    found = [_ink_in(drawing, 0j, page, _PAGE_SIDE)]
+    for pages in _PAGES_AROUND:
+        corner, size = -pages * page, (2 * pages + 1) * page
+        found.append(box := _ink_in(drawing, corner, size, _SURROUNDINGS_SIDE))
+        if any(found) and (box is None or box_around([box, (corner, size)]) == (corner, size)):
+            break
+    if not any(found):
+        return None
+    return _ink_in(drawing, *box_around(filter(None, found)), _MEASURED_SIDE, exact=True)
+
+
+def _ink_in(
+    drawing: Drawing, corner: Pair, size: Pair, side: int, exact: bool = False
+) -> tuple[Pair, Pair] | None:
+    """A box around the ink in a rectangle; unless `exact`, with room for what a coarse picture misses."""
+    step = max(1, math.ceil(max(size.real, size.imag) / side))
+    corner = complex(math.floor(corner.real), math.floor(corner.imag))
+    width, height = math.ceil(size.real / step), math.ceil(size.imag / step)
+    box = inked_box(drawing.render(corner, step * complex(width, height), width, height))
+    if box is None:
+        return None
+    spare = 0 if exact else 2 + 2j
+    left, top, right, bottom = box
+    start, extent = complex(left, top) - spare, complex(right - left, bottom - top) + 2 * spare
+    return corner + step * start, step * extent

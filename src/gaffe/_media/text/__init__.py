@@ -1,0 +1,1 @@
+"""Fonts, and text shaped and laid out as paths."""

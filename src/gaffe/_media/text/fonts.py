@@ -1,0 +1,144 @@
+"""Fonts, found by file or family, and the fonts that stand in for characters that one lacks."""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+from collections.abc import Iterable
+from functools import cache, lru_cache
+from pathlib import Path
+
+import uharfbuzz as hb
+
+from gaffe._base.diagnostics import Fault, suggest
+from gaffe._base.files import Files, Warn
+from gaffe._media.text import font_catalog as catalog
+from gaffe._media.text.font_catalog import Entry, Style
+
+# Every font is measured in this many units to the em.
+EM = 4096
+# Neighbouring code points, which mostly belong to one script.
+_PAGE = 128
+_WEB_SUFFIXES = (".woff", ".woff2")
+
+
+class Font:
+    """One style of a typeface, hashable by identity. Its measures are in ems.
+
+    No installed font stands in for one that `is_confined` to a root.
+    """
+
+    def __init__(self, entry: Entry, is_confined: bool) -> None:
+        self.is_confined = is_confined
+        self.name, self.style = entry.names[0], entry.style
+        self.shaper = hb.Font(entry.face)
+        self.shaper.scale = (EM, EM)
+        self.shaper.set_var_coords_design(list(entry.coordinates))
+        extents = self.shaper.get_font_extents("ltr")
+        self.line_height: float = (extents.ascender - extents.descender + extents.line_gap) / EM or 1.0
+        self.baseline: float = (extents.ascender + extents.line_gap / 2) / EM
+
+    def has(self, characters: str) -> bool:
+        """Whether it has these as they are or composed, either of which the shaper can use."""
+        forms = (characters, unicodedata.normalize("NFC", characters))
+        return any(all(self.shaper.get_nominal_glyph(ord(char)) for char in form) for form in forms)
+
+
+def default_font(is_confined: bool = False) -> Font:
+    return _nearest(catalog.bundled(), Style(), is_confined)
+
+
+def find_font(name: str, folder: Path, files: Files, warn: Warn) -> Font:
+    """A font file beside the script, or a family with or without a style, as in "DejaVu Sans Bold"."""
+    is_confined = files.is_confined
+    if name.lower().endswith(catalog.SUFFIXES + _WEB_SUFFIXES):
+        return _read(files.read_bytes(files.find(name, folder, warn)), name, is_confined)
+    wanted = _folded(name)
+    sources = [catalog.bundled] if is_confined else [catalog.bundled, catalog.installed]
+    for source in sources:
+        family = [entry for entry in source() if _folded(entry.family) == wanted]
+        fitting = family or [entry for entry in source() if wanted in map(_folded, entry.names)]
+        if fitting and wanted:
+            return _nearest(fitting, Style(), is_confined)
+    known = [known for source in sources for e in source() for known in (e.family, *e.names)]
+    raise Fault(
+        f"no font called `{name}` comes with gaffe, and installed fonts lie outside the root"
+        if is_confined
+        else f"no font called `{name}` is installed",
+        *suggest(name, known),
+        "put its .ttf or .otf file beside the script and name that, and it will work on any machine",
+    )
+
+
+@lru_cache(maxsize=8192)
+def font_for(characters: str, font: Font, nearby: tuple[Font, ...] = ()) -> Font | None:
+    """The first to have all of these: `font`, the default in its style, `nearby`, the installed fonts."""
+    if font.has(characters):
+        return font
+    if (default := _nearest(catalog.bundled(), font.style, font.is_confined)).has(characters):
+        return default
+    if near := next((other for other in nearby if other.has(characters)), None):
+        return near
+    if font.is_confined:
+        return None
+    # A font with a few stray characters of a script gives way to one that was made for it.
+    page = ord(characters[0]) // _PAGE
+    counts = {other: _coverage(other, page) for other in _stand_ins(font.style) if other.has(characters)}
+    return next((other for other, count in counts.items() if 2 * count >= max(counts.values())), None)
+
+
+@cache
+def _coverage(font: Font, page: int) -> int:
+    return sum(bool(font.shaper.get_nominal_glyph(page * _PAGE + offset)) for offset in range(_PAGE))
+
+
+@cache
+def _stand_ins(style: Style) -> list[Font]:
+    """The nearest style of each family. Those drawn to go with the default come first, then other sans."""
+    families: dict[str, list[Entry]] = {}
+    for entry in catalog.installed():
+        # The plain outlines of a colour font are often blank.
+        if not (entry.face.has_color_layers or entry.face.has_color_paint or entry.face.has_color_png):
+            families.setdefault(entry.family, []).append(entry)
+    order = sorted(
+        families, key=lambda name: (not name.startswith(catalog.DEFAULT_FAMILY), "Sans" not in name, name)
+    )
+    return [_nearest(families[name], style, False) for name in order]
+
+
+@lru_cache(maxsize=32)
+def _read(data: bytes, name: str, is_confined: bool) -> Font:
+    if _is_cut_short(data):
+        raise Fault(f"`{name}` is cut short: it ends before its font does", "copy it again")
+    entries = list(catalog.entries_of(hb.Blob(data)))
+    if not entries or not entries[0].face.unicodes:
+        raise Fault(
+            f"`{name}` is not a font with outlines", "use a TrueType or OpenType file: .ttf, .otf or .ttc"
+        )
+    return Font(min(entries, key=lambda entry: entry.style.distance(Style())), is_confined)
+
+
+def _is_cut_short(data: bytes) -> bool:
+    """Whether a table of the first font runs past the end. HarfBuzz would draw blanks without a word."""
+
+    def number(offset: int, size: int = 4) -> int:
+        return int.from_bytes(data[offset : offset + size])
+
+    start = number(12) if data.startswith(b"ttcf") else 0
+    if not data.startswith((b"\0\1\0\0", b"OTTO", b"true"), start):
+        return False
+    records = range(start + 12, start + 12 + 16 * number(start + 4, 2), 16)
+    return any(number(record + 8) + number(record + 12) > len(data) for record in records)
+
+
+def _nearest(entries: Iterable[Entry], style: Style, is_confined: bool) -> Font:
+    return _font(min(entries, key=lambda entry: entry.style.distance(style)), is_confined)
+
+
+@cache
+def _font(entry: Entry, is_confined: bool) -> Font:
+    return Font(entry, is_confined)
+
+
+def _folded(name: str) -> str:
+    return re.sub(r"[\s_-]", "", name.casefold())

@@ -1,0 +1,80 @@
+"""The shapes of glyphs, in font units with y down."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from functools import lru_cache
+
+import pathops
+
+from gaffe._base.geometry import Pair
+from gaffe._media.paths.curves import Contour, Cubic, Path, line, quadratic
+from gaffe._media.text.fonts import Font
+from gaffe._media.text.shaping import Glyph
+
+# Glyphs that may touch: the font, id and offset of each.
+_Clump = tuple[tuple[Font, int, Pair], ...]
+_MOST_IN_CLUMP = 64
+
+
+def shapes(glyphs: Iterable[Glyph]) -> Iterator[tuple[Path, Pair]]:
+    """The paths of a line's glyphs, and their places.
+
+    Overlapping strokes and joined letters are merged, so that an outline shows no seams inside them.
+    """
+    clump: list[Glyph] = []
+    right = 0.0
+    for glyph in glyphs:
+        path = _merged(((glyph.font, glyph.id, 0j),))
+        if not path.contours:
+            continue
+        low, high = ((corner + glyph.at).real for corner in path.bounds)
+        if clump and (low > right or len(clump) == _MOST_IN_CLUMP):
+            yield _placed(clump)
+            clump = []
+        right = max(right, high) if clump else high
+        clump.append(glyph)
+    if clump:
+        yield _placed(clump)
+
+
+def _placed(clump: list[Glyph]) -> tuple[Path, Pair]:
+    origin = clump[0].at
+    return _merged(tuple((glyph.font, glyph.id, glyph.at - origin) for glyph in clump)), origin
+
+
+@lru_cache(maxsize=8192)
+def _merged(clump: _Clump) -> Path:
+    whole = pathops.Path()
+    for font, glyph_id, at in clump:
+        shape = pathops.Path()
+        font.shaper.draw_glyph_with_pen(glyph_id, shape.getPen())
+        whole.addPath(_without_overlaps(shape).transform(1, 0, 0, -1, at.real, at.imag))
+    return _as_path(_without_overlaps(whole) if len(clump) > 1 else whole)
+
+
+def _without_overlaps(shape: pathops.Path) -> pathops.Path:
+    # Skia gives up on rare shapes. They still fill rightly as they are.
+    with suppress(pathops.PathOpsError):
+        return pathops.simplify(shape, keep_starting_points=False)
+    return shape
+
+
+def _as_path(shape: pathops.Path) -> Path:
+    contours = []
+    for contour in shape.contours:
+        cubics: list[Cubic] = []
+        at = 0j
+        for verb, coordinates in contour:
+            points = [complex(x, y) for x, y in coordinates]
+            if verb == pathops.PathVerb.LINE:
+                cubics.append(line(at, points[0]))
+            elif verb == pathops.PathVerb.QUAD:
+                cubics.append(quadratic(at, points[0], points[1]))
+            elif verb == pathops.PathVerb.CUBIC:
+                cubics.append((at, points[0], points[1], points[2]))
+            at = points[-1] if points else at
+        if cubics:
+            contours.append(Contour((*cubics, line(at, cubics[0][0])), closed=True))
+    return Path(tuple(contours))
