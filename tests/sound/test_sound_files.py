@@ -66,6 +66,12 @@ def test_a_wav_that_was_written_to_a_pipe_plays(tmp_path):
     assert sound_decoding.measure(tmp_path / "a.wav") == 1
 
 
+def test_tags_need_not_be_utf_8(tmp_path):
+    whole = write(tmp_path / "a.wav", tone(1)).read_bytes()
+    (tmp_path / "a.wav").write_bytes(whole.replace(b"Lavf", "Café".encode("cp1252"), 1))
+    assert sound_decoding.measure(tmp_path / "a.wav") == 1
+
+
 def test_wild_samples_are_tamed(tmp_path):
     write(tmp_path / "a.wav", [0.1, np.nan, np.inf, -1e30] * 100)
     assert np.abs(heard(film('play("a.wav"); nop(1s);', folder=tmp_path))).max() <= 1

@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from fractions import Fraction
 from itertools import chain, groupby
 from pathlib import Path
+from typing import Any
 
 import av
 import numpy as np
@@ -24,6 +25,8 @@ _WHAT_WORKS = "WAV, FLAC, MP3, Ogg, M4A and the sound of a video all work"
 _MAKE_AGAIN = "copy or export it again"
 # A playlist must not lead to other files or to the network.
 _ONLY_THIS_FILE = {"protocol_whitelist": "none"}
+# Tags are often not UTF-8. PyAV 18 must be told to bear that; 19 does so unasked, and has no such option.
+_ANY_TAGS: dict[str, Any] = {"metadata_errors": "ignore"} if av.__version__.startswith("18.") else {}
 # These state their length. Others have it guessed, which proves nothing.
 _STATING_FORMATS = {"aiff", "flac", "mov"}
 _PADDING_SECONDS = 0.15
@@ -80,7 +83,7 @@ def _opened(path: Path) -> Iterator[tuple[InputContainer, AudioStream]]:
     try:
         with (
             path.open("rb") as file,
-            av.open(file, "r", container_options=_ONLY_THIS_FILE, metadata_errors="ignore") as container,
+            av.open(file, "r", container_options=_ONLY_THIS_FILE, **_ANY_TAGS) as container,
         ):
             if not container.streams.audio:
                 raise Fault(f"`{path.name}` has no audio", _WHAT_WORKS)
