@@ -12,11 +12,18 @@ from typing import NamedTuple
 
 @dataclass(frozen=True, eq=False)
 class Source:
-    """A text whose lines end in LF. The files that it names are looked up in `folder`."""
+    """A text whose lines end in LF. The files that it names are looked up in `folder`.
+
+    `encoding`, `has_bom` and `line_end` say how its file was saved. `encoding` is a codec that neither adds
+    nor drops a byte order mark, and `line_end` is the file's commonest.
+    """
 
     name: str
     text: str = field(repr=False)
     folder: Path = Path()
+    encoding: str = "utf_8"
+    has_bom: bool = False
+    line_end: str = "\n"
 
     @cached_property
     def _line_starts(self) -> list[int]:

@@ -46,10 +46,10 @@ def _format(name: str, check: bool, files: Files) -> bool:
     text = formatted(source)
     differs = text != source.text
     if is_piped and not check:
-        sys.stdout.buffer.write(encode_like(text, old, source) if differs else old)
+        sys.stdout.buffer.write(encode_like(text, source) if differs else old)
     elif differs:
         if not check:
-            _replace(Path(name), encode_like(text, old, source))
+            _replace(Path(name), encode_like(text, source))
         click.echo(printable(source.name))
     return differs
 
