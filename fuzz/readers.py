@@ -15,11 +15,9 @@ from unittest.mock import patch
 from zlib import crc32
 
 from fuzz import mutations, samples
-from gaffe._api.columns import Columns
 from gaffe._api.input_logs import Log, load_log
 from gaffe._api.production import produce
 from gaffe._api.soundtrack import soundtrack
-from gaffe._api.table import read_table
 from gaffe._base.diagnostics import AlreadyReported, Fault, Report, ScriptError
 from gaffe._base.files import Files
 from gaffe._base.root import Root
@@ -37,6 +35,8 @@ from gaffe._score.declarations import Happening
 from gaffe._score.expressions import Constant
 from gaffe._syntax.formatter import formatted
 from gaffe._syntax.regions import parse_regions
+from gaffe._tables.columns import Columns
+from gaffe._tables.reader import read_table
 
 _INPUT = Path("input")
 _LONGEST_SIDE = 48

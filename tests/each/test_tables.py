@@ -6,15 +6,15 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from gaffe._api.cells import decimal_mark, setting
 from gaffe._api.naming import Template
 from gaffe._api.rendering import Options
-from gaffe._api.table import read_table
 from gaffe._base.diagnostics import Fault, WrongCall
 from gaffe._base.files import Files
 from gaffe._base.source import Source
 from gaffe._output.target import Sequence, Still
 from gaffe._score import types
+from gaffe._tables.cells import decimal_mark, setting
+from gaffe._tables.reader import read_table
 
 CLEAN = 'First Name,Age,Note\nZoé,5,"a, b; ""c""\nd"\nOskar,12,\n'
 SEMICOLONS = 'First Name;Age;Note\nZoé;5;"a, b; ""c""\nd"\nOskar;12;\n'

@@ -12,13 +12,11 @@ from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from gaffe._api.columns import Columns
 from gaffe._api.consignments import Consignor, TracedFiles
 from gaffe._api.naming import Template
 from gaffe._api.orders import order_for
 from gaffe._api.production import Production, produce
 from gaffe._api.rendering import Options
-from gaffe._api.table import Row, folded, read_table
 from gaffe._base.diagnostics import Diagnostic, Fault, Report, ScriptError, WrongCall
 from gaffe._base.source import Source, Span
 from gaffe._output.destinations import destination
@@ -26,6 +24,8 @@ from gaffe._render.job import ClusterLost, Listener
 from gaffe._stage.events import Log
 from gaffe._syntax import tree
 from gaffe._syntax.parser import parse_script
+from gaffe._tables.columns import Columns
+from gaffe._tables.reader import Row, folded, read_table
 
 if TYPE_CHECKING:
     from gaffe._render.cluster import Cluster

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 
-from gaffe._api.cells import decimal_mark, setting
-from gaffe._api.table import Cell, Row, Table, folded
 from gaffe._base.diagnostics import Fault, Report, listing, placed_at, suggest
 from gaffe._library.sorts import text_of
 from gaffe._score import types
 from gaffe._score.expressions import Constant
+from gaffe._tables.cells import decimal_mark, setting
+from gaffe._tables.reader import Cell, Row, Table, folded
 
 
 class Columns:

@@ -1,0 +1,1 @@
+"""Tables of params, as spreadsheets save them: one film for each row."""
