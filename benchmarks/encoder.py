@@ -19,7 +19,7 @@ from benchmarks.scenes import FPS, FRAMES, SIZE, write_scenery, write_sprite
 from benchmarks.timing import report
 from gaffe._api.orders import order_for
 from gaffe._api.rendering import Options, target_of
-from gaffe._base.cache_folder import cache_folder
+from gaffe._base.disk_cache import cache_folder
 from gaffe._raster import to_yuv420
 from gaffe._render.cluster import connected
 from gaffe._render.job import Listener

@@ -4,7 +4,9 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
-# The user's segments are neither read nor added to. The kernels beside them are still shared.
+from gaffe._base.disk_cache import cache_folder
+
+# Of the user's cache, only the kernels and the grammar are used.
 os.environ["GAFFE_CACHE_MB"] = "0"
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
@@ -18,3 +20,14 @@ def shared_data():
     if not folder.is_dir():
         pytest.skip("the public sample files are not beside the checkout")
     return folder
+
+
+@pytest.fixture
+def own_cache(tmp_path_factory, monkeypatch):
+    """The folder of an empty cache that is turned on, and shares the user's compiled kernels."""
+    kernels, own = cache_folder() / "kernels", tmp_path_factory.mktemp("cache")
+    kernels.mkdir(parents=True, exist_ok=True)
+    (own / "kernels").symlink_to(kernels.absolute())
+    monkeypatch.setenv("GAFFE_CACHE", str(own))
+    monkeypatch.delenv("GAFFE_CACHE_MB")
+    return own

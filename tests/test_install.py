@@ -11,7 +11,7 @@ from zipfile import ZipFile
 import av
 import pytest
 
-from gaffe._base.cache_folder import cache_folder
+from gaffe._base.disk_cache import cache_folder
 
 CHECKOUT = Path(__file__).parents[1]
 # As the script that an installer writes; but this user has no home, and this machine no fonts.

@@ -215,8 +215,7 @@ def test_any_scribble_is_covered_and_bends(strokes, joints):
     assert np.isfinite(skin.bent(bends)).all()
 
 
-def test_the_cache_goes_by_content_and_outlives_damage(tmp_path, monkeypatch):
-    monkeypatch.setenv("GAFFE_CACHE", str(tmp_path))
+def test_the_cache_goes_by_content_and_outlives_damage(own_cache, monkeypatch):
     made, make = [], rigging.make_rig
     monkeypatch.setattr(rigging, "make_rig", lambda *given: made.append(given) or make(*given))
 
@@ -229,7 +228,7 @@ def test_the_cache_goes_by_content_and_outlives_damage(tmp_path, monkeypatch):
 
     first = weights()
     assert (weights(), len(made)) == (first, 1)
-    (file,) = (tmp_path / "rigs").iterdir()
+    (file,) = (own_cache / "rigs").iterdir()
     whole = file.read_bytes()
     for damaged in (whole[:-40], whole[:500] + b"x" * 9 + whole[509:]):
         file.write_bytes(damaged)

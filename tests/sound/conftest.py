@@ -5,14 +5,6 @@ import pytest
 from sound.sound_kit import RATE, noise, tone, write
 from support import STOCK
 
-from gaffe._media.audio import remembered
-
-
-@pytest.fixture(autouse=True)
-def cache(tmp_path, monkeypatch):
-    monkeypatch.setattr(remembered, "cache_folder", lambda: tmp_path / "cache")
-    return tmp_path / "cache"
-
 
 @pytest.fixture(scope="session")
 def studio(tmp_path_factory):

@@ -98,7 +98,7 @@ def test_too_long_a_sound_is_refused(tmp_path, monkeypatch):
     assert "longer than the limit" in refusal(tmp_path / "a.wav")
 
 
-def test_a_length_is_remembered_by_content(tmp_path, cache, monkeypatch):
+def test_a_length_is_remembered_by_content(tmp_path, own_cache, monkeypatch):
     def length():
         return len(heard(film('play("a.wav"); nop(3s);', folder=tmp_path))[:, 0].nonzero()[0])
 
@@ -106,18 +106,18 @@ def test_a_length_is_remembered_by_content(tmp_path, cache, monkeypatch):
     assert length() == 100
     write(tmp_path / "a.wav", np.ones(200))
     assert length() == 200
-    for kept in (cache / "sounds").iterdir():
+    for kept in (own_cache / "sounds").iterdir():
         kept.write_bytes(kept.read_bytes()[:-1])
     assert length() == 200
     monkeypatch.delattr(av, "open")
     film('play("a.wav"); nop(3s);', folder=tmp_path)
 
 
-def test_a_length_that_cannot_be_kept_leaves_no_draft(tmp_path, cache):
+def test_a_length_that_cannot_be_kept_leaves_no_draft(tmp_path, own_cache):
     write(tmp_path / "a.wav", np.ones(100))
     film('play("a.wav");', folder=tmp_path)
-    (kept,) = (cache / "sounds").iterdir()
+    (kept,) = (own_cache / "sounds").iterdir()
     kept.unlink()
     kept.mkdir()
     film('play("a.wav");', folder=tmp_path)
-    assert list((cache / "sounds").iterdir()) == [kept]
+    assert list((own_cache / "sounds").iterdir()) == [kept]

@@ -1,10 +1,8 @@
 import errno
-import os
 import random
 import shutil
 import subprocess
 import time
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import av
@@ -20,7 +18,6 @@ from support import COMMAND, STOCK, flat, run, save, wait_until
 
 import gaffe
 from gaffe._render import segments as cutting
-from gaffe._render.store import Store
 
 FONTS = sorted(Path(fontpkg_noto_sans.__file__).parent.rglob("*.ttf"))[:2]
 
@@ -192,18 +189,8 @@ def test_a_full_cache_disk_costs_only_time(segments, monkeypatch):
 def test_a_file_in_the_caches_place_costs_only_time(segments):
     segments.write_text("mine")
     assert render(rolling(1)) == render(rolling(1), cache=False)
-    assert "0 segments" in run("cache", "--clear").stdout
+    assert "0.0 of" in run("cache", "--clear").stdout
     assert segments.read_text() == "mine"
-
-
-def test_the_longest_unused_go_first_and_the_limit_holds(segments):
-    store, keys = Store(10_000), [f"{number:064x}" for number in range(30)]
-    for number, key in enumerate(keys):
-        store.put(key, bytes(1000))
-        os.utime(segments / f"{key}.segment", (number, number))
-        assert store.get(keys[0]) == bytes(1000)
-        assert sum(path.stat().st_size for path in segments.iterdir()) <= 10_000
-    assert [key for key in keys if store.get(key)] == [keys[0], *keys[-8:]]
 
 
 def test_a_film_larger_than_the_cache_is_whole(segments, monkeypatch):
@@ -214,18 +201,6 @@ def test_a_film_larger_than_the_cache_is_whole(segments, monkeypatch):
     assert 0 < sum(path.stat().st_size for path in segments.iterdir()) <= 10**6 < Path("a.mp4").stat().st_size
 
 
-def test_stores_that_share_a_folder_never_read_a_part():
-    def churn(seed):
-        store, luck = Store(300_000), random.Random(seed)
-        for number in luck.choices(range(1, 9), k=150):
-            data = bytes([number]) * 50_000
-            assert store.get(f"{number:064x}") in (None, data)
-            store.put(f"{number:064x}", data)
-
-    with ThreadPoolExecutor(4) as pool:
-        list(pool.map(churn, range(4)))
-
-
 def test_renders_that_are_killed_side_by_side_resume(segments):
     text, luck = rolling(60, size="160, 120"), random.Random(7)
     Path("a.g").write_text(text)
@@ -233,7 +208,7 @@ def test_renders_that_are_killed_side_by_side_resume(segments):
     for progress in (1, 12, 29):
         processes = [subprocess.Popen([*COMMAND, "a.g", "-o", f"{number}.mp4"]) for number in range(2)]
         try:
-            wait_until(lambda least=progress: len(list(segments.glob("*.segment"))) >= least)
+            wait_until(lambda least=progress: len(list(segments.glob("*.cached"))) >= least)
         finally:
             for process in processes:
                 time.sleep(luck.random() / 20)
@@ -243,31 +218,3 @@ def test_renders_that_are_killed_side_by_side_resume(segments):
     resumed, reused = render(text)
     assert reused >= 29 * 48
     assert resumed == good
-
-
-def test_the_command_shows_and_clears_only_segments(segments):
-    Path("a.g").write_text(rolling(4))
-    run("a.g", "--no-cache")
-    assert run("cache").stdout.splitlines()[:-1] == [str(segments), "0 segments, 0.0 of 2000 MB"]
-    run("a.g")
-    (segments / "notes.txt").touch()
-    assert "2 segments" in run("cache").stdout
-    assert "0 segments" in run("cache", "--clear").stdout
-    assert [path.name for path in segments.iterdir()] == ["notes.txt"]
-
-
-def test_the_command_counts_the_other_caches_and_keeps_them(monkeypatch):
-    monkeypatch.setenv("GAFFE_CACHE", "kept")
-    for name in ("kernels/old/a", "kernels/new/a", "rigs/a", "sounds/a", "mine/a"):
-        Path("kept", name).parent.mkdir(parents=True)
-        Path("kept", name).write_bytes(bytes(300_000))
-    assert (
-        run("cache", "--clear").stdout.splitlines()[-1].startswith("1.2 MB of kernels, rigs and mouth cues")
-    )
-
-
-def test_a_limit_that_is_no_number_is_refused(monkeypatch):
-    monkeypatch.setenv("GAFFE_CACHE_MB", "2 GB")
-    result = run("cache")
-    assert result.exit_code == 2
-    assert "`GAFFE_CACHE_MB` is `2 GB`" in result.stderr

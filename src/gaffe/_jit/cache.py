@@ -14,8 +14,7 @@ from typing import Any
 import numba
 from numba.core import caching
 
-from gaffe._base.cache_files import fingerprint
-from gaffe._base.cache_folder import cache_folder
+from gaffe._base.disk_cache import cache_folder, fingerprint
 
 _COMPILED = ("_jit", "_raster", "_sim/kernels")
 

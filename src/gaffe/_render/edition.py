@@ -12,7 +12,7 @@ import numba
 import numpy as np
 import resvg_py
 
-from gaffe._base.cache_files import fingerprint
+from gaffe._base.disk_cache import fingerprint
 
 
 @cache

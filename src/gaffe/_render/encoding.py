@@ -10,6 +10,7 @@ from itertools import groupby, islice
 
 from av import VideoFrame
 
+from gaffe._base.disk_cache import DiskCache
 from gaffe._layup.items import Layup
 from gaffe._output.h264 import encode_segment
 from gaffe._output.interrupts import uninterrupted
@@ -21,7 +22,6 @@ from gaffe._render.job import Job
 from gaffe._render.pipeline import frames_at_once, in_order, thread_pool, usable_cores
 from gaffe._render.segments import Segment
 from gaffe._render.stopwatch import Stopwatch
-from gaffe._render.store import Store
 
 # One encoder keeps about this many cores busy, and holds about this many bytes for each pixel of a frame.
 _CORES_AN_ENCODER, _ENCODER_BYTES_A_PIXEL = 2, 150
@@ -58,7 +58,7 @@ class Threads:
         self.width, self._encoders, self._painters = width, encoders, painters
         self._depth, self._stopwatch = max(1, frames_at_once(job) // width), job.stopwatch
 
-    def start(self, segment: Segment, store: Store) -> Callable[[], bytes]:
+    def start(self, segment: Segment, store: DiskCache) -> Callable[[], bytes]:
         def work() -> bytes:
             data = encode(segment, self._painters, self._depth, self._stopwatch)
             store.put(segment.key, data)

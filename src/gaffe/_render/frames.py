@@ -10,8 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from gaffe._base.bitmap import Pixels
-from gaffe._base.cache_files import can_write
-from gaffe._base.cache_folder import cache_folder
+from gaffe._base.disk_cache import DiskCache
 from gaffe._layup.digest import digest
 from gaffe._layup.items import Layup
 from gaffe._raster import draw, unpremultiply, warm_up
@@ -62,7 +61,7 @@ def load_kernels(notice: Callable[[str], None]) -> None:
 
 
 def _compiling_notice() -> str:
-    if can_write(cache_folder() / "kernels"):
+    if DiskCache("kernels").is_writable():
         return "gaffe is compiling its kernels; only the first run waits for this"
     return (
         "gaffe is compiling its kernels, and every run will, since its cache folder cannot be written; "

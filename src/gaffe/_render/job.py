@@ -12,8 +12,8 @@ from gaffe._layup.reel import Lens, Reel
 from gaffe._render.stopwatch import Stopwatch
 
 if TYPE_CHECKING:
+    from gaffe._base.disk_cache import DiskCache
     from gaffe._render.segments import Segment
-    from gaffe._render.store import Store
 
 
 class ClusterLost(Fault):
@@ -27,7 +27,7 @@ class Crew(Protocol):
     def width(self) -> int:
         """How many segments it works on at once."""
 
-    def start(self, segment: Segment, store: Store) -> Callable[[], bytes]:
+    def start(self, segment: Segment, store: DiskCache) -> Callable[[], bytes]:
         """Gives a function that waits for the encoded segment, which by then is in the store too."""
 
 

@@ -11,6 +11,7 @@ from typing import BinaryIO
 from av import VideoFrame
 
 from gaffe._base.bitmap import Pixels
+from gaffe._base.disk_cache import DiskCache
 from gaffe._base.samples import Samples
 from gaffe._output.encodings import Encoding, encoding_for
 from gaffe._output.h264 import joined
@@ -21,7 +22,6 @@ from gaffe._render.encoding import threads_for
 from gaffe._render.job import Crew, Job, Listener
 from gaffe._render.pipeline import developing, reporting, usable_cores
 from gaffe._render.segments import Segment, stretches
-from gaffe._render.store import Store, users_store
 
 # Segments from the cache may queue up behind one that is being made, while the next to make is looked for.
 _WAITING_BYTES = 32 << 20
@@ -39,7 +39,7 @@ def render_movie(
     encoding = encoding_for(ending, alpha=alpha, crf=job.crf, preset=job.preset, cores=usable_cores())
     if ending == ".mp4":
         with nullcontext(job.crew) if job.crew else threads_for(job) as crew:
-            segments = _segments(job, size, encoding, crew, users_store() if job.cache else Store(0))
+            segments = _segments(job, size, encoding, crew, DiskCache("segments", job.cache))
             write_movie(
                 file,
                 lambda stream: reporting(joined(segments, stream), len(job.frames), listener),
@@ -62,7 +62,7 @@ def render_movie(
 
 
 def _segments(
-    job: Job, size: tuple[int, int], encoding: Encoding, crew: Crew, store: Store
+    job: Job, size: tuple[int, int], encoding: Encoding, crew: Crew, store: DiskCache
 ) -> Iterator[bytes]:
     """In order, from the store or else from the crew."""
     queue: deque[bytes | Callable[[], bytes]] = deque()

@@ -11,11 +11,11 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from gaffe._base.bitmap import Bitmap
+from gaffe._base.disk_cache import DiskCache
 from gaffe._render.encoding import encode
 from gaffe._render.pipeline import thread_pool
 from gaffe._render.segments import Segment
 from gaffe._render.stopwatch import Stopwatch
-from gaffe._render.store import Store
 
 if TYPE_CHECKING:
     from gaffe._render.cluster import Cluster
@@ -32,7 +32,7 @@ class Workers:
         """Segments come back in order, so twice the workers are sent, lest a slow one idle the others."""
         return 2 * self._cluster.width
 
-    def start(self, segment: Segment, store: Store) -> Callable[[], bytes]:
+    def start(self, segment: Segment, store: DiskCache) -> Callable[[], bytes]:
         packer, key = _Packer(packed := BytesIO()), segment.key
         packer.dump(segment)
         pictures = [

@@ -11,14 +11,14 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from gaffe._base.bitmap import Bitmap
-from gaffe._base.cache_files import fingerprint, read_sealed, write_sealed
-from gaffe._base.cache_folder import cache_folder
 from gaffe._base.diagnostics import Fault
+from gaffe._base.disk_cache import DiskCache, fingerprint
 from gaffe._base.geometry import Pair, as_points
 from gaffe._rig.bones import Bones
 from gaffe._rig.cutout import FAINTEST, Matte, cut, is_cut_out
 from gaffe._rig.skinning import Skin
 
+_CACHE = DiskCache("rigs")
 _KEPT_IN_MEMORY = 32
 _SKIN_ARRAYS = ("points", "triangles", "weights", "radii")
 
@@ -60,11 +60,10 @@ def cached_rig(bitmap: Bitmap, size: Pair, mask: Matte | None, bones: Bones) -> 
     described = repr((size, bones, mask and mask.alpha.shape)).encode()
     contents = [_edition().encode(), bitmap.digest, described, mask.alpha.tobytes() if mask else b""]
     key = sha256(b"".join(contents)).hexdigest()
-    path = cache_folder() / "rigs" / key
-    rig = _recent.pop(key, None) or _read(path, bones)
+    rig = _recent.pop(key, None) or _read(key, bones)
     if rig is None:
         rig = make_rig(bitmap, size, mask, bones)
-        _write(path, rig)
+        _write(key, rig)
     _recent[key] = rig
     for old in list(_recent)[:-_KEPT_IN_MEMORY]:
         _recent.pop(old, None)
@@ -76,18 +75,18 @@ def _edition() -> str:
     return fingerprint(Path(__file__).parent.glob("*.py"), np.__version__)
 
 
-def _read(path: Path, bones: Bones) -> Rig | None:
-    if (kept := read_sealed(path)) is None:
+def _read(key: str, bones: Bones) -> Rig | None:
+    if (kept := _CACHE.get(key)) is None:
         return None
     with np.load(BytesIO(kept)) as arrays:
         matte = Matte(arrays["alpha"], arrays.get("paper")) if "alpha" in arrays else None
         return Rig(matte, Skin(bones, *(arrays[name] for name in _SKIN_ARRAYS)))
 
 
-def _write(path: Path, rig: Rig) -> None:
+def _write(key: str, rig: Rig) -> None:
     body = BytesIO()
     arrays: dict[str, Any] = {name: getattr(rig.skin, name) for name in _SKIN_ARRAYS}
     if rig.matte:
         arrays |= {name: plane for name, plane in rig.matte._asdict().items() if plane is not None}
     np.savez_compressed(body, **arrays)
-    write_sealed(path, body.getvalue())
+    _CACHE.put(key, body.getvalue())

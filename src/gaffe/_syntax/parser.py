@@ -2,18 +2,20 @@
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Iterator
-from contextlib import suppress
 from functools import cache, partial
+from io import BytesIO
 from pathlib import Path
 from threading import local
 from typing import Any
 
 from lark import Lark, Token
+from lark import __version__ as lark_version
 
 from gaffe._base import limits
-from gaffe._base.cache_folder import cache_folder
 from gaffe._base.diagnostics import Fault, Report, ScriptError
+from gaffe._base.disk_cache import DiskCache, fingerprint
 from gaffe._base.source import Source, Span
 from gaffe._syntax import slips, tree
 from gaffe._syntax.builder import Builder
@@ -35,18 +37,29 @@ class _Rules(local):
             raise AttributeError(rule)
         return partial(self._reduce, getattr(Builder, rule))
 
+    def __reduce__(self) -> str:
+        """The cached tables refer to the one instance by its name."""
+        return "_RULES"
+
     def _reduce(self, build: Any, parts: list[Any]) -> Any:
         return build(self.builder, *parts)
 
 
+_RULES = _Rules()
+
+
 @cache
 def grammar() -> tuple[Lark, _Rules]:
-    text, rules, folder = Path(__file__).with_name("gaffe.lark").read_text(), _Rules(), cache_folder()
-    # Building the tables takes longer than checking a script. lark tells a stale or damaged file by itself.
-    with suppress(OSError):
-        folder.mkdir(parents=True, exist_ok=True)
-    starts, tables = ["script", "expression"], str(folder / "grammar")
-    return Lark(text, parser="lalr", lexer="basic", start=starts, transformer=rules, cache=tables), rules
+    """The tables are cached, since building them takes longer than checking a script."""
+    path = Path(__file__).with_name("gaffe.lark")
+
+    def build() -> bytes:
+        starts, saved = ["script", "expression"], BytesIO()
+        Lark(path.read_text(), parser="lalr", lexer="basic", start=starts, transformer=_RULES).save(saved)
+        return saved.getvalue()
+
+    key = fingerprint([path, Path(__file__)], lark_version, sys.version)
+    return Lark.load(BytesIO(DiskCache("grammar", holds_code=True).get_or_make(key, build))), _RULES
 
 
 def parse_script(source: Source, report: Report) -> tree.Script:

@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 import hashlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from fractions import Fraction
+from functools import cache
 from pathlib import Path
 
+from gaffe._base.disk_cache import DiskCache, fingerprint
 from gaffe._base.files import Files
 from gaffe._base.samples import Samples
-from gaffe._media.audio.remembered import remembered
 
 
 @dataclass(frozen=True)
@@ -33,7 +34,17 @@ def load(path: Path, files: Files) -> Sound:
     files.read_bytes(path, 1)  # only to pass the door: a sound may be too large to hold
     with path.open("rb") as stream:
         digest = hashlib.file_digest(stream, "sha256").hexdigest()
-    return Sound(path.absolute(), digest, Fraction(remembered(f"{digest}.length", lambda: _measure(path))))
+    return Sound(path.absolute(), digest, Fraction(cached_text(f"{digest}.length", lambda: _measure(path))))
+
+
+def cached_text(key: str, make: Callable[[], str]) -> str:
+    """Keeps what was slow to find out about a sound."""
+    return DiskCache("sounds").get_or_make(_code_version() + key, lambda: make().encode()).decode()
+
+
+@cache
+def _code_version() -> str:
+    return fingerprint(Path(__file__).parent.rglob("*.py"))
 
 
 def _measure(path: Path) -> str:

@@ -10,8 +10,7 @@ from gaffe._base.source import Source
 from gaffe._media.audio import mouth_cues
 from gaffe._media.audio.lips import spectrum, timing
 from gaffe._media.audio.mouth_cues import REST, MouthCues
-from gaffe._media.audio.remembered import remembered
-from gaffe._media.audio.sounds import Sound
+from gaffe._media.audio.sounds import Sound, cached_text
 
 LONGEST_MINUTES = 30
 # Fitting takes memory for each pair of a phoneme and a step.
@@ -43,7 +42,7 @@ def cues_of(sound: Sound) -> MouthCues:
     check_length(sound)
     by_phonemes = knows_phonemes()
     name = f"{sound.digest}.{'phonemes' if by_phonemes else 'spectrum'}.tsv"
-    return mouth_cues.parse(Source(name, remembered(name, lambda: find(sound, by_phonemes).as_tsv())))
+    return mouth_cues.parse(Source(name, cached_text(name, lambda: find(sound, by_phonemes).as_tsv())))
 
 
 def fitted(sound: Sound, words: str) -> MouthCues:
