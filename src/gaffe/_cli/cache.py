@@ -29,5 +29,3 @@ def cache(clear: bool) -> None:
     for kind, each in sorted(sizes.items()):
         files = f"{len(each)} file{'s' * (len(each) != 1)}"
         click.echo(f"  {printable(kind)}: {sum(each) / MEGABYTE:.1f} MB in {files}")
-            f"  {printable(kind)}: {sum(each) / MEGABYTE:.1f} MB in {len(each)} file{'s' * (len(each) != 1)}"
-        )
