@@ -10,12 +10,12 @@ from time import monotonic, thread_time
 from benchmarks.timing import report
 from gaffe._cli import terminal
 from gaffe._layup.reel import Lens
-from gaffe._player.projector import Programme, Projector
+from gaffe._player.playback import Playback, PlayOptions
 from gaffe._raster import draw
 
 POND = Path(__file__).parent.parent / "examples" / "pond" / "pond.g"
 # Six of the fish are not minnows.
-PROGRAMME = Programme(POND, {"minnows": "44"}, POND.with_suffix(".jsonl"))
+PROGRAMME = PlayOptions(POND, {"minnows": "44"}, POND.with_suffix(".jsonl"))
 SECONDS = 10
 
 
@@ -25,7 +25,7 @@ def run() -> None:
 
 
 def _costs() -> None:
-    take, lens = Projector(PROGRAMME, terminal).take, Lens((800, 500))
+    take, lens = Playback(PROGRAMME, terminal).take, Lens((800, 500))
     take.advance(Fraction(1, 10))
     draw(take.layup(lens))
     spent = {"advance": 0.0, "pose": 0.0, "draw": 0.0}
@@ -61,8 +61,8 @@ def _in_a_window() -> None:
             if shown[-1] > shown[0] + SECONDS:
                 pygame.event.post(pygame.Event(pygame.QUIT))
 
-    projector = Projector(PROGRAMME, terminal)
-    Player(projector, Counting((800, 500)), POND.name).run()
+    playback = Playback(PROGRAMME, terminal)
+    Player(playback, Counting((800, 500)), POND.name).run()
     pygame.quit()
     report("frames a second in the player", (len(shown) - 1) / (shown[-1] - shown[0]), unit="fps")
-    report("show time for each second", float(projector.take.time) / (shown[-1] - shown[0]), unit="s")
+    report("show time for each second", float(playback.take.time) / (shown[-1] - shown[0]), unit="s")

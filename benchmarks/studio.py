@@ -39,8 +39,8 @@ AWAIT_PICTURE = """() => { window.shown = new Promise((resolve) =>
   new MutationObserver(() => resolve(Date.now()))
     .observe(document.getElementById("picture"), { attributeFilter: ["data-frame"] })); }"""
 AWAIT_SHEET = """async () => {
-  const edition = (id) => document.getElementById(id).dataset.edition;
-  for (let wait = 0; edition("sheet") !== edition("picture"); wait++) {
+  const build = (id) => document.getElementById(id).dataset.build;
+  for (let wait = 0; build("sheet") !== build("picture"); wait++) {
     if (wait > 2400) throw new Error("the exposure sheet was not made");
     await new Promise((resolve) => setTimeout(resolve, 50));
   }
@@ -82,7 +82,7 @@ def _measure(page, script: Path) -> None:
         return page.evaluate(SCRUB, frame)
 
     def settle() -> None:
-        page.wait_for_selector("#sheet[data-edition]", timeout=120_000)
+        page.wait_for_selector("#sheet[data-build]", timeout=120_000)
         page.evaluate(AWAIT_SHEET)
         time.sleep(0.3)
 

@@ -305,9 +305,9 @@ def test_watching_keeps_to_the_root(outside):
 
 
 def test_the_studio_keeps_to_the_root():
-    desk_module = pytest.importorskip("gaffe._studio.desk")
+    desk_module = pytest.importorskip("gaffe._studio.session")
     Path("a.g").write_text(f'sprite s("../outside/red.png"); {STILL}')
-    desk = desk_module.Desk(Path("a.g"), Root(Path()))
-    desk.open()
-    assert "leads outside the root" in str(desk.answers["state"](None))
+    session = desk_module.Session(Path("a.g"), Root(Path()))
+    session.open()
+    assert "leads outside the root" in str(session.answers["state"](None))
     assert "leads outside the root" in run("studio", "../outside/short.g", "--root", ".", "--no-open").stderr

@@ -41,7 +41,7 @@ class Seat:
         until(lambda: lines.all_text_contents() == text.splitlines())
         state = self.page.request.post(f"{self._address}api/params", data={"params": {}}).json()
         assert not state["messages"]
-        until(lambda: self.page.get_attribute("#picture", "data-edition") == str(state["film"]["edition"]))
+        until(lambda: self.page.get_attribute("#picture", "data-build") == str(state["film"]["build"]))
 
     def shows(self, frame):
         expect(self.page.locator("#picture")).to_have_attribute("data-frame", str(frame))

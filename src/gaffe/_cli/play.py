@@ -31,9 +31,9 @@ def play(
     extras.require("play", "`play`")
     os.environ["PYGAME_HIDE_SUPPORT_PROMPT"] = "1"
     from gaffe._player import player
-    from gaffe._player.projector import Programme
+    from gaffe._player.playback import PlayOptions
 
     if root and record:
         root.check_output(record)
-    programme = Programme(script, dict(params), None if log is None else Path(log), record, root)
-    sys.exit(0 if player.play(programme, terminal) else 1)
+    settings = PlayOptions(script, dict(params), None if log is None else Path(log), record, root)
+    sys.exit(0 if player.play(settings, terminal) else 1)

@@ -6,12 +6,12 @@ from lsprotocol import types as lsp
 
 from gaffe._base.regions import Region
 from gaffe._lsp import descriptions
+from gaffe._lsp.check_messages import Message
 from gaffe._lsp.completion import Offer, offers
 from gaffe._lsp.cursor import Cursor
 from gaffe._lsp.names import Names, current_argument
 from gaffe._lsp.outline import Symbol
-from gaffe._lsp.places import Place
-from gaffe._lsp.verdicts import Message
+from gaffe._lsp.positions import Place
 from gaffe._score.declarations import EventKind, NodeKind, Parameter
 
 _Kind = lsp.CompletionItemKind

@@ -17,12 +17,12 @@ from gaffe._base.diagnostics import ScriptError
 from gaffe._base.files import Files
 from gaffe._base.root import Root
 from gaffe._base.source import Source, Span, unify_line_ends
-from gaffe._lsp import answers, descriptions, meanings
-from gaffe._lsp.checker import Checker
+from gaffe._lsp import answers, descriptions, lookup
+from gaffe._lsp.check_client import CheckClient
+from gaffe._lsp.check_messages import CheckRequest, CheckResult, is_region_file
 from gaffe._lsp.names import Names
-from gaffe._lsp.places import Ruler
+from gaffe._lsp.positions import Ruler
 from gaffe._lsp.project import Offspring, Project
-from gaffe._lsp.verdicts import Job, Verdict, is_region_file
 from gaffe._syntax.formatter import formatted
 
 _AtPlace = lsp.CompletionParams | lsp.HoverParams | lsp.SignatureHelpParams | lsp.DefinitionParams
@@ -36,8 +36,8 @@ class Server(LanguageServer):
             "gaffe", version("gaffe-anim"), text_document_sync_kind=lsp.TextDocumentSyncKind.Full
         )
         self._root = root
-        self._checker = Checker(self._job_for, self._take)
-        self._verdicts: dict[Path, Verdict] = {}
+        self._checker = CheckClient(self._request_for, self._take)
+        self._results: dict[Path, CheckResult] = {}
         self._offspring: dict[Path, Offspring] = {}
         self._published: dict[str, list[lsp.Diagnostic]] = {}
         self._route(lsp.TEXT_DOCUMENT_DID_OPEN, self._changed)
@@ -58,7 +58,7 @@ class Server(LanguageServer):
 
     def _changed(self, params: _Change) -> None:
         path = _path(params.text_document.uri)
-        real, known = str(path.resolve()), self._verdicts
+        real, known = str(path.resolve()), self._results
         users = [each for each in self._open() if each not in known or real in known[each]["inputs"]]
         self._checker.ask([path, *users])
 
@@ -66,22 +66,22 @@ class Server(LanguageServer):
         self._checker.ask([_path(params.text_document.uri), *self._open()])
 
     def _closed(self, params: lsp.DidCloseTextDocumentParams) -> None:
-        for kept in (self._verdicts, self._offspring):
+        for kept in (self._results, self._offspring):
             kept.pop(_path(params.text_document.uri), None)
         self._publish()
         self._changed(params)
 
-    def _job_for(self, path: Path) -> Job | None:
+    def _request_for(self, path: Path) -> CheckRequest | None:
         texts = {str(each): self._source(uri).text for each, uri in self._open().items()}
         root = str(self._root.folder) if self._root else None
-        job = Job(path=str(path), texts=texts, encoding=self._ruler.encoding, root=root)
-        return job if str(path) in texts else None
+        request = CheckRequest(path=str(path), texts=texts, encoding=self._ruler.encoding, root=root)
+        return request if str(path) in texts else None
 
-    def _take(self, path: Path, verdict: Verdict) -> None:
+    def _take(self, path: Path, result: CheckResult) -> None:
         if path in self._open():
-            self._verdicts[path] = verdict
-            if verdict["offspring"] is not None:
-                self._offspring[path] = verdict["offspring"]
+            self._results[path] = result
+            if result["offspring"] is not None:
+                self._offspring[path] = result["offspring"]
             self._publish(self._open()[path])
 
     def _publish(self, checked: str | None = None) -> None:
@@ -89,8 +89,8 @@ class Server(LanguageServer):
         found: dict[str, list[lsp.Diagnostic]] = {
             uri: [] for uri in filter(None, [*self._published, checked])
         }
-        for verdict in self._verdicts.values():
-            for message in verdict["messages"]:
+        for result in self._results.values():
+            for message in result["messages"]:
                 listed = found.setdefault(self._uri(message["file"]), [])
                 listed += [each for each in [answers.diagnostic(message)] if each not in listed]
         for uri, listed in found.items():
@@ -106,13 +106,13 @@ class Server(LanguageServer):
         return answers.signature(names) if (names := self._names(params)) else None
 
     def _hover(self, params: lsp.HoverParams) -> lsp.Hover | None:
-        if (names := self._names(params)) and (found := meanings.meaning(names)):
+        if (names := self._names(params)) and (found := lookup.meaning(names)):
             return lsp.Hover(answers.markdown(descriptions.page(found[1])), self._range(found[0]))
         return None
 
     def _definition(self, params: lsp.DefinitionParams) -> lsp.Location | None:
         names = self._names(params)
-        span = meanings.definition(names) if names else meanings.point_definition(*self._place(params))
+        span = lookup.definition(names) if names else lookup.point_definition(*self._place(params))
         return lsp.Location(self._uri(span.source.name), self._range(span)) if span else None
 
     def _format(self, params: lsp.DocumentFormattingParams) -> list[lsp.TextEdit] | None:

@@ -7,7 +7,7 @@ from itertools import pairwise
 
 import pygame
 
-from gaffe._player.projector import Projector
+from gaffe._player.playback import Playback
 from gaffe._player.window import Window
 
 HELP = "Ctrl+P pauses, Ctrl+N steps to the next frame, Ctrl+R restarts, and Ctrl+Q quits"
@@ -16,8 +16,8 @@ _REPEAT_DELAY_MS, _REPEAT_INTERVAL_MS = 400, 50
 
 
 class Controls:
-    def __init__(self, projector: Projector, window: Window) -> None:
-        self._projector, self._window = projector, window
+    def __init__(self, playback: Playback, window: Window) -> None:
+        self._playback, self._window = playback, window
         self._held: set[int] = set()
         self._chorded: set[int] = set()
         self.wants_to_quit = False
@@ -45,7 +45,7 @@ class Controls:
                     self._key_up(event.key)
 
     def _point(self, event: str, pixel: tuple[int, int]) -> None:
-        self._projector.send(event, **self._window.in_frame(pixel))
+        self._playback.send(event, **self._window.in_frame(pixel))
 
     def _key_down(self, key: int, is_chord: bool) -> None:
         """Of the keys that are held down, only the one that steps repeats."""
@@ -57,22 +57,22 @@ class Controls:
             self._chorded.add(key)
         elif key not in self._chorded and (name := _name(key)):
             self._held.add(key)
-            self._projector.send("key", key=name)
+            self._playback.send("key", key=name)
 
     def _key_up(self, key: int) -> None:
         self._chorded.discard(key)
         if key in self._held:
             self._held.remove(key)
-            self._projector.send("key_up", key=_name(key))
+            self._playback.send("key_up", key=_name(key))
 
     def _command(self, key: int) -> None:
         match key:
             case pygame.K_p:
-                self._projector.is_paused = not self._projector.is_paused
+                self._playback.is_paused = not self._playback.is_paused
             case pygame.K_n:
-                self._projector.step()
+                self._playback.step()
             case pygame.K_r:
-                self._projector.restart()
+                self._playback.restart()
             case pygame.K_q:
                 self.wants_to_quit = True
 

@@ -11,7 +11,7 @@ from pathlib import Path
 from gaffe._api.input_logs import log_lines
 from gaffe._output.destinations import check_destinations
 from gaffe._output.staging import Staging
-from gaffe._player.projector import Programme
+from gaffe._player.playback import PlayOptions
 from gaffe._player.takes import Take
 
 
@@ -32,10 +32,10 @@ def write_take(take: Take, path: Path, inputs: Collection[Path]) -> None:
         file.writelines(line.encode() for line in log_lines(take.log))
 
 
-def render_command(programme: Programme, take: Take) -> str:
-    settings = [word for name, value in programme.params.items() for word in ("--set", f"{name}={value}")]
-    settings += ["--root", str(programme.root.folder)] if programme.root else []
+def render_command(options: PlayOptions, take: Take) -> str:
+    settings = [word for name, value in options.params.items() for word in ("--set", f"{name}={value}")]
+    settings += ["--root", str(options.root.folder)] if options.root else []
     length = f"{max(1, math.ceil(take.time * 10)) / 10:g}s"
     return shlex.join(
-        ["gaffe", str(programme.script), *settings, "--input", str(programme.record), "--length", length]
+        ["gaffe", str(options.script), *settings, "--input", str(options.record), "--length", length]
     )

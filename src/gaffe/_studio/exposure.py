@@ -22,9 +22,9 @@ from gaffe._stage.reel import Stage, TimedReel, running
 from gaffe._stage.runner import Run
 from gaffe._stage.skipping import Missed
 from gaffe._stage.tasks import Call
+from gaffe._studio.lookahead import strides
 from gaffe._studio.places import Json, Places
-from gaffe._studio.scouting import strides
-from gaffe._studio.views import Preview
+from gaffe._studio.preview import Preview
 
 _MOST_BARS = 3000
 _SCENES, _ACTIONS = "scenes", "actions"

@@ -11,16 +11,16 @@ from gaffe._api.performance import Performance
 from gaffe._api.production import Production
 from gaffe._layup.reel import Lens
 from gaffe._library.sets import frame_from_plane
-from gaffe._studio.asks import Ask
-from gaffe._studio.views import Shown, camera_facts
+from gaffe._studio.fields import Fields
+from gaffe._studio.preview import PictureAnswer, camera_facts
 
 _STRIDE = Fraction(1, 20)
 # The seconds that a reloaded script may spend on getting to where the old one was.
 _PATIENCE = 2.0
 
 
-class Live:
-    def __init__(self, production: Production, lens: Lens, earlier: Live | None = None) -> None:
+class LiveShow:
+    def __init__(self, production: Production, lens: Lens, earlier: LiveShow | None = None) -> None:
         """Hears again what `earlier` heard, to keep its place."""
         self.production, self.lens = production, lens
         self._heard: Log = []
@@ -29,16 +29,16 @@ class Live:
             self._catch_up(earlier)
             self._show.sound()
 
-    def step(self, seconds: float, events: list[Any]) -> Shown:
+    def step(self, seconds: float, events: list[Any]) -> PictureAnswer:
         show = self._show
-        for fields in (Ask(event).fields for event in events):
+        for fields in (Fields(event).values for event in events):
             show.send(happening_of(fields.get("event"), fields))
         show.advance(Fraction(round(seconds * 1000), 1000))
         with show.posed() as pose:
             facts = camera_facts(frame_from_plane(pose))
-        return Shown(show.picture(), facts | {"time": float(show.clock)}, show.sound().tobytes())
+        return PictureAnswer(show.picture(), facts | {"time": float(show.clock)}, show.sound().tobytes())
 
-    def _catch_up(self, earlier: Live) -> None:
+    def _catch_up(self, earlier: LiveShow) -> None:
         show, deadline = self._show, monotonic() + _PATIENCE
         for time, happening in [*earlier._heard, (earlier._show.clock, None)]:
             while show.clock < time:

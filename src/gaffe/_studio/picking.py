@@ -20,11 +20,11 @@ from gaffe._library.sets import frame_from_plane, plane_of
 from gaffe._rig.polygons import doubled_area
 from gaffe._score.protocols import Pose
 from gaffe._score.score import Node, Score
-from gaffe._studio.asks import as_json
+from gaffe._studio.declarations import literal_place, moved, value_of
+from gaffe._studio.edits import Change, changes_of
+from gaffe._studio.fields import as_json
 from gaffe._studio.places import Json, Places
-from gaffe._studio.saving import Change, changes_of
-from gaffe._studio.views import Preview
-from gaffe._studio.writing import literal_place, moved, value_of
+from gaffe._studio.preview import Preview
 
 
 def pick(preview: Preview, number: int, lens: Lens, point: Pair, outermost: bool, places: Places) -> Json:

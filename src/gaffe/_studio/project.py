@@ -15,13 +15,13 @@ from gaffe._base.root import Root
 from gaffe._base.source import Source, Span
 from gaffe._base.watching import Watch
 from gaffe._library.bundles import is_bundled
+from gaffe._studio.declarations import tree_of
+from gaffe._studio.edits import contents
 from gaffe._studio.exposure import ExposureSheet
+from gaffe._studio.lookahead import Lookahead
+from gaffe._studio.preview import Preview
 from gaffe._studio.puppets import puppets_of
 from gaffe._studio.regions import RegionFile
-from gaffe._studio.saving import contents
-from gaffe._studio.scouting import Scout
-from gaffe._studio.views import Preview
-from gaffe._studio.writing import tree_of
 from gaffe._syntax import tree
 
 # Art that a script no longer names stays loaded for at most so many reloads.
@@ -29,13 +29,13 @@ _RELOADS_KEPT = 50
 _SETTLING_SECONDS, _REFILLING_SECONDS = 0.004, 0.05
 
 
-class Edition:
+class Build:
     """One good compile."""
 
     def __init__(self, preview: Preview, number: int) -> None:
         self.preview, self.number = preview, number
         self.regions, self.puppets = RegionFile(preview.production), puppets_of(preview.score)
-        self.scout = Scout(preview)
+        self.lookahead = Lookahead(preview)
 
     @cached_property
     def sheet(self) -> ExposureSheet:
@@ -49,9 +49,9 @@ class Project:
         self.source, self.root = read_script(script, Files(root)), root
         self.script = Path(self.source.name)
         self.params: dict[str, str] = {}
-        self.edition: Edition | None = None
+        self.build: Build | None = None
         self.errors: list[Diagnostic] = []
-        self.epoch = self._editions = 0
+        self.epoch = self._builds = 0
         self._files = Files(root)
         self._loaded: dict[object, Any] = {}
         self._texts: dict[Path, bytes | None] = {}
@@ -73,10 +73,10 @@ class Project:
 
     def reload(self, keep_art: bool = True) -> None:
         """Pictures are slow to load, so they are kept while only texts change."""
-        if not keep_art or self._editions % _RELOADS_KEPT == 0:
+        if not keep_art or self._builds % _RELOADS_KEPT == 0:
             self._files, self._loaded = Files(self.root), {}
             self._taken_in.clear()
-        self._editions += 1
+        self._builds += 1
         before, self._texts = self._texts, self._read_texts()
         if any(before.get(path) != text for path, text in self._texts.items() if path != self.script):
             self._loaded = {key: made for key, made in self._loaded.items() if not _is_made_of_text(key)}
@@ -102,7 +102,7 @@ class Project:
         known = params_of(self.source) if self.params else {}
         params = {name: text for name, text in self.params.items() if name in known}
         production = produce(self.source, self._files, params, self._loaded)
-        self.edition, self.errors, self.params = Edition(Preview(production), self._editions), [], params
+        self.build, self.errors, self.params = Build(Preview(production), self._builds), [], params
 
     def _settled_texts(self) -> dict[Path, bytes | None]:
         """As they were loaded, unless two looks in a row agree, so that no half-saved file is read."""
@@ -115,7 +115,7 @@ class Project:
         return self._texts
 
     def _read_texts(self) -> dict[Path, bytes | None]:
-        regions = self.edition and self.edition.regions.source
+        regions = self.build and self.build.regions.source
         texts: dict[Path, bytes | None] = {}
         for path in [self.script, *([Path(regions.name)] if regions else []), *self._taken_in]:
             texts[path] = None

@@ -15,10 +15,7 @@ from gaffe._library.parts import level_of
 from gaffe._library.puppets import PUPPET
 from gaffe._rig.skinning import Bend
 from gaffe._score.score import Node, Score
-from gaffe._studio.asks import as_json
-from gaffe._studio.places import Json, Places
-from gaffe._studio.saving import Change, Edit, changes_of, insertion, number_text, removal
-from gaffe._studio.writing import (
+from gaffe._studio.declarations import (
     check_name,
     declaration_of,
     end_of,
@@ -27,6 +24,9 @@ from gaffe._studio.writing import (
     plain_pair,
     tree_of,
 )
+from gaffe._studio.edits import Change, Edit, changes_of, insertion, number_text, removal
+from gaffe._studio.fields import as_json
+from gaffe._studio.places import Json, Places
 from gaffe._syntax import tree
 
 _INDENT = "  "

@@ -11,10 +11,10 @@ from gaffe._base.diagnostics import Fault, Report
 from gaffe._base.geometry import Pair
 from gaffe._base.regions import Point, Region
 from gaffe._base.source import Source, Span
-from gaffe._studio.asks import as_json
+from gaffe._studio.declarations import check_name, end_of, moved, tree_of
+from gaffe._studio.edits import Change, Edit, changes_of, insertion, number_text, removal
+from gaffe._studio.fields import as_json
 from gaffe._studio.places import Json, Places
-from gaffe._studio.saving import Change, Edit, changes_of, insertion, number_text, removal
-from gaffe._studio.writing import check_name, end_of, moved, tree_of
 from gaffe._syntax import tree
 from gaffe._syntax.regions import RegionReader
 

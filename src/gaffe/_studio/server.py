@@ -1,4 +1,4 @@
-"""Serves the page on the loopback address, and carries its requests to the desk."""
+"""Serves the page on the loopback address, and carries its requests to the session."""
 
 from __future__ import annotations
 
@@ -19,10 +19,10 @@ from starlette.routing import Mount, Route
 
 from gaffe._base.diagnostics import Fault, ScriptError, WrongCall
 from gaffe._base.root import Root
-from gaffe._studio.asks import Ask
-from gaffe._studio.desk import Desk
+from gaffe._studio.fields import Fields
 from gaffe._studio.guard import Guard
-from gaffe._studio.views import Shown
+from gaffe._studio.preview import PictureAnswer
+from gaffe._studio.session import Session
 
 _LOOPBACK = "127.0.0.1"
 _PAGE = Path(__file__).with_name("page")
@@ -34,7 +34,7 @@ _BUSY_SECONDS = 0.2
 
 def serve(script: Path, port: int, announce: Callable[[str], None], root: Root | None) -> None:
     """Runs until it is interrupted. `announce` gets the address, once that can be opened."""
-    desk, token = Desk(script, root), token_urlsafe(24)
+    session, token = Session(script, root), token_urlsafe(24)
     try:
         listener = socket.create_server((_LOOPBACK, port))
     except OSError as error:
@@ -45,17 +45,17 @@ def serve(script: Path, port: int, announce: Callable[[str], None], root: Root |
         listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         port = listener.getsockname()[1]
         announce(f"http://{_LOOPBACK}:{port}/{token}/")
-        desk.open()
+        session.open()
         try:
-            _Site(desk, worker, port, token).server.run([listener])
+            _Site(session, worker, port, token).server.run([listener])
         finally:
-            if desk.export:
-                desk.export.stop()
+            if session.export:
+                session.export.stop()
 
 
 class _Site:
-    def __init__(self, desk: Desk, worker: ThreadPoolExecutor, port: int, token: str) -> None:
-        self._desk, self._worker = desk, worker
+    def __init__(self, session: Session, worker: ThreadPoolExecutor, port: int, token: str) -> None:
+        self._session, self._worker = session, worker
         routes = [
             Route("/api/news", self._news),
             Route("/api/{name}", self._api, methods=["POST"]),
@@ -71,18 +71,22 @@ class _Site:
 
     async def _watch(self) -> AsyncIterator[str]:
         """Files are watched only while a page is open."""
-        told, desk = None, self._desk
+        told, session = None, self._session
         while not self.server.should_exit:
-            look = asyncio.wrap_future(self._worker.submit(desk.reload_if_saved))
+            look = asyncio.wrap_future(self._worker.submit(session.reload_if_saved))
             is_busy = True
             while is_busy:
                 is_busy = not (await asyncio.wait([look], timeout=_BUSY_SECONDS))[0]
-                news = {"news": desk.news, "export": desk.export and desk.export.status, "isBusy": is_busy}
+                news = {
+                    "news": session.news,
+                    "export": session.export and session.export.status,
+                    "isBusy": is_busy,
+                }
                 state = None if is_busy else look.result()
                 if news != told:
                     yield f"data: {json.dumps((told := news) | {'state': state})}\n\n"
             if state is not None:
-                self._worker.submit(desk.anticipate)
+                self._worker.submit(session.anticipate)
             await asyncio.sleep(_LOOK_SECONDS)
 
     async def _api(self, request: Request) -> Response:
@@ -93,25 +97,25 @@ class _Site:
         return await asyncio.wrap_future(self._worker.submit(self._answer, request.path_params["name"], body))
 
     def _answer(self, name: str, body: bytes) -> Response:
-        if name not in self._desk.answers:
+        if name not in self._session.answers:
             return Response(status_code=404)
         try:
-            answer = self._desk.answers[name](Ask.parse(body))
+            answer = self._session.answers[name](Fields.parse(body))
         except ScriptError as error:
-            return JSONResponse({"messages": self._desk.places.messages(error.diagnostics)}, 422)
+            return JSONResponse({"messages": self._session.places.messages(error.diagnostics)}, 422)
         except Fault as fault:
             refusal = json.dumps({"refusal": fault.in_one_line})
             return Response(
                 refusal, 400 if isinstance(fault, WrongCall) else 409, media_type="application/json"
             )
-        if isinstance(answer, Shown):
+        if isinstance(answer, PictureAnswer):
             answer = _packed(answer)
         if isinstance(answer, bytes):
             return Response(answer, media_type="application/octet-stream")
         return Response(json.dumps(answer), media_type="application/json")
 
 
-def _packed(shown: Shown) -> bytes:
+def _packed(shown: PictureAnswer) -> bytes:
     """The length of the facts, the facts as JSON, the pixels, then the sound. All start at a multiple of 4.
 
     On the loopback, raw pixels arrive sooner than any encoder could finish.

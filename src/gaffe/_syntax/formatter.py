@@ -8,7 +8,7 @@ from itertools import groupby
 from gaffe._base.diagnostics import Report
 from gaffe._base.source import Source, Span
 from gaffe._syntax.parser import parse_script
-from gaffe._syntax.spacing import Row, spaced, usual_gaps
+from gaffe._syntax.spacing import CodeLine, spaced, usual_gaps
 from gaffe._syntax.tokens import CLOSERS, COMMENT, OPENERS, STATEMENT_ENDS, Token, tokens_of
 
 _INDENT = "  "
@@ -25,7 +25,7 @@ def formatted(source: Source) -> str:
     tokens = tokens_of(source.text)
     lines, usual = _lines(tokens), usual_gaps(tokens, script)
     rows = [
-        Row(depth, [token for token in line if token.kind != COMMENT], usual)
+        CodeLine(depth, [token for token in line if token.kind != COMMENT], usual)
         for line, depth in zip(lines, _depths(lines), strict=True)
     ]
     texts = [

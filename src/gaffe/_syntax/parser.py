@@ -17,7 +17,7 @@ from gaffe._base import limits
 from gaffe._base.diagnostics import Fault, Report, ScriptError
 from gaffe._base.disk_cache import DiskCache, fingerprint
 from gaffe._base.source import Source, Span
-from gaffe._syntax import slips, tree
+from gaffe._syntax import errors, tree
 from gaffe._syntax.builder import Builder
 
 _KEYWORDS = frozenset(
@@ -104,7 +104,7 @@ class _Reader:
                     brackets += change
                 # The body of `anime`, and the brackets of a call, are the ground floor.
                 if max(braces, brackets) > limits.NESTING + 1:
-                    self._give_up(slips.too_deep(self._at(token)))
+                    self._give_up(errors.too_deep(self._at(token)))
             elif token.type == "_END":
                 brackets = 0
             yield token
@@ -148,7 +148,7 @@ class _Reader:
     def _mend(self, token: Token) -> None:
         """Reports a token that cannot stand here, and gets the parser past it."""
         statement = [(before.type, self._at(before)) for before in self._statement]
-        slip = slips.Slip(token.type, self._at(token), statement, self._accepts)
+        slip = errors.Slip(token.type, self._at(token), statement, self._accepts)
         if slip.lacks_semicolon():
             self._complain(slip.missing_semicolon())
             self._take(Token("_END", ";"))
@@ -161,7 +161,7 @@ class _Reader:
                 raise ScriptError(self._report.diagnostics)
             self._skip_statement(token)
         if token.type == "$END" and self._open_braces:
-            self._give_up(slips.unclosed(self._at(self._open_braces[-1])))
+            self._give_up(errors.unclosed(self._at(self._open_braces[-1])))
 
     def _skip_statement(self, token: Token) -> None:
         skipped = [*self._statement, token]

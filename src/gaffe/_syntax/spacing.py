@@ -49,7 +49,7 @@ _Edge = tuple[int, bool, int]
 
 
 @dataclass(eq=False)
-class Row:
+class CodeLine:
     """The code of one line, which may be a row of a table that its author has laid out with spaces."""
 
     depth: int
@@ -87,7 +87,7 @@ class Row:
             yield token, edges
 
 
-def spaced(rows: list[Row]) -> list[str]:
+def spaced(rows: list[CodeLine]) -> list[str]:
     """Extra spaces stay only in a row where they all line something up with a row next to it."""
     as_written, doubtful = set(range(len(rows))), list(range(len(rows)))
     while doubtful:

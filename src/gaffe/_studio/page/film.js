@@ -18,7 +18,7 @@ let shift = null;
 export const previewHeight = () => +byId("quality").value || Math.min(store.film.size[1], TALLEST);
 
 async function pictureOf(fields) {
-  const key = JSON.stringify([store.film.edition, fields]);
+  const key = JSON.stringify([store.film.build, fields]);
   const picture = kept.get(key) ?? (await askPicture("frame", fields));
   // Once it is full, it keeps what it has: a loop would push each frame out just before its turn.
   if (kept.size * picture.image.data.length < BYTES_KEPT) kept.set(key, picture);
@@ -35,8 +35,8 @@ const showFrame = latestOnly(async () => {
   viewer.show(picture, store.film.size);
   setRunningFaults([]);
   showSlots(picture.slots);
-  Object.assign(byId("picture").dataset, { frame, edition: picture.edition });
-  tell("shown", picture.edition);
+  Object.assign(byId("picture").dataset, { frame, build: picture.build });
+  tell("shown", picture.build);
 });
 
 function showSlots(slots) {

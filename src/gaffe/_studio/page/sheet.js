@@ -10,9 +10,9 @@ const HUES = [205, 150, 28, 275, 340, 180, 55, 235];
 const NARROWEST_CELL = 3;
 const LETTERED_CELL = 26;
 let hues = new Map();
-let shownEdition;
-let loadedEdition;
-let scoutedEdition;
+let shownBuild;
+let loadedBuild;
+let checkpointedBuild;
 let chosen;
 
 const keyOf = ({ file, line }) => `${line} ${file}`;
@@ -63,17 +63,17 @@ const loadCells = latestOnly(async () => {
 
 // The bars, and then the checkpoints, are made a little at a time. Both wait for the picture, which matters more.
 const workOn = latestOnly(async () => {
-  const { edition } = store.film;
-  if (edition !== shownEdition || edition === scoutedEdition) return;
-  await (edition === loadedEdition ? scout : loadBars)(edition);
+  const { build } = store.film;
+  if (build !== shownBuild || build === checkpointedBuild) return;
+  await (build === loadedBuild ? lookAhead : loadBars)(build);
   workOn();
 });
 
-async function loadBars(edition) {
+async function loadBars(build) {
   const { bars, done, isCut } = await ask("sheet");
   byId("sheet-note").textContent = !bars ? `Timing ${Math.round(100 * done)}%` : isCut ? "The first bars" : "Exposure sheet";
   if (!bars) return;
-  loadedEdition = edition;
+  loadedBuild = build;
   const rows = Map.groupBy(bars, ({ row }) => row);
   hues = new Map([...rows.keys()].map((name, index) => [name, HUES[index % HUES.length]]));
   byId("rows").replaceChildren(...[...rows].map(rowOf));
@@ -81,10 +81,10 @@ async function loadBars(edition) {
   loadCells();
 }
 
-async function scout(edition) {
-  const { done } = await ask("scout");
-  byId("scouted").style.width = `${done < 1 ? 100 * done : 0}%`;
-  if (done === 1) byId("sheet").dataset.edition = scoutedEdition = edition;
+async function lookAhead(build) {
+  const { done } = await ask("look-ahead");
+  byId("checkpointed").style.width = `${done < 1 ? 100 * done : 0}%`;
+  if (done === 1) byId("sheet").dataset.build = checkpointedBuild = build;
 }
 
 function markChosen() {
@@ -92,11 +92,11 @@ function markChosen() {
 }
 
 byId("slots-zoom").onclick = () => zoomSheet(((LETTERED_CELL + 1) * store.film.mostSlots) / inView().frameWidth);
-on("shown", (edition) => {
-  shownEdition = edition;
+on("shown", (build) => {
+  shownBuild = build;
   workOn();
 });
-on("view", () => loadedEdition === store.film.edition && loadCells());
+on("view", () => loadedBuild === store.film.build && loadCells());
 on("chosen", (place) => {
   chosen = keyOf(place);
   markChosen();

@@ -5,14 +5,14 @@ import { ask, latestOnly } from "./api.js";
 export const store = { state: null, film: null };
 const listeners = {};
 
-// Topics: "state", "film" (a new compile), "chosen" (a place in a text), "playhead", "shown" (an edition),
+// Topics: "state", "film" (a new compile), "chosen" (a place in a text), "playhead", "shown" (a build),
 // "view" (another stretch of the sheet is in view), "saved" and "export".
 export const on = (topic, listener) => (listeners[topic] ??= []).push(listener);
 export const tell = (topic, detail) => listeners[topic]?.forEach((listener) => listener(detail));
 
 export function take(state) {
   if (store.state && state.news < store.state.news) return;
-  const isNewFilm = state.film?.edition !== store.film?.edition;
+  const isNewFilm = state.film?.build !== store.film?.build;
   Object.assign(store, { state, film: state.film });
   tell("state");
   if (isNewFilm) tell("film");

@@ -5,10 +5,10 @@ from __future__ import annotations
 from pathlib import Path
 from typing import TypedDict
 
-from gaffe._lsp.places import Place
+from gaffe._lsp.positions import Place
 
 
-class Job(TypedDict):
+class CheckRequest(TypedDict):
     path: str
     texts: dict[str, str]  # of all open files, by path
     encoding: str
@@ -22,7 +22,7 @@ class Message(TypedDict):
     text: str
 
 
-class Verdict(TypedDict):
+class CheckResult(TypedDict):
     messages: list[Message]
     inputs: list[str]
     offspring: dict[str, dict[str, str]] | None  # None if it did not compile

@@ -8,8 +8,8 @@ from PIL import Image
 
 import gaffe
 from gaffe._base.diagnostics import Fault, ScriptError
-from gaffe._studio.asks import Ask
-from gaffe._studio.desk import Desk
+from gaffe._studio.fields import Fields
+from gaffe._studio.session import Session
 
 ANIME = 'anime("a", 160, 90) { nop(1s); }\n'
 BALL = f"# Café\n\ncircle ball(8, at: (20.0,  # across\n  45));  # down\n{ANIME}"
@@ -23,15 +23,15 @@ anime("a", 160, 90) { rotate(worm.tail, 1, over: 1s); hide(tail); }
 """
 
 
-class Sitting:
+class Client:
     def __init__(self, folder, text):
         self.script = folder / "film.g"
         self.script.write_bytes(text if isinstance(text, bytes) else text.encode())
-        self.desk = Desk(self.script)
-        self.desk.open()
+        self.session = Session(self.script)
+        self.session.open()
 
     def ask(self, name, /, **fields):
-        return self.desk.answers[name](Ask({"frame": 1, "height": 90, "puppet": 0} | fields))
+        return self.session.answers[name](Fields({"frame": 1, "height": 90, "puppet": 0} | fields))
 
     def edit(self, do, **fields):
         return self.ask("edit", do=do, epoch=self.ask("state")["epoch"], **fields)
@@ -41,7 +41,7 @@ class Sitting:
 
     def notice_saves(self):
         for _ in range(3):
-            self.desk.reload_if_saved()
+            self.session.reload_if_saved()
 
     def bars(self):
         while "bars" not in (sheet := self.ask("sheet")):
@@ -62,51 +62,51 @@ def test_a_save_changes_only_its_own_characters_and_can_be_undone(folder, mark, 
     def saved(text):
         return (mark + text.replace("\n", line_end)).encode(encoding)
 
-    sitting = Sitting(folder, saved(BALL))
-    sitting.drag((20, 45), (0, -50))
-    assert sitting.script.read_bytes() == saved(BALL.replace("45", "-5"))
-    sitting.ask("undo")
-    assert sitting.script.read_bytes() == saved(BALL)
-    sitting.ask("redo")
-    assert sitting.script.read_bytes() == saved(BALL.replace("45", "-5"))
+    client = Client(folder, saved(BALL))
+    client.drag((20, 45), (0, -50))
+    assert client.script.read_bytes() == saved(BALL.replace("45", "-5"))
+    client.ask("undo")
+    assert client.script.read_bytes() == saved(BALL)
+    client.ask("redo")
+    assert client.script.read_bytes() == saved(BALL.replace("45", "-5"))
 
 
 def test_a_save_keeps_the_files_rights_and_is_not_taken_for_anothers(folder):
-    sitting = Sitting(folder, BALL)
-    sitting.script.chmod(0o640)
-    sitting.drag((20, 45), (1, 0))
-    sitting.notice_saves()
-    assert (sitting.script.stat().st_mode & 0o777, sitting.ask("state")["epoch"]) == (0o640, 0)
+    client = Client(folder, BALL)
+    client.script.chmod(0o640)
+    client.drag((20, 45), (1, 0))
+    client.notice_saves()
+    assert (client.script.stat().st_mode & 0o777, client.ask("state")["epoch"]) == (0o640, 0)
 
 
 def test_a_save_or_an_undo_is_refused_once_the_file_has_changed(folder):
-    sitting = Sitting(folder, BALL)
-    sitting.drag((20, 45), (1, 0))
-    sitting.script.write_text(newer := f"# newer\n{ANIME}")
-    for attempt in (lambda: sitting.drag((20, 45), (1, 0)), lambda: sitting.ask("undo")):
+    client = Client(folder, BALL)
+    client.drag((20, 45), (1, 0))
+    client.script.write_text(newer := f"# newer\n{ANIME}")
+    for attempt in (lambda: client.drag((20, 45), (1, 0)), lambda: client.ask("undo")):
         with pytest.raises(Fault, match="has changed meanwhile"):
             attempt()
-    assert sitting.script.read_text() == newer
+    assert client.script.read_text() == newer
 
 
 def test_a_dragged_node_follows_the_pointer_through_its_parent_and_the_camera(folder):
     text = """group g(at: (80, 45), angle: 90deg, scale: 2) { circle c(3, at: (0, 0)); }
 anime("a", 160, 90) { set(camera, zoom: 2); nop(1s); }"""
-    sitting = Sitting(folder, text)
-    assert sitting.ask("frame").facts["worldFromFrame"] == [0.5, 0, 40, 0, 0.5, 22.5]
-    sitting.drag((80, 45), (20, 0))
+    client = Client(folder, text)
+    assert client.ask("frame").facts["worldFromFrame"] == [0.5, 0, 40, 0, 0.5, 22.5]
+    client.drag((80, 45), (20, 0))
     text = text.replace("(0, 0)", "(0, -5)")
-    assert sitting.script.read_text() == text
-    sitting.drag((100, 45), (20, 0), outermost=True)
-    assert sitting.script.read_text() == text.replace("(80, 45)", "(90, 45)")
+    assert client.script.read_text() == text
+    client.drag((100, 45), (20, 0), outermost=True)
+    assert client.script.read_text() == text.replace("(80, 45)", "(90, 45)")
 
 
 def test_a_click_finds_what_is_in_front_and_only_literals_are_dragged(folder):
     text = (
         "circle a(9, at: (20, 20), z: 1);\ncircle b(30, at: (10 + 10, 20));\ncircle c(50, visible: false);\n"
     )
-    sitting = Sitting(folder, text + ANIME)
-    picks = [sitting.ask("pick", at=at(x, 20)) for x in (20, 40, 100)]
+    client = Client(folder, text + ANIME)
+    picks = [client.ask("pick", at=at(x, 20)) for x in (20, 40, 100)]
     assert [(each["name"], "handle" in each) for each in picks] == [
         ("a", True),
         ("b", False),
@@ -132,19 +132,19 @@ def test_a_click_finds_what_is_in_front_and_only_literals_are_dragged(folder):
 )
 def test_edits_of_a_region_file(folder, do, fields, old, new):
     (path := folder / "sky.lm").write_bytes(REGIONS.replace("\n", "\r\n").encode())
-    assert Sitting(folder, SKY).edit(do, **fields)["messages"] == []
+    assert Client(folder, SKY).edit(do, **fields)["messages"] == []
     assert path.read_bytes() == REGIONS.replace(old, new).replace("\n", "\r\n").encode()
 
 
 def test_undoing_the_first_point_takes_the_new_region_file_away(folder):
-    sitting = Sitting(folder, text := f'scenery = "sky.png";\n{ANIME}')
-    sitting.edit("add point", at=at(1, 2))
+    client = Client(folder, text := f'scenery = "sky.png";\n{ANIME}')
+    client.edit("add point", at=at(1, 2))
     assert (folder / "film.lm").exists()
-    sitting.ask("undo")
-    assert not (folder / "film.lm").exists() and sitting.script.read_text() == text
+    client.ask("undo")
+    assert not (folder / "film.lm").exists() and client.script.read_text() == text
     (folder / "film.lm").write_text("# mine")
     with pytest.raises(Fault, match="does not name it"):
-        sitting.edit("add point", at=at(1, 2))
+        client.edit("add point", at=at(1, 2))
 
 
 @pytest.mark.parametrize(
@@ -167,63 +167,63 @@ def test_undoing_the_first_point_takes_the_new_region_file_away(folder):
     ],
 )
 def test_edits_of_joints(folder, do, fields, changes):
-    sitting, expected = Sitting(folder, WORM), WORM
-    assert sitting.edit(do, **fields)["messages"] == []
+    client, expected = Client(folder, WORM), WORM
+    assert client.edit(do, **fields)["messages"] == []
     for old, new in changes.items():
         expected = expected.replace(old, new)
-    assert sitting.script.read_text() == expected
+    assert client.script.read_text() == expected
 
 
 @pytest.mark.parametrize("name", ["", "a b", "2nd", "a(0, 0); joint b", "waist", "not"])
 def test_a_name_that_would_break_the_script_is_refused(folder, name):
-    sitting = Sitting(folder, WORM)
+    client = Client(folder, WORM)
     with pytest.raises(Fault):
-        sitting.edit("rename joint", joint=1, name=name)
-    assert sitting.script.read_text() == WORM
+        client.edit("rename joint", joint=1, name=name)
+    assert client.script.read_text() == WORM
 
 
 def test_the_preview_has_the_pixels_of_a_render(folder):
-    sitting = Sitting(folder, WORM)
+    client = Client(folder, WORM)
     for number in (20, 3):
         assert np.array_equal(
-            sitting.ask("frame", frame=number).pixels, gaffe.load(sitting.script).frame(number)
+            client.ask("frame", frame=number).pixels, gaffe.load(client.script).frame(number)
         )
 
 
 def test_saved_art_is_loaded_anew_and_a_missing_file_is_waited_for(folder):
-    sitting = Sitting(folder, f'scenery = "new.png";\n{ANIME}')
-    assert sitting.ask("state")["film"] is None
+    client = Client(folder, f'scenery = "new.png";\n{ANIME}')
+    assert client.ask("state")["film"] is None
     for color in [(1, 2, 3), (4, 5, 6)]:
         Image.new("RGB", (160, 90 + color[0]), color).save(folder / "new.png")
-        sitting.notice_saves()
-        assert tuple(sitting.ask("frame").pixels[5, 5, :3]) == color
+        client.notice_saves()
+        assert tuple(client.ask("frame").pixels[5, 5, :3]) == color
 
 
 def test_a_file_that_is_empty_for_a_moment_while_it_is_saved_is_not_read(folder, monkeypatch):
-    sitting = Sitting(folder, BALL)
-    sitting.script.write_text("")
+    client = Client(folder, BALL)
+    client.script.write_text("")
     monkeypatch.setattr(
-        "gaffe._studio.project.sleep", lambda seconds: seconds > 0.02 and sitting.script.write_text(ANIME)
+        "gaffe._studio.project.sleep", lambda seconds: seconds > 0.02 and client.script.write_text(ANIME)
     )
-    sitting.notice_saves()
-    assert (sitting.ask("state")["epoch"], sitting.ask("state")["messages"]) == (1, [])
+    client.notice_saves()
+    assert (client.ask("state")["epoch"], client.ask("state")["messages"]) == (1, [])
 
 
 def test_a_late_fault_spares_the_frames_before_it(folder):
-    sitting = Sitting(
+    client = Client(
         folder, 'fps = 10;\ncircle c(3, x: [1, 2][floor(time / 1s)]);\nanime("a", 160, 90) { nop(3s); }'
     )
     with pytest.raises(ScriptError):
-        sitting.ask("frame", frame=25)
-    assert sitting.ask("frame", frame=5).pixels.shape == (90, 160, 4)
+        client.ask("frame", frame=25)
+    assert client.ask("frame", frame=5).pixels.shape == (90, 160, 4)
 
 
 def test_a_param_that_leaves_the_script_is_forgotten(folder):
-    sitting = Sitting(folder, f"param n = 1;\n{ANIME}")
-    assert "is set to `red`" in sitting.ask("params", params={"n": "red"})["messages"][0]["text"]
-    sitting.script.write_text(ANIME)
-    sitting.notice_saves()
-    assert sitting.ask("state")["messages"] == []
+    client = Client(folder, f"param n = 1;\n{ANIME}")
+    assert "is set to `red`" in client.ask("params", params={"n": "red"})["messages"][0]["text"]
+    client.script.write_text(ANIME)
+    client.notice_saves()
+    assert client.ask("state")["messages"] == []
 
 
 def test_the_bars_of_a_timed_script_end_where_they_are_stopped(folder):
@@ -234,19 +234,19 @@ anime("a", 160, 90) {
   move(c, 1, 0, over: 1s);
 }"""
     bars = [("c", 0, 2, 3), ("nop", 0, 3, 4), ("c", 2, 3, 3), ("c", 3, 4, 5)]
-    assert sorted(Sitting(folder, text).bars()) == sorted(bars)
+    assert sorted(Client(folder, text).bars()) == sorted(bars)
 
 
 def test_a_call_of_an_action_is_a_bar_above_what_it_does(folder):
     text = """circle c(3); action hop() { move(c, 0, -9, over: 1s); fall(); } action fall() { move(c, 0, 9, over: 1s); }
 anime("a", 160, 90) { pipe(times: 2) { hop(); } }"""
-    bars = Sitting(folder, text).bars()
+    bars = Client(folder, text).bars()
     assert bars == [("actions", 0, 2, 2), ("actions", 2, 4, 2), *(("c", n, n + 1, 1) for n in range(4))]
 
 
 def test_the_way_back_lies_in_the_row_of_its_own_actor(folder):
     actor = "actor fish(wait) { cycle(1s, delay: wait) { move(self, 5, 0); } }\nfish a(0s); fish b(0.25s);\n"
-    bars = Sitting(folder, actor + ANIME.replace("1s", "2s")).bars()
+    bars = Client(folder, actor + ANIME.replace("1s", "2s")).bars()
     assert [bar[:3] for bar in bars if bar[0] != "nop"] == [
         ("a", 0, 0.5),
         ("b", 0.25, 0.75),
@@ -258,9 +258,9 @@ def test_the_way_back_lies_in_the_row_of_its_own_actor(folder):
 def test_the_slots_of_a_counted_script(folder):
     (folder / "sky.lm").write_text(REGIONS)
     text = 'anime("a", 160, 90) { repeat(8) {\nrotate(flap, 1);\npan(0, 0, 160, 90, 0, 0, 160, 90); } }'
-    sitting = Sitting(folder, "fps = 4;" + SKY.replace(ANIME, text))
-    assert sitting.bars() == [("flap", 0, 1, 4), ("pan", 0, 1, 5)]
-    slots = sitting.ask("frame", frame=2).facts["slots"]
+    client = Client(folder, "fps = 4;" + SKY.replace(ANIME, text))
+    assert client.bars() == [("flap", 0, 1, 4), ("pan", 0, 1, 5)]
+    slots = client.ask("frame", frame=2).facts["slots"]
     assert [(slot["number"], slot["name"]) for slot in slots] == [(3, "rotate"), (4, "pan")]
 
 
@@ -268,15 +268,15 @@ def test_the_slots_of_a_frame_share_its_time(folder):
     (folder / "sky.lm").write_text(REGIONS)
     pan = "pan(0, 0, 160, 90, 0, 0, 160, 90);"
     text = f'anime("a", 160, 90) {{ {pan}\npipe(3) {{ rotate(flap, 1); }}\n{pan} }}'
-    sitting = Sitting(folder, SKY.replace(ANIME, text))
-    cells = sitting.ask("slots", start=0.5, end=1.6, most=9)["cells"]
+    client = Client(folder, SKY.replace(ANIME, text))
+    cells = client.ask("slots", start=0.5, end=1.6, most=9)["cells"]
     assert [(cell["start"], cell["end"], cell["motion"], cell["place"]["line"]) for cell in cells] == [
         (0, 1, "1", 3),
         (1, 1.25, "1/3", 4),
         (1.25, 1.5, "2/3", 4),
         (1.5, 1.75, "1", 4),
     ]
-    assert sitting.ask("slots", start=0, end=2, most=4)["cells"] is None
+    assert client.ask("slots", start=0, end=2, most=4)["cells"] is None
 
 
 def test_the_sheet_has_the_scenes_and_what_a_simulation_decides(folder):
@@ -284,7 +284,7 @@ def test_the_sheet_has_the_scenes_and_what_a_simulation_decides(folder):
   scene one() { nop(1s); }
   scene two() { rope r(length: 50); nop(1s); if r.end.y > 40 { move(r, 1, 0, over: 1s); } }
 }"""
-    bars = [bar for bar in Sitting(folder, text).bars() if bar[0] != "nop"]
+    bars = [bar for bar in Client(folder, text).bars() if bar[0] != "nop"]
     assert bars == [("scenes", 0, 1, 2), ("scenes", 1, 3, 3), ("r", 2, 3, 3)]
 
 
@@ -303,25 +303,25 @@ LISTED = f'puppet worm("worm.png", skeleton: "worm.yaml");\n{ANIME}'
 
 def test_a_joint_of_a_skeleton_file_is_moved_there(folder):
     def waist():
-        joint = sitting.ask("state")["film"]["puppets"][0]["joints"][2]
+        joint = client.ask("state")["film"]["puppets"][0]["joints"][2]
         return joint["name"], joint["x"], joint["y"], joint["place"]["line"]
 
     (path := folder / "worm.yaml").write_bytes(SKELETON.encode())
-    sitting = Sitting(folder, LISTED)
-    sitting.edit("move joint", joint=2, at=at(47.5, 20))
+    client = Client(folder, LISTED)
+    client.edit("move joint", joint=2, at=at(47.5, 20))
     assert path.read_bytes() == SKELETON.replace("50", "47.5").encode()
-    assert (waist(), sitting.script.read_text()) == (("waist", 47.5, 20, 6), LISTED)
-    sitting.notice_saves()
-    assert sitting.ask("state")["epoch"] == 0
-    sitting.ask("undo")
+    assert (waist(), client.script.read_text()) == (("waist", 47.5, 20, 6), LISTED)
+    client.notice_saves()
+    assert client.ask("state")["epoch"] == 0
+    client.ask("undo")
     assert (path.read_bytes(), waist()) == (SKELETON.encode(), ("waist", 50, 20, 6))
     with pytest.raises(Fault, match="not two plain numbers"):
-        sitting.edit("move joint", joint=3, at=at(1, 2))
+        client.edit("move joint", joint=3, at=at(1, 2))
 
     path.write_text(newer := SKELETON.replace("\r", "").replace("50", "60"))
     with pytest.raises(Fault, match="has changed meanwhile"):
-        sitting.edit("move joint", joint=1, at=at(1, 2))
-    sitting.notice_saves()
+        client.edit("move joint", joint=1, at=at(1, 2))
+    client.notice_saves()
     assert (path.read_text(), waist()) == (newer, ("waist", 60, 20, 6))
 
 
@@ -351,45 +351,43 @@ def test_after_any_saves_the_preview_is_a_fresh_render(tmp_path_factory, saves):
     Image.new("RGBA", (70, 30), "green").save(folder / "worm.png")
     for name, text in TEXTS.items():
         (folder / name).write_text(text % 45)
-    sitting = Sitting(folder, TEXTS["film.g"] % 45)
+    client = Client(folder, TEXTS["film.g"] % 45)
     for name, number, frame in saves[:4]:
         (folder / name).write_text(TEXTS[name] % number)
-        sitting.notice_saves()
-        sitting.desk.anticipate()
-        assert np.array_equal(
-            sitting.ask("frame", frame=frame).pixels, gaffe.load(sitting.script).frame(frame)
-        )
+        client.notice_saves()
+        client.session.anticipate()
+        assert np.array_equal(client.ask("frame", frame=frame).pixels, gaffe.load(client.script).frame(frame))
 
 
 def test_a_saved_import_shows_also_in_a_shot_and_the_art_stays_loaded(folder):
     def art():
-        return sitting.desk._edition.preview.score.root.prepared.picture
+        return client.session._build.preview.score.root.prepared.picture
 
     (folder / "inner.g").write_text(f'import "lib.g"; background = shade; {ANIME}')
     (folder / "lib.g").write_text('let shade = "#010203";')
-    sitting = Sitting(folder, 'import "lib.g"; scenery = "sky.png"; anime("a", 160, 90) { shot("inner.g"); }')
+    client = Client(folder, 'import "lib.g"; scenery = "sky.png"; anime("a", 160, 90) { shot("inner.g"); }')
     first = art()
     for text in ['let shade = "#040506"', 'let shade = "#040506";']:
         (folder / "lib.g").write_text(text)
-        sitting.notice_saves()
-        assert bool(sitting.ask("state")["messages"]) != text.endswith(";")
-    assert tuple(sitting.ask("frame").pixels[5, 5, :3]) == (4, 5, 6) and art() is first
+        client.notice_saves()
+        assert bool(client.ask("state")["messages"]) != text.endswith(";")
+    assert tuple(client.ask("frame").pixels[5, 5, :3]) == (4, 5, 6) and art() is first
 
 
 def test_a_stopped_export_leaves_nothing(folder):
-    sitting = Sitting(folder, 'circle c(9, x: time / 1s);\nanime("a", 160, 90) { nop(3000s); }')
+    client = Client(folder, 'circle c(9, x: time / 1s);\nanime("a", 160, 90) { nop(3000s); }')
     before = sorted(folder.iterdir())
-    sitting.ask("export", ending="mp4", first=1, last=10**6, scale=1)
-    sitting.ask("stop-export")
-    assert sitting.desk.export.status["state"] == "stopped" and sorted(folder.iterdir()) == before
+    client.ask("export", ending="mp4", first=1, last=10**6, scale=1)
+    client.ask("stop-export")
+    assert client.session.export.status["state"] == "stopped" and sorted(folder.iterdir()) == before
 
 
-def test_a_scrub_from_the_scouts_checkpoints_shows_what_a_render_does(folder):
-    sitting = Sitting(folder, WORM.replace("angle: tail.angle", "spring: 0.8").replace("1s", "2s"))
-    while sitting.ask("scout")["done"] < 1:
+def test_a_scrub_from_the_lookaheads_checkpoints_shows_what_a_render_does(folder):
+    client = Client(folder, WORM.replace("angle: tail.angle", "spring: 0.8").replace("1s", "2s"))
+    while client.ask("look-ahead")["done"] < 1:
         pass
-    assert list(sitting.desk._edition.preview.reel.checkpoints.kept) == [0.5, 1, 1.5, 2]
+    assert list(client.session._build.preview.reel.checkpoints.kept) == [0.5, 1, 1.5, 2]
     for number in (40, 17):
         assert np.array_equal(
-            sitting.ask("frame", frame=number).pixels, gaffe.load(sitting.script).frame(number)
+            client.ask("frame", frame=number).pixels, gaffe.load(client.script).frame(number)
         )

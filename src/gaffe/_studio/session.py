@@ -15,47 +15,47 @@ from gaffe._base.source import Span
 from gaffe._base.times import When
 from gaffe._counted.reel import CountedReel
 from gaffe._layup.reel import Lens
-from gaffe._studio import picking, slots, views
-from gaffe._studio.asks import Ask
+from gaffe._studio import picking, slots
+from gaffe._studio.edits import Change, History, changed_meanwhile
 from gaffe._studio.exporting import Export
-from gaffe._studio.live import Live
+from gaffe._studio.fields import Fields
+from gaffe._studio.live import LiveShow
 from gaffe._studio.places import Json, Places
-from gaffe._studio.project import Edition, Project, params_of
-from gaffe._studio.saving import Change, History, changed_meanwhile
-from gaffe._studio.views import Shown
+from gaffe._studio.preview import PictureAnswer, draw_art, draw_bent
+from gaffe._studio.project import Build, Project, params_of
 from gaffe._syntax import tree
 
 _TALLEST_PREVIEW = 2160
 _LONGEST_SOUND = 60
 _LONGEST_STEP = 1
 _MOST_CELLS = 5000
-Answer = Json | Shown | bytes
+Answer = Json | PictureAnswer | bytes
 
 
-class Desk:
+class Session:
     """`news` rises whenever the state has changed."""
 
     def __init__(self, script: Path, root: Root | None = None) -> None:
         self._project, self.places, self._history = Project(script, root), Places(), History()
-        self._watched: Ask | None = None
-        self._live: Live | None = None
+        self._watched: Fields | None = None
+        self._live: LiveShow | None = None
         self.export: Export | None = None
         self.news = 0
-        self.answers: dict[str, Callable[[Ask], Answer]] = {
-            "state": lambda ask: self._state(),
-            "text": lambda ask: {"text": self.places.text(ask.text("file"))},
+        self.answers: dict[str, Callable[[Fields], Answer]] = {
+            "state": lambda fields: self._state(),
+            "text": lambda fields: {"text": self.places.text(fields.text("file"))},
             "frame": self._frame,
             "sound": self._sound,
-            "sheet": lambda ask: self._edition.sheet.described(self.places),
+            "sheet": lambda fields: self._build.sheet.described(self.places),
             "slots": self._slots,
-            "scout": lambda ask: {"done": self._edition.scout.work()},
+            "look-ahead": lambda fields: {"done": self._build.lookahead.work()},
             "pick": self._pick,
             "live": self._step_live,
             "art": self._art,
             "params": self._set_params,
             "edit": self._edit,
-            "undo": lambda ask: self._saving(self._history.undo),
-            "redo": lambda ask: self._saving(self._history.redo),
+            "undo": lambda fields: self._saving(self._history.undo),
+            "redo": lambda fields: self._saving(self._history.redo),
             "export": self._begin_export,
             "stop-export": self._stop_export,
         }
@@ -71,30 +71,30 @@ class Desk:
         return self._state()
 
     def anticipate(self) -> None:
-        """Runs a reloaded film to the playhead, while the page gets ready to ask for that frame."""
-        if (ask := self._watched) and not self._project.errors and self._edition.preview.score.timed:
+        """Runs a reloaded film to the playhead, while the page gets ready to fields for that frame."""
+        if (fields := self._watched) and not self._project.errors and self._build.preview.score.timed:
             # The frame will tell of a fault.
             with suppress(ScriptError), self._heeding_warnings():
-                self._edition.preview.frame_from_world(self._number(ask), self._lens(ask))
+                self._build.preview.frame_from_world(self._number(fields), self._lens(fields))
 
     @contextmanager
     def _heeding_warnings(self) -> Iterator[None]:
-        report = self._edition.preview.production.report
+        report = self._build.preview.production.report
         found = len(report.diagnostics)
         yield
         self.news += len(report.diagnostics) != found
 
     @property
-    def _edition(self) -> Edition:
-        if self._project.edition is None:
+    def _build(self) -> Build:
+        if self._project.build is None:
             raise Fault("the script has errors", "mend them first")
-        return self._project.edition
+        return self._project.build
 
     def _state(self) -> Json:
         project, places = self._project, self.places
-        edition = project.edition
-        film = edition and self._film(edition)
-        warnings = edition.preview.production.report.diagnostics if edition else []
+        build = project.build
+        film = build and self._film(build)
+        warnings = build.preview.production.report.diagnostics if build else []
         return {
             "news": self.news,
             "epoch": project.epoch,
@@ -106,8 +106,8 @@ class Desk:
             "canRedo": bool(self._history.undone),
         }
 
-    def _film(self, edition: Edition) -> Json:
-        preview, places = edition.preview, self.places
+    def _film(self, build: Build) -> Json:
+        preview, places = build.preview, self.places
         score, scenery = preview.score, preview.score.root.prepared
         # Finding them takes a second parse, which most scripts are spared.
         declared = params_of(score.span.source) if preview.production.compiled.params else {}
@@ -121,7 +121,7 @@ class Desk:
         ]
         size = scenery and [scenery.picture.size.real, scenery.picture.size.imag]
         return {
-            "edition": edition.number,
+            "build": build.number,
             "size": score.size,
             "fps": float(score.fps),
             "frames": preview.frames,
@@ -129,115 +129,117 @@ class Desk:
             "mostSlots": slots.most_in_a_frame(preview.reel) if isinstance(preview.reel, CountedReel) else 0,
             "hasSound": has_sound(preview.production),
             "params": params,
-            "scenery": scenery and {"size": size, **edition.regions.described(places)},
-            "puppets": [puppet.described(places) for puppet in edition.puppets],
+            "scenery": scenery and {"size": size, **build.regions.described(places)},
+            "puppets": [puppet.described(places) for puppet in build.puppets],
         }
 
-    def _lens(self, ask: Ask) -> Lens:
-        return self._edition.preview.lens(ask.whole("height", 1, _TALLEST_PREVIEW))
+    def _lens(self, fields: Fields) -> Lens:
+        return self._build.preview.lens(fields.whole("height", 1, _TALLEST_PREVIEW))
 
-    def _number(self, ask: Ask, name: str = "frame") -> int:
+    def _number(self, fields: Fields, name: str = "frame") -> int:
         """The page may not yet know that the film has become shorter."""
-        return min(ask.whole(name, 1), self._edition.preview.frames)
+        return min(fields.whole(name, 1), self._build.preview.frames)
 
-    def _frame(self, ask: Ask) -> Shown:
-        preview, number = self._edition.preview, self._number(ask)
+    def _frame(self, fields: Fields) -> PictureAnswer:
+        preview, number = self._build.preview, self._number(fields)
         with self._heeding_warnings():
-            shown = preview.frame(number, self._lens(ask), ask.flag("onion"))
-        self._watched = None if ask.flag("onion") else ask
-        shown.facts["edition"] = self._edition.number
+            shown = preview.frame(number, self._lens(fields), fields.flag("onion"))
+        self._watched = None if fields.flag("onion") else fields
+        shown.facts["build"] = self._build.number
         if isinstance(preview.reel, CountedReel):
             shown.facts["slots"] = slots.of_frame(preview.reel, number, self.places)
         return shown
 
-    def _sound(self, ask: Ask) -> bytes:
+    def _sound(self, fields: Fields) -> bytes:
         """Pairs of float32 at 48 kHz, or nothing for silence."""
-        preview, start = self._edition.preview, Fraction(ask.whole("start"))
-        end = min(start + ask.whole("seconds", 1, _LONGEST_SOUND), preview.duration)
+        preview, start = self._build.preview, Fraction(fields.whole("start"))
+        end = min(start + fields.whole("seconds", 1, _LONGEST_SOUND), preview.duration)
         heard = soundtrack(preview.production, start, end, preview.duration).samples if start < end else None
         return b"".join(block.tobytes() for block in heard or ())
 
-    def _slots(self, ask: Ask) -> Json:
-        if not isinstance(reel := self._edition.preview.reel, CountedReel):
+    def _slots(self, fields: Fields) -> Json:
+        if not isinstance(reel := self._build.preview.reel, CountedReel):
             return {"cells": None}
-        stretch = ask.number("start"), ask.number("end")
-        return {"cells": slots.cells(reel, *stretch, ask.whole("most", 0, _MOST_CELLS), self.places)}
+        stretch = fields.number("start"), fields.number("end")
+        return {"cells": slots.cells(reel, *stretch, fields.whole("most", 0, _MOST_CELLS), self.places)}
 
-    def _pick(self, ask: Ask) -> Json:
-        where = self._number(ask), self._lens(ask), ask.pair("at")
-        return picking.pick(self._edition.preview, *where, ask.flag("outermost"), self.places)
+    def _pick(self, fields: Fields) -> Json:
+        where = self._number(fields), self._lens(fields), fields.pair("at")
+        return picking.pick(self._build.preview, *where, fields.flag("outermost"), self.places)
 
-    def _step_live(self, ask: Ask) -> Shown:
+    def _step_live(self, fields: Fields) -> PictureAnswer:
         """A show that a fault has left half way is not used again."""
         self._watched = None
-        production, lens = self._edition.preview.production, self._lens(ask)
-        live, self._live = None if ask.flag("anew") else self._live, None
+        production, lens = self._build.preview.production, self._lens(fields)
+        live, self._live = None if fields.flag("anew") else self._live, None
         if live is None or live.production is not production or live.lens != lens:
-            live = Live(production, lens, live)
-        shown = live.step(ask.number("seconds", 0, _LONGEST_STEP), ask.items("events"))
+            live = LiveShow(production, lens, live)
+        shown = live.step(fields.number("seconds", 0, _LONGEST_STEP), fields.items("events"))
         self._live = live
         return shown
 
-    def _art(self, ask: Ask) -> Shown:
+    def _art(self, fields: Fields) -> PictureAnswer:
         """The scenery, or a puppet's picture; with `angles` by the names of its joints, bent."""
         self._watched = None
-        if "puppet" not in ask.fields:
-            if (scenery := self._edition.preview.score.root.prepared) is None:
+        if "puppet" not in fields.values:
+            if (scenery := self._build.preview.score.root.prepared) is None:
                 raise Fault("this script has no scenery")
-            return views.art(scenery.picture)
-        rig, angles = ask.one_of("puppet", self._edition.puppets), ask.inner("angles")
-        if not angles.fields or len(rig.nodes) == 1:
-            return views.art(rig.nodes[0].prepared.figure.picture)
+            return draw_art(scenery.picture)
+        rig, angles = fields.one_of("puppet", self._build.puppets), fields.inner("angles")
+        if not angles.values or len(rig.nodes) == 1:
+            return draw_art(rig.nodes[0].prepared.figure.picture)
         names = [joint.name for joint in rig.nodes[1:]]
-        return views.bent(rig, [angles.number(name) if name in angles.fields else 0.0 for name in names])
+        return draw_bent(rig, [angles.number(name) if name in angles.values else 0.0 for name in names])
 
-    def _set_params(self, ask: Ask) -> Json:
-        given = ask.inner("params")
-        self._project.params = {name: given.text(name) for name in given.fields}
+    def _set_params(self, fields: Fields) -> Json:
+        given = fields.inner("params")
+        self._project.params = {name: given.text(name) for name in given.values}
         return self._reloaded()
 
-    def _edit(self, ask: Ask) -> Json:
+    def _edit(self, fields: Fields) -> Json:
         """`epoch` is that of the state which the user saw."""
-        if ask.whole("epoch") != self._project.epoch:
+        if fields.whole("epoch") != self._project.epoch:
             raise changed_meanwhile(self._project.script)
         if self._project.errors:
             raise Fault("the script has errors, so nothing was saved", "mend them, or undo the last change")
-        changes = self._changes(ask)
+        changes = self._changes(fields)
         return self._saving(lambda: self._history.save(changes))
 
-    def _changes(self, ask: Ask) -> list[Change]:
-        preview, regions = self._edition.preview, self._edition.regions
-        match ask.text("do").split():
+    def _changes(self, fields: Fields) -> list[Change]:
+        preview, regions = self._build.preview, self._build.regions
+        match fields.text("do").split():
             case ["move", "node"]:
-                node = ask.one_of("row", preview.score.nodes)
-                return picking.drag(preview, self._number(ask), self._lens(ask), node, ask.pair("by"))
+                node = fields.one_of("row", preview.score.nodes)
+                return picking.drag(
+                    preview, self._number(fields), self._lens(fields), node, fields.pair("by")
+                )
             case ["add", "point"]:
-                return regions.add_point(ask.pair("at"))
+                return regions.add_point(fields.pair("at"))
             case ["move", "point"]:
-                return regions.move_point(ask.text("name"), ask.pair("at"))
+                return regions.move_point(fields.text("name"), fields.pair("at"))
             case ["remove", "point"]:
-                return regions.remove_point(ask.text("name"))
+                return regions.remove_point(fields.text("name"))
             case ["add", "region"]:
-                corners = list(map(str, ask.items("points")))
-                return regions.add_region(ask.text("name"), ask.text("color"), corners)
+                corners = list(map(str, fields.items("points")))
+                return regions.add_region(fields.text("name"), fields.text("color"), corners)
             case ["color", "region"]:
-                return regions.color_region(ask.text("name"), ask.text("color"))
+                return regions.color_region(fields.text("name"), fields.text("color"))
             case ["remove", "region"]:
-                return regions.remove_region(ask.text("name"))
+                return regions.remove_region(fields.text("name"))
             case [verb, "joint"]:
-                return self._joint_changes(verb, ask)
+                return self._joint_changes(verb, fields)
         raise WrongCall("there is no such edit")
 
-    def _joint_changes(self, verb: str, ask: Ask) -> list[Change]:
-        rig = ask.one_of("puppet", self._edition.puppets)
+    def _joint_changes(self, verb: str, fields: Fields) -> list[Change]:
+        rig = fields.one_of("puppet", self._build.puppets)
         if verb == "add":
-            return rig.add_joint(ask.one_of("joint", rig.nodes), ask.text("name"), ask.pair("at"))
-        joint = rig.nodes[ask.whole("joint", 1, len(rig.nodes) - 1)]
+            return rig.add_joint(fields.one_of("joint", rig.nodes), fields.text("name"), fields.pair("at"))
+        joint = rig.nodes[fields.whole("joint", 1, len(rig.nodes) - 1)]
         match verb:
             case "move":
-                return rig.move_joint(joint, ask.pair("at"))
+                return rig.move_joint(joint, fields.pair("at"))
             case "rename":
-                return rig.rename_joint(joint, ask.text("name"))
+                return rig.rename_joint(joint, fields.text("name"))
             case "remove":
                 return rig.remove_joint(joint)
         raise WrongCall("there is no such edit")
@@ -251,24 +253,24 @@ class Desk:
         self.news += 1
         return self._state()
 
-    def _begin_export(self, ask: Ask) -> Json:
+    def _begin_export(self, fields: Fields) -> Json:
         if self.export and self.export.status["state"] == "running":
             raise Fault("an export is under way", "wait for it, or stop it")
-        preview, ending = self._edition.preview, ask.text("ending")
-        first, last = self._number(ask, "first"), self._number(ask, "last")
+        preview, ending = self._build.preview, fields.text("ending")
+        first, last = self._number(fields, "first"), self._number(fields, "last")
         is_still = ending == "png"
         options = Options(
             at=When(preview.time(first)) if is_still else None,
             start=None if is_still else When(preview.time(first)),
             end=None if is_still else When(preview.time(last + 1)),
             length=None if preview.reel.duration else When(preview.duration),
-            scale=ask.number("scale", 0),
+            scale=fields.number("scale", 0),
         )
         project = self._project
         self.export = Export(project.script, dict(project.params), ending, options, project.root)
         return {}
 
-    def _stop_export(self, ask: Ask) -> Json:
+    def _stop_export(self, fields: Fields) -> Json:
         if self.export:
             self.export.stop()
         return {}

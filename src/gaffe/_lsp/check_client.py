@@ -10,18 +10,20 @@ from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
-from gaffe._lsp.verdicts import Job, Message, Verdict
+from gaffe._lsp.check_messages import CheckRequest, CheckResult, Message
 
 # In seconds: the wait for more keys, how long a check may keep others waiting, and the longest check.
 _PAUSE, _PATIENCE, _LONGEST = 0.05, 3, 60
 _LONGEST_ANSWER = 1 << 28
 
 
-class Checker:
-    """`job_for` gives None for a file that has been closed."""
+class CheckClient:
+    """`request_for` gives None for a file that has been closed."""
 
-    def __init__(self, job_for: Callable[[Path], Job | None], tell: Callable[[Path, Verdict], None]) -> None:
-        self._job_for, self._tell = job_for, tell
+    def __init__(
+        self, request_for: Callable[[Path], CheckRequest | None], tell: Callable[[Path, CheckResult], None]
+    ) -> None:
+        self._request_for, self._tell = request_for, tell
         self._waiting: list[Path] = []
         self._overtaken: list[Path] = []  # slow ones, which get their turn when nothing else waits
         self._asked = asyncio.Event()
@@ -48,17 +50,17 @@ class Checker:
             await self._stop()
 
     async def _check(self, path: Path) -> None:
-        if (job := self._job_for(path)) is None:
+        if (request := self._request_for(path)) is None:
             return
-        answer = asyncio.create_task(self._exchange(job))
+        answer = asyncio.create_task(self._exchange(request))
         await asyncio.wait([answer], timeout=_PATIENCE)
         newer = asyncio.create_task(self._asked.wait())
         await asyncio.wait([answer, newer], timeout=_LONGEST - _PATIENCE, return_when=asyncio.FIRST_COMPLETED)
         newer.cancel()
-        if answer.done() and (verdict := answer.result()):
+        if answer.done() and (result := answer.result()):
             # Messages about an older text would stand in the wrong places.
             if path not in self._waiting:
-                self._tell(path, verdict)
+                self._tell(path, result)
             return
         is_overtaken = self._asked.is_set() and not answer.done()
         cause = "gaffe failed while checking this file" if answer.done() else "this takes too long to check"
@@ -69,19 +71,25 @@ class Checker:
         else:
             text = f"{cause}\nhint: run `gaffe check` on it"
             message = Message(file=str(path), ends=((0, 0), (0, 0)), severity="warning", text=text)
-            self._tell(path, Verdict(messages=[message], inputs=[], offspring=None))
+            self._tell(path, CheckResult(messages=[message], inputs=[], offspring=None))
 
-    async def _exchange(self, job: Job) -> Verdict | None:
+    async def _exchange(self, request: CheckRequest) -> CheckResult | None:
         """None if the process has ended."""
         # With -P, a Python file in the user's folder cannot pass for a module.
         self._process = self._process or await asyncio.create_subprocess_exec(
-            sys.executable, "-P", "-m", "gaffe._lsp.checking", stdin=PIPE, stdout=PIPE, limit=_LONGEST_ANSWER
+            sys.executable,
+            "-P",
+            "-m",
+            "gaffe._lsp.check_worker",
+            stdin=PIPE,
+            stdout=PIPE,
+            limit=_LONGEST_ANSWER,
         )
         assert self._process.stdin and self._process.stdout
-        self._process.stdin.write(json.dumps(job).encode() + b"\n")
+        self._process.stdin.write(json.dumps(request).encode() + b"\n")
         line = await self._process.stdout.readline()
-        verdict: Verdict | None = json.loads(line) if line.endswith(b"\n") else None
-        return verdict
+        result: CheckResult | None = json.loads(line) if line.endswith(b"\n") else None
+        return result
 
     async def _stop(self) -> None:
         process, self._process = self._process, None

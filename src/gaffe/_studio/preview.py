@@ -35,7 +35,7 @@ _BENT_MARGIN = 0.3
 
 
 @dataclass(frozen=True)
-class Shown:
+class PictureAnswer:
     """Straight RGBA, what the page should know about it, and any sound that goes with it."""
 
     pixels: Pixels
@@ -59,7 +59,7 @@ class Preview:
         scale = min(height / own_height, limits.FRAME_SIDE / own_width)
         return Lens((max(1, round(own_width * scale)), max(1, round(own_height * scale))))
 
-    def frame(self, number: int, lens: Lens, onion: bool) -> Shown:
+    def frame(self, number: int, lens: Lens, onion: bool) -> PictureAnswer:
         ghosts = [near for step in _GHOST_FRAMES if onion and 1 <= (near := number + step) <= self.frames]
         drawn: dict[int, Pixels] = {}
         for each in sorted([number, *ghosts]):
@@ -70,7 +70,7 @@ class Preview:
         if ghosts:
             order = [*sorted(ghosts, key=lambda each: -abs(each - number)), number]
             pixels = overlay(clean_plate(list(drawn.values())), map(drawn.__getitem__, order), len(order))
-        return Shown(unpremultiply(pixels), facts)
+        return PictureAnswer(unpremultiply(pixels), facts)
 
     def frame_from_world(self, number: int, lens: Lens) -> Matrix:
         """Into the frame pixels of the script, whatever the lens."""
@@ -97,7 +97,7 @@ def camera_facts(frame_from_world: Matrix) -> Json:
     return {"worldFromFrame": list(frame_from_world.inverse()) if frame_from_world.determinant else None}
 
 
-def art(picture: Picture) -> Shown:
+def draw_art(picture: Picture) -> PictureAnswer:
     """A small bitmap keeps its own pixels, so that a point can be put on one."""
     scale = _ART_SIDE / max(picture.size.real, picture.size.imag)
     size, placing = _framing(picture.size, scale if is_vector(picture) else min(1.0, scale), 0)
@@ -105,7 +105,7 @@ def art(picture: Picture) -> Shown:
     return _shown(Layup(size, items=(item,)), placing)
 
 
-def bent(rig: PuppetRig, angles: list[float]) -> Shown:
+def draw_bent(rig: PuppetRig, angles: list[float]) -> PictureAnswer:
     side = max(rig.size.real, rig.size.imag)
     size, placing = _framing(rig.size, _BENT_SIDE / (side * (1 + 2 * _BENT_MARGIN)), side * _BENT_MARGIN)
     return _shown(Layup(size, items=(rig.bent(angles, placing),)), placing)
@@ -116,7 +116,7 @@ def _framing(size: Pair, scale: float, margin: float) -> tuple[tuple[int, int], 
     return (width, height), Matrix.placing(margin * scale * (1 + 1j), scale * (1 + 1j))
 
 
-def _shown(layup: Layup, frame_from_art: Matrix) -> Shown:
+def _shown(layup: Layup, frame_from_art: Matrix) -> PictureAnswer:
     scale, corner = frame_from_art.xx, frame_from_art.inverse().apply(0j)
     box = [corner.real, corner.imag, layup.size[0] / scale, layup.size[1] / scale]
-    return Shown(unpremultiply(draw(layup)), {"box": box})
+    return PictureAnswer(unpremultiply(draw(layup)), {"box": box})

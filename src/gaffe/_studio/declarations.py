@@ -11,7 +11,7 @@ from gaffe._base.geometry import Pair
 from gaffe._base.source import Source, Span
 from gaffe._library.bundles import is_bundled
 from gaffe._score.score import Node
-from gaffe._studio.saving import Edit, number_text
+from gaffe._studio.edits import Edit, number_text
 from gaffe._syntax import tree
 from gaffe._syntax.parser import parse_expression, parse_script
 

@@ -1,4 +1,4 @@
-"""The checker's process. It answers each line of JSON on standard input, a Job, with one, a Verdict."""
+"""The checking process. For each CheckRequest that it reads as a line of JSON, it prints a CheckResult."""
 
 from __future__ import annotations
 
@@ -18,8 +18,8 @@ from gaffe._base.files import Files
 from gaffe._base.root import Root
 from gaffe._base.source import Source, Span
 from gaffe._base.watching import stamp_of
-from gaffe._lsp.places import Ruler
-from gaffe._lsp.verdicts import Job, Message, Verdict, is_region_file
+from gaffe._lsp.check_messages import CheckRequest, CheckResult, Message, is_region_file
+from gaffe._lsp.positions import Ruler
 from gaffe._score.score import Score
 from gaffe._syntax import tree
 from gaffe._syntax.parser import parse_script
@@ -30,7 +30,7 @@ _MOST_LOADED = 300
 
 
 @dataclass
-class _Desk:
+class _Loaded:
     """What a script has loaded, kept from one check to the next until one of those files changes."""
 
     files: Files
@@ -45,49 +45,49 @@ class _Desk:
 
     def take_stock(self) -> None:
         # Scripts and region files are read for each check, and so is a `shot` once it is forgotten.
-        kept = (
+        stable = (
             path for path in self.files.inputs if path.suffix.lower() != ".g" and not is_region_file(path)
         )
-        self.stamps = {path: stamp_of(path) for path in kept} | self.stamps
+        self.stamps = {path: stamp_of(path) for path in stable} | self.stamps
         self.loaded = {
             key: made for key, made in self.loaded.items() if not (type(key) is tuple and key[0] == "shot")
         }
         self.fresh_size = self.fresh_size or len(self.loaded)
 
 
-def _check(job: Job, desk: _Desk) -> Verdict:
-    path, ruler, known = Path(job["path"]), Ruler(job["encoding"]), len(desk.stamps)
-    desk.files.unsaved = {Path(name).resolve(): text for name, text in job["texts"].items()}
-    source = Source(str(path), job["texts"][job["path"]], path.parent)
-    found, score = _compile(source, desk)
-    if len(desk.stamps) > known and any(each.severity == "warning" for each in found):
+def _check(request: CheckRequest, kept: _Loaded) -> CheckResult:
+    path, ruler, known = Path(request["path"]), Ruler(request["encoding"]), len(kept.stamps)
+    kept.files.unsaved = {Path(name).resolve(): text for name, text in request["texts"].items()}
+    source = Source(str(path), request["texts"][request["path"]], path.parent)
+    found, score = _compile(source, kept)
+    if len(kept.stamps) > known and any(each.severity == "warning" for each in found):
         # What a second compile does not repeat was said while loading.
-        again = {each.message for each in _compile(source, desk)[0]}
-        desk.warnings += [each for each in found if each.message not in again]
-    found += [moved for each in desk.warnings if (moved := _moved(each, source)) and moved not in found]
-    return Verdict(
+        again = {each.message for each in _compile(source, kept)[0]}
+        kept.warnings += [each for each in found if each.message not in again]
+    found += [moved for each in kept.warnings if (moved := _moved(each, source)) and moved not in found]
+    return CheckResult(
         messages=[message for each in found for message in _messages(each, source, ruler)],
-        inputs=[str(each) for each in desk.files.inputs],
+        inputs=[str(each) for each in kept.files.inputs],
         offspring=_offspring(score) if score else None,
     )
 
 
-def _compile(source: Source, desk: _Desk) -> tuple[list[Diagnostic], Score | None]:
+def _compile(source: Source, kept: _Loaded) -> tuple[list[Diagnostic], Score | None]:
     path, report = Path(source.name), Report()
     try:
         check_text_size(len(source.text), source.name)
-        desk.files.check_given(path)
+        kept.files.check_given(path)
         if is_region_file(path):
             parse_regions(source, report)
             return report.diagnostics, None
-        production = produce(_importer(path) if _is_library(source) else source, desk.files, {}, desk.loaded)
+        production = produce(_importer(path) if _is_library(source) else source, kept.files, {}, kept.loaded)
         return production.report.diagnostics, production.score
     except ScriptError as error:
         return error.diagnostics, None
     except Fault as fault:
         return [fault.diagnostic(Span(source))], None
     finally:
-        desk.take_stock()
+        kept.take_stock()
 
 
 def _moved(warning: Diagnostic, source: Source) -> Diagnostic | None:
@@ -145,14 +145,16 @@ def _offspring(score: Score) -> dict[str, dict[str, str]]:
 
 
 def _serve() -> None:
-    desks: dict[str, _Desk] = {}
+    by_script: dict[str, _Loaded] = {}
     for line in sys.stdin.buffer:
-        job: Job = json.loads(line)
-        desks = {path: desk for path, desk in desks.items() if path in job["texts"] and not desk.is_stale()}
-        root = Root(Path(job["root"])) if job["root"] else None
+        request: CheckRequest = json.loads(line)
+        by_script = {
+            path: kept for path, kept in by_script.items() if path in request["texts"] and not kept.is_stale()
+        }
+        root = Root(Path(request["root"])) if request["root"] else None
         with redirect_stdout(sys.stderr):
-            verdict = _check(job, desks.setdefault(job["path"], _Desk(Files(root))))
-        print(json.dumps(verdict), flush=True)
+            result = _check(request, by_script.setdefault(request["path"], _Loaded(Files(root))))
+        print(json.dumps(result), flush=True)
 
 
 if __name__ == "__main__":

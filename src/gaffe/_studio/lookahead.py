@@ -8,7 +8,7 @@ from time import monotonic
 
 from gaffe._base.diagnostics import ScriptError
 from gaffe._stage.reel import Stage, TimedReel, running
-from gaffe._studio.views import Preview
+from gaffe._studio.preview import Preview
 
 _STRIDE = Fraction(1, 30)
 # Seconds of work at a time, so that pictures are not kept waiting.
@@ -24,7 +24,7 @@ def strides(time: Fraction, end: Fraction) -> Iterator[Fraction]:
             return
 
 
-class Scout:
+class Lookahead:
     """It leaves checkpoints on its way."""
 
     def __init__(self, preview: Preview) -> None:

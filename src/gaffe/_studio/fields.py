@@ -13,21 +13,21 @@ T = TypeVar("T")
 _FURTHEST = 1e7
 
 
-class Ask:
+class Fields:
     def __init__(self, fields: object) -> None:
         if not isinstance(fields, dict):
             raise WrongCall("a request is a JSON object")
-        self.fields: dict[str, Any] = fields
+        self.values: dict[str, Any] = fields
 
     @staticmethod
-    def parse(body: bytes) -> Ask:
+    def parse(body: bytes) -> Fields:
         try:
-            return Ask(json.loads(body))
+            return Fields(json.loads(body))
         except (ValueError, RecursionError):
-            return Ask(None)
+            return Fields(None)
 
     def number(self, name: str, least: float = -_FURTHEST, most: float = _FURTHEST) -> float:
-        value = self.fields.get(name)
+        value = self.values.get(name)
         if not (isinstance(value, int | float) and least <= value <= most):
             raise WrongCall(f"`{name}` is a number from {least:,.0f} to {most:,.0f}")
         return value
@@ -43,10 +43,10 @@ class Ask:
         return self._of_kind(name, str, "text")
 
     def flag(self, name: str) -> bool:
-        return bool(self.fields.get(name))
+        return bool(self.values.get(name))
 
-    def inner(self, name: str) -> Ask:
-        return Ask(self.fields.get(name))
+    def inner(self, name: str) -> Fields:
+        return Fields(self.values.get(name))
 
     def items(self, name: str) -> list[Any]:
         return self._of_kind(name, list, "a list")
@@ -56,7 +56,7 @@ class Ask:
         return choices[self.whole(name, 0, len(choices) - 1)]
 
     def _of_kind(self, name: str, kind: type[T], described: str) -> T:
-        if not isinstance(value := self.fields.get(name), kind):
+        if not isinstance(value := self.values.get(name), kind):
             raise WrongCall(f"`{name}` is {described}")
         return value
 

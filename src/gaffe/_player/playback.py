@@ -36,7 +36,7 @@ class Terminal(Protocol):
 
 
 @dataclass(frozen=True)
-class Programme:
+class PlayOptions:
     """What to play: the script, its params, the log to replay, where to record, and the folder to keep to."""
 
     script: Path
@@ -46,14 +46,14 @@ class Programme:
     root: Root | None = None
 
 
-class Projector:
+class Playback:
     """Only making one raises ScriptError. Later faults are shown, and stop it until a restart or a save."""
 
     def __init__(
-        self, programme: Programme, terminal: Terminal, clock: Callable[[], float] = monotonic
+        self, options: PlayOptions, terminal: Terminal, clock: Callable[[], float] = monotonic
     ) -> None:
-        self._programme, self._terminal, self._clock = programme, terminal, clock
-        self.production, self._replayed = self._load(Files(programme.root))
+        self._options, self._terminal, self._clock = options, terminal, clock
+        self.production, self._replayed = self._load(Files(options.root))
         self.take = self._new_take(self.production, self._replayed)
         self.is_paused = self.has_failed = False
         self._watch = Watch()
@@ -109,7 +109,7 @@ class Projector:
         """Whether another take has begun."""
         if not self._watch.has_changed(self._watched()):
             return False
-        files = Files(self._programme.root)
+        files = Files(self._options.root)
         try:
             self._reload(files)
         except ScriptError as error:
@@ -138,7 +138,7 @@ class Projector:
         def anew() -> Take:
             return self._new_take(production, replayed)
 
-        time = Fraction(0) if self._programme.record else self.take.time
+        time = Fraction(0) if self._options.record else self.take.time
         take = self._advanced(anew(), time, _RELOAD_PATIENCE, anew)
         take.layup(Lens(production.score.size))
         take.sound()  # What was skipped is not heard.
@@ -146,16 +146,16 @@ class Projector:
         self.has_failed, self._shown = False, set()
 
     def _load(self, files: Files) -> tuple[Production, Log]:
-        programme = self._programme
-        source = read_script(programme.script, files)
-        replayed = [] if programme.replay is None else load_log(programme.replay, files)
-        return produce(source, files, programme.params, log=replayed), replayed
+        options = self._options
+        source = read_script(options.script, files)
+        replayed = [] if options.replay is None else load_log(options.replay, files)
+        return produce(source, files, options.params, log=replayed), replayed
 
     def _anew(self) -> Take:
         return self._new_take(self.production, self._replayed)
 
     def _new_take(self, production: Production, replayed: Log) -> Take:
-        return new_take(production, replayed, is_recording=self._programme.record is not None)
+        return new_take(production, replayed, is_recording=self._options.record is not None)
 
     def _advanced(self, take: Take, seconds: Fraction, patience: float, anew: Callable[[], Take]) -> Take:
         """The same take, or a new one where the film has looped."""
