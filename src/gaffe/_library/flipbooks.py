@@ -65,7 +65,7 @@ FLIPBOOK = Operation(
             "rate",
             sorts.RATE,
             None,
-            "cels a second; by default a sequence's own timing, or else 12",
+            "cels a second; by default a sequence's or an animation's own timing, or else 12",
             constant=True,
         ),
         *LASTING,

@@ -121,7 +121,7 @@ SPRITE = placed_kind(
         "picture",
         Sort("a file name or a list of them", (types.STRING, types.list_of(types.STRING))),
         meaning='a bitmap, an SVG, a part (`"kid.svg#arm"`), or a cel or sequence of a library; '
-        'a list, or a name like `"walk*.png"`, makes cels',
+        'a list, an animated picture, or a name like `"walk*.png"`, makes cels',
         constant=True,
     ),
     Parameter("size", sorts.EXTENT, None, "its box; by default, the picture's"),

@@ -12,9 +12,11 @@ from typing import TYPE_CHECKING, Protocol
 from gaffe._base import limits
 from gaffe._base.diagnostics import Fault
 from gaffe._base.files import Files, Warn
+from gaffe._base.times import When
 from gaffe._media.image import pictures
+from gaffe._media.image.animations import read_animation
 from gaffe._media.image.cels import Cel
-from gaffe._media.image.pictures import PHOTOSHOP_SIGNATURE, ZIP_SIGNATURE
+from gaffe._media.image.pictures import PHOTOSHOP_SIGNATURE, ZIP_SIGNATURE, BitmapPicture
 from gaffe._media.xml_tree import XML_SIGNATURE, may_be_svg
 
 if TYPE_CHECKING:
@@ -35,17 +37,24 @@ class Art:
     def __init__(self, files: Files) -> None:
         self._files = files
         self._libraries: dict[Path, CelLibrary | None] = {}
+        self._animations: dict[Path, tuple[Cel, ...]] = {}
         self._layered: dict[Path, _Layered] = {}
         self._cels: dict[tuple[Path, str | None], Cel] = {}
 
     def cels(self, name: str, folder: Path, warn: Warn) -> tuple[Cel, ...]:
-        """A `*` in the file's name takes in all the files that fit."""
+        """A `*` in the file's name takes in all the files that fit, and an animation gives all its frames."""
         likely = _LIKELY_FILE.match(name)
         pattern, part = (likely[0], name[likely.end() + 1 :]) if likely else (name, None)
-        if "*" not in pattern:
-            return self.named(name, folder, warn)
-        paths = self._files.matching(pattern, folder, warn)
-        return tuple(cel for path in paths for cel in self._entry(path, part, warn))
+        if "*" in pattern:
+            paths = self._files.matching(pattern, folder, warn)
+        else:
+            path, part = self._find(name, folder, warn)
+            paths = [path]
+        return tuple(
+            cel
+            for path in paths
+            for cel in (part is None and self._animation(path)) or self._entry(path, part, warn)
+        )
 
     def named(self, name: str, folder: Path, warn: Warn) -> tuple[Cel, ...]:
         """One cel, unless the name is that of a sequence or a whole library."""
@@ -68,6 +77,17 @@ class Art:
         if library is not None and ((part and part in library) or not _SVG_ROOT.match(self._xml(path))):
             return library.cels(part)
         return (self._cel(path, part, warn),)
+
+    def _animation(self, path: Path) -> tuple[Cel, ...]:
+        if (key := path.resolve()) not in self._animations:
+            may_move = self._files.read_bytes(path, 4) in (b"GIF8", b"RIFF", b"\x89PNG")
+            frames = read_animation(self._files.read_bytes(path), str(path)) if may_move else []
+            has_alpha = not all(frame.bitmap.is_opaque for frame in frames)
+            self._animations[key] = tuple(
+                Cel(BitmapPicture(bitmap, has_alpha), path.stem, length=When(seconds))
+                for bitmap, seconds in frames
+            )
+        return self._animations[key]
 
     def _xml(self, path: Path) -> bytes:
         """Enough to tell the kind of file by, also in UTF-16; nothing if it is not XML."""

@@ -6,7 +6,7 @@ import re
 import struct
 import warnings
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from importlib import import_module
 from io import BytesIO
@@ -15,7 +15,7 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from PIL import Image, ImageFile
+from PIL import Image, ImageFile, ImageSequence
 
 from gaffe._base import limits
 from gaffe._base.bitmap import Bitmap
@@ -70,6 +70,23 @@ def decode(data: bytes, name: str) -> Decoded:
         image = Image.fromarray(netpbm.read_netpbm(data, name))
     else:
         image = _read(data, name)
+    return _premultiplied(image)
+
+
+def webp_frames(
+    data: bytes, name: str, check: Callable[[int, tuple[int, int]], None]
+) -> Iterator[tuple[Bitmap, int]]:
+    """Each with its milliseconds, once `check` has passed their count and size. A still has none."""
+    with _pillow_faults(data, "WebP", name):
+        image = _open(data, "WebP")
+        check(count := getattr(image, "n_frames", 1), image.size)
+        for frame in ImageSequence.Iterator(image) if count > 1 else ():
+            plain, profile = frame.copy(), image.info.get("icc_profile")
+            plain = _in_srgb(plain, profile, name) if profile else plain
+            yield _premultiplied(plain).bitmap, image.info["duration"]
+
+
+def _premultiplied(image: Image.Image) -> Decoded:
     has_alpha = image.has_transparency_data
     if image.mode != "RGBA":
         image = image.convert("RGBA")

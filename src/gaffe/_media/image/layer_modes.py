@@ -46,7 +46,9 @@ _COMPOSITES: dict[str, Callable[[Any, Any], Any]] = {
 MODES = frozenset({*_BLENDS, *_COMPOSITES})
 
 
-def lay_over(sheet: Pixels, layer: Pixels, left: int, top: int, opacity: float, mode: str) -> None:
+def lay_over(
+    sheet: Pixels, layer: Pixels, left: int, top: int, opacity: float = 1, mode: str = "svg:src-over"
+) -> None:
     """Changes `sheet`. What lies outside it is left out."""
     rows, columns = (
         slice(min(whole, max(0, start)), min(whole, max(0, start + length)))
