@@ -70,9 +70,7 @@ def test_natural_size(svg, root, size):
 
 def test_a_fractional_size_is_covered_exactly(svg):
     picture = svg('<rect width="100%" height="100%" fill="red"/>', 'width="10mm" height="7mm"')
-    bitmap, matrix = picture.window(1, 0j, picture.size)
-    assert (bitmap.pixels == RED).all()
-    assert matrix.apply(complex(bitmap.width, bitmap.height)) == approx(picture.size)
+    assert (picture.bitmap(1).pixels == RED).all()
 
 
 def test_classes_clips_gradients_and_root_styles(svg):
@@ -105,36 +103,8 @@ def test_scales_round_up_to_a_power_of_two(svg):
     assert [picture.bitmap(scale).width for scale in (0, 0.5, 1, 2.1)] == [2, 10, 20, 80]
 
 
-def test_a_deep_zoom_is_a_sharp_window(svg):
-    picture = svg('<rect width="20" height="10" fill="red"/><circle cx="5" cy="5" r="5" fill="blue"/>')
-    corner, size = 7.99 + 8.99j, 0.02 + 0.02j
-    bitmap, matrix = picture.window(16384, corner, size)
-    assert bitmap.width * bitmap.height <= 1024 * 1024
-    first, last = (matrix.inverse().apply(point) for point in (corner, corner + size))
-    assert min(first.real, first.imag) >= 0 and last.real <= bitmap.width and last.imag <= bitmap.height
-    row = bitmap.pixels[int(last.imag) - 100]
-    assert (row[0].tolist(), row[-1].tolist()) == (BLUE, RED)
-    assert ((row[:, 0] > 0) & (row[:, 0] < 255)).sum() <= 3
-    assert picture.window(16384, corner + 0.0001, size)[0] is bitmap
-    assert picture.window(1e300, -99 - 99j, 1 + 1j)[0].width == 512
-
-
 def test_a_pattern_limits_the_zoom(svg):
-    picture = svg(PATTERN.format(10))
-    bitmap, matrix = picture.window(1e5, 5 + 5j, 0.01 + 0.01j)
-    assert 256 <= 1 / matrix.xx <= 512
-    assert (bitmap.pixels == RED).all()
-
-
-def test_a_filtered_drawing_is_never_drawn_in_part(svg, monkeypatch):
-    monkeypatch.setattr("gaffe._media.svg.picture._WHOLE_PIXELS", 100_000)
-    picture = svg(
-        '<filter id="f"><feGaussianBlur stdDeviation="0.5"/></filter>'
-        '<rect width="20" height="10" fill="red" filter="url(#f)"/>'
-    )
-    bitmap, _ = picture.window(1e4, 10 + 5j, 0.01 + 0.01j)
-    assert bitmap is picture.bitmap(1e4)
-    assert bitmap.pixels[80, 160].tolist() == RED
+    assert 256 <= svg(PATTERN.format(10)).bitmap(1e5).width / 20 <= 512
 
 
 def test_cels_of_a_drawing_do_not_bleed(svg):

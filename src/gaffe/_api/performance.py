@@ -35,7 +35,7 @@ class Performance:
             raise fault.as_error(production.score.span)
         self.stage, self.clock, self._log = Stage(production.reel, lens), Fraction(0), log
         self._sound = LiveSound(self.stage)
-        make_ready(preload(production.reel, lens))
+        make_ready(preload(production.reel, lens), lens.size)
 
     @property
     def now(self) -> Fraction:

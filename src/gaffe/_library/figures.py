@@ -8,6 +8,7 @@ from functools import cached_property
 from gaffe._base.bitmap import Bitmap
 from gaffe._base.color import WHITE, Color
 from gaffe._base.geometry import Floats, Indices, Matrix
+from gaffe._base.tiled_bitmap import small_enough
 from gaffe._layup.items import Item, Mesh
 from gaffe._library.parts import level_of
 from gaffe._media.image.pictures import Picture
@@ -53,6 +54,7 @@ class Figure:
         whole = self.picture.bitmap(scale)
         if self.rig.matte is None:
             return whole
+        whole = small_enough(whole)
         if (size := (whole.width, whole.height)) not in self._cut:
             self._cut[size] = cut(whole, self.rig.matte)
         return self._cut[size]

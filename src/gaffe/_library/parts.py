@@ -10,13 +10,12 @@ import numpy as np
 
 from gaffe._base.bitmap import Bitmap
 from gaffe._base.color import WHITE, Color, Paint
-from gaffe._base.geometry import Matrix, Outline, as_points
+from gaffe._base.geometry import Matrix, Outline
 from gaffe._layup.items import Group, Item, Shapes, Sprites
 from gaffe._media.image.pictures import BitmapPicture, Picture
 from gaffe._score.protocols import Sight
 
 LEAST_LEVEL, MOST_LEVEL = -8, 16
-_ONLY_A_PART_ABOVE = 1024
 
 
 class Part(Protocol):
@@ -25,7 +24,7 @@ class Part(Protocol):
 
 @dataclass(frozen=True, eq=False)
 class Stamp:
-    """A bitmap. With `partial`, it holds only what the camera sees now, and is no use for another frame."""
+    """A bitmap. One that `is_vector` was made for one scale, and is made anew for another."""
 
     bitmap: Bitmap
     art_from_own: Matrix
@@ -33,7 +32,6 @@ class Stamp:
     tile_x: bool = False
     tile_y: bool = False
     is_vector: bool = False
-    partial: bool = False
 
     def item(self, frame_from_art: Matrix, tint: Color = WHITE) -> Item:
         matrices = np.array([frame_from_art @ self.art_from_own])
@@ -86,18 +84,7 @@ def sight_through(frame_from_art: Matrix, frame_size: tuple[int, int], solid: bo
 
 
 def stamp(picture: Picture, art_from_picture: Matrix, sight: Sight) -> Stamp:
-    """The picture, or as much of it as shows, at the sharpness that the sight needs."""
-    scale = level_of(sight.scale * max(abs(art_from_picture.xx), abs(art_from_picture.yy)))
-    frame_from_picture = sight.frame_from_art @ art_from_picture
-    corner, size = 0j, picture.size
-    partial = scale * max(size.real, size.imag) > _ONLY_A_PART_ABOVE and is_vector(picture)
-    if partial and frame_from_picture.determinant and any(sight.frame_size):
-        width, height = sight.frame_size
-        seen = frame_from_picture.inverse().apply_all(
-            as_points([0j, width, height * 1j, complex(width, height)])
-        )
-        corner, size = complex(*seen.min(axis=0)), complex(*np.ptp(seen, axis=0))
-    bitmap, picture_from_bitmap = picture.window(scale, corner, size)
-    return Stamp(
-        bitmap, art_from_picture @ picture_from_bitmap, is_vector=is_vector(picture), partial=partial
-    )
+    """The picture, at the sharpness that the sight needs."""
+    bitmap = picture.bitmap(level_of(sight.scale * max(abs(art_from_picture.xx), abs(art_from_picture.yy))))
+    pixel = complex(picture.size.real / bitmap.width, picture.size.imag / bitmap.height)
+    return Stamp(bitmap, art_from_picture @ Matrix.placing(0j, pixel), is_vector=is_vector(picture))

@@ -10,6 +10,7 @@ import numpy as np
 from gaffe._base.bitmap import Bitmap, Mask
 from gaffe._base.color import Color, LinearGradient, Paint
 from gaffe._base.geometry import Floats, Matrix, Outline, Pair
+from gaffe._base.tiled_bitmap import small_enough
 from gaffe._layup.items import Group, Item, Mesh, Shapes, Sprites
 
 Extent = tuple[float, float, float, float]  # left, top, right, bottom
@@ -61,7 +62,7 @@ def _extents(item: Item) -> Floats:
         corners = item.frame_points[item.triangles]
         return np.concatenate([corners.min(axis=1), corners.max(axis=1)], axis=1)
     if isinstance(item, Sprites):
-        half = np.array([bitmap.pixels.shape[1::-1] for bitmap in item.bitmaps], float).reshape(-1, 2) / 2
+        half = np.array([(each.width, each.height) for each in item.bitmaps], float).reshape(-1, 2) / 2
         return _placed(item.frame_from_bitmap, half, np.where([item.tile_x, item.tile_y], _ENDLESS, half))
     if isinstance(item, Shapes):
         known = {each: _middle_and_half(each) for each in set(item.outlines)}
@@ -118,7 +119,9 @@ def _inside(placed: Matrix, xs: Floats, ys: Floats) -> tuple[Floats, Floats]:
 
 def _texels(bitmap: Bitmap, u: Floats, v: Floats) -> Any:
     within = (u >= 0) & (u < bitmap.width) & (v >= 0) & (v < bitmap.height)
-    return bitmap.pixels[(v * within).astype(int), (u * within).astype(int), 3] * within / 255
+    held = small_enough(bitmap)
+    u, v = u * (held.width / bitmap.width), v * (held.height / bitmap.height)
+    return held.pixels[(v * within).astype(int), (u * within).astype(int), 3] * within / 255
 
 
 def _paint_alpha(paint: Paint, placed: Matrix, xs: Floats, ys: Floats) -> Any:

@@ -11,7 +11,7 @@ from gaffe._base.geometry import Matrix, Outline, Pair
 from gaffe._library import sorts
 from gaffe._library.drawn_places import stay_where_drawn
 from gaffe._library.loading import art_of
-from gaffe._library.parts import Cropped, Part, Stamp, is_vector, level_of, stamp
+from gaffe._library.parts import Cropped, Part, stamp
 from gaffe._library.placement import box_of, placed_kind
 from gaffe._media.image import pictures
 from gaffe._media.image.cels import Cel, Cels
@@ -101,16 +101,9 @@ def _look(view: View, sight: Sight) -> tuple[Part, ...]:
     art_from_picture = fitted
     if drawn_box := view.node.prepared.drawn_box:
         art_from_picture = fitted @ Matrix.placing((cel.corner or 0j) - drawn_box[0])
-    if tile != "none":
-        bitmap = picture.bitmap(level_of(sight.scale * max(across, down)))
-        picture_from_bitmap = Matrix.placing(
-            0j, complex(picture.size.real / bitmap.width, picture.size.imag / bitmap.height)
-        )
-        art_from_bitmap = art_from_picture @ picture_from_bitmap
-        return (
-            Stamp(bitmap, art_from_bitmap, view["pixelated"], tile != "y", tile != "x", is_vector(picture)),
-        )
     part = stamp(picture, art_from_picture, sight)
+    if tile != "none":
+        return (replace(part, pixelated=view["pixelated"], tile_x=tile != "y", tile_y=tile != "x"),)
     part = replace(part, pixelated=True) if view["pixelated"] else part
     overflows = min(fitted.dx, fitted.dy) < -1e-6
     return (Cropped(part, Outline.box(0j, view["size"])) if overflows else part,)

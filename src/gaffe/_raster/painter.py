@@ -12,6 +12,7 @@ from gaffe._base.color import BLACK
 from gaffe._base.geometry import Matrix
 from gaffe._layup.digest import digest
 from gaffe._layup.items import Group, Halo, Inset, Item, Layup, Mesh, Shapes, Sprites
+from gaffe._layup.windows import with_windows
 from gaffe._raster.anchoring import anchored
 from gaffe._raster.blending import CLIP, LIGHT, NORMAL
 from gaffe._raster.blur import blur
@@ -35,7 +36,7 @@ def draw(layup: Layup, under: Pixels | None = None) -> Pixels:
     `under` is a frame of the same size, to draw on a copy of in place of the background.
     """
     width, height = layup.size
-    return _Painter().frame(layup, under).pixels.view(np.uint8).reshape(height, width, 4)
+    return _Painter().frame(with_windows(layup), under).pixels.view(np.uint8).reshape(height, width, 4)
 
 
 class _Painter:

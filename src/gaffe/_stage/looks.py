@@ -78,9 +78,8 @@ class Looks:
         else:
             own = blend if len(parts) == 1 else Blend.NORMAL
             self._set_pieces(row, tuple(Piece(row, part, pivot, own) for part in parts))
-        stale = node.kind.restless or any(getattr(part, "partial", False) for part in parts)
         follows_scale = not all(isinstance(part, Stamp) and not part.is_vector for part in parts)
-        self._flags[row] = stale, follows_scale, self._flags["level"][row], len(parts)
+        self._flags[row] = node.kind.restless, follows_scale, self._flags["level"][row], len(parts)
 
     def _set_pieces(self, row: int, new: tuple[Piece, ...]) -> None:
         old = self.pieces.get(row, ())

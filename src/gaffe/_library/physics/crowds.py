@@ -42,7 +42,7 @@ class Model(NamedTuple):
 
 
 def _whole_sight(scale: float) -> Sight:
-    """With no frame there is nothing to crop to, so pictures come whole."""
+    """For art that is placed many times, so that only its scale is known."""
     return Sight(level_of(scale), Matrix(), (0, 0))
 
 

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Protocol
 from gaffe._base.bitmap import Bitmap
 from gaffe._base.diagnostics import Fault
 from gaffe._base.files import Files, Warn
-from gaffe._base.geometry import Matrix, Pair
+from gaffe._base.geometry import Pair
 from gaffe._media.image.bitmaps import decode, keyed
 from gaffe._media.xml_tree import may_be_svg
 
@@ -33,10 +33,7 @@ class Picture(Protocol):
         """Whether its file can say that a pixel is clear."""
 
     def bitmap(self, scale: float) -> Bitmap:
-        """Covers exactly the picture's rectangle, and is as sharp at `scale` as a whole bitmap can be."""
-
-    def window(self, scale: float, corner: Pair, size: Pair) -> tuple[Bitmap, Matrix]:
-        """A sharp bitmap of at least what the picture has in that rectangle, and `picture_from_bitmap`."""
+        """Covers exactly the picture's rectangle, and is sharp at `scale`. It may be a TiledBitmap."""
 
     def cels(self, columns: int, rows: int) -> tuple[Picture, ...]:
         """Equal parts, row by row. `cut_grid` checks the counts first."""
@@ -56,9 +53,6 @@ class BitmapPicture:
 
     def bitmap(self, scale: float) -> Bitmap:
         return self._bitmap
-
-    def window(self, scale: float, corner: Pair, size: Pair) -> tuple[Bitmap, Matrix]:
-        return self._bitmap, Matrix()
 
     def cels(self, columns: int, rows: int) -> tuple[Picture, ...]:
         width, height = self._bitmap.width, self._bitmap.height

@@ -4,15 +4,18 @@ from __future__ import annotations
 
 import os
 import re
+import zlib
 from dataclasses import dataclass
 from functools import cached_property, partial
 from hashlib import sha256
 from html import escape
 from xml.etree.ElementTree import Element, tostring
 
+import numpy as np
 from resvg_py import svg_to_bytes
 
 from gaffe._base.bitmap import Bitmap
+from gaffe._base.cel_cache import CELS
 from gaffe._base.diagnostics import Fault
 from gaffe._base.files import Files
 from gaffe._base.geometry import Pair
@@ -65,10 +68,18 @@ class Drawing:
 
     @cached_property
     def digest(self) -> bytes:
-        return sha256(self.markup.encode(errors="surrogatepass")).digest()
+        return sha256(f"{self.is_confined}{self.markup}".encode(errors="surrogatepass")).digest()
 
     def render(self, corner: Pair, size: Pair, width: int, height: int) -> Bitmap:
         """A rectangle of natural pixels, stretched over a bitmap of that width and height."""
+
+        def make() -> tuple[bytes, int]:
+            return (data := zlib.compress(self._rendered(corner, size, width, height).pixels, 1)), len(data)
+
+        packed = CELS.get((self.digest, corner, size, width, height), make, at_once=True)
+        return Bitmap(np.frombuffer(zlib.decompress(packed), np.uint8).reshape(height, width, 4))
+
+    def _rendered(self, corner: Pair, size: Pair, width: int, height: int) -> Bitmap:
         # The file's root sits inside ours, so that its percentages keep their meaning. Ours undoes any
         # CSS rule for `svg` that would otherwise act twice.
         markup = (
