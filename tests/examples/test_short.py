@@ -9,7 +9,7 @@ from support import probe
 
 import gaffe
 
-FOLDER = Path(__file__).parent.parent / "examples" / "short"
+FOLDER = Path(__file__).parents[2] / "examples" / "short"
 
 
 @pytest.fixture(scope="module")

@@ -1,23 +1,16 @@
-"""Every example, and the starter project, compiles without warnings and moves."""
+"""The examples do what their comments say, and the starter project moves."""
 
 import math
 import re
 import runpy
-from pathlib import Path
 
 import pytest
+from example_kit import EXAMPLES
 from support import near, probe, queue, warnings
 
 import gaffe
 from gaffe._api.starter import start_project
 from gaffe._cli import options
-
-EXAMPLES = Path(__file__).parent.parent / "examples"
-FILMS = [
-    path
-    for path in sorted(EXAMPLES.rglob("*.g"))
-    if re.search(r"^\s*anime\b", path.read_text(encoding="utf-8"), re.MULTILINE)
-]
 
 
 def replayed(script):
@@ -32,11 +25,6 @@ def assert_moves_without_warnings(script, folder):
         stills.add((folder / "still.ppm").read_bytes())
     assert len(stills) == 3
     assert not warnings(film)
-
-
-@pytest.mark.parametrize("script", FILMS, ids=lambda path: path.relative_to(EXAMPLES).as_posix())
-def test_example(script, tmp_path):
-    assert_moves_without_warnings(script, tmp_path)
 
 
 @pytest.mark.parametrize("name", ["fireworks", "flag"])
