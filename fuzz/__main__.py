@@ -86,7 +86,7 @@ class Campaign:
 def main() -> None:
     parser = argparse.ArgumentParser("python -m fuzz", description=__doc__, allow_abbrev=False)
     parser.add_argument(
-        "reader", help="script, regions, bvh, cels, cues, log, skeleton, table, path or netpbm"
+        "reader", help="script, regions, bvh, cels, cues, log, skeleton, table, path or bitmap"
     )
     parser.add_argument("--minutes", type=float, default=3, help="of CPU time")
     parser.add_argument("--cover", default="gaffe", help="trace only such modules, for speed: _compiler,bvh")

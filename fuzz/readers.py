@@ -18,7 +18,7 @@ from fuzz import mutations, samples
 from gaffe._api.input_logs import Log, load_log
 from gaffe._api.production import produce
 from gaffe._api.soundtrack import soundtrack
-from gaffe._base.diagnostics import AlreadyReported, Fault, Report, ScriptError
+from gaffe._base.diagnostics import AlreadyReported, Report, ScriptError
 from gaffe._base.files import Files
 from gaffe._base.root import Root
 from gaffe._base.source import Source, Span
@@ -26,7 +26,7 @@ from gaffe._layup.digest import digest
 from gaffe._layup.reel import Lens
 from gaffe._media.art import Art
 from gaffe._media.audio import mouth_cues
-from gaffe._media.image.netpbm import SIGNATURE, read_netpbm
+from gaffe._media.image.bitmaps import decode
 from gaffe._media.mocap.bvh import read_clip
 from gaffe._media.mocap.skeletons import read_skeleton
 from gaffe._media.paths.path_data import parse_path
@@ -170,12 +170,6 @@ def _read_table() -> list[dict[str, str]]:
     return [columns.params(row) for row in table.rows]
 
 
-def _read_netpbm() -> None:
-    if not SIGNATURE.match(data := _INPUT.read_bytes()):
-        raise Fault("this is for another reader")
-    read_netpbm(data, "input")
-
-
 def _cue_seeds() -> list[bytes]:
     cues = [{"start": number / 10, "end": (number + 1) / 10, "value": "XBDG"[number]} for number in range(4)]
     return [b"0.00\tX\n0.10\tB\n0.35\tD\n0.50\tX\n", json.dumps({"mouthCues": cues}, indent=1).encode()]
@@ -191,9 +185,9 @@ def _path_seeds() -> list[bytes]:
     return [*found, b"m1 2a30 20 45 1 0 50 9t5 5s1 2 3 4h5v-5z"]
 
 
-def _netpbm_seeds() -> list[bytes]:
+def _bitmap_seeds() -> list[bytes]:
     plain = [b"P1 2 2 0 1 1 0", b"P2\n# grey\n2 1 9\n3 9\n", b"P3 1 1 65535 1 2 3"]
-    return [*plain, b"P4 9 1\nab", b"P5 1 2 999\n\1\2\3\4", b"P6 1 1 255\nabc"]
+    return [*plain, *samples.files("star.png"), b"P4 9 1\nab", b"P5 1 2 999\n\1\2\3\4", b"P6 1 1 255\nabc"]
 
 
 READERS = {
@@ -240,10 +234,10 @@ READERS = {
         "sep= ; , | = #N/A % deg ms true wish lit",
     ),
     "path": Reader(lambda: parse_path(_source().text), _use_path, _path_seeds, "M L H V C S Q T A Z a z"),
-    "netpbm": Reader(
-        _read_netpbm,
+    "bitmap": Reader(
+        lambda: decode(_INPUT.read_bytes(), "input"),
         lambda: _film('sprite s("input");', "", loaded={}),
-        _netpbm_seeds,
+        _bitmap_seeds,
         "P1 P4 P6 255 65535 #",
     ),
 }

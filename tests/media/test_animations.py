@@ -52,6 +52,11 @@ def test_an_animation_that_is_cut_short_says_so(tmp_path, kind):
     assert "cut short" in errors(script("flipbook(s);", HEAD), tmp_path)[0].message
 
 
+def test_an_animated_avif_has_its_timing(tmp_path):
+    write(tmp_path, "AVIF", [20, 50, 30])
+    assert probe(film("flipbook(s);", HEAD, folder=tmp_path), "s.cel", 0.01, 0.02, 0.07) == [0, 1, 2]
+
+
 def test_gif_patches_are_kept_cleared_or_undone(tmp_path):
     def patch(indices, left, **options):
         image = Image.frombytes("P", (len(indices), 1), bytes(indices))

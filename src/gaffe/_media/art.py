@@ -14,7 +14,7 @@ from gaffe._base.diagnostics import Fault
 from gaffe._base.files import Files, Warn
 from gaffe._base.times import When
 from gaffe._media.image import pictures
-from gaffe._media.image.animations import read_animation
+from gaffe._media.image.animations import may_be_animation, read_animation
 from gaffe._media.image.cels import Cel
 from gaffe._media.image.pictures import PHOTOSHOP_SIGNATURE, ZIP_SIGNATURE, BitmapPicture
 from gaffe._media.xml_tree import XML_SIGNATURE, may_be_svg
@@ -53,7 +53,7 @@ class Art:
         return tuple(
             cel
             for path in paths
-            for cel in (part is None and self._animation(path)) or self._entry(path, part, warn)
+            for cel in (part is None and self._animation(path, warn)) or self._entry(path, part, warn)
         )
 
     def named(self, name: str, folder: Path, warn: Warn) -> tuple[Cel, ...]:
@@ -78,10 +78,10 @@ class Art:
             return library.cels(part)
         return (self._cel(path, part, warn),)
 
-    def _animation(self, path: Path) -> tuple[Cel, ...]:
+    def _animation(self, path: Path, warn: Warn) -> tuple[Cel, ...]:
         if (key := path.resolve()) not in self._animations:
-            may_move = self._files.read_bytes(path, 4) in (b"GIF8", b"RIFF", b"\x89PNG")
-            frames = read_animation(self._files.read_bytes(path), str(path)) if may_move else []
+            may_move = may_be_animation(self._files.read_bytes(path, 16))
+            frames = read_animation(self._files.read_bytes(path), str(path), warn) if may_move else []
             has_alpha = not all(frame.bitmap.is_opaque for frame in frames)
             self._animations[key] = tuple(
                 Cel(BitmapPicture(bitmap, has_alpha), path.stem, length=When(seconds))

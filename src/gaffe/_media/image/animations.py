@@ -1,4 +1,4 @@
-"""Animated GIF, APNG and WebP files, as whole frames with their lengths.
+"""Animated GIF, PNG, WebP and AVIF files, as whole frames with their lengths.
 
 A GIF or APNG holds patches, which are laid over each other here as browsers do it. Pillow decodes each patch,
 but its own assembly loses transparency that begins after the first frame, and blends alpha wrongly.
@@ -13,12 +13,14 @@ from io import BytesIO
 from typing import Literal, NamedTuple
 
 import numpy as np
+from PIL import ImageSequence
 
 from gaffe._base import limits
 from gaffe._base.bitmap import Bitmap
 from gaffe._base.diagnostics import Fault
+from gaffe._base.files import Warn
 from gaffe._media.image import png
-from gaffe._media.image.bitmaps import decode, webp_frames
+from gaffe._media.image.bitmaps import BitmapFile, decode
 from gaffe._media.image.errors import cut_short, damaged
 from gaffe._media.image.layer_modes import lay_over
 
@@ -48,18 +50,23 @@ class _Patch(NamedTuple):
     replaces: bool = False
 
 
-def read_animation(data: bytes, name: str) -> list[AnimationFrame]:
+def may_be_animation(start: bytes) -> bool:
+    """By a file's first 16 bytes."""
+    return (
+        start.startswith((b"GIF8", png.SIGNATURE)) or start[8:] == b"WEBPVP8X" or start[4:12] == b"ftypavis"
+    )
+
+
+def read_animation(data: bytes, name: str, warn: Warn) -> list[AnimationFrame]:
     """One pass of it, whatever its count of loops. It is empty if the file is no animation."""
-    if data.startswith(b"RIFF") and data[8:16] == b"WEBPVP8X":
-        frames = webp_frames(data, name, lambda count, size: _check_size(count, size, name))
-        return [AnimationFrame(bitmap, Fraction(ms, 1000) or _UNSTATED) for bitmap, ms in frames]
     try:
         if data.startswith((b"GIF87a", b"GIF89a")):
             size, found = struct.unpack_from("<HH", data, 6), _gif_patches(data)
-        elif data.startswith(png.SIGNATURE) and b"acTL" in data:
-            size, found = struct.unpack_from(">II", data, 16), _png_patches(data, name)
+        elif data.startswith(png.SIGNATURE):
+            size = struct.unpack_from(">II", data, 16)
+            found = _png_patches(data, name) if b"acTL" in data else iter(())
         else:
-            return []
+            return _whole_frames(BitmapFile(data, name, warn))
         patches: list[_Patch] = []
         for patch in found:
             if not patches:  # The first frame may enlarge the canvas, and the others are cut to it.
@@ -68,7 +75,17 @@ def read_animation(data: bytes, name: str) -> list[AnimationFrame]:
             _check_size(len(patches), (max(size[0], patch.width), max(size[1], patch.height)), name)
     except (struct.error, IndexError):
         raise cut_short(name) from None
-    return list(_assembled(patches, size, name)) if len(patches) > 1 else []
+    return list(_assembled(patches, size, name, warn)) if len(patches) > 1 else []
+
+
+def _whole_frames(file: BitmapFile) -> list[AnimationFrame]:
+    with file.reading():
+        image = file.open()
+        _check_size(count := getattr(image, "n_frames", 1), image.size, file.name)
+        return [
+            AnimationFrame(file.decoded(frame).bitmap, Fraction(frame.info["duration"], 1000) or _UNSTATED)
+            for frame in (ImageSequence.Iterator(image) if count > 1 else ())
+        ]
 
 
 def _check_size(count: int, size: tuple[int, ...], name: str) -> None:
@@ -81,7 +98,9 @@ def _check_size(count: int, size: tuple[int, ...], name: str) -> None:
         raise Fault(f"the frames of `{name}` come to more than {limit}", hint)
 
 
-def _assembled(patches: list[_Patch], size: tuple[int, ...], name: str) -> Iterator[AnimationFrame]:
+def _assembled(
+    patches: list[_Patch], size: tuple[int, ...], name: str, warn: Warn
+) -> Iterator[AnimationFrame]:
     canvas = np.zeros((size[1], size[0], 4), np.uint8)
     for patch in patches:
         area = np.s_[patch.top : patch.top + patch.height, patch.left : patch.left + patch.width]
@@ -89,7 +108,7 @@ def _assembled(patches: list[_Patch], size: tuple[int, ...], name: str) -> Itera
         if patch.replaces:
             shown[area] = 0
         if patch.width and patch.height:
-            lay_over(shown, decode(patch.file, name).bitmap.pixels, patch.left, patch.top)
+            lay_over(shown, decode(patch.file, name, warn).bitmap.pixels, patch.left, patch.top)
         yield AnimationFrame(Bitmap(shown), patch.seconds)
         if patch.disposal == "keep":
             canvas = shown

@@ -4,57 +4,25 @@ from __future__ import annotations
 
 import re
 import struct
-import warnings
-import zlib
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from importlib import import_module
-from io import BytesIO
-from threading import Lock
-from typing import NamedTuple
+import sys
+from contextlib import suppress
+from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
-from PIL import Image, ImageFile, ImageSequence
+from PIL import ExifTags, Image, ImageFile, ImageOps
 
-from gaffe._base import limits
 from gaffe._base.bitmap import Bitmap
 from gaffe._base.diagnostics import Fault
-from gaffe._media.image import netpbm
-from gaffe._media.image.errors import check_size, cut_short, damaged, too_large
+from gaffe._base.files import Warn
+from gaffe._media.image import color_spaces, pillow, png
+from gaffe._media.image.color_spaces import ColorSpace, DeepSamples
+from gaffe._media.image.errors import cut_short
+from gaffe._media.image.pillow import PillowFile
 
-# Keyed as Pillow spells its plugins.
-_SIGNATURES = {
-    "Png": re.compile(rb"\x89PNG"),
-    "Jpeg": re.compile(rb"\xff\xd8\xff"),
-    "WebP": re.compile(rb"RIFF.{4}WEBP", re.DOTALL),
-    "Bmp": re.compile(rb"BM"),
-    "Gif": re.compile(rb"GIF8[79]a"),
-}
-_PILLOW_ERRORS = (
-    OSError,
-    SyntaxError,
-    ValueError,
-    EOFError,
-    IndexError,
-    KeyError,
-    TypeError,
-    struct.error,
-    zlib.error,
-)
-PNG_HEADER_BYTES = _PNG_DEPTH_OFFSET = 24
-_PNG_CHANNELS = {0: 1, 2: 3, 3: 1, 4: 2, 6: 4}
-_PILLOW_LIMIT = Lock()
-_EXIF_ORIENTATION = 0x0112
-_TURNS = {
-    2: Image.Transpose.FLIP_LEFT_RIGHT,
-    3: Image.Transpose.ROTATE_180,
-    4: Image.Transpose.FLIP_TOP_BOTTOM,
-    5: Image.Transpose.TRANSPOSE,
-    6: Image.Transpose.ROTATE_270,
-    7: Image.Transpose.TRANSVERSE,
-    8: Image.Transpose.ROTATE_90,
-}
+_TAGS = ExifTags.Base
+_AVIF_CODE_POINTS = re.compile(rb"\0\0\0\x13colrnclx\0(.)\0(.)", re.DOTALL)
+# Pillow keeps the high bytes of 16-bit colour. Unpacked in the other byte order, the same file gives the low.
+_OTHER_ORDER = {"16B": "16L", "16L": "16B", "16N": "16B" if sys.byteorder == "little" else "16L"}
 
 
 class Decoded(NamedTuple):
@@ -64,40 +32,11 @@ class Decoded(NamedTuple):
     has_alpha: bool
 
 
-def decode(data: bytes, name: str) -> Decoded:
-    """Reads PPM, PNG, JPEG, WebP, BMP, or the first frame of a GIF."""
-    if netpbm.SIGNATURE.match(data):
-        image = Image.fromarray(netpbm.read_netpbm(data, name))
-    else:
-        image = _read(data, name)
-    return _premultiplied(image)
-
-
-def webp_frames(
-    data: bytes, name: str, check: Callable[[int, tuple[int, int]], None]
-) -> Iterator[tuple[Bitmap, int]]:
-    """Each with its milliseconds, once `check` has passed their count and size. A still has none."""
-    with _pillow_faults(data, "WebP", name):
-        image = _open(data, "WebP")
-        check(count := getattr(image, "n_frames", 1), image.size)
-        for frame in ImageSequence.Iterator(image) if count > 1 else ():
-            plain, profile = frame.copy(), image.info.get("icc_profile")
-            plain = _in_srgb(plain, profile, name) if profile else plain
-            yield _premultiplied(plain).bitmap, image.info["duration"]
-
-
-def _premultiplied(image: Image.Image) -> Decoded:
-    has_alpha = image.has_transparency_data
-    if image.mode != "RGBA":
-        image = image.convert("RGBA")
-    return Decoded(Bitmap(np.asarray(image.convert("RGBa") if has_alpha else image)), has_alpha)
-
-
-def png_pixels(header: bytes) -> int:
-    """How many a PNG says that it has; 0 for another file."""
-    if not _SIGNATURES["Png"].match(header):
-        return 0
-    return int.from_bytes(header[16:20]) * int.from_bytes(header[20:24])
+def decode(data: bytes, name: str, warn: Warn = lambda fault: None) -> Decoded:
+    """A still picture, or the first of several in one file."""
+    file = BitmapFile(data, name, warn)
+    with file.reading():
+        return file.decoded(file.open())
 
 
 def keyed(bitmap: Bitmap, color: tuple[int, int, int]) -> Bitmap:
@@ -112,128 +51,126 @@ def inked_box(bitmap: Bitmap) -> tuple[int, int, int, int] | None:
     return Image.fromarray(bitmap.pixels).getbbox()
 
 
-def _read(data: bytes, name: str) -> Image.Image:
-    """The upright sRGB picture, with an alpha channel exactly when the file has transparency."""
-    kind = _kind(data, name)
-    with _pillow_faults(data, kind, name):
-        image = _open(data, kind)
-        check_size(*image.size, name)
-        if kind == "Png":
-            _open(data, kind).verify()  # Loading alone skips the checksums of the pixels.
+def premultiplied(image: Image.Image) -> Bitmap:
+    has_alpha = image.has_transparency_data
+    if image.mode != "RGBA":
+        image = image.convert("RGBA")
+    return Bitmap(np.asarray(image.convert("RGBa") if has_alpha else image))
+
+
+class BitmapFile(PillowFile):
+    """Its methods are for use within `reading`."""
+
+    def __init__(self, data: bytes, name: str, warn: Warn) -> None:
+        self._png = png.Png(data, name) if data.startswith(png.SIGNATURE) else None
+        super().__init__(self._png.still if self._png else data, name)
+        self._warn = warn
+
+    def open(self) -> ImageFile.ImageFile:
+        image = super().open()
+        tags = getattr(image, "tag_v2", {})
+        # The first picture in such a file is only a preview.
+        if _TAGS.DNGVersion in tags or tags.get(_TAGS.NewSubfileType, 0) & 1:
+            raise Fault(f"`{self.name}` is a camera's raw file", "develop it, and save it as JPEG or TIFF")
+        if image.mode == "F" or (image.mode == "I" and self.kind != "PPM"):
+            raise pillow.unusual_samples(self.name)
+        if self.kind == "PPM" and image.tile[0][::3] == ("ppm", ("RGB", 65535)):
+            # Scanners write these, and Pillow would read them a sample at a time.
+            image.tile = [image.tile[0]._replace(codec_name="raw", args="RGB;16B")]
+        return image
+
+    def decoded(self, image: ImageFile.ImageFile) -> Decoded:
+        """The frame at which an opened file stands."""
         image.load()
-        if kind == "Png" and _png_lacks_rows(image, data):
-            raise cut_short(name)
-        profile, turn = image.info.get("icc_profile"), _exif_turn(image)
-        plain = _in_plain_mode(image, data, kind)
-    if profile:
-        plain = _in_srgb(plain, profile, name)
-    return plain if turn is None else plain.transpose(turn)
+        if self._png and _ends_blank(image) and self._png.lacks_rows():
+            raise cut_short(self.name)
+        plain = self._in_plain_mode(image)
+        if space := self._color_space(image):
+            has_alpha = plain.has_transparency_data
+            opaque = plain.convert(plain.mode.removesuffix("A")) if has_alpha else plain
+            colors = space.to_srgb(opaque, lambda: self._deep_samples(image))
+            if has_alpha:
+                colors.putalpha(plain.getchannel("A"))
+            plain = colors
+        # Viewers, too, show a picture with unreadable EXIF as it is stored.
+        with suppress(*pillow.ERRORS, struct.error):
+            plain.getexif()[_TAGS.Orientation] = image.getexif().get(_TAGS.Orientation, 1)
+            ImageOps.exif_transpose(plain, in_place=True)
+        return Decoded(premultiplied(plain), plain.has_transparency_data)
+
+    def _in_plain_mode(self, image: Image.Image) -> Image.Image:
+        """The picture as L, RGB or CMYK; as LA or RGBA if the file has transparency."""
+        if image.mode.startswith("I"):
+            plain = Image.fromarray(((self._deep_grey(image) + np.uint32(128)) // 257).astype(np.uint8))
+        elif image.mode in ("1", "La"):
+            plain = image.convert("L" if image.mode == "1" else "LA")
+        elif self._png and image.mode != "P":
+            plain = image
+        elif image.has_transparency_data:
+            plain = image.convert("LA" if image.mode == "LA" else "RGBA")
+        else:
+            plain = image if image.mode in ("L", "RGB", "CMYK") else image.convert("RGB")
+        if self._png and image.mode != "P" and "transparency" in image.info:
+            plain = plain.copy()
+            plain.putalpha(Image.fromarray(~self._keyed_pixels(image, self._png.depth)).convert("L"))
+            del image.info["transparency"]
+            plain.info.clear()
+        return plain
+
+    def _keyed_pixels(self, image: Image.Image, depth: int) -> Any:
+        """Where a PNG has its transparent colour, which is given at the file's depth, not at Pillow's."""
+        key, samples = np.array(image.info["transparency"]), np.asarray(image)
+        if image.mode == "1":
+            key = key != 0
+        elif depth < 8:
+            samples = samples >> (8 - depth)
+        elif (deep := self._deep_samples(image)) is not None:
+            samples = deep
+        return (np.atleast_3d(samples) == key).all(axis=2)
+
+    def _deep_grey(self, image: Image.Image) -> DeepSamples:
+        samples, tags = np.asarray(image).astype(np.uint16), getattr(image, "tag_v2", {})
+        if tags.get(_TAGS.BitsPerSample) == (12,):
+            samples = samples << 4 | samples >> 8
+        return ~samples if tags.get(_TAGS.PhotometricInterpretation) == 0 else samples
+
+    def _deep_samples(self, image: Image.Image) -> DeepSamples | None:
+        """The grey or the colours at 16 bits, if the file has so many."""
+        if image.mode.startswith("I"):
+            return self._deep_grey(image)
+        if self.kind not in ("PNG", "TIFF"):
+            return None
+        low = self.open()
+        first = low.tile[0].args
+        channels, _, order = str(first[0] if isinstance(first, tuple) else first).partition(";")
+        if order not in _OTHER_ORDER or "a" in channels:
+            return None
+        packing = "RGBA" if channels == "LA" else f"{channels};{_OTHER_ORDER[order]}"
+        low.tile = [
+            tile._replace(args=(packing, *tile.args[1:]) if isinstance(tile.args, tuple) else packing)
+            for tile in low.tile
+        ]
+        low_bytes = np.asarray(low)[..., 1:2] if channels == "LA" else np.asarray(low)[..., :3]
+        return np.asarray(image)[..., :3].astype(np.uint16) << 8 | low_bytes
+
+    def _color_space(self, image: Image.Image) -> ColorSpace | None:
+        if self._png:
+            return self._png.color_space(self._warn)
+        if "icc_profile" in image.info and image.info["icc_profile"] != b"":
+            return color_spaces.Profile(image.info["icc_profile"] or b"", self.name, self._warn)
+        if stated := image.info.get("nclx_profile"):
+            primaries, curve = stated["color_primaries"], stated["transfer_characteristics"]
+        elif self.kind == "AVIF" and (found := _AVIF_CODE_POINTS.search(self.data)):
+            primaries, curve = ord(found[1]), ord(found[2])
+        else:
+            return None
+        # Encoders label plain photos with the curve of video.
+        return color_spaces.of_code_points(primaries, 0 if curve in color_spaces.VIDEO_CURVES else curve)
 
 
-def _kind(data: bytes, name: str) -> str:
-    for kind, signature in _SIGNATURES.items():
-        if signature.match(data):
-            return kind
-    if not data:
-        raise Fault(f"`{name}` is empty", "copy or export it again")
-    raise Fault(f"`{name}` is not a bitmap that gaffe reads", "save it as PNG, JPEG, WebP, BMP, GIF or PPM")
-
-
-@contextmanager
-def _pillow_faults(data: bytes, kind: str, name: str) -> Iterator[None]:
-    try:
-        # Pillow warns of flaws in metadata that do not touch the picture.
-        with warnings.catch_warnings(action="ignore"):
-            yield
-    except Image.DecompressionBombError:
-        raise too_large(name) from None
-    except _PILLOW_ERRORS as error:
-        if re.search("truncated|not enough", str(error), re.IGNORECASE) or _lacks_its_end(data, kind):
-            raise cut_short(name) from None
-        raise damaged(name, f"its {kind.upper()} data cannot be read") from None
-
-
-def _lacks_its_end(data: bytes, kind: str) -> bool:
-    if kind == "WebP":
-        return len(data) < int.from_bytes(data[4:8], "little") + 8
-    if kind == "Bmp":
-        return len(data) < max(6, int.from_bytes(data[2:6], "little"))
-    return not data.endswith({"Png": b"IEND\xaeB`\x82", "Jpeg": b"\xff\xd9", "Gif": b"\0;"}[kind])
-
-
-def _open(data: bytes, kind: str) -> ImageFile.ImageFile:
-    """Reads the header. Pillow's limit on pixels is global, so ours stands in for just that long."""
-    reader: type[ImageFile.ImageFile] = getattr(import_module(f"PIL.{kind}ImagePlugin"), f"{kind}ImageFile")
-    with _PILLOW_LIMIT:
-        theirs, Image.MAX_IMAGE_PIXELS = Image.MAX_IMAGE_PIXELS, limits.PICTURE_PIXELS
-        try:
-            return reader(BytesIO(data))
-        finally:
-            Image.MAX_IMAGE_PIXELS = theirs
-
-
-def _exif_turn(image: Image.Image) -> Image.Transpose | None:
-    try:
-        return _TURNS.get(image.getexif().get(_EXIF_ORIENTATION, 1))
-    except _PILLOW_ERRORS:
-        return None  # Viewers, too, show a picture with unreadable EXIF as it is stored.
-
-
-def _in_plain_mode(image: Image.Image, data: bytes, kind: str) -> Image.Image:
-    """The picture as L, RGB or CMYK; as LA or RGBA if the file has transparency."""
-    keyed_png = kind == "Png" and image.mode != "P" and "transparency" in image.info
-    clear = _png_clear_pixels(image, data) if keyed_png else None
-    if image.mode == "I;16":
-        image = Image.fromarray(netpbm.to_8_bits(np.asarray(image), 65535))
-    elif image.mode == "1":
-        image = image.convert("L")
-    elif image.mode == "P" or (kind == "Gif" and image.has_transparency_data):
-        image = image.convert("RGBA" if image.has_transparency_data else "RGB")
-    if clear is not None:
-        image.putalpha(Image.fromarray(~clear).convert("L"))
-    image.info.clear()
-    return image
-
-
-def _png_lacks_rows(image: Image.Image, data: bytes) -> bool:
-    """Pillow leaves the rest blank when a sound stream ends early, so a blank end is worth a count."""
+def _ends_blank(image: Image.Image) -> bool:
+    """Pillow leaves the rest blank when a PNG's pixels end early, so a blank end is worth a count."""
     width, height = image.size
-    ending = image.resize(
-        (width, min(2, height)), Image.Resampling.NEAREST, (0, max(0, height - 2), width, height)
-    )
-    if all(row.any() for row in np.asarray(ending)):
-        return False
-    stream, inflated, offset = zlib.decompressobj(), 0, 8
-    depth, color_type = data[_PNG_DEPTH_OFFSET : _PNG_DEPTH_OFFSET + 2]
-    needed = height * (1 + (width * depth * _PNG_CHANNELS[color_type] + 7) // 8)
-    while offset < len(data) and inflated < needed:
-        length, kind = struct.unpack_from(">I4s", data, offset)
-        if kind == b"IDAT":
-            inflated += len(stream.decompress(data[offset + 8 : offset + 8 + length], needed - inflated))
-        offset += length + 12
-    return inflated < needed
-
-
-def _png_clear_pixels(image: Image.Image, data: bytes) -> NDArray[np.bool]:
-    """Where a PNG has its transparent colour, which is given at the file's depth, not at Pillow's."""
-    depth, key = data[_PNG_DEPTH_OFFSET], np.array(image.info["transparency"])
-    samples = np.asarray(image)
-    if image.mode == "1":
-        key = key != 0
-    elif depth < 8:
-        samples = samples >> (8 - depth)
-    elif depth == 16 and image.mode == "RGB":
-        low = _open(data, "Png")
-        low.tile = [tile._replace(args="RGB;16L") for tile in low.tile]
-        samples = samples.astype(np.uint16) << 8 | np.asarray(low)
-    return np.asarray((np.atleast_3d(samples) == key).all(axis=2))
-
-
-def _in_srgb(image: Image.Image, profile: bytes, name: str) -> Image.Image:
-    from gaffe._media.image.profiles import to_srgb
-
-    if not image.has_transparency_data:
-        return to_srgb(image, profile, name)
-    colors = to_srgb(image.convert(image.mode.removesuffix("A")), profile, name)
-    colors.putalpha(image.getchannel("A"))
-    return colors
+    last_rows = 0, max(0, height - 2), width, height
+    ending = image.resize((width, min(2, height)), Image.Resampling.NEAREST, last_rows)
+    return not all(row.any() for row in np.asarray(ending))

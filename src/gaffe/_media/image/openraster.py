@@ -17,7 +17,8 @@ from gaffe._base import limits
 from gaffe._base.bitmap import Bitmap
 from gaffe._base.diagnostics import Fault
 from gaffe._base.files import Warn
-from gaffe._media.image.bitmaps import PNG_HEADER_BYTES, decode, png_pixels
+from gaffe._media.image import png
+from gaffe._media.image.bitmaps import decode
 from gaffe._media.image.cels import Cel, cropped_cel
 from gaffe._media.image.errors import check_size, damaged
 from gaffe._media.image.layer_modes import MODES, lay_over
@@ -111,7 +112,9 @@ class OpenRaster:
         return Bitmap(sheet)
 
     def _bitmap(self, member: str) -> Bitmap:
-        bitmap = decode(self._member(member, _MOST_LAYER_BYTES), f"{self._name} ({member})").bitmap
+        bitmap = decode(
+            self._member(member, _MOST_LAYER_BYTES), f"{self._name} ({member})", self._warn
+        ).bitmap
         self._spend(bitmap.width * bitmap.height)
         return bitmap
 
@@ -120,7 +123,7 @@ class OpenRaster:
         pixels = 0
         for layer in _showing(element):
             with suppress(KeyError, *_ZIP_ERRORS), self._opened(layer.get("src", "")) as stream:
-                pixels += png_pixels(stream.read(PNG_HEADER_BYTES))
+                pixels += png.stated_pixels(stream.read(png.HEADER_BYTES))
         self._afford(pixels)
 
     def _spend(self, pixels: int) -> None:

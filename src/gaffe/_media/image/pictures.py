@@ -77,7 +77,7 @@ def load(path: Path, files: Files, warn: Warn) -> Picture:
         return load_svg(data, path, files, warn)
     if data.startswith((ZIP_SIGNATURE, PHOTOSHOP_SIGNATURE)):
         return BitmapPicture(open_layered_bitmap(data, str(path), warn).whole())
-    return BitmapPicture(*decode(data, str(path)))
+    return BitmapPicture(*decode(data, str(path), warn))
 
 
 def open_layered_bitmap(data: bytes, name: str, warn: Warn) -> OpenRaster | Photoshop:
