@@ -12,7 +12,7 @@ import gaffe
 from benchmarks.timing import best_ms, report
 from gaffe._base.bitmap import Bitmap
 from gaffe._layup.reel import Lens
-from gaffe._library.puppets import PUPPET
+from gaffe._library.puppets.puppet import PUPPET
 from gaffe._rig.rigging import make_rig
 
 STOCK = Path(__file__).parents[1] / "docs" / "stock"

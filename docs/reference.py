@@ -5,20 +5,21 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from gaffe._library import catalog, timing
+from gaffe._library import catalog
 from gaffe._library.defaults import default_text
-from gaffe._library.placement import COMMON
-from gaffe._library.sets import SCENE
+from gaffe._library.nodes.scenes import SCENE
 from gaffe._library.settings import SETTINGS
+from gaffe._model import timing
+from gaffe._model.placement import COMMON
 from gaffe._score import types
 from gaffe._score.declarations import (
     REQUIRED,
     Builtin,
+    DurationRule,
     EventKind,
     Function,
     NodeKind,
     Operation,
-    Pace,
     Parameter,
 )
 
@@ -31,7 +32,10 @@ sprite twinkle("star*.png", at: (240, 60));
 anime("example", 320, 180) {{
   {members}
 }}"""
-_PACES = {Pace.INSTANT: "An instant.", Pace.RIGID: "It has its own length, and is never scaled."}
+_LENGTHS = {
+    DurationRule.INSTANT: "An instant.",
+    DurationRule.FIXED: "It has its own length, and is never scaled.",
+}
 _SHARED = (*COMMON, *timing.OPTIONS, timing.OVER, timing.EASE, timing.SPEED)
 
 
@@ -72,7 +76,7 @@ def _default(parameter: Parameter) -> str:
 
 def _table(parameters: Iterable[Parameter], heading: str = "argument") -> Iterator[str]:
     rows = [
-        f"| `{each.name}` | {each.sort.description} | {_default(each)} | {each.meaning} |"
+        f"| `{each.name}` | {each.arg_type.description} | {_default(each)} | {each.meaning} |"
         for each in parameters
     ]
     yield from [f"| {heading} | takes | default | meaning |", "|---|---|---|---|", *rows, ""] if rows else []
@@ -92,7 +96,10 @@ def _entries(builtins: Iterable[Builtin]) -> Iterator[str]:
     for builtin in sorted(builtins, key=lambda each: each.name):
         notes = [builtin.summary]
         if isinstance(builtin, Operation):
-            notes += [_PACES.get(builtin.pace, ""), "Also in counted scripts." * bool(builtin.role)]
+            notes += [
+                _LENGTHS.get(builtin.duration_rule, ""),
+                "Also in counted scripts." * bool(builtin.role),
+            ]
         yield from [f"### {builtin.name}", f"`{_signature(builtin)}`", "", " ".join(filter(None, notes)), ""]
         yield from _table(each for each in builtin.parameters if each not in _SHARED)
         yield from ["```gaffe", example_lines(builtin), "```", ""]

@@ -26,7 +26,7 @@ _HANG_SECONDS = 10
 _MOST_MEMORY = 4 << 30
 # numba compiles kernels from their bytecode, which must stay as it is.
 # atheris never frees the result of comparing arrays, and those of silhouettes are large.
-_UNTRACED = ("gaffe._raster", "gaffe._sim.kernels", "gaffe._library.silhouettes")
+_UNTRACED = ("gaffe._raster", "gaffe._sim.kernels", "gaffe._model.silhouettes")
 _UNUSED = ("gaffe._cli", "gaffe._lsp", "gaffe._player", "gaffe._render", "gaffe._studio")
 
 

@@ -13,9 +13,10 @@ import atheris
 from fuzz import samples
 from gaffe._base.diagnostics import Report, ScriptError
 from gaffe._base.source import Source
-from gaffe._library import catalog, timing
-from gaffe._library.sets import SCENE
+from gaffe._library import catalog
+from gaffe._library.nodes.scenes import SCENE
 from gaffe._library.settings import SETTINGS
+from gaffe._model import timing
 from gaffe._score import types
 from gaffe._score.declarations import REQUIRED, Builtin, Parameter
 from gaffe._syntax import tree
@@ -290,7 +291,7 @@ class _Writer:
         return f"{parameter.name}: {self._fitting(parameter)}"
 
     def _fitting(self, parameter: Parameter) -> str:
-        sort, choose = parameter.sort, self._random.choice
+        sort, choose = parameter.arg_type, self._random.choice
         if parameter.declares and self._fuel > 0 and self._random.random() < 0.8:
             return self._piece("made")
         if sort.words and self._random.random() < 0.6:

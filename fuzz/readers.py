@@ -31,7 +31,7 @@ from gaffe._media.mocap.bvh import read_clip
 from gaffe._media.mocap.skeletons import read_skeleton
 from gaffe._media.paths.path_data import parse_path
 from gaffe._raster import draw
-from gaffe._score.declarations import Happening
+from gaffe._score.declarations import Event
 from gaffe._score.expressions import Constant
 from gaffe._syntax.formatter import formatted
 from gaffe._syntax.regions import parse_regions
@@ -43,12 +43,12 @@ _LONGEST_SIDE = 48
 # The last goes back, and must give what it gave before.
 _MOMENTS = [Fraction(tenths, 10) for tenths in (0, 3, 7, 12, 21, 3)]
 _EVENTS = [
-    Happening("press", 60 + 90j),
-    Happening("key", word="space"),
-    Happening("drag", 160 + 20j),
-    Happening("signal", word="go"),
-    Happening("release"),
-    Happening("press", 240 + 60j),
+    Event("press", 60 + 90j),
+    Event("key", word="space"),
+    Event("drag", 160 + 20j),
+    Event("signal", word="go"),
+    Event("release"),
+    Event("press", 240 + 60j),
 ]
 _LOG = [(Fraction(number, 10), event) for number, event in enumerate(_EVENTS, 1)]
 _loaded: dict[object, object] = {}

@@ -5,7 +5,7 @@ from support import RED, errors, film, flat, near, probe, save, script
 
 from gaffe._api.rig_sheet import write_rig_sheet
 from gaffe._base.diagnostics import Fault
-from gaffe._library.puppets import joints_of
+from gaffe._library.puppets.puppet import joints_of
 from gaffe._render.job import Listener
 
 PUPPET = 'puppet p("a.png", skeleton: "s.yaml", pivot: (0, 0));'

@@ -3,7 +3,7 @@ import pytest
 from support import film, near, probe
 
 import gaffe
-from gaffe._stage.ticks import needs_ticks
+from gaffe._stage.schedule.ticks import needs_ticks
 
 TURN = "rotate(base, 1, over: 0.3s); nop(9s);"
 TIMES = [n / 20 for n in range(60)]

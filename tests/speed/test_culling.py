@@ -5,7 +5,7 @@ from support import RED, film, flat, save
 
 from gaffe._layup.digest import digest
 from gaffe._layup.reel import Lens
-from gaffe._stage import painter
+from gaffe._stage.compose import composer as painter
 
 
 @pytest.mark.parametrize(

@@ -6,7 +6,7 @@ import pytest
 from speed.speed_kit import render
 
 import gaffe
-from gaffe._library import sprites
+from gaffe._library.nodes import sprites
 from gaffe._media.svg.drawing import Drawing
 
 SQUARE = '<svg xmlns="http://www.w3.org/2000/svg" width="40" height="40"><rect x="{}" width="20" height="40" fill="{}"/></svg>'

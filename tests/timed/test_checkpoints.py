@@ -11,7 +11,7 @@ from gaffe._layup.digest import digest
 from gaffe._layup.reel import Lens
 from gaffe._stage.checkpoints import Checkpoints
 from gaffe._stage.reel import Stage, posed
-from gaffe._stage.ticks import Ticking
+from gaffe._stage.schedule.ticks import Ticking
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 LENS = Lens((160, 100))

@@ -21,7 +21,7 @@ from gaffe._output.destinations import check_destinations, writing
 from gaffe._output.staging import Staging
 from gaffe._output.target import Sequence, Target, paths_of
 from gaffe._render.job import Listener
-from gaffe._stage.events import Log
+from gaffe._stage.schedule.events import Log
 
 if TYPE_CHECKING:
     from gaffe._render.cluster import Cluster

@@ -21,7 +21,7 @@ from gaffe._base.diagnostics import Diagnostic, Fault, Report, ScriptError, Wron
 from gaffe._base.source import Source, Span
 from gaffe._output.destinations import destination
 from gaffe._render.job import ClusterLost, Listener
-from gaffe._stage.events import Log
+from gaffe._stage.schedule.events import Log
 from gaffe._syntax import tree
 from gaffe._syntax.parser import parse_script
 from gaffe._tables.columns import Columns

@@ -14,11 +14,11 @@ from gaffe._api.production import read_script
 from gaffe._base.diagnostics import Fault, Report, listing, suggest
 from gaffe._base.files import Files
 from gaffe._base.source import Span
-from gaffe._library.events import key_name, signal_name
+from gaffe._library.live.events import key_name, signal_name
 from gaffe._media.json_text import parse_json
-from gaffe._score.declarations import TICK, Happening
+from gaffe._score.declarations import TICK, Event
 
-Log = list[tuple[Fraction, Happening]]
+Log = list[tuple[Fraction, Event]]
 _MOST_BYTES = 100_000_000
 _FURTHEST = 1e9
 _PLACED = ("press", "drag", "move", "release")
@@ -26,7 +26,7 @@ _WORD_FIELD = {"key": "key", "key_up": "key", "signal": "name"}
 _FORM = 'a line looks like {"t": 0.5, "event": "press", "x": 400, "y": 250}'
 
 
-def happening_of(event: Any, fields: Mapping[str, Any]) -> Happening:
+def happening_of(event: Any, fields: Mapping[str, Any]) -> Event:
     """A `release` may leave its place out; it is then where the pointer is."""
     known = [*_PLACED, *_WORD_FIELD]
     if not isinstance(event, str) or (event := event.strip().lower()) not in known:
@@ -37,10 +37,10 @@ def happening_of(event: Any, fields: Mapping[str, Any]) -> Happening:
             raise Fault(
                 f"`{event}` needs a `{_WORD_FIELD[event]}`", f'give one, such as "{_WORD_FIELD[event]}": "a"'
             )
-        return Happening(event, word=signal_name(word) if event == "signal" else key_name(word))
+        return Event(event, word=signal_name(word) if event == "signal" else key_name(word))
     if event == "release" and "x" not in fields and "y" not in fields:
-        return Happening(event)
-    return Happening(event, complex(*(_number(fields, axis, -_FURTHEST, _FURTHEST) for axis in "xy")))
+        return Event(event)
+    return Event(event, complex(*(_number(fields, axis, -_FURTHEST, _FURTHEST) for axis in "xy")))
 
 
 def load_log(path: Path, files: Files) -> Log:

@@ -14,11 +14,11 @@ from gaffe._base.samples import Samples
 from gaffe._layup.items import Layup
 from gaffe._layup.reel import Lens
 from gaffe._raster import draw, make_ready, unpremultiply
-from gaffe._score.declarations import TICK, Happening
-from gaffe._stage.events import deliver
-from gaffe._stage.pose import Pose
-from gaffe._stage.preloading import preload
+from gaffe._score.declarations import TICK, Event
+from gaffe._stage.compose.preloading import preload
+from gaffe._stage.evaluate.pose import Pose
 from gaffe._stage.reel import Stage, TimedReel, posed
+from gaffe._stage.schedule.events import deliver
 
 
 class Performance:
@@ -50,7 +50,7 @@ class Performance:
         with self.posed():
             self._sound.drop_backlog(self.clock)
 
-    def send(self, happening: Happening) -> None:
+    def send(self, happening: Event) -> None:
         with self.posed():
             deliver(happening, self.stage.runner, self.now)
         if self._log is not None:

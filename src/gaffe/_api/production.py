@@ -22,8 +22,8 @@ from gaffe._layup.reel import Reel
 from gaffe._score.score import Score
 
 if TYPE_CHECKING:
-    from gaffe._stage.events import Log
     from gaffe._stage.reel import TimedReel
+    from gaffe._stage.schedule.events import Log
 
 # Blocks, actions and brackets may each nest to the limit, and each level takes several Python frames.
 _PYTHON_DEPTH = 60 * limits.NESTING

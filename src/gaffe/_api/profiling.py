@@ -11,7 +11,7 @@ from gaffe._base.source import Span
 from gaffe._layup.items import Item, Layup
 from gaffe._raster import draw
 from gaffe._score.score import Node
-from gaffe._stage.itemizing import Itemizer
+from gaffe._stage.compose.costs import Itemizer
 from gaffe._stage.reel import Stage, TimedReel, posed
 
 _SAMPLES, _MOST_NODES = 8, 10

@@ -16,8 +16,8 @@ from gaffe._base.source import Source
 from gaffe._base.times import When
 from gaffe._counted.listings import queue_lines
 from gaffe._counted.reel import CountedReel
-from gaffe._library.gradients import Gradient
-from gaffe._library.sorts import text_of
+from gaffe._model.arg_types import text_of
+from gaffe._model.gradients import Gradient
 from gaffe._score.expressions import Constant
 from gaffe._score.score import Node
 

@@ -6,8 +6,8 @@ from pathlib import Path
 
 from gaffe._api.production import Production
 from gaffe._base.diagnostics import Fault, placed_at
-from gaffe._library.figures import Figure
-from gaffe._library.puppets import PUPPET
+from gaffe._library.puppets.puppet import PUPPET
+from gaffe._library.puppets.rigged_picture import RiggedPicture
 from gaffe._output.destinations import check_destinations
 from gaffe._output.pictures import write_picture
 from gaffe._output.staging import Staging
@@ -40,7 +40,7 @@ def write_rig_sheet(production: Production, path: Path, listener: Listener) -> N
 
 
 def _subject(puppet: Node) -> Subject:
-    figure: Figure | None = puppet.prepared.figure
+    figure: RiggedPicture | None = puppet.prepared.figure
     bare = Subject(str(puppet), [joint.name for joint in puppet.prepared.joints], puppet.prepared.bones)
     if figure is None:
         return bare

@@ -19,7 +19,7 @@ from gaffe._base.source import Source
 from gaffe._compiler.definitions import as_written
 from gaffe._layup.reel import Lens
 from gaffe._score import types
-from gaffe._score.expressions import OUTSIDE, Expr, Read
+from gaffe._score.expressions import EMPTY_ENV, Expr, Read
 
 _EXPRESSIONS_KEPT = 256
 
@@ -63,7 +63,7 @@ class Show:
         """The value of any expression, as `gaffe probe` gives it."""
         typed.expect("expression", expression, str, 'text, such as "ball.x"')
         with self._performance.posed() as pose:
-            return plain(self._expression(expression).evaluate(pose, OUTSIDE))
+            return plain(self._expression(expression).evaluate(pose, EMPTY_ENV))
 
     def picture(self) -> Pixels:
         """Height × width × 4 bytes of straight RGBA."""
@@ -90,21 +90,21 @@ class Show:
                 f"`{text}` is not a property or a var", 'write `set("ball", x=1)` or `set("score", 1)`'
             )
         with self._performance.posed() as pose:
-            node = read.operands[0].evaluate(pose, OUTSIDE)
+            node = read.operands[0].evaluate(pose, EMPTY_ENV)
         parameter, channels = node.property(read.name), self._performance.stage.runner.state.channels
         if parameter.constant or parameter.read_only:
             raise Fault(f"`{text}` cannot be changed")
-        unfit = Fault(f"`{text}` takes {parameter.sort.description}, not {given!r}")
+        unfit = Fault(f"`{text}` takes {parameter.arg_type.description}, not {given!r}")
         is_pair = isinstance(given, tuple | list) and read.type.element is None
         try:
             value = self._expression(as_written(given, types.PAIR if is_pair else read.type))
         except ScriptError:
             raise unfit from None
-        if not parameter.sort.takes(value.type):
+        if not parameter.arg_type.takes(value.type):
             raise unfit
         with self._performance.posed() as pose:
-            new = value.evaluate(pose, OUTSIDE)
-        new = parameter.sort.convert(new) if parameter.sort.convert else new
+            new = value.evaluate(pose, EMPTY_ENV)
+        new = parameter.arg_type.convert(new) if parameter.arg_type.convert else new
         halves = (
             zip(parameter.halves, (new.real, new.imag), strict=True)
             if parameter.halves

@@ -14,7 +14,7 @@ from gaffe._media.audio.sounds import Sound
 from gaffe._sound.mixer import HINDSIGHT, Mixer
 from gaffe._sound.subtitles import srt_lines
 from gaffe._stage.reel import Stage, TimedReel
-from gaffe._stage.soundtrack import Hearing, transcribe
+from gaffe._stage.soundtrack import SoundRecorder, transcribe
 
 if TYPE_CHECKING:
     from gaffe._api.production import Production
@@ -72,7 +72,7 @@ class LiveSound:
     """
 
     def __init__(self, stage: Stage) -> None:
-        self._hearing, self._mixer, self._taken = Hearing(stage), Mixer(), -LIVE_DELAY
+        self._hearing, self._mixer, self._taken = SoundRecorder(stage), Mixer(), -LIVE_DELAY
 
     def take(self, time: Fraction) -> Samples:
         """The samples from the time last asked for, at first 0, up to `time`."""

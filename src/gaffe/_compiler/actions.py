@@ -7,12 +7,12 @@ from dataclasses import replace
 
 from gaffe._base.diagnostics import AlreadyReported, Fault, suggest
 from gaffe._compiler import arguments, members, names
+from gaffe._compiler.call_arguments import CallArguments, key_of
 from gaffe._compiler.expressions import expression
-from gaffe._compiler.passing import Passing, key_of
-from gaffe._compiler.scope import Routine, Scope
-from gaffe._library import sorts, timing
+from gaffe._compiler.scope import BoundRoutine, Scope
 from gaffe._library.bundles import is_bundled, usage_hint
-from gaffe._library.sets import FILM, SCENE
+from gaffe._library.nodes.scenes import FILM, SCENE
+from gaffe._model import arg_types, timing
 from gaffe._score import types
 from gaffe._score.declarations import REQUIRED, Parameter
 from gaffe._score.expressions import Constant
@@ -20,9 +20,9 @@ from gaffe._score.score import NO_ROW, Body, Compound, Dispatch, Invoke, Member,
 from gaffe._syntax import tree
 
 
-def parameters_of(routine: Routine) -> list[Parameter]:
+def parameters_of(routine: BoundRoutine) -> list[Parameter]:
     return [
-        Parameter(each.name.text, sorts.ANY, None if each.default else REQUIRED)
+        Parameter(each.name.text, arg_types.ANY, None if each.default else REQUIRED)
         for each in routine.form.parameters
     ]
 
@@ -45,11 +45,11 @@ def use(command: tree.Command, scope: Scope) -> Member | None:
     return _lasting(used, command, routines.values(), scope)
 
 
-def _has_own_over(routine: Routine) -> bool:
+def _has_own_over(routine: BoundRoutine) -> bool:
     return any(each.name.text == timing.OVER.name for each in routine.form.parameters)
 
 
-def _lasting(used: Member, command: tree.Command, routines: Iterable[Routine], scope: Scope) -> Member:
+def _lasting(used: Member, command: tree.Command, routines: Iterable[BoundRoutine], scope: Scope) -> Member:
     """`over:` is the size of a `pipe` around the action, unless that has a parameter of this name."""
     for given in command.call.arguments:
         if given.name and given.name.text == timing.OVER.name and not all(map(_has_own_over, routines)):
@@ -58,17 +58,17 @@ def _lasting(used: Member, command: tree.Command, routines: Iterable[Routine], s
     return used
 
 
-def _action_of(node: Node, form: tree.Member, scope: Scope) -> Routine:
+def _action_of(node: Node, form: tree.Member, scope: Scope) -> BoundRoutine:
     inside = scope.unit.inside.get(node)
     entry = inside.names.get(form.name.text) if inside else None
-    if not isinstance(entry, Routine):
+    if not isinstance(entry, BoundRoutine):
         near = suggest(form.name.text, inside.names if inside else ())
         usual = f"a built-in operation takes its node first: `{form.name.text}({form.owner.span.text}, ...)`"
         raise Fault(f"`{node}` has no action `{form.name.text}`", *near or [usual], span=form.name.span)
     return entry
 
 
-def _invoke_bundled(command: tree.Command, routine: Routine, scope: Scope) -> Invoke:
+def _invoke_bundled(command: tree.Command, routine: BoundRoutine, scope: Scope) -> Invoke:
     usage = f"{routine.form.name.text}({', '.join(each.name for each in parameters_of(routine))})"
     report, hint = scope.unit.report, usage_hint(usage)
     with report.sealed(routine.form.span.source, command.span, hint), report.catching(command.span):
@@ -76,15 +76,15 @@ def _invoke_bundled(command: tree.Command, routine: Routine, scope: Scope) -> In
     raise AlreadyReported
 
 
-def _invoke(command: tree.Command, routine: Routine, scope: Scope) -> Invoke:
+def _invoke(command: tree.Command, routine: BoundRoutine, scope: Scope) -> Invoke:
     name = routine.form.name.text
     if routine.form.keyword == "actor":
         hint = f"declare one, `{name} name();`, or make one while the film runs: `spawn({name}());`"
         raise Fault(f"`{name}` is an actor, not an action", hint)
     if command.body is not None:
         raise Fault(f"`{name}` takes no block", "end it with `;`", span=command.body.span)
-    path = scope.deeper(command.span, luck=(*scope.path.luck, command.call), scenes_fit=False).path
-    inner, passing = replace(routine.scope.inner(), path=path), Passing(routine, scope)
+    path = scope.deeper(command.span, seed_path=(*scope.path.seed_path, command.call), scenes_fit=False).path
+    inner, passing = replace(routine.scope.inner(), path=path), CallArguments(routine, scope)
     if inner.clock.kind is FILM and scope.clock.kind is SCENE:
         inner.clock = scope.clock
     options = [timing.OVER] if scope.unit.timed and not _has_own_over(routine) else []
@@ -100,16 +100,16 @@ def _invoke(command: tree.Command, routine: Routine, scope: Scope) -> Invoke:
     return Invoke(command.span, body, passing.on_arrival)
 
 
-def _body(command: tree.Command, routine: Routine, inner: Scope, key: Hashable, is_live: bool) -> Body:
-    unit, census, name = inner.unit, inner.unit.census, routine.form.name.text
+def _body(command: tree.Command, routine: BoundRoutine, inner: Scope, key: Hashable, is_live: bool) -> Body:
+    unit, estimate, name = inner.unit, inner.unit.estimate, routine.form.name.text
     if (body := unit.bodies.get(key)) is not None:
         if body.pipe is None and not is_live:
             raise Fault(
                 f"`{name}` uses itself without end",
                 "put this under an `if` that ends it, or use `times: forever`",
             )
-        if census is not None and key in census.sizes:
-            unit.statements += census.sizes[key]
+        if estimate is not None and key in estimate.sizes:
+            unit.statements += estimate.sizes[key]
             unit.draws += 1
             unit.expect_statements(unit.statements, command.span)
         return body
@@ -120,8 +120,8 @@ def _body(command: tree.Command, routine: Routine, inner: Scope, key: Hashable, 
     if unit.draws > draws:
         # Each use has draws of its own, so it is compiled anew.
         is_recursion = sum(call[0] is routine for call in inner.path.calls) > 1
-        if census is not None and census.takes_up(unit.statements, inner.path.depth, is_recursion):
-            census.sizes[key] = unit.statements - statements
+        if estimate is not None and estimate.takes_up(unit.statements, inner.path.depth, is_recursion):
+            estimate.sizes[key] = unit.statements - statements
         else:
             del unit.bodies[key]
     return body

@@ -9,8 +9,8 @@ from gaffe._base.diagnostics import AlreadyReported, Fault, listing, placed_at, 
 from gaffe._base.source import Span
 from gaffe._compiler import advice, expressions, names
 from gaffe._compiler.folding import apply
-from gaffe._compiler.scope import Routine, Scope
-from gaffe._library import sorts, timing
+from gaffe._compiler.scope import BoundRoutine, Scope
+from gaffe._model import arg_types, timing
 from gaffe._score import types
 from gaffe._score.declarations import REQUIRED, Function, Parameter
 from gaffe._score.expressions import Apply, Constant, Expr, call_at
@@ -99,7 +99,7 @@ def for_function(function: Function, call: tree.Call, scope: Scope) -> list[Expr
     parameters = list(function.parameters)
     if function.variadic:
         parameters += [
-            Parameter(f"{n}", parameters[-1].sort) for n in range(len(parameters), len(call.arguments))
+            Parameter(f"{n}", parameters[-1].arg_type) for n in range(len(parameters), len(call.arguments))
         ]
     given = check_all(match(call, parameters, scope)[0], parameters, scope).finish()
     given = {name: names.as_list(value) for name, value in given.items()}
@@ -107,61 +107,71 @@ def for_function(function: Function, call: tree.Call, scope: Scope) -> list[Expr
 
 
 def argument(form: tree.Expression, parameter: Parameter, scope: Scope) -> Expr:
-    sort = parameter.sort
-    if sort.item and isinstance(form, tree.Operator) and form.symbol == "[,]":
-        items = [argument(each, replace(parameter, sort=sort.item), scope) for each in form.operands]
-        return apply(sort.types[0], form.span, lambda *values: values, items)
+    arg_type = parameter.arg_type
+    if arg_type.item and isinstance(form, tree.Operator) and form.symbol == "[,]":
+        items = [argument(each, replace(parameter, arg_type=arg_type.item), scope) for each in form.operands]
+        return apply(arg_type.types[0], form.span, lambda *values: values, items)
     if isinstance(form, tree.Name):
         holder = scope.holder(form.text)
         entry = holder and holder.entry(form.text)
-        if types.ACTOR in sort.types and isinstance(entry, Routine) and entry.form.keyword == "actor":
+        if (
+            types.ACTOR in arg_type.types
+            and isinstance(entry, BoundRoutine)
+            and entry.form.keyword == "actor"
+        ):
             return Constant(types.ACTOR, form.span, form.text)
-        if form.text in sort.words and not (holder and sort.takes(expressions.expression(form, scope).type)):
+        if form.text in arg_type.words and not (
+            holder and arg_type.takes(expressions.expression(form, scope).type)
+        ):
             return Constant(types.STRING, form.span, form.text)
-        if sort.words and not holder and (near := suggest(form.text, sort.words)):
-            raise Fault(f"`{parameter.name}` takes {sort.description}", *near)
+        if arg_type.words and not holder and (near := suggest(form.text, arg_type.words)):
+            raise Fault(f"`{parameter.name}` takes {arg_type.description}", *near)
         if not holder and form.text == timing.FOREVER:
             raise Fault(f"`{parameter.name}` cannot be `forever`", "give a compound `times: forever`")
-        if not holder and types.REGION in sort.types and (sort is sorts.REGION or not scope.unit.timed):
+        if (
+            not holder
+            and types.REGION in arg_type.types
+            and (arg_type is arg_types.REGION or not scope.unit.timed)
+        ):
             return names.region_named(form.text, form.span, scope)
     return coerce(expressions.expression(form, scope), form, parameter, scope)
 
 
 def coerce(value: Expr, form: tree.Expression, parameter: Parameter, scope: Scope) -> Expr:
-    sort, span = parameter.sort, form.span
-    if types.REGION in sort.types and value.type == types.STRING and isinstance(value, Constant):
+    arg_type, span = parameter.arg_type, form.span
+    if types.REGION in arg_type.types and value.type == types.STRING and isinstance(value, Constant):
         return names.region_named(value.value, span, scope)
-    if not sort.takes(value.type):
-        message = f"`{parameter.name}` takes {sort.description}, but this is {value.type}"
-        raise Fault(message, advice.for_wrong_type(sort, value, form))
+    if not arg_type.takes(value.type):
+        message = f"`{parameter.name}` takes {arg_type.description}, but this is {value.type}"
+        raise Fault(message, advice.for_wrong_type(arg_type, value, form))
     if parameter is timing.SIZE:
-        sort = _sort_of_size(value, span, scope)
+        arg_type = _type_of_size(value, span, scope)
     for doubt in advice.doubts(form, value, parameter):
         scope.unit.warn_at(span)(doubt)
-    kind = sort.types[0] if sort.convert else value.type
+    kind = arg_type.types[0] if arg_type.convert else value.type
     if not isinstance(value, Constant):
         if parameter.constant or not scope.unit.timed:
             raise Fault(
                 f"`{parameter.name}` must be known before the film runs",
                 "write a value, a `let` or a `param`",
             )
-        return Apply(kind, span, sort.convert, (value,)) if sort.convert else value
-    converted = call_at(span, sort.convert, value.value) if sort.convert else value.value
+        return Apply(kind, span, arg_type.convert, (value,)) if arg_type.convert else value
+    converted = call_at(span, arg_type.convert, value.value) if arg_type.convert else value.value
     if (
-        sort.convert
+        arg_type.convert
         and not parameter.constant
         and any(node.row == NO_ROW for node in names.possible_nodes(value))
     ):
         # Which node a template's name means is known only in a spawned copy.
-        return Apply(kind, span, sort.convert, (value,))
+        return Apply(kind, span, arg_type.convert, (value,))
     with placed_at(span):
         _check_range(converted, parameter)
     return Constant(kind, value.span, converted)
 
 
-def _sort_of_size(value: Expr, span: Span, scope: Scope) -> types.Sort:
+def _type_of_size(value: Expr, span: Span, scope: Scope) -> types.ArgType:
     if value.type == types.TIME:
-        return sorts.LENGTH
+        return arg_types.LENGTH
     if scope.unit.timed:
         n = span.text if span.text.replace(".", "").isdigit() else "3"
         hint = f"write `{n}s` for seconds, `{n}f` for frames, or `times: {n}` to repeat"
@@ -170,9 +180,9 @@ def _sort_of_size(value: Expr, span: Span, scope: Scope) -> types.Sort:
 
 
 def _check_range(value: float | complex, parameter: Parameter) -> None:
-    if parameter.sort.within is None:
+    if parameter.arg_type.within is None:
         return
-    low, high = parameter.sort.within
+    low, high = parameter.arg_type.within
     if min(value.real, value.imag if isinstance(value, complex) else low) < low:
         raise Fault(f"`{parameter.name}` cannot be negative", "give 0 or more")
     if value.real > high:

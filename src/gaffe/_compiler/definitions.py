@@ -10,10 +10,10 @@ from gaffe._base.diagnostics import Fault, ScriptError, placed_at
 from gaffe._base.source import Source
 from gaffe._compiler import arguments, loops
 from gaffe._compiler.expressions import expression
-from gaffe._compiler.scope import Lazy, Routine, Scope
+from gaffe._compiler.scope import BoundRoutine, Lazy, Scope
 from gaffe._compiler.unit import Unit
-from gaffe._library import sorts
 from gaffe._library.bundles import bundled
+from gaffe._model import arg_types
 from gaffe._score import types
 from gaffe._score.declarations import Parameter
 from gaffe._score.expressions import Constant, Expr, Read
@@ -30,7 +30,7 @@ def define_all(statements: list[tree.Statement], scope: Scope) -> list[Lazy]:
     for statement in statements:
         with scope.unit.report.catching(statement.span):
             if isinstance(statement, tree.Routine):
-                scope.define(statement.name, Routine(statement, scope))
+                scope.define(statement.name, BoundRoutine(statement, scope))
             elif isinstance(statement, tree.Definition):
                 lazies.append(
                     Lazy(scope.unit, statement.name.text, statement.span, partial(_value, statement, scope))
@@ -51,7 +51,7 @@ def _value(definition: tree.Definition, scope: Scope) -> Expr:
         return constant
     if value.type in (types.NODE, types.REGION):
         raise Fault(f"a var cannot hold {value.type}", "name it with `let`", span=definition.value.span)
-    parameter = Parameter(definition.name.text, sorts.sort_of_var(value.type))
+    parameter = Parameter(definition.name.text, arg_types.of_var(value.type))
     return _keep(
         definition.name, parameter, arguments.coerce(value, definition.value, parameter, scope), scope.owner
     )
@@ -66,7 +66,7 @@ def live_value(name: tree.Name, form: tree.Expression | None, scope: Scope, owne
         _check_parts(name, value)
         return value
     return _keep(
-        name, Parameter(name.text, types.Sort(str(value.type), (value.type,)), constant=True), value, owner
+        name, Parameter(name.text, types.ArgType(str(value.type), (value.type,)), constant=True), value, owner
     )
 
 
@@ -85,9 +85,9 @@ def _check_parts(name: tree.Name, value: Expr) -> None:
 
 def _keep(name: tree.Name, parameter: Parameter, value: Expr, owner: Node) -> Expr:
     key = name.text if owner.property(name.text) is None else f"{name.text}#{len(owner.vars)}"
-    owner.vars[key] = Parameter(key, parameter.sort, None, constant=parameter.constant)
+    owner.vars[key] = Parameter(key, parameter.arg_type, None, constant=parameter.constant)
     owner.given[key] = value
-    return Read(parameter.sort.types[0], name.span, (Constant(types.NODE, name.span, owner),), key)
+    return Read(parameter.arg_type.types[0], name.span, (Constant(types.NODE, name.span, owner),), key)
 
 
 def _param(definition: tree.Definition, default: Expr, scope: Scope) -> Constant:

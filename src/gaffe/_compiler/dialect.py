@@ -6,7 +6,7 @@ from collections.abc import Mapping
 
 from gaffe._compiler.nodes import declares
 from gaffe._library import catalog
-from gaffe._library.sets import SCENE
+from gaffe._library.nodes.scenes import SCENE
 from gaffe._syntax import tree
 
 

@@ -11,10 +11,11 @@ from gaffe._base.source import Span
 from gaffe._compiler import arguments, names
 from gaffe._compiler.folding import apply
 from gaffe._compiler.scope import Scope
-from gaffe._library import catalog, operators
+from gaffe._library import catalog
+from gaffe._model import operators
 from gaffe._score import types
-from gaffe._score.declarations import Function, Lead
-from gaffe._score.expressions import Choice, Constant, Draw, Expr, Now, chance, scramble
+from gaffe._score.declarations import FirstArgument, Function
+from gaffe._score.expressions import Choice, Constant, Expr, Now, RandomDraw, stable_hash, stable_random
 from gaffe._syntax import tree
 
 _UNITS: dict[str, tuple[types.Type, Fraction | float]] = {
@@ -164,11 +165,11 @@ def _apply_function(function: Function, form: tree.Call, scope: Scope) -> Expr:
     with placed_at(form.span):
         kinds = [operand.type for operand in operands]
         result = function.result if isinstance(function.result, types.Type) else function.result(*kinds)
-    if function.lead is Lead.DRAW:
+    if function.first_argument is FirstArgument.DRAW:
         operands.insert(0, draw(form, scope))
-    elif function.lead is Lead.SEED:
+    elif function.first_argument is FirstArgument.SEED:
         operands.insert(0, Constant(types.NUMBER, form.span, setting("seed", scope)))
-    elif function.lead is Lead.POSE:
+    elif function.first_argument is FirstArgument.POSE:
         operands.insert(0, Now(types.NOTHING, form.span))
     return apply(result, form.span, function.run, operands)
 
@@ -176,7 +177,9 @@ def _apply_function(function: Function, form: tree.Call, scope: Scope) -> Expr:
 def draw(form: tree.Call, scope: Scope) -> Expr:
     scope.unit.draws += 1
     seed, identities = setting("seed", scope), scope.unit.identities
-    way = [identities.of(step) if isinstance(step, tree.Call) else step for step in (*scope.path.luck, form)]
+    way = [
+        identities.of(step) if isinstance(step, tree.Call) else step for step in (*scope.path.seed_path, form)
+    ]
     if scope.path.repeats:
-        return Draw(types.NUMBER, form.span, scramble(seed, way))
-    return Constant(types.NUMBER, form.span, chance(seed, way))
+        return RandomDraw(types.NUMBER, form.span, stable_hash(seed, way))
+    return Constant(types.NUMBER, form.span, stable_random(seed, way))

@@ -9,8 +9,8 @@ from gaffe._compiler import arguments, members, names
 from gaffe._compiler.expressions import Parties
 from gaffe._compiler.scope import Scope
 from gaffe._library import catalog
-from gaffe._library.contacts import is_collection
-from gaffe._library.sets import GROUP
+from gaffe._library.live.contacts import is_collection
+from gaffe._library.nodes.scenes import GROUP
 from gaffe._score import types
 from gaffe._score.declarations import EventKind
 from gaffe._score.expressions import Constant, Expr, Local
@@ -35,9 +35,9 @@ def _compile(form: tree.Handler, event: EventKind, scope: Scope) -> None:
     with report.inside(*scope.owner.calls()), report.catching(form.span):
         forms = arguments.match(form.event, event.parameters, scope)[0]
         given = arguments.check_all(forms, event.parameters, scope).finish()
-        luck = (*scope.path.luck, form.event)
+        seed_path = (*scope.path.seed_path, form.event)
         inner = scope.deeper(
-            form.span, luck=luck, repeats=True, guards=scope.path.guards + 1, scenes_fit=False
+            form.span, seed_path=seed_path, repeats=True, guards=scope.path.guards + 1, scenes_fit=False
         )
         parties = tuple(_party(value, scope) for value in given.values()) if event.pairs else ()
         if parties:

@@ -11,7 +11,7 @@ from gaffe._base.diagnostics import Fault
 from gaffe._compiler.expressions import condition, expression
 from gaffe._compiler.names import as_list
 from gaffe._compiler.scope import Scope
-from gaffe._library.operators import Range
+from gaffe._model.operators import Range
 from gaffe._score import types
 from gaffe._score.expressions import Constant, Expr
 from gaffe._syntax import tree
@@ -44,7 +44,7 @@ def rounds(loop: tree.ForEach, scope: Scope) -> Iterator[Scope]:
     unit.expect_nodes(max(copies * nodes, unit.own_nodes + count * nodes), loop.span)
     unit.expect_statements(max(copies * statements, unit.unrolled), loop.span)
     for number in range(count):
-        inner = scope.inner(luck=(*scope.path.luck, number), copies=copies)
+        inner = scope.inner(seed_path=(*scope.path.seed_path, number), copies=copies)
         value = values.start + Fraction(number) if isinstance(values, Range) else values[number]
         inner.subscript = f"{scope.subscript}[{number}]"
         inner.names[loop.name.text] = Constant(element, listed.span, value)

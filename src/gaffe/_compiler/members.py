@@ -8,11 +8,12 @@ from gaffe._base.diagnostics import AlreadyReported, Fault, suggest
 from gaffe._base.source import Span
 from gaffe._compiler import actions, arguments, handlers, loops, names, nodes, steps
 from gaffe._compiler.expressions import condition, expression
-from gaffe._compiler.foresight import foresee
-from gaffe._compiler.scope import Routine, Scope
-from gaffe._library import catalog, timing
+from gaffe._compiler.loop_sizes import check_loop_sizes
+from gaffe._compiler.scope import BoundRoutine, Scope
+from gaffe._library import catalog
 from gaffe._library.bundles import suggest_import
-from gaffe._library.sets import SCENE
+from gaffe._library.nodes.scenes import SCENE
+from gaffe._model import timing
 from gaffe._score.declarations import CompoundKind
 from gaffe._score.expressions import Constant, Local
 from gaffe._score.score import Branch, Compound, Let, Member, Node, Scene, Step
@@ -25,11 +26,11 @@ def pipe(block: tree.Block | None, scope: Scope, span: Span) -> Compound:
 
 def members_of(block: tree.Block | None, scope: Scope) -> list[Member]:
     statements = block.statements if block else ()
-    foresee(statements, scope)
+    check_loop_sizes(statements, scope)
     for statement in statements:
         if isinstance(statement, tree.Routine):
             with scope.unit.report.catching(statement.span):
-                scope.define(statement.name, Routine(statement, scope))
+                scope.define(statement.name, BoundRoutine(statement, scope))
     return members((statement, scope) for statement in statements if not isinstance(statement, tree.Routine))
 
 

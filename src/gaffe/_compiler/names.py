@@ -8,10 +8,10 @@ from functools import partial
 
 from gaffe._base.diagnostics import AlreadyReported, Fault, listing, suggest
 from gaffe._base.source import Span
-from gaffe._compiler.scope import Ambiguous, Entry, Lazy, Routine, Scope
+from gaffe._compiler.scope import Ambiguous, BoundRoutine, Entry, Lazy, Scope
 from gaffe._library import catalog
-from gaffe._library.operators import unify
-from gaffe._library.sets import SCENE
+from gaffe._library.nodes.scenes import SCENE
+from gaffe._model.operators import unify
 from gaffe._score import types
 from gaffe._score.declarations import Parameter
 from gaffe._score.expressions import Clock, Constant, Expr, Local, Read, Within
@@ -46,7 +46,7 @@ def list_named(name: tree.Name, scope: Scope) -> Expr | None:
 def value_of(entry: Entry, name: tree.Name) -> Expr:
     if entry is None:
         raise AlreadyReported
-    if isinstance(entry, Routine):
+    if isinstance(entry, BoundRoutine):
         raise Fault(
             f"`{name.text}` is an {entry.form.keyword}, not a value", "use it as a statement", span=name.span
         )
@@ -154,10 +154,10 @@ def member_of(owner: Expr, form: tree.Member, scope: Scope) -> Expr:
 
 
 def _read(found: Parameter, owner: Expr, form: tree.Member) -> Read:
-    if not found.sort.types:
+    if not found.arg_type.types:
         raise Fault(f"`{found.name}` cannot be read", "name the nodes that it makes", span=form.name.span)
-    kind = found.sort.types[0]
-    if len(found.sort.types) == 1 and found.default is not None:
+    kind = found.arg_type.types[0]
+    if len(found.arg_type.types) == 1 and found.default is not None:
         return Read(kind, form.span, (owner,), found.name)
     return Read(kind, form.span, (owner,), found.name, partial(_holds, kind))
 
@@ -176,11 +176,13 @@ def property_of(owner: Expr, name: tree.Name, scope: Scope) -> Parameter:
         )
     (first, ours), *others = found.items()
     for node, theirs in others:
-        if (theirs.name, theirs.sort.types[:1]) != (ours.name, ours.sort.types[:1]):
+        if (theirs.name, theirs.arg_type.types[:1]) != (ours.name, ours.arg_type.types[:1]):
             message = f"this may be `{first}` or `{node}`, and `{name.text}` is not the same thing in both"
             raise Fault(message, "use the nodes one at a time", span=name.span)
     # The strictest: what it takes, all of them take.
-    return min(found.values(), key=lambda each: (not each.constant, not each.read_only, len(each.sort.types)))
+    return min(
+        found.values(), key=lambda each: (not each.constant, not each.read_only, len(each.arg_type.types))
+    )
 
 
 def _property(node: Node, name: tree.Name, scope: Scope) -> Parameter:

@@ -9,17 +9,17 @@ from functools import partial
 from gaffe._base.diagnostics import AlreadyReported, Fault, suggest
 from gaffe._base.source import Span
 from gaffe._compiler import actions, arguments, definitions, loops
-from gaffe._compiler.census import Census, WithinLimit
-from gaffe._compiler.foresight import foresee
-from gaffe._compiler.preparing import Preparing
-from gaffe._compiler.scope import Lazy, Routine, Scope
+from gaffe._compiler.context import BuiltinContext
+from gaffe._compiler.loop_sizes import check_loop_sizes
+from gaffe._compiler.scope import BoundRoutine, Lazy, Scope
+from gaffe._compiler.size_estimate import SizeEstimate, WithinLimit
 from gaffe._library import catalog
-from gaffe._library.operators import unify
-from gaffe._library.sets import GROUP, SCENE
+from gaffe._library.nodes.scenes import GROUP, SCENE
+from gaffe._model.operators import unify
 from gaffe._score import types
-from gaffe._score.declarations import NodeKind, Offspring
+from gaffe._score.declarations import LoadedChild, NodeKind
 from gaffe._score.expressions import Constant
-from gaffe._score.protocols import Given
+from gaffe._score.protocols import CompileContext
 from gaffe._score.score import Node
 from gaffe._syntax import tree
 
@@ -60,7 +60,7 @@ class Declarer:
     def declare(self, statements: list[tree.Statement], scope: Scope) -> Statements:
         """Declares the nodes, and gives back what is left, which can only be members."""
         left: Statements = []
-        foresee(statements, scope)
+        check_loop_sizes(statements, scope)
         for statement in statements:
             with scope.unit.report.catching(statement.span):
                 if not declares(statement):
@@ -100,7 +100,7 @@ class Declarer:
 
     def compile_arguments(self) -> None:
         for _, _, scope in self._pending[:1]:
-            if scope.unit.census is not None and scope.unit.census.is_running:
+            if scope.unit.estimate is not None and scope.unit.estimate.is_running:
                 raise WithinLimit
         for owner, lazy in self._defined:
             report = lazy.unit.report
@@ -112,7 +112,9 @@ class Declarer:
             with unit.report.inside(*node.calls()[bool(node.actor) :]), unit.report.catching(node.span):
                 checked = arguments.check_all(forms, [node.kind.parameter[name] for name in forms], scope)
                 node.given.update(checked.finish())
-                sound.append(Preparing(unit, node.kind, node.span, node.given, checked.places, declared=node))
+                sound.append(
+                    BuiltinContext(unit, node.kind, node.span, node.given, checked.places, declared=node)
+                )
         # A kind may look at its children, so one with a faulty child is left alone.
         fine = {preparing.node for preparing in sound}
         spoilt = {above for node, _, _ in self._pending if node not in fine for above in node.lineage()}
@@ -162,7 +164,9 @@ class Declarer:
             inside = self._offspring(node, kind.offspring, forms, scope)
         if command.body is not None:
             around = replace(
-                scope.deeper(command.span, luck=(*scope.path.luck, command.call)), owner=node, host=scope
+                scope.deeper(command.span, seed_path=(*scope.path.seed_path, command.call)),
+                owner=node,
+                host=scope,
             )
             if inside is not None:
                 around.host, around.parent = inside, around.parent if actor else inside
@@ -211,7 +215,9 @@ class Declarer:
         count = int(given.value if isinstance(given, Constant) else wanted.default)
         scope.unit.expect_nodes(count * scope.path.copies, node.span)
         for number in range(count):
-            inner = replace(scope.deeper(form.span, luck=(*scope.path.luck, form, number)), owner=node)
+            inner = replace(
+                scope.deeper(form.span, seed_path=(*scope.path.seed_path, form, number)), owner=node
+            )
             command = tree.Command(form.span, form, tree.Name(form.span, f"[{number}]"), None)
             if not scope.routine(command.word):
                 inner.owner = scope.unit.add_node(f"[{number}]", kind, form.span, node)
@@ -221,7 +227,7 @@ class Declarer:
     def _offspring(
         self,
         node: Node,
-        read: Callable[[Given], Iterable[Offspring]],
+        read: Callable[[CompileContext], Iterable[LoadedChild]],
         forms: dict[str, tree.Expression],
         scope: Scope,
     ) -> Scope:
@@ -229,7 +235,9 @@ class Declarer:
         checked = arguments.check_all(forms, [each for each in node.kind.parameters if each.constant], scope)
         # Only now, or an unknown name among those arguments would excuse itself.
         with unit.gathering_names():
-            preparing = Preparing(unit, node.kind, node.span, checked.finish(), checked.places, declared=node)
+            preparing = BuiltinContext(
+                unit, node.kind, node.span, checked.finish(), checked.places, declared=node
+            )
             insides: dict[str | None, Scope] = {None: replace(scope.inner(), owner=node, host=scope)}
             for name, kind, values, parent in read(preparing):
                 around = insides[parent]
@@ -246,12 +254,14 @@ class Declarer:
         self,
         node: Node,
         command: tree.Command,
-        actor: Routine,
+        actor: BoundRoutine,
         forms: dict[str, tree.Expression],
         scope: Scope,
     ) -> Scope:
         node.actor = command.word
-        path = scope.deeper(command.span, luck=(*scope.path.luck, command.call), scenes_fit=False).path
+        path = scope.deeper(
+            command.span, seed_path=(*scope.path.seed_path, command.call), scenes_fit=False
+        ).path
         scope.unit.instances.setdefault(node.actor, []).append(node)
         inside = Scope(scope.unit, actor.scope, node, scope.clock, path, host=scope)
         inside.names["self"] = Constant(types.NODE, command.span, node)
@@ -264,23 +274,23 @@ class Declarer:
                 inside.define(each.name, lazy := Lazy(scope.unit, each.name.text, (form or each).span, make))
                 self._defined.append((scope.owner, lazy))
             unit, is_recursion = scope.unit, any(each.actor == node.actor for each in scope.owner.lineage())
-            if unit.census is not None and unit.census.takes_up(unit.declared, path.depth, is_recursion):
-                self._count(unit.census, actor, inside)
+            if unit.estimate is not None and unit.estimate.takes_up(unit.declared, path.depth, is_recursion):
+                self._count(unit.estimate, actor, inside)
             elif running := self._block(actor.form.body, inside):
                 self.running.append((node, running))
         return inside
 
-    def _count(self, census: Census, actor: Routine, inside: Scope) -> None:
+    def _count(self, estimate: SizeEstimate, actor: BoundRoutine, inside: Scope) -> None:
         unit, before = inside.unit, inside.unit.declared
         given = (inside.names[each.name.text] for each in actor.form.parameters)
         key = (
             actor.form,
             *(getattr(lazy.force(), "value", None) for lazy in given if isinstance(lazy, Lazy)),
         )
-        if key not in census.sizes:
+        if key not in estimate.sizes:
             self._block(actor.form.body, inside)
-            census.sizes[key] = unit.declared - before
-        unit.declared = before + census.sizes[key]
+            estimate.sizes[key] = unit.declared - before
+        unit.declared = before + estimate.sizes[key]
         unit.expect_nodes(unit.declared, actor.form.span)
 
 
@@ -295,7 +305,7 @@ def refuse_members(left: Statements, hint: str) -> None:
         scope.unit.report.error(statement.span, "only nodes and definitions stand here", hint)
 
 
-def _kind(command: tree.Command, scope: Scope, of_actors: NodeKind) -> tuple[NodeKind, Routine | None]:
+def _kind(command: tree.Command, scope: Scope, of_actors: NodeKind) -> tuple[NodeKind, BoundRoutine | None]:
     routine = scope.routine(command.word)
     if routine and routine.form.keyword == "actor":
         return of_actors, routine

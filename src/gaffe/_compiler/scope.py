@@ -43,7 +43,7 @@ class Lazy:
 
 
 @dataclass(frozen=True, eq=False)
-class Routine:
+class BoundRoutine:
     """An action or an actor, with the names that its body sees."""
 
     form: tree.Routine
@@ -61,14 +61,14 @@ def _first_node(value: Any) -> Node:
 
 
 # None stands for a name whose definition had a fault.
-Entry = Expr | Lazy | Routine | Ambiguous | None
+Entry = Expr | Lazy | BoundRoutine | Ambiguous | None
 
 
 @dataclass(frozen=True)
-class Path:
+class CallPath:
     """How compiling came to a place: what is inherited from callers rather than from the text around."""
 
-    luck: tuple[tree.Call | int, ...] = ()
+    seed_path: tuple[tree.Call | int, ...] = ()
     depth: int = 0
     copies: int = 1  # how often the loops around unroll it
     repeats: bool = False  # it may run more than once
@@ -85,7 +85,7 @@ class Scope:
     parent: Scope | None
     owner: Node
     clock: Node
-    path: Path = Path()
+    path: CallPath = CallPath()
     names: dict[str, Entry] = field(default_factory=dict)
     below: dict[str, list[Constant]] = field(default_factory=dict)
     # The scope in which this one's node or loop was declared; it learns the short names too.
@@ -146,10 +146,10 @@ class Scope:
             is_in_actor(_first_node(each.value)) for each in self.below[name]
         )
 
-    def routine(self, name: str) -> Routine | None:
+    def routine(self, name: str) -> BoundRoutine | None:
         """Values do not hide routines: after `let hop = 3;` an outer action `hop` can still be used."""
         found = (scope.names.get(name) for scope in self.chain())
-        return next((entry for entry in found if isinstance(entry, Routine)), None)
+        return next((entry for entry in found if isinstance(entry, BoundRoutine)), None)
 
     def known(self) -> list[str]:
         return [name for scope in self.chain() for name in (*scope.names, *scope.below)]

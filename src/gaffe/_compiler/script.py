@@ -11,16 +11,17 @@ from gaffe._base.diagnostics import Report, listing, suggest
 from gaffe._base.files import Files
 from gaffe._base.source import Source, Span
 from gaffe._compiler import arguments, definitions, members
-from gaffe._compiler.census import Census, WithinLimit
 from gaffe._compiler.dialect import why_timed
 from gaffe._compiler.expressions import expression
 from gaffe._compiler.nodes import Declarer
 from gaffe._compiler.scope import Scope
 from gaffe._compiler.settings import read_settings
+from gaffe._compiler.size_estimate import SizeEstimate, WithinLimit
 from gaffe._compiler.unit import Unit
-from gaffe._library import catalog, timing
-from gaffe._library.sets import FILM
+from gaffe._library import catalog
+from gaffe._library.nodes.scenes import FILM
 from gaffe._library.settings import ANIME
+from gaffe._model import timing
 from gaffe._score.expressions import Constant, Expr, Read
 from gaffe._score.score import Compound, Score
 from gaffe._syntax import tree
@@ -56,7 +57,7 @@ def compile_script(
     `loaded` keeps the files that it loads, and may come from an earlier compile with the same `files`.
     """
     try:
-        return _compile(source, Unit(files, report, params, open_shot, loaded, census=Census()))
+        return _compile(source, Unit(files, report, params, open_shot, loaded, estimate=SizeEstimate()))
     except WithinLimit:
         report.clear()
         return _compile(source, Unit(files, report, params, open_shot, loaded))
@@ -86,7 +87,7 @@ def _compile(source: Source, unit: Unit) -> Compiled:
     body = tuple(members.members_of(anime.body if anime else None, inside))
     while unit.postponed:
         unit.postponed.pop(0)()
-    if unit.census is not None and unit.census.is_running:
+    if unit.estimate is not None and unit.estimate.is_running:
         raise WithinLimit
     header = _header(anime, script, scope)
     report.raise_errors()

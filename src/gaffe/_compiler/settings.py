@@ -9,11 +9,11 @@ from functools import partial
 from gaffe._base.diagnostics import Fault, listing, suggest
 from gaffe._base.source import Span
 from gaffe._compiler import advice, arguments, names
+from gaffe._compiler.context import BuiltinContext
 from gaffe._compiler.expressions import setting
-from gaffe._compiler.preparing import Preparing
 from gaffe._compiler.scope import Lazy, Scope
 from gaffe._library import catalog
-from gaffe._library.sets import FILM
+from gaffe._library.nodes.scenes import FILM
 from gaffe._library.settings import SETTINGS
 from gaffe._score import types
 from gaffe._score.expressions import Constant, Expr
@@ -62,7 +62,7 @@ def read_settings(statements: list[tree.Setting], scope: Scope) -> None:
             if name in FILM.parameter:
                 root.given[name] = value
     with unit.report.catching(root.span):
-        root.prepared = Preparing(unit, FILM, root.span, root.given, places).run()
+        root.prepared = BuiltinContext(unit, FILM, root.span, root.given, places).run()
     if "scenery.regions" in places:
         _read_regions(places["scenery.regions"], scope)
     unit.lacks_names |= "regions" in unit.unread

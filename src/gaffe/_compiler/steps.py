@@ -7,12 +7,12 @@ from dataclasses import replace
 from gaffe._base.diagnostics import AlreadyReported, Fault
 from gaffe._compiler import advice, arguments, loops, names, templates
 from gaffe._compiler.arguments import Checked
+from gaffe._compiler.context import BuiltinContext
 from gaffe._compiler.expressions import expression
-from gaffe._compiler.preparing import Preparing
 from gaffe._compiler.scope import Scope
-from gaffe._library import sorts, timing
+from gaffe._model import arg_types, timing
 from gaffe._score import types
-from gaffe._score.declarations import Builtin, Operation, Pace, Parameter
+from gaffe._score.declarations import Builtin, DurationRule, Operation, Parameter
 from gaffe._score.expressions import Constant, Expr, Local, Read
 from gaffe._score.score import Body, Compound, Dispatch, Invoke, Node, Step
 from gaffe._syntax import tree
@@ -22,7 +22,7 @@ _Named = list[tuple[tree.Name, tree.Expression]]
 
 def use(command: tree.Command, operation: Operation, scope: Scope) -> Step | Dispatch:
     """What is prepared for one node, as `flipbook` is, is compiled for each node that it may get."""
-    subjects = [each for each in operation.parameters if each.constant and each.sort is sorts.NODE]
+    subjects = [each for each in operation.parameters if each.constant and each.arg_type is arg_types.NODE]
     if subjects:
         form = arguments.match(command.call, operation.parameters, scope)[0][subjects[0].name]
         owner = expression(form, scope)
@@ -76,7 +76,9 @@ def step(command: tree.Command, operation: Operation, scope: Scope, subject: Exp
         if target is not None:
             given.add(operation.parameter["target"], target, scope, node)
             given.finish()
-        tweens = operation.pace is Pace.LASTING or ("over" in forms and operation.entry is None)
+        tweens = operation.duration_rule is DurationRule.GIVEN_OR_SHARED or (
+            "over" in forms and operation.entry is None
+        )
         if value is not None or (is_var and more):
             properties.add(
                 _changeable(_var(subject, value, more, command), tweens, command.call),
@@ -95,7 +97,7 @@ def step(command: tree.Command, operation: Operation, scope: Scope, subject: Exp
     checked = given.finish(), properties.finish()
     if "over" in forms and "speed" in forms:
         raise Fault("`over` and `speed` both give it a length", "keep one of them", span=forms["speed"].span)
-    prepared = Preparing(
+    prepared = BuiltinContext(
         scope.unit, operation, command.span, checked[0], given.places, checked[1], entries
     ).run()
     return Step(command.span, operation, *checked, entries, prepared)
@@ -139,7 +141,7 @@ def _changeable(parameter: Parameter, tweens: bool, place: tree.Form) -> Paramet
             else "give it where it is declared"
         )
         raise Fault(f"`{parameter.name}` cannot change while the film runs", hint, span=place.span)
-    if tweens and not parameter.sort.inbetweens and not parameter.read_only:
+    if tweens and not parameter.arg_type.inbetweens and not parameter.read_only:
         raise Fault(
             f"`{parameter.name}` has no in-betweens", "change it at once, with `set`", span=place.span
         )

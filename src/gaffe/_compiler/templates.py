@@ -8,24 +8,24 @@ from typing import Any
 
 from gaffe._base.diagnostics import Fault
 from gaffe._compiler import members, names, nodes
+from gaffe._compiler.call_arguments import CallArguments, key_of
 from gaffe._compiler.expressions import draw, expression
-from gaffe._compiler.passing import Passing, key_of
 from gaffe._compiler.scope import Scope
-from gaffe._library.sets import GROUP
+from gaffe._library.nodes.scenes import GROUP
 from gaffe._score import types
 from gaffe._score.expressions import Apply, Constant, Expr, Local
-from gaffe._score.score import NO_ROW, Mould, Node
+from gaffe._score.score import NO_ROW, Node, SpawnRequest
 from gaffe._syntax import tree
 
 
 def template(form: tree.Expression, scope: Scope) -> Expr:
-    """An expression that gives a Mould. The arguments of the actor are read once, when it is spawned."""
+    """An expression that gives a SpawnRequest. The actor's arguments are read once, when it is spawned."""
     if not isinstance(form, tree.Call) or not isinstance(form.callee, tree.Name):
         raise Fault(
             "this makes no node", "write an actor with its arguments, as in `ripple()`", span=form.span
         )
-    unit, passing, word = scope.unit, Passing(form, scope), form.callee.text
-    inner, given = scope.deeper(form.span, luck=(), repeats=True, scenes_fit=False), []
+    unit, passing, word = scope.unit, CallArguments(form, scope), form.callee.text
+    inner, given = scope.deeper(form.span, seed_path=(), repeats=True, scenes_fit=False), []
     for number, argument in enumerate(form.arguments):
         if isinstance(argument.value, tree.Name) and names.value_named(argument.value, scope) is None:
             given.append(argument)
@@ -49,9 +49,9 @@ def template(form: tree.Expression, scope: Scope) -> Expr:
         members.finish(declarer)
     operands = (draw(form, scope), *passing.on_arrival.values())
     return Apply(
-        types.NOTHING, form.span, partial(_mould, unit.templates[key], list(passing.on_arrival)), operands
+        types.NOTHING, form.span, partial(_request, unit.templates[key], list(passing.on_arrival)), operands
     )
 
 
-def _mould(node: Node, locals: list[Local], luck: float, *values: Any) -> Mould:
-    return Mould(node, dict(zip(locals, values, strict=True)), luck)
+def _request(node: Node, locals: list[Local], seed: float, *values: Any) -> SpawnRequest:
+    return SpawnRequest(node, dict(zip(locals, values, strict=True)), seed)

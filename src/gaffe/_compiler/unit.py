@@ -13,8 +13,8 @@ from gaffe._base.diagnostics import Fault, Report, ScriptError
 from gaffe._base.files import Files
 from gaffe._base.regions import Region
 from gaffe._base.source import Span
-from gaffe._compiler.census import Census
-from gaffe._compiler.luck import Identities
+from gaffe._compiler.seeds import Identities
+from gaffe._compiler.size_estimate import SizeEstimate
 from gaffe._score.declarations import NodeKind
 from gaffe._score.expressions import Constant
 from gaffe._score.score import NO_ROW, Body, Node
@@ -52,7 +52,7 @@ class Unit:
     # Work that wants to know every instance of an actor, so it is done last.
     postponed: list[Callable[[], None]] = field(default_factory=list)
     declared: int = 0
-    census: Census | None = None
+    estimate: SizeEstimate | None = None
     draws: int = 0
     statements: int = 0
     unrolled: int = 0  # the statements of loops, counted before their first round

@@ -9,9 +9,9 @@ from typing import Any
 from gaffe._base.diagnostics import Diagnostic, printable
 from gaffe._counted.queue import Queue
 from gaffe._counted.reel import CountedReel
-from gaffe._library.easel import Easel
-from gaffe._library.marks import Slot
-from gaffe._library.sorts import text_of
+from gaffe._library.regions.edits import SceneryEdits
+from gaffe._library.regions.operations import Slot
+from gaffe._model.arg_types import text_of
 from gaffe._score.declarations import Role
 
 _FORMAT = "# gaffe shot 1"
@@ -62,9 +62,9 @@ def shot_lines(
 
 
 def _camera(queue: Queue, slot: Any) -> tuple[complex, complex]:
-    easel, step = Easel(), queue.uses[slot["use"]].step
+    edits, step = SceneryEdits(), queue.uses[slot["use"]].step
     if step and step.operation.count:
         step.operation.count(
-            easel, step, step.prepared, Slot(0, slot["reached"] / slot["whole"], False, False)
+            edits, step, step.prepared, Slot(0, slot["reached"] / slot["whole"], False, False)
         )
-    return easel.camera
+    return edits.camera

@@ -11,15 +11,15 @@ from gaffe._base.cel_cache import CELS
 from gaffe._base.color import BLACK, CLEAR
 from gaffe._base.diagnostics import Report
 from gaffe._base.geometry import Outline
-from gaffe._counted.doubts import check_queue
+from gaffe._counted.checks import check_queue
 from gaffe._counted.queue import lay_out
 from gaffe._layup.items import Item, Layup
 from gaffe._layup.reel import Lens
-from gaffe._library.easel import Easel
-from gaffe._library.gradients import paint_over
-from gaffe._library.marks import Slot
-from gaffe._library.parts import Ink, sight_through
-from gaffe._library.scenery import Scenery, scenery_items
+from gaffe._library.regions.edits import SceneryEdits
+from gaffe._library.regions.operations import Slot
+from gaffe._library.regions.scenery import Scenery, scenery_items
+from gaffe._model.gradients import paint_over
+from gaffe._model.parts import ShapePart, viewport_of
 from gaffe._score.declarations import Role
 from gaffe._score.score import Score
 
@@ -33,7 +33,7 @@ class CountedReel:
         check_queue(score, self.queue, report)
         self.frame_slots = np.flatnonzero(self.queue.having(Role.SHUTTER)).astype(np.int32)
         self.duration = len(self.frame_slots) / self.fps
-        self.easel, self._slots_run = Easel(), 0
+        self.edits, self._slots_run = SceneryEdits(), 0
 
     def layup(self, time: Fraction, lens: Lens) -> Layup:
         with CELS.serving(self.score.settings["cels.budget"].value):
@@ -43,21 +43,21 @@ class CountedReel:
         frame = min(math.floor(time * self.fps), len(self.frame_slots) - 1)
         self._run_through(int(self.frame_slots[frame]))
         scenery: Scenery = self.score.root.prepared
-        corner, size = self.easel.camera
-        frame_from_world = self.easel.frame_from_world(lens.size)
+        corner, size = self.edits.camera
+        frame_from_world = self.edits.frame_from_world(lens.size)
         beyond = corner + size - scenery.picture.size
         sees_outside = min(corner.real, corner.imag, -beyond.real, -beyond.imag) < 0
-        items = scenery_items(scenery, self.easel, sight_through(frame_from_world, lens.size), sees_outside)
+        items = scenery_items(scenery, self.edits, viewport_of(frame_from_world, lens.size), sees_outside)
         ground: list[Item] = []
         if scenery.picture.has_alpha and not lens.transparent:
             paint = paint_over(self.score.settings["background"].value, (0j, scenery.picture.size))
-            ground.append(Ink(Outline.box(0j, scenery.picture.size), paint).item(frame_from_world))
+            ground.append(ShapePart(Outline.box(0j, scenery.picture.size), paint).item(frame_from_world))
         return Layup(lens.size, CLEAR if lens.transparent else BLACK, (*ground, *items))
 
     def _run_through(self, last: int) -> None:
         if last + 1 < self._slots_run:
-            self.easel, self._slots_run = Easel(), 0
-        easel, uses = self.easel, self.queue.uses
+            self.edits, self._slots_run = SceneryEdits(), 0
+        edits, uses = self.edits, self.queue.uses
         for first in range(self._slots_run, last + 1, _SLOTS_AT_ONCE):
             for use, reached, whole, _, returns in self.queue.slots[
                 first : min(first + _SLOTS_AT_ONCE, last + 1)
@@ -65,8 +65,8 @@ class CountedReel:
                 _, step, in_cycle = uses[use]
                 if step and step.operation.count:
                     step.operation.count(
-                        easel, step, step.prepared, Slot(use, reached / whole, in_cycle, returns)
+                        edits, step, step.prepared, Slot(use, reached / whole, in_cycle, returns)
                     )
                     if step.operation.role is Role.SHUTTER:
-                        easel.frame_shown()
+                        edits.frame_shown()
         self._slots_run = last + 1

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from gaffe._base import limits
 from gaffe._base.diagnostics import Report, ScriptError
 from gaffe._base.source import Span
-from gaffe._library.timing import PIPE
+from gaffe._model.timing import PIPE
 from gaffe._score.declarations import CompoundKind, Role
 from gaffe._score.expressions import Constant
 from gaffe._score.score import Compound, Invoke, Member, Step

@@ -3,23 +3,28 @@
 from __future__ import annotations
 
 from importlib import import_module
-from pkgutil import iter_modules
+from pkgutil import walk_packages
 from typing import TypeVar
 
 from gaffe import _library
+from gaffe._model import timing
 from gaffe._score.declarations import Builtin, CompoundKind, EventKind, Function, NodeKind, Operation
 
 B = TypeVar("B", bound=Builtin)
 
 ALL: list[Builtin] = [
-    builtin
-    for module in iter_modules(_library.__path__, f"{_library.__name__}.")
-    for builtin in getattr(import_module(module.name), "BUILTINS", ())
+    *timing.COMPOUNDS,
+    *timing.WAITS,
+    *(
+        builtin
+        for module in walk_packages(_library.__path__, f"{_library.__name__}.")
+        for builtin in getattr(import_module(module.name), "BUILTINS", ())
+    ),
 ]
 
 
-def _by_name(sort: type[B], builtins: list[Builtin]) -> dict[str, B]:
-    return {builtin.name: builtin for builtin in builtins if isinstance(builtin, sort)}
+def _by_name(arg_type: type[B], builtins: list[Builtin]) -> dict[str, B]:
+    return {builtin.name: builtin for builtin in builtins if isinstance(builtin, arg_type)}
 
 
 _BARE: list[Builtin] = [each for each in ALL if isinstance(each, Function) and each.bare]

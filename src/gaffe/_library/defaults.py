@@ -6,7 +6,7 @@ import math
 from numbers import Real
 
 from gaffe._base.color import Color
-from gaffe._library.sorts import text_of
+from gaffe._model.arg_types import text_of
 from gaffe._score import types
 from gaffe._score.declarations import REQUIRED, Parameter
 
@@ -20,6 +20,6 @@ def default_text(parameter: Parameter) -> str:
         return f'"{value.css if value.alpha else "none"}"'
     if callable(value):
         return str(value.__name__)
-    if isinstance(value, Real) and parameter.sort.types[:1] == (types.ANGLE,):
+    if isinstance(value, Real) and parameter.arg_type.types[:1] == (types.ANGLE,):
         return text_of(math.degrees(value)) + "deg"
-    return text_of(value) + "s" * (isinstance(value, Real) and parameter.sort.types[:1] == (types.TIME,))
+    return text_of(value) + "s" * (isinstance(value, Real) and parameter.arg_type.types[:1] == (types.TIME,))

@@ -8,16 +8,16 @@ from pathlib import Path
 from gaffe._base.diagnostics import Fault
 from gaffe._media.art import Art
 from gaffe._media.image.pictures import Picture
-from gaffe._score.protocols import Given
+from gaffe._score.protocols import CompileContext
 
 
-def open_picture(given: Given, argument: str) -> Picture:
-    return given.open(argument, partial(load_picture, given))
+def open_picture(context: CompileContext, argument: str) -> Picture:
+    return context.open(argument, partial(load_picture, context))
 
 
-def load_picture(given: Given, name: str, folder: Path) -> Picture:
+def load_picture(context: CompileContext, name: str, folder: Path) -> Picture:
     """One file, or one part of it, is one picture, however it is spelled."""
-    first, *more = art_of(given).named(name, folder, given.warn)
+    first, *more = art_of(context).named(name, folder, context.warn)
     if more:
         raise Fault(
             f"`{name}` is {1 + len(more)} cels, and one picture is needed here", "name one of its cels"
@@ -25,5 +25,5 @@ def load_picture(given: Given, name: str, folder: Path) -> Picture:
     return first.picture
 
 
-def art_of(given: Given) -> Art:
-    return given.once("art", lambda: Art(given.files))
+def art_of(context: CompileContext) -> Art:
+    return context.once("art", lambda: Art(context.files))

@@ -9,11 +9,12 @@ from gaffe._base import limits
 from gaffe._base.cel_cache import DEFAULT_MEGABYTES
 from gaffe._base.diagnostics import Fault
 from gaffe._base.times import frame_rate
-from gaffe._library import eases, sorts
-from gaffe._library.sets import BACKGROUND, SCENERY
+from gaffe._library.nodes.scenes import BACKGROUND, SCENERY
+from gaffe._library.values import eases
+from gaffe._model import arg_types
 from gaffe._score import types
 from gaffe._score.declarations import Builtin, Parameter
-from gaffe._score.types import Sort
+from gaffe._score.types import ArgType
 
 
 def _prefix(name: str) -> str:
@@ -41,27 +42,27 @@ SETTINGS = Builtin(
     summary="",
     parameters=(
         SCENERY,
-        Parameter("scenery.regions", sorts.FILE, None, "the region file (`.lm`) of the scenery"),
-        Parameter("shot.from", sorts.whole(0), None, "the first frame that is written"),
-        Parameter("shot.to", sorts.whole(0), None, "the last frame that is written"),
+        Parameter("scenery.regions", arg_types.FILE, None, "the region file (`.lm`) of the scenery"),
+        Parameter("shot.from", arg_types.whole(0), None, "the first frame that is written"),
+        Parameter("shot.to", arg_types.whole(0), None, "the last frame that is written"),
         Parameter(
             "fps",
-            Sort("a number", (types.NUMBER,), frame_rate),
+            ArgType("a number", (types.NUMBER,), frame_rate),
             Fraction(24),
             "frames a second; 29.97 is 30000/1001",
         ),
         BACKGROUND,
-        Parameter("ease", sorts.EASE, eases.linear, "the default ease of a timed script"),
-        Parameter("seed", sorts.whole(0), 0, "another seed gives other draws to `random` and `noise`"),
+        Parameter("ease", arg_types.EASE, eases.linear, "the default ease of a timed script"),
+        Parameter("seed", arg_types.whole(0), 0, "another seed gives other draws to `random` and `noise`"),
         Parameter(
             "cels.budget",
-            Sort("a number", (types.NUMBER,), _budget),
+            ArgType("a number", (types.NUMBER,), _budget),
             DEFAULT_MEGABYTES,
             "megabytes for the cel cache; 0 keeps nothing",
         ),
         Parameter(
             "cels.tolerance",
-            Sort("an angle", (types.ANGLE,), _tolerance),
+            ArgType("an angle", (types.ANGLE,), _tolerance),
             0.0,
             "angles snap to this grid, and offsets to quarter pixels, so that more cels can be kept",
         ),
@@ -71,8 +72,8 @@ ANIME = Builtin(
     name="anime",
     summary="",
     parameters=(
-        Parameter("prefix", Sort("a string", (types.STRING,), _prefix), constant=True),
-        Parameter("width", sorts.whole(1, limits.FRAME_SIDE), constant=True),
-        Parameter("height", sorts.whole(1, limits.FRAME_SIDE), constant=True),
+        Parameter("prefix", ArgType("a string", (types.STRING,), _prefix), constant=True),
+        Parameter("width", arg_types.whole(1, limits.FRAME_SIDE), constant=True),
+        Parameter("height", arg_types.whole(1, limits.FRAME_SIDE), constant=True),
     ),
 )

@@ -93,10 +93,10 @@ def _in_call(call: Call, names: Names) -> Iterator[Offer]:
 
 
 def _values(names: Names, wanted: Parameter | None) -> Iterator[Offer]:
-    takes = wanted.sort.types if wanted else ()
+    takes = wanted.arg_type.types if wanted else ()
     values = [*names.values(), *catalog.FUNCTIONS.values()]
     if wanted:
-        yield from (Offer(word) for word in wanted.sort.words if word.isidentifier())
+        yield from (Offer(word) for word in wanted.arg_type.words if word.isidentifier())
     if wanted and wanted.declares:
         yield from _things(names.kinds())
     if types.TRUTH in takes:

@@ -6,9 +6,9 @@ from itertools import takewhile
 
 from gaffe._base.regions import Region
 from gaffe._library.defaults import default_text
-from gaffe._library.placement import COMMON
 from gaffe._lsp.names import Argument, Thing, parameters_of
 from gaffe._lsp.outline import Symbol
+from gaffe._model.placement import COMMON
 from gaffe._score.declarations import REQUIRED, Builtin, NodeKind, Parameter
 
 _LONGEST_LINE = 200
@@ -21,7 +21,7 @@ def headline(thing: Thing) -> str:
     if isinstance(thing, Region):
         return f"region {thing.name}: {', '.join(point.name for point in thing.points)}"
     if isinstance(thing, Parameter):
-        return f"{thing.name}: {thing.sort.description}"
+        return f"{thing.name}: {thing.arg_type.description}"
     if isinstance(thing, NodeKind) and thing.ready_made:
         return thing.name
     return f"{thing.name}({', '.join(map(label, own_parameters(thing)))})"
@@ -58,7 +58,7 @@ def page(thing: Thing) -> str:
 
 
 def details(argument: Argument) -> str:
-    takes = argument.sort.description if isinstance(argument, Parameter) else ""
+    takes = argument.arg_type.description if isinstance(argument, Parameter) else ""
     return "; ".join(filter(None, [takes, summary(argument)]))
 
 

@@ -10,13 +10,14 @@ from dataclasses import dataclass, replace
 from typing import TypeVar
 
 from gaffe._base.regions import Region
-from gaffe._library import catalog, sorts
-from gaffe._library.placement import COMMON
-from gaffe._library.sets import GROUP, SCENE
+from gaffe._library import catalog
+from gaffe._library.nodes.scenes import GROUP, SCENE
 from gaffe._library.settings import ANIME
 from gaffe._lsp.cursor import INDEX, Call, label_of, split_path
 from gaffe._lsp.outline import CONTROL, NOT_KINDS, ROUTINES, Block, Symbol
 from gaffe._lsp.project import Project
+from gaffe._model import arg_types
+from gaffe._model.placement import COMMON
 from gaffe._score import types
 from gaffe._score.declarations import Builtin, NodeKind, Operation, Parameter
 from gaffe._syntax.tokens import Token
@@ -54,7 +55,7 @@ class Names:
                 yield replace(block.owner, name="self", role="node", word=block.owner.name, body=None)
         yield from self.project.regions
         yield from catalog.READY_MADE
-        yield Parameter("time", types.Sort("a time"), None, "how long the film, scene or actor has run")
+        yield Parameter("time", types.ArgType("a time"), None, "how long the film, scene or actor has run")
         yield from catalog.BARE_FUNCTIONS.values()
 
     def routines(self, role: str) -> Iterator[Symbol]:
@@ -99,7 +100,7 @@ class Names:
         elif isinstance(owner, NodeKind):
             yield from owner.parameters
         elif isinstance(owner, Parameter):
-            yield from _halves() if types.PAIR in owner.sort.types else ()
+            yield from _halves() if types.PAIR in owner.arg_type.types else ()
         elif not isinstance(owner, Region):
             yield from COMMON
 
@@ -190,4 +191,4 @@ def current_argument(call: Call, arguments: list[Argument]) -> Argument | None:
 
 
 def _halves() -> list[Parameter]:
-    return [Parameter(name, sorts.NUMBER, None) for name in "xy"]
+    return [Parameter(name, arg_types.NUMBER, None) for name in "xy"]

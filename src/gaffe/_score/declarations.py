@@ -10,10 +10,10 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any, Final, NamedTuple
 
 from gaffe._base.geometry import Pair
-from gaffe._score.types import Sort, Type
+from gaffe._score.types import ArgType, Type
 
 if TYPE_CHECKING:
-    from gaffe._score.protocols import Cue, Given, Pose, Sight, Values, View
+    from gaffe._score.protocols import CompileContext, Pose, RunningOperation, Values, View, Viewport
     from gaffe._score.score import Node
 
 REQUIRED: Final = object()
@@ -25,7 +25,7 @@ class Parameter:
     """An argument; of a node, a property as well. A default of None means that it may be left out."""
 
     name: str
-    sort: Sort
+    arg_type: ArgType
     default: Any = REQUIRED
     meaning: str = ""
     named: bool = False  # it cannot be given by position
@@ -50,7 +50,7 @@ class Builtin:
         return {parameter.name: parameter for parameter in self.parameters}
 
 
-class Lead(Enum):
+class FirstArgument(Enum):
     """What a function is given before its arguments."""
 
     NOTHING = auto()
@@ -68,18 +68,18 @@ class Function(Builtin):
 
     run: Callable[..., Any]
     result: Type | Callable[..., Type]
-    lead: Lead = Lead.NOTHING
+    first_argument: FirstArgument = FirstArgument.NOTHING
     bare: bool = False
     variadic: bool = False
 
 
-class Pace(Enum):
-    LASTING = auto()  # its `over:`, its distance at `speed:`, or its share of its compound
+class DurationRule(Enum):
+    GIVEN_OR_SHARED = auto()  # its `over:`, its distance at `speed:`, or its share of its compound
     INSTANT = auto()
-    EITHER = auto()  # an instant without `over:`
-    WILLING = auto()  # as EITHER, but directly in a sized compound it takes its share
-    OWN = auto()  # as long as its `length` says, or scaled to fit
-    RIGID = auto()  # as long as its `length` says, and never scaled
+    GIVEN_OR_INSTANT = auto()  # an instant without `over:`
+    GIVEN_SHARED_OR_INSTANT = auto()  # as EITHER, but directly in a sized compound it takes its share
+    NATURAL = auto()  # as long as its `length` says, or scaled to fit
+    FIXED = auto()  # as long as its `length` says, and never scaled
 
 
 class Role(Enum):
@@ -99,12 +99,12 @@ class Operation(Builtin):
     `entry` declares what stands in its block, and `over` names the parameter that holds its length.
     """
 
-    start: Callable[[Cue], None] | None = None
-    prepare: Callable[[Given], Any] | None = None
-    pace: Pace = Pace.LASTING
+    start: Callable[[RunningOperation], None] | None = None
+    prepare: Callable[[CompileContext], Any] | None = None
+    duration_rule: DurationRule = DurationRule.GIVEN_OR_SHARED
     over: str = "over"
     length: Callable[[Any], Fraction] | None = None
-    distance: Callable[[Cue], float] | None = None
+    distance: Callable[[RunningOperation], float] | None = None
     sets_properties: bool = False
     keeps_live: bool = False  # its properties reach it as curves that stay live
     entry: Operation | None = None
@@ -121,7 +121,7 @@ class CompoundKind(Builtin):
     holds: bool = False
 
 
-class Happening(NamedTuple):
+class Event(NamedTuple):
     """Something from outside, or a signal. `place` is in frame pixels; `word` names a key or signal."""
 
     event: str
@@ -133,14 +133,14 @@ class Happening(NamedTuple):
 class EventKind(Builtin):
     """A handler fires for a happening of its name that it `hears`, or for each new pair in `pairs`."""
 
-    hears: Callable[[Happening, Values, Pose], bool] = lambda happening, values, pose: True
+    hears: Callable[[Event, Values, Pose], bool] = lambda happening, values, pose: True
     pairs: Callable[[Values, Pose], list[tuple[Node, Node]]] | None = None
 
 
 Box = tuple[Pair, Pair]
 
 
-class Offspring(NamedTuple):
+class LoadedChild(NamedTuple):
     """A node that a file declares. `parent` names an earlier one; with None it is the declaring node."""
 
     name: str
@@ -158,10 +158,12 @@ class NodeKind(Builtin):
     `simulate` is given a node's state (None at first) every TICK, and returns the next.
     """
 
-    offspring: Callable[[Given], Iterable[Offspring]] | None = None  # sees only the constant arguments
-    prepare: Callable[[Given], Any] | None = None
+    offspring: Callable[[CompileContext], Iterable[LoadedChild]] | None = (
+        None  # sees only the constant arguments
+    )
+    prepare: Callable[[CompileContext], Any] | None = None
     box: Callable[[View], Box] | None = None
-    look: Callable[[View, Sight], tuple[Any, ...]] | None = None
+    look: Callable[[View, Viewport], tuple[Any, ...]] | None = None
     derived: Mapping[str, Callable[[View], Any]] = field(default_factory=dict)
     adjusts: Mapping[str, Callable[[View, Any], Any]] = field(default_factory=dict)
     simulate: Callable[[View, Any], Any] | None = None

@@ -27,14 +27,14 @@ class Moment(Protocol):
 
 
 @dataclass(frozen=True)
-class Surroundings:
+class Environment:
     """What a running member adds: values that were read on arrival, and which pass it is in.
 
     All that is spawned from one template shares its code; `stand_ins` says which nodes that code means here.
     """
 
     values: Mapping[Local, Any] = field(default_factory=dict)
-    luck: int = 0
+    seed: int = 0
     stand_ins: Mapping[Node, Node] = field(default_factory=dict)
 
     def resolve(self, value: Any) -> Any:
@@ -42,24 +42,24 @@ class Surroundings:
             return tuple(map(self.resolve, value))
         return self.stand_ins.get(value, value)
 
-    def with_values(self, values: Mapping[Local, Any]) -> Surroundings:
-        return Surroundings({**self.values, **values}, self.luck, self.stand_ins)
+    def with_values(self, values: Mapping[Local, Any]) -> Environment:
+        return Environment({**self.values, **values}, self.seed, self.stand_ins)
 
-    def in_pass(self, number: int) -> Surroundings:
-        return Surroundings(self.values, scramble(self.luck, number), self.stand_ins)
-
-
-OUTSIDE = Surroundings()
+    def in_pass(self, number: int) -> Environment:
+        return Environment(self.values, stable_hash(self.seed, number), self.stand_ins)
 
 
-def scramble(*parts: object) -> int:
+EMPTY_ENV = Environment()
+
+
+def stable_hash(*parts: object) -> int:
     """64 bits that depend on the parts alone, on every machine."""
     return int.from_bytes(blake2b(repr(parts).encode(), digest_size=8).digest())
 
 
-def chance(*parts: object) -> float:
+def stable_random(*parts: object) -> float:
     """A reproducible draw from 0 up to 1."""
-    return (scramble(*parts) >> 11) / 2**53
+    return (stable_hash(*parts) >> 11) / 2**53
 
 
 @dataclass(eq=False, slots=True)
@@ -69,7 +69,7 @@ class Expr:
     type: Type
     span: Span
 
-    def evaluate(self, moment: Moment, around: Surroundings) -> Any:
+    def evaluate(self, moment: Moment, env: Environment) -> Any:
         raise NotImplementedError
 
 
@@ -79,9 +79,9 @@ class Constant(Expr):
 
     value: Any
 
-    def evaluate(self, moment: Moment, around: Surroundings) -> Any:
-        if around.stand_ins and self.type.innermost is NODE:
-            return around.resolve(self.value)
+    def evaluate(self, moment: Moment, env: Environment) -> Any:
+        if env.stand_ins and self.type.innermost is NODE:
+            return env.resolve(self.value)
         return self.value
 
 
@@ -90,19 +90,19 @@ class Apply(Expr):
     function: Callable[..., Any]
     operands: tuple[Expr, ...]
 
-    def evaluate(self, moment: Moment, around: Surroundings) -> Any:
+    def evaluate(self, moment: Moment, env: Environment) -> Any:
         operands = self.operands
         # Spelled out for the usual counts, since this is the hottest line of a live show.
         if len(operands) == 1:
-            return call_at(self.span, self.function, operands[0].evaluate(moment, around))
+            return call_at(self.span, self.function, operands[0].evaluate(moment, env))
         if len(operands) == 2:
             return call_at(
                 self.span,
                 self.function,
-                operands[0].evaluate(moment, around),
-                operands[1].evaluate(moment, around),
+                operands[0].evaluate(moment, env),
+                operands[1].evaluate(moment, env),
             )
-        return call_at(self.span, self.function, *[operand.evaluate(moment, around) for operand in operands])
+        return call_at(self.span, self.function, *[operand.evaluate(moment, env) for operand in operands])
 
 
 def call_at(span: Span, function: Callable[..., Any], *values: Any) -> Any:
@@ -125,9 +125,9 @@ class Choice(Expr):
 
     operands: tuple[Expr, Expr, Expr]
 
-    def evaluate(self, moment: Moment, around: Surroundings) -> Any:
+    def evaluate(self, moment: Moment, env: Environment) -> Any:
         condition, yes, no = self.operands
-        return (yes if condition.evaluate(moment, around) else no).evaluate(moment, around)
+        return (yes if condition.evaluate(moment, env) else no).evaluate(moment, env)
 
 
 @dataclass(eq=False, slots=True)
@@ -141,8 +141,8 @@ class Read(Expr):
     name: str
     fits: Callable[[Any], bool] | None = None
 
-    def evaluate(self, moment: Moment, around: Surroundings) -> Any:
-        value = moment.read(node := self.operands[0].evaluate(moment, around), self.name)
+    def evaluate(self, moment: Moment, env: Environment) -> Any:
+        value = moment.read(node := self.operands[0].evaluate(moment, env), self.name)
         if self.fits is None or self.fits(value):
             return value
         cause = "has no value" if value is None else f"cannot be read as {self.type}"
@@ -154,11 +154,11 @@ class Read(Expr):
 class Clock(Expr):
     owner: Node
 
-    def evaluate(self, moment: Moment, around: Surroundings) -> Any:
-        return moment.age(around.resolve(self.owner))
+    def evaluate(self, moment: Moment, env: Environment) -> Any:
+        return moment.age(env.resolve(self.owner))
 
 
-class OutOfReach(Fault):
+class UnboundLocal(Fault):
     """A Local was read where, or before, it has a value."""
 
 
@@ -169,34 +169,34 @@ class Local(Expr):
     # The first value that it was given, which tells the compiler what nodes it may stand for.
     operands: tuple[Expr]
 
-    def evaluate(self, moment: Moment, around: Surroundings) -> Any:
+    def evaluate(self, moment: Moment, env: Environment) -> Any:
         try:
-            return around.values[self]
+            return env.values[self]
         except KeyError:
             raise self.out_of_reach() from None
 
     def out_of_reach(self) -> Fault:
-        return OutOfReach(
+        return UnboundLocal(
             f"`{self.span.text[:40]}` at {self.span.position} is read on arrival, and has no value here",
             "only the operations below it can use it; for anything else, `set` a `var`",
         )
 
 
 @dataclass(eq=False, slots=True)
-class Draw(Expr):
+class RandomDraw(Expr):
     """A chance that is drawn anew in each pass."""
 
     salt: int
 
-    def evaluate(self, moment: Moment, around: Surroundings) -> Any:
-        return chance(self.salt, around.luck)
+    def evaluate(self, moment: Moment, env: Environment) -> Any:
+        return stable_random(self.salt, env.seed)
 
 
 @dataclass(eq=False, slots=True)
 class Now(Expr):
     """The moment itself, for a function that looks at the film."""
 
-    def evaluate(self, moment: Moment, around: Surroundings) -> Any:
+    def evaluate(self, moment: Moment, env: Environment) -> Any:
         return moment
 
 
@@ -207,9 +207,9 @@ class Within(Expr):
     operands: tuple[Expr]
     meanings: Mapping[Node, Expr]
 
-    def evaluate(self, moment: Moment, around: Surroundings) -> Any:
-        node = self.operands[0].evaluate(moment, around)
-        return pick(self.meanings, node, self.span).evaluate(moment, node.around)
+    def evaluate(self, moment: Moment, env: Environment) -> Any:
+        node = self.operands[0].evaluate(moment, env)
+        return pick(self.meanings, node, self.span).evaluate(moment, node.env)
 
 
 def pick(choices: Mapping[Node, T], node: Node, span: Span) -> T:
@@ -218,8 +218,8 @@ def pick(choices: Mapping[Node, T], node: Node, span: Span) -> T:
     return choices[node.template or node]
 
 
-def is_steady(value: Expr) -> bool:
+def is_timeless(value: Expr) -> bool:
     """Whether it is the same at any time, in given surroundings."""
     if isinstance(value, Read | Clock | Now | Within):
         return False
-    return isinstance(value, Local) or all(map(is_steady, getattr(value, "operands", ())))
+    return isinstance(value, Local) or all(map(is_timeless, getattr(value, "operands", ())))

@@ -13,7 +13,7 @@ from gaffe._base.files import Files
 from gaffe._base.geometry import Matrix
 from gaffe._base.source import Span
 from gaffe._score.expressions import Expr, Moment
-from gaffe._score.score import Mould, Node, Step
+from gaffe._score.score import Node, SpawnRequest, Step
 
 T = TypeVar("T")
 Ease = Callable[[float], float]
@@ -25,7 +25,7 @@ class Values(Protocol):
     def __getitem__(self, name: str, /) -> Any: ...
 
 
-class Given(Protocol):
+class CompileContext(Protocol):
     """A built-in's arguments at compile time, and the way to the files that they name."""
 
     @property
@@ -124,7 +124,7 @@ class Curve(Protocol):
         """The value when this share of the operation's time has passed."""
 
 
-class Cue(Protocol):
+class RunningOperation(Protocol):
     """An operation at the moment it starts, with its arguments read."""
 
     step: Step
@@ -138,7 +138,7 @@ class Cue(Protocol):
     def properties(self) -> Mapping[str, Any]: ...
 
     @property
-    def entries(self) -> Sequence[Cue]: ...
+    def entries(self) -> Sequence[RunningOperation]: ...
 
     def __getitem__(self, name: str) -> Any: ...
 
@@ -162,7 +162,7 @@ class Cue(Protocol):
         With `settling`, `then` progresses over that time, and a way back retraces it.
         """
 
-    def spawn(self, mould: Mould, life: Fraction | None) -> Node:
+    def spawn(self, request: SpawnRequest, life: Fraction | None) -> Node:
         """A copy of a template in the current scene, with its handlers and motions at work."""
 
     def remove(self, node: Node) -> None: ...
@@ -188,7 +188,7 @@ class View:
 
 
 @dataclass(frozen=True)
-class Sight:
+class Viewport:
     """How a node is seen. `scale` is a power of two, at least the frame pixels to one of its units."""
 
     scale: float

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from gaffe._base.source import Span
 from gaffe._score.declarations import CompoundKind, EventKind, NodeKind, Operation, Parameter
-from gaffe._score.expressions import OUTSIDE, Constant, Expr, Local, Surroundings
+from gaffe._score.expressions import EMPTY_ENV, Constant, Environment, Expr, Local
 
 NO_ROW = -1
 
@@ -33,7 +33,7 @@ class Node:
     animated: set[str] = field(default_factory=set)  # the properties that some operation may set
     # Of a spawned node: what it was copied from, and the surroundings of its declarations.
     template: Node | None = None
-    around: Surroundings = OUTSIDE
+    env: Environment = EMPTY_ENV
 
     def property(self, name: str) -> Parameter | None:
         return self.vars.get(name) or self.kind.parameter.get(name)
@@ -58,12 +58,12 @@ class Node:
         return ".".join(node.name for node in reversed(list(self.lineage())) if node.name).replace(".[", "[")
 
 
-class Mould(NamedTuple):
+class SpawnRequest(NamedTuple):
     """A template, with the values and the luck for one copy of it."""
 
     template: Node
     values: Mapping[Local, Any]
-    luck: float
+    seed: float
 
 
 @dataclass(frozen=True, eq=False)

@@ -86,7 +86,7 @@ _WIDENINGS = (
 
 
 @dataclass(frozen=True)
-class Sort:
+class ArgType:
     """What an argument takes. `convert` brings a value to the form in use, or raises a Fault.
 
     The first type is the one that reading it gives; with no types, anything fits. `words` may stand bare.
@@ -101,7 +101,7 @@ class Sort:
     words: tuple[str, ...] = ()
     inbetweens: bool = False
     within: tuple[float, float] | None = None
-    item: Sort | None = None
+    item: ArgType | None = None
     doubt: Callable[[Any], Fault | None] | None = None
 
     def takes(self, given: Type) -> bool:

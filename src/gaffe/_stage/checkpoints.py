@@ -10,24 +10,24 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from gaffe._score.expressions import Surroundings
+from gaffe._score.expressions import Environment
 from gaffe._score.score import Node
-from gaffe._stage.acting import Act
-from gaffe._stage.events import Replaying
-from gaffe._stage.runner import Part
-from gaffe._stage.scenes import Enter, Film
-from gaffe._stage.tasks import Arranged
+from gaffe._stage.schedule.events import LogReplay
+from gaffe._stage.schedule.operations import Act
+from gaffe._stage.schedule.runner import Behavior
+from gaffe._stage.schedule.scenes import Enter, RunFilm
+from gaffe._stage.schedule.tasks import Arranged
 
 _MOST, _MOST_BYTES = 120, 64_000_000
 _LEFT_BY_A_LEAP = (0, 4, 16, 64)
-_HOLD_STATE = ("gaffe._stage", "gaffe._sim", "gaffe._library")
-_PLAIN = (complex, np.ndarray, Surroundings)
+_HOLD_STATE = ("gaffe._stage", "gaffe._sim", "gaffe._library", "gaffe._model")
+_PLAIN = (complex, np.ndarray, Environment)
 
 
 @cache
 def _is_copied(kind: type) -> bool:
     """The Score, the plan and what was loaded never change, so checkpoints share them."""
-    if issubclass(kind, Act | Arranged | Film | Enter | Replaying | Part):
+    if issubclass(kind, Act | Arranged | RunFilm | Enter | LogReplay | Behavior):
         return False
     return kind in _PLAIN or kind.__module__.startswith(_HOLD_STATE)
 

@@ -6,7 +6,7 @@ from fractions import Fraction
 
 from gaffe._layup.items import Layup
 from gaffe._layup.reel import Lens
-from gaffe._library.shots import SHOWING
+from gaffe._library.nodes.shots import SHOWING
 from gaffe._stage.reel import Stage, TimedReel, posed
 
 

@@ -12,20 +12,20 @@ from gaffe._base.diagnostics import Fault, Report
 from gaffe._base.source import Span
 from gaffe._layup.items import Layup
 from gaffe._layup.reel import Lens
-from gaffe._library.transitions import Transition
-from gaffe._score.expressions import OUTSIDE, Constant, Expr
+from gaffe._library.values.transitions import Transition
+from gaffe._score.expressions import EMPTY_ENV, Constant, Expr
 from gaffe._score.score import Node, Score
-from gaffe._stage.acting import duration
 from gaffe._stage.checkpoints import Checkpoint, Checkpoints
-from gaffe._stage.ending import end_of
-from gaffe._stage.events import Log
-from gaffe._stage.painter import Painter
-from gaffe._stage.plan import Planner
-from gaffe._stage.pose import Circle, Pose
-from gaffe._stage.runner import Run, Runner, Task, at_time
+from gaffe._stage.compose.composer import Composer
+from gaffe._stage.evaluate.pose import Circle, Pose
+from gaffe._stage.evaluate.state import State
+from gaffe._stage.schedule.ending import end_of
+from gaffe._stage.schedule.events import Log
+from gaffe._stage.schedule.operations import duration
+from gaffe._stage.schedule.plan import Planner
+from gaffe._stage.schedule.runner import Run, Runner, Task, at_time
+from gaffe._stage.schedule.ticks import needs_ticks
 from gaffe._stage.skipping import Missed
-from gaffe._stage.state import State
-from gaffe._stage.ticks import needs_ticks
 
 T = TypeVar("T")
 _WAKINGS_AT_ONCE = 200_000
@@ -44,15 +44,15 @@ class Stage:
         self._state, self._missed = State(score, reel.report), reel.missed
         self._state.skips = self._skips_all = skips
         self.runner = Runner(self._state, reel.parts, _WAKINGS_AT_ONCE + 50 * reel.tasks)
-        self.film = Run(reel.plan, None, (), self.time, OUTSIDE, score.settings["ease"].value)
+        self.film = Run(reel.plan, None, (), self.time, EMPTY_ENV, score.settings["ease"].value)
         self.runner.sleep(self.film, self.time)
-        self._painter = Painter(self._state, lens) if lens else None
+        self._composer = Composer(self._state, lens) if lens else None
         self._leaving: tuple[Transition, Layup] | None = None
         self.runner.on_scene = self._change_scene
 
     def refocus(self, lens: Lens) -> None:
         """A transition that is under way becomes a cut, since its old picture has the old size."""
-        self.lens, self._painter, self._leaving = lens, Painter(self._state, lens), None
+        self.lens, self._composer, self._leaving = lens, Composer(self._state, lens), None
 
     def resume(self, time: Fraction, checkpoint: Checkpoint) -> None:
         self.time, (self.runner, self.film) = time, checkpoint.unpack()
@@ -90,9 +90,9 @@ class Stage:
         return Pose(self._state, float(time))
 
     def layup(self, pose: Pose) -> Layup:
-        if self._painter is None:
+        if self._composer is None:
             raise TypeError("this stage has no lens")
-        layup = self._painter.layup(pose)
+        layup = self._composer.layup(pose)
         if self._leaving is not None:
             transition, old = self._leaving
             progress = (self.time - self._state.entered[self._state.scene]) / transition.length
@@ -105,8 +105,8 @@ class Stage:
         pose, length = Pose(self._state, float(run.now)), run.task.length
         transition: Transition | None = pose.read(entering, "enter")
         self._leaving = None
-        if self._painter and transition and transition.length and run.now + transition.length > self._goal:
-            self._leaving = transition, self._painter.layup(pose)
+        if self._composer and transition and transition.length and run.now + transition.length > self._goal:
+            self._leaving = transition, self._composer.layup(pose)
         is_passed = not length.open and run.now + duration(length, run) < self._goal
         self._state.skips = self._skips_all or (is_passed and entering not in self._missed)
 
@@ -168,7 +168,7 @@ class TimedReel:
 
     def values(self, time: Fraction, expressions: list[Expr]) -> list[Any]:
         with self.posed_at(time, None) as (_, pose):
-            return [expression.evaluate(pose, OUTSIDE) for expression in expressions]
+            return [expression.evaluate(pose, EMPTY_ENV) for expression in expressions]
 
     def operations(self, until: Fraction) -> Iterator[tuple[Fraction, Fraction, Span, bool]]:
         """The start, end and place of each operation, and whether it runs backward."""

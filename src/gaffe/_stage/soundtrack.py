@@ -10,17 +10,17 @@ from gaffe._base.source import Span
 from gaffe._layup.excerpt import Excerpt
 from gaffe._layup.reel import Reel
 from gaffe._layup.sounds import NEVER, RATE, Caption, Levels, SoundCue, in_samples
-from gaffe._library.shots import Screening
-from gaffe._library.sounds import Playing, audible
-from gaffe._library.speech import Saying
+from gaffe._library.audio.sounds import Playing, audible
+from gaffe._library.audio.speech import Saying
+from gaffe._library.nodes.shots import Screening
 from gaffe._score.declarations import TICK
 from gaffe._score.score import Node
-from gaffe._stage.acting import duration
-from gaffe._stage.cast import Living
-from gaffe._stage.lengths import Length
 from gaffe._stage.reel import Stage, TimedReel
-from gaffe._stage.runner import Phase, Run, Runner
-from gaffe._stage.scenes import Enter
+from gaffe._stage.schedule.lengths import Length
+from gaffe._stage.schedule.operations import duration
+from gaffe._stage.schedule.presence import Living
+from gaffe._stage.schedule.runner import Phase, Run, Runner
+from gaffe._stage.schedule.scenes import Enter
 
 # Under `exposure`, an operation is run some frames after its time.
 _LOOK_AHEAD = Fraction(1)
@@ -55,7 +55,7 @@ class _Entry:
         return min((in_samples(tie.ended) for tie in self.ties if tie.ended is not None), default=NEVER)
 
 
-class Hearing:
+class SoundRecorder:
     """Attach it to a stage before that first advances. It changes nothing in the picture."""
 
     def __init__(self, stage: Stage) -> None:
@@ -160,7 +160,7 @@ class _Meter:
     def watch(self, node: Node, levels: Levels, entry: _Entry, run: Run, runner: Runner) -> None:
         if not self._watched:
             tick = math.ceil(run.now / TICK) * TICK
-            runner.sleep(Run(self, None, (math.inf,), tick, run.around, run.ease), tick, Phase.TICK)
+            runner.sleep(Run(self, None, (math.inf,), tick, run.env, run.ease), tick, Phase.TICK)
         self._watched.append((node, levels, entry))
 
     def forget(self, before: int) -> None:
@@ -180,7 +180,7 @@ def transcribe(reel: TimedReel, until: Fraction, close: Fraction) -> Transcript:
     """All that decides the sound up to `until`, in a film that ends at `close`. Raises ScriptError."""
 
     def listen(stage: Stage) -> Transcript:
-        hearing = Hearing(stage)
+        hearing = SoundRecorder(stage)
         stage.pose_at(min(close, until + _LOOK_AHEAD))
         # A fade begins well before the end of its scene is reached.
         stage.pose_at(min(close, stage.time + Fraction(hearing.longest_fade_out, RATE)))

@@ -12,16 +12,16 @@ from gaffe._base.regions import Region
 from gaffe._base.source import Span
 from gaffe._counted.reel import CountedReel
 from gaffe._library.bundles import is_bundled
-from gaffe._library.sets import SCENE
+from gaffe._library.nodes.scenes import SCENE
 from gaffe._score.declarations import Role
 from gaffe._score.expressions import Constant
 from gaffe._score.score import Node, Step
-from gaffe._stage.acting import Act, Replay
-from gaffe._stage.channels import Calls
+from gaffe._stage.evaluate.channels import Calls
 from gaffe._stage.reel import Stage, TimedReel, running
-from gaffe._stage.runner import Run
+from gaffe._stage.schedule.operations import Act, TrackReplay
+from gaffe._stage.schedule.runner import Run
+from gaffe._stage.schedule.tasks import Call
 from gaffe._stage.skipping import Missed
-from gaffe._stage.tasks import Call
 from gaffe._studio.lookahead import strides
 from gaffe._studio.places import Json, Places
 from gaffe._studio.preview import Preview
@@ -105,7 +105,7 @@ class ExposureSheet:
 
     def _note(self, run: Run, end: Fraction, back: bool) -> None:
         """What a bundled motion does is one bar, at the user's call of it."""
-        span, calls = run.task.span, run.task.track.calls if isinstance(run.task, Replay) else run.calls
+        span, calls = run.task.span, run.task.track.calls if isinstance(run.task, TrackReplay) else run.calls
         spans = (span, *(call for _, call in calls))
         own = next((each for each in spans if not is_bundled(each.source)), span)
         if (call := _outermost_call(run)) is not None and call.task.span != own:

@@ -10,7 +10,7 @@ from gaffe._api.input_logs import Log, happening_of
 from gaffe._api.performance import Performance
 from gaffe._api.production import Production
 from gaffe._layup.reel import Lens
-from gaffe._library.sets import frame_from_plane
+from gaffe._library.nodes.scenes import frame_from_plane
 from gaffe._studio.fields import Fields
 from gaffe._studio.preview import PictureAnswer, camera_facts
 

@@ -11,12 +11,12 @@ from gaffe._base.source import Span
 from gaffe._counted.reel import CountedReel
 from gaffe._layup.reel import Lens
 from gaffe._library.bundles import is_bundled
-from gaffe._library.contacts import covers
-from gaffe._library.easel import Easel
-from gaffe._library.joints import JOINT
-from gaffe._library.journal import easel_at
-from gaffe._library.placement import world_from_parent
-from gaffe._library.sets import frame_from_plane, plane_of
+from gaffe._library.live.contacts import covers
+from gaffe._library.nodes.scenes import frame_from_plane, plane_of
+from gaffe._library.puppets.joints import JOINT
+from gaffe._library.regions.edits import SceneryEdits
+from gaffe._library.regions.journal import edits_at
+from gaffe._model.placement import world_from_parent
 from gaffe._rig.polygons import doubled_area
 from gaffe._score.protocols import Pose
 from gaffe._score.score import Node, Score
@@ -44,7 +44,7 @@ def pick(preview: Preview, number: int, lens: Lens, point: Pair, outermost: bool
     with preview.posed(number, lens) as pose:
         if (node := _topmost(pose, pose.root, point)) is None:
             return described(
-                *_in_scenery(score, pose.location, easel_at(pose), frame_from_plane(pose), point)
+                *_in_scenery(score, pose.location, edits_at(pose), frame_from_plane(pose), point)
             )
         written = next(each for each in node.lineage() if not is_bundled(each.span.source))
         found = described(str(node), written.span, _outline(pose, node))
@@ -112,7 +112,7 @@ def _corners(corner: Pair, size: Pair) -> list[Pair]:
 
 
 def _in_scenery(
-    score: Score, location: Node, easel: Easel, camera: Matrix, point: Pair
+    score: Score, location: Node, easel: SceneryEdits, camera: Matrix, point: Pair
 ) -> tuple[str, Span, list[Pair]]:
     """The smallest region there, or else what lies behind everything."""
     regions = location.prepared.regions if location.prepared else ()

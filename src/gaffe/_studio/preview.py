@@ -15,10 +15,10 @@ from gaffe._base.times import frame_count
 from gaffe._counted.reel import CountedReel
 from gaffe._layup.items import Layup
 from gaffe._layup.reel import Lens
-from gaffe._library.easel import Easel
-from gaffe._library.parts import is_vector, sight_through, stamp
-from gaffe._library.sets import frame_from_plane
+from gaffe._library.nodes.scenes import frame_from_plane
+from gaffe._library.regions.edits import SceneryEdits
 from gaffe._media.image.pictures import Picture
+from gaffe._model.parts import is_vector, picture_part, viewport_of
 from gaffe._raster import draw, unpremultiply
 from gaffe._render.onion import clean_plate, overlay
 from gaffe._score.protocols import Pose
@@ -79,11 +79,11 @@ class Preview:
         with self.posed(number, lens) as pose:
             return frame_from_plane(pose)
 
-    def easel(self, number: int, lens: Lens) -> Easel:
+    def easel(self, number: int, lens: Lens) -> SceneryEdits:
         """Of a counted script."""
         assert isinstance(self.reel, CountedReel)
         self.reel.layup(self.time(number), lens)
-        return self.reel.easel
+        return self.reel.edits
 
     @contextmanager
     def posed(self, number: int, lens: Lens) -> Iterator[Pose]:
@@ -101,7 +101,7 @@ def draw_art(picture: Picture) -> PictureAnswer:
     """A small bitmap keeps its own pixels, so that a point can be put on one."""
     scale = _ART_SIDE / max(picture.size.real, picture.size.imag)
     size, placing = _framing(picture.size, scale if is_vector(picture) else min(1.0, scale), 0)
-    item = stamp(picture, Matrix(), sight_through(placing, size)).item(placing)
+    item = picture_part(picture, Matrix(), viewport_of(placing, size)).item(placing)
     return _shown(Layup(size, items=(item,)), placing)
 
 

@@ -10,9 +10,9 @@ from gaffe._base.diagnostics import Fault
 from gaffe._base.geometry import Matrix, Pair
 from gaffe._base.source import Span
 from gaffe._layup.items import Item
-from gaffe._library.joints import declared_z
-from gaffe._library.parts import level_of
-from gaffe._library.puppets import PUPPET
+from gaffe._library.puppets.joints import declared_z
+from gaffe._library.puppets.puppet import PUPPET
+from gaffe._model.parts import level_of
 from gaffe._rig.skinning import Bend
 from gaffe._score.score import Node, Score
 from gaffe._studio.declarations import (

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 
 from gaffe._base.diagnostics import Fault, Report, listing, placed_at, suggest
-from gaffe._library.sorts import text_of
+from gaffe._model.arg_types import text_of
 from gaffe._score import types
 from gaffe._score.expressions import Constant
 from gaffe._tables.cells import decimal_mark, setting

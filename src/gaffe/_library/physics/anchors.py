@@ -7,12 +7,12 @@ from typing import Any
 
 from gaffe._base.diagnostics import Fault
 from gaffe._base.geometry import Pair
-from gaffe._library import sorts
-from gaffe._library.placement import world_from_parent
+from gaffe._model import arg_types
+from gaffe._model.placement import world_from_parent
 from gaffe._score import types
 from gaffe._score.protocols import View
 from gaffe._score.score import Node
-from gaffe._score.types import Sort
+from gaffe._score.types import ArgType
 
 
 @dataclass(frozen=True)
@@ -48,14 +48,14 @@ class Anchor:
 
 def _anchor(value: Any) -> Anchor:
     if not isinstance(value, Node):
-        return Anchor(complex(sorts.as_number(value.real), sorts.as_number(value.imag)))
+        return Anchor(complex(arg_types.as_number(value.real), arg_types.as_number(value.imag)))
     if value.property("world") is None:
         raise Fault(f"`{value}` has no place to tie to", "name a sprite, a shape or a group, or give a point")
     return Anchor(nodes=((value, 1.0),))
 
 
-ANCHOR = Sort("a point or a node", (types.PAIR, types.NODE), _anchor, inbetweens=True)
-ANCHORS = Sort(
+ANCHOR = ArgType("a point or a node", (types.PAIR, types.NODE), _anchor, inbetweens=True)
+ANCHORS = ArgType(
     "a list of points or nodes",
     (types.list_of(types.PAIR), types.list_of(types.NODE)),
     lambda values: tuple(map(_anchor, values)),

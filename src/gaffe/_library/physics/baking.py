@@ -10,16 +10,16 @@ import numpy as np
 
 from gaffe._base.color import Color, LinearGradient, Paint
 from gaffe._base.geometry import Matrix, Outline
-from gaffe._library.parts import Stamp
 from gaffe._library.physics.varying import colors_at
 from gaffe._media.image.bitmaps import decode
+from gaffe._model.parts import BitmapPart
 
 _MOST_SIDE = 1024
 # SVG blends its stops straight, and gaffe premultiplied. With so many stops the two agree.
 _OFFSETS = np.linspace(0, 1, 65)
 
 
-class Coat(NamedTuple):
+class PlacedShape(NamedTuple):
     outline: Outline
     paint: Paint
     placed: Matrix
@@ -27,7 +27,7 @@ class Coat(NamedTuple):
 
 
 @lru_cache(maxsize=128)
-def baked(coats: tuple[Coat, ...], scale: float) -> Stamp:
+def baked(coats: tuple[PlacedShape, ...], scale: float) -> BitmapPart:
     """The coats laid over each other, at so many pixels to a unit, with a clear pixel all round."""
     from resvg_py import svg_to_bytes
 
@@ -39,10 +39,12 @@ def baked(coats: tuple[Coat, ...], scale: float) -> Stamp:
     whole_from_own = Matrix.placing(corner, (1 + 1j) / scale)
     body = "".join(_element(coat, whole_from_own.inverse(), f"p{n}") for n, coat in enumerate(coats))
     markup = f'<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}">{body}</svg>'
-    return Stamp(decode(svg_to_bytes(markup, skip_system_fonts=True), "a particle").bitmap, whole_from_own)
+    return BitmapPart(
+        decode(svg_to_bytes(markup, skip_system_fonts=True), "a particle").bitmap, whole_from_own
+    )
 
 
-def _element(coat: Coat, own_from_whole: Matrix, name: str) -> str:
+def _element(coat: PlacedShape, own_from_whole: Matrix, name: str) -> str:
     polygons = np.split(coat.outline.points, coat.outline.ends[:-1])
     data = "".join(f"M{' '.join(map(str, polygon.ravel().tolist()))}Z" for polygon in polygons)
     xx, xy, dx, yx, yy, dy = own_from_whole @ coat.placed

@@ -11,21 +11,21 @@ from gaffe._base.bitmap import Bitmap
 from gaffe._base.color import WHITE, Color
 from gaffe._base.geometry import Floats, Matrix, Pair
 from gaffe._layup.items import Item, Mesh
-from gaffe._library import sorts
 from gaffe._library.loading import open_picture
-from gaffe._library.parts import Part, level_of
 from gaffe._library.physics.anchors import ANCHORS, Anchor
-from gaffe._library.physics.common import SPRINGY, undone
-from gaffe._library.placement import (
+from gaffe._library.physics.common import SPRINGY, safe_inverse
+from gaffe._media.image.pictures import Picture
+from gaffe._model import arg_types
+from gaffe._model.parts import Part, level_of
+from gaffe._model.placement import (
     box_around,
     box_of,
     placed_kind,
     world_from_art,
     world_from_parent,
 )
-from gaffe._media.image.pictures import Picture
 from gaffe._score.declarations import Parameter
-from gaffe._score.protocols import Sight, View
+from gaffe._score.protocols import View, Viewport
 from gaffe._sim import cloths
 from gaffe._sim.cloths import Cloth, Drape
 
@@ -55,7 +55,7 @@ def _pins(view: View) -> list[Pair]:
 
 def _pin_places(view: View, anchors: tuple[Anchor, ...] | None) -> tuple[Pair, ...]:
     """Pins read as pairs, whatever they are tied to."""
-    return tuple(map(undone(world_from_parent(view.pose, view.node)).apply, _pins(view)))
+    return tuple(map(safe_inverse(world_from_parent(view.pose, view.node)).apply, _pins(view)))
 
 
 def _hung(view: View) -> Cloth:
@@ -119,28 +119,28 @@ def _shaded(bitmap: Bitmap, shades: Floats) -> Bitmap:
     return Bitmap(lit.view(np.uint8).reshape(bitmap.pixels.shape))
 
 
-def _look(view: View, sight: Sight) -> tuple[Part, ...]:
+def _look(view: View, viewport: Viewport) -> tuple[Part, ...]:
     picture = view.node.prepared
     (_, across, down), (width, height) = _sides(view), (picture.size.real, picture.size.imag)
     if min(abs(across), abs(down)) <= _SMALLEST:
         return ()
     scale = min(
-        level_of(sight.scale * max(abs(across) / width, abs(down) / height)),
+        level_of(viewport.scale * max(abs(across) / width, abs(down) / height)),
         level_of(_MOST_TEXELS / 2 / max(width, height)),
     )
     fabric, drape = _fabric(picture, scale), _drape(view)
-    return (_Hanging(fabric if sight.solid else _shaded(fabric, drape.shades), drape),)
+    return (_Hanging(fabric if viewport.solid else _shaded(fabric, drape.shades), drape),)
 
 
 CLOTH = placed_kind(
-    Parameter("picture", sorts.FILE, meaning="a bitmap or an SVG", constant=True),
+    Parameter("picture", arg_types.FILE, meaning="a bitmap or an SVG", constant=True),
     Parameter("pins", ANCHORS, None, "nodes, or points measured as `at` is; by default its two top corners"),
-    Parameter("size", sorts.EXTENT, None, "when it lies flat; by default, the picture's", named=True),
+    Parameter("size", arg_types.EXTENT, None, "when it lies flat; by default, the picture's", named=True),
     *SPRINGY,
     name="cloth",
     summary="A picture on a sheet of springs, which drapes and flutters, with light on its folds.",
     example='cloth banner("kid.svg", pins: [(100, 10), (200, 10)], wind: 60);',
-    prepare=lambda given: open_picture(given, "picture"),
+    prepare=lambda context: open_picture(context, "picture"),
     box=lambda view: box_of(view["size"]),
     look=_look,
     derived={
@@ -152,3 +152,5 @@ CLOTH = placed_kind(
     restless=True,
     in_world=True,
 )
+
+BUILTINS = (CLOTH,)

@@ -11,28 +11,28 @@ import numpy as np
 
 from gaffe._base.color import WHITE, Color
 from gaffe._base.geometry import Floats, Matrix, Pair
-from gaffe._library import sorts
-from gaffe._library.placement import (
+from gaffe._model import arg_types
+from gaffe._model.placement import (
     corners_of,
     parent_from_node,
 )
 from gaffe._score import types
 from gaffe._score.declarations import TICK, Parameter
 from gaffe._score.protocols import View
-from gaffe._score.types import Sort
+from gaffe._score.types import ArgType
 
 TICK_SECONDS = float(TICK)
 # A node, the map from its art, and its tint with all that it inherits.
 Relative = tuple[View, Matrix, Floats]
 
 
-def _force(usual_way: Pair) -> Sort:
+def _force(usual_way: Pair) -> ArgType:
     def convert(value: Any) -> Pair:
         if isinstance(value, complex):
-            return complex(sorts.as_number(value.real), sorts.as_number(value.imag))
-        return sorts.as_number(value) * usual_way
+            return complex(arg_types.as_number(value.real), arg_types.as_number(value.imag))
+        return arg_types.as_number(value) * usual_way
 
-    return Sort("a pair or a number", (types.PAIR, types.NUMBER), convert, inbetweens=True)
+    return ArgType("a pair or a number", (types.PAIR, types.NUMBER), convert, inbetweens=True)
 
 
 def gravity(default: Pair) -> Parameter:
@@ -42,7 +42,7 @@ def gravity(default: Pair) -> Parameter:
 
 
 SPRINGY = (
-    Parameter("stiffness", sorts.SHARE, 1.0, "1 hardly stretches, and 0 is elastic", named=True),
+    Parameter("stiffness", arg_types.SHARE, 1.0, "1 hardly stretches, and 0 is elastic", named=True),
     gravity(1000j),
     Parameter(
         "wind", _force(1 + 0j), 0j, "pixels a second, with gusts; a number blows to the right", named=True
@@ -50,7 +50,7 @@ SPRINGY = (
 )
 
 
-def luck(view: View, *occasion: int) -> np.random.Generator:
+def random_generator(view: View, *occasion: int) -> np.random.Generator:
     """Draws that depend only on the script's seed, the node's name and the occasion."""
     return np.random.default_rng([crc32(f"{view.pose.seed} {view.node!r}".encode()), *occasion])
 
@@ -59,7 +59,7 @@ def magnification(matrix: Matrix) -> float:
     return math.sqrt(abs(matrix.determinant))
 
 
-def undone(matrix: Matrix) -> Matrix:
+def safe_inverse(matrix: Matrix) -> Matrix:
     """The inverse. Inside what is scaled to nothing, any place will do."""
     return matrix.inverse() if abs(matrix.determinant) > 1e-18 else Matrix()
 

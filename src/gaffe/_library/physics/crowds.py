@@ -13,19 +13,19 @@ from gaffe._base.color import WHITE, Color
 from gaffe._base.diagnostics import Fault
 from gaffe._base.geometry import Floats, Matrix, Pairs
 from gaffe._layup.items import Blend, Item, Sprites
-from gaffe._library.parts import Ink, Part, Stamp, level_of, stamp
-from gaffe._library.physics.baking import Coat, baked
+from gaffe._library.physics.baking import PlacedShape, baked
 from gaffe._library.physics.common import Relative, extent, magnification, visible_family
-from gaffe._library.placement import parent_from_node
 from gaffe._media.image.pictures import Picture
-from gaffe._score.protocols import Sight, View
+from gaffe._model.parts import BitmapPart, Part, ShapePart, level_of, picture_part
+from gaffe._model.placement import parent_from_node
+from gaffe._score.protocols import View, Viewport
 from gaffe._sim.particles import Sighting
 
 
 class _Layer(NamedTuple):
     """The art of its stamp is the model."""
 
-    stamp: Stamp
+    picture_part: BitmapPart
     tint: Color = WHITE
 
 
@@ -35,21 +35,21 @@ class Model(NamedTuple):
     size: float
     layers: Callable[[float], list[_Layer]]
 
-    def copies(self, seen: Sighting, sight: Sight, blend: Blend) -> tuple[Part, ...]:
+    def copies(self, seen: Sighting, viewport: Viewport, blend: Blend) -> tuple[Part, ...]:
         axes = seen.sizes / self.size * np.exp(1j * seen.angles)
-        layers = self.layers(level_of(sight.scale * float(seen.sizes.max(initial=0)) / self.size))
+        layers = self.layers(level_of(viewport.scale * float(seen.sizes.max(initial=0)) / self.size))
         return (_Crowd(layers, seen.places, axes, seen.tints, blend),) if layers else ()
 
 
-def _whole_sight(scale: float) -> Sight:
+def _whole_viewport(scale: float) -> Viewport:
     """For art that is placed many times, so that only its scale is known."""
-    return Sight(level_of(scale), Matrix(), (0, 0))
+    return Viewport(level_of(scale), Matrix(), (0, 0))
 
 
 def picture_model(picture: Picture) -> Model:
     centred = Matrix.placing(-picture.size / 2)
     size = max(picture.size.real, picture.size.imag)
-    return Model(size, lambda scale: [_Layer(stamp(picture, centred, _whole_sight(scale)))])
+    return Model(size, lambda scale: [_Layer(picture_part(picture, centred, _whole_viewport(scale)))])
 
 
 def node_model(view: View) -> Model:
@@ -60,7 +60,7 @@ def node_model(view: View) -> Model:
         found: list[_Layer] = []
         for _, run in groupby(_pieces(family, scale), type):
             alike = list(run)
-            coats = tuple(each for each in alike if isinstance(each, Coat))
+            coats = tuple(each for each in alike if isinstance(each, PlacedShape))
             found += (
                 [_Layer(baked(coats, scale))]
                 if coats
@@ -71,17 +71,17 @@ def node_model(view: View) -> Model:
     return Model(extent(family) or 1.0, layers)
 
 
-def _pieces(family: list[Relative], scale: float) -> Iterator[_Layer | Coat]:
+def _pieces(family: list[Relative], scale: float) -> Iterator[_Layer | PlacedShape]:
     for view, from_art, channels in family:
         look, tint = view.node.kind.look, Color(*channels.tolist())
-        for part in look(view, _whole_sight(scale * magnification(from_art))) if look else ():
-            if isinstance(part, Stamp) and not (part.tile_x or part.tile_y):
+        for part in look(view, _whole_viewport(scale * magnification(from_art))) if look else ():
+            if isinstance(part, BitmapPart) and not (part.tile_x or part.tile_y):
                 yield _Layer(replace(part, art_from_own=from_art @ part.art_from_own), tint)
-            elif type(part) is not Ink:
+            elif type(part) is not ShapePart:
                 hint = "use a shape, text, or a sprite that is neither tiled nor cropped"
                 raise Fault(f"`{view.node}` cannot be a particle", hint, span=view.node.span)
             elif len(part.outline.points):
-                yield Coat(part.outline, part.paint, from_art, tint)
+                yield PlacedShape(part.outline, part.paint, from_art, tint)
 
 
 @dataclass(frozen=True, eq=False)

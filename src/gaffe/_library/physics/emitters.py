@@ -11,18 +11,18 @@ from gaffe._base.color import WHITE
 from gaffe._base.diagnostics import Fault, placed_at
 from gaffe._base.geometry import Pair, as_points
 from gaffe._layup.items import Blend
-from gaffe._library import sorts
 from gaffe._library.loading import open_picture
-from gaffe._library.parts import Part
-from gaffe._library.physics.common import TICK_SECONDS, gravity, luck
+from gaffe._library.physics.common import TICK_SECONDS, gravity, random_generator
 from gaffe._library.physics.crowds import Model, node_model, picture_model
 from gaffe._library.physics.varying import TINTS, check_limits, curve_in, range_in, style_of, varied
-from gaffe._library.placement import box_around, placed_kind
+from gaffe._model import arg_types
+from gaffe._model.parts import Part
+from gaffe._model.placement import box_around, placed_kind
 from gaffe._score import types
-from gaffe._score.declarations import Operation, Pace, Parameter
-from gaffe._score.protocols import Cue, Given, Sight, View
+from gaffe._score.declarations import DurationRule, Operation, Parameter
+from gaffe._score.protocols import CompileContext, RunningOperation, View, Viewport
 from gaffe._score.score import Node
-from gaffe._score.types import Sort
+from gaffe._score.types import ArgType
 from gaffe._sim import particles
 from gaffe._sim.particles import Nozzle, Swarm
 
@@ -99,7 +99,7 @@ def _waiting(view: View, state: _Emitting) -> tuple[_Burst, ...]:
 def _with_bursts(view: View, state: _Emitting) -> _Emitting:
     for number, time, many, nozzle in _waiting(view, state):
         times, places = np.full(many, time), np.full(many, nozzle.place)
-        swarm = particles.with_births(state.swarm, nozzle, times, places, luck(view, 1, number))
+        swarm = particles.with_births(state.swarm, nozzle, times, places, random_generator(view, 1, number))
         state = state._replace(swarm=swarm, bursts_taken=number)
     return state
 
@@ -127,7 +127,9 @@ def _simulate(view: View, state: _Emitting | None) -> _Emitting:
         shares = ((np.arange(many) - state.owed) / due).clip(0.0, 1.0)
         places = state.nozzle.place + shares * (0j if abs(way) > 2 * state.stride + _JUMP else way)
         times = time - (1 - shares) * TICK_SECONDS
-        swarm = particles.with_births(swarm, state.nozzle, times, places, luck(view, 0, state.ticks))
+        swarm = particles.with_births(
+            swarm, state.nozzle, times, places, random_generator(view, 0, state.ticks)
+        )
     nozzle = _nozzle(view) if _births(owed, rate * TICK_SECONDS) else None
     swarm = particles.under_forces(swarm, time, *forces)
     return _Emitting(swarm, state.bursts_taken, state.ticks + 1, rate, nozzle, place, owed, abs(way))
@@ -151,10 +153,10 @@ def _seen(view: View) -> particles.Sighting:
     )
 
 
-def _look(view: View, sight: Sight) -> tuple[Part, ...]:
+def _look(view: View, viewport: Viewport) -> tuple[Part, ...]:
     if not _count(view):
         return ()
-    return _model(view).copies(_seen(view), sight, Blend[view["blend"].upper()])
+    return _model(view).copies(_seen(view), viewport, Blend[view["blend"].upper()])
 
 
 def _bounds(view: View) -> tuple[float, ...]:
@@ -164,40 +166,42 @@ def _bounds(view: View) -> tuple[float, ...]:
     return box_around(as_points(corners if len(corners) else [view["world"]]))
 
 
-def _prepare(given: Given) -> Any:
+def _prepare(context: CompileContext) -> Any:
     for name in ("life", "drag", "size", "opacity"):
-        check_limits(given, EMITTER.parameter[name])
-    picture = given["picture"]
+        check_limits(context, EMITTER.parameter[name])
+    picture = context["picture"]
     if not isinstance(picture, Node):
-        return open_picture(given, "picture")
+        return open_picture(context, "picture")
     if not picture.kind.is_placed or any(
         each.kind.in_world or each.kind.members for each in picture.family()
     ):
         hint = "give a picture's file name, or a shape such as `circle(3)`"
-        raise Fault(f"`{picture}` cannot be a particle", hint, span=given.where("picture"))
+        raise Fault(f"`{picture}` cannot be a particle", hint, span=context.where("picture"))
     return None
 
 
-def _option(name: str, sort: Sort, default: Any, meaning: str) -> Parameter:
-    return Parameter(name, sort, default, meaning, named=True)
+def _option(name: str, arg_type: ArgType, default: Any, meaning: str) -> Parameter:
+    return Parameter(name, arg_type, default, meaning, named=True)
 
 
 _FROM_ZERO = (0, math.inf)
 EMITTER = placed_kind(
     Parameter(
         "picture",
-        Sort("a file name or a node", (types.STRING, types.NODE)),
+        ArgType("a file name or a node", (types.STRING, types.NODE)),
         meaning="what a particle looks like: a file, a node, or one written in place",
         constant=True,
         declares=True,
     ),
-    _option("rate", sorts.SIZE, 0.0, "births a second"),
+    _option("rate", arg_types.SIZE, 0.0, "births a second"),
     _option("life", varied("a time", types.TIME, _FROM_ZERO), 1.0, "how long a particle lives"),
     _option("speed", varied("a number", types.NUMBER), 100.0, "at birth, in pixels a second"),
     _option(
         "direction", varied("an angle", types.ANGLE), -math.pi / 2, "up by default; it turns with the emitter"
     ),
-    _option("spread", sorts.ANGLE, None, "the whole width of the fan: 0 with a `direction`, else all round"),
+    _option(
+        "spread", arg_types.ANGLE, None, "the whole width of the fan: 0 with a `direction`, else all round"
+    ),
     gravity(0j),
     _option(
         "drag", varied("a number", types.NUMBER, _FROM_ZERO), 0.0, "a particle coasts `speed / drag` pixels"
@@ -211,7 +215,7 @@ EMITTER = placed_kind(
     ),
     _option("opacity", varied("a number", types.NUMBER, (0, 1), True), 1.0, "of each particle"),
     _option("tint", TINTS, WHITE, "multiplies a particle's colours"),
-    Parameter("count", sorts.NUMBER, None, "how many particles live", named=True, read_only=True),
+    Parameter("count", arg_types.NUMBER, None, "how many particles live", named=True, read_only=True),
     name="emitter",
     summary="Throws particles. `a..b` is a random range, and a list is a curve over their age.",
     example='emitter spray(circle(3, fill: "teal"), at: (160, 170), rate: 90, life: 1.5s, speed: 180..240, '
@@ -235,29 +239,34 @@ def _check_emitter(node: Node | None) -> None:
         raise Fault(f"`{node}` is not an emitter", "declare one: `emitter sparks(circle(3));`")
 
 
-def _prepare_burst(given: Given) -> None:
-    with placed_at(given.where("target")):
-        _check_emitter(given["target"])
+def _prepare_burst(context: CompileContext) -> None:
+    with placed_at(context.where("target")):
+        _check_emitter(context["target"])
 
 
-def _burst(cue: Cue) -> None:
-    _check_emitter(cue["target"])
-    view, many = View(cue["target"], cue.pose), max(0, round(cue["count"]))
+def _burst(op: RunningOperation) -> None:
+    _check_emitter(op["target"])
+    view, many = View(op["target"], op.pose), max(0, round(op["count"]))
     time, earlier = view.pose.time, view[_BURSTS] or ()
     if not view.pose.is_skipped(view.node):
         state = _state(view)
         more = many + sum(each.many for each in _waiting(view, state))
         _make_room(view, state.swarm, more, "burst fewer, or shorten its `life`")
     burst = _Burst(earlier[-1].number + 1 if earlier else 1, time, many, _nozzle(view))
-    cue.set(view.node, _BURSTS, (*(each for each in earlier if each.time > time - 2 * TICK_SECONDS), burst))
+    op.set(view.node, _BURSTS, (*(each for each in earlier if each.time > time - 2 * TICK_SECONDS), burst))
 
 
 BURST = Operation(
     name="burst",
     summary="Makes an emitter throw so many particles at once.",
     example="scene party() { emitter pop(rect(6), at: (160, 90), speed: 20..90); burst(pop, 80); nop(1s); }",
-    parameters=(Parameter("target", sorts.NODE), Parameter("count", sorts.SIZE, meaning="it is rounded")),
+    parameters=(
+        Parameter("target", arg_types.NODE),
+        Parameter("count", arg_types.SIZE, meaning="it is rounded"),
+    ),
     prepare=_prepare_burst,
-    pace=Pace.INSTANT,
+    duration_rule=DurationRule.INSTANT,
     start=_burst,
 )
+
+BUILTINS = (EMITTER, BURST)

@@ -9,16 +9,16 @@ import numpy as np
 
 from gaffe._base.diagnostics import Fault
 from gaffe._base.geometry import Matrix, Pairs
-from gaffe._library import sorts
-from gaffe._library.physics.common import TICK_SECONDS, extent, luck, undone, visible_family
+from gaffe._library.nodes.scenes import home
+from gaffe._library.physics.common import TICK_SECONDS, extent, random_generator, safe_inverse, visible_family
 from gaffe._library.physics.varying import check_limits, range_in, varied
-from gaffe._library.placement import placed_kind
-from gaffe._library.sets import home
+from gaffe._model import arg_types
+from gaffe._model.placement import placed_kind
 from gaffe._score import types
 from gaffe._score.declarations import Parameter
-from gaffe._score.protocols import Given, Pose, View
+from gaffe._score.protocols import CompileContext, Pose, View
 from gaffe._score.score import NO_ROW, Node
-from gaffe._score.types import Sort
+from gaffe._score.types import ArgType
 from gaffe._sim import flocks
 from gaffe._sim.flocks import Pen, School, Urges
 
@@ -28,15 +28,15 @@ _STEERING_SECONDS = 4 * TICK_SECONDS - 1e-9
 _MEASURED, _USUAL_BODY = 8, 20.0
 
 
-def _prepare(given: Given) -> dict[Node, int]:
+def _prepare(context: CompileContext) -> dict[Node, int]:
     """The number of each member as declared."""
-    check_limits(given, FLOCK.parameter["speed"])
+    check_limits(context, FLOCK.parameter["speed"])
     for name in ("chase", "flee", "bounds"):
-        other = given[name]
-        if other is given.node or (other is not None and not _fits(other, name)):
+        other = context[name]
+        if other is context.node or (other is not None and not _fits(other, name)):
             hint = "name another node: a sprite, a shape, a group or a flock"
-            raise Fault(f"`{name}` cannot be `{other}`", hint, span=given.where(name))
-    return {member: number for number, member in enumerate(_members(given.node))}
+            raise Fault(f"`{name}` cannot be `{other}`", hint, span=context.where(name))
+    return {member: number for number, member in enumerate(_members(context.node))}
 
 
 def _members(flock: Node) -> list[Node]:
@@ -48,7 +48,7 @@ def _fits(other: Node, name: str) -> bool:
 
 
 def _flock_from_world(view: View) -> Matrix:
-    return undone(view.pose.world_from_inside(view.node))
+    return safe_inverse(view.pose.world_from_inside(view.node))
 
 
 def _pen(view: View) -> Pen:
@@ -93,7 +93,9 @@ def _released(view: View) -> School:
         pen = Pen(
             0j, min(_USUAL_BODY * math.sqrt(count), pen.half.real, pen.half.imag) * (1 + 1j) * (count > 1)
         )
-    return flocks.released(view.pose.time, count, _USUAL_BODY, range_in(view["speed"]), pen, luck(view))
+    return flocks.released(
+        view.pose.time, count, _USUAL_BODY, range_in(view["speed"]), pen, random_generator(view)
+    )
 
 
 def _body(view: View) -> float:
@@ -145,9 +147,12 @@ _MEMBER = placed_kind(
 )
 FLOCK = placed_kind(
     Parameter(
-        "member", Sort("an actor or a node"), meaning="written in place, facing +x: `fish(20)`", constant=True
+        "member",
+        ArgType("an actor or a node"),
+        meaning="written in place, facing +x: `fish(20)`",
+        constant=True,
     ),
-    Parameter("count", sorts.whole(0, MOST_MEMBERS), 10, "they are `school[0]` and so on", constant=True),
+    Parameter("count", arg_types.whole(0, MOST_MEMBERS), 10, "they are `school[0]` and so on", constant=True),
     Parameter(
         "speed",
         varied("a number", types.NUMBER, (0, math.inf)),
@@ -156,12 +161,16 @@ FLOCK = placed_kind(
         named=True,
     ),
     Parameter(
-        "wander", sorts.SHARE, 0.3, "at 0 they keep together, and at 1 each goes its own way", named=True
+        "wander", arg_types.SHARE, 0.3, "at 0 they keep together, and at 1 each goes its own way", named=True
     ),
-    Parameter("chase", sorts.NODE, None, "a node, or a flock's nearest member", named=True),
-    Parameter("flee", sorts.NODE, None, "the same; they dart away when it comes near", named=True),
+    Parameter("chase", arg_types.NODE, None, "a node, or a flock's nearest member", named=True),
+    Parameter("flee", arg_types.NODE, None, "the same; they dart away when it comes near", named=True),
     Parameter(
-        "bounds", sorts.NODE, None, "a node to stay inside; by default the scenery or the frame", named=True
+        "bounds",
+        arg_types.NODE,
+        None,
+        "a node to stay inside; by default the scenery or the frame",
+        named=True,
     ),
     name="flock",
     summary="Many of one actor, which swim together, keep apart and face their way.",
@@ -172,3 +181,5 @@ FLOCK = placed_kind(
     members=_MEMBER,
     shifts_children=True,
 )
+
+BUILTINS = (FLOCK,)

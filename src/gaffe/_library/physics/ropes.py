@@ -7,16 +7,16 @@ from itertools import pairwise
 
 from gaffe._base.color import BLACK
 from gaffe._base.geometry import Floats, Pair
-from gaffe._library import sorts
-from gaffe._library.parts import Ink
+from gaffe._library.nodes.shapes import shape_parts
 from gaffe._library.physics.anchors import ANCHOR, Anchor
-from gaffe._library.physics.common import SPRINGY, magnification, undone
-from gaffe._library.placement import box_around, placed_kind, world_from_parent
-from gaffe._library.shapes import inks
+from gaffe._library.physics.common import SPRINGY, magnification, safe_inverse
 from gaffe._media.paths.curves import Contour, Path, line
 from gaffe._media.paths.outlines import stroke_outline
+from gaffe._model import arg_types
+from gaffe._model.parts import ShapePart
+from gaffe._model.placement import box_around, placed_kind, world_from_parent
 from gaffe._score.declarations import Parameter
-from gaffe._score.protocols import Sight, View
+from gaffe._score.protocols import View, Viewport
 from gaffe._sim import ropes, webs
 from gaffe._sim.webs import Web
 
@@ -63,27 +63,27 @@ def _points(view: View) -> Floats:
 
 
 def _end(view: View) -> Pair:
-    return undone(world_from_parent(view.pose, view.node)).apply(complex(*_points(view)[-1]))
+    return safe_inverse(world_from_parent(view.pose, view.node)).apply(complex(*_points(view)[-1]))
 
 
 def _tied_at(view: View, anchor: Anchor | None, otherwise: str) -> Pair:
     """An end reads as a pair, whatever it is tied to."""
     return (
-        undone(world_from_parent(view.pose, view.node)).apply(anchor.in_world(view))
+        safe_inverse(world_from_parent(view.pose, view.node)).apply(anchor.in_world(view))
         if anchor
         else complex(view[otherwise])
     )
 
 
-def _look(view: View, sight: Sight) -> tuple[Ink, ...]:
+def _look(view: View, viewport: Viewport) -> tuple[ShapePart, ...]:
     points = _points(view)
     smooth = (webs.smoothing(len(points), _SMOOTH_PARTS) @ points @ (1, 1j)).tolist()
     path = Path((Contour(tuple(line(*ends) for ends in pairwise(smooth)), closed=False),))
     box = complex(*points.min(axis=0)), complex(*points.max(axis=0))
-    return inks(
+    return shape_parts(
         view["stroke"],
         box,
-        lambda: stroke_outline(path, view["stroke_width"] * _scale(view), sight.scale),
+        lambda: stroke_outline(path, view["stroke_width"] * _scale(view), viewport.scale),
     )
 
 
@@ -91,12 +91,12 @@ ROPE = placed_kind(
     Parameter("from", ANCHOR, None, "a node, or a point measured as `at` is; by default its own place"),
     Parameter("to", ANCHOR, None, "without it, the rope hangs"),
     Parameter(
-        "length", sorts.SIZE, None, "by default a tenth more than the first gap between its ends, or 100"
+        "length", arg_types.SIZE, None, "by default a tenth more than the first gap between its ends, or 100"
     ),
     *SPRINGY,
-    Parameter("stroke", sorts.PAINT, BLACK, named=True),
-    Parameter("stroke_width", sorts.SIZE, 3.0, named=True),
-    Parameter("end", sorts.PAIR, None, "its last point, measured as `at` is", named=True, read_only=True),
+    Parameter("stroke", arg_types.PAINT, BLACK, named=True),
+    Parameter("stroke_width", arg_types.SIZE, 3.0, named=True),
+    Parameter("end", arg_types.PAIR, None, "its last point, measured as `at` is", named=True, read_only=True),
     name="rope",
     summary="A rope of springs that sags, swings and trails. It starts at rest.",
     example='rope leash(from: (300, 20), to: ball, length: 300, stroke: "sienna", wind: 200);',
@@ -107,3 +107,5 @@ ROPE = placed_kind(
     restless=True,
     in_world=True,
 )
+
+BUILTINS = (ROPE,)

@@ -13,13 +13,13 @@ import numpy as np
 from gaffe._base.color import Color, Stops
 from gaffe._base.diagnostics import Fault
 from gaffe._base.geometry import Floats
-from gaffe._library import sorts
-from gaffe._library.gradients import Gradient
-from gaffe._library.operators import Range
+from gaffe._model import arg_types
+from gaffe._model.gradients import Gradient
+from gaffe._model.operators import Range
 from gaffe._score import types
 from gaffe._score.declarations import Parameter
-from gaffe._score.protocols import Given
-from gaffe._score.types import Sort, Type
+from gaffe._score.protocols import CompileContext
+from gaffe._score.types import ArgType, Type
 from gaffe._sim.particles import AGES
 
 
@@ -87,9 +87,9 @@ def curve_in(value: float) -> tuple[Floats, Floats]:
     return curve.real, curve.imag
 
 
-def check_limits(given: Given, parameter: Parameter) -> None:
+def check_limits(context: CompileContext, parameter: Parameter) -> None:
     """The compiler holds a constant to its sort's limits, but sees only the mean of a range or a curve."""
-    value, limits = given[parameter.name], parameter.sort.within
+    value, limits = context[parameter.name], parameter.arg_type.within
     if isinstance(value, Varying) and limits:
         least, most = curve_in(value)
         if least.min() < limits[0] or most.max() > limits[1]:
@@ -97,7 +97,7 @@ def check_limits(given: Given, parameter: Parameter) -> None:
             raise Fault(
                 f"`{parameter.name}` {rule}",
                 "that holds for every value in it",
-                span=given.where(parameter.name),
+                span=context.where(parameter.name),
             )
 
 
@@ -108,25 +108,25 @@ def _listed(value: Any) -> tuple[Any, ...]:
     return keys
 
 
-def varied(noun: str, kind: Type, within: tuple[float, float] | None = None, curved: bool = False) -> Sort:
+def varied(noun: str, kind: Type, within: tuple[float, float] | None = None, curved: bool = False) -> ArgType:
     """A quantity or a range of it; if `curved`, a list of either too."""
 
     def key(value: Any) -> complex:
-        ends = list(map(sorts.as_number, value if isinstance(value, Range) else (value, value)))
+        ends = list(map(arg_types.as_number, value if isinstance(value, Range) else (value, value)))
         return complex(*sorted(ends))
 
     def convert(value: Any) -> float:
         if isinstance(value, tuple):
             return _varying(map(key, _listed(value)))
-        return value if isinstance(value, Varying) else Varying(sorts.as_number(value))
+        return value if isinstance(value, Varying) else Varying(arg_types.as_number(value))
 
     kinds = (kind, types.range_of(kind))
     description = f"{noun}, a range or a list" if curved else f"{noun} or a range"
-    return Sort(description, kinds + tuple(map(types.list_of, kinds)) * curved, convert, (), True, within)
+    return ArgType(description, kinds + tuple(map(types.list_of, kinds)) * curved, convert, (), True, within)
 
 
 def _tint(value: Any) -> Color | Gradient:
-    colors = list(map(sorts.as_color, _listed(value)))
+    colors = list(map(arg_types.as_color, _listed(value)))
     if len(colors) == 1:
         only: Color | Gradient = colors[0]
         return only
@@ -135,7 +135,7 @@ def _tint(value: Any) -> Color | Gradient:
     return Gradient(tuple(zip(AGES.tolist(), starmap(Color, curve.tolist()), strict=True)), (None, None))
 
 
-TINTS = Sort(
+TINTS = ArgType(
     "a colour, a list of them or a gradient",
     (types.PAINT, types.list_of(types.COLOR)),
     _tint,

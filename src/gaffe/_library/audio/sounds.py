@@ -1,0 +1,110 @@
+"""Sounds, and playing them."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from functools import partial
+from pathlib import Path
+
+from gaffe._base.diagnostics import Fault
+from gaffe._media.audio import sounds
+from gaffe._media.audio.sounds import Sound
+from gaffe._model import arg_types
+from gaffe._model.timing import FOREVER, PIPE
+from gaffe._score import types
+from gaffe._score.declarations import DurationRule, NodeKind, Operation, Parameter
+from gaffe._score.protocols import CompileContext, RunningOperation
+from gaffe._score.score import Node
+from gaffe._score.types import ArgType
+
+LOUDEST = 100.0
+_VOLUME = replace(arg_types.SIZE, within=(0, LOUDEST))
+
+
+@dataclass(frozen=True)
+class Playing:
+    """Announces a sound, `delay` from now. The live `volume` of its `node` multiplies its own.
+
+    With `times` None it repeats for ever. `is_held` ties it to its operation, so that both stop together.
+    """
+
+    sound: Sound
+    node: Node | None = None
+    volume: float = 1.0
+    fade_in: Fraction = Fraction(0)
+    fade_out: Fraction = Fraction(0)
+    times: int | None = 1
+    delay: Fraction = Fraction(0)
+    is_held: bool = False
+
+
+def load_sound(context: CompileContext, name: str, folder: Path) -> Sound:
+    path = context.files.find(name, folder, context.warn)
+    return context.once(("sound", path.resolve()), lambda: sounds.load(path, context.files))
+
+
+def audible(volume: float) -> float:
+    return min(LOUDEST, max(0.0, volume))
+
+
+SOUND = NodeKind(
+    name="sound",
+    summary="A sound whose `volume` can be animated. It is silent until `play` starts it.",
+    example='sound tune("chime.wav", volume: 0.5);',
+    parameters=(
+        Parameter("file", arg_types.FILE, meaning="WAV, FLAC, MP3, Ogg, M4A, or a video", constant=True),
+        Parameter("volume", _VOLUME, 1.0, "multiplies its samples; 0 is silent"),
+    ),
+    prepare=lambda context: context.open("file", partial(load_sound, context)),
+)
+
+
+def _check_node(node: Node) -> None:
+    if node.kind is not SOUND:
+        raise Fault(f"`{node}` is not a sound", 'name a `sound` node, or a file: `play("a.wav")`')
+
+
+def _prepare(context: CompileContext) -> Sound | None:
+    played = context["sound"]
+    if isinstance(played, str):
+        return context.open("sound", partial(load_sound, context))
+    if played is not None:
+        context.open("sound", lambda node, folder: _check_node(node))
+    elif context.arguments["sound"].type != types.NODE:
+        raise Fault(
+            "a file's name must be known before the film runs",
+            "declare a `sound` node for each file, and choose among those",
+            span=context.where("sound"),
+        )
+    return None
+
+
+def _play(op: RunningOperation) -> None:
+    node = None if op.step.prepared else op["sound"]
+    if node is not None:
+        _check_node(node)
+    sound = node.prepared if node else op.step.prepared
+    times = None if op["times"] == FOREVER else op["times"]
+    fades = Fraction(op["fade_in"]), Fraction(op["fade_out"])
+    op.announce(Playing(sound, node, audible(op["volume"]), *fades, times))
+
+
+PLAY = Operation(
+    name="play",
+    summary="Starts a sound, and takes no time. The sound ends at the latest with its scene or film.",
+    example='play("chime.wav", times: forever, fade_out: 0.5s); nop(1s);',
+    parameters=(
+        Parameter("sound", ArgType("a sound node or a file name", (types.NODE, types.STRING))),
+        Parameter("volume", _VOLUME, 1.0, "multiplies the node's own", named=True),
+        Parameter("fade_in", arg_types.LENGTH, Fraction(0), "from silence, at its start", named=True),
+        Parameter(
+            "fade_out", arg_types.LENGTH, Fraction(0), "to silence, at its end or its scene's", named=True
+        ),
+        replace(PIPE.parameter["times"], default=1, meaning="passes in succession, or `forever`"),
+    ),
+    prepare=_prepare,
+    duration_rule=DurationRule.INSTANT,
+    start=_play,
+)
+BUILTINS = (SOUND, PLAY)

@@ -1,0 +1,1 @@
+"""Events, input, collisions, and making and removing nodes."""

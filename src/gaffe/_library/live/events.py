@@ -1,0 +1,188 @@
+"""The pointer, the keys, signals, and making and ending nodes."""
+
+from __future__ import annotations
+
+from typing import Any
+from unicodedata import normalize
+
+from gaffe._base.diagnostics import Fault
+from gaffe._base.geometry import Pair
+from gaffe._library.live.contacts import covers
+from gaffe._library.nodes.scenes import camera_view, plane_of
+from gaffe._model import arg_types
+from gaffe._model.placement import needs
+from gaffe._score import types
+from gaffe._score.declarations import (
+    DurationRule,
+    Event,
+    EventKind,
+    FirstArgument,
+    Function,
+    NodeKind,
+    Operation,
+    Parameter,
+)
+from gaffe._score.protocols import Pose, RunningOperation, Values, View
+from gaffe._score.types import ArgType
+
+_PLACE, _KEYS = "_place", "_keys"
+# What browsers and keycaps call keys, without spaces.
+_OTHER_KEY_NAMES = {
+    **{name: way for way in ("left", "right", "up", "down") for name in (f"arrow{way}", f"{way}arrow")},
+    **{name: f"left {name}" for name in ("shift", "ctrl", "alt")},
+    "control": "left ctrl",
+    "spacebar": "space",
+    "esc": "escape",
+    "del": "delete",
+}
+
+
+def signal_name(name: str) -> str:
+    if not name.strip():
+        raise Fault("this name is empty", 'a signal may have any name; a key has one like "a" or "left"')
+    return normalize("NFC", name.strip())
+
+
+def key_name(name: str) -> str:
+    word = "space" if name == " " else signal_name(name).casefold()
+    return "enter" if word == "return" else word
+
+
+def _doubt_key(name: str) -> Fault | None:
+    ours = _OTHER_KEY_NAMES.get("".join(filter(str.isalnum, name.casefold())))
+    return Fault(f"no key is called `{name}`", f'write "{ours}"') if ours else None
+
+
+def input_changes(happening: Event, pose: Pose) -> dict[str, Any]:
+    """What a happening does to the properties of the pointer, which keeps the keys too."""
+    changes: dict[str, Any] = {} if happening.place is None else {_PLACE: happening.place}
+    if happening.event in ("press", "drag", "release"):
+        changes["down"] = happening.event != "release"
+    if happening.event in ("key", "key_up"):
+        held = _keys(pose) - {happening.word}
+        changes[_KEYS] = held | {happening.word} if happening.event == "key" else held
+    return changes
+
+
+def _keys(pose: Pose) -> frozenset[str]:
+    return pose.read(pose.ready_made("pointer"), _KEYS) or frozenset()
+
+
+def _pointer_on_plane(pose: Pose, depth: float = 1.0, parallax: float = 1.0) -> Pair | None:
+    place = pose.read(pose.ready_made("pointer"), _PLACE)
+    view, shift = map(complex, camera_view(pose, depth, parallax))
+    return ((complex(*pose.frame_size) / 2 if place is None else place) - shift) / view if view else None
+
+
+def _at(view: View) -> Pair:
+    return view.pose.once("pointer", lambda: _pointer_on_plane(view.pose) or 0j)
+
+
+def _is_pressed(happening: Event, values: Values, pose: Pose) -> bool:
+    if (node := values["node"]) is None:
+        return True
+    point = _pointer_on_plane(pose, *plane_of(pose, node))
+    return point is not None and covers(pose, node, point)
+
+
+def _is_named(happening: Event, values: Values, pose: Pose) -> bool:
+    return bool(happening.word == values["name"])
+
+
+def _spawn(op: RunningOperation) -> None:
+    node = op.spawn(op["actor"], op["life"])
+    if op["at"] is not None:
+        op.set(node, "x", op["at"].real)
+        op.set(node, "y", op["at"].imag)
+
+
+_KEY = Parameter(
+    "name",
+    ArgType("a key's name", (types.STRING,), key_name, doubt=_doubt_key),
+    meaning='such as "a", "space" or "left"',
+)
+_SIGNAL = Parameter("name", ArgType("a string", (types.STRING,), signal_name))
+
+BUILTINS = (
+    NodeKind(
+        name="pointer",
+        ready_made=True,
+        summary="The mouse. Until it first moves, it is at the frame's centre.",
+        example="bind(ball, at: pointer.at); nop(1s);",
+        parameters=(
+            Parameter("x", arg_types.NUMBER, None, "in world units", read_only=True),
+            Parameter("y", arg_types.NUMBER, None, read_only=True),
+            Parameter("at", arg_types.PAIR, None, read_only=True),
+            Parameter("down", arg_types.TRUTH, False, "whether its button is", read_only=True),
+            Parameter("world", arg_types.PAIR, None, "the same as `at`", read_only=True),
+        ),
+        derived={"at": _at, "world": _at, "x": lambda view: _at(view).real, "y": lambda view: _at(view).imag},
+    ),
+    EventKind(
+        name="press",
+        summary="The button goes down; with a node, on one of its opaque pixels.",
+        example="on press(ball) { cycle(0.3s) { scale(ball, 1.5); } }",
+        parameters=(Parameter("node", arg_types.NODE, None),),
+        hears=_is_pressed,
+    ),
+    EventKind(
+        name="drag",
+        summary="The pointer moves with its button down.",
+        example="on drag { set(ball, at: pointer.at); }",
+    ),
+    EventKind(
+        name="release", summary="The button goes up.", example="on release { to(ball, y: 160, over: 1s); }"
+    ),
+    EventKind(
+        name="key",
+        summary="A key goes down.",
+        example='on key("space") { cycle(0.5s, ease: out) { move(ball, 0, -60); } }',
+        parameters=(_KEY,),
+        hears=_is_named,
+    ),
+    EventKind(
+        name="signal",
+        summary="A signal is raised, by `send` or from outside.",
+        example='on signal("boo") { shake(ball, 6, over: 0.5s); }',
+        parameters=(_SIGNAL,),
+        hears=_is_named,
+    ),
+    Function(
+        name="pressed",
+        summary="Whether a key is down.",
+        example='pressed("left")',
+        parameters=(_KEY,),
+        run=lambda pose, name: name in _keys(pose),
+        result=types.TRUTH,
+        first_argument=FirstArgument.POSE,
+    ),
+    Operation(
+        name="send",
+        summary="Raises a signal.",
+        example='send("boo"); nop(1s);',
+        parameters=(_SIGNAL,),
+        duration_rule=DurationRule.INSTANT,
+        start=lambda op: op.signal(op["name"]),
+    ),
+    Operation(
+        name="spawn",
+        summary="Makes an actor, or any node, in the current scene. Its arguments are read once.",
+        example="pipe(0.2s, times: 5) { spawn(circle(8), at: (random(0, 320), 40), life: 0.5s); }",
+        parameters=(
+            Parameter("actor", ArgType("an actor with its arguments"), declares=True),
+            Parameter("at", arg_types.PAIR, None, "in the world"),
+            Parameter("life", arg_types.LENGTH, None, "after which it is removed"),
+        ),
+        duration_rule=DurationRule.INSTANT,
+        start=_spawn,
+    ),
+    Operation(
+        name="remove",
+        summary="Ends a node and its children for good, with their handlers and motions.",
+        example="nop(0.5s); remove(ball); nop(0.5s);",
+        parameters=(Parameter("target", arg_types.NODE),),
+        prepare=needs("scale"),
+        duration_rule=DurationRule.INSTANT,
+        start=lambda op: op.remove(op["target"]),
+    ),
+)

@@ -1,0 +1,1 @@
+"""The operations that change any node's properties."""

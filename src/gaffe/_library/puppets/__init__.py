@@ -1,0 +1,1 @@
+"""Puppets and joints, with inverse kinematics and motion capture."""

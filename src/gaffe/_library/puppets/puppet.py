@@ -1,0 +1,184 @@
+"""Puppets: one picture that bends with its joints, or joints alone for other nodes to ride on."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+
+from gaffe._base.diagnostics import Fault, placed_at
+from gaffe._base.geometry import Matrix, Pair
+from gaffe._library.loading import open_picture
+from gaffe._library.puppets.joints import JOINT, place_of
+from gaffe._library.puppets.rigged_picture import MeshPart, RiggedPicture, traced
+from gaffe._media.image.pictures import Picture
+from gaffe._model import arg_types
+from gaffe._model.parts import level_of
+from gaffe._model.placement import box_of, placed_kind
+from gaffe._rig.bones import Bones
+from gaffe._rig.cutout import Matte, is_blank, mask_matte
+from gaffe._rig.skinning import Bend
+from gaffe._score.declarations import Box, LoadedChild, Parameter
+from gaffe._score.protocols import CompileContext, Pose, View, Viewport
+from gaffe._score.score import Node
+
+if TYPE_CHECKING:
+    from gaffe._media.mocap.skeletons import Skeleton
+
+_MOST_JOINTS = 256
+
+
+class Puppet(NamedTuple):
+    """What a puppet's node has prepared. `joints` are those of `bones`, from 1 onwards."""
+
+    joints: list[Node]
+    bones: Bones
+    figure: RiggedPicture | None
+    skeleton: Skeleton | None = None
+
+
+def joints_of(puppet: Node) -> list[Node]:
+    """Its joints as declared, each after its parent. Those of a node that rides on it are not its own."""
+    own = {puppet: None}
+    for node in puppet.family():
+        if node.kind is JOINT and node.parent in own:
+            own[node] = None
+    return list(own)[1:]
+
+
+def _skeleton(context: CompileContext) -> Skeleton:
+    from gaffe._media.mocap.skeletons import read_skeleton
+
+    def read(name: str, folder: Path) -> Skeleton:
+        path = context.files.find(name, folder, context.warn)
+        source = context.once(("text", path.resolve()), lambda: context.files.read_source(path))
+        return context.once(("skeleton", source), lambda: read_skeleton(source))
+
+    return context.open("skeleton", read)
+
+
+def _offspring(context: CompileContext) -> Iterator[LoadedChild]:
+    for joint in _skeleton(context).joints if context["skeleton"] is not None else ():
+        yield LoadedChild(joint.name, JOINT, {"x": joint.at.real, "y": joint.at.imag}, joint.parent)
+
+
+def _prepare(context: CompileContext) -> Puppet:
+    joints = joints_of(context.node)
+    number = {node: index for index, node in enumerate([context.node, *joints])}
+    bones = Bones(
+        (0j, *map(place_of, joints)), (0, *(number[joint.parent or context.node] for joint in joints))
+    )
+    if context["picture"] is None:
+        if context["mask"] is not None:
+            raise Fault("a mask needs a picture to cut", "name the picture first", span=context.where("mask"))
+        return Puppet(joints, bones, None)
+    if len(joints) > _MOST_JOINTS:
+        raise Fault(f"`{context.node}` has more than the limit of {_MOST_JOINTS} joints", "use fewer joints")
+    picture = open_picture(context, "picture")
+    skeleton = None if context["skeleton"] is None else _skeleton(context)
+    if skeleton is not None and skeleton.size is not None:
+        with placed_at(skeleton.size_span):
+            _check_size(context, "skeleton", skeleton.size, picture)
+    mask = None if context["mask"] is None else open_picture(context, "mask")
+    figure = context.once(
+        ("figure", picture, mask, bones),
+        lambda: RiggedPicture(picture, _matte(context, picture, mask), bones),
+    )
+    return Puppet(joints, bones, figure, skeleton)
+
+
+def _check_size(context: CompileContext, argument: str, size: Pair, picture: Picture) -> None:
+    if abs(size - picture.size) >= 1:
+        raise Fault(
+            f"`{context[argument]}` is for a picture of {size.real:g} × {size.imag:g} px, "
+            f"but `{context['picture']}` is {picture.size.real:g} × {picture.size.imag:g} px",
+            f"use the picture that the {argument} was made for, or make it again at this size",
+        )
+
+
+def _matte(context: CompileContext, picture: Picture, mask: Picture | None) -> Matte | None:
+    if mask is None:
+        if is_blank(traced(picture)):
+            cause = f"there is no drawing in `{context['picture']}`"
+            raise Fault(cause, "name a picture of the figure", span=context.where("picture"))
+        return None
+    with placed_at(context.where("mask")):
+        _check_size(context, "mask", mask.size, picture)
+        matte = mask_matte(traced(mask))
+        if not matte.alpha.any():
+            raise Fault(f"the mask `{context['mask']}` is empty", "paint the figure white, on black")
+    return matte
+
+
+def _box(view: View) -> Box:
+    figure = view.node.prepared.figure
+    return box_of(figure.picture.size if figure else 0j)
+
+
+def _bends(pose: Pose, puppet: Node, joints: list[Node], bones: Bones) -> Iterator[Bend]:
+    placed = [pose.world_from_node(node) for node in (puppet, *joints)]
+    for number, joint in enumerate(joints, 1):
+        parent = bones.parents[number]
+        if placed[parent].determinant:
+            pivot = bones.places[parent] if parent else pose.read(puppet, "pivot")
+            own = placed[parent].inverse() @ placed[number]
+            yield Bend(pose.read(joint, "angle"), Matrix.placing(pivot) @ own)
+        else:  # The parent is flat, and so is all beyond it.
+            yield Bend(0.0, Matrix.placing(bones.places[number]))
+
+
+def _enlargement(bends: list[Bend], bones: Bones) -> float:
+    """About the most that the joints enlarge any of the picture."""
+    scales = [1.0]
+    for parent, (_, (xx, xy, _, yx, yy, _)) in zip(bones.parents[1:], bends, strict=True):
+        scales.append(scales[parent] * max(math.hypot(xx, yx), math.hypot(xy, yy)))
+    return min(max(scales), 1e6)
+
+
+def _look(view: View, viewport: Viewport) -> tuple[MeshPart, ...]:
+    joints, bones, figure, _ = view.node.prepared
+    if figure is None:
+        return ()
+    joints = [view.node.env.resolve(joint) for joint in joints]
+    skin, bends = figure.rig.skin, list(_bends(view.pose, view.node, joints, bones))
+    triangles = skin.stacked([view.pose.read(joint, "z") for joint in joints])
+    return (figure.part(level_of(viewport.scale * _enlargement(bends, bones)), skin.bent(bends), triangles),)
+
+
+PUPPET = placed_kind(
+    Parameter(
+        "picture",
+        arg_types.FILE,
+        None,
+        "a bitmap or an SVG; without one, only its riders show",
+        constant=True,
+    ),
+    Parameter(
+        "mask",
+        arg_types.FILE,
+        None,
+        "white where the figure is; without one, its alpha or the paper around it tells",
+        named=True,
+        constant=True,
+    ),
+    Parameter(
+        "skeleton", arg_types.FILE, None, "an AnimatedDrawings file of its joints", named=True, constant=True
+    ),
+    name="puppet",
+    summary="A picture that is cut out, and bends with the joints declared in it.",
+    example="""puppet kid("kid.svg", at: (160, 90)) {
+  joint hip(60, 94) {
+    joint chest(60, 55) {
+      joint head(60, 43);
+      joint shoulder(73, 55, angle: -40deg) { joint elbow(91, 69, angle: -70deg) { joint hand(105, 82); } }
+    }
+  }
+}""",
+    offspring=_offspring,
+    prepare=_prepare,
+    box=_box,
+    look=_look,
+    restless=True,
+)
+BUILTINS = (PUPPET,)

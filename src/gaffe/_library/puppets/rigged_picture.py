@@ -1,0 +1,65 @@
+"""A puppet's picture: cut out and rigged when it is first drawn, so that checking a script stays quick."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from gaffe._base.bitmap import Bitmap
+from gaffe._base.color import WHITE, Color
+from gaffe._base.geometry import Floats, Indices, Matrix
+from gaffe._base.tiled_bitmap import small_enough
+from gaffe._layup.items import Item, Mesh
+from gaffe._media.image.pictures import Picture
+from gaffe._model.parts import level_of
+from gaffe._rig.bones import Bones
+from gaffe._rig.cutout import Matte, cut
+from gaffe._rig.rigging import Rig, cached_rig
+
+_LEAST_TRACED_SIDE = 512
+
+
+def traced(picture: Picture) -> Bitmap:
+    """The picture, sharp enough for finding its outline."""
+    return picture.bitmap(level_of(_LEAST_TRACED_SIDE / max(picture.size.real, picture.size.imag)))
+
+
+@dataclass(frozen=True, eq=False)
+class MeshPart:
+    """A figure in a pose, as a part of a look."""
+
+    bitmap: Bitmap
+    bitmap_points: Floats
+    art_points: Floats
+    triangles: Indices
+
+    def item(self, frame_from_art: Matrix, tint: Color = WHITE) -> Item:
+        frame_points = frame_from_art.apply_all(self.art_points)
+        return Mesh(self.bitmap, self.bitmap_points, frame_points, self.triangles, tint)
+
+
+@dataclass(frozen=True, eq=False)
+class RiggedPicture:
+    picture: Picture
+    mask: Matte | None
+    bones: Bones
+    _cut: dict[tuple[int, int], Bitmap] = field(default_factory=dict)
+
+    @cached_property
+    def rig(self) -> Rig:
+        return cached_rig(traced(self.picture), self.picture.size, self.mask, self.bones)
+
+    def bitmap(self, scale: float) -> Bitmap:
+        """The picture, cut out, and as sharp as it can be at this scale."""
+        whole = self.picture.bitmap(scale)
+        if self.rig.matte is None:
+            return whole
+        whole = small_enough(whole)
+        if (size := (whole.width, whole.height)) not in self._cut:
+            self._cut[size] = cut(whole, self.rig.matte)
+        return self._cut[size]
+
+    def part(self, scale: float, points: Floats, triangles: Indices) -> MeshPart:
+        bitmap, size = self.bitmap(scale), self.picture.size
+        pixels = bitmap.width / size.real, bitmap.height / size.imag
+        return MeshPart(bitmap, self.rig.skin.points * pixels, points, triangles)

@@ -1,0 +1,92 @@
+"""The parts that a node's look is made of, in the coordinates of its art."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass
+from typing import Protocol
+
+import numpy as np
+
+from gaffe._base.bitmap import Bitmap
+from gaffe._base.color import WHITE, Color, Paint
+from gaffe._base.geometry import Matrix, Outline
+from gaffe._layup.items import Group, Item, Shapes, Sprites
+from gaffe._media.image.pictures import BitmapPicture, Picture
+from gaffe._score.protocols import Viewport
+
+LEAST_LEVEL, MOST_LEVEL = -8, 16
+
+
+class Part(Protocol):
+    def item(self, frame_from_art: Matrix, tint: Color = WHITE) -> Item: ...
+
+
+@dataclass(frozen=True, eq=False)
+class BitmapPart:
+    """A bitmap. One that `is_vector` was made for one scale, and is made anew for another."""
+
+    bitmap: Bitmap
+    art_from_own: Matrix
+    pixelated: bool = False
+    tile_x: bool = False
+    tile_y: bool = False
+    is_vector: bool = False
+
+    def item(self, frame_from_art: Matrix, tint: Color = WHITE) -> Item:
+        matrices = np.array([frame_from_art @ self.art_from_own])
+        return Sprites(
+            (self.bitmap,),
+            matrices,
+            np.array([tint]),
+            pixelated=self.pixelated,
+            tile_x=self.tile_x,
+            tile_y=self.tile_y,
+        )
+
+
+@dataclass(frozen=True, eq=False)
+class ShapePart:
+    outline: Outline
+    paint: Paint
+
+    def item(self, frame_from_art: Matrix, tint: Color = WHITE) -> Item:
+        return Shapes((self.outline,), (self.paint,), np.array([frame_from_art]), np.array([tint]))
+
+
+class LightPart(ShapePart):
+    """Light: it is added to the scene's lighting instead of being drawn."""
+
+
+@dataclass(frozen=True, eq=False)
+class CroppedPart:
+    part: Part
+    outline: Outline
+
+    def item(self, frame_from_art: Matrix, tint: Color = WHITE) -> Item:
+        edge = ShapePart(self.outline, WHITE).item(frame_from_art)
+        return Group((self.part.item(frame_from_art),), clip=(edge,), tint=tint)
+
+
+def is_vector(picture: Picture) -> bool:
+    return not isinstance(picture, BitmapPicture)
+
+
+def level_of(scale: float) -> float:
+    """The power of two at or above a scale. Vector art is prepared once for each."""
+    level = math.ceil(math.log2(scale) - 1e-6) if scale > 0 else LEAST_LEVEL
+    return float(2.0 ** min(MOST_LEVEL, max(LEAST_LEVEL, level)))
+
+
+def viewport_of(frame_from_art: Matrix, frame_size: tuple[int, int], solid: bool = False) -> Viewport:
+    xx, xy, _, yx, yy, _ = frame_from_art
+    return Viewport(level_of(max(math.hypot(xx, yx), math.hypot(xy, yy))), frame_from_art, frame_size, solid)
+
+
+def picture_part(picture: Picture, art_from_picture: Matrix, viewport: Viewport) -> BitmapPart:
+    """The picture, at the sharpness that the sight needs."""
+    bitmap = picture.bitmap(
+        level_of(viewport.scale * max(abs(art_from_picture.xx), abs(art_from_picture.yy)))
+    )
+    pixel = complex(picture.size.real / bitmap.width, picture.size.imag / bitmap.height)
+    return BitmapPart(bitmap, art_from_picture @ Matrix.placing(0j, pixel), is_vector=is_vector(picture))

@@ -1,0 +1,205 @@
+"""The properties that all nodes share, and the arithmetic of placing one."""
+
+from __future__ import annotations
+
+import cmath
+import math
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from gaffe._base.color import CLEAR, WHITE, Color
+from gaffe._base.diagnostics import Fault, placed_at
+from gaffe._base.geometry import Floats, Matrix, Pair, as_points
+from gaffe._model import arg_types
+from gaffe._score import types
+from gaffe._score.declarations import Box, NodeKind, Parameter
+from gaffe._score.protocols import CompileContext, Pose, View
+from gaffe._score.score import Node
+from gaffe._score.types import ArgType
+
+# A squash is kept as the logarithm of its stretch, turned by twice its angle, so that squashes simply add.
+SQUASH = "_squash"
+PARENT = "_parent"
+# The point of its parent from which a node's `at` is measured, where that is not the pivot.
+ORIGIN = "_origin"
+
+
+def _property(name: str, arg_type: ArgType, default: Any, meaning: str, **more: Any) -> Parameter:
+    return Parameter(name, arg_type, default, meaning, named=True, **more)
+
+
+POSITION = (
+    _property("x", arg_types.NUMBER, 0.0, "where its pivot is, from its parent's pivot"),
+    _property("y", arg_types.NUMBER, 0.0, "downwards"),
+    _property("at", arg_types.PAIR, None, "`x` and `y` together", halves=("x", "y")),
+    _property("angle", arg_types.ANGLE, 0.0, "clockwise"),
+)
+COMMON = (
+    *POSITION,
+    _property(
+        "scale", arg_types.PAIR_OR_NUMBER, 1 + 1j, "negative mirrors; it reads as a pair", multiplies=True
+    ),
+    _property(
+        "pivot",
+        arg_types.PAIR,
+        None,
+        "from the top left of its box; by default the centre, or a group's or path's origin",
+    ),
+    _property("opacity", arg_types.SHARE, 1.0, "of it and its children as a whole"),
+    _property("visible", arg_types.TRUTH, True, "false hides its children too"),
+    _property("z", arg_types.NUMBER, 0.0, "order among its siblings; below 0 is behind its parent"),
+    _property("tint", arg_types.COLOR, WHITE, "multiplies its colours"),
+    _property("brightness", arg_types.SIZE, 1.0, "multiplies its colours; 0 is a silhouette"),
+    _property("blur", arg_types.SIZE, 0.0, "the Gaussian's standard deviation, in world units"),
+    _property("shadow", arg_types.PAIR_OR_NUMBER, 0j, "the offset of a soft drop shadow"),
+    _property("shadow_color", arg_types.COLOR, Color(0.0, 0.0, 0.0, 0.4), "the shadow's colour"),
+    _property("glow", arg_types.SIZE, 0.0, "how far a halo reaches"),
+    _property("glow_color", arg_types.COLOR, CLEAR, "the halo's colour; with none, its own colours"),
+    _property(
+        "blend",
+        arg_types.one_of("normal", "add", "multiply", "screen"),
+        "normal",
+        "how it meets what is behind",
+    ),
+    _property("clip", arg_types.NODE, None, "it shows only inside this node's shape, which may be hidden"),
+    _property("depth", arg_types.POSITIVE, 1.0, "its distance on the multiplane stand; children inherit it"),
+    _property("parallax", arg_types.NUMBER, 1.0, "its share of the camera's moves; 0 is in frame pixels"),
+    _property("world", arg_types.PAIR, None, "its pivot in the world", read_only=True),
+    _property("world_angle", arg_types.ANGLE, None, "its angle in the world", read_only=True),
+    _property(
+        "bounds",
+        ArgType("a list", (types.list_of(types.NUMBER),)),
+        None,
+        "[x, y, width, height] of it and its children in the world",
+        read_only=True,
+    ),
+)
+
+
+def axes(angle: Any, scale: Any, squash: Any) -> tuple[Any, Any]:
+    """Where a node's x and y axes point in its parent: scaled, turned, then squashed. Numbers or arrays."""
+    rotor = np.exp(1j * angle)
+    across, down = rotor * scale.real, 1j * rotor * scale.imag
+    if not np.any(squash):
+        return across, down
+    strength = np.minimum(np.abs(squash), 30)
+    along, mirrored = np.cosh(strength), np.sinh(strength) * np.exp(1j * np.angle(squash))
+    return along * across + mirrored * np.conj(across), along * down + mirrored * np.conj(down)
+
+
+def axes_at(place: Pair, angle: float, scale: Pair, squash: Pair | None) -> Matrix:
+    """`axes` of one node, as a matrix. Without a squash, plain arithmetic is ten times as fast as numpy's."""
+    if squash:
+        across, down = map(complex, axes(angle, scale, squash))
+        return Matrix(across.real, down.real, place.real, across.imag, down.imag, place.imag)
+    cos, sin, wide, tall = math.cos(angle), math.sin(angle), scale.real, scale.imag
+    return Matrix(cos * wide, 0 - sin * tall, place.real, sin * wide, cos * tall, place.imag)
+
+
+def parent_from_node(view: View) -> Matrix:
+    node, read = view.node, view.pose.read
+    angle, scale, squash = read(node, "angle"), read(node, "scale"), read(node, SQUASH)
+    return axes_at(place_in_parent(view.pose, node), angle, scale, squash)
+
+
+def world_from_parent(pose: Pose, node: Node) -> Matrix:
+    """From the coordinates in which the node's `at` is measured."""
+    return pose.world_from_inside(pose.parent(node))
+
+
+def world_from_art(pose: Pose, node: Node) -> Matrix:
+    """From the coordinates in which its box and its `pivot` are measured."""
+    return pose.world_from_node(node) @ Matrix.placing(-pose.read(node, "pivot"))
+
+
+def place_in_parent(pose: Pose, node: Node) -> Pair:
+    origin: Pair = pose.read(node, ORIGIN) or 0j
+    return complex(pose.read(node, "x"), pose.read(node, "y")) + origin
+
+
+def decompose(matrix: Matrix, scale: Pair) -> tuple[float, Pair, Pair]:
+    """The angle, scale and squash whose `axes` are those of the matrix; the scale keeps its proportions."""
+    if matrix.determinant * scale.real * scale.imag < 0:
+        scale = -scale.conjugate()
+    across, down = complex(matrix.xx, matrix.yx) / scale.real, complex(matrix.xy, matrix.yy) / scale.imag
+    turning, mirroring = (across - 1j * down) / 2, (across + 1j * down) / 2
+    strength = math.atanh(min(abs(mirroring) / abs(turning), 1 - 1e-15))
+    squash = cmath.rect(strength, cmath.phase(mirroring * turning)) if strength > 1e-12 else 0j
+    return cmath.phase(turning), scale * abs(turning) / math.cosh(strength), squash
+
+
+def _pivot(view: View) -> Pair:
+    return sum(view.node.kind.box(view)) / 2 if view.node.kind.box else 0j
+
+
+def _world(view: View) -> Pair:
+    return world_from_parent(view.pose, view.node).apply(place_in_parent(view.pose, view.node))
+
+
+def _world_angle(view: View) -> float:
+    outer = world_from_parent(view.pose, view.node)
+    return cmath.phase(outer.apply(cmath.rect(1, view["angle"])) - outer.apply(0j))
+
+
+def _bounds(view: View) -> tuple[float, ...]:
+    corners, waiting = [], [view.node]
+    while waiting:
+        part = View(waiting.pop(), view.pose)
+        waiting.extend(view.pose.children(part.node))
+        if part.node.kind.box:
+            box = corners_of(part.node.kind.box(part))
+            corners += [view.pose.world_from_node(part.node).apply(corner - part["pivot"]) for corner in box]
+    return box_around(as_points(corners or [view["world"]]))
+
+
+def corners_of(box: Box) -> list[Pair]:
+    low, high = box
+    return [low, complex(high.real, low.imag), high, complex(low.real, high.imag)]
+
+
+def box_around(points: Floats) -> tuple[float, ...]:
+    """As `bounds` gives it, for n × 2 points."""
+    return (*points.min(axis=0).tolist(), *np.ptp(points, axis=0).tolist())
+
+
+def at_of(view: View) -> Pair:
+    return complex(view["x"], view["y"])
+
+
+def placed_kind(
+    *parameters: Parameter, derived: dict[str, Callable[[View], Any]] | None = None, **declaration: Any
+) -> NodeKind:
+    """A kind of node that has the common properties besides its own."""
+    common = {"at": at_of, "pivot": _pivot, "world": _world, "world_angle": _world_angle, "bounds": _bounds}
+    own = {parameter.name for parameter in parameters}
+    parameters += tuple(parameter for parameter in COMMON if parameter.name not in own)
+    return NodeKind(parameters=parameters, derived=common | (derived or {}), **declaration)
+
+
+def at_origin(view: View) -> Pair:
+    return 0j
+
+
+def box_of(size: Pair) -> Box:
+    return 0j, complex(max(0.0, size.real), max(0.0, size.imag))
+
+
+def needs(*choices: str, argument: str = "target") -> Callable[[CompileContext], None]:
+    """A check that refuses a node, such as a scene, that has none of these properties."""
+
+    def check(context: CompileContext) -> None:
+        if isinstance(node := context[argument], Node):
+            with placed_at(context.where(argument)):
+                having(node, *choices)
+
+    return check
+
+
+def having(node: Node, *choices: str) -> Node:
+    """What `needs` checks, for a node that is known only while the film runs."""
+    if not any((found := node.property(name)) and not found.read_only for name in choices):
+        hint = "give it a sprite, a shape or a group"
+        raise Fault(f"this cannot be done to `{node}`, which is not drawn", hint)
+    return node

@@ -1,0 +1,86 @@
+"""The compounds, the waits, and the options that give an operation its length."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from gaffe._base.diagnostics import Fault
+from gaffe._model import arg_types
+from gaffe._score import types
+from gaffe._score.declarations import CompoundKind, Operation, Parameter, Role
+from gaffe._score.types import ArgType
+
+FOREVER = "forever"
+
+OVER = Parameter(
+    "over", arg_types.LENGTH, None, "its length; without it, its share of its compound", named=True
+)
+EASE = Parameter("ease", arg_types.EASE, None, "by default, that of its compound", named=True)
+SPEED = Parameter("speed", arg_types.POSITIVE, None, "pixels a second, in place of `over`", named=True)
+LASTING = (OVER, EASE)
+
+# The compiler checks a size, since it is a count of slots in one sort of script and a time in the other.
+SIZE = Parameter("size", ArgType("a time, or a number of slots", (types.TIME, types.NUMBER)), None)
+SLOTS = arg_types.whole(0)
+
+
+def _times(value: Any) -> Any:
+    if isinstance(value, str) and value != FOREVER:
+        raise Fault(f"`{value}` is not a number of times", "write a whole number or `forever`")
+    return value if value == FOREVER else arg_types.whole_number(value, 0)
+
+
+OPTIONS = (
+    SIZE,
+    Parameter(
+        "times",
+        ArgType("a whole number or `forever`", (types.NUMBER, types.STRING), _times, (FOREVER,)),
+        None,
+        "passes in succession; `forever` runs in the background until its thread, scene, actor or film ends",
+        named=True,
+    ),
+    Parameter("while", arg_types.TRUTH, None, "a pass, again and again, while this is true", named=True),
+    Parameter("delay", arg_types.LENGTH, None, "a wait before the first pass", named=True),
+    Parameter("stagger", arg_types.LENGTH, None, "the time between the starts of its members", named=True),
+    Parameter("ease", arg_types.EASE, None, "the default for the operations inside", named=True),
+    Parameter(
+        "exposure", arg_types.whole(1), None, "frames for which each pose is held", named=True, constant=True
+    ),
+)
+
+
+def _compound(name: str, summary: str, head: str, **nature: bool) -> CompoundKind:
+    example = f"{name}({head}) {{ move(ball, 100, 0); scale(ball, 2); }}"
+    return CompoundKind(name=name, summary=summary, example=example, parameters=OPTIONS, **nature)
+
+
+PIPE = _compound("pipe", "One after another.", "1s, ease: in_out")
+COMPOUNDS = (
+    PIPE,
+    _compound("cycle", "One after another, each there and back.", "1s, times: 2", returns=True),
+    _compound(
+        "thread", "All together; it ends with the longest.", "1s, stagger: 0.2s", together=True, weaves=True
+    ),
+    _compound("repeat", "All together, as `thread`.", "1s, exposure: 2", together=True),
+    _compound("loop", "All together, there and back.", "1s", together=True, returns=True),
+    _compound("hold", "Its operations make one step that runs together.", "1s", holds=True),
+)
+
+WAITS = (
+    Operation(
+        name="nop",
+        summary="Waits. In a counted script it leaves slots idle.",
+        example="nop(0.5s);",
+        parameters=(SIZE,),
+        over="size",
+        role=Role.IDLE,
+    ),
+    Operation(
+        name="freeze",
+        summary="Waits. In a counted script it repeats the slot before it.",
+        example="freeze(12f);",
+        parameters=(SIZE,),
+        over="size",
+        role=Role.REPEAT,
+    ),
+)

@@ -1,0 +1,1 @@
+"""The third phase: turns the properties of all nodes into a display list."""

@@ -1,0 +1,114 @@
+"""Gathers the parts of neighbouring nodes into batches, each of which is one call to the compositor."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Iterable, Sequence
+from dataclasses import dataclass
+from itertools import groupby
+from typing import Any
+
+import numpy as np
+
+from gaffe._base.color import Color
+from gaffe._base.geometry import Floats, Matrix, Pair
+from gaffe._layup.items import Blend, Group, Item, Shapes, Sprites
+from gaffe._model.parts import BitmapPart, Part, ShapePart
+from gaffe._stage.compose.table import Placed
+
+
+@dataclass(eq=False)
+class Piece:
+    """A part of the node in a row. It takes a new part in place, so that the order need not be found anew."""
+
+    row: int
+    part: Part
+    pivot: Pair
+    blend: Blend
+    batch: Batch | None = None
+
+    def become(self, other: Piece) -> None:
+        self.part, self.pivot = other.part, other.pivot
+        if self.batch is not None:
+            self.batch.is_gathered = False
+
+
+def frame_from_art(placed: Placed, row: int, pivot: Pair) -> Matrix:
+    across, down = complex(placed.across[row]), complex(placed.down[row])
+    origin = complex(placed.origin[row]) - across * pivot.real - down * pivot.imag
+    return Matrix(across.real, down.real, origin.real, across.imag, down.imag, origin.imag)
+
+
+def likeness(piece: Piece) -> Hashable:
+    """Neighbours that are alike share a batch."""
+    part = piece.part
+    if isinstance(part, BitmapPart):
+        return piece.blend, part.pixelated, part.tile_x, part.tile_y
+    return piece.blend, isinstance(part, ShapePart)
+
+
+class Batch:
+    """What does not change from frame to frame is gathered once."""
+
+    def __init__(self, pieces: Sequence[Piece], blend: Blend) -> None:
+        self._pieces, self._blend, self.is_gathered = pieces, blend, False
+        for piece in pieces:
+            piece.batch = self
+
+    def _gather(self) -> None:
+        pieces, self.is_gathered = self._pieces, True
+        parts: list[Any] = [piece.part for piece in pieces]
+        self._rows = np.array([piece.row for piece in pieces])
+        self._origin = -np.array([piece.pivot for piece in pieces], complex)
+        self._across: Any = 1 + 0j
+        self._down: Any = 1j
+        if isinstance(parts[0], BitmapPart):
+            own = np.array([number for part in parts for number in part.art_from_own]).reshape(-1, 2, 3)
+            self._across, self._down, offset = (own[:, 0] + 1j * own[:, 1]).T
+            self._origin += offset
+            self._bitmaps = tuple(part.bitmap for part in parts)
+        elif isinstance(parts[0], ShapePart):
+            self._outlines, self._paints = (
+                tuple(part.outline for part in parts),
+                tuple(part.paint for part in parts),
+            )
+
+    def item(self, placed: Placed, tints: Floats) -> Item:
+        if not self.is_gathered:
+            self._gather()
+        first, part = self._pieces[0], self._pieces[0].part
+        if isinstance(part, BitmapPart):
+            matrices = self._matrices(placed)
+            return Sprites(
+                self._bitmaps,
+                matrices,
+                tints[self._rows],
+                self._blend,
+                part.pixelated,
+                part.tile_x,
+                part.tile_y,
+            )
+        if isinstance(part, ShapePart):
+            return Shapes(
+                self._outlines, self._paints, self._matrices(placed), tints[self._rows], self._blend
+            )
+        item = part.item(frame_from_art(placed, first.row, first.pivot), Color(*tints[first.row].tolist()))
+        is_blended = getattr(item, "blend", Blend.NORMAL) == self._blend
+        return item if is_blended else Group((item,), blend=self._blend)
+
+    def _matrices(self, placed: Placed) -> Floats:
+        across, down = placed.across[self._rows], placed.down[self._rows]
+        columns = np.stack(
+            [across * own.real + down * own.imag for own in (self._across, self._down, self._origin)], axis=1
+        )
+        columns[:, 2] += placed.origin[self._rows]
+        return np.concatenate([columns.real, columns.imag], axis=1)
+
+
+def batches(pieces: Iterable[Piece], unblended_row: int = 0) -> list[Batch]:
+    """The pieces of `unblended_row` are on its own sheet, which is blended as a whole."""
+
+    def key(piece: Piece) -> tuple[Blend, Hashable]:
+        blend = Blend.NORMAL if piece.row == unblended_row else piece.blend
+        return blend, likeness(piece) if isinstance(piece.part, BitmapPart | ShapePart) else piece
+
+    return [Batch(list(alike), blend) for (blend, _), alike in groupby(pieces, key)]

@@ -1,0 +1,169 @@
+"""Makes the Layup of a pose."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gaffe._base.cel_cache import CELS
+from gaffe._base.color import CLEAR, WHITE, Color
+from gaffe._base.geometry import Floats, Matrix, Outline
+from gaffe._layup.culling import without_hidden
+from gaffe._layup.items import Blend, Group, Halo, Item, Layup
+from gaffe._layup.reel import Lens
+from gaffe._library.nodes.lights import FULL_LIGHT
+from gaffe._library.nodes.scenes import frame_from_plane
+from gaffe._library.nodes.shots import shot_item
+from gaffe._library.regions.journal import edits_at
+from gaffe._library.regions.scenery import scenery_items
+from gaffe._model.gradients import paint_over
+from gaffe._model.parts import ShapePart, viewport_of
+from gaffe._stage.compose.batches import Batch, batches
+from gaffe._stage.compose.looks import Looks, silhouette
+from gaffe._stage.compose.order import DrawOrder, EffectGroup
+from gaffe._stage.compose.snapping import snapped, with_turned_cels
+from gaffe._stage.compose.table import Placed, Table
+from gaffe._stage.evaluate.pose import Pose
+from gaffe._stage.evaluate.state import State
+
+# A blur reaches about this many standard deviations.
+_REACH = 2.5
+
+
+class Composer:
+    """It keeps what it can from frame to frame, but a Layup depends on the pose alone."""
+
+    def __init__(self, state: State, lens: Lens) -> None:
+        self._state, self._lens = state, lens
+        width, height = state.score.size
+        self._zoom = complex(lens.size[0] / width, lens.size[1] / height)
+        self._table, self._looks = Table(state), Looks(state)
+        self._stack: tuple[Hashable, DrawOrder] | None = None
+        self._tolerance: float = state.score.settings["cels.tolerance"].value
+
+    def layup(self, pose: Pose) -> Layup:
+        with CELS.serving(self._state.score.settings["cels.budget"].value):
+            return self._layup(pose)
+
+    def _layup(self, pose: Pose) -> Layup:
+        self._table.update(pose)
+        placed = self._table.place(pose, self._zoom)
+        if self._tolerance:
+            placed = snapped(placed, self._table, self._has_effect(), self._zoom, self._tolerance)
+        self._looks.update(self._table, placed, pose, self._lens.size)
+        apart = self._drawn_apart(placed)
+        stack = self._stack_for(placed, apart)
+        tints = self._tints(placed, apart)
+        light = self._lighting(pose, placed, tints)
+        background, ground = self._ground(pose, is_lit=light is not None)
+        world = (*ground, *self._backdrop(pose), *self._items(stack.world, pose, placed, tints))
+        lit = world if light is None else (Group(world, light=light),)
+        items = (*lit, *self._items(stack.overlay, pose, placed, tints))
+        return without_hidden(
+            Layup(self._lens.size, background, with_turned_cels(items) if self._tolerance else items)
+        )
+
+    def _has_effect(self) -> NDArray[np.bool_]:
+        table = self._table
+        has_effect: NDArray[np.bool_] = (table["blur"] > 0) | (table["glow"] > 0) | (table["shadow"] != 0)
+        return has_effect
+
+    def _drawn_apart(self, placed: Placed) -> NDArray[np.bool_]:
+        table, looks = self._table, self._looks
+        is_composite = looks.part_counts > 1
+        is_composite[table.parents[placed.shown]] = True
+        as_a_whole = table["opacity"] < 1
+        as_a_whole[list(looks.blends)] = True
+        apart: NDArray[np.bool_] = (is_composite & as_a_whole) | self._has_effect()
+        apart[list(looks.clips)] = True
+        return apart
+
+    def _tints(self, placed: Placed, apart: NDArray[np.bool_]) -> Floats:
+        """What is drawn apart takes its opacity as a whole, on its group."""
+        return placed.tint * np.where(apart, 1.0, np.clip(self._table["opacity"], 0, 1))[:, None]
+
+    def _stack_for(self, placed: Placed, apart: NDArray[np.bool_]) -> DrawOrder:
+        columns = (
+            self._table["z"],
+            self._table.parents,
+            self._table["_rank"],
+            placed.shown,
+            placed.depth,
+            placed.parallax == 0,
+            apart,
+        )
+        key = (self._looks.version, *(column.tobytes() for column in columns))
+        if self._stack is None or self._stack[0] != key:
+            self._stack = key, DrawOrder(self._table, placed, self._looks, apart, self._state)
+        return self._stack[1]
+
+    def _items(
+        self, layers: list[Batch | EffectGroup], pose: Pose, placed: Placed, tints: Floats
+    ) -> tuple[Item, ...]:
+        return tuple(
+            layer.item(placed, tints) if isinstance(layer, Batch) else self._group(layer, pose, placed, tints)
+            for layer in layers
+        )
+
+    def _group(self, cluster: EffectGroup, pose: Pose, placed: Placed, tints: Floats) -> Group:
+        table, row = self._table, cluster.row
+        node, view = self._state.rows[row] or pose.root, complex(placed.view[row])
+        halos = []
+        if shadow := complex(table["shadow"][row]) * view:
+            halos.append(Halo(shadow, abs(shadow) / _REACH, pose.read(node, "shadow_color")))
+        if (glow := float(table["glow"][row])) > 0:
+            color = pose.read(node, "glow_color")
+            halos.append(
+                Halo(0j, glow * abs(view) / _REACH, color if color.alpha else None, 1 + min(1.0, glow))
+            )
+        clip = None
+        if row in self._looks.clips:
+            pieces = silhouette(self._looks.clips[row], placed, pose, self._lens.size)
+            plain = np.broadcast_to(1.0, tints.shape)
+            clip = tuple(batch.item(placed, plain) for batch in batches(pieces))
+        return Group(
+            self._items(cluster.layers, pose, placed, tints),
+            sigma=max(0.0, float(table["blur"][row])) * abs(view),
+            clip=clip,
+            halos=tuple(halos),
+            tint=WHITE.times(min(1.0, float(table["opacity"][row]))),
+            blend=self._looks.blends.get(row, Blend.NORMAL),
+        )
+
+    def _lighting(self, pose: Pose, placed: Placed, tints: Floats) -> tuple[Item, ...] | None:
+        ambient = pose.read(pose.camera, "ambient")
+        lights = [
+            piece
+            for row, pieces in sorted(self._looks.lights.items())
+            if placed.shown[row]
+            for piece in pieces
+        ]
+        if ambient == WHITE and not lights:
+            return None
+        everywhere = ShapePart(Outline.box(0j, complex(*self._lens.size)), ambient.times(FULL_LIGHT)).item(
+            Matrix()
+        )
+        return everywhere, *(batch.item(placed, tints) for batch in batches(lights))
+
+    def _ground(self, pose: Pose, is_lit: bool) -> tuple[Color, tuple[Item, ...]]:
+        """The background as the Layup's own colour where that will do, and else as an item."""
+        paint = CLEAR if self._lens.transparent else pose.read(self._state.scene, "background")
+        if isinstance(paint, Color) and not is_lit:
+            return paint, ()
+        size = complex(*pose.frame_size)
+        return CLEAR, (
+            ShapePart(Outline.box(0j, size), paint_over(paint, (0j, size))).item(
+                Matrix.placing(0j, self._zoom)
+            ),
+        )
+
+    def _backdrop(self, pose: Pose) -> list[Item]:
+        if shot := shot_item(pose, self._lens):
+            return [shot]
+        edits = edits_at(pose)
+        if pose.location.prepared is None and not edits.blits:
+            return []
+        viewport = viewport_of(Matrix.placing(0j, self._zoom) @ frame_from_plane(pose), self._lens.size)
+        return scenery_items(pose.location.prepared, edits, viewport)

@@ -1,0 +1,55 @@
+"""A frame taken apart by the declarations that its items come from, so that each can be timed."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import NamedTuple
+
+from gaffe._base.geometry import Floats
+from gaffe._layup.items import Item
+from gaffe._score.score import Node
+from gaffe._stage.compose.batches import Piece, batches
+from gaffe._stage.compose.composer import Composer
+from gaffe._stage.compose.order import EffectGroup
+from gaffe._stage.compose.table import Placed
+from gaffe._stage.evaluate.pose import Pose
+
+
+class DrawingCost(NamedTuple):
+    """What drawing `items` costs beyond drawing `less` is due to `nodes`, which have one declaration."""
+
+    nodes: list[Node]
+    items: tuple[Item, ...]
+    less: tuple[Item, ...] = ()
+
+
+class Itemizer(Composer):
+    def shares(self, pose: Pose) -> Iterator[DrawingCost]:
+        self.layup(pose)
+        placed, rows = self._table.place(pose, self._zoom), self._state.rows
+        apart = self._drawn_apart(placed)
+        tints = self._tints(placed, apart)
+        alike: defaultdict[object, dict[Node, tuple[Piece, ...]]] = defaultdict(dict)
+        for row, pieces in (*self._looks.pieces.items(), *self._looks.lights.items()):
+            if pieces and placed.shown[row] and (node := rows[row]):
+                alike[node.span][node] = pieces
+        for members in alike.values():
+            copies = (replace(piece) for pieces in members.values() for piece in pieces)
+            yield DrawingCost(list(members), tuple(batch.item(placed, tints) for batch in batches(copies)))
+        stack = self._stack_for(placed, apart)
+        for layer in (*stack.world, *stack.overlay):
+            if isinstance(layer, EffectGroup):
+                yield from self._effects(layer, pose, placed, tints)
+        if backdrop := self._backdrop(pose):
+            yield DrawingCost([pose.location], tuple(backdrop))
+
+    def _effects(
+        self, cluster: EffectGroup, pose: Pose, placed: Placed, tints: Floats
+    ) -> Iterator[DrawingCost]:
+        group = self._group(cluster, pose, placed, tints)
+        yield DrawingCost([self._state.rows[cluster.row] or pose.root], (group,), group.items)
+        for layer in cluster.layers:
+            if isinstance(layer, EffectGroup):
+                yield from self._effects(layer, pose, placed, tints)

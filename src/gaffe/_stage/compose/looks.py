@@ -1,0 +1,104 @@
+"""Keeps each node's look for as long as its own properties and its scale on screen allow."""
+
+from __future__ import annotations
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gaffe._base.diagnostics import placed_at
+from gaffe._layup.items import Blend
+from gaffe._model.parts import LEAST_LEVEL, MOST_LEVEL, BitmapPart, LightPart, viewport_of
+from gaffe._score.protocols import View, Viewport
+from gaffe._score.score import NO_ROW, Node
+from gaffe._stage.compose.batches import Piece, frame_from_art, likeness
+from gaffe._stage.compose.table import Placed, Table
+from gaffe._stage.evaluate.pose import Pose
+from gaffe._stage.evaluate.state import State
+
+
+class Looks:
+    """By row. `version` rises whenever one has changed in a way that may change the batches."""
+
+    def __init__(self, state: State) -> None:
+        self._state = state
+        self.pieces: dict[int, tuple[Piece, ...]] = {}
+        self.lights: dict[int, tuple[Piece, ...]] = {}
+        self.blends: dict[int, Blend] = {}
+        self.clips: dict[int, Node] = {}
+        self.version = 0
+        self._styled_with: dict[int, list[object]] = {}
+        self._flags = np.zeros(0, [("stale", "?"), ("follows_scale", "?"), ("level", "f8"), ("parts", "i4")])
+
+    @property
+    def part_counts(self) -> NDArray[np.int32]:
+        return self._flags["parts"]
+
+    @np.errstate(all="ignore")
+    def update(self, table: Table, placed: Placed, pose: Pose, frame_size: tuple[int, int]) -> None:
+        if (more := len(placed.shown) - len(self._flags)) > 0:
+            self._flags = np.concatenate([self._flags, np.zeros(more, self._flags.dtype)])
+        flags, scales = self._flags, np.maximum(np.abs(placed.across), np.abs(placed.down))
+        levels = np.clip(np.nan_to_num(np.ceil(np.log2(scales) - 1e-6)), LEAST_LEVEL, MOST_LEVEL)
+        flags["stale"][list(table.restyled)] = True
+        table.restyled.clear()
+        flags["stale"][self._stirred(table, placed, pose)] = True
+        flags["stale"] |= flags["follows_scale"] & (levels != flags["level"])
+        flags["level"] = levels
+        for row in np.flatnonzero(flags["stale"] & placed.shown).tolist():
+            flags["stale"][row] = False
+            if (node := self._state.rows[row]) and node.kind.is_placed:
+                with placed_at(node.span):
+                    self._restyle(View(node, pose), 2.0 ** float(levels[row]), placed, frame_size)
+
+    def _stirred(self, table: Table, placed: Placed, pose: Pose) -> list[int]:
+        """A bound cel or colour mostly has the value that it had a frame ago."""
+        before, shown = self._styled_with, placed.shown
+        self._styled_with = now = {
+            row: list(map(pose.value, channels)) for row, channels in table.stirring.items() if shown[row]
+        }
+        return [row for row in table.stirring if row not in now or now[row] != before.get(row)]
+
+    def _restyle(self, view: View, scale: float, placed: Placed, frame_size: tuple[int, int]) -> None:
+        node, row, blend = view.node, view.node.row, Blend[view["blend"].upper()]
+        for kept in (self.blends, self.clips, self.lights):
+            kept.pop(row, None)
+        if blend:
+            self.blends[row] = blend
+        if clip := view["clip"]:
+            self.clips[row] = clip
+        if node.kind.look is None:
+            self._flags[row] = 0
+            self._set_pieces(row, ())
+            return
+        pivot = 0j if node.kind.in_world else view["pivot"]
+        parts = node.kind.look(view, Viewport(scale, frame_from_art(placed, row, pivot), frame_size))
+        if parts and isinstance(parts[0], LightPart):
+            self.lights[row] = tuple(Piece(row, part, pivot, Blend.ADD) for part in parts)
+            self._set_pieces(row, ())
+        else:
+            own = blend if len(parts) == 1 else Blend.NORMAL
+            self._set_pieces(row, tuple(Piece(row, part, pivot, own) for part in parts))
+        follows_scale = not all(isinstance(part, BitmapPart) and not part.is_vector for part in parts)
+        self._flags[row] = node.kind.restless, follows_scale, self._flags["level"][row], len(parts)
+
+    def _set_pieces(self, row: int, new: tuple[Piece, ...]) -> None:
+        old = self.pieces.get(row, ())
+        if list(map(likeness, old)) == list(map(likeness, new)):
+            for piece, successor in zip(old, new, strict=True):
+                piece.become(successor)
+        else:
+            self.pieces[row] = new
+            self.version += 1
+
+
+def silhouette(node: Node, placed: Placed, pose: Pose, frame_size: tuple[int, int]) -> list[Piece]:
+    """What a node covers, whether or not it shows: its own shape, or else its children's."""
+    if node.row == NO_ROW:
+        return []
+    if node.kind.look is None:
+        return [
+            piece for child in pose.children(node) for piece in silhouette(child, placed, pose, frame_size)
+        ]
+    pivot = 0j if node.kind.in_world else pose.read(node, "pivot")
+    viewport = viewport_of(frame_from_art(placed, node.row, pivot), frame_size, solid=True)
+    return [Piece(node.row, part, pivot, Blend.NORMAL) for part in node.kind.look(View(node, pose), viewport)]

@@ -1,0 +1,1 @@
+"""The second phase: works out the properties of nodes at one time."""

@@ -1,0 +1,1 @@
+"""The first phase: decides when each operation starts and ends."""

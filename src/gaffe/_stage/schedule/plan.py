@@ -1,0 +1,255 @@
+"""Turns a Score's members into tasks with lengths, and refuses what has no length or does not fit."""
+
+from __future__ import annotations
+
+from contextlib import nullcontext
+from dataclasses import replace
+from fractions import Fraction
+
+from gaffe._base import limits
+from gaffe._base.diagnostics import Fault, Report
+from gaffe._base.source import Span
+from gaffe._library.bundles import is_bundled, usage_hint
+from gaffe._model.timing import FOREVER, OVER
+from gaffe._score.declarations import DurationRule
+from gaffe._score.expressions import Constant, Expr
+from gaffe._score.score import Body, Branch, Compound, Dispatch, Invoke, Let, Member, Node, Scene, Score, Step
+from gaffe._stage.schedule import scenes, tasks
+from gaffe._stage.schedule.events import Log
+from gaffe._stage.schedule.lengths import ZERO, Length, check_fit, combined, deal, in_turn
+from gaffe._stage.schedule.operations import Act
+from gaffe._stage.schedule.runner import Behavior, Task
+
+_SIZE_AROUND = "give a compound around it a size: `pipe(1s) { ... }`"
+
+
+def too_long(span: Span) -> Fault:
+    return Fault(
+        f"this film runs past the limit of {limits.FILM_SECONDS // 3600} hours",
+        "shorten it; a `while:` whose condition stays true never ends",
+        span=span,
+    )
+
+
+class Planner:
+    def __init__(self, report: Report) -> None:
+        self._report = report
+        self._bodies: dict[Body, Task] = {}
+        self._planning: set[Body] = set()
+        self.parts: dict[Node, Behavior] = {}
+        self.size = 0
+
+    def film(self, score: Score, log: Log) -> Task:
+        body = self._needs_no_share(self._task(score.body))
+        if body.length.fixed > limits.FILM_SECONDS:
+            self._report.add(too_long(score.span).diagnostic(score.span))
+        for node in score.nodes_and_templates:
+            if node.running or node.handlers:
+                self.parts[node] = self._part(node)
+        self._report.raise_errors()
+        return scenes.RunFilm(score.span, body.length, body, log)
+
+    def _part(self, node: Node) -> Behavior:
+        with self._report.inside(*node.calls()):
+            running = tuple(self._needs_no_share(self._task(member)) for member in node.running)
+            handlers = tuple((each, self._needs_no_share(self._task(each.body))) for each in node.handlers)
+        return Behavior(running, handlers)
+
+    def _task(self, member: Member) -> Task:
+        self.size += 1
+        match member:
+            case Step():
+                return Act(member.span, _length_of(member), member)
+            case Compound():
+                return self._compound(member)
+            case Invoke():
+                return self._call(member)
+            case Let():
+                return tasks.Assign(member.span, Length(), member)
+            case Branch():
+                mend = "give it a sized compound inside the `if`: `if ... { pipe(1s) { ... } }`"
+                sides = [
+                    self._needs_no_share(self._task(side), mend) for side in (member.then, member.otherwise)
+                ]
+                return tasks.Choose(member.span, Length(open=member.span), member.condition, *sides)
+            case Dispatch():
+                calls = {node: self._call(invoke) for node, invoke in member.invokes.items()}
+                lengths = {call.length for call in calls.values()}
+                if len(lengths) != 1:
+                    lengths = {Length(open=member.span)}
+                    calls = {node: self._needs_no_share(call) for node, call in calls.items()}
+                return tasks.Pick(member.span, lengths.pop(), member.owner, calls)
+            case Scene():
+                inside = self._task(member.body)
+                return scenes.Enter(member.span, inside.length, member.node, inside)
+
+    def _call(self, invoke: Invoke) -> Task:
+        body = invoke.body
+        if body.pipe is not None and body not in self._planning:
+            self._planning.add(body)
+            source = body.pipe.span.source
+            sealed = self._report.sealed(source, invoke.span, usage_hint(body.name))
+            with (
+                self._report.inside((body.name, invoke.span)),
+                sealed if is_bundled(source) else nullcontext(),
+            ):
+                self._bodies[body] = self._task(body.pipe)
+        length = self._bodies[body].length if body in self._bodies else Length(open=invoke.span)
+        if length.open and is_bundled(length.open.source):
+            # The user cannot mend that text, so the cause is the call.
+            length = replace(length, open=invoke.span, calls=(), mend=f"give `{body.name}` a fixed `over:`")
+        elif length.elastic or length.open:
+            length = replace(length, calls=(*length.calls, (body.name, invoke.span)))
+        return tasks.Call(invoke.span, length, invoke, self._bodies)
+
+    def _compound(self, compound: Compound) -> Task:
+        span, options = compound.span, compound.options
+        task, times, condition = self._one_pass(compound), options.get("times"), options.get("while")
+        forever = isinstance(times, Constant) and times.value == FOREVER
+        if isinstance(times, Constant) and not forever:
+            task = tasks.Again(span, task.length.times(times.value), task, times)
+        elif times or condition:
+            if task.length == Length():
+                self._report.add(tasks.pass_takes_no_time().diagnostic(span))
+            length = Length(open=span, rigid=task.length.rigid)
+            mend = f"give the `{compound.kind.name}` at {span.position} the size of one pass"
+            task = self._needs_no_share(task, mend)
+            task = tasks.Again(span, length, task, None if forever else times, condition)
+        delay, exposure = options.get("delay"), options.get("exposure")
+        if delay or exposure or "ease" in options:
+            length = in_turn([_given_length(delay), task.length]) if delay else task.length
+            held = exposure.value if isinstance(exposure, Constant) else None
+            task = tasks.WithOptions(span, length, task, delay, options.get("ease"), held)
+        return tasks.InBackground(span, Length(), task) if forever else task
+
+    def _one_pass(self, compound: Compound) -> Task:
+        span, kind = compound.span, compound.kind
+        size, stagger = compound.options.get("size"), compound.options.get("stagger")
+        members = [self._task(member) for member in compound.members]
+        together = kind.together or kind.holds
+        if size is not None:
+            taken = (
+                ZERO
+                if together or stagger
+                else sum(each.length.fixed for each in members) * (1 + kind.returns)
+            )
+            if not isinstance(size, Constant) or taken < size.value:
+                members = [_taking_a_share(member) for member in members]
+        if kind.returns and not together:
+            members = [
+                member if isinstance(member, tasks.Assign) else _there_and_back(member) for member in members
+            ]
+        portion = Fraction(1, 2) if kind.returns and together else Fraction(1)
+        if together or stagger:
+            length = self._sized(compound, members, _together(members, stagger), portion)
+            task: Task = tasks.Together(span, length, tuple(members), size, portion, stagger, kind.together)
+            if (
+                kind.together
+                and length == Length()
+                and any(isinstance(each, tasks.InBackground) for each in members)
+            ):
+                hint = "give it a size, or move the `forever` compounds out of it"
+                self._report.warn(
+                    span, f"this `{kind.name}` ends at once, and stops what runs `forever` in it", hint
+                )
+        else:
+            length = self._sized(compound, members, in_turn([member.length for member in members]), portion)
+            task = tasks.InTurn(span, length, tuple(members), size, portion)
+        return _there_and_back(task) if portion < 1 else task
+
+    def _sized(self, compound: Compound, members: list[Task], natural: Length, portion: Fraction) -> Length:
+        """The compound's length, once its members are found to fit its size."""
+        kind, size, stagger = compound.kind, compound.options.get("size"), compound.options.get("stagger")
+        if size is None:
+            return natural
+        is_pipe = not (kind.together or kind.holds or stagger)
+        for member in members:
+            if member.length.open and not (
+                is_pipe and isinstance(member, Act) and "speed" in member.step.arguments
+            ):
+                hint = (not member.length.elastic and member.length.mend) or _unsizing(compound)
+                message = "this length is only known on arrival, so it cannot share a fixed size"
+                with self._report.inside(*member.length.calls):
+                    self._report.error(member.length.open, message, hint)
+        if not isinstance(size, Constant):
+            return Length(open=size.span, rigid=natural.rigid)
+        with self._report.catching(compound.span):
+            if is_pipe:
+                deal([member.length for member in members], size.value, Fraction(1))
+            else:
+                _check_together(members, stagger, size.value * portion)
+        return Length(size.value * portion, rigid=natural.rigid)
+
+    def _needs_no_share(self, task: Task, mend: str = _SIZE_AROUND) -> Task:
+        """What has an open length hands no share on, so `mend` says where a size would help."""
+        if task.length.elastic:
+            hints = f"{task.length.mend or 'give it `over: 1s`'}, or {mend}"
+            with self._report.inside(*task.length.calls):
+                self._report.error(task.length.elastic, "this has no length", hints)
+        return task
+
+
+def _unsizing(compound: Compound) -> str:
+    if not compound.span.text.startswith(compound.kind.name):
+        return f"take the `over:` out of the call at {compound.span.position}"
+    return f"move the size of the `{compound.kind.name}` at {compound.span.position} to its members"
+
+
+def _length_of(step: Step) -> Length:
+    operation = step.operation
+    if "speed" in step.arguments:
+        return Length(open=step.span, rigid=True)
+    if (given := step.arguments.get(operation.over)) is not None:
+        return _given_length(given)
+    if operation.length is not None:
+        return Length(operation.length(step.prepared), rigid=operation.duration_rule is DurationRule.FIXED)
+    if operation.duration_rule is not DurationRule.GIVEN_OR_SHARED:
+        return Length()
+    return Length(
+        elastic=step.span, mend="" if operation.over == OVER.name else f"write `{operation.name}(1s)`"
+    )
+
+
+def _taking_a_share(task: Task) -> Task:
+    if isinstance(task, Act) and task.step.operation.duration_rule is DurationRule.GIVEN_SHARED_OR_INSTANT:
+        return (
+            task
+            if task.step.operation.over in task.step.arguments
+            else replace(task, length=Length(elastic=task.span))
+        )
+    return task
+
+
+def _given_length(given: Expr) -> Length:
+    return Length(given.value) if isinstance(given, Constant) else Length(open=given.span)
+
+
+def _there_and_back(task: Task) -> Task:
+    return tasks.ThereAndBack(task.span, task.length.times(2), task)
+
+
+def _leads(members: list[Task], stagger: Expr | None) -> list[tuple[Task, Fraction]]:
+    """How much of the compound's time each member does without. Elastic ones are all equally long."""
+    timed = [member for member in members if not isinstance(member, tasks.Assign)]
+    gap = stagger.value if isinstance(stagger, Constant) else ZERO
+    return [
+        (member, gap * (len(timed) - 1 if member.length.elastic else place))
+        for place, member in enumerate(timed)
+    ]
+
+
+def _together(members: list[Task], stagger: Expr | None) -> Length:
+    longest = max((lead + member.length.fixed for member, lead in _leads(members, stagger)), default=ZERO)
+    return combined(
+        [member.length for member in members] + ([_given_length(stagger)] if stagger else []), longest
+    )
+
+
+def _check_together(members: list[Task], stagger: Expr | None, size: Fraction) -> None:
+    for member, lead in _leads(members, stagger):
+        check_fit(
+            lead + member.length.fixed,
+            size,
+            member.span,
+            bool(member.length.elastic) and not member.length.fixed,
+        )

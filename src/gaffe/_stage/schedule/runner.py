@@ -1,0 +1,239 @@
+"""The scheduler. It wakes each run at its exact time, and at one time in the order of the script."""
+
+from __future__ import annotations
+
+import heapq
+import math
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, field
+from enum import IntEnum
+from fractions import Fraction
+from typing import Any, Protocol
+
+from gaffe._base.diagnostics import Fault
+from gaffe._base.source import Span
+from gaffe._base.times import seconds_text
+from gaffe._score.expressions import Environment, Expr
+from gaffe._score.protocols import Ease
+from gaffe._score.score import Handler, Node
+from gaffe._stage.evaluate.channels import Calls, PoseHold, Track
+from gaffe._stage.evaluate.pose import Pose, traced
+from gaffe._stage.evaluate.state import State
+from gaffe._stage.schedule.lengths import Length
+
+_AFTER_ITS_CHILDREN = (math.inf,)
+
+
+class Phase(IntEnum):
+    """The order of what is due at one time."""
+
+    END = 0
+    BEGIN = 1
+    TICK = 2
+    FIRE = 3
+    LEAVE = 4
+    INPUT = 5
+
+
+class Task(Protocol):
+    @property
+    def span(self) -> Span: ...
+
+    @property
+    def length(self) -> Length: ...
+
+    def wake(self, run: Run, runner: Runner) -> None:
+        """Called when the run begins, and each time that a child or a sleep of it ends."""
+
+
+@dataclass(eq=False, slots=True)
+class Run:
+    """A task under way. `share` is the time dealt to one without a length; `tempo` scales those with one."""
+
+    task: Task
+    parent: Run | None
+    order: tuple[float, ...]
+    now: Fraction
+    env: Environment
+    ease: Ease
+    share: Fraction | None = None
+    tempo: Fraction = Fraction(1)
+    exposure: PoseHold | None = None
+    calls: Calls = ()
+    way_out: list[Track] | None = None  # what the cycle around it will have to retrace
+    keeper: Run | None = None  # whose end stops the background runs that it starts
+    background: bool = False
+    wakings: int = 0  # how many are behind it
+    notes: Any = None  # what its task keeps from one waking to the next
+    children: dict[Run, None] = field(default_factory=dict)
+    tracks: list[Track] = field(default_factory=list)
+    scene: Run | None = None  # lasts as long as the scene that it belongs to
+    echo: tuple[Fraction, int] | None = None  # when its handler fired, after how many signals at that time
+    began: Fraction = Fraction(0)
+    ended: Fraction | None = None
+
+    @property
+    def over(self) -> bool:
+        return self.ended is not None
+
+    def lineage(self) -> Iterator[Run]:
+        """Itself, then its parent, and so on."""
+        run: Run | None = self
+        while run is not None:
+            yield run
+            run = run.parent
+
+
+@dataclass(frozen=True)
+class Behavior:
+    """What a declared node does by itself."""
+
+    running: tuple[Task, ...]
+    handlers: tuple[tuple[Handler, Task], ...]
+
+
+@dataclass(eq=False)
+class Listener:
+    """A handler of a node that is present. `life` is the run that its own runs end with."""
+
+    handler: Handler
+    body: Task
+    life: Run
+    run: Run | None = None
+    firings: int = 0
+    touching: set[tuple[Node, Node]] = field(default_factory=set)
+
+
+class Runner:
+    """`on_scene` hears that a scene is about to enter, `on_operation` of each that starts, and `on_announce`
+    of what an operation has to tell.
+    """
+
+    def __init__(self, state: State, parts: Mapping[Node, Behavior], most_at_once: int) -> None:
+        self.state, self.parts = state, parts
+        self.playing: Run | None = None  # the latest scene
+        self.showings: dict[Node, Run] = {}  # of the film and the scene: a run that lasts while it shows
+        self.lives: dict[Node, Run] = {}  # of each node with a Behavior: a run that lasts while it is present
+        self.listeners: dict[Node, list[Listener]] = {}
+        self.on_scene: Callable[[Node, Run], None] | None = None
+        self.on_operation: Callable[[Run, Fraction, bool], None] | None = None
+        self.on_announce: Callable[[Run, object], None] | None = None
+        self._agenda: list[tuple[float, float, Phase, tuple[float, ...], int, Fraction, Run]] = []
+        self._woken = self._planned = 0
+        self._most_at_once, self._instant = most_at_once, -1
+
+    def advance(
+        self, time: Fraction, until: Run | None = None, on_wake: Callable[[Run], None] | None = None
+    ) -> None:
+        """Does all that is due by `time`, or stops sooner when the run `until` is over."""
+        limit, agenda = float(time), self._agenda
+        while agenda and agenda[0][0] <= limit and not (until and until.over):
+            due, _, _, _, _, now, run = heapq.heappop(agenda)
+            if run.ended is not None:
+                continue
+            run.now = now
+            try:
+                self._keep_pace(due)
+                if on_wake:
+                    on_wake(run)
+                run.task.wake(run, self)
+            except Fault as fault:
+                raise at_time(traced(fault.place(run.task.span), run.calls), now) from None
+            run.wakings += 1
+
+    def pose(self, run: Run) -> Pose:
+        return Pose(self.state, float(run.now))
+
+    def evaluate(self, run: Run, value: Expr) -> Any:
+        return value.evaluate(self.pose(run), run.env)
+
+    def start(
+        self,
+        parent: Run,
+        task: Task,
+        place: int = 0,
+        after: Fraction | None = None,
+        phase: Phase = Phase.BEGIN,
+    ) -> Run:
+        """The child inherits from its parent; the caller may change it before it first wakes."""
+        now = parent.now + after if after else parent.now
+        child = Run(
+            task,
+            parent,
+            (*parent.order, place),
+            now,
+            parent.env,
+            parent.ease,
+            parent.share,
+            parent.tempo,
+            parent.exposure,
+            parent.calls,
+            parent.way_out,
+            parent.keeper,
+        )
+        child.began, child.scene, child.echo = now, parent.scene, parent.echo
+        parent.children[child] = None
+        self.sleep(child, now, phase)
+        return child
+
+    def start_in_background(self, run: Run, task: Task, keeper: Run) -> Run:
+        child = self.start(run, task)
+        del run.children[child]
+        child.parent, child.background, child.share = keeper, True, None
+        child.way_out = keeper.way_out
+        keeper.children[child] = None
+        return child
+
+    def start_under(
+        self, life: Run, task: Task, time: Fraction, phase: Phase = Phase.BEGIN, place: int = 0
+    ) -> Run:
+        """A background run that takes all it inherits from `life`, and ends with it at the latest."""
+        life.now = time
+        # One signal may plan a firing for each of many listeners, long before any of them wakes.
+        self._woken += phase is Phase.FIRE
+        child = self.start(life, task, place, phase=phase)
+        child.background = True
+        return child
+
+    def cancel(self, run: Run, time: Fraction) -> None:
+        """Stops a background run where it is."""
+        if not run.over:
+            run.now = time
+            self.finish(run)
+
+    def sleep(
+        self, run: Run, until: Fraction, phase: Phase = Phase.BEGIN, order: tuple[float, ...] = ()
+    ) -> None:
+        due = float(until)
+        shown = float(run.exposure.shown_at(until)) if run.exposure else due
+        self._planned += 1
+        heapq.heappush(self._agenda, (shown, due, phase, order or run.order, self._planned, until, run))
+
+    def finish(self, run: Run) -> None:
+        self._stop(run, run.now)
+        if run.parent is not None:
+            del run.parent.children[run]
+            if not run.background:
+                self.sleep(run.parent, run.now, order=run.order + _AFTER_ITS_CHILDREN)
+
+    def _stop(self, run: Run, time: Fraction) -> None:
+        run.ended = time
+        for track in run.tracks:
+            self.state.channels.end(track, time, Pose(self.state, float(time)))
+        for child in run.children:
+            self._stop(child, time)
+
+    def _keep_pace(self, due: float) -> None:
+        instant = int(due * 10)
+        self._instant, self._woken = instant, self._woken + 1 if instant == self._instant else 0
+        if self._woken > self._most_at_once + 50 * len(self.state.rows):
+            raise too_often()
+
+
+def too_often() -> Fault:
+    return Fault("this repeats too often in too little time", "make each pass 1ms or longer, or run fewer")
+
+
+def at_time(fault: Fault, time: Fraction) -> Fault:
+    fault.message = f"{fault.message} (at {seconds_text(time)})"
+    return fault

@@ -1,0 +1,51 @@
+"""Steps the simulations and looks for hits, 120 times a second."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from gaffe._base.diagnostics import Fault
+from gaffe._base.source import Span
+from gaffe._score.declarations import TICK
+from gaffe._score.protocols import View
+from gaffe._score.score import Score
+from gaffe._stage.schedule.events import find_pairs
+from gaffe._stage.schedule.lengths import Length
+from gaffe._stage.schedule.runner import Phase, Run, Runner
+from gaffe._stage.skipping import SKIPPED
+
+
+def has_hits(score: Score) -> bool:
+    return any(handler.event.pairs for node in score.nodes_and_templates for handler in node.handlers)
+
+
+def needs_ticks(score: Score) -> bool:
+    return has_hits(score) or any(
+        node.kind.simulate and node.kind.simulates(node) for node in score.nodes_and_templates
+    )
+
+
+@dataclass(frozen=True, eq=False)
+class Ticking:
+    """All simulations see the same pose, so their order does not matter."""
+
+    span: Span
+    has_hits: bool
+    length: Length = Length()
+
+    def wake(self, run: Run, runner: Runner) -> None:
+        if not run.wakings:
+            runner.sleep(run, run.now, Phase.TICK)
+            return
+        pose, states, stepped = runner.pose(run), runner.state.simulations, {}
+        for node, state in states.items():
+            if state is SKIPPED:
+                continue
+            try:
+                stepped[node] = node.kind.simulate and node.kind.simulate(View(node, pose), state)
+            except Fault as fault:
+                raise fault.place(node.span) from None
+        states.update(stepped)
+        if self.has_hits:
+            find_pairs(runner, run.now)
+        runner.sleep(run, run.now + TICK, Phase.TICK)
