@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from io import BytesIO
 from typing import Any, Protocol
@@ -21,7 +22,7 @@ _Curve = Callable[[Any], Any]
 _Primaries = tuple[float, ...]
 
 _PIXELS_AT_ONCE = 1 << 16
-_D65 = 0.3127, 0.3290
+_D50, _D65 = (0.3457, 0.3585), (0.3127, 0.3290)
 _P3 = 0.680, 0.320, 0.265, 0.690, 0.150, 0.060
 _SRGB = *_D65, 0.640, 0.330, 0.300, 0.600, 0.150, 0.060
 _BRADFORD = np.array([[0.8951, 0.2664, -0.1614], [-0.7502, 1.7135, 0.0367], [0.0389, -0.0685, 1.0296]])
@@ -101,6 +102,15 @@ def of_gamma(gamma: float, primaries: _Primaries = _SRGB) -> ColorSpace:
     primaries = primaries if is_usable else _SRGB
     is_srgb = abs(gamma - 2.2) < 0.1 and np.allclose(primaries, _SRGB, atol=0.005)
     return _Stated(_SRGB, _srgb_curve) if is_srgb else _Stated(primaries, _power(gamma))
+
+
+def linear_with_primaries_of(profile: bytes) -> ColorSpace:
+    """For files of floats, which hold light itself. An RGB profile's primaries are relative to D50."""
+    with suppress(OSError, ValueError, TypeError, ImageCms.PyCMSError):
+        read: Any = ImageCms.ImageCmsProfile(BytesIO(profile)).profile
+        colorants = read.red_colorant, read.green_colorant, read.blue_colorant
+        return of_gamma(1, (*_D50, *(value for each in colorants for value in each[1][:2])))
+    return of_gamma(1)
 
 
 def of_code_points(primaries: int, transfer: int) -> ColorSpace:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Protocol
 
+from gaffe._base import extras
 from gaffe._base.bitmap import Bitmap
 from gaffe._base.diagnostics import Fault
 from gaffe._base.files import Files, Warn
@@ -14,8 +15,8 @@ from gaffe._media.image.bitmaps import decode, keyed
 from gaffe._media.xml_tree import may_be_svg
 
 if TYPE_CHECKING:
-    from gaffe._media.image.openraster import OpenRaster
-    from gaffe._media.image.photoshop import Photoshop
+    from gaffe._media.image.layered.openraster import OpenRaster
+    from gaffe._media.image.layered.photoshop import Photoshop
 
 ZIP_SIGNATURE, PHOTOSHOP_SIGNATURE = b"PK\3\4", b"8BPS"
 _MOST_CELS = 100_000
@@ -81,10 +82,14 @@ def load(path: Path, files: Files, warn: Warn) -> Picture:
 
 
 def open_layered_bitmap(data: bytes, name: str, warn: Warn) -> OpenRaster | Photoshop:
-    from gaffe._media.image.openraster import OpenRaster
-    from gaffe._media.image.photoshop import Photoshop
+    if data.startswith(ZIP_SIGNATURE):
+        from gaffe._media.image.layered.openraster import OpenRaster
 
-    return OpenRaster(data, name, warn) if data.startswith(ZIP_SIGNATURE) else Photoshop(data, name)
+        return OpenRaster(data, name, warn)
+    extras.require("psd", f"reading the Photoshop file `{name}`")
+    from gaffe._media.image.layered.photoshop import Photoshop
+
+    return Photoshop(data, name, warn)
 
 
 def cut_grid(picture: Picture, columns: int, rows: int) -> tuple[Picture, ...]:

@@ -1,0 +1,1 @@
+"""Files with layers of pixels: Photoshop, OpenRaster and Krita."""
