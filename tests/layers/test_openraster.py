@@ -1,17 +1,14 @@
 """OpenRaster and Krita files."""
 
-import sys
+import re
 from io import BytesIO
+from pathlib import Path
 from zipfile import ZIP_DEFLATED, ZipFile
 
 import numpy as np
 import pytest
 from PIL import Image
-from support import BLUE, GREEN, RED, box_of, errors, film, flat, near, pixel, probe, script
-
-from gaffe._base.diagnostics import Fault
-from gaffe._base.files import Files
-from gaffe._media.art import Art
+from support import BLUE, RED, box_of, errors, film, flat, near, pixel, probe, script
 
 STACK = """<image w="40" h="30"><stack>
 <layer name="Arm" src="red.png" x="30" y="-4"/>
@@ -87,3 +84,45 @@ def test_a_file_that_is_cut_short_is_refused(tmp_path):
         assert "damaged" in refusal(f"{path.name}#Kid", path.parent)
 
 
+# Krita 5.1 saved this from an OpenRaster file with a patch in each blend mode, and drew its merged picture.
+KRITA = Path(__file__).parents[1] / "media" / "samples" / "kid.kra"
+
+
+def edited(folder, change=lambda data: data):
+    """A copy that has to be drawn from its layers."""
+    with ZipFile(KRITA) as source, ZipFile(folder / "a.kra", "w") as archive:
+        for member in set(source.namelist()) - {"mergedimage.png"}:
+            archive.writestr(member, change(source.read(member)))
+    return folder
+
+
+def test_kritas_layers_blend_as_in_its_own_picture(tmp_path):
+    theirs = shown("kid.kra", KRITA.parent, (80, 70)).frame(1)
+    ours = shown("a.kra", edited(tmp_path), (80, 70)).frame(1)
+    assert box_of(theirs, RED) == (60, 0, 68, 4)
+    assert np.abs(ours.astype(int) - theirs).max() <= 2
+
+
+def test_krita_parts_are_cropped_and_in_place():
+    assert probe(shown("kid.kra#/Arm", KRITA.parent), "s.bounds", 0) == near((60, -4, 8, 8))
+    assert box_of(shown("kid.kra#spare", KRITA.parent).frame(1), BLUE) == (1, 20, 9, 28)
+
+
+def test_a_layer_that_inherits_alpha_is_cut_to_what_is_under_it(tmp_path):
+    spare = b'<layer name="spare" nodetype="paintlayer" colorspacename="RGBA" filename="layer2" x="6" y="58" channelflags="1110"/>'
+    edited(tmp_path, lambda data: re.sub(rb'<layer [^>]*name="spare"[^>]*>', spare, data))
+    assert probe(shown("a.kra#spare", tmp_path), "s.bounds", 0) == near((10, 60, 4, 4))
+    assert box_of(shown("a.kra", tmp_path, (80, 70)).frame(1), BLUE) == (10, 60, 14, 64)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        (b'"paintlayer"', b'"shapelayer"', "only Krita can draw"),
+        (b'"RGBA"', b'"RGBA16"', "other than 8-bit RGB"),
+        (b"DATA 1\n", b"DATA 2\n", "damaged"),
+        (b"\xe0\xf9\x00", b"\xff\xf9\xff", "damaged"),
+    ],
+)
+def test_a_krita_layer_that_cannot_be_drawn_is_refused(tmp_path, old, new, message):
+    assert message in refusal("a.kra#spare", edited(tmp_path, lambda data: data.replace(old, new)))

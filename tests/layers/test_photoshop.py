@@ -7,7 +7,22 @@ from pathlib import Path
 import numpy as np
 import pytest
 from PIL import Image
-from support import BLACK, BLUE, GREEN, RED, WHITE, box_of, errors, film, flat, near, pixel, probe, script, warnings
+from support import (
+    BLACK,
+    BLUE,
+    GREEN,
+    RED,
+    WHITE,
+    box_of,
+    errors,
+    film,
+    flat,
+    near,
+    pixel,
+    probe,
+    script,
+    warnings,
+)
 
 psd_tools = pytest.importorskip("psd_tools")
 descriptor, Tag = psd_tools.psd.descriptor, psd_tools.constants.Tag
@@ -131,9 +146,15 @@ def styled(folder, kind, on_group=False, opacity=255, **values):
     """A red square from 20 to 44, with one blue effect."""
     file = psd_tools.PSDImage.new("RGBA", (64, 64))
     layer = file.create_pixel_layer(Image.fromarray(flat(24, 24, RED)), name="arm", left=20, top=20, opacity=opacity)  # fmt: skip
-    effect = described(kind.encode(), **{"enab": True, "present": True, "Clr": rgb(BLUE), "Opct": 100.0} | values)
+    effect = described(
+        kind.encode(), **{"enab": True, "present": True, "Clr": rgb(BLUE), "Opct": 100.0} | values
+    )
     effects = described(block=descriptor.DescriptorBlock2, masterFXSwitch=True, **{kind: effect})
-    tag(file.create_group([layer], name="kid") if on_group else layer, Tag.OBJECT_BASED_EFFECTS_LAYER_INFO, effects)
+    tag(
+        file.create_group([layer], name="kid") if on_group else layer,
+        Tag.OBJECT_BASED_EFFECTS_LAYER_INFO,
+        effects,
+    )
     file.save(folder / "a.psd")
     return alone("a.psd#arm", folder, (64, 64))
 

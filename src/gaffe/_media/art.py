@@ -129,4 +129,4 @@ class Art:
         if data.startswith((ZIP_SIGNATURE, PHOTOSHOP_SIGNATURE)):
             return pictures.open_layered_bitmap(data, str(path), warn)
         pictures.load(path, self._files, warn)  # If it is no picture at all, that is the better message.
-        raise Fault(f"`{path}` has no parts", "leave out the `#`, or save it as SVG, OpenRaster or Photoshop")
+        raise Fault(f"`{path}` has no parts", "leave out the `#`, or save it as SVG, ORA, KRA or PSD")

@@ -1,4 +1,4 @@
-"""The ways in which an OpenRaster layer meets those under it, by the formulas of CSS compositing."""
+"""The ways in which a layer meets those under it, by the formulas of CSS compositing."""
 
 from __future__ import annotations
 
@@ -9,7 +9,9 @@ import numpy as np
 
 from gaffe._base.bitmap import Pixels
 
+NORMAL = "svg:src-over"
 _ROWS_AT_ONCE = 64
+_LUMINOSITY = np.array([[0.3], [0.59], [0.11]], np.float32)
 
 
 def _hard_light(under: Any, over: Any) -> Any:
@@ -19,6 +21,20 @@ def _hard_light(under: Any, over: Any) -> Any:
 def _soft_light(under: Any, over: Any) -> Any:
     lifted = np.where(under <= 0.25, ((16 * under - 12) * under + 4) * under, np.sqrt(under))
     return under + (2 * over - 1) * np.where(over <= 0.5, under * (1 - under), lifted - under)
+
+
+def _as_light_as(color: Any, model: Any) -> Any:
+    """What then lies outside 0 to 1 is drawn towards the grey of that luminosity."""
+    grey = model @ _LUMINOSITY
+    tint = color - color @ _LUMINOSITY
+    below, above = -tint.min(axis=2, keepdims=True), tint.max(axis=2, keepdims=True)
+    room = np.minimum(grey / np.maximum(below, 1e-6), (1 - grey) / np.maximum(above, 1e-6))
+    return grey + tint * np.clip(room, 0, 1)
+
+
+def _as_saturated_as(color: Any, model: Any) -> Any:
+    spread = np.maximum(np.ptp(color, axis=2, keepdims=True), 1e-6)
+    return (color - color.min(axis=2, keepdims=True)) * np.ptp(model, axis=2, keepdims=True) / spread
 
 
 # On straight colours.
@@ -33,10 +49,14 @@ _BLENDS: dict[str, Callable[[Any, Any], Any]] = {
     "svg:hard-light": _hard_light,
     "svg:soft-light": _soft_light,
     "svg:difference": lambda under, over: np.abs(under - over),
+    "svg:hue": lambda under, over: _as_light_as(_as_saturated_as(over, under), under),
+    "svg:saturation": lambda under, over: _as_light_as(_as_saturated_as(under, over), under),
+    "svg:color": lambda under, over: _as_light_as(over, under),
+    "svg:luminosity": _as_light_as,
 }
 # On premultiplied colours.
 _COMPOSITES: dict[str, Callable[[Any, Any], Any]] = {
-    "svg:src-over": lambda under, over: over + under * (1 - over[..., 3:]),
+    NORMAL: lambda under, over: over + under * (1 - over[..., 3:]),
     "svg:plus": np.add,
     "svg:dst-in": lambda under, over: under * over[..., 3:],
     "svg:dst-out": lambda under, over: under * (1 - over[..., 3:]),
@@ -47,9 +67,15 @@ MODES = frozenset({*_BLENDS, *_COMPOSITES})
 
 
 def lay_over(
-    sheet: Pixels, layer: Pixels, left: int, top: int, opacity: float = 1, mode: str = "svg:src-over"
+    sheet: Pixels,
+    layer: Pixels,
+    left: int,
+    top: int,
+    opacity: float = 1,
+    mode: str = NORMAL,
+    keeps_alpha: bool = False,
 ) -> None:
-    """Changes `sheet`. What lies outside it is left out."""
+    """Changes `sheet`. What lies outside it is left out; with `keeps_alpha`, also where it is clear."""
     rows, columns = (
         slice(min(whole, max(0, start)), min(whole, max(0, start + length)))
         for start, length, whole in zip((top, left), layer.shape, sheet.shape, strict=False)
@@ -61,7 +87,9 @@ def lay_over(
     for first in range(rows.start, rows.stop, _ROWS_AT_ONCE):
         last = min(rows.stop, first + _ROWS_AT_ONCE)
         over = layer[first - top : last - top, columns.start - left : columns.stop - left]
-        mixed = _mixed(sheet[first:last, columns] / np.float32(255), over * np.float32(opacity / 255), mode)
+        under, over = sheet[first:last, columns] / np.float32(255), over * np.float32(opacity / 255)
+        alpha = under[..., 3:] if keeps_alpha else 1
+        mixed = _mixed(under / np.maximum(alpha, np.float32(1e-6)), over, mode) * alpha
         sheet[first:last, columns] = np.clip(mixed, 0, 1) * 255 + 0.5
 
 
@@ -69,6 +97,8 @@ def _mixed(under: Any, over: Any, mode: str) -> Any:
     if mode in _COMPOSITES:
         return _COMPOSITES[mode](under, over)
     below, above = under[..., 3:], over[..., 3:]
-    blended = _BLENDS[mode](under / np.maximum(below, 1e-6), over / np.maximum(above, 1e-6))
-    blended[..., 3] = 1
+    blended = np.ones_like(under)
+    blended[..., :3] = _BLENDS[mode](
+        under[..., :3] / np.maximum(below, 1e-6), over[..., :3] / np.maximum(above, 1e-6)
+    )
     return over * (1 - below) + under * (1 - above) + below * above * blended

@@ -15,8 +15,8 @@ from gaffe._media.image.bitmaps import decode, keyed
 from gaffe._media.xml_tree import may_be_svg
 
 if TYPE_CHECKING:
-    from gaffe._media.image.layered.openraster import OpenRaster
     from gaffe._media.image.layered.photoshop import Photoshop
+    from gaffe._media.image.layered.stack import LayerStack
 
 ZIP_SIGNATURE, PHOTOSHOP_SIGNATURE = b"PK\3\4", b"8BPS"
 _MOST_CELS = 100_000
@@ -81,11 +81,16 @@ def load(path: Path, files: Files, warn: Warn) -> Picture:
     return BitmapPicture(*decode(data, str(path), warn))
 
 
-def open_layered_bitmap(data: bytes, name: str, warn: Warn) -> OpenRaster | Photoshop:
+def open_layered_bitmap(data: bytes, name: str, warn: Warn) -> LayerStack | Photoshop:
     if data.startswith(ZIP_SIGNATURE):
-        from gaffe._media.image.layered.openraster import OpenRaster
+        from gaffe._media.image.layered import archive, krita, openraster
 
-        return OpenRaster(data, name, warn)
+        zipped = archive.Archive(data, name)
+        if openraster.INDEX in zipped.members:
+            return openraster.read_openraster(zipped, warn)
+        if krita.INDEX in zipped.members:
+            return krita.read_krita(zipped, warn)
+        raise Fault(f"`{name}` is a zip archive, but not OpenRaster or Krita", "export it as `.ora`")
     extras.require("psd", f"reading the Photoshop file `{name}`")
     from gaffe._media.image.layered.photoshop import Photoshop
 

@@ -53,7 +53,9 @@ class Photoshop:
             if file.depth > 8:
                 return self._in_srgb(file.numpy("color"), file.numpy("shape"))
             image = file.topil(apply_icc=False)
-            alpha = file.topil(get_transparency_index(file) % file.channels) if has_transparency(file) else None
+            alpha = (
+                file.topil(get_transparency_index(file) % file.channels) if has_transparency(file) else None
+            )
             if image.mode != "LAB":
                 image = image.convert(_MODES.get(file.color_mode, "L"))
             return self._managed(image, alpha, None)
@@ -101,7 +103,9 @@ class Photoshop:
         deep = None
         if self._file.depth > 8 and mode in ("L", "RGB"):
             deep = (np.clip(np.nan_to_num(colors), 0, 1) * 65535 + 0.5).astype(np.uint16)
-        return self._managed(ImageChops.invert(image) if mode == "CMYK" else image, plane(alpha[..., 0]), deep)
+        return self._managed(
+            ImageChops.invert(image) if mode == "CMYK" else image, plane(alpha[..., 0]), deep
+        )
 
     def _managed(self, image: Image.Image, alpha: Image.Image | None, deep: Any) -> Bitmap:
         profile = self._file.image_resources.get_data(Resource.ICC_PROFILE)
