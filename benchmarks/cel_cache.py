@@ -11,7 +11,7 @@ import gaffe
 from benchmarks.scenes import write_sprite
 from gaffe._base.cel_cache import CELS, DEFAULT_MEGABYTES
 from gaffe._layup.reel import Lens
-from gaffe._raster import draw, warm_up
+from gaffe._raster import draw, load_all_kernels
 
 SIZE = 800, 500
 FRAMES = 3600
@@ -40,7 +40,7 @@ def _play(nodes: str, degrees: float, megabytes: float, folder: Path) -> tuple[f
 
 
 def run() -> None:
-    warm_up(lambda: None)
+    load_all_kernels()
     # Once glibc has freed a large block it stops handing pages back, which would slow only the first cases.
     bytearray(30_000_000)
     with tempfile.TemporaryDirectory() as name:

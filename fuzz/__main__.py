@@ -95,7 +95,7 @@ def main() -> None:
     files = [Path(word).read_bytes() for word in rest if not word.startswith("-")]
     _instrument([] if files else given.cover.split(","))
     from fuzz.readers import READERS
-    from gaffe._raster import warm_up
+    from gaffe._raster import load_all_kernels
 
     if given.reader not in READERS:
         parser.error(f"the readers are {', '.join(READERS)}")
@@ -107,7 +107,7 @@ def main() -> None:
     (home / "words").write_text("".join(f'"{word}"\n' for word in reader.words.split()))
     os.chdir(shutil.copytree(ROOT / "docs" / "stock", home / "stock", dirs_exist_ok=True))
 
-    warm_up(lambda: None)
+    load_all_kernels()
     warnings.simplefilter("error", RuntimeWarning)
     resource.setrlimit(resource.RLIMIT_AS, (_MOST_MEMORY, _MOST_MEMORY))
     signal.signal(signal.SIGPROF, _hang)

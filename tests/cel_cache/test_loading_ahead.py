@@ -25,9 +25,9 @@ def folder(tmp_path):
 @pytest.fixture
 def work(monkeypatch):
     """The rasters and mip-maps that are made."""
-    done, render, shrink = [], Drawing.render, mipmaps._shrink
+    done, render, shrink = [], Drawing.render, mipmaps.shrink
     monkeypatch.setattr(Drawing, "render", lambda *given: done.append("raster") or render(*given))
-    monkeypatch.setattr(mipmaps, "_shrink", lambda *given: done.append("mip-map") or shrink(*given))
+    monkeypatch.setattr(mipmaps, "shrink", lambda *given: done.append("mip-map") or shrink(*given))
     return done
 
 

@@ -13,7 +13,7 @@ from gaffe._base.bitmap import Bitmap
 from gaffe._base.color import BLACK, WHITE, LinearGradient, RadialGradient
 from gaffe._base.geometry import Matrix, Outline
 from gaffe._layup.items import Blend, Group, Halo, Mesh, Shapes, Sprites
-from gaffe._raster import warm_up
+from gaffe._raster import load_all_kernels
 
 GUARD = 4096
 extremes = st.sampled_from([np.nan, np.inf, -np.inf, 1e300, -1e300, 1e14, -1e14, 2.0**31, 1e-9, 1e-300, 0.0])
@@ -60,7 +60,7 @@ def check(item):
 
 @pytest.fixture(scope="module", autouse=True)
 def compiled_before_patching():
-    warm_up(lambda: None)
+    load_all_kernels()
 
 
 @settings(max_examples=400)

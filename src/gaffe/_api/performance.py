@@ -13,7 +13,7 @@ from gaffe._base.diagnostics import Fault
 from gaffe._base.samples import Samples
 from gaffe._layup.items import Layup
 from gaffe._layup.reel import Lens
-from gaffe._raster import draw, make_ready, unpremultiply
+from gaffe._raster import draw, load_all_kernels, prepare_pictures, unpremultiply
 from gaffe._score.declarations import TICK, Event
 from gaffe._stage.compose.preloading import preload
 from gaffe._stage.evaluate.pose import Pose
@@ -35,7 +35,8 @@ class Performance:
             raise fault.as_error(production.score.span)
         self.stage, self.clock, self._log = Stage(production.reel, lens), Fraction(0), log
         self._sound = LiveSound(self.stage)
-        make_ready(preload(production.reel, lens), lens.size)
+        load_all_kernels()
+        prepare_pictures(preload(production.reel, lens), lens.size)
 
     @property
     def now(self) -> Fraction:

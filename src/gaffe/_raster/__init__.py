@@ -1,8 +1,18 @@
-"""The compositor: a Layup to pixels. docs/compositor.md says how it works."""
+"""The compositor: a Layup to pixels. docs/compositor.md says how it works.
 
-from gaffe._jit.kernels import warm_up
+Importing it is cheap. Numba is imported, and each kernel is loaded, when something is first drawn with it.
+"""
+
 from gaffe._raster.convert import to_yuv420, unpremultiply
 from gaffe._raster.painter import draw
-from gaffe._raster.readying import make_ready
+from gaffe._raster.sprites import prepare_pictures
+from gaffe._raster.startup import compile_if_first_run, load_all_kernels
 
-__all__ = ["draw", "make_ready", "to_yuv420", "unpremultiply", "warm_up"]
+__all__ = [
+    "compile_if_first_run",
+    "draw",
+    "load_all_kernels",
+    "prepare_pictures",
+    "to_yuv420",
+    "unpremultiply",
+]

@@ -10,7 +10,7 @@ import numpy as np
 
 from gaffe._base.geometry import Floats
 from gaffe._layup.items import Group, Inset, Item, Mesh, Shapes, Sprites
-from gaffe._raster.spread import Spread
+from gaffe._raster.blur import Spread
 
 # To tell a cel of more pieces from another would take a good part of the time to draw it.
 _MOST_PIECES = 500

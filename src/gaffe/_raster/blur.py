@@ -1,191 +1,81 @@
-"""A Gaussian blur as three box blurs each way.
+"""Gaussian blurs: how far one reaches, on how coarse a grid it is made, and the boxes that stand for it.
 
 The boxes have ends of fractional weight, which makes the variance exact, so sigma can animate from 0.
-A strip of eight rows or columns is blurred at once, as one vector of floats for each step along it.
 """
 
 from __future__ import annotations
 
 import math
-from typing import Annotated
+from typing import NamedTuple
 
 import numpy as np
-from llvmlite import ir
-from numba import types
-from numba.core import cgutils
 
 from gaffe._base.color import Color
-from gaffe._jit.kernels import Bytes, Canvas, Four, emitted, kernel, routine
-from gaffe._raster.gil import HELD, settle, spend
-from gaffe._raster.lanes import BLOCK, I8, I16, I32, I64, Builder, Lanes, Value, Variable, pointer
-from gaffe._raster.memory import address_of, clear, integers_at, pixels_at
-from gaffe._raster.sheet import Sheet, as_tint
+from gaffe._base.geometry import Pair
+from gaffe._raster.kernels.blur import PASSES, STEP_BYTES, box_blur
+from gaffe._raster.surface import Box, Surface, as_tint
 
-_PASSES = 3
-_CHANNELS = 4 * BLOCK
-_STEP_BYTES = 4 * _CHANNELS
-_FLOAT = ir.FloatType()
-_FLOATS = ir.VectorType(_FLOAT, _CHANNELS)
-_Single = Annotated[Value, types.float32]
-_ALPHAS = [lane | 3 for lane in range(_CHANNELS)]
+# A wider blur is made on a coarser grid, which bounds its margins.
+_WIDEST_SIGMA = 16.0
+_LIMIT = 1e12
+
+
+class Spread(NamedTuple):
+    """A blur, then a move. Both are in the pixels of a grid `coarser` halvings below the target's."""
+
+    coarser: int
+    sigma: float
+    offset: Pair
+
+    @staticmethod
+    def of(sigma: float, offset: Pair, halvings: int) -> Spread:
+        """From frame pixels, for a target that is halved `halvings` times."""
+        sigma = min(sigma, _LIMIT) / 2**halvings if sigma > 0 else 0.0
+        coarser = math.ceil(math.log2(sigma / _WIDEST_SIGMA)) if sigma > _WIDEST_SIGMA else 0
+        if not abs(offset.real) + abs(offset.imag) < _LIMIT:
+            offset = complex(_LIMIT, _LIMIT)
+        return Spread(coarser, sigma / 2**coarser, offset / 2 ** (halvings + coarser))
+
+    @property
+    def margin(self) -> int:
+        """With room to move by part of a pixel, and to stretch to the target's grid."""
+        return _reach(self.sigma) + 2
+
+    def source(self, window: Box) -> Box:
+        """The pixels of the coarser grid that reach a window of the target."""
+        return (
+            window.shrunk(self.coarser)
+            .moved(-round(self.offset.real), -round(self.offset.imag))
+            .grown(self.margin)
+        )
+
+    def result(self, content: Box) -> Box:
+        """The pixels of the target that content on the target's grid reaches."""
+        box = content.shrunk(self.coarser).moved(round(self.offset.real), round(self.offset.imag))
+        return Box(*(side << self.coarser for side in box.grown(self.margin)))
 
 
 def _box(sigma: float) -> tuple[int, float]:
     """The radius within which weights are 1, and the weight just beyond."""
-    variance = sigma * sigma / _PASSES
+    variance = sigma * sigma / PASSES
     radius = int((math.sqrt(12 * variance + 1) - 1) / 2)
     return radius, (2 * radius + 1) * (radius * (radius + 1) - 3 * variance) / (
         6 * (variance - (radius + 1) ** 2)
     )
 
 
-def reach(sigma: float) -> int:
+def _reach(sigma: float) -> int:
     """How many pixels a blur spreads."""
-    return _PASSES * (_box(sigma)[0] + 1) if sigma else 0
+    return PASSES * (_box(sigma)[0] + 1) if sigma else 0
 
 
-def blur(sheet: Sheet, sigma: float, color: Color | None = None, gain: float = 1.0) -> None:
+def blur(surface: Surface, sigma: float, color: Color | None = None, gain: float = 1.0) -> None:
     """Blurs in place, as if all around were clear. With `color`, the result is the alpha in that colour.
 
     `gain` stops where a pixel is opaque, which keeps its hue.
     """
     radius, end_weight = _box(sigma)
-    halfway = np.empty(8 * sheet.pixels.size, np.uint8)
-    strips = np.empty(3 * _STEP_BYTES * (max(sheet.width, sheet.height) + 2 * radius + 2), np.uint8)
+    halfway = np.empty(8 * surface.pixels.size, np.uint8)
+    strips = np.empty(3 * STEP_BYTES * (max(surface.width, surface.height) + 2 * radius + 2), np.uint8)
     paint = (0.0, 0.0, 0.0, 0.0) if color is None else as_tint(color)
-    _blur(sheet.pixels, radius, end_weight, color is not None, paint, float(gain), halfway, strips)
-
-
-def _floats(builder: Builder, scalar: Value) -> Value:
-    return Lanes.splat(builder, scalar, _CHANNELS).value
-
-
-def _load(builder: Builder, strip: Value, step: Value) -> Value:
-    return Lanes.load(builder, pointer(builder, strip, _FLOATS, step), _FLOAT, _CHANNELS).value
-
-
-@emitted()
-def _box_pass(builder: Builder, out: Value, strip: Value, count: Value, radius: Value, end: _Single) -> None:
-    """`strip` has radius + 1 clear steps on either side."""
-    beyond = builder.add(radius, I64(1))
-    breadth = builder.sitofp(builder.add(radius, beyond), _FLOAT)
-    scale = _floats(builder, builder.fdiv(_FLOAT(1), builder.fadd(breadth, builder.fadd(end, end))))
-    total = Variable(builder, _FLOAT, _CHANNELS)
-    total.set(Lanes(builder, _FLOATS(None)))
-    with cgutils.for_range(builder, beyond) as loop:
-        total.set(Lanes(builder, builder.fadd(total.get().value, _load(builder, strip, loop.index))))
-    with cgutils.for_range(builder, count) as loop:
-        ahead = _load(builder, strip, builder.add(loop.index, beyond))
-        behind = _load(builder, strip, builder.sub(loop.index, beyond))
-        leaving = _load(builder, strip, builder.sub(loop.index, radius))
-        ends = builder.fmul(builder.fadd(ahead, behind), _floats(builder, end))
-        mean = builder.fmul(builder.fadd(total.get().value, ends), scale)
-        Lanes(builder, mean).store(pointer(builder, out, _FLOATS, loop.index))
-        total.set(Lanes(builder, builder.fadd(total.get().value, builder.fsub(ahead, leaving))))
-
-
-def _widen(
-    builder: Builder, strip: Value, source: Value, count: Value, element: object, scale: float
-) -> None:
-    with cgutils.for_range(builder, count) as loop:
-        at = pointer(builder, source, ir.VectorType(element, _CHANNELS), loop.index)
-        floats = builder.sitofp(Lanes.load(builder, at, element, _CHANNELS).resized(I32).value, _FLOATS)
-        scaled = builder.fmul(floats, _floats(builder, _FLOAT(scale)))
-        Lanes(builder, scaled).store(pointer(builder, strip, _FLOATS, loop.index))
-
-
-def _rounded(builder: Builder, floats: Value) -> Lanes:
-    biased = builder.fadd(floats, _floats(builder, _FLOAT(0.5)))
-    return Lanes(builder, builder.fptosi(biased, ir.VectorType(I32, _CHANNELS))).at_least(0)
-
-
-@emitted()
-def _from_bytes(builder: Builder, strip: Value, source: Value, count: Value) -> None:
-    _widen(builder, strip, source, count, I8, 256)
-
-
-@emitted()
-def _from_shorts(builder: Builder, strip: Value, source: Value, count: Value) -> None:
-    _widen(builder, strip, source, count, I16, 1 / 256)
-
-
-@emitted()
-def _to_shorts(builder: Builder, out: Value, strip: Value, count: Value) -> None:
-    with cgutils.for_range(builder, count) as loop:
-        shorts = _rounded(builder, _load(builder, strip, loop.index)).resized(I16)
-        shorts.store(pointer(builder, out, shorts.value.type, loop.index))
-
-
-@emitted()
-def _to_bytes(
-    builder: Builder, out: Value, strip: Value, count: Value, colored: bool, color: Four, gain: _Single
-) -> None:
-    channels = [builder.fptrunc(channel, _FLOAT) for channel in cgutils.unpack_tuple(builder, color)]
-    paint, gains = Lanes.of(builder, channels * BLOCK).value, _floats(builder, gain)
-    with cgutils.for_range(builder, count) as loop:
-        floats = _load(builder, strip, loop.index)
-        floats = builder.select(
-            colored, builder.fmul(Lanes(builder, floats).pick(_ALPHAS).value, paint), floats
-        )
-        room = builder.fdiv(_floats(builder, _FLOAT(255)), Lanes(builder, floats).pick(_ALPHAS).value)
-        full = builder.and_(
-            builder.fcmp_ordered("<", room, gains), builder.fcmp_ordered(">", room, _FLOATS(None))
-        )
-        levels = _rounded(builder, builder.fmul(floats, builder.select(full, room, gains))).at_most(255)
-        pixels = levels.at_most(levels.pick(_ALPHAS)).resized(I8)
-        pixels.store(pointer(builder, out, pixels.value.type, loop.index))
-
-
-@routine
-def _blur_strip(strip: int, spare: int, count: int, radius: int, end_weight: float) -> None:
-    """The result is in `spare`."""
-    margin = _STEP_BYTES * (radius + 1)
-    for _ in range(_PASSES):
-        clear(strip - margin, margin)
-        clear(strip + _STEP_BYTES * count, margin)
-        _box_pass(spare, strip, count, radius, end_weight)
-        strip, spare = spare, strip
-
-
-@kernel
-def _blur(
-    canvas: Canvas,
-    radius: int,
-    end_weight: float,
-    colored: bool,
-    color: Four,
-    gain: float,
-    halfway: Bytes,
-    strips: Bytes,
-) -> None:
-    """`halfway` holds 16 bits a channel between the two directions, so that gain shows no bands."""
-    height, width = canvas.shape
-    gil = spend(HELD, canvas.size)
-    pixels, between = pixels_at(address_of(canvas)), integers_at(address_of(halfway))
-    gathered = address_of(strips)
-    narrow, wide = pixels_at(gathered), integers_at(gathered)
-    strip = gathered + len(strips) // 3 + _STEP_BYTES * (radius + 1)
-    spare = strip + len(strips) // 3
-    for top in range(0, height, BLOCK):
-        last = min(BLOCK, height - top) - 1
-        for x in range(width):
-            for lane in range(BLOCK):
-                narrow[x * BLOCK + lane] = pixels[(top + min(lane, last)) * width + x]
-        _from_bytes(strip, gathered, width)
-        _blur_strip(strip, spare, width, radius, end_weight)
-        _to_shorts(gathered, spare, width)
-        for lane in range(last + 1):
-            for x in range(width):
-                between[(top + lane) * width + x] = wide[x * BLOCK + lane]
-    for left in range(0, width, BLOCK):
-        last = min(BLOCK, width - left) - 1
-        for y in range(height):
-            for lane in range(BLOCK):
-                wide[y * BLOCK + lane] = between[y * width + left + min(lane, last)]
-        _from_shorts(strip, gathered, height)
-        _blur_strip(strip, spare, height, radius, end_weight)
-        _to_bytes(gathered, spare, height, colored, color, gain)
-        for y in range(height):
-            for lane in range(BLOCK):
-                pixels[y * width + left + min(lane, last)] = narrow[y * BLOCK + lane]
-    settle(gil)
+    box_blur(surface.pixels, radius, end_weight, color is not None, paint, float(gain), halfway, strips)

@@ -1,4 +1,4 @@
-"""Walks a Layup: each item goes to its kernel, and each group gets a sheet no larger than it needs."""
+"""Walks a Layup: each item goes to its kernel, and each group gets a surface no larger than it needs."""
 
 from __future__ import annotations
 
@@ -14,14 +14,12 @@ from gaffe._layup.digest import digest
 from gaffe._layup.items import Group, Halo, Inset, Item, Layup, Mesh, Shapes, Sprites
 from gaffe._layup.windows import with_windows
 from gaffe._raster.anchoring import anchored
-from gaffe._raster.blending import CLIP, LIGHT, NORMAL
-from gaffe._raster.blur import blur
+from gaffe._raster.blur import Spread, blur
+from gaffe._raster.kernels.blending import CLIP, LIGHT, NORMAL
 from gaffe._raster.meshes import draw_mesh, mesh_box
 from gaffe._raster.shapes import draw_shapes, shapes_box
-from gaffe._raster.sheet import NOWHERE, Box, Sheet, as_tint
-from gaffe._raster.spread import Spread
 from gaffe._raster.sprites import draw_picture, draw_sprites, sprites_box
-from gaffe._raster.tables import packed
+from gaffe._raster.surface import NOWHERE, Box, Surface, as_tint, packed
 
 # A halo that needs content from farther outside the window than this draws its own copy.
 _SHARED_MARGIN = 256
@@ -43,40 +41,40 @@ class _Painter:
     def __init__(self) -> None:
         self._boxes: dict[Item, Box] = {}
 
-    def frame(self, layup: Layup, under: Pixels | None = None) -> Sheet:
-        sheet = Sheet(Box(0, 0, *layup.size), color=layup.background)
+    def frame(self, layup: Layup, under: Pixels | None = None) -> Surface:
+        surface = Surface(Box(0, 0, *layup.size), color=layup.background)
         if under is not None:
-            np.copyto(sheet.pixels, packed(under))
-        return self._draw(sheet, layup.items)
+            np.copyto(surface.pixels, packed(under))
+        return self._draw(surface, layup.items)
 
-    def _draw(self, sheet: Sheet, items: tuple[Item, ...]) -> Sheet:
+    def _draw(self, surface: Surface, items: tuple[Item, ...]) -> Surface:
         for item in items:
             match item:
                 case Sprites():
-                    draw_sprites(sheet, item)
+                    draw_sprites(surface, item)
                 case Shapes():
-                    draw_shapes(sheet, item)
+                    draw_shapes(surface, item)
                 case Mesh():
-                    draw_mesh(sheet, item)
+                    draw_mesh(surface, item)
                 case Group():
-                    self._draw_group(sheet, item)
+                    self._draw_group(surface, item)
                 case Inset():
-                    self._draw_inset(sheet, item)
-        return sheet
+                    self._draw_inset(surface, item)
+        return surface
 
-    def _draw_inset(self, sheet: Sheet, inset: Inset) -> None:
-        if self._box((inset,), sheet.halvings) & sheet.box:
-            _place(sheet, self.frame(inset.layup), complex(inset.left, inset.top))
+    def _draw_inset(self, surface: Surface, inset: Inset) -> None:
+        if self._box((inset,), surface.halvings) & surface.box:
+            _place(surface, self.frame(inset.layup), complex(inset.left, inset.top))
 
-    def _draw_group(self, sheet: Sheet, group: Group) -> None:
+    def _draw_group(self, surface: Surface, group: Group) -> None:
         if not group.tint.alpha > 0:
             return
-        if not sheet.halvings and self._is_worth_keeping(group, sheet.box) and (cel := anchored(group)):
-            finished = self._kept(*cel, sheet.box)
+        if not surface.halvings and self._is_worth_keeping(group, surface.box) and (cel := anchored(group)):
+            finished = self._kept(*cel, surface.box)
         else:
-            finished = self._finished(group, sheet.box, sheet.halvings)
+            finished = self._finished(group, surface.box, surface.halvings)
         if finished is not None:
-            sheet.lay(finished, int(group.blend), as_tint(group.tint))
+            surface.lay(finished, int(group.blend), as_tint(group.tint))
 
     def _is_worth_keeping(self, group: Group, window: Box) -> bool:
         """It never asks the cache, since a kept cel may differ in rounding from one drawn in place."""
@@ -85,11 +83,11 @@ class _Painter:
         box = window & self._box((group,), 0)
         return bool(box) and (box.right - box.left) * (box.bottom - box.top) >= _LEAST_KEPT_PIXELS
 
-    def _kept(self, cel: Group, left: int, top: int, window: Box) -> Sheet | None:
+    def _kept(self, cel: Group, left: int, top: int, window: Box) -> Surface | None:
         """Only what the window shows is made, so a miss draws no more than it would without a cache."""
         box = window.moved(-left, -top) & self._box((cel,), 0)
 
-        def make() -> tuple[Sheet | None, int]:
+        def make() -> tuple[Surface | None, int]:
             made = self._finished(cel, box, 0)
             return made, made.pixels.nbytes if made else 0
 
@@ -97,10 +95,10 @@ class _Painter:
             placed.box = placed.box.moved(left, top)
         return placed
 
-    def _finished(self, group: Group, window: Box, halvings: int) -> Sheet | None:
+    def _finished(self, group: Group, window: Box, halvings: int) -> Surface | None:
         return (self._with_halos if group.halos else self._body)(group, window, halvings)
 
-    def _body(self, group: Group, window: Box, halvings: int) -> Sheet | None:
+    def _body(self, group: Group, window: Box, halvings: int) -> Surface | None:
         """A group blurred, cut and lit. It is right within the window, and may go on beyond it."""
         box = window & self._body_box(group, halvings)
         if not box:
@@ -108,28 +106,28 @@ class _Painter:
         if group.sigma > 0:
             body = self._blurred(group, box, halvings)
         else:
-            body = self._draw(Sheet(box, halvings), group.items)
+            body = self._draw(Surface(box, halvings), group.items)
         if group.clip is not None:
-            body.lay(self._draw(Sheet(body.box, halvings), group.clip), CLIP)
+            body.lay(self._draw(Surface(body.box, halvings), group.clip), CLIP)
         if group.light is not None:
-            body.lay(self._draw(Sheet(body.box, halvings, BLACK), group.light), LIGHT)
+            body.lay(self._draw(Surface(body.box, halvings, BLACK), group.light), LIGHT)
         return body
 
-    def _blurred(self, group: Group, box: Box, halvings: int) -> Sheet:
+    def _blurred(self, group: Group, box: Box, halvings: int) -> Surface:
         spread = Spread.of(group.sigma, 0j, halvings)
         grid = halvings + spread.coarser
         source = spread.source(box) & self._box(group.items, grid).grown(spread.margin)
         if not source:
-            return Sheet(box, halvings)
-        soft = self._draw(Sheet(source, grid), group.items)
+            return Surface(box, halvings)
+        soft = self._draw(Surface(source, grid), group.items)
         blur(soft, spread.sigma)
         if not spread.coarser:
             return soft
-        body = Sheet(box, halvings)
+        body = Surface(box, halvings)
         _place(body, soft, 0j)
         return body
 
-    def _with_halos(self, group: Group, window: Box, halvings: int) -> Sheet | None:
+    def _with_halos(self, group: Group, window: Box, halvings: int) -> Surface | None:
         box = window & self._box((group,), halvings)
         if not box:
             return None
@@ -138,7 +136,7 @@ class _Painter:
         for spread in spreads:
             if not spread.coarser and (needed := spread.source(box)) & near == needed:
                 shared |= needed
-        body, finished = self._body(group, shared, halvings), Sheet(box, halvings)
+        body, finished = self._body(group, shared, halvings), Surface(box, halvings)
         for halo, spread in zip(group.halos, spreads, strict=True):
             needed = spread.source(box)
             is_drawn = not spread.coarser and needed & shared == needed
@@ -182,17 +180,17 @@ class _Painter:
                 return box
 
 
-def _cast(sheet: Sheet, caster: Sheet, halo: Halo, spread: Spread) -> None:
-    box = spread.source(sheet.box) & caster.box.grown(spread.margin)
+def _cast(surface: Surface, caster: Surface, halo: Halo, spread: Spread) -> None:
+    box = spread.source(surface.box) & caster.box.grown(spread.margin)
     if box and halo.gain > 0:
-        soft = Sheet(box, caster.halvings)
+        soft = Surface(box, caster.halvings)
         soft.lay(caster, NORMAL)
         blur(soft, spread.sigma, halo.color, min(halo.gain, _MOST_GAIN))
-        _place(sheet, soft, spread.offset)
+        _place(surface, soft, spread.offset)
 
 
-def _place(sheet: Sheet, source: Sheet, offset: complex) -> None:
-    """Lays on a sheet of any grid, moved by an offset in its own pixels."""
+def _place(surface: Surface, source: Surface, offset: complex) -> None:
+    """Lays on a surface of any grid, moved by an offset in its own pixels."""
     size = float(2**source.halvings)
     corner = complex(source.box.left, source.box.top) + offset
-    draw_picture(sheet, source.pixels, Matrix.placing(corner * size, complex(size, size)))
+    draw_picture(surface, source.pixels, Matrix.placing(corner * size, complex(size, size)))

@@ -1,55 +1,24 @@
-"""Draws batches of filled outlines, a row at a time."""
+"""Packs batches of filled outlines for their kernel."""
 
 from __future__ import annotations
 
 import math
-from typing import NamedTuple
 
 import numpy as np
 
+from gaffe._base.color import CLEAR, Color, LinearGradient, Paint, RadialGradient
 from gaffe._base.geometry import Outline
-from gaffe._jit.kernels import Bytes, Canvas, Indices, Integers, Numbers, Table, Three, kernel, routine
+from gaffe._jit.kernels import Integers, Numbers
 from gaffe._layup.items import Shapes
-from gaffe._raster.affine import Affine, magnitude, placed
-from gaffe._raster.blending import blend_span
-from gaffe._raster.coverage import Row, take_pixel
-from gaffe._raster.edges import EDGE_FLOATS, NO_EDGE, Edges, add_edge, cross_row
-from gaffe._raster.gil import HELD, settle, spend
-from gaffe._raster.lanes import BLOCK
-from gaffe._raster.memory import (
-    FAR,
-    Pointer,
-    address_of,
-    clear,
-    fill_roughly,
-    floats_at,
-    integers_at,
-    next_bit,
-    pixels_at,
-    prefetch_pixels,
-)
-from gaffe._raster.paints import (
-    RAMP_LENGTH,
-    SOLID,
-    color_between,
-    fill_ramp,
-    gradient_from_sheet,
-    pack_paints,
-    record_length,
-    shade_row,
-)
-from gaffe._raster.samples import SAMPLES
-from gaffe._raster.sheet import NOWHERE, Box, Sheet
-from gaffe._raster.tables import as_table
+from gaffe._raster.kernels import shapes as kernels
+from gaffe._raster.kernels.paints import LINEAR, RADIAL, SOLID
+from gaffe._raster.surface import NOWHERE, Box, Surface, as_table
 
-_SPARE_COLUMNS = 64
-# A gap this wide inside a shape is stepped over, not blended.
-_WIDE_GAP = 24
-# An edge takes about as long as this many pixels.
-_PIXELS_PER_POINT = 16
+# As in SVG 1.1, a focus outside the circle is pulled just inside it.
+_FARTHEST_FOCUS = 0.999
 
 
-def draw_shapes(sheet: Sheet, shapes: Shapes) -> None:
+def draw_shapes(surface: Surface, shapes: Shapes) -> None:
     count = len(shapes.outlines)
     if len(shapes.paints) != count:
         raise ValueError(f"expected {count} paints, not {len(shapes.paints)}")
@@ -60,17 +29,17 @@ def draw_shapes(sheet: Sheet, shapes: Shapes) -> None:
         b"".join([each.ends.astype(np.int32, copy=False).tobytes() for each in shapes.outlines]), np.int32
     )
     most_points = max([len(each.points) for each in shapes.outlines])
-    _draw_batch(
-        sheet.pixels,
-        sheet.view,
+    kernels.draw(
+        surface.pixels,
+        surface.view,
         points,
         sizes,
         ends,
-        pack_paints(shapes.paints),
+        _pack_paints(shapes.paints),
         as_table(shapes.frame_from_outline, count, 6),
         as_table(shapes.tints, count, 4),
         int(shapes.blend),
-        np.empty(_scratch_bytes(sheet.width, sheet.height, most_points), np.uint8),
+        np.empty(kernels.scratch_bytes(surface.width, surface.height, most_points), np.uint8),
     )
 
 
@@ -79,12 +48,12 @@ def shapes_box(shapes: Shapes) -> Box:
     count = len(shapes.outlines)
     if not count:
         return NOWHERE
-    return Box(*_batch_box(*_points(shapes.outlines), as_table(shapes.frame_from_outline, count, 6)))
+    return Box(*kernels.batch_box(*_points(shapes.outlines), as_table(shapes.frame_from_outline, count, 6)))
 
 
 def _points(outlines: tuple[Outline, ...]) -> tuple[Numbers, Integers]:
     """All the points; and for each outline its numbers of points and polygons, and its fill rule."""
-    # Joined as bytes, because numpy's concatenate gives up the GIL for each long array.
+    # They are joined as bytes, because numpy's concatenate gives up the GIL for each long array.
     points = np.frombuffer(
         b"".join([as_table(each.points, len(each.points), 2).tobytes() for each in outlines])
     )
@@ -94,150 +63,28 @@ def _points(outlines: tuple[Outline, ...]) -> tuple[Numbers, Integers]:
     return points, np.array(sizes, np.int64)
 
 
-class _Scratch(NamedTuple):
-    row: Row
-    totals: int
-    coverage: int
-    colors: int
-    ramp: Pointer
-    edges: Edges
+def _pack_paints(paints: tuple[Paint, ...]) -> Numbers:
+    """One record after another, as `kernels.paints` describes them."""
+    numbers: list[float] = []
+    for paint in paints:
+        numbers += (SOLID, *paint) if isinstance(paint, Color) else _gradient_record(paint)
+    return np.array(numbers, np.float64)
 
 
-def _scratch_bytes(width: int, height: int, points: int) -> int:
-    """What `_carve` hands out. Clipping may make two edges of one."""
-    per_column, fixed = 1 + 8 + 2 * SAMPLES + 1 + 4, 2 * SAMPLES + 4 * RAMP_LENGTH
-    return per_column * (width + _SPARE_COLUMNS) + fixed + 8 * height + 2 * 8 * EDGE_FLOATS * points
-
-
-@routine
-def _carve(start: int, width: int, height: int) -> _Scratch:
-    columns = width + _SPARE_COLUMNS & -BLOCK
-    areas = start + columns
-    windings = areas + 8 * columns
-    totals = windings + 2 * SAMPLES * columns
-    coverage = totals + 2 * SAMPLES
-    colors = coverage + columns
-    ramp = colors + 4 * columns
-    starting = ramp + 4 * RAMP_LENGTH
-    row = Row(integers_at(start), floats_at(areas), windings)
-    edges = Edges(integers_at(starting), floats_at(starting + 8 * height))
-    return _Scratch(row, totals, coverage, colors, pixels_at(ramp), edges)
-
-
-@routine
-def _mapped(matrix: Affine, points: Pointer, index: int) -> tuple[float, float]:
-    x, y = points[2 * index], points[2 * index + 1]
-    return matrix[0] * x + matrix[1] * y + matrix[2], matrix[3] * x + matrix[4] * y + matrix[5]
-
-
-@routine
-def _box(matrix: Affine, points: Pointer, count: int) -> tuple[int, int, int, int]:
-    """Empty for what cannot be drawn."""
-    if not magnitude(matrix) < FAR or matrix[0] * matrix[4] == matrix[1] * matrix[3]:
-        return 0, 0, 0, 0
-    left, top, right, bottom = FAR, FAR, -FAR, -FAR
-    for index in range(count):
-        x, y = _mapped(matrix, points, index)
-        if not abs(x) + abs(y) < FAR:
-            return 0, 0, 0, 0
-        left, top, right, bottom = min(left, x), min(top, y), max(right, x), max(bottom, y)
-    return math.floor(left), math.floor(top), math.ceil(right), math.ceil(bottom)
-
-
-@routine
-def _paint_row(
-    work: _Scratch, out: int, y: int, width: int, even_odd: bool, paint: Pointer, shading: Affine, mode: int
-) -> None:
-    """Blends the row's paint by its coverage, and leaves the row clean."""
-    limit, area = width + 2, 0.0
-    clear(work.totals, 2 * SAMPLES)
-    x = start = next_bit(work.row.touched, 0, limit)
-    while x < limit:
-        area, share = take_pixel(work.row, x, area, work.totals, even_odd)
-        following = next_bit(work.row.touched, x + 1, limit)
-        skips = share == 0 and following - x > _WIDE_GAP
-        fill_roughly(work.coverage + x, 1 if skips else following - x, share)
-        if skips or following >= limit:
-            count = min(following if share else x, width) - start
-            if paint[0] != SOLID:
-                shade_row(pixels_at(work.colors), paint, work.ramp, shading, start, y, count)
-            blend_span(out + 4 * start, work.colors, work.coverage + start, count, mode)
-            start = following
-        x = following
-    for word in range((limit >> 6) + 1):
-        work.row.touched[word] = 0
-
-
-@kernel
-def _draw_batch(
-    canvas: Canvas,
-    view: Three,
-    points: Numbers,
-    sizes: Integers,
-    ends: Indices,
-    paints: Numbers,
-    matrices: Table,
-    tints: Table,
-    mode: int,
-    scratch: Bytes,
-) -> None:
-    work = _carve(address_of(scratch), canvas.shape[1], canvas.shape[0])
-    next_point, next_paint, next_polygon, clean_columns = address_of(points), address_of(paints), 0, 0
-    gil = HELD
-    for index in range(len(matrices)):
-        count, polygons, even_odd = sizes[3 * index], sizes[3 * index + 1], sizes[3 * index + 2] != 0
-        corners, paint = floats_at(next_point), floats_at(next_paint)
-        next_point += 16 * count
-        next_paint += 8 * record_length(paint)
-        next_polygon += polygons
-        matrix = placed(matrices, index, view)
-        left, top, right, bottom = _box(matrix, corners, count)
-        left, top = max(left, 0), max(top, 0)
-        width, height = min(right, canvas.shape[1]) - left, min(bottom, canvas.shape[0]) - top
-        if width <= 0 or height <= 0 or not tints[index, 3] > 0:
-            continue
-        gil = spend(gil, width * height + count * _PIXELS_PER_POINT)
-        # From here on, coordinates start at the corner of the shape's visible box.
-        matrix = matrix[0], matrix[1], matrix[2] - left, matrix[3], matrix[4], matrix[5] - top
-        while clean_columns < width + 2:
-            clear(work.row.windings + 2 * SAMPLES * clean_columns, 2 * SAMPLES)
-            work.row.areas[clean_columns], work.row.touched[clean_columns >> 6] = 0.0, 0
-            clean_columns += 1
-
-        tint, shading = (tints[index, 0], tints[index, 1], tints[index, 2], tints[index, 3]), matrix
-        if paint[0] == SOLID:
-            color, colors = color_between(paint, 1, 1, 0.0, tint), pixels_at(work.colors)
-            for x in range(width):
-                colors[x] = color
-        else:
-            fill_ramp(work.ramp, paint, tint)
-            shading = gradient_from_sheet(paint, matrix)
-
-        for y in range(height):
-            work.edges.starting[y] = NO_EDGE
-        first = at = 0
-        for polygon in range(next_polygon - polygons, next_polygon):
-            end = min(max(ends[polygon], first), count)
-            for point in range(first, end):
-                start = _mapped(matrix, corners, point - 1 if point > first else end - 1)
-                at = add_edge(work.edges, at, start, _mapped(matrix, corners, point), width, height)
-            first = end
-        active = NO_EDGE
-        for y in range(height):
-            out = address_of(canvas) + 4 * ((top + y) * canvas.shape[1] + left)
-            prefetch_pixels(out, width)
-            active = cross_row(work.edges, work.row, active, y, width)
-            _paint_row(work, out, y, width, even_odd, paint, shading, mode)
-    settle(gil)
-
-
-@kernel
-def _batch_box(points: Numbers, sizes: Integers, matrices: Table) -> tuple[int, int, int, int]:
-    left, top, right, bottom = int(FAR), int(FAR), -int(FAR), -int(FAR)
-    next_point = address_of(points)
-    for index in range(len(matrices)):
-        a, b, c, d = _box(placed(matrices, index, (1.0, 0.0, 0.0)), floats_at(next_point), sizes[3 * index])
-        next_point += 16 * sizes[3 * index]
-        if a < c:
-            left, top, right, bottom = min(left, a), min(top, b), max(right, c), max(bottom, d)
-    return left, top, right, bottom
+def _gradient_record(gradient: LinearGradient | RadialGradient) -> list[float]:
+    if isinstance(gradient, LinearGradient):
+        kind, origin, axis, center = LINEAR, gradient.start, gradient.end - gradient.start, 0.0
+    else:
+        away, radius = gradient.center - gradient.focus, max(gradient.radius, 0.0)
+        distance = math.hypot(away.real, away.imag)
+        axis = radius * (away / distance if distance else 1)
+        center = min(distance / radius, _FARTHEST_FOCUS) if radius else 0.0
+        kind, origin = RADIAL, gradient.center - center * axis
+    if not (axis and gradient.stops):
+        return [SOLID, *(gradient.stops[-1][1] if gradient.stops else CLEAR)]
+    turn, shift = 1 / axis, -origin / axis
+    record = [kind, turn.real, -turn.imag, shift.real, turn.imag, turn.real, shift.imag, center]
+    record.append(len(gradient.stops))
+    for offset, color in gradient.stops:
+        record += (offset, *color)
+    return record

@@ -10,10 +10,9 @@ from typing import NamedTuple
 import numpy as np
 
 from gaffe._base.bitmap import Pixels
-from gaffe._base.disk_cache import DiskCache
 from gaffe._layup.digest import digest
 from gaffe._layup.items import Layup
-from gaffe._raster import draw, unpremultiply, warm_up
+from gaffe._raster import compile_if_first_run, draw, unpremultiply
 from gaffe._render.job import Job
 
 
@@ -56,14 +55,5 @@ def expose(layups: list[Layup], under: Pixels | None = None) -> Pixels:
 
 
 def load_kernels(notice: Callable[[str], None]) -> None:
-    """Gives notice beforehand if they have to be compiled."""
-    warm_up(lambda: notice(_compiling_notice()))
-
-
-def _compiling_notice() -> str:
-    if DiskCache("kernels").is_writable():
-        return "gaffe is compiling its kernels; only the first run waits for this"
-    return (
-        "gaffe is compiling its kernels, and every run will, since its cache folder cannot be written; "
-        "name one that can in `GAFFE_CACHE`"
-    )
+    """On the first run, gives notice and compiles them. Otherwise each is loaded when it is first called."""
+    compile_if_first_run(notice)

@@ -5,12 +5,11 @@ from __future__ import annotations
 from typing import Annotated
 
 import numpy as np
-from numba import types
 from numpy.typing import NDArray
 
-Pair = Annotated[complex, types.complex128]
-Range = Annotated[tuple[float, float], types.UniTuple(types.float64, 2)]
-Pairs = Annotated[NDArray[np.complex128], types.Array(types.complex128, 1, "C", readonly=True)]
-IndexTable = Annotated[NDArray[np.int64], types.Array(types.int64, 2, "C", readonly=True)]
+Pair = Annotated[complex, "complex128"]
+Range = Annotated[tuple[float, float], "UniTuple(float64, 2)"]
+Pairs = Annotated[NDArray[np.complex128], "Array(complex128, 1, 'C', readonly=True)"]
+IndexTable = Annotated[NDArray[np.int64], "Array(int64, 2, 'C', readonly=True)"]
 # A table that the kernel writes to.
-Slate = Annotated[NDArray[np.float64], types.Array(types.float64, 2, "C")]
+Output = Annotated[NDArray[np.float64], "Array(float64, 2, 'C')"]

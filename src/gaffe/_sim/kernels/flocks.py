@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 
 from gaffe._jit.kernels import Numbers, Table, kernel, routine
-from gaffe._sim.kernels.arguments import IndexTable, Pair, Pairs, Slate
+from gaffe._sim.kernels.arguments import IndexTable, Output, Pair, Pairs
 
 # In body lengths: how far a member sees its fellows, how near it lets them come, and where it takes fright.
 _SIGHT, _ROOM, _FRIGHT = 6.0, 1.25, 4.0
@@ -16,7 +16,7 @@ _TINY = 1e-9
 
 @kernel
 def steer(
-    arcs: Slate,
+    arcs: Output,
     places: Pairs,
     forwards: Pairs,
     cruises: Numbers,

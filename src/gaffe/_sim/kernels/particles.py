@@ -5,12 +5,12 @@ from __future__ import annotations
 import math
 
 from gaffe._jit.kernels import Numbers, Table, kernel, routine
-from gaffe._sim.kernels.arguments import Pair, Pairs, Range, Slate
+from gaffe._sim.kernels.arguments import Output, Pair, Pairs, Range
 
 
 @kernel
 def bear(
-    born: Slate,
+    born: Output,
     times: Numbers,
     places: Pairs,
     lots: Table,

@@ -7,14 +7,14 @@ import math
 import numpy as np
 
 from gaffe._jit.kernels import Integers, Numbers, Table, kernel, routine
-from gaffe._sim.kernels.arguments import Pair, Slate
+from gaffe._sim.kernels.arguments import Output, Pair
 
 # Springs feel where their ends will be so many steps on, which damps their ringing.
 _FORESIGHT = 0.4
 
 
 @routine
-def _cap(vectors: Slate, most: float, factor: float) -> None:
+def _cap(vectors: Output, most: float, factor: float) -> None:
     """Shortens each to `most`, then scales it."""
     for point in range(vectors.shape[1]):
         square = 0.0
@@ -27,10 +27,10 @@ def _cap(vectors: Slate, most: float, factor: float) -> None:
 
 @kernel
 def step(
-    points: Slate,
-    moves: Slate,
-    falls: Slate,
-    soon: Slate,
+    points: Output,
+    moves: Output,
+    falls: Output,
+    soon: Output,
     held: Integers,
     pins: Table,
     starts: Integers,
@@ -77,7 +77,7 @@ def step(
 
 
 @routine
-def _lead(points: Slate, moves: Slate, held: Integers, pins: Table, steps_left: int) -> None:
+def _lead(points: Output, moves: Output, held: Integers, pins: Table, steps_left: int) -> None:
     """Whatever pulls at them, held points go evenly to their pins."""
     for axis in range(len(points)):
         for pin in range(len(held)):
@@ -85,13 +85,15 @@ def _lead(points: Slate, moves: Slate, held: Integers, pins: Table, steps_left: 
 
 
 @routine
-def _pull_together(moves: Slate, axis: int, start: np.uint64, end: np.uint64, tug: float) -> None:
+def _pull_together(moves: Output, axis: int, start: np.uint64, end: np.uint64, tug: float) -> None:
     moves[axis, start] += tug
     moves[axis, end] -= tug
 
 
 @kernel
-def blow_on_rope(pull: Slate, velocities: Table, gravity: Pair, wind: Pair, blown: float, air: float) -> None:
+def blow_on_rope(
+    pull: Output, velocities: Table, gravity: Pair, wind: Pair, blown: float, air: float
+) -> None:
     """Fills in each point's acceleration. `air` is the share of its speed through it lost in a second."""
     links = pull.shape[1] - 1
     for point in range(links + 1):
@@ -103,7 +105,7 @@ def blow_on_rope(pull: Slate, velocities: Table, gravity: Pair, wind: Pair, blow
 
 @kernel
 def blow_on_cloth(
-    pull: Slate,
+    pull: Output,
     points: Table,
     velocities: Table,
     columns: int,

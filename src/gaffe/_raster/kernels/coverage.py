@@ -11,16 +11,27 @@ import math
 from typing import NamedTuple
 
 from llvmlite import ir
-from numba import types
-from numba.core import cgutils
 
 from gaffe._jit.kernels import emitted, routine
-from gaffe._raster.lanes import I16, I32, I64, Builder, Lanes, Value, call, pointer, ramp
-from gaffe._raster.memory import Pointer, clamp, set_bit
-from gaffe._raster.samples import SAMPLES, sample_columns
+from gaffe._raster.kernels.lanes import I16, I32, I64, Builder, Lanes, Value, call, loop, pointer, ramp
+from gaffe._raster.kernels.memory import Pointer, clamp, set_bit
 
+# The points at which a pixel is probed. Sample k lies (k + ½) / SAMPLES down it, and no two share a column.
+SAMPLES = 32
+# This is among the lattices that err least for a straight edge at any angle.
+_LATTICE_START, _LATTICE_STEP = 18, 7
 # An exact area differs from the share of samples inside by less than this.
 _SAMPLING_ERROR = 4 / SAMPLES
+
+
+def sample_columns(builder: Builder) -> Lanes:
+    """For each sample, the c for which it lies (c + ½) / SAMPLES across its pixel."""
+    return Lanes.counting(builder, SAMPLES) * _LATTICE_STEP + _LATTICE_START & SAMPLES - 1
+
+
+@routine
+def sample_x(sample: int) -> float:
+    return ((sample * _LATTICE_STEP + _LATTICE_START & SAMPLES - 1) + 0.5) / SAMPLES
 
 
 class Row(NamedTuple):
@@ -57,11 +68,11 @@ def _wind(
     )
     crossed = samples.test(">=", everywhere(first)) & samples.test("<", everywhere(end))
     turns = everywhere(direction, I16).where(crossed, 0)
-    with cgutils.for_range(builder, builder.add(last, I64(1))) as loop:
-        at = pointer(builder, changes, turns.value.type, loop.index)
-        (
-            Lanes.load(builder, at, I16, SAMPLES) + turns.where(pixels.test("==", everywhere(loop.index)), 0)
-        ).store(at)
+    with loop(builder, builder.add(last, I64(1))) as index:
+        at = pointer(builder, changes, turns.value.type, index)
+        (Lanes.load(builder, at, I16, SAMPLES) + turns.where(pixels.test("==", everywhere(index)), 0)).store(
+            at
+        )
 
 
 @routine
@@ -93,7 +104,7 @@ def add_piece(row: Row, x: float, top: float, end_x: float, bottom: float, direc
         _wind(changes, last + 1 - first, first_sample, end_sample, crossing * SAMPLES + 0.5, step, direction)
 
 
-@emitted(types.int64)
+@emitted("int64")
 def _count_samples(builder: Builder, totals: Value, changes: Value, rule: Value, lower: Value) -> Value:
     """Moves a pixel's changes into the totals, and counts the windings that have a bit of `rule`.
 

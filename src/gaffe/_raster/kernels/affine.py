@@ -9,7 +9,7 @@ Affine = tuple[float, float, float, float, float, float]
 
 @routine
 def placed(matrices: Table, index: int, view: Three) -> Affine:
-    """One row of `matrices`, followed by a sheet's view: its scale, left and top."""
+    """One row of `matrices`, followed by a surface's view: its scale, left and top."""
     scale, left, top = view
     return (
         matrices[index, 0] * scale,

@@ -1,4 +1,4 @@
-"""A surface to draw on, and its place in the frame."""
+"""A surface to draw on, its place in the frame, and the forms in which kernels take their arguments."""
 
 from __future__ import annotations
 
@@ -6,11 +6,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+from gaffe._base.bitmap import Pixels
 from gaffe._base.color import CLEAR, Color
-from gaffe._jit.kernels import Bytes, Canvas, Four, Picture, Three, kernel
-from gaffe._raster.blending import NO_TINT, blend_span, is_tinted, tint_span
-from gaffe._raster.gil import HELD, settle, spend
-from gaffe._raster.memory import address_of, pixels_at
+from gaffe._base.geometry import Floats
+from gaffe._jit.kernels import Canvas, Four, Table, Three
+from gaffe._raster.kernels import blending
+
+NO_TINT = (1.0, 1.0, 1.0, 1.0)
 
 
 class Box(NamedTuple):
@@ -55,7 +57,7 @@ class Box(NamedTuple):
 NOWHERE = Box(0, 0, 0, 0)
 
 
-class Sheet:
+class Surface:
     """The pixels of `box`, on the frame's grid halved `halvings` times. Only wide blurs halve it."""
 
     def __init__(self, box: Box, halvings: int = 0, color: Color = CLEAR) -> None:
@@ -63,12 +65,12 @@ class Sheet:
         self.width, self.height = box.right - box.left, box.bottom - box.top
         self.view: Three = (0.5**halvings, float(box.left), float(box.top))
         self.pixels: Canvas = np.empty((self.height, self.width), np.uint32)
-        _fill(self.pixels, 0 if color is CLEAR else _as_pixel(color))
+        blending.fill(self.pixels, 0 if color is CLEAR else _as_pixel(color))
 
-    def lay(self, source: Sheet, mode: int, tint: Four = NO_TINT) -> None:
-        """Blends in a sheet of the same grid."""
+    def lay(self, source: Surface, mode: int, tint: Four = NO_TINT) -> None:
+        """Blends in a surface of the same grid."""
         left, top = source.box.left - self.box.left, source.box.top - self.box.top
-        _lay(self.pixels, source.pixels, left, top, tint, mode, np.empty(4 * source.width, np.uint8))
+        blending.lay(self.pixels, source.pixels, left, top, tint, mode)
 
 
 def as_tint(color: Color) -> Four:
@@ -81,27 +83,13 @@ def _as_pixel(color: Color) -> int:
     return int.from_bytes(bytes(min(channel, channels[3]) for channel in channels), "little")
 
 
-@kernel
-def _lay(canvas: Canvas, source: Picture, left: int, top: int, tint: Four, mode: int, scratch: Bytes) -> None:
-    height, width = canvas.shape
-    start = max(left, 0)
-    count = min(left + source.shape[1], width) - start
-    if count <= 0:
-        return
-    gil = spend(HELD, count * source.shape[0])
-    for y in range(max(top, 0), min(top + source.shape[0], height)):
-        row = address_of(source) + 4 * ((y - top) * source.shape[1] + start - left)
-        if is_tinted(tint):
-            tint_span(address_of(scratch), row, count, tint)
-            row = address_of(scratch)
-        blend_span(address_of(canvas) + 4 * (y * width + start), row, 0, count, mode)
-    settle(gil)
+def as_table(values: Floats, rows: int, columns: int) -> Table:
+    """Kernels check no bounds, so the shape is checked here."""
+    if values.shape != (rows, columns):
+        raise ValueError(f"expected {rows} × {columns} numbers, not the shape {values.shape}")
+    return np.ascontiguousarray(values, np.float64)
 
 
-@kernel
-def _fill(canvas: Canvas, color: int) -> None:
-    """Unlike numpy, keeps the GIL for a small sheet."""
-    gil, pixels = spend(HELD, canvas.size), pixels_at(address_of(canvas))
-    for index in range(canvas.size):
-        pixels[index] = color
-    settle(gil)
+def packed(pixels: Pixels) -> Canvas:
+    """Each pixel as one word, with red in its lowest byte."""
+    return np.ascontiguousarray(pixels).view(np.uint32)[:, :, 0]

@@ -7,17 +7,16 @@ for each. A kernel starts with HELD, passes that through `spend` before each job
 from __future__ import annotations
 
 from llvmlite import ir
-from numba import types
 
 from gaffe._jit.kernels import emitted, routine
-from gaffe._raster.lanes import I8, I64, Builder, Value, call, pointer
+from gaffe._raster.kernels.lanes import I8, I64, Builder, Value, call, pointer
 
 # While the GIL is held, the state is minus the pixels so far. Then it is the address of the thread's state.
 HELD = 0
 _FEW_PIXELS = 20_000
 
 
-@emitted(types.int64)
+@emitted("int64")
 def _release(builder: Builder) -> Value:
     return builder.ptrtoint(call(builder, "PyEval_SaveThread", I8.as_pointer()), I64)
 

@@ -2,18 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
 
 from llvmlite import ir
-from numba.core import cgutils
 
 Builder = Any
 Value = Any
 
 BLOCK = 8  # Pixels in a vector.
 I8, I16, I32, I64 = (ir.IntType(bits) for bits in (8, 16, 32, 64))
+F64 = ir.DoubleType()
 
 
 def pointer(builder: Builder, address: Value, kind: Any, index: Value | None = None) -> Value:
@@ -23,7 +24,38 @@ def pointer(builder: Builder, address: Value, kind: Any, index: Value | None = N
 
 def call(builder: Builder, name: str, result: Any, *arguments: Value) -> Value:
     kind = ir.FunctionType(result, [argument.type for argument in arguments])
-    return builder.call(cgutils.get_or_insert_function(builder.module, kind, name), arguments)
+    function = builder.module.globals.get(name) or ir.Function(builder.module, kind, name)
+    return builder.call(function, arguments)
+
+
+def unpack(builder: Builder, values: Value) -> list[Value]:
+    """The members of a tuple."""
+    return [builder.extract_value(values, index) for index in range(len(values.type))]
+
+
+def field(builder: Builder, record: Value, index: int, kind: Any = I64) -> Value:
+    """Reads one of the 64-bit words that start at the address `record`."""
+    return builder.load(pointer(builder, record, kind, I64(index)))
+
+
+def has_bit(builder: Builder, flags: Value, bit: int) -> Value:
+    return builder.icmp_signed("!=", builder.and_(flags, I64(bit)), I64(0))
+
+
+@contextmanager
+def loop(builder: Builder, end: Value, step: int = 1, start: Value | None = None) -> Iterator[Value]:
+    """What is emitted in the block runs for each index of `range(start, end, step)`."""
+    before, test, body, after = builder.block, *(builder.append_basic_block() for _ in range(3))
+    builder.branch(test)
+    builder.position_at_end(test)
+    index = builder.phi(I64)
+    index.add_incoming(start or I64(0), before)
+    builder.cbranch(builder.icmp_signed("<", index, end), body, after)
+    builder.position_at_end(body)
+    yield index
+    index.add_incoming(builder.add(index, I64(step), flags=["nsw"]), builder.block)
+    builder.branch(test)
+    builder.position_at_end(after)
 
 
 def prefetch(builder: Builder, at: Value) -> None:
@@ -163,13 +195,19 @@ class Variable:
 
     def __init__(self, builder: Builder, element: Any = I32, count: int = BLOCK) -> None:
         self._builder = builder
-        self._slot = cgutils.alloca_once(builder, ir.VectorType(element, count))
+        with builder.goto_entry_block():
+            self._slot = builder.alloca(ir.VectorType(element, count))
 
     def set(self, lanes: Lanes) -> None:
         self._builder.store(lanes.value, self._slot)
 
     def get(self) -> Lanes:
         return Lanes(self._builder, self._builder.load(self._slot))
+
+    def lane(self, index: Value) -> Value:
+        """A pointer to one lane, for a loop that takes them in turn."""
+        element = self._slot.allocated_type.element
+        return self._builder.gep(self._builder.bitcast(self._slot, element.as_pointer()), [index])
 
 
 def split(pixels: Lanes) -> tuple[Lanes, Lanes]:

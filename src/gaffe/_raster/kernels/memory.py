@@ -7,43 +7,50 @@ from collections.abc import Callable
 from typing import Any
 
 from llvmlite import ir
-from numba import types
-from numba.core import cgutils
-from numba.extending import intrinsic
 
 from gaffe._jit.kernels import emitted, routine
-from gaffe._raster.lanes import I8, I64, Builder, Lanes, Value, call, pointer, prefetch
+from gaffe._raster.kernels.lanes import (
+    BLOCK,
+    F64,
+    I8,
+    I32,
+    I64,
+    Builder,
+    Lanes,
+    Value,
+    call,
+    loop,
+    pointer,
+    prefetch,
+)
 
-# Indexed like an array, with no bounds and no negative indices.
+# A pointer is indexed like an array, with no bounds and no negative indices.
 Pointer = Any
 
 # Past this, a float no longer tells one pixel from the next, and the item is not drawn.
 FAR = 1e15
 
 
-def _address_of(_: Any, array: Any) -> Any:
-    def generate(context: Any, builder: Builder, _: Any, arguments: Any) -> Value:
-        return builder.ptrtoint(context.make_array(array)(context, builder, arguments[0]).data, I64)
-
-    return types.int64(array), generate
+@emitted("int64")
+def address_of(builder: Builder, array: Value) -> Value:
+    return builder.ptrtoint(array, I64)
 
 
-def _pointer_to(element: Any, kind: Any) -> Callable[[int], Pointer]:
-    @emitted(types.CPointer(element))
+def _pointer_to(element: str, kind: Any) -> Callable[[int], Pointer]:
+    @emitted(f"CPointer({element})")
     def pointer_at(builder: Builder, address: Value) -> Value:
         return pointer(builder, address, kind)
 
     return pointer_at
 
 
-address_of: Callable[[Any], int] = intrinsic(_address_of)
-bytes_at = _pointer_to(types.uint8, ir.IntType(8))
-pixels_at = _pointer_to(types.uint32, ir.IntType(32))
-integers_at = _pointer_to(types.int64, I64)
-floats_at = _pointer_to(types.float64, ir.DoubleType())
+bytes_at = _pointer_to("uint8", I8)
+pixels_at = _pointer_to("uint32", I32)
+integers_at = _pointer_to("int64", I64)
+floats_at = _pointer_to("float64", F64)
 
 
-@emitted(types.int64)
+@emitted("int64")
 def _lowest_bit(builder: Builder, word: Value) -> Value:
     return call(builder, "llvm.cttz.i64", I64, word, ir.IntType(1)(0))
 
@@ -84,10 +91,20 @@ def clear(address: int, size: int) -> None:
 
 
 @emitted()
+def fill_pixels(builder: Builder, address: Value, count: Value, color: Value) -> None:
+    """`count` must not be negative."""
+    pixel, whole = builder.trunc(color, I32), builder.and_(count, I64(-BLOCK))
+    with loop(builder, whole, BLOCK) as index:
+        Lanes.splat(builder, pixel).store(pointer(builder, address, I32, index))
+    with loop(builder, count, start=whole) as index:
+        builder.store(pixel, pointer(builder, address, I32, index))
+
+
+@emitted()
 def fill_roughly(builder: Builder, address: Value, count: Value, byte: Value) -> None:
     """Sets `count` bytes, and up to 31 after them. For short runs this beats a call to memset."""
     chunk = Lanes.everywhere(builder, byte, I8, 32)
-    with cgutils.for_range_slice(builder, I64(0), count, I64(32)) as (index, _):
+    with loop(builder, count, 32) as index:
         chunk.store(pointer(builder, address, I8, index))
 
 

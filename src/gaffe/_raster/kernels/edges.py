@@ -5,8 +5,8 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from gaffe._jit.kernels import routine
-from gaffe._raster.coverage import Row, add_piece
-from gaffe._raster.memory import Pointer, clamp
+from gaffe._raster.kernels.coverage import Row, add_piece
+from gaffe._raster.kernels.memory import Pointer, clamp
 
 # An edge is these floats. NEXT links the edges that start in one row, and then those that are active.
 _X, _TOP, _BOTTOM, _SLOPE, _DIRECTION, _NEXT, EDGE_FLOATS = range(7)

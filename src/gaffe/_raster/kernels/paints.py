@@ -1,4 +1,4 @@
-"""Solid colours and gradients: packed into floats for a kernel, and turned into rows of pixels there.
+"""Solid colours and gradients, read from records of floats and turned into rows of pixels.
 
 A record is its kind, then a colour; or a matrix into the gradient's own space, where the centre lies along x,
 the number of stops, and each stop's offset and colour. In that space a linear gradient runs from 0 to 1 along
@@ -11,42 +11,13 @@ import math
 
 import numpy as np
 
-from gaffe._base.color import CLEAR, Color, LinearGradient, Paint, RadialGradient
-from gaffe._jit.kernels import Four, Numbers, routine
-from gaffe._raster.affine import Affine, composed, inverted
-from gaffe._raster.memory import Pointer, clamp
+from gaffe._jit.kernels import Four, routine
+from gaffe._raster.kernels.affine import Affine, composed, inverted
+from gaffe._raster.kernels.memory import Pointer, clamp, fill_pixels, pixels_at
 
-SOLID, _LINEAR, _RADIAL = 0, 1, 2
+SOLID, LINEAR, RADIAL = 0, 1, 2
 RAMP_LENGTH = 1024
 _CENTER, _STOP_COUNT, _STOPS = 7, 8, 9
-# As in SVG 1.1, a focus outside the circle is pulled just inside it.
-_FARTHEST_FOCUS = 0.999
-
-
-def pack_paints(paints: tuple[Paint, ...]) -> Numbers:
-    numbers: list[float] = []
-    for paint in paints:
-        numbers += (SOLID, *paint) if isinstance(paint, Color) else _gradient_record(paint)
-    return np.array(numbers, np.float64)
-
-
-def _gradient_record(gradient: LinearGradient | RadialGradient) -> list[float]:
-    if isinstance(gradient, LinearGradient):
-        kind, origin, axis, center = _LINEAR, gradient.start, gradient.end - gradient.start, 0.0
-    else:
-        away, radius = gradient.center - gradient.focus, max(gradient.radius, 0.0)
-        distance = math.hypot(away.real, away.imag)
-        axis = radius * (away / distance if distance else 1)
-        center = min(distance / radius, _FARTHEST_FOCUS) if radius else 0.0
-        kind, origin = _RADIAL, gradient.center - center * axis
-    if not (axis and gradient.stops):
-        return [SOLID, *(gradient.stops[-1][1] if gradient.stops else CLEAR)]
-    turn, shift = 1 / axis, -origin / axis
-    record = [kind, turn.real, -turn.imag, shift.real, turn.imag, turn.real, shift.imag, center]
-    record.append(len(gradient.stops))
-    for offset, color in gradient.stops:
-        record += (offset, *color)
-    return record
 
 
 @routine
@@ -80,22 +51,26 @@ def fill_ramp(ramp: Pointer, record: Pointer, tint: Four) -> None:
 
 
 @routine
-def gradient_from_sheet(record: Pointer, sheet_from_outline: Affine) -> Affine:
+def gradient_from_surface(record: Pointer, surface_from_outline: Affine) -> Affine:
     gradient_from_outline = record[1], record[2], record[3], record[4], record[5], record[6]
-    return composed(gradient_from_outline, inverted(sheet_from_outline))
+    return composed(gradient_from_outline, inverted(surface_from_outline))
 
 
 @routine
 def shade_row(
-    out: Pointer, record: Pointer, ramp: Pointer, matrix: Affine, left: int, y: int, count: int
+    address: int, record: Pointer, ramp: Pointer, matrix: Affine, left: int, y: int, count: int
 ) -> None:
-    """A gradient's colours at the centres of `count` pixels. `matrix` is from `gradient_from_sheet`."""
+    """A gradient's colours at the centres of `count` pixels. `matrix` is from `gradient_from_surface`."""
     ux, uy, u_origin, vx, vy, v_origin = matrix
     first_u = ux * (left + 0.5) + uy * (y + 0.5) + u_origin
     first_v = vx * (left + 0.5) + vy * (y + 0.5) + v_origin
-    radial, center = record[0] == _RADIAL, record[_CENTER]
+    radial, center = record[0] == RADIAL, record[_CENTER]
     squeeze = 1 - center * center
     stretch = 1 / squeeze
+    if ux == 0 and not radial:  # A sky's gradient runs straight down, so its row has one colour.
+        fill_pixels(address, count, ramp[int(clamp(first_u, 0.0, 1.0) * (RAMP_LENGTH - 1) + 0.5)])
+        return
+    out = pixels_at(address)
     for x in range(count):
         offset = first_u + ux * x
         if radial:

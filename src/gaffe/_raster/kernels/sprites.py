@@ -1,0 +1,188 @@
+"""Draws batches of pictures.
+
+Most of a cartoon's picture is clear or of one colour. So its box is split into ever smaller areas, until each
+is clear and is skipped, is of one opaque colour and is filled, or has detail and is sampled.
+"""
+
+from __future__ import annotations
+
+import math
+
+from gaffe._jit.kernels import Bytes, Canvas, Integers, Table, Three, kernel, routine
+from gaffe._raster.kernels.affine import Affine, inverted, magnitude, placed
+from gaffe._raster.kernels.blending import NORMAL, UNTINTED, Factors, tint_factors
+from gaffe._raster.kernels.gil import HELD, settle, spend
+from gaffe._raster.kernels.lanes import BLOCK
+from gaffe._raster.kernels.memory import (
+    FAR,
+    address_of,
+    ceil_in,
+    fill_pixels,
+    floats_at,
+    floor_in,
+    integers_at,
+)
+from gaffe._raster.kernels.mipmaps import HEIGHT, NONE_MISSING, WIDTH
+from gaffe._raster.kernels.sampling import (
+    SAMPLER_BYTES,
+    WRAP_X,
+    WRAP_Y,
+    Rectangle,
+    bleed,
+    detail_in,
+    paint,
+    set_sampler,
+)
+
+# The scratch holds a sampler, an outline, and a stack of areas that gains one for each halving of a side.
+_OUTLINE, _STACK = SAMPLER_BYTES, SAMPLER_BYTES + 8 * 8
+SCRATCH_BYTES = _STACK + 4 * 8 * 128
+# An area is not split if it has no more pixels than this, or if this share of it has detail.
+_LEAST_PIXELS, _DENSE = 256, 0.7
+# Fading costs a little for each pixel, so an area that the outline crosses is split down to this.
+_MOST_FADED = 8192
+
+
+@routine
+def _extent(x_step: float, y_step: float, origin: float, directory: int, flags: int) -> tuple[int, int]:
+    """The pixels that a picture touches along one axis of the canvas."""
+    across, down = x_step * integers_at(directory)[WIDTH], y_step * integers_at(directory)[HEIGHT]
+    if (flags & WRAP_X and across != 0) or (flags & WRAP_Y and down != 0):
+        return -int(FAR), int(FAR)
+    low, high = origin + min(across, 0.0) + min(down, 0.0), origin + max(across, 0.0) + max(down, 0.0)
+    return floor_in(low, -int(FAR), int(FAR)), ceil_in(high, -int(FAR), int(FAR))
+
+
+@routine
+def _box(matrix: Affine, directory: int, flags: int) -> Rectangle:
+    """It is empty for what cannot be drawn."""
+    area = integers_at(directory)[WIDTH] * integers_at(directory)[HEIGHT]
+    if not (area and magnitude(matrix) < FAR and magnitude(inverted(matrix)) < FAR):
+        return 0, 0, 0, 0
+    left, right = _extent(matrix[0], matrix[1], matrix[2], directory, flags)
+    top, bottom = _extent(matrix[3], matrix[4], matrix[5], directory, flags)
+    return left, top, right, bottom
+
+
+@routine
+def _set_sides(
+    at: int, x_step: float, y_step: float, origin: float, size: int, wraps: int
+) -> tuple[float, float]:
+    """Writes one half of an outline, as `paint` reads it. Returns half a pixel, and the bleed, in texels."""
+    sides, scale = floats_at(at), 0.0 if wraps else 256 / math.sqrt(x_step * x_step + y_step * y_step)
+    sides[0], sides[1] = x_step * scale, y_step * scale
+    sides[2] = 256.0 if wraps else (origin + (x_step + y_step) / 2) * scale
+    sides[3] = 512.0 if wraps else size * scale
+    return -math.inf if wraps else 128 / scale, bleed(x_step, y_step)
+
+
+@routine
+def _places(x_step: float, y_step: float, origin: float, area: Rectangle) -> tuple[float, float]:
+    """The least and greatest places of an area's pixel centres, along one axis of the picture."""
+    left, top, right, bottom = area
+    middle = (x_step * (left + right) + y_step * (top + bottom)) / 2 + origin
+    reach = (abs(x_step) * (right - left - 1) + abs(y_step) * (bottom - top - 1)) / 2
+    return middle - reach, middle + reach
+
+
+@routine
+def _draw_one(
+    canvas: Canvas,
+    directory: int,
+    bitmap_from_canvas: Affine,
+    flags: int,
+    box: Rectangle,
+    tint: Factors,
+    mode: int,
+    scratch: int,
+) -> None:
+    ux, uy, u_origin, vx, vy, v_origin = bitmap_from_canvas
+    width, height = integers_at(directory)[WIDTH], integers_at(directory)[HEIGHT]
+    u_half, u_bleed = _set_sides(scratch + _OUTLINE, ux, uy, u_origin, width, flags & WRAP_X)
+    v_half, v_bleed = _set_sides(scratch + _OUTLINE + 32, vx, vy, v_origin, height, flags & WRAP_Y)
+    can_fill = mode == NORMAL and tint[0] == tint[1] == tint[2] == tint[3] == UNTINTED[0]
+    origin, stride, stack, depth = address_of(canvas), canvas.shape[1], integers_at(scratch + _STACK), 0
+    left, top, right, bottom = box
+    while True:
+        area, pixels = (left, top, right, bottom), (right - left) * (bottom - top)
+        u_low, u_high = _places(ux, uy, u_origin, area)
+        v_low, v_high = _places(vx, vy, v_origin, area)
+        is_inside = (min(u_low, width - u_high) >= u_half) & (min(v_low, height - v_high) >= v_half)
+        is_outside = (min(u_high, width - u_low) < -abs(u_half)) | (
+            min(v_high, height - v_low) < -abs(v_half)
+        )
+        detail, color = detail_in(
+            directory, flags, u_low - u_bleed, u_high + u_bleed, v_low - v_bleed, v_high + v_bleed
+        )
+        if is_outside | ((detail == 0) & (color == 0)):
+            pass
+        elif is_inside & can_fill & (color >> 24 == 255):
+            for y in range(top, bottom):
+                fill_pixels(origin + 4 * (y * stride + left), right - left, color)
+        elif (
+            (pixels <= _LEAST_PIXELS)
+            | (is_inside & (detail == 0))
+            | ((detail > _DENSE) & (is_inside | (pixels <= _MOST_FADED)))
+        ):
+            paint(origin, stride, area, scratch, 0 if is_inside else scratch + _OUTLINE, tint, mode)
+        else:
+            # One half waits on the stack. Areas stay wide, since rows lie together in memory.
+            stack[depth], stack[depth + 1], stack[depth + 2], stack[depth + 3] = area
+            if right - left > 4 * (bottom - top):
+                right = stack[depth] = left + ((right - left) // 2 + BLOCK - 1 & -BLOCK)
+            else:
+                bottom = stack[depth + 1] = (top + bottom) // 2
+            depth += 4
+            continue
+        if not depth:
+            return
+        depth -= 4
+        left, top, right, bottom = stack[depth], stack[depth + 1], stack[depth + 2], stack[depth + 3]
+
+
+@kernel
+def draw(
+    canvas: Canvas,
+    view: Three,
+    directories: Integers,
+    matrices: Table,
+    tints: Table,
+    mode: int,
+    flags: int,
+    first: int,
+    scratch: Bytes,
+) -> tuple[int, int]:
+    """Draws from `first` on. Stops at a sprite that needs a level built, and returns its index and that."""
+    gil = HELD
+    for index in range(first, len(directories)):
+        canvas_from_bitmap, directory = placed(matrices, index, view), directories[index]
+        left, top, right, bottom = _box(canvas_from_bitmap, directory, flags)
+        left, top, right, bottom = (
+            max(left, 0),
+            max(top, 0),
+            min(right, canvas.shape[1]),
+            min(bottom, canvas.shape[0]),
+        )
+        if left < right and top < bottom and tints[index, 3] > 0:
+            inverse = inverted(canvas_from_bitmap)
+            level = set_sampler(address_of(scratch), directory, inverse, flags, left, top)
+            if level != NONE_MISSING:
+                settle(gil)
+                return index, level
+            gil = spend(gil, (right - left) * (bottom - top))
+            tint = tint_factors((tints[index, 0], tints[index, 1], tints[index, 2], tints[index, 3]))
+            _draw_one(
+                canvas, directory, inverse, flags, (left, top, right, bottom), tint, mode, address_of(scratch)
+            )
+    settle(gil)
+    return 0, NONE_MISSING
+
+
+@kernel
+def batch_box(directories: Integers, matrices: Table, flags: int) -> Rectangle:
+    left, top, right, bottom = int(FAR), int(FAR), -int(FAR), -int(FAR)
+    for index in range(len(directories)):
+        a, b, c, d = _box(placed(matrices, index, (1.0, 0.0, 0.0)), directories[index], flags)
+        if a < c:
+            left, top, right, bottom = min(left, a), min(top, b), max(right, c), max(bottom, d)
+    return left, top, right, bottom

@@ -1,0 +1,163 @@
+"""Draws one textured triangle of a mesh.
+
+A triangle owns the pixels whose centres it holds, so neighbours neither overlap nor leave a gap.
+A pixel that the mesh's rim crosses is split into samples, which triangles own by the same rule.
+That stays right for folds, slivers and any opacity.
+"""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from gaffe._jit.kernels import routine
+from gaffe._raster.kernels.blending import NORMAL, REPLACE, UNTINTED, Factors, blend_span
+from gaffe._raster.kernels.coverage import SAMPLES, sample_x
+from gaffe._raster.kernels.memory import (
+    FAR,
+    Pointer,
+    ceil_in,
+    fill_pixels,
+    floor_in,
+    next_bit,
+    pixels_at,
+    set_bit,
+)
+from gaffe._raster.kernels.sampling import paint
+
+
+class _Edge(NamedTuple):
+    """It always runs down, so that two triangles compute the very same crossings for the edge they share."""
+
+    x: float
+    top: float
+    end_x: float
+    bottom: float
+    slope: float
+
+
+class Band(NamedTuple):
+    """Rows of a canvas, which start at `pixels`.
+
+    Each pixel has a bit in `rim` if the rim crosses it, and one in `split` once it has colours in `samples`.
+    `colors` is scratch for SAMPLES pixels, and then a row of them.
+    """
+
+    pixels: int
+    width: int
+    top: int
+    bottom: int
+    rim: Pointer
+    split: Pointer
+    samples: int
+    colors: int
+
+
+@routine
+def _edge(points: Pointer, a: int, b: int) -> _Edge:
+    if points[2 * a + 1] > points[2 * b + 1]:
+        a, b = b, a
+    x, top, end_x, bottom = points[2 * a], points[2 * a + 1], points[2 * b], points[2 * b + 1]
+    return _Edge(x, top, end_x, bottom, (end_x - x) / (bottom - top) if bottom - top > 1e-200 else 0.0)
+
+
+@routine
+def _crossing(edge: _Edge, y: float) -> float:
+    return edge.x + (y - edge.top) * edge.slope
+
+
+@routine
+def _reach(edge: _Edge, y: int) -> tuple[float, float]:
+    """The least and greatest x of an edge within a row of pixels; the wrong way round if it is not there."""
+    if edge.bottom < y or edge.top > y + 1:
+        return FAR, -FAR
+    upper = edge.x if edge.top >= y else _crossing(edge, float(y))
+    lower = edge.end_x if edge.bottom <= y + 1 else _crossing(edge, y + 1.0)
+    return min(upper, lower), max(upper, lower)
+
+
+@routine
+def _inside(upper: _Edge, lower: _Edge, long: _Edge, y: float) -> tuple[float, float]:
+    """A triangle holds the points at height `y` from the first x up to the second."""
+    one, other = _crossing(long, y), _crossing(upper, y) if y < upper.bottom else _crossing(lower, y)
+    return min(one, other), max(one, other) if (long.top <= y) & (y < long.bottom) else -FAR
+
+
+@routine
+def mark_rim(band: Band, points: Pointer, a: int, b: int) -> None:
+    """Marks the pixels that an edge crosses, before any triangle is drawn."""
+    edge = _edge(points, a, b)
+    for y in range(floor_in(edge.top, band.top, band.bottom), ceil_in(edge.bottom, band.top, band.bottom)):
+        low, high = _reach(edge, y)
+        for x in range(floor_in(low, 0, band.width), ceil_in(high, 0, band.width)):
+            set_bit(band.rim, (y - band.top) * band.width + x)
+
+
+@routine
+def merge_samples(band: Band) -> None:
+    """Gives each split pixel the mean of its samples, after every triangle is drawn."""
+    end = (band.bottom - band.top) * band.width
+    index = next_bit(band.split, 0, end)
+    while index < end:
+        samples = pixels_at(band.samples + 4 * SAMPLES * index)
+        red_blue = green_alpha = 0x10001 * SAMPLES // 2
+        for sample in range(SAMPLES):
+            red_blue += samples[sample] & 0xFF00FF
+            green_alpha += samples[sample] >> 8 & 0xFF00FF
+        pixels_at(band.pixels)[index] = (
+            red_blue // SAMPLES & 0xFF00FF | (green_alpha // SAMPLES & 0xFF00FF) << 8
+        )
+        index = next_bit(band.split, index + 1, end)
+
+
+@routine
+def _draw_samples(
+    band: Band, upper: _Edge, lower: _Edge, long: _Edge, y: int, sampler: int, tint: Factors
+) -> None:
+    """Draws a triangle's part of the rim's pixels in one row. Colour splits a pixel on reaching it."""
+    one, two, three = _reach(upper, y), _reach(lower, y), _reach(long, y)
+    left = floor_in(min(min(one[0], two[0]), three[0]), 0, band.width)
+    right = ceil_in(max(max(one[1], two[1]), three[1]), 0, band.width)
+    row, owned, colors = (y - band.top) * band.width, pixels_at(band.colors), band.colors + 4 * SAMPLES
+    x = next_bit(band.rim, row + left, row + right) - row
+    if x < right:
+        paint(colors, 0, (x, y, right, y + 1), sampler, 0, tint, REPLACE)
+    while x < right:
+        color = pixels_at(colors)[x]
+        if color:
+            samples = band.samples + 4 * SAMPLES * (row + x)
+            if not band.split[row + x >> 6] >> (row + x & 63) & 1:
+                set_bit(band.split, row + x)
+                fill_pixels(samples, SAMPLES, pixels_at(band.pixels)[row + x])
+            for sample in range(SAMPLES):
+                low, high = _inside(upper, lower, long, y + (sample + 0.5) / SAMPLES)
+                owned[sample] = color * ((low <= x + sample_x(sample)) & (x + sample_x(sample) < high))
+            blend_span(samples, band.colors, 0, SAMPLES, UNTINTED, NORMAL)
+        x = next_bit(band.rim, row + x + 1, row + right) - row
+
+
+@routine
+def draw_triangle(
+    band: Band, points: Pointer, a: int, b: int, c: int, sampler: int, fill: int, tint: Factors
+) -> None:
+    """`fill` is 0, or the one opaque colour that the sampler would give."""
+    if points[2 * a + 1] > points[2 * b + 1]:
+        a, b = b, a
+    if points[2 * b + 1] > points[2 * c + 1]:
+        b, c = c, b
+    if points[2 * a + 1] > points[2 * b + 1]:
+        a, b = b, a
+    upper, lower, long = _edge(points, a, b), _edge(points, b, c), _edge(points, a, c)
+    left = floor_in(min(min(upper.x, lower.x), lower.end_x), 0, band.width)
+    right = ceil_in(max(max(upper.x, lower.x), lower.end_x), left, band.width)
+    for y in range(floor_in(long.top, band.top, band.bottom), ceil_in(long.bottom, band.top, band.bottom)):
+        row = (y - band.top) * band.width
+        if next_bit(band.rim, row + left, row + right) < row + right:
+            _draw_samples(band, upper, lower, long, y, sampler, tint)
+        low, high = _inside(upper, lower, long, y + 0.5)
+        first, end = ceil_in(low - 0.5, left, right), ceil_in(high - 0.5, left, right)
+        if first >= end:
+            continue
+        if fill:
+            fill_pixels(band.pixels + 4 * (row + first), end - first, fill)
+        else:
+            paint(band.pixels + 4 * row, 0, (first, y, end, y + 1), sampler, 0, tint, NORMAL)

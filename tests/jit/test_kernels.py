@@ -1,0 +1,94 @@
+"""When kernels are compiled, and the cache that keeps them."""
+
+import subprocess
+import sys
+
+import pytest
+
+from gaffe._jit import compiler, kernels
+from gaffe._raster import startup
+
+FIRST_RUN = "gaffe is compiling its kernels; only the first run waits for this"
+SOURCE = """from gaffe._jit.kernels import kernel
+
+@kernel
+def double(number: int) -> int:
+    return 2 * number
+
+@kernel
+def triple(number: int) -> int:
+    return 3 * number
+"""
+
+
+@pytest.fixture
+def start(monkeypatch, tmp_path):
+    """Starts two small kernels afresh, as a new process would. Gives the notices, and those compiled here."""
+    monkeypatch.setenv("GAFFE_CACHE", str(tmp_path / "cache"))
+    (tmp_path / "two_kernels.py").write_text(SOURCE)
+    monkeypatch.syspath_prepend(tmp_path)
+    compiled, save = [], compiler._MachineCode.save_overload
+
+    def saving(self, signature, result):
+        compiled.append(result.fndesc.qualname)
+        save(self, signature, result)
+
+    monkeypatch.setattr(compiler._MachineCode, "save_overload", saving)
+
+    def start(with_helper=False):
+        sys.modules.pop("two_kernels", None)
+        from two_kernels import double, triple
+
+        notices = []
+        compiled.clear()
+        monkeypatch.setattr(startup, "_FOR_SHAPES", [double])
+        monkeypatch.setattr(startup, "_FOR_PICTURES", [triple])
+        with monkeypatch.context() as patch:
+            if not with_helper:
+                patch.setattr(sys, "executable", str(tmp_path / "no such program"))
+            startup.compile_if_first_run(notices.append)
+        assert (double(7), triple(7)) == (14, 21)
+        return notices, list(compiled)
+
+    return start
+
+
+def test_the_first_run_shares_the_compiling_with_another_process_and_says_so(start):
+    assert [start(with_helper=True), start()] == [([FIRST_RUN], ["double"]), ([], [])]
+
+
+def test_changed_sources_compile_again(start, monkeypatch):
+    start()
+    monkeypatch.setattr(kernels, "_edition", lambda: "other")
+    assert start() == ([FIRST_RUN], ["double", "triple"])
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [lambda data: b"", lambda data: data[:40], lambda data: data[:1500] + bytes(400) + data[1900:]],
+    ids=["emptied", "cut", "overwritten"],
+)
+def test_a_damaged_kernel_is_made_again(start, tmp_path, damage):
+    start()
+    for path in (tmp_path / "cache/kernels").iterdir():
+        path.write_bytes(damage(path.read_bytes()))
+    assert [start()[1], start()[1]] == [["double", "triple"], []]
+
+
+def test_an_unwritable_cache_only_means_compiling_again(start, tmp_path):
+    (tmp_path / "cache").write_text("a file where the folder should be")
+    ((first,), _), ((second,), compiled) = start(), start()
+    assert first == second and "every run" in first and "`GAFFE_CACHE`" in first
+    assert compiled == ["double", "triple"]
+
+
+def test_a_kernel_refuses_an_argument_of_another_type(start):
+    start()
+    with pytest.raises(TypeError):
+        sys.modules["two_kernels"].double("7")
+
+
+def test_numba_is_not_imported_until_a_kernel_is_called():
+    program = "import sys, gaffe._raster, gaffe._render.movies, gaffe._sim.kernels.webs; print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", program], text=True).split()
+    assert "gaffe._raster.kernels.sprites" in loaded and not {"numba", "llvmlite.binding"} & set(loaded)
