@@ -92,6 +92,38 @@ def test_chinese_wraps_but_not_before_a_full_stop():
     assert wrapped("一二三。四五", 3.1) == ["一二", "三。四", "五"]
 
 
+@pytest.mark.parametrize(
+    ("text", "ems", "lines"),
+    [
+        ("Ah bon ? Oui", 3.5, ["Ah", "bon ?", "Oui"]),
+        ("either/or", 3.5, ["either/", "or"]),
+        ("mmmm?", 4, ["mmm", "m?"]),
+        ("一二三？四", 3.1, ["一二", "三？四"]),  # noqa: RUF001
+        ("あいきゃく", 3.1, ["あい", "きゃく"]),
+        ("나는 학교에 간다", 4.5, ["나는", "학교에", "간다"]),
+        ("สวัสดีครับ", 3, ["สวัสดี", "ครับ"]),
+    ],
+)
+def test_lines_break_as_unicode_says(text, ems, lines):
+    assert wrapped(text, ems) == lines
+
+
+def test_a_soft_hyphen_shows_only_where_the_line_breaks():
+    def same(one, other):
+        return one.outline(1).points == approx(other.outline(1).points)
+
+    assert same(block("Auf\xadlage"), block("Auflage"))
+    assert same(block("Auf\xadlage", width=250), block("Auf-\nlage", width=250))
+    too_tight = block("a non-").size.real - 5
+    assert same(block("a non\xadet", width=too_tight), block("a\nnonet", width=too_tight))
+
+
+def test_a_trailing_space_has_width():
+    space = TTFont(UPRIGHT)["hmtx"]["space"][0] / 10
+    assert block("a  ").size.real == approx(block("a").size.real + 2 * space, abs=0.05)
+    assert wrapped("a" + " " * 50, 1) == ["a "]
+
+
 def test_punctuation_takes_the_font_of_its_letters():
     assert len({glyph.font for glyph in paragraph("「一二。」").line(0, 5)}) == 1
 

@@ -6,11 +6,12 @@ from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from gaffe._base.color import BLACK, CLEAR
+from gaffe._base.color import BLACK, CLEAR, Color
 from gaffe._base.diagnostics import Fault
+from gaffe._base.geometry import Pair
 from gaffe._library.nodes.shapes import STROKE_WIDTH, shape_parts
 from gaffe._model import arg_types
-from gaffe._model.parts import ShapePart
+from gaffe._model.parts import BitmapPart, Part
 from gaffe._model.placement import box_of, placed_kind
 from gaffe._score.declarations import Parameter
 from gaffe._score.expressions import Constant
@@ -56,7 +57,17 @@ def _block(view: View) -> TextBlock:
     return block
 
 
-def _look(view: View, viewport: Viewport) -> tuple[ShapePart, ...]:
+def _pivot(view: View) -> Pair:
+    """Without a `width`, the box has no room to align in, so the side that is aligned lies at `at`."""
+    from gaffe._media.text.layout import SHARE_OF_SLACK
+
+    size = _block(view).size
+    return complex(
+        size.real * SHARE_OF_SLACK[view["align"] if view["width"] is None else "center"], size.imag / 2
+    )
+
+
+def _look(view: View, viewport: Viewport) -> tuple[Part, ...]:
     """The stroke lies under the fill, so that an outline does not eat into the letters."""
     block, reveal, width = _block(view), min(1.0, max(0.0, view["reveal"])), view["stroke_width"]
     box = box_of(block.size)
@@ -65,8 +76,12 @@ def _look(view: View, viewport: Viewport) -> tuple[ShapePart, ...]:
         if width > 0
         else ()
     )
-    return outlined + shape_parts(
-        BLACK if viewport.solid else view["fill"], box, lambda: block.outline(viewport.scale, reveal)
+    fill = BLACK if viewport.solid else view["fill"]
+    colored = block.bitmaps(viewport.scale, reveal, fill if isinstance(fill, Color) else fill.stops[0][1])
+    return (
+        *outlined,
+        *shape_parts(fill, box, lambda: block.outline(viewport.scale, reveal)),
+        *(BitmapPart(bitmap, art_from_own, is_vector=True) for bitmap, art_from_own in colored),
     )
 
 
@@ -78,7 +93,9 @@ TEXT = placed_kind(
     Parameter("size", arg_types.SIZE, 48.0, "the height of an em"),
     Parameter("width", arg_types.SIZE, None, "lines wrap here"),
     Parameter("height", arg_types.SIZE, None, "the letters shrink to fit this"),
-    Parameter("align", arg_types.one_of("left", "center", "right"), "center"),
+    Parameter(
+        "align", arg_types.one_of("left", "center", "right"), "center", "within `width`, or else against `at`"
+    ),
     Parameter("reveal", arg_types.SHARE, 1.0, "the share of its letters that show"),
     Parameter("fill", arg_types.PAINT, BLACK, named=True),
     Parameter("stroke", arg_types.PAINT, CLEAR, "drawn under the fill", named=True),
@@ -89,5 +106,6 @@ TEXT = placed_kind(
     prepare=_prepare,
     box=lambda view: box_of(_block(view).size),
     look=_look,
+    derived={"pivot": _pivot},
 )
 BUILTINS = (TEXT,)

@@ -54,7 +54,7 @@ def bundled() -> tuple[Entry, ...]:
 
 @cache
 def installed() -> tuple[Entry, ...]:
-    found = {path for folder in _font_folders() for path in folder.rglob("*")}
+    found = {path for folder in _font_folders() for path in _files_under(folder)}
     return _scan(sorted((p for p in found if p.suffix.lower() in SUFFIXES), key=lambda p: (p.name, p)))
 
 
@@ -65,10 +65,10 @@ def first_family(families: Iterable[str]) -> str:
 
 
 def entries_of(blob: hb.Blob) -> Iterator[Entry]:
-    """The styles in a font file. Fonts made of bitmaps, and files that are not fonts, have none."""
+    """The styles in a font file. Fonts of plain bitmaps, and files that are not fonts, have none."""
     for index in range(hb.Face(blob).count):
         face = hb.Face(blob, index)
-        if not any(len(face.reference_table(tag)) for tag in ("glyf", "CFF ", "CFF2")):
+        if not (any(len(face.reference_table(tag)) for tag in ("glyf", "CFF ", "CFF2")) or has_colors(face)):
             continue
         name, ids = face.get_name, hb.OTNameIdPredefined
         family = name(ids.TYPOGRAPHIC_FAMILY) or name(ids.FONT_FAMILY) or ""
@@ -84,6 +84,22 @@ def entries_of(blob: hb.Blob) -> Iterator[Entry]:
             )
 
 
+def has_colors(face: hb.Face) -> bool:
+    return bool(face.has_color_layers or face.has_color_paint or face.has_color_png)
+
+
+def _files_under(top: Path) -> Iterator[Path]:
+    """Links to folders are followed, and each folder is read once, so that a circle of links ends."""
+    seen = set()
+    for folder, inner, names in os.walk(top, followlinks=True):
+        if (real := Path(folder).resolve()) in seen:
+            inner.clear()
+        else:
+            seen.add(real)
+            inner.sort()
+            yield from (real / name for name in names)
+
+
 def _scan(paths: list[Path]) -> tuple[Entry, ...]:
     readable = [path for path in paths if os.access(path, os.R_OK) and path.is_file()]
     return tuple(entry for path in readable for entry in entries_of(hb.Blob.from_file_path(path)))
@@ -95,5 +111,8 @@ def _font_folders() -> list[Path]:
     elif sys.platform == "darwin":
         folders = ["/System/Library/Fonts", "/Library/Fonts", "$HOME/Library/Fonts"]
     else:
-        folders = ["/usr/share/fonts", "/usr/local/share/fonts", "$HOME/.local/share/fonts", "$HOME/.fonts"]
-    return [Path(os.path.expandvars(folder)) for folder in folders]
+        shared = os.environ.get("XDG_DATA_DIRS", "").split(":")
+        data = ["/usr/share", "/usr/local/share", "$HOME/.local/share", "$XDG_DATA_HOME", *shared]
+        folders = ["$HOME/.fonts", *(f"{folder}/fonts" for folder in data if folder)]
+    paths = (Path(os.path.expandvars(folder)) for folder in folders)
+    return [path for path in dict.fromkeys(paths) if path.is_absolute()]

@@ -19,6 +19,8 @@ from gaffe._media.text.font_catalog import Entry, Style
 EM = 4096
 # Neighbouring code points, which mostly belong to one script.
 _PAGE = 128
+# A code point in a plane that Unicode leaves empty.
+_UNASSIGNED = 0x50000
 _WEB_SUFFIXES = (".woff", ".woff2")
 
 
@@ -31,6 +33,7 @@ class Font:
     def __init__(self, entry: Entry, is_confined: bool) -> None:
         self.is_confined = is_confined
         self.name, self.style = entry.names[0], entry.style
+        self.has_colors = catalog.has_colors(entry.face)
         self.shaper = hb.Font(entry.face)
         self.shaper.scale = (EM, EM)
         self.shaper.set_var_coords_design(list(entry.coordinates))
@@ -41,7 +44,24 @@ class Font:
     def has(self, characters: str) -> bool:
         """Whether it has these as they are or composed, either of which the shaper can use."""
         forms = (characters, unicodedata.normalize("NFC", characters))
-        return any(all(self.shaper.get_nominal_glyph(ord(char)) for char in form) for form in forms)
+        return any(all(map(self._draws, form)) for form in forms)
+
+    def is_colored(self, glyph: int) -> bool:
+        """Whether the glyph has colours of its own, as layers or as a picture."""
+        face = self.shaper.face
+        return self.has_colors and bool(
+            face.glyph_has_color_paint(glyph)
+            or face.get_glyph_color_layers(glyph)
+            or self.shaper.get_glyph_color_png(glyph)
+        )
+
+    def _draws(self, char: str) -> bool:
+        glyph, face = self.shaper.get_nominal_glyph(ord(char)), self.shaper.face
+        if glyph and face.has_color_svg and face.get_glyph_color_svg(glyph):
+            # A glyph's SVG is not drawn, so it counts only with another form beside it.
+            box = self.shaper.get_glyph_extents(glyph)
+            return bool(box and box.width)
+        return bool(glyph)
 
 
 def default_font(is_confined: bool = False) -> Font:
@@ -71,19 +91,32 @@ def find_font(name: str, folder: Path, files: Files, warn: Warn) -> Font:
 
 
 @lru_cache(maxsize=8192)
-def font_for(characters: str, font: Font, nearby: tuple[Font, ...] = ()) -> Font | None:
-    """The first to have all of these: `font`, the default in its style, `nearby`, the installed fonts."""
+def font_for(
+    characters: str, font: Font, nearby: tuple[Font, ...] = (), is_emoji: bool = False
+) -> Font | None:
+    """The first to have all of these: `font`, the default in its style, `nearby`, the installed fonts.
+
+    For an emoji, the installed fonts with colours come straight after `font`; for all else, they come last.
+    """
     if font.has(characters):
         return font
-    if (default := _nearest(catalog.bundled(), font.style, font.is_confined)).has(characters):
-        return default
-    if near := next((other for other in nearby if other.has(characters)), None):
-        return near
+    if is_emoji and (colored := _installed_for(characters, font, has_colors=True)):
+        return colored
+    default = _nearest(catalog.bundled(), font.style, font.is_confined)
+    return (
+        next((other for other in (default, *nearby) if other.has(characters)), None)
+        or _installed_for(characters, font, has_colors=False)
+        or _installed_for(characters, font, has_colors=True)
+    )
+
+
+def _installed_for(characters: str, font: Font, has_colors: bool) -> Font | None:
     if font.is_confined:
         return None
+    others = (other for other in _stand_ins(font.style) if other.has_colors == has_colors)
     # A font with a few stray characters of a script gives way to one that was made for it.
     page = ord(characters[0]) // _PAGE
-    counts = {other: _coverage(other, page) for other in _stand_ins(font.style) if other.has(characters)}
+    counts = {other: _coverage(other, page) for other in others if other.has(characters)}
     return next((other for other, count in counts.items() if 2 * count >= max(counts.values())), None)
 
 
@@ -97,13 +130,19 @@ def _stand_ins(style: Style) -> list[Font]:
     """The nearest style of each family. Those drawn to go with the default come first, then other sans."""
     families: dict[str, list[Entry]] = {}
     for entry in catalog.installed():
-        # The plain outlines of a colour font are often blank.
-        if not (entry.face.has_color_layers or entry.face.has_color_paint or entry.face.has_color_png):
+        if not _is_last_resort(entry):
             families.setdefault(entry.family, []).append(entry)
-    order = sorted(
-        families, key=lambda name: (not name.startswith(catalog.DEFAULT_FAMILY), "Sans" not in name, name)
-    )
-    return [_nearest(families[name], style, False) for name in order]
+
+    def rank(name: str) -> tuple[bool, bool, bool, str]:
+        # macOS hides the fonts of its own interface behind a dot.
+        return name.startswith("."), not name.startswith(catalog.DEFAULT_FAMILY), "Sans" not in name, name
+
+    return [_nearest(families[name], style, False) for name in sorted(families, key=rank)]
+
+
+def _is_last_resort(entry: Entry) -> bool:
+    """Such a font, like `.LastResort` on macOS, claims every character and draws a box for it."""
+    return "lastresort" in _folded(entry.family) or bool(hb.Font(entry.face).get_nominal_glyph(_UNASSIGNED))
 
 
 @lru_cache(maxsize=32)

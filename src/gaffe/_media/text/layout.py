@@ -1,18 +1,22 @@
-"""Text set in a box, as outlines."""
+"""Text set in a box, as outlines and, for glyphs with colours of their own, bitmaps."""
 
 from __future__ import annotations
 
 import math
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Literal, NamedTuple
 
 import numpy as np
 
-from gaffe._base.geometry import Outline, Pair, as_points
+from gaffe._base.bitmap import Bitmap
+from gaffe._base.color import Color
+from gaffe._base.geometry import Matrix, Outline, Pair, as_points
 from gaffe._media.paths.curves import FARTHEST, Path, bounded
 from gaffe._media.paths.outlines import fill_outline, stroke_outline
+from gaffe._media.text.color_glyphs import color_bitmap
 from gaffe._media.text.fonts import EM, Font
 from gaffe._media.text.glyphs import shapes
 from gaffe._media.text.shaping import Glyph, Paragraph
@@ -20,7 +24,7 @@ from gaffe._media.text.wrapping import Wrapper
 
 Align = Literal["left", "center", "right"]
 
-_SHARE_OF_SLACK = {"left": 0.0, "center": 0.5, "right": 1.0}
+SHARE_OF_SLACK = {"left": 0.0, "center": 0.5, "right": 1.0}
 _LINE_END = re.compile("\r\n|[\n\r\v\f\x1c-\x1e\x85\u2028\u2029]")
 _LEAST_SIZE = 1e-6
 
@@ -53,20 +57,38 @@ class TextBlock:
         """A band of `width` along the letters' edges, half of it inside them."""
         return self._traced(width, scale, reveal)
 
-    def _traced(self, width: float | None, scale: float, reveal: float) -> Outline:
+    def bitmaps(self, scale: float, reveal: float, foreground: Color) -> Iterator[tuple[Bitmap, Matrix]]:
+        """The glyphs in colours of their own, which `outline` leaves out, each with its map into the box."""
         unit = self.font_size / EM
+        for start, glyphs in self._shown(reveal):
+            for glyph in glyphs:
+                if glyph.font.is_colored(glyph.id) and (
+                    found := color_bitmap(glyph.font, glyph.id, self._fineness(scale), foreground)
+                ):
+                    yield found[0], Matrix.placing(start + glyph.at * unit, unit * (1 + 1j)) @ found[1]
+
+    def _shown(self, reveal: float) -> Iterator[tuple[Pair, list[Glyph]]]:
+        """The start of each line, and its glyphs that are revealed."""
         if self.font_size < _LEAST_SIZE:
-            return Outline.of()
-        # A power of two, so that text of any size shares the cached glyphs.
-        fineness = math.ldexp(1, math.frexp(min(scale * unit, FARTHEST))[1])
+            return
         left = math.floor(min(max(reveal, 0), 1) * sum(len(line.clusters) for line in self._lines) + 1e-9)
-        parts, places = [], []
         for line in self._lines:
             shown = set(line.clusters[:left])
             left -= len(shown)
-            for path, at in shapes(glyph for glyph in line.glyphs if glyph.cluster in shown):
+            yield line.start, [glyph for glyph in line.glyphs if glyph.cluster in shown]
+
+    def _fineness(self, scale: float) -> float:
+        """Pixels to the font unit: a power of two, so that text of any size shares the cached glyphs."""
+        return math.ldexp(1, math.frexp(min(scale * self.font_size / EM, FARTHEST))[1])
+
+    def _traced(self, width: float | None, scale: float, reveal: float) -> Outline:
+        unit, fineness = self.font_size / EM, self._fineness(scale)
+        parts, places = [], []
+        for start, glyphs in self._shown(reveal):
+            traced = filter(_is_filled if width is None else _is_stroked, glyphs)
+            for path, at in shapes(traced):
                 parts.append(_flattened(path, None if width is None else width / unit, fineness))
-                places.append(line.start + at * unit)
+                places.append(start + at * unit)
         if not parts:
             return Outline.of()
         counts = np.array([len(part.points) for part in parts])
@@ -95,7 +117,7 @@ def typeset(
     top = (box.imag - own_height) / 2 + font.baseline * size
     lines = tuple(
         _Line(
-            complex((box.real - length) * _SHARE_OF_SLACK[align], top + number * font.line_height * size),
+            complex((box.real - length) * SHARE_OF_SLACK[align], top + number * font.line_height * size),
             row,
             sorted({glyph.cluster for glyph in row}),
         )
@@ -103,6 +125,15 @@ def typeset(
     )
     missing = dict.fromkeys(char for wrapper in wrappers for char in wrapper.paragraph.missing)
     return TextBlock(box, "".join(missing), size, lines)
+
+
+def _is_filled(glyph: Glyph) -> bool:
+    return not glyph.font.is_colored(glyph.id)
+
+
+def _is_stroked(glyph: Glyph) -> bool:
+    """A glyph of layers has its true outline too, but that of a picture only marks its bounds."""
+    return not (glyph.font.has_colors and glyph.font.shaper.get_glyph_color_png(glyph.id))
 
 
 def _wrapped(wrappers: list[Wrapper], size: float, width: float | None) -> list[tuple[Paragraph, int, int]]:

@@ -3,15 +3,16 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
-from itertools import accumulate, groupby
+from collections import Counter
+from itertools import accumulate, groupby, pairwise
 from operator import itemgetter
 from typing import NamedTuple
-from unicodedata import bidirectional, category
+from unicodedata import bidirectional, category, east_asian_width
 
 import uharfbuzz as hb
 from bidi import get_base_level, get_display
 from fontTools.unicodedata import script
+from icu4py.breakers import CharacterBreaker
 
 from gaffe._base.geometry import Pair
 from gaffe._media.text.fonts import Font, font_for
@@ -21,8 +22,12 @@ _ANY_SCRIPT = ("Zyyy", "Zinh", "Zzzz")
 # Spaces, format characters and variation selectors: the shaper needs no glyph for them.
 _INKLESS_CATEGORIES = ("Zs", "Cf")
 _SELECTOR = re.compile("[\ufe00-\ufe0f\U000e0100-\U000e01ef]")
+# The emoji selector, the letters of flags, and skin tones.
+_EMOJI_PART = re.compile("[\ufe0f\U0001f1e6-\U0001f1ff\U0001f3fb-\U0001f3ff]")
 # How many characters on either side of a run the shaper looks at to join letters.
 _CONTEXT = 5
+_SOFT_HYPHEN = "\xad"
+_SURROGATE = re.compile("[\ud800-\udfff]")
 
 
 class Glyph(NamedTuple):
@@ -45,28 +50,42 @@ class Paragraph:
     """Text without line ends. `reach[i]` is the width of its first i characters, set on one line."""
 
     def __init__(self, text: str, font: Font) -> None:
-        self.text = text
+        self.text = text = _SURROGATE.sub("\ufffd", text)
         fonts, self.missing = _fonts(text, font)
         self._settings = list(map(_Setting, _levels(text), fonts, _scripts(text)))
         self._unbroken = self._shaped(0, len(text))
-        advances = [0] * len(text)
+        widths: Counter[int] = Counter()
         for glyph in self._unbroken:
-            advances[glyph.cluster] += glyph.advance
+            widths[glyph.cluster] += glyph.advance
+        self.clusters = sorted(widths)
+        # The letters of a ligature share its width, since a soft hyphen may part them.
+        advances = [0.0] * len(text)
+        for start, end in pairwise([*self.clusters, len(text)]):
+            advances[start:end] = [widths[start] / (end - start)] * (end - start)
         self.reach = [0, *accumulate(advances)]
-        self.clusters = sorted({glyph.cluster for glyph in self._unbroken})
 
     def line(self, start: int, end: int) -> list[Glyph]:
         """The glyphs of these characters as a line of their own, from left to right."""
         return self._unbroken if (start, end) == (0, len(self.text)) else self._shaped(start, end)
 
+    def hyphen_at(self, end: int) -> int:
+        """The width of the hyphen that a line shows if it wraps here: 0 unless a soft hyphen ends it."""
+        if not 0 < end < len(self.text) or self.text[end - 1] != _SOFT_HYPHEN:
+            return 0
+        shaper = self._settings[end - 1].font.shaper
+        return (
+            int(shaper.get_glyph_h_advance(hyphen)) if (hyphen := shaper.get_nominal_glyph(ord("-"))) else 0
+        )
+
     def _shaped(self, start: int, end: int) -> list[Glyph]:
         glyphs, x = [], 0
         for setting, run in _left_to_right(self._settings, start, end):
             first = max(0, run.start - _CONTEXT)
+            codes = list(map(ord, self.text[first : run.stop + _CONTEXT]))
+            if run.stop == end and self.hyphen_at(end):
+                codes[end - 1 - first] = ord("-")
             buffer = hb.Buffer()
-            buffer.add_codepoints(
-                list(map(ord, self.text[first : run.stop + _CONTEXT])), run.start - first, len(run)
-            )
+            buffer.add_codepoints(codes, run.start - first, len(run))
             buffer.direction = "rtl" if setting.level % 2 else "ltr"
             buffer.script = setting.script
             buffer.language = "und"  # Never the machine's locale, which would change the glyphs.
@@ -95,7 +114,6 @@ def _levels(text: str) -> list[int]:
     """Each character's embedding level: odd ones run right to left."""
     if _RIGHT_TO_LEFT.isdisjoint(map(bidirectional, text)):
         return [0] * len(text)
-    text = text.encode(errors="replace").decode()
     # Only this report gives the levels of the full algorithm, which pairs brackets. It has one per byte.
     report = get_display(text, base_dir="LR"[get_base_level(text)], debug=True)
     by_byte = re.findall(r"\d+", report.rpartition("levels: [")[2].partition("]")[0])
@@ -116,9 +134,9 @@ def _fonts(text: str, font: Font) -> tuple[list[Font], str]:
     # Punctuation takes the font of the letters around it: Mongolian fonts, say, also have the Chinese stop.
     lettered = (font_for(char, font) for char in dict.fromkeys(text) if char.isalpha())
     nearby = tuple(dict.fromkeys(filter(None, lettered)))
-    for letter in _letters(text):
+    for letter in CharacterBreaker(text, "und"):
         inked = "".join(c for c in _SELECTOR.sub("", letter) if category(c) not in _INKLESS_CATEGORIES)
-        if found := font_for(inked, font, nearby):
+        if found := font_for(inked, font, nearby, _is_emoji(letter)):
             fonts += [found] * len(letter)
             continue
         for char in letter:
@@ -128,10 +146,9 @@ def _fonts(text: str, font: Font) -> tuple[list[Font], str]:
     return fonts, missing
 
 
-def _letters(text: str) -> Iterator[str]:
-    """Each character together with the marks and joiners that follow it."""
-    start = 0
-    for end in range(1, len(text) + 1):
-        if end == len(text) or not (category(text[end])[0] == "M" or text[end] in "\u200c\u200d"):
-            yield text[start:end]
-            start = end
+def _is_emoji(letter: str) -> bool:
+    """Whether it is meant to be in colour. `❤` and `☺` are plain signs, unless U+FE0F follows them."""
+    if "\ufe0e" in letter:
+        return False
+    is_wide_sign = category(letter[0]) == "So" and east_asian_width(letter[0]) == "W"
+    return is_wide_sign or _EMOJI_PART.search(letter) is not None

@@ -1,18 +1,19 @@
-"""Where the lines of a paragraph end."""
+"""Where the lines of a paragraph end, by Unicode's line breaking rules (UAX #14)."""
 
 from __future__ import annotations
 
 from bisect import bisect_right
-from unicodedata import category, east_asian_width
+from itertools import accumulate
+from unicodedata import category
 
-from fontTools.unicodedata import script
+from icu4py.breakers import LineBreaker
 
 from gaffe._media.text.shaping import Paragraph
 
 _SPACES = " \u2002\u2003\u2009\u200b\u3000"
-_DASHES = "-\u2010\u2013\u2014"
-_GLUE = "\xa0\u202f\u2060"
-_NEVER_FIRST = "ーゝゞヽヾ々ぁぃぅぇぉっゃゅょァィゥェォッャュョ"
+# Korean words stay whole, and no line starts with a small kana. Other scripts break as in any locale.
+_RULES = "ko@lb=strict;lw=phrase"
+_CLOSING_CATEGORIES = ("Pe", "Pf", "Po")
 
 
 class Wrapper:
@@ -20,46 +21,48 @@ class Wrapper:
 
     def __init__(self, paragraph: Paragraph) -> None:
         self.paragraph = paragraph
-        text = paragraph.text
-        self._clusters = [*paragraph.clusters[1:], len(text)]
-        self._breaks = [at for at in self._clusters if at == len(text) or _may_break(text, at)]
+        self._clusters = [*paragraph.clusters[1:], len(paragraph.text)]
+        self._breaks = list(accumulate(map(len, LineBreaker(paragraph.text, _RULES))))
 
     def lines(self, width: float) -> list[tuple[int, int]]:
-        """The start and end of each line, without the spaces at its end. `width` is in font units."""
+        """The start and end of each line. `width` is in font units.
+
+        The spaces at which a line wraps are left out. Those that end the paragraph stay, as far as they fit.
+        """
         text, reach = self.paragraph.text, self.paragraph.reach
         lines, start = [], 0
         while start < len(text):
             fitting = bisect_right(reach, reach[start] + width, start) - 1
-            # Each line takes at least one cluster, and spaces may hang beyond its end.
-            fitting = max(fitting, self._clusters[bisect_right(self._clusters, start)])
-            while fitting < len(text) and text[fitting] in _SPACES:
-                fitting += 1
-            end = _last(self._breaks, fitting)
-            if end <= start:
-                end = _last(self._clusters, fitting)
-            lines.append((start, start + len(text[start:end].rstrip(_SPACES))))
+            end = self._end(start, fitting, width)
+            inked = start + len(text[start:end].rstrip(_SPACES))
+            lines.append((start, max(inked, fitting) if end == len(text) else inked))
             start = end
         return lines or [(0, 0)]
+
+    def _end(self, start: int, fitting: int, width: float) -> int:
+        """Where the next line starts, if the characters from `start` up to `fitting` fit on this one."""
+        text, reach = self.paragraph.text, self.paragraph.reach
+        # Each line takes at least one cluster, and spaces may hang beyond its end.
+        least = self._clusters[bisect_right(self._clusters, start)]
+        fitting = max(fitting, least)
+        while fitting < len(text) and text[fitting] in _SPACES:
+            fitting += 1
+        end = _last(self._breaks, fitting)
+        while (
+            end > start
+            and (hyphen := self.paragraph.hyphen_at(end))
+            and reach[end] + hyphen > reach[start] + width
+        ):
+            end = _last(self._breaks, end - 1)
+        if end > start:
+            return end
+        # The word is split. A letter goes along with its closing punctuation.
+        end = _last(self._clusters, fitting)
+        if end > least and end < len(text) and category(text[end]) in _CLOSING_CATEGORIES:
+            return _last(self._clusters, end - 1)
+        return end
 
 
 def _last(offsets: list[int], most: int) -> int:
     count = bisect_right(offsets, most)
     return offsets[count - 1] if count else 0
-
-
-def _may_break(text: str, at: int) -> bool:
-    before, after = text[at - 1], text[at]
-    if after in _SPACES or after in _GLUE or before in _GLUE:
-        return False
-    if before in _SPACES:
-        return True
-    if before in _DASHES:
-        return after.isalpha() and text[at - 2 : at - 1].isalnum()
-    if category(before) in ("Ps", "Pi") or category(after) in ("Pe", "Pf", "Po") or after in _NEVER_FIRST:
-        return False
-    return _is_ideographic(before) or _is_ideographic(after)
-
-
-def _is_ideographic(char: str) -> bool:
-    """Chinese and Japanese break between any two characters; Korean, though as wide, at its spaces."""
-    return east_asian_width(char) in ("W", "F") and script(char) != "Hang"
