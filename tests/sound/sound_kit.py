@@ -10,10 +10,10 @@ from gaffe._api.soundtrack import soundtrack
 RATE = 48_000
 
 
-def write(path, samples, rate=RATE, codec="pcm_f32le", layout=None):
+def write(path, samples, rate=RATE, codec="pcm_f32le", layout=None, options=None):
     samples = np.asarray(samples, np.float32).reshape(len(samples), -1)
     layout = layout or ("mono", "stereo")[samples.shape[1] - 1]
-    with av.open(str(path), "w") as container:
+    with av.open(str(path), "w", container_options=options or {}) as container:
         stream = container.add_stream(codec, rate=rate, layout=layout, options={"strict": "-2"})
         frame = av.AudioFrame.from_ndarray(samples.reshape(1, -1), format="flt", layout=layout)
         frame.sample_rate, frame.pts = rate, 0

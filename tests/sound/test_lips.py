@@ -101,7 +101,7 @@ def test_holds_fill_the_time_and_do_not_flutter(runs):
     assert all(hold.end - hold.start >= 4 for hold in holds if hold.shape != "X")
 
 
-def test_the_command_prints_cues_and_remembers_them(monkeypatch):
+def test_the_command_prints_cues_and_remembers_them(own_cache, monkeypatch):
     monkeypatch.setattr(finding, "knows_phonemes", lambda: False)
     result = CliRunner().invoke(lips, [str(HELLO)])
     assert mouth_cues.parse(Source("printed", result.stdout)) == found(HELLO, False)

@@ -1,6 +1,8 @@
 import json
 from fractions import Fraction
+from unicodedata import normalize
 
+import av
 import numpy as np
 import pytest
 from sound.sound_kit import at, heard, noise, track
@@ -12,6 +14,7 @@ from gaffe._media.audio.lips import finding
 
 MOUTH = 'sprite mouth("mouth.svg", grid: (9, 1)); sprite other("mouth.svg", grid: (9, 1));'
 SAY = 'say(mouth, "noise.wav", cues: "all.tsv");'
+BLAIR = ["AI", "E", "etc", "FV", "L", "MBP", "O", "rest", "U", "WQ"]
 # Before the line, in each of the nine cues, and after it.
 TIMES = [0, *(1.15 + n / 10 for n in range(9)), 2.5]
 
@@ -42,6 +45,11 @@ def test_a_line_lasts_as_its_sound_and_is_never_scaled(studio):
         ("123456789", [8, 0, 1, 2, 3, 4, 5, 6, 7, 8, 8]),
         ("123456", [0, 0, 1, 2, 3, 4, 5, 0, 2, 0, 0]),
         ("1234567", [0, 0, 1, 2, 3, 4, 5, 6, 2, 0, 0]),
+        ([*"ABCDEF", "rest"], [6, 0, 1, 2, 3, 4, 5, 0, 2, 6, 6]),
+        (BLAIR, [7, 5, 2, 1, 0, 6, 8, 3, 4, 7, 7]),
+        ([f"mouth{name[0].upper()}{name[1:]}" for name in BLAIR], [7, 5, 2, 1, 0, 6, 8, 3, 4, 7, 7]),
+        (["AI", "E", "etc", "MBP", "O", "WQ"], [3, 3, 2, 1, 0, 4, 5, 3, 1, 3, 3]),
+        (["a_shut", "b_teeth", "c_open", "d_wide", "e_round", "f_oo"], [0, 0, 1, 2, 3, 4, 5, 0, 2, 0, 0]),
         ("ABCDEFX", [6, 0, 1, 2, 3, 4, 5, 0, 2, 6, 6]),
         (["blank", *(f"lips_{shape}" for shape in "abcdefh")], [1, 1, 2, 3, 4, 5, 6, 1, 7, 1, 1]),
     ],
@@ -56,6 +64,13 @@ def test_shapes_find_their_cels_by_name_or_order(studio, tmp_path, names, wanted
 def test_a_mouth_with_too_few_cels_is_refused(studio, tmp_path, names, message):
     (found,) = errors(script(SAY, drawn(tmp_path, names)), studio)
     assert message in found.message and marked(found) == "mouth" and "A to F" in found.hints[0]
+
+
+def test_sounds_of_other_charts_are_not_taken_in_the_order_of_the_alphabet(studio, tmp_path):
+    names = ["Ah", "D", "Ee", "F", "L", "M", "Neutral", "Oh", "R", "S", "Uh", "W-Oo"]
+    assert "only the alphabet's" in errors(script(SAY, drawn(tmp_path, names)), studio)[0].message
+    listed = ", ".join(f'"{tmp_path.as_posix()}/{name}.png"' for name in ("M", "S", "Ee", "Ah", "Oh", "W-Oo"))
+    assert cels(studio, f"sprite mouth([{listed}]);")[1:7] == [0, 1, 2, 3, 4, 5]
 
 
 def test_a_cel_that_the_script_gives_shows_until_the_first_line(studio):
@@ -90,14 +105,39 @@ def test_captions(studio):
     assert probe(made, "captions.current", 0.5, 1, 1.7, 2, 2.5) == [
         "",
         "Où ça?",
-        "Où ça?\nHere,\nlook.",
-        "Here,\nlook.",
+        "Où ça?\nHere,\n\nlook.",
+        "Here,\n\nlook.",
         "",
     ]
     assert "\n".join(track(made).captions) == (
-        "1\n00:00:01,000 --> 00:00:02,000\nOù ça?\n\n2\n00:00:01,500 --> 00:00:02,500\nHere,\nlook.\n"
+        "1\n00:00:01,000 --> 00:00:02,000\nOù ça?\n\n2\n00:00:01,500 --> 00:00:02,500\nHere,\n\u2060\nlook.\n"
     )
-    assert track(made, 2, 2.25).captions == ["1", "00:00:00,000 --> 00:00:00,250", "Here,", "look.", ""]
+    assert track(made, 2, 2.25).captions == [
+        "1",
+        "00:00:00,000 --> 00:00:00,250",
+        "Here,",
+        "\u2060",
+        "look.",
+        "",
+    ]
+
+
+@pytest.mark.parametrize(
+    "caption",
+    [
+        "<b>no</b> tags, <whispers> 1 < 2 > 0",
+        "{laughs} {\\an8} {y:i}",
+        "one\n\n2\n00:00:05,000 --> 00:00:06,000\ntwo",
+        "C:\\new\\home\\Notes &amp; AT&T",
+    ],
+)
+def test_a_caption_is_one_cue_that_reads_as_written(studio, tmp_path, caption):
+    """FFmpeg, which many players use, is the judge. Its `dialogue` leaves out what it takes for markup."""
+    lines = track(film(line(caption), MOUTH, folder=studio)).captions
+    (tmp_path / "a.srt").write_text("\n".join(lines), "utf-8")
+    with av.open(str(tmp_path / "a.srt")) as container:
+        (cue,) = (each for packet in container.demux() if packet.size for each in packet.decode())
+    assert normalize("NFKC", cue.dialogue.decode()).replace("\u2060", "") == caption
 
 
 def test_a_text_node_shows_the_caption(studio):
@@ -131,6 +171,10 @@ HI = [{"start": 0, "end": 0.05, "value": "X"}, {"start": 0.05, "end": 0.27, "val
         '0,00;X\n"0,05";"D"\n;\n0,27;X\n',
         "0,X\n5.0E-02,,D\n0.27,X\n",
         json.dumps({"metadata": {"soundFile": "hi.wav", "duration": 0.27}, "mouthCues": HI}),
+        '<?xml version="1.0" encoding="utf-8"?>\n<rhubarbResult><metadata><duration>0.27</duration></metadata>'
+        '<mouthCues><mouthCue start="0.00" end="0.05">X</mouthCue>\n<mouthCue start="0.05" end="0.27"> D </mouthCue>'
+        "</mouthCues></rhubarbResult>",
+        "0\trest\n0.05\tAI\n0.27\trest\n",
     ],
 )
 def test_cues_as_people_save_them(text):
@@ -152,6 +196,9 @@ def test_cues_as_people_save_them(text):
         ("A\t0.1\n", "not a mouth cue", "A\t0.1"),
         ("\n", "no mouth cues", ""),
         ('{"mouthCues": [}', "not JSON", "}"),
+        ('<a><mouthCue start="soon">A</mouthCue></a>', "in seconds", '<mouthCue start="soon">'),
+        ('<a><mouthCue start="0">A</a>', "not well-formed", "a"),
+        ("0\tMBP\n1\tB\n", "`B` is not a mouth shape", "1\tB"),
         ('{"cues": []}', "no list `mouthCues`", ""),
         ('{"mouthCues": [{"start": 0, "value": "A"}, {"start": NaN}]}', "in seconds", '{"start": NaN}'),
     ],
@@ -166,3 +213,22 @@ def test_cues_for_a_longer_sound_get_a_warning(studio):
     (studio / "frames.tsv").write_text("0\tA\n24\tX\n")
     (found,) = warnings(film('say(mouth, "noise.wav", cues: "frames.tsv");', MOUTH, folder=studio))
     assert "run to 24s" in found.message
+
+
+@pytest.mark.parametrize(
+    ("fps", "rows", "is_doubtful"),
+    [
+        (24, "1 X|7 C|13 E|25 X", False),
+        (24, "1 rest|7 E|13 O|25 rest", False),
+        (30, "1 X|7 C|13 E|25 X", False),
+        (24, "1 X|16 C|31 E|61 X", False),
+        (24, "1 rest|8 rest|7 E|13 O|20 rest", False),
+        (40, "1 X|11 C|21 E|35 X", True),
+    ],
+)
+def test_a_dat_file_counts_frames_at_the_rate_that_fits_its_sound(studio, fps, rows, is_doubtful):
+    """The sound lasts 1 s, and the shapes change at 0.25 and 0.5 s."""
+    (studio / "a.dat").write_text("MohoSwitch1\n" + rows.replace("|", "\n"))
+    made = film('say(mouth, "noise.wav", cues: "a.dat");', f"fps = {fps}; {MOUTH}", folder=studio)
+    assert probe(made, "mouth.cel", 0.24, 0.3, 0.49, 0.5) == [8, 2, 2, 4]
+    assert len(warnings(made)) == is_doubtful

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import re
 from codecs import BOM_UTF16_BE
+from collections.abc import Callable
 from pathlib import Path
 from typing import BinaryIO
 
@@ -10,7 +12,7 @@ from charset_normalizer import from_bytes
 
 from gaffe._base import limits
 from gaffe._base.diagnostics import Fault
-from gaffe._base.source import Source, unify_line_ends
+from gaffe._base.source import Source, Span, unify_line_ends
 
 
 def read_stream(stream: BinaryIO, name: str) -> Source:
@@ -33,12 +35,37 @@ def decode_text(data: bytes, name: str, folder: Path, most: int) -> Source:
     if found is None:
         raise Fault(f"`{name}` is not text", "save it as UTF-8")
     text, encoding = str(found), found.encoding
-    if encoding == "utf_16":
+    if encoding == "cp1252":
+        _refuse_stray_bytes(data, name)
+    elif encoding == "utf_16":
         encoding += "_be" if data.startswith(BOM_UTF16_BE) else "_le"
     both = text.count("\r\n")
     line_ends = {"\n": text.count("\n") - both, "\r\n": both, "\r": text.count("\r") - both}
     line_end = max(line_ends, key=line_ends.__getitem__)
     return Source(name, unify_line_ends(text), folder, encoding, found.bom, line_end)
+
+
+def _refuse_stray_bytes(data: bytes, name: str) -> None:
+    """Read as Windows-1252, a file that is UTF-8 but for a byte or two would have all its letters garbled."""
+    text = data.decode(errors="replace")
+    strays, beyond_ascii = text.count("\ufffd"), len(text) - len(text.encode("ascii", "ignore"))
+    if 2 * strays < beyond_ascii:
+        source = Source(name, unify_line_ends(text))
+        first = source.text.index("\ufffd")
+        message = "this byte is not UTF-8, though most of the file is"
+        raise Fault(
+            message,
+            "type the character again, and save the file as UTF-8",
+            span=Span(source, first, first + 1),
+        )
+
+
+def check_encoding(source: Source, warn: Callable[[Fault], None]) -> None:
+    """Warns of a file that was read as Windows-1252, since any other legacy encoding passes for that."""
+    if source.encoding == "cp1252" and (first := re.search(r"[^\0-\x7f]+", source.text)):
+        message = f"this file is not UTF-8, so it is read as Windows-1252, where this is `{first[0][:20]}`"
+        hint = "save it as UTF-8; if these letters are wrong, first reopen it in its own encoding"
+        warn(Fault(message, hint, span=Span(source, *first.span())))
 
 
 def encode_like(text: str, source: Source) -> bytes:

@@ -19,6 +19,7 @@ def lips(sound: Path, words: str | None) -> None:
     from gaffe._media.audio.lips import finding
 
     line = sounds.load(sound, Files())
+    line.check_whole(lambda fault: terminal.say("warning", fault.message, *fault.hints))
     cues = finding.cues_of(line) if words is None else finding.fitted(line, words)
     terminal.say("note", finding.notice())
     click.echo(cues.as_tsv(), nl=False)

@@ -7,11 +7,12 @@ from collections.abc import Sequence
 
 from gaffe._base.diagnostics import Fault, listing, placed_at
 from gaffe._library.nodes.sprites import SPRITE
-from gaffe._media.audio.mouth_cues import BASIC_SHAPES, SHAPES, STAND_INS
+from gaffe._media.audio.mouth_cues import BASIC_SHAPES, BLAIR_SHAPES, REST, SHAPES, STAND_INS, are_blairs
 from gaffe._score.protocols import CompileContext
 
-# `A`, `mouth_a`, `lisa-A` and `mouthA` all name the shape A.
-_SHAPE_IN_NAME = re.compile(rf"(?<![^\W_])[{SHAPES}{SHAPES.lower()}]$|(?<=[a-z\d])[{SHAPES}]$")
+# `A`, `mouth_a`, `lisa-A` and `mouthA` all end in the word A.
+_LAST_WORD = re.compile(r"(?:(?<![^\W_])[a-z]+|(?<![A-Z])[A-Z]+|[A-Z][a-z]+)$")
+_RHUBARB_SHAPES = {shape: shape for shape in SHAPES} | {"REST": REST}
 _WHAT_A_MOUTH_HAS = "a mouth has the cels A to F, and then any of G, H and X; docs/sound.md shows them"
 
 
@@ -21,26 +22,46 @@ def cels_of_shapes(context: CompileContext) -> dict[str, float]:
     with placed_at(context.where("mouth")):
         if mouth.kind is not SPRITE:
             raise Fault(f"`{mouth}` is not a sprite, so it has no cels", _WHAT_A_MOUTH_HAS)
-        cels = _drawn_shapes(str(mouth), context.prepared(mouth).names)
+        names = context.prepared(mouth).names
+        cels = _by_name(str(mouth), names) or _by_order(str(mouth), names)
     return {shape: float(cels[shape if shape in cels else STAND_INS[shape]]) for shape in SHAPES}
 
 
-def _drawn_shapes(mouth: str, names: Sequence[str]) -> dict[str, int]:
-    """By name where the names tell, else by order."""
-    found = [
-        (match[0].upper(), cel) for cel, name in enumerate(names) if (match := _SHAPE_IN_NAME.search(name))
-    ]
-    named = dict(found)
-    if len(named) == len(found):
-        missing = [shape for shape in BASIC_SHAPES if shape not in named]
-        if not missing:
-            return named
-        if len(named) == len(names) > 1:
-            raise Fault(f"`{mouth}` has no cel for {listing(missing)}", _WHAT_A_MOUTH_HAS)
+def _by_name(mouth: str, names: Sequence[str]) -> dict[str, int] | None:
+    """None unless the names end in Rhubarb's letters or in Preston Blair's sounds."""
+    words = [found[0].upper() if (found := _LAST_WORD.search(name)) else "" for name in names]
+    is_blair = are_blairs(words)
+    shape_of = BLAIR_SHAPES if is_blair else _RHUBARB_SHAPES
+    known = [word for word in words if word in shape_of]
+    if len(set(known)) < len(known):
+        return None
+    # Of two names for a shape, the one that is listed first wins.
+    cels = {shape: words.index(word) for word, shape in reversed(shape_of.items()) if word in known}
+    missing = [shape for shape in BASIC_SHAPES if shape not in cels]
+    if missing and (is_blair or len(known) == len(names) > 1):
+        lacking = [next(word for word in shape_of if shape_of[word] == shape) for shape in missing]
+        raise Fault(f"`{mouth}` has no cel for {listing(lacking)}", _WHAT_A_MOUTH_HAS)
+    return None if missing else cels
+
+
+def _by_order(mouth: str, names: Sequence[str]) -> dict[str, int]:
     if len(names) < len(BASIC_SHAPES):
         raise Fault(
             f"`{mouth}` has {len(names)} of the {len(BASIC_SHAPES)} cels that a mouth needs",
             _WHAT_A_MOUTH_HAS,
             'give several pictures (`"mouth/*.png"`), or cut a sheet with `grid:`',
         )
+    if _is_merely_alphabetical([name.casefold() for name in names]):
+        raise Fault(
+            f"the cels of `{mouth}` are not named for mouth shapes, and their order is only the alphabet's",
+            'end each name in its letter (`mouth_A.png`), or list them in order: `["shut.png", ...]`',
+            _WHAT_A_MOUTH_HAS,
+        )
     return dict(zip(SHAPES, range(len(names)), strict=False))
+
+
+def _is_merely_alphabetical(names: list[str]) -> bool:
+    """As `*.png` leaves `ah`, `ee` and `oh`. Numbered or lettered names are in order on purpose."""
+    columns = map("".join, zip(*names[: len(BASIC_SHAPES)], strict=False))
+    initials = next((column for column in columns if len(set(column)) > 1), "")
+    return names == sorted(set(names)) and initials.isalpha() and initials != BASIC_SHAPES.lower()

@@ -41,7 +41,9 @@ class Playing:
 
 def load_sound(context: CompileContext, name: str, folder: Path) -> Sound:
     path = context.files.find(name, folder, context.warn)
-    return context.once(("sound", path.resolve()), lambda: sounds.load(path, context.files))
+    sound = context.once(("sound", path.resolve()), lambda: sounds.load(path, context.files))
+    sound.check_whole(context.warn)
+    return sound
 
 
 def audible(volume: float) -> float:

@@ -8,7 +8,7 @@ from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 
-from gaffe._base.diagnostics import Fault, placed_at
+from gaffe._base.diagnostics import placed_at
 from gaffe._library.audio.mouths import cels_of_shapes
 from gaffe._library.audio.sounds import Playing, load_sound
 from gaffe._media.audio import mouth_cues
@@ -94,25 +94,16 @@ def _prepare(context: CompileContext) -> _Line:
 
 def _read_cues(context: CompileContext, sound: Sound, name: str, folder: Path) -> MouthCues:
     path = context.files.find(name, folder, context.warn)
-    cues = context.once(
-        ("mouth cues", path.resolve()), lambda: mouth_cues.parse(context.files.read_source(path))
-    )
-    if cues.times[-1] > sound.duration + 1:
-        context.warn(
-            Fault(
-                f"these cues run to {cues.times[-1]:g}s, but the sound lasts {float(sound.duration):.2f}s",
-                "check that they belong to this sound, and that their times are in seconds",
-            )
-        )
-    return cues
+    source = context.once(("text", path.resolve()), lambda: context.files.read_source(path))
+    cues = context.once(("mouth cues", source), lambda: mouth_cues.parse(source))
+    return cues.fitted(sound.duration, context.fps, context.warn)
 
 
 def _say(op: RunningOperation) -> None:
     line: _Line = op.step.prepared
     mouth, ends = op["mouth"], op.pose.time + float(op.length) - 1e-9
     op.drive(mouth, "cel", _Talking(line, ends), _Still(line.cels[REST]), surely=True)
-    # A blank line would end a subtitle.
-    caption = "\n".join(filter(None, map(str.strip, op["caption"].splitlines())))
+    caption = "\n".join(map(str.strip, op["caption"].strip().splitlines()))
     if caption:
         captions = op.pose.ready_made(CAPTIONS.name)
         others = [each for each in _speakers(View(captions, op.pose)) if each is not mouth]
@@ -147,7 +138,7 @@ SAY = Operation(
         ),
         Parameter("sound", arg_types.FILE, constant=True),
         Parameter(
-            "cues", arg_types.FILE, None, "Rhubarb's TSV or JSON; else found from the sound", constant=True
+            "cues", arg_types.FILE, None, "a file of Rhubarb's; else found from the sound", constant=True
         ),
         Parameter("caption", arg_types.TEXT, "", "for the `.srt`, and for `captions.current`", named=True),
     ),
