@@ -64,16 +64,17 @@ def outside(tmp_path, monkeypatch):
     return tmp_path / "outside"
 
 
-def refusal(text, **params):
+def refusal(text, root="."):
     with pytest.raises(gaffe.ScriptError) as caught:
-        gaffe.loads(text, ".", params, root=".")
+        gaffe.loads(text, root=root)
     (error,) = [each for each in caught.value.diagnostics if each.severity == "error"]
     assert "leads outside the root" in error.message
     return error
 
 
+@pytest.mark.parametrize("root", [None, "."])
 @pytest.mark.parametrize("route", ROUTES)
-def test_every_way_of_naming_a_file_stops_at_the_root_and_tells_nothing(route, outside):
+def test_every_way_of_naming_a_file_stops_at_the_root_and_tells_nothing(route, root, outside):
     head, members, name, *between = ROUTES[route]
 
     def naming(folder):
@@ -81,8 +82,8 @@ def test_every_way_of_naming_a_file_stops_at_the_root_and_tells_nothing(route, o
         return script(f"{members} nop(1s);", head).replace("@", folder + name)
 
     Path("door").symlink_to(outside)
-    gaffe.loads(naming(""), root=".")
-    gaffe.loads(naming("../outside/"))
+    gaffe.loads(naming(""), root=root)
+    gaffe.loads(naming("../outside/"), root="..")
     ways = [
         "../outside/",
         "..\\outside\\",
@@ -92,10 +93,11 @@ def test_every_way_of_naming_a_file_stops_at_the_root_and_tells_nothing(route, o
         "../outside/../root/",
         "door/../root/",
     ]
-    while_there = [refusal(naming(way)) for way in ways]
+    while_there = [refusal(naming(way), root) for way in ways]
+    assert all(error.hints[1].endswith("`--root ..`") for error in while_there if "DOOR" not in error.message)
     assert all(name in marked(error) or "via" in (error.file, marked(error)[1:4]) for error in while_there)
     shutil.rmtree(outside)
-    assert [str(refusal(naming(way))) for way in ways] == list(map(str, while_there))
+    assert [str(refusal(naming(way), root)) for way in ways] == list(map(str, while_there))
 
 
 @pytest.mark.parametrize("name", ["link.png", "LINK.png", "l*.png", "link.png#part"])

@@ -222,7 +222,8 @@ def test_a_real_drawing_swings_its_leg_and_leaves_the_rest_alone(shared_data, tm
     (tmp_path / "leg.lm").write_text(
         "hip,292,425\nk,320,520\nheel,385,595\ntoe,500,590\nshin,455,430\nflank,385,365\nleg!FEFEFE=hip,k,heel,toe,shin,flank"
     )
-    head = f'scenery = "{shared_data}/drawings/char1/texture.png"; scenery.regions = "leg.lm";'
+    (tmp_path / "texture.png").write_bytes((shared_data / "drawings/char1/texture.png").read_bytes())
+    head = 'scenery = "texture.png"; scenery.regions = "leg.lm";'
     pan = "pan(0, 0, 508, 602, 0, 0, 508, 602);"
     rest, swung = frames(
         gaffe.loads(

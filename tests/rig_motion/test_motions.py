@@ -16,7 +16,7 @@ ANGLES = f"[{', '.join(f'kid.{name}.angle' for name in NAMES)}]"
 
 def acting(members, own="", around="", skeleton=REPO / "docs/stock/kid.yaml"):
     head = f'import "gaffe:motions"; group stage({around}) {{ puppet kid(skeleton: "{skeleton}"{own}); }}'
-    return film(members, head)
+    return film(members, head, folder=skeleton.parent)
 
 
 def moments(made, count):

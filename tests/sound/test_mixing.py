@@ -150,7 +150,8 @@ def test_a_show_answers_input_and_keeps_only_a_short_backlog(studio):
 
 
 def test_a_shot_brings_its_sound(studio, tmp_path):
-    inner = script(f'nop(0.5s); play("{studio.as_posix()}/noise.wav", times: forever); nop(1.5s);')
+    (tmp_path / "noise.wav").write_bytes((studio / "noise.wav").read_bytes())
+    inner = script('nop(0.5s); play("noise.wav", times: forever); nop(1.5s);')
     (tmp_path / "whole.g").write_text(inner)
     (tmp_path / "part.g").write_text(f"shot.from = 25; shot.to = 36;\n{inner}")
     mix = heard(film('nop(1s); shot("whole.g"); nop(1s); shot("part.g"); nop(1s);', folder=tmp_path))

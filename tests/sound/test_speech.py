@@ -1,5 +1,7 @@
 import json
 from fractions import Fraction
+from pathlib import Path
+from tempfile import mkdtemp
 from unicodedata import normalize
 
 import av
@@ -27,7 +29,8 @@ def cels(studio, mouth):
     return probe(film(f"nop(1s); {SAY} nop(1s);", mouth, folder=studio), "mouth.cel", *TIMES)
 
 
-def drawn(folder, names):
+def drawn(studio, names):
+    folder = Path(mkdtemp(dir=studio))
     for name in names:
         save(folder / f"{name}.png", flat(2, 2, (0, 0, 0)))
     return f'sprite mouth("{folder.as_posix()}/*.png");'
@@ -55,14 +58,14 @@ def test_a_line_lasts_as_its_sound_and_is_never_scaled(studio):
     ],
 )
 def test_shapes_find_their_cels_by_name_or_order(studio, tmp_path, names, wanted):
-    assert cels(studio, drawn(tmp_path, names)) == wanted
+    assert cels(studio, drawn(studio, names)) == wanted
 
 
 @pytest.mark.parametrize(
     ("names", "message"), [("123", "has 3 of the 6 cels"), ("ABCEFGX", "no cel for `D`")]
 )
 def test_a_mouth_with_too_few_cels_is_refused(studio, tmp_path, names, message):
-    (found,) = errors(script(SAY, drawn(tmp_path, names)), studio)
+    (found,) = errors(script(SAY, drawn(studio, names)), studio)
     assert message in found.message and marked(found) == "mouth" and "A to F" in found.hints[0]
 
 
@@ -203,9 +206,9 @@ def test_cues_as_people_save_them(text):
         ('{"mouthCues": [{"start": 0, "value": "A"}, {"start": NaN}]}', "in seconds", '{"start": NaN}'),
     ],
 )
-def test_bad_cues_are_placed_in_their_file(studio, tmp_path, text, message, place):
-    (tmp_path / "bad.txt").write_text(text)
-    (found,) = errors(script(f'say(mouth, "noise.wav", "{tmp_path.as_posix()}/bad.txt");', MOUTH), studio)
+def test_bad_cues_are_placed_in_their_file(studio, text, message, place):
+    (studio / "bad.txt").write_text(text)
+    (found,) = errors(script('say(mouth, "noise.wav", "bad.txt");', MOUTH), studio)
     assert message in found.message and marked(found) == place and found.file.endswith("bad.txt")
 
 

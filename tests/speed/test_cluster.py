@@ -61,7 +61,7 @@ def farm(tmp_path_factory):
 
 
 def test_rows_come_back_as_they_would_be_made_here(farm):
-    for folder in ("art", "scripts"):
+    for folder in (".git", "art", "scripts"):
         Path(folder).mkdir()
     for index, name in enumerate(["art/a.png", "art/b.png", "art/c.png"]):
         save(name, noise(index, (16, 16)))

@@ -27,19 +27,6 @@ if TYPE_CHECKING:
     from gaffe._render.cluster import Cluster
 
 
-class TracedFiles(Files):
-    """Notes the files by the paths that the script reaches them by, links and all."""
-
-    def __init__(self, root: Root | None) -> None:
-        super().__init__(root)
-        self.read: set[Path] = set()
-
-    def read_bytes(self, path: Path, most: int = -1) -> bytes:
-        data = super().read_bytes(path, most)
-        self.read.add(path.absolute())
-        return data
-
-
 class _MirroredFiles(Files):
     """The sender's disk lies under `mirror`. That has no links, so `..` is worked out in the name."""
 
@@ -47,6 +34,9 @@ class _MirroredFiles(Files):
         mirror.mkdir()
         super().__init__(Root(mirror) if is_confined else None)
         self._mirror = mirror
+
+    def set_script(self, folder: Path, params: Iterable[object] = ()) -> None:
+        """The sender has kept to its own root, and the mirror holds only what that allowed."""
 
     def place(self, path: Path) -> Path:
         """No number of `..` leads out of the mirror."""

@@ -12,12 +12,14 @@ from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from gaffe._api.consignments import Consignor, TracedFiles
+from gaffe._api.consignments import Consignor
 from gaffe._api.naming import Template
 from gaffe._api.orders import order_for
 from gaffe._api.production import Production, produce
 from gaffe._api.rendering import Options
 from gaffe._base.diagnostics import Diagnostic, Fault, Report, ScriptError, WrongCall
+from gaffe._base.files import Files, named_paths
+from gaffe._base.root import Root
 from gaffe._base.source import Source, Span
 from gaffe._output.destinations import destination
 from gaffe._render.job import ClusterLost, Listener
@@ -50,7 +52,7 @@ class Series:
     def __init__(
         self,
         script: Source,
-        files: TracedFiles,
+        files: Files,
         params: Mapping[str, str],
         table: Path,
         template: Template | None,
@@ -58,6 +60,8 @@ class Series:
     ) -> None:
         self._script, self._files, self._params, self._template = script, files, params, template
         self._log = log
+        self._table_folder = Root(table.parent, is_default=True)
+        self._table_folder.trust(script.folder)
         self._loaded: dict[object, Any] = {}
         self._loaded_lately: deque[list[object]] = deque()
         self._writer_of: dict[str, int] = {}
@@ -132,7 +136,7 @@ class Series:
         """Gives the function that writes the row's film."""
         if consignor:
             # Only by loading everything anew does a row tell which files it needs.
-            for kept in (self._loaded, self._loaded_lately, self._files.read):
+            for kept in (self._loaded, self._loaded_lately, self._files.paths_read):
                 kept.clear()
         production = self._produce(row)
         target = self._template.target(self._columns.names(row)) if self._template else None
@@ -146,7 +150,7 @@ class Series:
                 message = f"`{path}` is also the output of row {self._writer_of[place]}"
                 raise Fault(message, "put a `{column}` that tells them apart into `-o`")
         self._writer_of.update(dict.fromkeys(places, row.number))
-        collect = consignor and consignor.send(order, self._params_for(row), self._files.read, listener)
+        collect = consignor and consignor.send(order, self._params_for(row), self._files.paths_read, listener)
 
         def finish() -> Outcome:
             if collect is None:
@@ -165,8 +169,11 @@ class Series:
             for key in self._loaded_lately.popleft():
                 del self._loaded[key]
         params, known = self._params_for(row), len(self._loaded)
+        # A table may be a stranger's, so its cells reach only its own folder besides the root.
+        named = named_paths(self._columns.params(row).values(), self._script.folder.absolute())
+        trusted = [*self._params.values(), *filter(self._table_folder.holds, named)]
         try:
-            return produce(self._script, self._files, params, self._loaded, self._log)
+            return produce(self._script, self._files, params, self._loaded, self._log, trusted=trusted)
         finally:
             if len(self._loaded) > known:
                 self._loaded_lately.append(list(islice(self._loaded, known, None)))

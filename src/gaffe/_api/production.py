@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from fractions import Fraction
 from pathlib import Path
@@ -89,11 +89,15 @@ def produce(
     loaded: dict[object, Any] | None = None,
     log: Log = (),
     within: tuple[Path, ...] = (),
+    trusted: Iterable[object] | None = None,
 ) -> Production:
     """Compiles that share `files` and `loaded` load each picture once. Raises ScriptError.
 
-    `within` lists the scripts whose shots lead here.
+    `within` lists the scripts whose shots lead here. The files that `trusted` values name may lie outside
+    the default root; by default, those are all the values of `params`.
     """
+    if not within:
+        files.set_script(source.folder, params.values() if trusted is None else trusted)
     sys.setrecursionlimit(max(sys.getrecursionlimit(), _PYTHON_DEPTH))
     loaded = {} if loaded is None else loaded
     report, within = Report(), (*within, Path(source.name).resolve())

@@ -7,6 +7,7 @@ from contextlib import closing
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from gaffe._base.files import Files
 from gaffe._base.root import Root
 from gaffe._cli import options, terminal
 from gaffe._cli.terminal import Onlooker
@@ -28,13 +29,12 @@ def render_each(
     read: set[Path],
 ) -> bool:
     """Whether every row has its film. The files that they are made from are added to `read`."""
-    from gaffe._api.consignments import TracedFiles
     from gaffe._api.each import Series
     from gaffe._api.input_logs import load_log
     from gaffe._api.naming import Template
     from gaffe._api.production import read_script
 
-    template, files = None if output is None else Template.parse(output, settings), TracedFiles(root)
+    template, files = None if output is None else Template.parse(output, settings), Files(root)
     source = read_script(options.script_path(script), files)
     series = Series(
         source, files, dict(params), table, template, () if log is None else load_log(Path(log), files)

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-import shlex
 from pathlib import Path
 
 import click
 
+from gaffe._base.shell import quoted
 from gaffe._cli import terminal
 
 
@@ -18,4 +18,4 @@ def new(name: str) -> None:
 
     script = start_project(Path(name))
     terminal.print_written([script])
-    terminal.say("note", f"render it with: gaffe {shlex.quote(str(script))}")
+    terminal.say("note", f"render it with: gaffe {quoted(str(script))}")

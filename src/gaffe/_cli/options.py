@@ -78,7 +78,8 @@ root = click.option(
     type=click.Path(exists=True, file_okay=False, path_type=Path),
     callback=lambda context, option, folder: folder and Root(folder),
     metavar="DIR",
-    help="Refuses any file outside DIR: for scripts that you do not trust.",
+    help="Refuses any file outside DIR, installed fonts too. By default, a script keeps to its git "
+    "work tree, or else to its folder.",
 )
 
 
