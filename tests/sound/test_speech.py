@@ -71,7 +71,7 @@ def test_a_mouth_with_too_few_cels_is_refused(studio, tmp_path, names, message):
 
 def test_sounds_of_other_charts_are_not_taken_in_the_order_of_the_alphabet(studio, tmp_path):
     names = ["Ah", "D", "Ee", "F", "L", "M", "Neutral", "Oh", "R", "S", "Uh", "W-Oo"]
-    assert "only the alphabet's" in errors(script(SAY, drawn(tmp_path, names)), studio)[0].message
+    assert "only the alphabet's" in errors(script(SAY, drawn(studio, names)), studio)[0].message
     listed = ", ".join(f'"{tmp_path.as_posix()}/{name}.png"' for name in ("M", "S", "Ee", "Ah", "Oh", "W-Oo"))
     assert cels(studio, f"sprite mouth([{listed}]);")[1:7] == [0, 1, 2, 3, 4, 5]
 
