@@ -17,11 +17,12 @@ from benchmarks.films import PAN, SPRITES, render
 from benchmarks.processes import Cost
 from benchmarks.scenes import FPS, FRAMES, SIZE, write_scenery, write_sprite
 from benchmarks.timing import report
-from gaffe._api.orders import order_for
-from gaffe._api.rendering import Options, target_of
 from gaffe._base.disk_cache import cache_folder
+from gaffe._cluster.client import connected
+from gaffe._cluster.segments import SegmentSender
+from gaffe._driver.render_plan import plan_render
+from gaffe._driver.rendering import Options, target_of
 from gaffe._raster import to_yuv420
-from gaffe._render.cluster import connected
 from gaffe._render.job import Listener
 from gaffe._render.segments import usual_length
 
@@ -94,10 +95,10 @@ def _beside_the_encoder(task: str, script: str, folder: Path) -> Cost:
 def _coordinator(task: str, script: str, folder: Path, here: Cost) -> None:
     """The scheduler runs in this process too, so its time is counted in."""
     options, production = Options(cache=False), gaffe.loads(f"fps = {FPS};\n{script}", folder)._production
-    order = order_for(production, target_of(folder / "spread.mp4", options), options)
+    plan = plan_render(production, target_of(folder / "spread.mp4", options), options)
     with connected("local", 2, Listener()) as cluster:
         started = time.process_time()
-        order.write(Listener(), cluster)
+        plan.write(Listener(), SegmentSender(cluster))
         spent = time.process_time() - started
     fed = here.cpu / spent
     report(f"coordinator, {task}: feeds {fed:.0f} cores", 1000 * spent / FRAMES, unit="ms a frame")

@@ -8,8 +8,8 @@ from pathlib import Path
 
 import gaffe
 from benchmarks.timing import best_ms, report
-from gaffe._api.soundtrack import soundtrack
 from gaffe._base.files import Files
+from gaffe._driver.soundtrack import soundtrack
 from gaffe._media.audio import sounds
 from gaffe._media.audio.lips import finding
 

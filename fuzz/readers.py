@@ -15,13 +15,13 @@ from unittest.mock import patch
 from zlib import crc32
 
 from fuzz import mutations, samples
-from gaffe._api.input_logs import Log, load_log
-from gaffe._api.production import produce
-from gaffe._api.soundtrack import soundtrack
 from gaffe._base.diagnostics import AlreadyReported, Report, ScriptError
 from gaffe._base.files import Files
 from gaffe._base.root import Root
 from gaffe._base.source import Source, Span
+from gaffe._driver.input_logs import Log, load_log
+from gaffe._driver.production import produce
+from gaffe._driver.soundtrack import soundtrack
 from gaffe._layup.digest import digest
 from gaffe._layup.reel import Lens
 from gaffe._media.art import Art

@@ -11,11 +11,11 @@ from click.testing import CliRunner
 from PIL import Image
 
 import gaffe
-from gaffe._api import readings
-from gaffe._api.rendering import Options
 from gaffe._base.source import Source
 from gaffe._base.times import When
 from gaffe._cli.main import cli
+from gaffe._driver import readings
+from gaffe._driver.rendering import Options
 
 COMMAND = [sys.executable, "-m", "gaffe"]
 STOCK = Path(__file__).parents[1] / "docs" / "stock"

@@ -12,10 +12,10 @@ from PIL import Image
 from support import COMMAND, RED, STOCK, box_of, flat, marked, run, save, script, wait_until, warnings
 
 import gaffe
-from gaffe._api.consignments import _Consignment
-from gaffe._api.rendering import Options
 from gaffe._base.root import Root
 from gaffe._base.source import Source
+from gaffe._cluster.films import _FilmTask
+from gaffe._driver.rendering import Options
 from gaffe._media.text import font_catalog
 from gaffe._output.target import Still
 
@@ -254,7 +254,7 @@ def test_a_row_that_names_a_file_outside_has_no_film():
 def test_no_number_of_steps_up_leads_out_of_a_workers_copy(outside):
     name = "../" * 30 + f"{outside}/new.png"
     source = Source("a.g", f'sprite s("{name}", at: (8, 8)); {STILL}', Path.cwd())
-    row = _Consignment(source, {}, [], Options(), Still(Path("a.png")), (Path.cwd() / name,), True)
+    row = _FilmTask(source, {}, [], Options(), Still(Path("a.png")), (Path.cwd() / name,), True)
     (picture,), _, _ = row.render(Path("red.png").read_bytes())
     assert Image.open(BytesIO(picture)).convert("RGBA").getpixel((8, 8)) == RED
     assert not (outside / "new.png").exists()

@@ -6,11 +6,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from gaffe._api.naming import Template
-from gaffe._api.rendering import Options
 from gaffe._base.diagnostics import Fault, WrongCall
 from gaffe._base.files import Files
 from gaffe._base.source import Source
+from gaffe._batch.output_names import OutputName
+from gaffe._driver.rendering import Options
 from gaffe._output.target import Sequence, Still
 from gaffe._score import types
 from gaffe._tables.cells import decimal_mark, setting
@@ -118,7 +118,7 @@ def test_truth_is_read_as_spreadsheets_write_it():
 
 @given(st.text() | st.text("./\\%d04: \0~{}"))
 def test_no_value_leaves_the_folder_or_changes_the_kind_of_output(value):
-    still = Template.parse("out/{a}/100%{a}.png", Options()).target([value, value])
+    still = OutputName.parse("out/{a}/100%{a}.png", Options()).target([value, value])
     assert isinstance(still, Still)
     first, folder, name = still.path.parts
     assert (first, name) == ("out", f"100%{folder}.png")
@@ -126,7 +126,7 @@ def test_no_value_leaves_the_folder_or_changes_the_kind_of_output(value):
 
 
 def test_plain_values_and_doubled_braces_are_kept():
-    template = Template.parse("{{x}}/{First Name}/{id}-%04d.png", Options())
+    template = OutputName.parse("{{x}}/{First Name}/{id}-%04d.png", Options())
     assert template.columns == ["First Name", "id"]
     assert template.target(["Zoé Ann", "nul"]) == Sequence(Path("{x}/Zoé Ann"), "_nul-", 4, ".png")
 
@@ -134,4 +134,4 @@ def test_plain_values_and_doubled_braces_are_kept():
 @pytest.mark.parametrize("output", ["{}.mp4", "{a.mp4", "a}.mp4", "a.{ending}"])
 def test_a_name_that_cannot_be_filled_in_is_a_wrong_call(output):
     with pytest.raises(WrongCall):
-        Template.parse(output, Options())
+        OutputName.parse(output, Options())

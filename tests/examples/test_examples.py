@@ -9,8 +9,8 @@ from example_kit import EXAMPLES
 from support import near, probe, queue, warnings
 
 import gaffe
-from gaffe._api.starter import start_project
 from gaffe._cli import options
+from gaffe._starter.project import start_project
 
 
 def replayed(script):

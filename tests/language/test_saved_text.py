@@ -4,10 +4,10 @@ import pytest
 from support import errors, marked, script
 
 import gaffe
-from gaffe._api.input_logs import load_log
 from gaffe._base.diagnostics import Report
 from gaffe._base.files import Files
 from gaffe._base.source import Source
+from gaffe._driver.input_logs import load_log
 from gaffe._media.mocap.bvh import read_clip
 from gaffe._syntax.regions import parse_regions
 

@@ -3,8 +3,8 @@ import pytest
 from PIL import Image
 from support import RED, errors, film, flat, near, probe, save, script
 
-from gaffe._api.rig_sheet import write_rig_sheet
 from gaffe._base.diagnostics import Fault
+from gaffe._driver.rig_sheet import write_rig_sheet
 from gaffe._library.puppets.puppet import joints_of
 from gaffe._render.job import Listener
 

@@ -5,7 +5,7 @@ from fractions import Fraction
 import av
 import numpy as np
 
-from gaffe._api.soundtrack import soundtrack
+from gaffe._driver.soundtrack import soundtrack
 
 RATE = 48_000
 

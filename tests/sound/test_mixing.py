@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from sound.sound_kit import RATE, at, heard, noise, tone, track, write
 from support import errors, film, flat, marked, save, script
 
-from gaffe._api import soundtrack
+from gaffe._driver import soundtrack
 
 MUSIC = 'sound music("level.wav");'
 BUSY = """

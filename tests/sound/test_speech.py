@@ -69,10 +69,13 @@ def test_a_mouth_with_too_few_cels_is_refused(studio, tmp_path, names, message):
     assert message in found.message and marked(found) == "mouth" and "A to F" in found.hints[0]
 
 
-def test_sounds_of_other_charts_are_not_taken_in_the_order_of_the_alphabet(studio, tmp_path):
+def test_sounds_of_other_charts_are_not_taken_in_the_order_of_the_alphabet(studio):
     names = ["Ah", "D", "Ee", "F", "L", "M", "Neutral", "Oh", "R", "S", "Uh", "W-Oo"]
-    assert "only the alphabet's" in errors(script(SAY, drawn(studio, names)), studio)[0].message
-    listed = ", ".join(f'"{tmp_path.as_posix()}/{name}.png"' for name in ("M", "S", "Ee", "Ah", "Oh", "W-Oo"))
+    mouth = drawn(studio, names)
+    assert "only the alphabet's" in errors(script(SAY, mouth), studio)[0].message
+    listed = ", ".join(
+        mouth[mouth.index('"') : -2].replace("*", name) for name in ("M", "S", "Ee", "Ah", "Oh", "W-Oo")
+    )
     assert cels(studio, f"sprite mouth([{listed}]);")[1:7] == [0, 1, 2, 3, 4, 5]
 
 

@@ -3,8 +3,8 @@ from pathlib import Path
 import av
 
 import gaffe
-from gaffe._api.orders import order_for
-from gaffe._api.rendering import Options, target_of
+from gaffe._driver.render_plan import plan_render
+from gaffe._driver.rendering import Options, target_of
 from gaffe._render.job import Listener
 
 
@@ -17,9 +17,9 @@ def rolling(seconds, more="", size="64, 48"):
 def render(text, params=None, **chosen):
     """The MP4's bytes, and how many frames came from the cache."""
     options = Options(**chosen)
-    order = order_for(gaffe.loads(text, ".", params)._production, target_of("a.mp4", options), options)
-    order.write(Listener())
-    return Path("a.mp4").read_bytes(), order.job.stopwatch.reused
+    plan = plan_render(gaffe.loads(text, ".", params)._production, target_of("a.mp4", options), options)
+    plan.write(Listener())
+    return Path("a.mp4").read_bytes(), plan.job.stopwatch.reused
 
 
 def keyframes(path="a.mp4"):

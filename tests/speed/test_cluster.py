@@ -13,13 +13,14 @@ from speed.speed_kit import render, rolling
 from support import STOCK, run, save, wait_until
 
 import gaffe
-from gaffe._api.orders import order_for
-from gaffe._api.rendering import Options
 from gaffe._base.diagnostics import Fault
+from gaffe._cluster.segments import SegmentSender
+from gaffe._driver.render_plan import plan_render
+from gaffe._driver.rendering import Options
 from gaffe._render.job import Listener
 
 distributed = pytest.importorskip("distributed")
-cluster = pytest.importorskip("gaffe._render.cluster")
+cluster = pytest.importorskip("gaffe._cluster.client")
 
 # A worker that fails if it opens any file of a test's folder.
 BLIND_WORKER = """
@@ -125,12 +126,12 @@ def test_the_film_is_the_local_one_though_a_worker_is_killed_halfway(farm, monke
             if done == total // 3:
                 workers[0].kill()
 
-    order = order_for(gaffe.loads(text)._production, None, Options(cache=False))
+    plan = plan_render(gaffe.loads(text)._production, None, Options(cache=False))
     with cluster.connected(address, None, Listener()) as joined:
-        order.write(Killer(), joined)
+        plan.write(Killer(), SegmentSender(joined))
         wait_until(lambda: joined.width == 1)
         assert Path("a.mp4").read_bytes() == here
-        assert "drawing" not in order.job.stopwatch.seconds
+        assert "drawing" not in plan.job.stopwatch.seconds
 
         workers[1].kill()
         monkeypatch.setattr(cluster, "_SECONDS_WITHOUT_WORKERS", 0.5)

@@ -4,9 +4,9 @@ from pathlib import Path
 import pytest
 
 import gaffe
-from gaffe._api.input_logs import load_log
-from gaffe._api.production import produce, read_script
 from gaffe._base.files import Files
+from gaffe._driver.input_logs import load_log
+from gaffe._driver.production import produce, read_script
 from gaffe._layup.digest import digest
 from gaffe._layup.reel import Lens
 from gaffe._stage.checkpoints import Checkpoints

@@ -5,10 +5,10 @@ import pytest
 from support import RED, box_of, film, near
 
 import gaffe
-from gaffe._api.input_logs import happening_of, load_log, log_lines
-from gaffe._api.performance import Performance
-from gaffe._api.production import produce, script_from
 from gaffe._base.files import Files
+from gaffe._driver.input_logs import happening_of, load_log, log_lines
+from gaffe._driver.performance import Performance
+from gaffe._driver.production import produce, script_from
 from gaffe._layup.reel import Lens
 
 GAME = """

@@ -1,1 +1,1 @@
-"""The Python front, and what it shares with the command line."""
+"""The public Python API."""

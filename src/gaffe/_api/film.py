@@ -16,15 +16,16 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from gaffe._api import rendering, typed
-from gaffe._api.orders import order_for
-from gaffe._api.production import Production, produce, read_script, script_from
-from gaffe._api.rendering import Options
+from gaffe._api import typed
 from gaffe._base.bitmap import Pixels
 from gaffe._base.diagnostics import Diagnostic, Fault, WrongCall
 from gaffe._base.files import Files
 from gaffe._base.root import Root
 from gaffe._base.times import When, frame_count
+from gaffe._driver import rendering
+from gaffe._driver.production import Production, produce, read_script, script_from
+from gaffe._driver.render_plan import plan_render
+from gaffe._driver.rendering import Options
 from gaffe._render.job import Listener
 
 if TYPE_CHECKING:
@@ -126,7 +127,7 @@ class Film:
                 cache=typed.truth("cache", cache),
             )
             target = None if path is None else rendering.target_of(typed.path("path", path), options)
-            order_for(self._production, target, options).write(_Logging())
+            plan_render(self._production, target, options).write(_Logging())
 
     def start(self) -> Show:
         """A show at the time 0, which a game's own loop drives. Each call gives a new one."""

@@ -8,15 +8,15 @@ from fractions import Fraction
 from typing import Any
 
 from gaffe._api import typed
-from gaffe._api.input_logs import happening_of
-from gaffe._api.performance import Performance
-from gaffe._api.production import Production
-from gaffe._api.readings import plain
 from gaffe._base.bitmap import Pixels
 from gaffe._base.diagnostics import Fault, ScriptError
 from gaffe._base.samples import Samples
 from gaffe._base.source import Source
 from gaffe._compiler.definitions import as_written
+from gaffe._driver.input_logs import happening_of
+from gaffe._driver.performance import Performance
+from gaffe._driver.production import Production
+from gaffe._driver.readings import plain
 from gaffe._layup.reel import Lens
 from gaffe._score import types
 from gaffe._score.expressions import EMPTY_ENV, Expr, Read

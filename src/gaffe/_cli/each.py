@@ -10,11 +10,11 @@ from typing import TYPE_CHECKING
 from gaffe._base.files import Files
 from gaffe._base.root import Root
 from gaffe._cli import options, terminal
-from gaffe._cli.terminal import Onlooker
+from gaffe._cli.terminal import TerminalListener
 
 if TYPE_CHECKING:
-    from gaffe._api.rendering import Options
-    from gaffe._render.cluster import Cluster
+    from gaffe._cluster.client import Cluster
+    from gaffe._driver.rendering import Options
 
 
 def render_each(
@@ -29,33 +29,33 @@ def render_each(
     read: set[Path],
 ) -> bool:
     """Whether every row has its film. The files that they are made from are added to `read`."""
-    from gaffe._api.each import Series
-    from gaffe._api.input_logs import load_log
-    from gaffe._api.naming import Template
-    from gaffe._api.production import read_script
+    from gaffe._batch.output_names import OutputName
+    from gaffe._batch.rows import Batch
+    from gaffe._driver.input_logs import load_log
+    from gaffe._driver.production import read_script
 
-    template, files = None if output is None else Template.parse(output, settings), Files(root)
+    output_name, files = None if output is None else OutputName.parse(output, settings), Files(root)
     source = read_script(options.script_path(script), files)
-    series = Series(
-        source, files, dict(params), table, template, () if log is None else load_log(Path(log), files)
+    batch = Batch(
+        source, files, dict(params), table, output_name, () if log is None else load_log(Path(log), files)
     )
-    terminal.show(series.warnings)
+    terminal.show(batch.warnings)
     bad, shown = 0, set[str]()
-    with closing(_OnceOnlooker()) as onlooker:
-        for outcome in series.render(settings, onlooker, cluster()):
-            onlooker.close()
+    with closing(_OnceListener()) as listener:
+        for outcome in batch.render(settings, listener, cluster()):
+            listener.close()
             terminal.show(each for each in outcome.diagnostics if str(each) not in shown)
             shown.update(map(str, outcome.diagnostics))
             if outcome.written:
                 terminal.print_written(outcome.written)
             bad += not outcome.written
     if bad:
-        terminal.say("note", f"no film was written for {bad} of the table's {len(series)} rows")
+        terminal.say("note", f"no film was written for {bad} of the table's {len(batch)} rows")
     read |= files.inputs
     return not bad
 
 
-class _OnceOnlooker(Onlooker):
+class _OnceListener(TerminalListener):
     """Does not repeat a notice for each row."""
 
     def __init__(self) -> None:

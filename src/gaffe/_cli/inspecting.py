@@ -47,8 +47,8 @@ def queue(
     script: str | None, params: options.Params, length: When | None, log: str | None, root: Root | None
 ) -> None:
     """Prints the slots of a counted script, or the start and end of each operation of a timed one."""
-    from gaffe._api import readings
-    from gaffe._api.rendering import Options
+    from gaffe._driver import readings
+    from gaffe._driver.rendering import Options
 
     with options.opened(script, params, root, log) as production:
         sys.stdout.writelines(f"{line}\n" for line in readings.queue(production, Options(length=length)))
@@ -73,8 +73,8 @@ def probe(
     **chosen: Any,
 ) -> None:
     """Prints the values of EXPRESSIONS: one JSON object for each time."""
-    from gaffe._api import readings
-    from gaffe._api.rendering import Options
+    from gaffe._driver import readings
+    from gaffe._driver.rendering import Options
 
     if unknown := [text for text in expressions if text.startswith("--")]:
         raise WrongCall(f"`probe` has no option `{unknown[0]}`", "`gaffe probe --help` lists them")

@@ -14,7 +14,7 @@ from gaffe._cli import terminal
 @click.argument("name")
 def new(name: str) -> None:
     """Starts a small project, NAME/NAME.g and its art, that renders at once."""
-    from gaffe._api.starter import start_project
+    from gaffe._starter.project import start_project
 
     script = start_project(Path(name))
     terminal.print_written([script])

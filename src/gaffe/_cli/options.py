@@ -19,7 +19,7 @@ from gaffe._base.times import When
 from gaffe._cli import terminal
 
 if TYPE_CHECKING:
-    from gaffe._api.production import Production
+    from gaffe._driver.production import Production
 
 F = TypeVar("F", bound=Callable[..., Any])
 Params = tuple[tuple[str, str], ...]
@@ -91,8 +91,8 @@ def script_path(name: str | None) -> Path | None:
 def compiled(
     name: str | None, assignments: Params, root: Root | None, log_name: str | None = None
 ) -> Production:
-    from gaffe._api.input_logs import load_log
-    from gaffe._api.production import produce, read_script
+    from gaffe._driver.input_logs import load_log
+    from gaffe._driver.production import produce, read_script
 
     path, files = script_path(name), Files(root)
     if path is None and sys.stdin.isatty():

@@ -17,14 +17,15 @@ from gaffe._base.diagnostics import WrongCall, printable
 from gaffe._base.root import Root
 from gaffe._cli import options, terminal
 from gaffe._cli.each import render_each
-from gaffe._cli.terminal import Onlooker
+from gaffe._cli.terminal import TerminalListener
 from gaffe._output.target import PRESETS, Target, ending_of
 
 if TYPE_CHECKING:
-    from gaffe._api.orders import Order
-    from gaffe._api.production import Production
-    from gaffe._api.rendering import Options
-    from gaffe._render.cluster import Cluster
+    from gaffe._cluster.client import Cluster
+    from gaffe._driver.production import Production
+    from gaffe._driver.render_plan import RenderPlan
+    from gaffe._driver.rendering import Options
+    from gaffe._render.job import Crew
 
 
 def _offering(*words: str) -> Callable[[click.Context, click.Parameter, str], list[str]]:
@@ -97,7 +98,7 @@ def render(
 
     With no -o, a counted script writes PPM frames and a .lst, and a timed one an MP4, named by its prefix.
     """
-    from gaffe._api import rendering
+    from gaffe._driver import rendering
 
     settings = rendering.Options(**chosen, cache=not no_cache)
     if watch and options.script_path(script) is None:
@@ -114,13 +115,16 @@ def render(
             if table is not None:
                 return render_each(script, output, Path(table), params, log, root, settings, cluster, read)
             thread_started, process_started = time.thread_time(), time.process_time()
-            with options.opened(script, params, root, log) as production, closing(Onlooker()) as onlooker:
+            with (
+                options.opened(script, params, root, log) as production,
+                closing(TerminalListener()) as listener,
+            ):
                 read |= production.files.inputs
-                order = _order(production, target, settings, thread_started, is_spread=address is not None)
-                written = order.write(onlooker, cluster())
+                plan = _plan(production, target, settings, thread_started, is_spread=address is not None)
+                written = plan.write(listener, _crew(cluster()))
             terminal.print_written(written)
             if profile:
-                _print_profile(order, time.process_time() - process_started)
+                _print_profile(plan, time.process_time() - process_started)
             return True
 
         if watch:
@@ -131,31 +135,39 @@ def render(
             sys.exit(1)
 
 
-def _order(
+def _plan(
     production: Production, target: Target | None, settings: Options, started: float, is_spread: bool
-) -> Order:
-    from gaffe._api.orders import order_for
+) -> RenderPlan:
+    from gaffe._driver.render_plan import plan_render
 
-    order = order_for(production, target, settings)
-    seconds = order.job.stopwatch.seconds
+    plan = plan_render(production, target, settings)
+    seconds = plan.job.stopwatch.seconds
     seconds["compiling"] = time.thread_time() - started - seconds["sound"]
-    if is_spread and ending_of(order.target) != ".mp4":
+    if is_spread and ending_of(plan.target) != ".mp4":
         hint = "write an `.mp4`, or leave `--cluster` out; with `--each`, any format will do"
-        raise WrongCall(f"a cluster cannot share the work on one `{ending_of(order.target)}` film", hint)
-    return order
+        raise WrongCall(f"a cluster cannot share the work on one `{ending_of(plan.target)}` film", hint)
+    return plan
 
 
-def _print_profile(order: Order, cpu_seconds: float) -> None:
-    from gaffe._api.profiling import profile_lines
+def _print_profile(plan: RenderPlan, cpu_seconds: float) -> None:
+    from gaffe._driver.profiling import profile_lines
 
-    for line in profile_lines(order, cpu_seconds):
+    for line in profile_lines(plan, cpu_seconds):
         click.echo(printable(line), err=True)
+
+
+def _crew(cluster: Cluster | None) -> Crew | None:
+    if cluster is None:
+        return None
+    from gaffe._cluster.segments import SegmentSender
+
+    return SegmentSender(cluster)
 
 
 def _joined(address: str, settings: Options) -> AbstractContextManager[Cluster]:
     if not address.strip():
         raise WrongCall("`--cluster` names no scheduler", "give its address, or `local`")
     extras.require("cluster", "`--cluster`")
-    from gaffe._render.cluster import connected
+    from gaffe._cluster.client import connected
 
-    return connected(address.strip(), settings.jobs, Onlooker())
+    return connected(address.strip(), settings.jobs, TerminalListener())

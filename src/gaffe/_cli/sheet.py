@@ -12,7 +12,7 @@ from gaffe._base.diagnostics import WrongCall
 from gaffe._base.root import Root
 from gaffe._base.times import When
 from gaffe._cli import options, terminal
-from gaffe._cli.terminal import Onlooker
+from gaffe._cli.terminal import TerminalListener
 
 
 @click.command()
@@ -60,22 +60,22 @@ def sheet(
     **chosen: Any,
 ) -> None:
     """Writes a contact sheet: frames from first to last, with their times."""
-    from gaffe._api import rendering
-    from gaffe._api.orders import check_outputs
+    from gaffe._driver import rendering
+    from gaffe._driver.render_plan import check_outputs
     from gaffe._render.sheet import contact_sheet
 
     if rig and (onion or times):
         raise WrongCall("`--rig` shows the puppets at rest", "leave out `--onion` and `--at`")
     settings = rendering.Options(**chosen)
-    with options.opened(script, params, root, log) as production, closing(Onlooker()) as onlooker:
+    with options.opened(script, params, root, log) as production, closing(TerminalListener()) as listener:
         path = Path(output or f"{production.score.prefix}-sheet.png")
         check_outputs(production, [path], is_callers=bool(output))
         if rig:
-            from gaffe._api.rig_sheet import write_rig_sheet
+            from gaffe._driver.rig_sheet import write_rig_sheet
 
-            write_rig_sheet(production, path, onlooker)
+            write_rig_sheet(production, path, listener)
         else:
             job, moments = rendering.sheet_job(production, settings, times, count)
             inputs = production.files.inputs
-            contact_sheet(job, path, times=moments, onion=onion, inputs=inputs, listener=onlooker)
+            contact_sheet(job, path, times=moments, onion=onion, inputs=inputs, listener=listener)
     terminal.print_written([path])

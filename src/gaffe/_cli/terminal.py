@@ -45,7 +45,7 @@ def print_written(paths: list[Path]) -> None:
     click.echo(printable(" ... ".join(map(str, paths))))
 
 
-class Onlooker(Listener):
+class TerminalListener(Listener):
     """Shows how a render goes; the bar only on a terminal."""
 
     def __init__(self) -> None:

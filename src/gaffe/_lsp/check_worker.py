@@ -11,13 +11,13 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from gaffe._api.production import produce
 from gaffe._base.decoding import check_text_size
 from gaffe._base.diagnostics import Diagnostic, Fault, Report, ScriptError
 from gaffe._base.files import Files
 from gaffe._base.root import Root
 from gaffe._base.source import Source, Span
 from gaffe._base.watching import stamp_of
+from gaffe._driver.production import produce
 from gaffe._lsp.check_messages import CheckRequest, CheckResult, Message, is_region_file
 from gaffe._lsp.positions import Ruler
 from gaffe._score.score import Score

@@ -11,14 +11,14 @@ from pathlib import Path
 from time import monotonic
 from typing import Any, Protocol
 
-from gaffe._api.input_logs import Log, load_log
-from gaffe._api.production import Production, produce, read_script
 from gaffe._base.diagnostics import Diagnostic, ScriptError
 from gaffe._base.files import Files
 from gaffe._base.root import Root
 from gaffe._base.samples import Samples, silence
 from gaffe._base.times import seconds_text
 from gaffe._base.watching import Watch
+from gaffe._driver.input_logs import Log, load_log
+from gaffe._driver.production import Production, produce, read_script
 from gaffe._layup.items import Layup
 from gaffe._layup.reel import Lens
 from gaffe._player.takes import Take, new_take

@@ -8,7 +8,7 @@ from collections.abc import Collection
 from contextlib import suppress
 from pathlib import Path
 
-from gaffe._api.input_logs import log_lines
+from gaffe._driver.input_logs import log_lines
 from gaffe._output.destinations import check_destinations
 from gaffe._output.staging import Staging
 from gaffe._player.playback import PlayOptions

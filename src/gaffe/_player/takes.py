@@ -5,10 +5,10 @@ from __future__ import annotations
 from fractions import Fraction
 from typing import Any, Protocol
 
-from gaffe._api.input_logs import Log, happening_of
-from gaffe._api.performance import Performance
-from gaffe._api.production import Production
 from gaffe._base.samples import Samples, silence
+from gaffe._driver.input_logs import Log, happening_of
+from gaffe._driver.performance import Performance
+from gaffe._driver.production import Production
 from gaffe._layup.items import Layup
 from gaffe._layup.reel import Lens
 from gaffe._stage.reel import TimedReel

@@ -8,12 +8,12 @@ from itertools import count
 from pathlib import Path
 from threading import Event, Thread
 
-from gaffe._api.orders import order_for
-from gaffe._api.production import produce, read_script
-from gaffe._api.rendering import Options, target_of
 from gaffe._base.diagnostics import Fault, ScriptError, listing
 from gaffe._base.files import Files
 from gaffe._base.root import Root
+from gaffe._driver.production import produce, read_script
+from gaffe._driver.render_plan import plan_render
+from gaffe._driver.rendering import Options, target_of
 from gaffe._render.job import Listener
 from gaffe._studio.places import Json
 
@@ -58,7 +58,7 @@ class Export(Listener):
         try:
             # A reel serves one thread, so the preview's cannot be shared.
             production = produce(read_script(script, files), files, params)
-            order_for(production, target_of(self._path, options), options).write(self)
+            plan_render(production, target_of(self._path, options), options).write(self)
             state = "done"
         except _Stopped:
             state = "stopped"

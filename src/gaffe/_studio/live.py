@@ -6,9 +6,9 @@ from fractions import Fraction
 from time import monotonic
 from typing import Any
 
-from gaffe._api.input_logs import Log, happening_of
-from gaffe._api.performance import Performance
-from gaffe._api.production import Production
+from gaffe._driver.input_logs import Log, happening_of
+from gaffe._driver.performance import Performance
+from gaffe._driver.production import Production
 from gaffe._layup.reel import Lens
 from gaffe._library.nodes.scenes import frame_from_plane
 from gaffe._studio.fields import Fields

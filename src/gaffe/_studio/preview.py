@@ -7,12 +7,12 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from fractions import Fraction
 
-from gaffe._api.production import Production
 from gaffe._base import limits
 from gaffe._base.bitmap import Pixels
 from gaffe._base.geometry import Matrix, Pair
 from gaffe._base.times import frame_count
 from gaffe._counted.reel import CountedReel
+from gaffe._driver.production import Production
 from gaffe._layup.items import Layup
 from gaffe._layup.reel import Lens
 from gaffe._library.nodes.scenes import frame_from_plane

@@ -8,12 +8,12 @@ from pathlib import Path
 from time import sleep
 from typing import Any
 
-from gaffe._api.production import produce, read_script
 from gaffe._base.diagnostics import Diagnostic, Fault, ScriptError
 from gaffe._base.files import Files
 from gaffe._base.root import Root
 from gaffe._base.source import Source, Span
 from gaffe._base.watching import Watch
+from gaffe._driver.production import produce, read_script
 from gaffe._library.bundles import is_bundled
 from gaffe._studio.declarations import tree_of
 from gaffe._studio.edits import contents

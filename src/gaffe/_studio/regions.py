@@ -6,11 +6,11 @@ import re
 from itertools import count
 from pathlib import Path
 
-from gaffe._api.production import Production
 from gaffe._base.diagnostics import Fault, Report
 from gaffe._base.geometry import Pair
 from gaffe._base.regions import Point, Region
 from gaffe._base.source import Source, Span
+from gaffe._driver.production import Production
 from gaffe._studio.declarations import check_name, end_of, moved, tree_of
 from gaffe._studio.edits import Change, Edit, changes_of, insertion, number_text, removal
 from gaffe._studio.fields import as_json

@@ -7,13 +7,13 @@ from contextlib import contextmanager, suppress
 from fractions import Fraction
 from pathlib import Path
 
-from gaffe._api.rendering import Options
-from gaffe._api.soundtrack import has_sound, soundtrack
 from gaffe._base.diagnostics import Fault, ScriptError, WrongCall
 from gaffe._base.root import Root
 from gaffe._base.source import Span
 from gaffe._base.times import When
 from gaffe._counted.reel import CountedReel
+from gaffe._driver.rendering import Options
+from gaffe._driver.soundtrack import has_sound, soundtrack
 from gaffe._layup.reel import Lens
 from gaffe._studio import picking, slots
 from gaffe._studio.edits import Change, History, changed_meanwhile

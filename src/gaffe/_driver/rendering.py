@@ -7,11 +7,11 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 from pathlib import Path
 
-from gaffe._api.production import Production
 from gaffe._base import limits
 from gaffe._base.diagnostics import Fault, WrongCall, listing
 from gaffe._base.times import When, frame_count, frame_rate, seconds_text
 from gaffe._counted.reel import CountedReel
+from gaffe._driver.production import Production
 from gaffe._layup.excerpt import Excerpt
 from gaffe._layup.reel import Lens
 from gaffe._output.target import PRESETS, Atlas, Still, Target, check_transparent, ending_of, parse_target

@@ -5,12 +5,12 @@ from __future__ import annotations
 from contextlib import AbstractContextManager
 from fractions import Fraction
 
-from gaffe._api.input_logs import Log
-from gaffe._api.production import Production
-from gaffe._api.soundtrack import LiveSound
 from gaffe._base.bitmap import Pixels
 from gaffe._base.diagnostics import Fault
 from gaffe._base.samples import Samples
+from gaffe._driver.input_logs import Log
+from gaffe._driver.production import Production
+from gaffe._driver.soundtrack import LiveSound
 from gaffe._layup.items import Layup
 from gaffe._layup.reel import Lens
 from gaffe._raster import draw, load_all_kernels, prepare_pictures, unpremultiply

@@ -7,8 +7,6 @@ from collections.abc import Iterator
 from fractions import Fraction
 from typing import Any
 
-from gaffe._api.production import Production
-from gaffe._api.rendering import Options, duration_of, time_of
 from gaffe._base.color import Color
 from gaffe._base.diagnostics import Fault
 from gaffe._base.regions import Region
@@ -16,6 +14,8 @@ from gaffe._base.source import Source
 from gaffe._base.times import When
 from gaffe._counted.listings import queue_lines
 from gaffe._counted.reel import CountedReel
+from gaffe._driver.production import Production
+from gaffe._driver.rendering import Options, duration_of, time_of
 from gaffe._model.arg_types import text_of
 from gaffe._model.gradients import Gradient
 from gaffe._score.expressions import Constant

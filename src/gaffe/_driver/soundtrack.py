@@ -17,7 +17,7 @@ from gaffe._stage.reel import Stage, TimedReel
 from gaffe._stage.soundtrack import SoundRecorder, transcribe
 
 if TYPE_CHECKING:
-    from gaffe._api.production import Production
+    from gaffe._driver.production import Production
 
 # In samples: time to see a peak, a cut or the next reading of a volume coming.
 LIVE_DELAY = RATE // 40

@@ -10,10 +10,10 @@ from numbers import Real
 from pathlib import Path
 from typing import Any
 
-from gaffe._api.production import read_script
 from gaffe._base.diagnostics import Fault, Report, listing, suggest
 from gaffe._base.files import Files
 from gaffe._base.source import Span
+from gaffe._driver.production import read_script
 from gaffe._library.live.events import key_name, signal_name
 from gaffe._media.json_text import parse_json
 from gaffe._score.declarations import TICK, Event

@@ -18,10 +18,10 @@ from gaffe._render.segments import Segment
 from gaffe._render.stopwatch import Stopwatch
 
 if TYPE_CHECKING:
-    from gaffe._render.cluster import Cluster
+    from gaffe._cluster.client import Cluster
 
 
-class Workers:
+class SegmentSender:
     """A cluster as the Crew of a render."""
 
     def __init__(self, cluster: Cluster) -> None:

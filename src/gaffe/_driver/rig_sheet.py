@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from pathlib import Path
 
-from gaffe._api.production import Production
 from gaffe._base.diagnostics import Fault, placed_at
+from gaffe._driver.production import Production
 from gaffe._library.puppets.puppet import PUPPET
 from gaffe._library.puppets.rigged_picture import RiggedPicture
 from gaffe._output.destinations import check_destinations

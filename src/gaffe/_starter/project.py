@@ -1,4 +1,4 @@
-"""Makes a new project from the files in `starter_files`."""
+"""Makes a new project from the folder `files`."""
 
 from __future__ import annotations
 
@@ -23,7 +23,7 @@ def start_project(folder: Path) -> Path:
     if is_taken:
         raise Fault(f"`{folder}` already exists", "choose another name")
     with Staging() as staging:
-        for entry in files(__package__).joinpath("starter_files").iterdir():
+        for entry in files(__package__).joinpath("files").iterdir():
             data = entry.read_bytes()
             with staging.create(folder / entry.name.replace(_PLACEHOLDER, name)) as file:
                 file.write(

@@ -8,8 +8,8 @@ from collections.abc import Sequence as Values
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from gaffe._api.rendering import Options, target_of
 from gaffe._base.diagnostics import WrongCall
+from gaffe._driver.rendering import Options, target_of
 from gaffe._output.target import Sequence, Target
 
 _FIELD = re.compile(r"\{\{|\}\}|\{([^{}]*)\}|[{}]")
@@ -19,14 +19,14 @@ _LONGEST_VALUE_BYTES = 100
 
 
 @dataclass(frozen=True)
-class Template:
+class OutputName:
     """The kind of output is settled before any value goes in, so no value can change it."""
 
     columns: list[str]
     _numbered: Target
 
     @staticmethod
-    def parse(output: str, options: Options) -> Template:
+    def parse(output: str, options: Options) -> OutputName:
         columns: list[str] = []
 
         def number(found: re.Match[str]) -> str:
@@ -39,7 +39,7 @@ class Template:
             return f"{{{len(columns) - 1}}}"
 
         target_of(output, options)  # so that a message quotes the name as it was given
-        return Template(columns, target_of(_FIELD.sub(number, output), options))
+        return OutputName(columns, target_of(_FIELD.sub(number, output), options))
 
     def target(self, values: Values[str]) -> Target:
         """With a value for each of `columns`."""

@@ -12,15 +12,15 @@ from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from gaffe._api.consignments import Consignor
-from gaffe._api.naming import Template
-from gaffe._api.orders import order_for
-from gaffe._api.production import Production, produce
-from gaffe._api.rendering import Options
 from gaffe._base.diagnostics import Diagnostic, Fault, Report, ScriptError, WrongCall
 from gaffe._base.files import Files, named_paths
 from gaffe._base.root import Root
 from gaffe._base.source import Source, Span
+from gaffe._batch.output_names import OutputName
+from gaffe._cluster.films import FilmSender
+from gaffe._driver.production import Production, produce
+from gaffe._driver.render_plan import plan_render
+from gaffe._driver.rendering import Options
 from gaffe._output.destinations import destination
 from gaffe._render.job import ClusterLost, Listener
 from gaffe._stage.schedule.events import Log
@@ -30,7 +30,7 @@ from gaffe._tables.columns import Columns
 from gaffe._tables.reader import Row, folded, read_table
 
 if TYPE_CHECKING:
-    from gaffe._render.cluster import Cluster
+    from gaffe._cluster.client import Cluster
 
 _WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods", ".numbers")
 _TOTALS = ("total", "totals", "grandtotal", "sum")
@@ -46,7 +46,7 @@ class Outcome:
     diagnostics: list[Diagnostic]
 
 
-class Series:
+class Batch:
     """The films of a script and a table. Raises ScriptError for a fault that would spoil every row."""
 
     def __init__(
@@ -55,20 +55,20 @@ class Series:
         files: Files,
         params: Mapping[str, str],
         table: Path,
-        template: Template | None,
+        output_name: OutputName | None,
         log: Log,
     ) -> None:
-        self._script, self._files, self._params, self._template = script, files, params, template
+        self._script, self._files, self._params, self._output_name = script, files, params, output_name
         self._log = log
         self._table_folder = Root(table.parent, is_default=True)
         self._table_folder.trust(script.folder)
         self._loaded: dict[object, Any] = {}
         self._loaded_lately: deque[list[object]] = deque()
         self._writer_of: dict[str, int] = {}
-        pilot = produce(script, files, params, self._loaded)
+        with_defaults = produce(script, files, params, self._loaded)
         self._definitions = _params_of(script)
-        defaults = pilot.compiled.params
-        named, report = template.columns if template else [], Report()
+        defaults = with_defaults.compiled.params
+        named, report = output_name.columns if output_name else [], Report()
         with report.catching(Span(Source(str(table), ""))):
             if table.suffix.lower() in _WORKBOOKS:
                 raise Fault("this is a workbook, not a table in plain text", "save its sheet as CSV")
@@ -78,7 +78,7 @@ class Series:
             self._columns.warn_of_unused(report)
         report.raise_errors()
         self.warnings = report.diagnostics
-        if template and not named and len(self) > 1:
+        if output_name and not named and len(self) > 1:
             column = next(cell.text for cell in self._table.header.cells if cell.text)
             message = f"all {len(self)} rows would be written to the same output"
             raise WrongCall(message, f"name it after a column: `-o 'out/{{{column}}}.mp4'`")
@@ -91,13 +91,11 @@ class Series:
     ) -> Iterator[Outcome]:
         """A bad row does not stop the others. A cluster's workers get whole rows."""
         self._find_inputs()
-        consignor = (
-            Consignor(cluster, self._script, self._log, options, self._files.root) if cluster else None
-        )
+        sender = FilmSender(cluster, self._script, self._log, options, self._files.root) if cluster else None
         under_way: deque[tuple[Row, Callable[[], Outcome]]] = deque()
         for row in self._table.rows:
             try:
-                under_way.append((row, self._start(row, options, listener, consignor)))
+                under_way.append((row, self._start(row, options, listener, sender)))
             except (Fault, ScriptError) as failure:
                 under_way.append((row, partial(self._failed, row, failure)))
             while len(under_way) > (2 * cluster.width if cluster else 0):
@@ -116,7 +114,7 @@ class Series:
             raise failure
         if isinstance(failure, Fault):
             return Outcome([], [_of_row(row, failure.diagnostic(row.span))])
-        return Outcome([], [self._blame(row, each) for each in failure.diagnostics])
+        return Outcome([], [self._placed_in_table(row, each) for each in failure.diagnostics])
 
     def _find_inputs(self) -> None:
         """No row may overwrite what a later one reads, even one that turns out to be bad."""
@@ -131,32 +129,32 @@ class Series:
                         )
 
     def _start(
-        self, row: Row, options: Options, listener: Listener, consignor: Consignor | None
+        self, row: Row, options: Options, listener: Listener, sender: FilmSender | None
     ) -> Callable[[], Outcome]:
         """Gives the function that writes the row's film."""
-        if consignor:
+        if sender:
             # Only by loading everything anew does a row tell which files it needs.
             for kept in (self._loaded, self._loaded_lately, self._files.paths_read):
                 kept.clear()
         production = self._produce(row)
-        target = self._template.target(self._columns.names(row)) if self._template else None
-        order = order_for(production, target, options)
+        target = self._output_name.target(self._columns.names(row)) if self._output_name else None
+        plan = plan_render(production, target, options)
         # Many disks take names that differ only in letter case for one.
         places = {
-            unicodedata.normalize("NFC", str(destination(path))).casefold(): path for path in order.paths
+            unicodedata.normalize("NFC", str(destination(path))).casefold(): path for path in plan.paths
         }
         for place, path in places.items():
             if place in self._writer_of:
                 message = f"`{path}` is also the output of row {self._writer_of[place]}"
                 raise Fault(message, "put a `{column}` that tells them apart into `-o`")
         self._writer_of.update(dict.fromkeys(places, row.number))
-        collect = consignor and consignor.send(order, self._params_for(row), self._files.paths_read, listener)
+        collect = sender and sender.send(plan, self._params_for(row), self._files.paths_read, listener)
 
         def finish() -> Outcome:
             if collect is None:
-                order.write(listener)
-            from_afar = collect() if collect else []
-            return Outcome(order.ends, [*self._doubts(row), *production.report.diagnostics, *from_afar])
+                plan.write(listener)
+            from_worker = collect() if collect else []
+            return Outcome(plan.ends, [*self._warnings_of(row), *production.report.diagnostics, *from_worker])
 
         return finish
 
@@ -178,7 +176,7 @@ class Series:
             if len(self._loaded) > known:
                 self._loaded_lately.append(list(islice(self._loaded, known, None)))
 
-    def _doubts(self, row: Row) -> Iterator[Diagnostic]:
+    def _warnings_of(self, row: Row) -> Iterator[Diagnostic]:
         if len(row.cells) < self._table.width:
             fault = Fault(
                 f"it fills {len(row.cells)} of the {self._table.width} columns; the rest count as empty",
@@ -191,7 +189,7 @@ class Series:
             )
             yield _of_row(row, fault.diagnostic(row.span, "warning"))
 
-    def _blame(self, row: Row, diagnostic: Diagnostic) -> Diagnostic:
+    def _placed_in_table(self, row: Row, diagnostic: Diagnostic) -> Diagnostic:
         """Moves an error of the script to the cell that it is about, or else to the row."""
         if diagnostic.severity != "error":
             return diagnostic

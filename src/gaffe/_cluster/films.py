@@ -10,13 +10,13 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING
 
-from gaffe._api.orders import Order, order_for
-from gaffe._api.production import produce
-from gaffe._api.rendering import Options
 from gaffe._base.diagnostics import Diagnostic
 from gaffe._base.files import Files, Warn
 from gaffe._base.root import Root
 from gaffe._base.source import Source
+from gaffe._driver.production import produce
+from gaffe._driver.render_plan import RenderPlan, plan_render
+from gaffe._driver.rendering import Options
 from gaffe._output.destinations import check_destinations, writing
 from gaffe._output.staging import Staging
 from gaffe._output.target import Sequence, Target, paths_of
@@ -24,7 +24,7 @@ from gaffe._render.job import Listener
 from gaffe._stage.schedule.events import Log
 
 if TYPE_CHECKING:
-    from gaffe._render.cluster import Cluster
+    from gaffe._cluster.client import Cluster
 
 
 class _MirroredFiles(Files):
@@ -56,7 +56,7 @@ class _Noting(Listener):
 
 
 @dataclass(frozen=True)
-class _Consignment:
+class _FilmTask:
     script: Source
     params: Mapping[str, str]
     log: Log
@@ -81,9 +81,9 @@ class _Consignment:
                 target = replace(target, path=out / target.path.name)
             production, heard = produce(script, files, self.params, log=self.log), _Noting()
             known = production.report.diagnostics
-            order = replace(order_for(production, target, self.options), extras={})
-            order.write(heard)
-            outputs = [path.read_bytes() for path in paths_of(target, order.job.frames)]
+            plan = replace(plan_render(production, target, self.options), extras={})
+            plan.write(heard)
+            outputs = [path.read_bytes() for path in paths_of(target, plan.job.frames)]
             return (
                 outputs,
                 heard.notices,
@@ -91,7 +91,7 @@ class _Consignment:
             )
 
 
-class Consignor:
+class FilmSender:
     """Sends films of one script. Each file is read and hashed once."""
 
     def __init__(
@@ -103,17 +103,17 @@ class Consignor:
         self._digests: dict[Path, bytes] = {}
 
     def send(
-        self, order: Order, params: Mapping[str, str], needed: Iterable[Path], listener: Listener
+        self, plan: RenderPlan, params: Mapping[str, str], needed: Iterable[Path], listener: Listener
     ) -> Callable[[], list[Diagnostic]]:
         """Gives a function that waits for the film, writes it here, and gives the warnings of drawing it."""
         from gaffe._render.film import warn_of_older, write_lines
 
-        target, frames, inputs = order.target, order.job.frames, order.production.files.inputs
-        check_destinations(order.paths, inputs)
+        target, frames, inputs = plan.target, plan.job.frames, plan.production.files.inputs
+        check_destinations(plan.paths, inputs)
         paths = tuple(sorted(needed))
         is_confined = self._files.is_confined
-        consignment = _Consignment(self._script, params, self._log, self._options, target, paths, is_confined)
-        wait = self._cluster.run(consignment.render, *map(self._shared, paths))
+        task = _FilmTask(self._script, params, self._log, self._options, target, paths, is_confined)
+        wait = self._cluster.run(task.render, *map(self._shared, paths))
 
         def collect() -> list[Diagnostic]:
             outputs, notices, warnings = wait()
@@ -123,7 +123,7 @@ class Consignor:
                 for path, data in zip(paths_of(target, frames), outputs, strict=True):
                     with staging.create(path) as file:
                         file.write(data)
-                write_lines(order.extras, staging)
+                write_lines(plan.extras, staging)
             warn_of_older(target, frames, listener)
             return warnings
 

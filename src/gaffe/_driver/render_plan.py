@@ -7,24 +7,20 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 from itertools import chain
 from pathlib import Path
-from typing import TYPE_CHECKING
 
-from gaffe._api.production import Production
-from gaffe._api.rendering import Options, duration_of, film_job, still_job, target_of, time_in_film
-from gaffe._api.soundtrack import Soundtrack, soundtrack
 from gaffe._base.diagnostics import Fault, WrongCall
 from gaffe._base.times import When
 from gaffe._counted.listings import shot_lines
 from gaffe._counted.reel import CountedReel
+from gaffe._driver.production import Production
+from gaffe._driver.rendering import Options, duration_of, film_job, still_job, target_of, time_in_film
+from gaffe._driver.soundtrack import Soundtrack, soundtrack
 from gaffe._output.target import Sequence, Still, Target, captions_path, check_transparent, paths_of
-from gaffe._render.job import Job, Listener
-
-if TYPE_CHECKING:
-    from gaffe._render.cluster import Cluster
+from gaffe._render.job import Crew, Job, Listener
 
 
 @dataclass(frozen=True)
-class Order:
+class RenderPlan:
     """`extras` are text files, by their lines. It can be written once."""
 
     production: Production
@@ -45,16 +41,12 @@ class Order:
             return list(dict.fromkeys([target.path(frames[0]), target.path(frames[-1])]))
         return [target.path]
 
-    def write(self, listener: Listener, cluster: Cluster | None = None) -> list[Path]:
-        """Gives `ends`. Only an MP4 can be spread over a cluster."""
-        job, samples = self.job, self.sound.samples
+    def write(self, listener: Listener, crew: Crew | None = None) -> list[Path]:
+        """Gives `ends`. `crew` is a cluster's workers, which only an MP4 can use."""
+        job, samples = replace(self.job, crew=crew), self.sound.samples
         with job.stopwatch.phase("starting"):
             from gaffe._render.film import render
 
-        if cluster:
-            from gaffe._render.shipping import Workers
-
-            job = replace(job, crew=Workers(cluster))
         for notice in self.sound.notices:
             listener.notice(notice)
         sound = None if samples is None else job.stopwatch.timed("sound", samples)
@@ -63,11 +55,11 @@ class Order:
         return self.ends
 
 
-def order_for(production: Production, target: Target | None, options: Options) -> Order:
+def plan_render(production: Production, target: Target | None, options: Options) -> RenderPlan:
     """With no target, the script's prefix names the files."""
-    order = _order(production, target, options)
-    check_outputs(production, order.paths, is_callers=target is not None)
-    return order
+    plan = _plan(production, target, options)
+    check_outputs(production, plan.paths, is_callers=target is not None)
+    return plan
 
 
 def check_outputs(production: Production, paths: Iterable[Path], is_callers: bool) -> None:
@@ -80,12 +72,12 @@ def check_outputs(production: Production, paths: Iterable[Path], is_callers: boo
             raise fault if is_callers else fault.as_error(production.score.span) from None
 
 
-def _order(production: Production, target: Target | None, options: Options) -> Order:
+def _plan(production: Production, target: Target | None, options: Options) -> RenderPlan:
     prefix, reel = production.score.prefix, production.reel
     if target is None and (options.at or options.atlas):
         target = target_of(f"{prefix or ('still' if options.at else 'atlas')}.png", options)
     if isinstance(target, Still):
-        return Order(production, _job_of_still(production, target, options), target, {}, Soundtrack())
+        return RenderPlan(production, _job_of_still(production, target, options), target, {}, Soundtrack())
     job = film_job(production, options)
     extras: dict[Path, Iterable[str]] = {}
     if target is None and isinstance(reel, CountedReel):
@@ -102,7 +94,7 @@ def _order(production: Production, target: Target | None, options: Options) -> O
         sound = soundtrack(production, start, end, duration_of(production, options))
     if sound.captions:
         extras[captions_path(target)] = sound.captions
-    return Order(production, job, target, extras, sound)
+    return RenderPlan(production, job, target, extras, sound)
 
 
 def _job_of_still(production: Production, target: Still, options: Options) -> Job:

@@ -6,8 +6,8 @@ from collections import defaultdict
 from collections.abc import Iterator
 from time import thread_time
 
-from gaffe._api.orders import Order
 from gaffe._base.source import Span
+from gaffe._driver.render_plan import RenderPlan
 from gaffe._layup.items import Item, Layup
 from gaffe._raster import draw
 from gaffe._score.score import Node
@@ -18,25 +18,25 @@ _SAMPLES, _MOST_NODES = 8, 10
 _PHASES = ("compiling", "posing", "hashing", "drawing", "converting", "sound")
 
 
-def profile_lines(order: Order, cpu_seconds: float) -> Iterator[str]:
+def profile_lines(plan: RenderPlan, cpu_seconds: float) -> Iterator[str]:
     """`cpu_seconds` is the whole process's, so far."""
-    job = order.job
+    job = plan.job
     seconds = {name: job.stopwatch.seconds[name] for name in ("starting", *_PHASES)}
     seconds["encoding and writing"] = max(0.0, cpu_seconds - sum(seconds.values()))
     yield f"{len(job.frames)} frames, {job.stopwatch.reused} of them from the cache"
     yield f"{'phase':<22}{'CPU s':>8}{'share':>7}"
     for name, spent in seconds.items():
         yield f"{name:<22}{spent:8.2f}{spent / cpu_seconds:7.0%}"
-    if isinstance(order.production.reel, TimedReel) and (costs := _node_costs(order, order.production.reel)):
+    if isinstance(plan.production.reel, TimedReel) and (costs := _node_costs(plan, plan.production.reel)):
         yield "costliest nodes, in ms of drawing a frame"
         for cost, span, nodes in costs[:_MOST_NODES]:
             name = str(nodes[0]) or "scenery"
             yield f"{1000 * cost:8.2f}  {span}  {name}" + f" and {len(nodes) - 1} more" * (len(nodes) > 1)
 
 
-def _node_costs(order: Order, reel: TimedReel) -> list[tuple[float, Span, list[Node]]]:
+def _node_costs(plan: RenderPlan, reel: TimedReel) -> list[tuple[float, Span, list[Node]]]:
     """Mean seconds for each declaration, dearest first. Its nodes are drawn alone, in a few frames."""
-    job = order.job
+    job = plan.job
     stage, spent = Stage(reel, None), defaultdict[Span, float](float)
     itemizer, nodes = Itemizer(stage.runner.state, job.lens), defaultdict[Span, dict[Node, None]](dict)
     picks = sorted(

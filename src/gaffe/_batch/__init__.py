@@ -1,0 +1,1 @@
+"""Batch rendering: one film for each row of a table."""
