@@ -80,7 +80,26 @@ def test_a_figure_of_many_colours_leaves_the_sky_fine_steps(tmp_path):
     assert np.abs(frame - sky)[:, :200, 0].mean() < 3 / 2
 
 
-def test_a_colour_that_no_sample_saw_is_still_near(tmp_path):
-    flash = (30, 200, 90)
-    write(job_of(lambda index: plain(flash if index == 1 else (9, 9, 9)), 200), tmp_path / "a.gif")
-    assert np.allclose(loop_frames(tmp_path / "a.gif")[0][1][..., :3].mean(axis=(0, 1)), flash, atol=6)
+@pytest.mark.parametrize("area", [np.s_[30:54, 50:74], np.s_[40:42, 10:90]], ids=["patch", "line"])
+def test_a_brief_colour_is_exact_and_leaves_the_rest_still(tmp_path, area):
+    def flashing(index):
+        pixels = over_gradient(0)
+        if index in (1, 2):
+            pixels[area] = (20, 238, 60 * int(index), 255)
+        return pixels
+
+    write(job_of(flashing, 200), tmp_path / "a.gif")
+    before, *flashes, after = loop_frames(tmp_path / "a.gif")[0]
+    assert len(flashes) == 2 and np.array_equal(before, after)
+    for index, frame in enumerate(flashes, 1):
+        assert np.array_equal(frame[area], flashing(index)[area])
+        assert (frame != before).any(axis=2).sum() == pytest.approx(frame[area].size / 4, abs=10)
+
+
+def test_a_brief_shot_has_its_own_colours(tmp_path):
+    shot = over_gradient(0)
+    write(job_of(lambda index: shot if index == 1 else plain((9, 9, 9), (128, 96)), 200), tmp_path / "a.gif")
+    frames, _ = loop_frames(tmp_path / "a.gif")
+    write(job_of(lambda _: shot, 1), tmp_path / "alone.gif")
+    assert np.array_equal(frames[1], loop_frames(tmp_path / "alone.gif")[0][0])
+    assert (frames[2] == (9, 9, 9, 255)).all()

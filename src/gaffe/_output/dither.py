@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 from PIL import Image
 
 from gaffe._base.bitmap import Pixels
-from gaffe._output.palette import CLEAR_INDEX, LEAST_ALPHA, pack
+from gaffe._output.palette import CLEAR_INDEX, LEAST_ALPHA, Packed, pack
 
 _MIXED = 16
 # Error that no near entry can undo is cut off at this many times the first miss, or far ones would speckle.
@@ -24,9 +24,10 @@ class Dither:
     """
 
     def __init__(self, colors: Pixels, width: int) -> None:
+        self.colors = colors
         self._exact = np.full(1 << 24, CLEAR_INDEX, np.uint8)
         self._exact[pack(np.pad(colors, ((0, 0), (0, 1))))] = np.arange(len(colors))
-        self._mixes = _mixes(colors).ravel()
+        self._mixes, self._misses = (table.ravel() for table in _mixes(colors))
         thresholds = np.tile(_bayer(), (_BAND // 8, width // 8 + 1))[:, :width]
         self._ranks = thresholds >> 2
         # The mixes are for 6-bit colours; the two bits that they drop are dithered too.
@@ -36,17 +37,27 @@ class Dither:
         """For straight RGBA pixels. Those less than half opaque are clear. Any thread may call it."""
         return np.concatenate([self._band(pixels[top : top + _BAND]) for top in range(0, len(pixels), _BAND)])
 
+    def misses(self, packed: Packed) -> Pixels:
+        """How far each colour is from the nearest entry, in its worst channel, give or take 3."""
+        return self._misses.take(_cells(packed) >> 4)
+
     def _band(self, pixels: Pixels) -> Pixels:
         exact = self._exact.take(pack(pixels))
-        nudged = pack(pixels + np.minimum(self._nudges[: len(pixels)], ~pixels))
-        cells = (nudged & 0xFC) << 2 | nudged & 0xFC00 | (nudged & 0xFC0000) >> 2
+        cells = _cells(pack(pixels + np.minimum(self._nudges[: len(pixels)], ~pixels)))
         indices = np.where(exact == CLEAR_INDEX, self._mixes.take(cells | self._ranks[: len(pixels)]), exact)
         indices[pixels[..., 3] < LEAST_ALPHA] = CLEAR_INDEX
         return indices
 
 
-def _mixes(colors: Pixels) -> Pixels:
-    """For each 6-bit colour (blue, green, red), 16 entries from dark to light that average near it."""
+def _cells(packed: Packed) -> Packed:
+    """Where the mixes of each colour begin."""
+    return (packed & 0xFC) << 2 | packed & 0xFC00 | (packed & 0xFC0000) >> 2
+
+
+def _mixes(colors: Pixels) -> tuple[Pixels, Pixels]:
+    """For each 6-bit colour (blue, green, red): 16 entries from dark to light that average near it, and how
+    far it is from the nearest.
+    """
     by_luma = np.argsort(colors @ _LUMA, kind="stable").astype(np.uint8)
     ordered = colors[by_luma]
     palette = Image.new("P", (1, 1))
@@ -60,12 +71,13 @@ def _mixes(colors: Pixels) -> Pixels:
 
     picks = [nearest(wanted)]
     error = wanted - ordered.take(picks[0], axis=0)
-    reach = _REACH * np.abs(error).max(axis=2, keepdims=True).repeat(3, axis=2)
+    misses = np.abs(error).max(axis=2, keepdims=True)
+    reach = _REACH * misses.repeat(3, axis=2)
     while len(picks) < _MIXED:
         picks.append(nearest(wanted + error))
         error = (error + wanted - ordered.take(picks[-1], axis=0)).clip(-reach, reach)
     mixes: Pixels = by_luma[np.sort(np.stack(picks, axis=-1), kind="stable")]
-    return mixes
+    return mixes, misses.astype(np.uint8)
 
 
 def _bayer() -> Pixels:

@@ -1,4 +1,4 @@
-"""Choosing the one palette of a GIF."""
+"""Choosing the palette of a GIF."""
 
 from __future__ import annotations
 
@@ -40,6 +40,11 @@ def pack(pixels: Pixels) -> Packed:
     return packed
 
 
+def unpack(packed: Packed) -> Pixels:
+    """As n × 3."""
+    return packed.astype("<u4").view(np.uint8).reshape(-1, 4)[:, :3]
+
+
 def tally(pixels: Pixels) -> Tally:
     """The colours that show in a straight RGBA frame, in bounded space."""
     packed, shows = pack(pixels), pixels[..., 3] >= LEAST_ALPHA
@@ -60,10 +65,10 @@ def choose_palette(tallies: Iterable[Tally]) -> Pixels:
     """At most 255 colours (n × 3): all that were seen if they fit, else the flat ones and a summary."""
     seen, counts, flat_counts = (np.concatenate(column) for column in zip(*tallies, strict=True))
     colors, which = np.unique(seen, return_inverse=True)
-    rgb = colors.astype("<u4").view(np.uint8).reshape(-1, 4)[:, :3]
+    rgb = unpack(colors)
     if len(rgb) > CLEAR_INDEX:
         areas, flat_areas = (np.bincount(which, each).astype(np.float64) for each in (counts, flat_counts))
-        flat = _flat_colors(rgb, flat_areas)
+        flat = _largest_flat(rgb, flat_areas)
         areas[flat] = 0
         kept = np.concatenate([rgb[flat], _cube(2)])
         rgb = np.concatenate([kept, _summary(rgb, areas, CLEAR_INDEX - len(kept))])
@@ -72,10 +77,16 @@ def choose_palette(tallies: Iterable[Tally]) -> Pixels:
     return np.unique(np.concatenate([rgb, _cube(levels)]), axis=0)
 
 
-def _flat(packed: Packed) -> NDArray[np.bool_]:
+def flat_colors(packed: Packed, spacing: int) -> Packed:
+    """The colours of a frame's flat areas, the largest first, from pixels that are `spacing` apart."""
+    colors, areas = np.unique(packed[_flat(packed, _FLAT_STEP // spacing)], return_counts=True)
+    return colors[_largest_flat(unpack(colors), areas.astype(np.float64))]
+
+
+def _flat(packed: Packed, step: int = _FLAT_STEP) -> NDArray[np.bool_]:
     """Pixels whose colour recurs some way off both across and down, as few in a gradient or an edge do."""
     flat = np.zeros(packed.shape, np.bool_)
-    near, far = slice(None, -_FLAT_STEP), slice(_FLAT_STEP, None)
+    near, far = slice(None, -step), slice(step, None)
     corner = packed[near, near]
     flat[near, near] = (
         (corner == packed[near, far]) & (corner == packed[far, near]) & (corner == packed[far, far])
@@ -83,7 +94,7 @@ def _flat(packed: Packed) -> NDArray[np.bool_]:
     return flat
 
 
-def _flat_colors(rgb: Pixels, areas: NDArray[np.float64]) -> NDArray[np.intp]:
+def _largest_flat(rgb: Pixels, areas: NDArray[np.float64]) -> NDArray[np.intp]:
     """Which colours fill the largest flat areas, leaving out the bands of slow gradients."""
     largest = np.argsort(-areas, kind="stable")[: min(_MOST_COMPARED, np.count_nonzero(areas))]
     colors, areas = rgb[largest].astype(np.int16), areas[largest]

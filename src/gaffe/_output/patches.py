@@ -25,7 +25,7 @@ class Patch(NamedTuple):
 def patches(frames: Iterable[tuple[Pixels, int]]) -> Iterator[Patch]:
     """The first frame whole, then only what changes. Corners are even, as WebP needs."""
     before = None
-    for frame, delay, _ in MILLISECONDS.holds(frames):
+    for frame, delay, _ in MILLISECONDS.holds(frames, np.array_equal):
         yield Patch(frame, 0, 0, False, delay) if before is None else _change(before, frame, delay)
         before = frame
 

@@ -2,14 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from fractions import Fraction
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
-import numpy as np
-
-from gaffe._base.bitmap import Pixels
-
+F = TypeVar("F")
 _LONGEST_DELAY = 60_000
 
 
@@ -29,19 +26,19 @@ class Clock(NamedTuple):
             end = total if step == shown - 1 else round(ticks * (step + 1) / rate)
             yield step * fps // rate, end - round(ticks * step / rate)
 
-    def holds(self, frames: Iterable[tuple[Pixels, int]]) -> Iterator[tuple[Pixels, int, Pixels]]:
+    def holds(self, frames: Iterable[tuple[F, int]], are_equal: Callable[[F, F], bool]) -> Iterator[tuple[F, int, F]]:
         """Each run of equal frames as one, with its delay and the frame that follows it in the loop."""
         rest = iter(frames)
         first, held_for = next(rest)
         held = first
         for frame, delay in rest:
-            if frame is not held and not np.array_equal(frame, held):
+            if frame is not held and not are_equal(frame, held):
                 yield from self._split(held, held_for, frame)
                 held, held_for = frame, 0
             held_for += delay
         yield from self._split(held, held_for, first)
 
-    def _split(self, frame: Pixels, delay: int, following: Pixels) -> Iterator[tuple[Pixels, int, Pixels]]:
+    def _split(self, frame: F, delay: int, following: F) -> Iterator[tuple[F, int, F]]:
         """A hold in pieces whose delays fit in 16 bits."""
         while delay >= _LONGEST_DELAY + self.shortest:
             yield frame, _LONGEST_DELAY, frame

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import BinaryIO
+from typing import BinaryIO, TypeVar
 
 from gaffe._base.bitmap import Pixels
 from gaffe._output import apng, webp
 from gaffe._output.dither import Dither
 from gaffe._output.gif import write_gif
+from gaffe._output.indexing import indexed
 from gaffe._output.palette import choose_palette, tally
 from gaffe._output.patches import patches
 from gaffe._output.timing import HUNDREDTHS, MILLISECONDS, Clock
@@ -17,6 +18,7 @@ from gaffe._raster import unpremultiply
 from gaffe._render.job import Job, Listener
 from gaffe._render.pipeline import developing, in_parallel, reporting
 
+T = TypeVar("T")
 _PALETTE_SAMPLES = 32
 
 
@@ -38,14 +40,14 @@ def _render_gif(job: Job, file: BinaryIO, listener: Listener) -> None:
     with developing(job, samples, lambda _, pixels: tally(unpremultiply(pixels))) as tallies:
         colors = choose_palette(tallies)
     dither = Dither(colors, width=job.lens.size[0])
-    with _timed(job, HUNDREDTHS, lambda pixels: dither.indices(unpremultiply(pixels)), listener) as frames:
+    with _timed(job, HUNDREDTHS, lambda pixels: indexed(unpremultiply(pixels), dither), listener) as frames:
         write_gif(file, frames, job.lens.size, colors)
 
 
 @contextmanager
 def _timed(
-    job: Job, clock: Clock, finish: Callable[[Pixels], Pixels], listener: Listener
-) -> Iterator[Iterator[tuple[Pixels, int]]]:
+    job: Job, clock: Clock, finish: Callable[[Pixels], T], listener: Listener
+) -> Iterator[Iterator[tuple[T, int]]]:
     """The frames that the clock can show, each with its delay."""
     count = len(job.frames)
     times = (job.time(job.frames[index]) for index, _ in clock.timing(count, job.fps))
