@@ -1,4 +1,5 @@
 import math
+import tracemalloc
 
 import numpy as np
 import pytest
@@ -241,10 +242,22 @@ def test_a_real_drawing_swings_its_leg_and_leaves_the_rest_alone(shared_data, tm
 def test_a_morphs_mesh_covers_its_region_and_moves_rigidly_with_it(places):
     polygon = tuple(complex(10 * x + 0.3, 7 * y) for x, y in places)
     assume(crossing_edges(polygon) is None)
-    weights, triangles = membrane(polygon)
-    points = weights @ np.array(polygon)
+    sheet, corners = membrane(polygon), np.array([(each.real, each.imag) for each in polygon])
+    points, triangles = sheet.points(corners) @ (1, 1j), sheet.triangles
     coarse = sum(abs(doubled_area([polygon[n] for n in each])) for each in triangulate(polygon))
     assert sum(abs(doubled_area(points[each].tolist())) for each in triangles) == pytest.approx(
         coarse, abs=1e-3
     )
-    assert weights @ (np.array(polygon) * 1j + 5) == pytest.approx(points * 1j + 5)
+    assert sheet.points(corners @ [[0, 1], [-1, 0]] + (5, 0)) @ (1, 1j) == pytest.approx(points * 1j + 5)
+
+
+def test_a_region_of_many_points_takes_memory_in_proportion():
+    polygon = (100 * np.exp(2j * np.pi * np.arange(5000) / 5000)).tolist()
+    tracemalloc.start()
+    membrane(tuple(polygon))
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 8 * 5000**2 / 2  # Half of one table of all points against all.
+    assert crossing_edges(tuple(polygon)) is None
+    polygon[100] = -2 * polygon[100]
+    assert crossing_edges(tuple(polygon)) in [(99, edge) for edge in range(2590, 2610)]

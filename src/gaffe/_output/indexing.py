@@ -13,7 +13,7 @@ from gaffe._output.palette import CLEAR_INDEX, LEAST_ALPHA, choose_palette, flat
 
 # Every frame is looked over, at pixels this far apart.
 _SPACING = 2
-# Dithering shows on a flat area that the palette misses by more than the first, and anywhere above the second.
+# Dithering shows on a flat area that the palette misses by more than the first, and anywhere past the other.
 _FLAT_MISS, _FAR_MISS = 3, 24
 _MOST_FLAT, _MOST_FAR = 96, 32
 # A frame with a larger share of far pixels is another picture than the palette was chosen for.

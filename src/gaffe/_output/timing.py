@@ -26,7 +26,9 @@ class Clock(NamedTuple):
             end = total if step == shown - 1 else round(ticks * (step + 1) / rate)
             yield step * fps // rate, end - round(ticks * step / rate)
 
-    def holds(self, frames: Iterable[tuple[F, int]], are_equal: Callable[[F, F], bool]) -> Iterator[tuple[F, int, F]]:
+    def holds(
+        self, frames: Iterable[tuple[F, int]], are_equal: Callable[[F, F], bool]
+    ) -> Iterator[tuple[F, int, F]]:
         """Each run of equal frames as one, with its delay and the frame that follows it in the loop."""
         rest = iter(frames)
         first, held_for = next(rest)

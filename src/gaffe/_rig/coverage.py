@@ -14,7 +14,9 @@ def coverage(corners: Pairs, height: int, width: int) -> NDArray[np.float32]:
     """From 0 to 1, even-odd, for the pixels from (0, 0) to (width, height)."""
     ends = np.roll(corners, -1)
     levels = (np.arange(height * _ROWS_PER_PIXEL) + 0.5) / _ROWS_PER_PIXEL
-    level, edge = np.nonzero((corners.imag <= levels[:, None]) != (ends.imag <= levels[:, None]))
+    first, after = np.sort(np.searchsorted(levels, [corners.imag, ends.imag]), axis=0)
+    edge = np.repeat(np.arange(len(corners)), after - first)
+    level = np.arange(len(edge)) + (after - np.cumsum(after - first))[edge]
     way = (ends - corners)[edge]
     x = np.clip(corners.real[edge] + (levels[level] - corners.imag[edge]) / way.imag * way.real, 0, width)
     order = np.lexsort((x, level))

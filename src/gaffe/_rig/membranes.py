@@ -7,53 +7,54 @@ from __future__ import annotations
 
 import math
 from functools import lru_cache
+from itertools import permutations
 from typing import NamedTuple
 
 import numpy as np
 
 from gaffe._base.geometry import Floats, Indices, Pairs, as_points
-from gaffe._rig.polygons import Polygon, doubled_area, triangulate
+from gaffe._rig.polygons import Polygon, doubled_area, touches_itself, triangulate
 
 _CELLS = 300
 _MOST_STEPS = 400
 
 
 class Membrane(NamedTuple):
-    """Its points are `weights` @ the corners, for the rest shape or any other. The outline stays straight."""
+    """Its points lie first along the outline, which stays straight, and then inside."""
 
-    weights: Floats
+    sides: Indices  # The corner after which each point of the outline lies,
+    shares: Floats  # and how far it is towards the next.
+    weights: Floats  # Of the corners, for each inner point.
     triangles: Indices
+
+    def points(self, corners: Floats) -> Floats:
+        """Where they are when the corners (n × 2) are there, at rest or in any pose."""
+        ways = np.roll(corners, -1, axis=0) - corners
+        outline = corners[self.sides] + self.shares[:, None] * ways[self.sides]
+        return np.concatenate([outline, self.weights @ corners])
 
 
 @lru_cache(maxsize=256)
 def membrane(polygon: Polygon) -> Membrane:
     corners = np.array(polygon)
-    if _touches_itself(corners):
-        return Membrane(np.eye(len(corners)), triangulate(polygon))
+    if touches_itself(corners):  # Points along such sides could not be told apart.
+        count = len(corners)
+        return Membrane(
+            np.arange(count, dtype=np.int32), np.zeros(count), np.zeros((0, count)), triangulate(polygon)
+        )
     sides = np.roll(corners, -1) - corners
     spacing = max(math.sqrt(abs(doubled_area(polygon)) / 2 / _CELLS), np.abs(sides).sum() / _MOST_STEPS, 1e-6)
     steps = np.ceil(np.abs(sides) / spacing).astype(int)
-    side = np.repeat(np.arange(len(corners)), steps)
+    side = np.repeat(np.arange(len(corners), dtype=np.int32), steps)
     share = (np.arange(len(side)) - np.repeat(np.cumsum(steps) - steps, steps)) / steps[side]
     rim = corners[side] + sides[side] * share
-    on_rim = np.zeros((len(rim), len(corners)))
-    on_rim[np.arange(len(rim)), side] = 1 - share
-    on_rim[np.arange(len(rim)), (side + 1) % len(corners)] = share
     inner = _lattice(corners, rim, spacing)
     triangles = triangulate(tuple(rim.tolist()), tuple(inner.tolist()))
-    stiffness = _stiffness(np.concatenate([rim, inner]), triangles)[len(rim) :]
-    within = np.linalg.solve(stiffness[:, len(rim) :], -stiffness[:, : len(rim)] @ on_rim)
-    return Membrane(np.concatenate([on_rim, within]), triangles)
-
-
-def _touches_itself(corners: Pairs) -> bool:
-    """Whether a corner lies on another side. Points along such sides could not be told apart."""
-    corners = corners[corners != np.roll(corners, 1)]
-    for index, (start, end) in enumerate(zip(corners, np.roll(corners, -1), strict=True)):
-        along = (np.roll(corners, -index)[2:] - start) / (end - start)
-        if (np.abs(along - along.real.clip(0, 1)) < 1e-9).any():
-            return True
-    return len(corners) < 3
+    stiffness = _stiffness(np.concatenate([rim, inner]), triangles, len(rim))
+    pulls = np.zeros((len(corners), len(inner)))
+    np.add.at(pulls, side, (stiffness[:, : len(rim)] * (share - 1)).T)
+    np.add.at(pulls, (side + 1) % len(corners), (stiffness[:, : len(rim)] * -share).T)
+    return Membrane(side, share, np.linalg.solve(stiffness[:, len(rim) :], pulls.T), triangles)
 
 
 def _lattice(corners: Pairs, rim: Pairs, spacing: float) -> Pairs:
@@ -70,14 +71,14 @@ def _lattice(corners: Pairs, rim: Pairs, spacing: float) -> Pairs:
     return np.concatenate(inside)
 
 
-def _stiffness(points: Pairs, triangles: Indices) -> Floats:
-    """The cotangent Laplacian, which leaves a shape that is only moved, turned or scaled undistorted."""
-    stiffness = np.zeros((len(points), len(points)))
-    for shift in range(3):
-        tip, first, second = np.roll(triangles, shift, axis=1).T
-        corner = (points[first] - points[tip]).conj() * (points[second] - points[tip])
-        weight = corner.real / np.maximum(np.abs(corner.imag), 1e-6 * np.abs(corner))
-        np.add.at(stiffness, (first, second), -weight)
-        np.add.at(stiffness, (second, first), -weight)
-    np.fill_diagonal(stiffness, -stiffness.sum(axis=1))
+def _stiffness(points: Pairs, triangles: Indices, first: int) -> Floats:
+    """The cotangent Laplacian's rows from `first` on. It lets a shape move, turn or scale undistorted."""
+    stiffness = np.zeros((len(points) - first, len(points)))
+    for tip, one, other in permutations(triangles.T):
+        corner = (points[one] - points[tip]).conj() * (points[other] - points[tip])
+        weight = (corner.real / np.maximum(np.abs(corner.imag), 1e-6 * np.abs(corner)))[
+            wanted := one >= first
+        ]
+        np.add.at(stiffness, (one[wanted] - first, other[wanted]), -weight)
+        np.add.at(stiffness, (one[wanted] - first, one[wanted]), weight)
     return stiffness

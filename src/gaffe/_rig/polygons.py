@@ -8,9 +8,11 @@ from functools import lru_cache
 
 import numpy as np
 
-from gaffe._base.geometry import Floats, Indices, Outline, Pair, as_points
+from gaffe._base.bitmap import Mask
+from gaffe._base.geometry import Floats, Indices, Outline, Pair, Pairs, as_points
 
 Polygon = tuple[Pair, ...]
+_RUN = 32
 
 
 def doubled_area(polygon: Sequence[Pair]) -> float:
@@ -23,15 +25,44 @@ def crossing_edges(polygon: Polygon) -> tuple[int, int] | None:
     """The first two edges that cross; edge i runs from corner i to the next. Touching is not crossing."""
     starts = np.array(polygon)
     ends = np.roll(starts, -1)
-    along = (ends - starts).conj()
-    for edge in range(len(polygon) - 2):
-        later = slice(edge + 2, None)
-        theirs = [(along[edge] * (corner[later] - starts[edge])).imag for corner in (starts, ends)]
-        ours = [(along[later] * (corner[edge] - starts[later])).imag for corner in (starts, ends)]
-        crossed = np.flatnonzero((theirs[0] * theirs[1] < -1e-12) & (ours[0] * ours[1] < -1e-12))
+
+    def straddles(edge: Indices, line: Indices) -> Mask:
+        along = (ends[line] - starts[line]).conj()
+        first, last = ((along * (corner[edge] - starts[line])).imag for corner in (starts, ends))
+        return np.asarray(first * last < -1e-12)
+
+    for ours, theirs in _near_edges(starts):
+        crossed = np.argwhere((theirs > ours + 1) & straddles(ours, theirs) & straddles(theirs, ours))
         if crossed.size:
-            return edge, edge + 2 + int(crossed[0])
+            return int(ours[crossed[0, 0], 0]), int(theirs[crossed[0, 1]])
     return None
+
+
+def touches_itself(corners: Pairs) -> bool:
+    """Whether a corner lies on a side that is not its own, or there are fewer than three."""
+    corners = corners[corners != np.roll(corners, 1)]
+    if len(corners) < 3:
+        return True
+    ways = np.roll(corners, -1) - corners
+    for side, corner in _near_edges(corners):
+        along = (corners[corner] - corners[side]) / ways[side]
+        if ((np.abs(along - along.real.clip(0, 1)) < 1e-9) & ((corner - side) % len(corners) > 1)).any():
+            return True
+    return False
+
+
+def _near_edges(corners: Pairs) -> Iterator[tuple[Indices, Indices]]:
+    """Each run of edges in turn, as a column, with the edges of all runs whose boxes meet its own.
+
+    An outline passes few others on its way, so this spares comparing all edges with all.
+    """
+    edges, starts = np.arange(len(corners), dtype=np.int32), as_points(corners)
+    ends, firsts = np.roll(starts, -1, axis=0), edges[::_RUN]
+    lows = np.minimum.reduceat(np.minimum(starts, ends), firsts) - 1e-6
+    highs = np.maximum.reduceat(np.maximum(starts, ends), firsts) + 1e-6
+    for first, low, high in zip(firsts, lows, highs, strict=True):
+        near = (firsts[((lows <= high) & (highs >= low)).all(axis=1), None] + edges[:_RUN]).ravel()
+        yield edges[first : first + _RUN, None], near[near < len(edges)]
 
 
 @lru_cache(maxsize=256)

@@ -141,13 +141,13 @@ def _morph(mark: Mark, picture: Picture, morphed: set[frozenset[Pair]], viewport
             posed = polygons.strip_along(corners[start], corners[end], half_width)
             yield Mesh(bitmap, source, viewport.frame_from_art.apply_all(posed), _QUAD)
         morphed.add(edge)
-    weights, triangles = membrane(rest)
-    source, posed = weights @ as_points(rest), weights @ as_points(mark.shape)
+    sheet = membrane(rest)
+    source, posed = sheet.points(as_points(rest)), sheet.points(as_points(mark.shape))
     yield Mesh(
         bitmap,
         bitmap_from_world.apply_all(source),
         viewport.frame_from_art.apply_all(posed),
-        triangles,
+        sheet.triangles,
     )
 
 
