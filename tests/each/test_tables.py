@@ -1,5 +1,6 @@
 import csv
 import io
+import tracemalloc
 from pathlib import Path
 
 import pytest
@@ -57,7 +58,8 @@ def test_what_the_csv_module_writes_is_read_back(rows, separator, quoting):
 
 
 @pytest.mark.parametrize(
-    ("line", "marked"), [('"Mira,5', '"Mira'), ("Mira,1,5", "5"), ('"M" ira,5', '"M" ira')]
+    ("line", "marked"),
+    [('"Mira,5', '"'), ("Mira,1,5", "5"), ('"M" ira,5', '"'), ('"a ""b""" , 1, "c"', '"c"'), ('="1,5"', "=")],
 )
 def test_a_row_whose_cells_may_have_slipped_is_refused_alone(line, marked):
     table = read_table(Source("t", f'name,age\n{line}\n"Oskar",3\n'), ["name"])
@@ -65,6 +67,26 @@ def test_a_row_whose_cells_may_have_slipped_is_refused_alone(line, marked):
         table.check(table.rows[0])
     assert caught.value.span.text == marked
     assert texts(table)[1] == ["Oskar", "3"]
+
+
+@pytest.mark.parametrize("blank", ["", ",,", '"",""', " \t"])
+def test_a_million_blank_rows_are_counted_but_not_kept(blank):
+    text = f"{blank}\n" * 500_000
+    source = Source("t", f"{text}name,age\n{text}Mira,5\n")
+    tracemalloc.start()
+    table = read_table(source, ["name"])
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert [(row.number, row.span.text) for row in table.rows] == [(1_000_002, "Mira,5")]
+    assert peak < 1_000_000
+
+
+@given(st.text('x ,"\n='))
+def test_a_cell_that_is_not_broken_reads_as_its_place_does(body):
+    for row in read_table(Source("t", f"a,b\nx,x\n{body}"), ["a"]).rows:
+        for cell in row.cells:
+            if not cell.is_broken and not cell.span.text.startswith("="):
+                assert "".join(next(csv.reader([cell.span.text]))).strip() == cell.text
 
 
 def number(text, *others, separator=";", kind=types.NUMBER):
@@ -78,6 +100,8 @@ def number(text, *others, separator=";", kind=types.NUMBER):
         (["1.5"], "1.5"),
         (["0,125"], "0.125"),
         (["1,250", "2,5"], "1.250"),
+        (["1,200", "2.25"], "1200"),
+        (["1.250", "2,5"], "1250"),
         (["1.234,5"], "1234.5"),
         (["1,234,567"], "1234567"),
         (["1\xa0234"], "1234"),
@@ -91,7 +115,7 @@ def test_numbers_are_read_with_either_decimal_mark(cells, read):
     assert number(*cells) == read
 
 
-@pytest.mark.parametrize("cells", [["1,250"], ["1.250"], ["1.250", "2,5"], ["1,250", "2,5", "2.5"]])
+@pytest.mark.parametrize("cells", [["1,250"], ["1.250"], ["1,250", "2,5", "2.5"]])
 def test_a_number_with_two_readings_is_refused(cells):
     with pytest.raises(Fault, match=r"could be 1\.250 or 1250"):
         number(*cells)
@@ -99,6 +123,9 @@ def test_a_number_with_two_readings_is_refused(cells):
 
 def test_between_commas_a_point_is_a_decimal_point():
     assert number("1.250", separator=",") == "1.250"
+    assert number("1,200", "2.25", separator=",") == "1200"
+    with pytest.raises(Fault, match="could be"):
+        number("1,200", separator=",")
 
 
 @pytest.mark.parametrize("text", ["2030-01-02", "1/2", "(5)", "1.2.3", "1 2", ".", "NaN", "#DIV/0!", "$5"])

@@ -14,6 +14,7 @@ from lark import Lark, Token
 from lark import __version__ as lark_version
 
 from gaffe._base import limits
+from gaffe._base.decoding import check_encoding
 from gaffe._base.diagnostics import Fault, Report, ScriptError
 from gaffe._base.disk_cache import DiskCache, fingerprint
 from gaffe._base.source import Source, Span
@@ -63,6 +64,7 @@ def grammar() -> tuple[Lark, _Rules]:
 
 
 def parse_script(source: Source, report: Report) -> tree.Script:
+    check_encoding(source, lambda fault: report.add(fault.diagnostic(Span(source), "warning")))
     reader = _Reader(source, report, "script")
     statements = reader.read()
     return tree.Script(Span(source), statements, frozenset(reader.unread))

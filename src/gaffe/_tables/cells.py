@@ -19,10 +19,13 @@ _OTHER_MARK = {".": ",", ",": "."}
 
 
 def decimal_mark(cells: Iterable[str], separator: str) -> str | None:
-    """The mark that a table's numbers use, if those that can be read in one way only agree on it."""
-    numbers = (_readings(found[2]) for cell in cells if (found := _QUANTITY.fullmatch(cell)))
-    marks = {mark for readings in numbers if len(readings) == 1 for mark in readings}
-    if not marks and separator == ",":
+    """The mark that a table's numbers use, if those that can be read in one way only agree on it.
+
+    If they tell nothing, it is a point in a table that has commas between its cells and none in its numbers.
+    """
+    numbers = {found[2] for cell in cells if (found := _QUANTITY.fullmatch(cell))}
+    marks = {mark for readings in map(_readings, numbers) if len(readings) == 1 for mark in readings}
+    if not marks and separator == "," and not any("," in digits for digits in numbers):
         return "."
     return marks.pop() if len(marks) == 1 else None
 
@@ -46,9 +49,9 @@ def _quantity(text: str, kind: types.Type, mark: str | None) -> str:
     if not found or not (readings := _readings(found[2])):
         example = "1.5s" if kind.seconds else "30deg" if kind.radians else "1.5"
         raise Fault(f"`{text}` is not {kind}", f"write it like `{example}`")
-    sign, digits, exponent, unit = found.groups("")
+    sign, _, exponent, unit = found.groups("")
     if len(set(readings.values())) > 1:
-        if mark is None or mark not in digits:
+        if mark is None:
             fraction, whole = sorted(readings.values())
             raise Fault(f"`{text}` could be {fraction} or {whole}", f"write `{fraction}0` or `{whole}`")
         readings = {mark: readings[mark]}

@@ -43,9 +43,8 @@ class Columns:
 
     def cells(self, row: Row) -> dict[str, Cell]:
         """Those that set a param."""
-        found = {
-            name: row.cells[column] for name, column in self._column_of.items() if column < len(row.cells)
-        }
+        cells = row.cells
+        found = {name: cells[column] for name, column in self._column_of.items() if column < len(cells)}
         return {name: cell for name, cell in found.items() if cell.text}
 
     def params(self, row: Row) -> dict[str, str]:

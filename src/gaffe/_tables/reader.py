@@ -1,11 +1,13 @@
-"""Reads a table as spreadsheets save it. `csv` would not tell where a cell stands."""
+"""Reads a table as spreadsheets save it: finds its separator and header, and where each cell stands."""
 
 from __future__ import annotations
 
+import csv
 import re
 import unicodedata
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import islice
 from typing import NamedTuple
 
@@ -15,8 +17,14 @@ from gaffe._base.source import Source, Span
 _SEPARATORS = ",;\t|"
 _SEPARATOR_LINE = re.compile(r'"?sep=([^\n"])"?[,;\t ]*\n', re.IGNORECASE)
 _HEADER_WITHIN_ROWS = 50
+_MOST_COLUMNS = 16_384
+# Reading goes back to the rows that an open quote swallowed, but only so often, to stay linear.
+_MOST_RETURNS = 10
 # Around a cell's text: spaces, also of no width, a byte-order mark, and what old exports fill up or end with.
 _PADDING = " \t\n\xa0\u200b\ufeff\0\x1a"
+_SPACES = re.compile(" *")
+# Excel's way to keep a cell as text.
+_TEXT_FORMULA = re.compile(r'="([^"]*)"')
 
 
 class Cell(NamedTuple):
@@ -28,14 +36,34 @@ class Cell(NamedTuple):
 
 
 class Row(NamedTuple):
-    """`number` is the one that a spreadsheet shows beside it."""
+    """`number` is the one that a spreadsheet shows beside it. `values` are as `csv` read them from `span`."""
 
     number: int
-    cells: list[Cell]
+    span: Span
+    values: list[str]
 
     @property
-    def span(self) -> Span:
-        return self.cells[0].span.to(self.cells[-1].span)
+    def cells(self) -> list[Cell]:
+        """Up to the first that is broken. They are worked out each time, as they take far more memory."""
+        source, start, cells = self.span.source, self.span.start, []
+        for value in self.values:
+            start += len(_SPACES.match(source.text, start)[0])  # type: ignore[index]
+            end, text = start + len(value), value.strip(_PADDING)
+            if source.text.startswith('"', start):
+                end += 2 + value.count('"')
+                written = source.text[start:end].rstrip(" ")
+                is_broken = written[-1] != '"' or written[1:-1].replace('""', '"').strip(_PADDING) != text
+            else:
+                formula = _TEXT_FORMULA.fullmatch(text)
+                text, is_broken = (
+                    formula[1] if formula else text,
+                    not formula and text.startswith(('"', '="')),
+                )
+            if is_broken:
+                return [*cells, Cell(text, Span(source, start, start + 1), is_broken)]
+            cells.append(Cell(text, Span(source, start, end), is_broken))
+            start = end + 1
+        return cells
 
     @property
     def headings(self) -> list[str]:
@@ -58,7 +86,7 @@ class Table:
                 hint = f"put quotes around a cell that holds {_name_of(self.separator)}"
                 raise Fault(f"`{cell.text}` stands under no heading", hint, span=cell.span)
 
-    @property
+    @cached_property
     def width(self) -> int:
         """Up to the last heading."""
         return max(index for index, cell in enumerate(self.header.cells, 1) if cell.text)
@@ -77,7 +105,8 @@ def read_table(source: Source, names: Collection[str]) -> Table:
 
     def likeness(candidate: tuple[str, Row]) -> tuple[int, int, int]:
         _, row = candidate
-        return len(wanted.intersection(row.headings)), len(row.headings), len(row.cells)
+        headings = row.headings
+        return len(wanted.intersection(headings)), len(headings), len(row.values)
 
     candidates = [
         (separator, row)
@@ -96,11 +125,11 @@ def read_table(source: Source, names: Collection[str]) -> Table:
             span=candidates[0][1].span,
         )
     # Tables that were joined end to end repeat their header.
-    headings = [cell.text for cell in header.cells]
+    headings = _stripped(header)
     rows = [
         row
         for row in _rows(source, start, separator)
-        if row.number > header.number and [cell.text for cell in row.cells] != headings
+        if row.number > header.number and _stripped(row) != headings
     ]
     if not rows:
         raise Fault("this table has no rows below its header", "add one row a film", span=header.span)
@@ -109,18 +138,45 @@ def read_table(source: Source, names: Collection[str]) -> Table:
 
 def _rows(source: Source, start: int, separator: str) -> Iterator[Row]:
     """Those that are not blank."""
-    mark = re.escape(separator)
-    pattern = re.compile(rf'(?: *=?"((?:[^"]++|"")*+)" *|([^{mark}\n]*))({mark}|\n|\Z)')
-    number, cells = 1, []
-    for found in pattern.finditer(source.text, start):
-        quoted, bare, end = found.groups()
-        text = (bare if quoted is None else quoted.replace('""', '"')).strip(_PADDING)
-        span = Span(source, found.start(), found.start(3))
-        cells.append(Cell(text, span, quoted is None and text.startswith('"')))
-        if end != separator:
-            if any(cell.text for cell in cells):
-                yield Row(number, cells)
-            number, cells = number + 1, []
+    text, mark = source.text, re.escape(separator)
+    blanks = re.compile(rf'(?:[{_PADDING}{mark}]++|""(?={mark}|\n))*+')
+    number, returns = 0, 0
+
+    def lines() -> Iterator[str]:
+        nonlocal start
+        while start < len(text):
+            line_start, start = start, text.find("\n", start) + 1 or len(text)
+            yield text[line_start:start]
+
+    while (inked := blanks.match(text, start).end()) < len(text):  # type: ignore[union-attr]
+        number += 1 + text.count("\n", start, inked)
+        first = start = max(start, text.rfind("\n", start, inked) + 1)
+        try:
+            values = next(csv.reader(lines(), delimiter=separator, skipinitialspace=True))
+        except csv.Error:
+            message = f"a cell of this row is longer than the limit of {csv.field_size_limit():,} characters"
+            raise Fault(
+                message, "close its quotes, or shorten it", span=Span(source, first, first + 1)
+            ) from None
+        row = Row(number, Span(source, first, start - text.endswith("\n", first, start)), values)
+        if len(values) > _MOST_COLUMNS:
+            raise Fault(
+                f"this row has more than the limit of {_MOST_COLUMNS:,} cells",
+                "put each row on a line of its own",
+                span=row.span,
+            )
+        if (
+            any("\n" in value for value in values)
+            and returns < _MOST_RETURNS
+            and (last := row.cells[-1]).is_broken
+        ):
+            start, returns = text.find("\n", last.span.start) + 1 or len(text), returns + 1
+        if any(_stripped(row)) or row.cells[-1].is_broken:
+            yield row
+
+
+def _stripped(row: Row) -> list[str]:
+    return [value.strip(_PADDING) for value in row.values]
 
 
 def _name_of(separator: str) -> str:
