@@ -111,6 +111,8 @@ CASES = {
     "import": ("10 MB", CHECK, timed('import "x";'), HUGE),
     "region file": ("10 MB", CHECK, timed('scenery = "park.svg"; scenery.regions = "x";'), HUGE),
     "table": ("10 MB", "render --each x", timed("param a = 1;"), HUGE),
+    "cells of a row": ("16,384", "render --each x", timed("param a = 1;"), "a\n" + "1," * 4_000_000),
+    "cell of a table": ("131,072", "render --each x", timed("param a = 1;"), 'a\n"' + "1\n" * 4_000_000),
     "cue file": ("10 MB", CHECK, SAY.replace('"@"', '"chime.wav", cues: "x"'), HUGE),
     "cel library": ("10 MB", CHECK, SPRITE, lambda path: (path.write_text("<cels>"), HUGE(path))),
     "input log": ("100 MB", "queue --input x", timed(), HUGE),

@@ -1,7 +1,7 @@
 """Files as people save or type them."""
 
 import pytest
-from support import errors, marked, script
+from support import errors, marked, script, warnings
 
 import gaffe
 from gaffe._base.diagnostics import Report
@@ -17,6 +17,20 @@ def test_a_few_letters_of_utf_8_are_not_taken_for_windows_1252(tmp_path, word):
     for text in (f"name,n\n{word},3\n", f"a,1,2 #{word}", f"HIERARCHY\nROOT Hips{word}\n{{\n"):
         (tmp_path / "a").write_text(text, "utf-8")
         assert Files().read_source(tmp_path / "a").text == text
+
+
+@pytest.mark.parametrize(("word", "encoding"), [("é", "cp1252"), ("Привет", "cp1251"), ("你好", "gbk")])
+def test_a_script_in_a_legacy_encoding_gets_a_warning_at_its_first_such_letter(tmp_path, word, encoding):
+    (tmp_path / "a.g").write_bytes(script("nop(1f);", f'text t("{word}");').encode(encoding))
+    [found] = warnings(gaffe.load(tmp_path / "a.g"))
+    assert "Windows-1252" in found.message and "save it as UTF-8" in found.hints[0]
+    assert (found.line, found.column) == (1, 9)
+
+
+def test_a_stray_byte_in_utf_8_is_refused_where_it_stands(tmp_path):
+    (tmp_path / "a.g").write_bytes(script("nop(1f);", 'text t("déjà");').encode() + b"\n# it\x92s")
+    with pytest.raises(gaffe.ScriptError, match=r"a\.g:5:5: error: this byte is not UTF-8"):
+        gaffe.load(tmp_path / "a.g")
 
 
 @pytest.mark.parametrize(

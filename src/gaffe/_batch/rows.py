@@ -12,6 +12,7 @@ from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from gaffe._base.decoding import check_encoding
 from gaffe._base.diagnostics import Diagnostic, Fault, Report, ScriptError, WrongCall
 from gaffe._base.files import Files, named_paths
 from gaffe._base.root import Root
@@ -73,7 +74,9 @@ class Batch:
             if table.suffix.lower() in _WORKBOOKS:
                 raise Fault("this is a workbook, not a table in plain text", "save its sheet as CSV")
             files.check_given(table)
-            self._table = read_table(files.read_source(table), list(dict.fromkeys([*defaults, *named])))
+            source = files.read_source(table)
+            check_encoding(source, lambda fault: report.add(fault.diagnostic(Span(source), "warning")))
+            self._table = read_table(source, list(dict.fromkeys([*defaults, *named])))
             self._columns = Columns(self._table, defaults, named)
             self._columns.warn_of_unused(report)
         report.raise_errors()

@@ -12,6 +12,7 @@ from typing import TypeVar
 from xml.etree.ElementTree import Element, tostring
 
 from gaffe._base import limits
+from gaffe._base.decoding import check_encoding
 from gaffe._base.diagnostics import Fault, listing, suggest
 from gaffe._base.files import Files, Warn
 from gaffe._base.geometry import Pair
@@ -39,6 +40,7 @@ class CelLibrary:
     def __init__(self, path: Path, files: Files, warn: Warn, locate: Locate) -> None:
         self._path, self._files, self._warn, self._locate = path, files, warn, locate
         self._source = files.read_source(path)
+        check_encoding(self._source, warn)
         self._data = self._source.text.encode()
         root, self._starts = parse_xml(self._data, str(path), self._span_at)
         self._scopes = dict(_scopes(root, {}))

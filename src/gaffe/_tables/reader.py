@@ -45,7 +45,8 @@ class Row(NamedTuple):
     @property
     def cells(self) -> list[Cell]:
         """Up to the first that is broken. They are worked out each time, as they take far more memory."""
-        source, start, cells = self.span.source, self.span.start, []
+        source, start = self.span.source, self.span.start
+        cells: list[Cell] = []
         for value in self.values:
             start += len(_SPACES.match(source.text, start)[0])  # type: ignore[index]
             end, text = start + len(value), value.strip(_PADDING)
