@@ -1,4 +1,5 @@
 import os
+import shutil
 from pathlib import Path
 
 import pytest
@@ -8,6 +9,8 @@ from gaffe._base.disk_cache import cache_folder
 
 # Of the user's cache, only the kernels and the grammar are used.
 os.environ["GAFFE_CACHE_MB"] = "0"
+
+QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("seeded")
@@ -31,3 +34,13 @@ def own_cache(tmp_path_factory, monkeypatch):
     monkeypatch.setenv("GAFFE_CACHE", str(own))
     monkeypatch.delenv("GAFFE_CACHE_MB")
     return own
+
+
+@pytest.fixture(scope="module")
+def browser():
+    if (chromium := shutil.which("chromium")) is None:
+        pytest.skip("there is no `chromium` on PATH, so nothing is tested in a browser")
+    from playwright.sync_api import sync_playwright
+
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=chromium, args=QUIET)

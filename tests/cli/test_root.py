@@ -166,7 +166,7 @@ def test_installed_fonts_are_not_looked_at(monkeypatch):
         Path("t.svg").write_text(SVG.format(f'<text y="14" font-family="{family}">g</text>'))
         film = gaffe.loads(f'sprite s("t.svg", at: (8, 8)); text t("★", at: (99, 0)); {STILL}', root=".")
         pictures.append(film.at(0).tobytes())
-        assert "★" in warnings(film)[0].message
+        assert "★" in warnings(film)[-1].message
     assert len(set(pictures)) == 1
 
 

@@ -67,7 +67,7 @@ def test_openraster_stacks_blend_their_layers(tmp_path, name):
         (STACK.replace('x="30"', 'x="nan"'), 'x="nan"'),
         (STACK.replace("red.png", "../gone.png"), "is missing"),
         (STACK[:-9], "its XML is wrong"),
-        ('<!DOCTYPE image [<!ENTITY a "b">]>' + STACK, "entity"),
+        ('<!DOCTYPE image [<!ENTITY a SYSTEM "b">]>' + STACK, "entity"),
     ],
     ids=range(6),
 )

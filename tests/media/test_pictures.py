@@ -124,15 +124,6 @@ def test_linked_and_embedded_pictures(svg, tmp_path, files):
     assert picture.bitmap(1).pixels[5, [5, 15]].tolist() == [RED, BLUE]
 
 
-def test_outside_addresses_are_left_out_with_a_warning(svg, tmp_path, warnings):
-    Image.new("RGB", (2, 2), "red").save(tmp_path / "dot.png")
-    picture = svg(
-        f'<image href="{(tmp_path / "dot.png").as_uri()}" width="9" height="9"/><use href="b.svg#a"/>'
-    )
-    assert not picture.bitmap(1).pixels.any()
-    assert ["left out" in warning.message for warning in warnings] == [True, True]
-
-
 def test_a_drawing_that_links_to_itself_ends(svg, warnings):
     svg('<image href="a.svg" width="9" height="9"/>')
     assert len(warnings) == 1
@@ -142,12 +133,11 @@ def test_a_drawing_that_links_to_itself_ends(svg, warnings):
     ("parts", "cause"),
     [
         ({"body": "\n<g>"}, "line 2"),
-        ({"body": "<text>&a;</text>", "before": '<!DOCTYPE svg [<!ENTITY a "b">]>'}, "entity `a`"),
+        ({"body": "<text>&a;</text>", "before": '<!DOCTYPE svg [<!ENTITY a SYSTEM "b">]>'}, "entity `a`"),
         ({"body": "<g>" * 200 + "</g>" * 200}, "nested"),
         ({"body": '<image href="gone.png"/>'}, "cannot find `gone.png`, which"),
         ({"body": '<image href="data:image/png;base64,AAAA"/>'}, "not a bitmap"),
         ({"body": PATTERN.format(1e6)}, "pattern"),
-        ({"body": "<odd:g/>"}, "cannot draw"),
         ({"root": 'width="0" height="5"'}, "size of 0 × 5"),
     ],
 )

@@ -1,4 +1,3 @@
-import shutil
 import subprocess
 import sys
 from contextlib import contextmanager
@@ -7,8 +6,6 @@ from typing import NamedTuple
 
 import pytest
 from PIL import Image, ImageDraw
-
-QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
 
 
 class Studio(NamedTuple):
@@ -50,13 +47,3 @@ def _serving(folder):
 def studio(tmp_path_factory):
     with _serving(tmp_path_factory.mktemp("studio")) as running:
         yield running
-
-
-@pytest.fixture(scope="module")
-def browser():
-    if (chromium := shutil.which("chromium")) is None:
-        pytest.skip("there is no `chromium` on PATH, so the studio is not tested in a browser")
-    from playwright.sync_api import sync_playwright
-
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium, args=QUIET)

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-from colorsys import hls_to_rgb
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import NamedTuple
@@ -64,48 +63,27 @@ class RadialGradient:
 Paint = Color | LinearGradient | RadialGradient
 
 
-_FUNCTION = re.compile(r"(rgb|hsl)a?\(([^()]*)\)")
-
-
 def opaque(red: int, green: int, blue: int) -> Color:
     return Color(red / 255, green / 255, blue / 255, 1.0)
 
 
 @lru_cache(maxsize=1024)
 def parse_color(text: str) -> Color:
-    """A CSS colour: a name, `#` and 3, 4, 6 or 8 hex digits, `rgb(...)`, `hsl(...)` or `none`."""
-    from PIL import ImageColor
+    """A CSS colour, or `none`."""
+    from gaffe._base.css_colors import read_color
 
     word = text.strip().lower()
-    if word in ("none", "transparent"):
+    if word == "none":
         return CLEAR
-    try:
-        if function := _FUNCTION.fullmatch(word):
-            return _from_function(function[1], re.findall(r"[^\s,/]+", function[2]))
-        red, green, blue, alpha = (*ImageColor.getrgb(word), 255)[:4]
-    except ValueError:
-        mend = (
-            (f'write "#{word}"',) if re.fullmatch("[0-9a-f]{6}", word) else suggest(word, ImageColor.colormap)
-        )
-        forms = 'colours look like "gold", "#fc0", "#ffcc0080", "rgb(255, 204, 0)" or "none"'
-        if re.search(r"\.[a-z]{3,4}$", word):
-            mend = ("a picture belongs in `scenery`, or in a `sprite`",)
-        raise Fault(f"`{text[:40]}` is not a colour", *mend, forms) from None
-    return opaque(red, green, blue).times(alpha / 255)
+    if channels := read_color(word):
+        return Color(*channels[:3], 1.0).times(channels[3])
+    from PIL.ImageColor import colormap
 
-
-def _from_function(space: str, parts: list[str]) -> Color:
-    """Pillow reads these too, but takes the alpha out of 255 where CSS takes it out of 1."""
-
-    def share(part: str, whole: float) -> float:
-        return min(1.0, max(0.0, float(part[:-1]) / 100 if part.endswith("%") else float(part) / whole))
-
-    first, second, third, alpha = parts if len(parts) == 4 else [*parts, "1"]
-    if space == "rgb":
-        rgb = share(first, 255), share(second, 255), share(third, 255)
-    else:
-        rgb = hls_to_rgb(float(first.removesuffix("deg")) / 360 % 1, share(third, 100), share(second, 100))
-    return Color(*rgb, 1.0).times(share(alpha, 1))
+    mend = (f'write "#{word}"',) if re.fullmatch("[0-9a-f]{6}", word) else suggest(word[:40], colormap)
+    if re.search(r"\.[a-z]{3,4}$", word):
+        mend = ("a picture belongs in `scenery`, or in a `sprite`",)
+    forms = 'colours look like "gold", "#fc0", "#ffcc0080", "rgb(255, 204, 0)" or "none"'
+    raise Fault(f"`{text[:40]}` is not a colour", *mend, forms)
 
 
 def is_color(text: str) -> bool:

@@ -85,7 +85,8 @@ class TiledBitmap(Bitmap):
         whole_from_half = Matrix.placing(0j, complex(self.width / half.width, self.height / half.height))
         if not isinstance(half, TiledBitmap):
             return Window(half, whole_from_half, repeats)
-        part = half.window(*map(whole_from_half.inverse().apply, (low, high)), repeats, most_pixels)
+        back = whole_from_half.inverse()
+        part = half.window(back.apply(low), back.apply(high), repeats, most_pixels)
         return part and part._replace(whole_from_window=whole_from_half @ part.whole_from_window)
 
     def _tiles_between(self, low: float, high: float, length: int, repeats: bool) -> range:

@@ -27,7 +27,7 @@ _CONNECT_SECONDS, _SECONDS_WITHOUT_WORKERS, _POLL_SECONDS = 10, 60, 2
 _KEPT_BYTES = 512 << 20
 _SAME_INSTALL = "install the same gaffe, Python and libraries on every machine"
 # Those that shape a picture or a sound, beyond what the edition covers.
-_LIBRARIES = ("fonttools", "pillow", "pythoncdt", "resvg-py", "scipy", "skia-pathops", "uharfbuzz")
+_LIBRARIES = ("fonttools", "pillow", "pythoncdt", "resvg", "scipy", "skia-pathops", "uharfbuzz")
 _SETTINGS = {
     "distributed.admin.large-graph-warning-threshold": "1TB",
     "distributed.worker.profile.enabled": False,

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import av
 import numpy as np
-import resvg_py
+import resvg
 
 from gaffe._base.disk_cache import fingerprint
 
@@ -19,7 +19,7 @@ def edition() -> str:
     """Changes with gaffe's source, and with the libraries that turn a Layup into H.264."""
     package = Path(__file__).parents[1]
     sources = (path for path in package.rglob("*.*") if path.suffix in (".py", ".g", ".lark"))
-    versions = [each.__version__ for each in (av, np, resvg_py)]
+    versions = [each.__version__ for each in (av, np, resvg)]
     # Importing numba is slow, and a film that is all in the cache does not need it.
     versions += map(metadata.version, ("llvmlite", "numba"))
     return fingerprint(sources, versions, av.library_versions, platform.machine())

@@ -8,10 +8,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from gaffe._base.bitmap import Bitmap
 from gaffe._base.color import Color, LinearGradient, Paint
 from gaffe._base.geometry import Matrix, Outline
 from gaffe._library.physics.varying import colors_at
-from gaffe._media.image.bitmaps import decode
 from gaffe._model.parts import BitmapPart
 
 _MOST_SIDE = 1024
@@ -29,7 +29,7 @@ class PlacedShape(NamedTuple):
 @lru_cache(maxsize=128)
 def baked(coats: tuple[PlacedShape, ...], scale: float) -> BitmapPart:
     """The coats laid over each other, at so many pixels to a unit, with a clear pixel all round."""
-    from resvg_py import svg_to_bytes
+    from gaffe._media.svg.renderer import PlainSvg, rasterize
 
     points = np.concatenate([coat.placed.apply_all(coat.outline.points) for coat in coats])
     low, high = points.min(axis=0), points.max(axis=0)
@@ -40,7 +40,7 @@ def baked(coats: tuple[PlacedShape, ...], scale: float) -> BitmapPart:
     body = "".join(_element(coat, whole_from_own.inverse(), f"p{n}") for n, coat in enumerate(coats))
     markup = f'<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}">{body}</svg>'
     return BitmapPart(
-        decode(svg_to_bytes(markup, skip_system_fonts=True), "a particle").bitmap, whole_from_own
+        Bitmap(rasterize(PlainSvg(markup), "a particle", Matrix(), width, height)), whole_from_own
     )
 
 

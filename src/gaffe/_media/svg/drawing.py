@@ -1,135 +1,88 @@
-"""An SVG's natural size, and any rectangle of it as pixels."""
+"""An SVG that is ready to be drawn: any rectangle of it as pixels, kept in memory and on disk."""
 
 from __future__ import annotations
 
-import os
-import re
 import zlib
 from dataclasses import dataclass
-from functools import cached_property, partial
-from hashlib import sha256
-from html import escape
-from xml.etree.ElementTree import Element, tostring
+from functools import cache
+from importlib.metadata import version
+from pathlib import Path
+from xml.etree.ElementTree import Element
 
 import numpy as np
-from resvg_py import svg_to_bytes
 
 from gaffe._base.bitmap import Bitmap
 from gaffe._base.cel_cache import CELS
 from gaffe._base.diagnostics import Fault
-from gaffe._base.files import Files
-from gaffe._base.geometry import Pair
-from gaffe._media.image.bitmaps import decode
+from gaffe._base.disk_cache import DiskCache, fingerprint
+from gaffe._base.geometry import Matrix, Pair
+from gaffe._media.svg import filters
 from gaffe._media.svg.patterns import largest_tile
-from gaffe._media.svg.tree import DPI, NAMESPACE, numbers_in, pixels_in
-from gaffe._media.xml_tree import local_name
+from gaffe._media.svg.renderer import PlainSvg, rasterize
+from gaffe._media.svg.tree import Document, markup_of
 
-_BROWSER_SIZE = 300.0, 150.0
-_LEAST_SIDE, _MOST_SIDE = 1e-3, 1e7
-_BACKGROUND = re.compile(r"(?:^|;)\s*background(?:-color)?\s*:\s*(#\w+|\w+\([^()]*\)|\w+)\s*(?:;|$)")
-_FILTER_USE = re.compile(r"""\bfilter\s*[:=][\s"]*[\w-]+\(""")
-_SERIF = ("Times New Roman", "Liberation Serif", "Noto Serif", "DejaVu Serif")
-_MONOSPACE = ("Menlo", "Consolas", "DejaVu Sans Mono", "Liberation Mono", "Noto Sans Mono")
-# resvg takes a `#name` that is no element's for the name of a file. In this folder it finds none.
-_to_png = partial(svg_to_bytes, dpi=DPI, resources_dir=os.devnull)
+_DISK = DiskCache("drawings")
+_PATTERN_SIDE = 4096
+# resvg goes through every element for each tile, so a drawing of more elements gets larger tiles.
+_TILE_SIDES = ((300, 256), (3000, 512), (30_000, 1024))
+_LARGEST_TILE = 2048
 
 
 @dataclass(frozen=True, eq=False)
 class Drawing:
+    """It gets no sharper above `finest_scale`. With no `tile_side` it has to be drawn in one piece."""
+
     name: str
     size: Pair
-    markup: str
-    has_text: bool
-    has_filters: bool
-    pattern_side: float
-    is_confined: bool
+    svg: PlainSvg
+    finest_scale: float
+    tile_side: int | None
 
     @staticmethod
-    def of(root: Element, name: str, files: Files, with_background: bool = True) -> Drawing:
-        width, height = _natural_size(root, name)
-        root.attrib |= {"x": "0", "y": "0", "width": repr(width), "height": repr(height)}
-        # The window clips already. A second clip would cost a layer, and soften the picture's own edge.
-        root.set("overflow", "visible")
-        markup = tostring(root, encoding="unicode")
-        if with_background and (background := _BACKGROUND.search(root.get("style", ""))):
-            fill = escape(f"fill:{background[1]};stroke:none")
-            markup = f'<path d="M0 0H{width}V{height}H0Z" style="{fill}"/>{markup}'
-        has_text = "data:image/svg" in markup or any(local_name(part.tag) == "text" for part in root.iter())
-        has_filters = bool(_FILTER_USE.search(markup))
-        return Drawing(
-            name,
-            complex(width, height),
-            markup,
-            has_text,
-            has_filters,
-            largest_tile(root, max(width, height)),
-            files.is_confined,
+    def of(document: Document, content: Element) -> Drawing:
+        """`content` is the document's, or a copy with less in it. What resvg refuses is reported here."""
+        if (pattern_side := largest_tile(content, document.size)) > 2 * _PATTERN_SIDE:
+            raise Fault(
+                f"`{document.name}` has a pattern whose tile is over {2 * _PATTERN_SIDE} px across",
+                "make the tile smaller",
+            )
+        drawing = Drawing(
+            document.name,
+            document.size,
+            PlainSvg(markup_of(content, document.size), document.fonts),
+            min(_PATTERN_SIDE / max(pattern_side, 1e-9), filters.finest_scale(content)),
+            # A filter needs what lies beyond a tile; without it a blur fades away.
+            None if filters.are_used(content) else _tile_side(content),
         )
-
-    @cached_property
-    def digest(self) -> bytes:
-        return sha256(f"{self.is_confined}{self.markup}".encode(errors="surrogatepass")).digest()
+        drawing.render(0j, drawing.size, 1, 1)
+        return drawing
 
     def render(self, corner: Pair, size: Pair, width: int, height: int) -> Bitmap:
         """A rectangle of natural pixels, stretched over a bitmap of that width and height."""
+        key = f"{self.svg.digest.hex()} {corner} {size} {width} {height}"
 
-        def make() -> tuple[bytes, int]:
-            return (data := zlib.compress(self._rendered(corner, size, width, height).pixels, 1)), len(data)
+        def draw() -> bytes:
+            scale, svg = complex(width / size.real, height / size.imag), self.svg
+            if self.tile_side is None:
+                svg = PlainSvg(filters.at_scale(svg.markup, scale.real), svg.fonts)
+            placed = Matrix.placing(0j, scale) @ Matrix.placing(-corner)
+            return zlib.compress(rasterize(svg, self.name, placed, width, height).data, 1)
 
-        packed = CELS.get((self.digest, corner, size, width, height), make, at_once=True)
-        return Bitmap(np.frombuffer(zlib.decompress(packed), np.uint8).reshape(height, width, 4))
+        def load() -> tuple[bytes, int]:
+            return (data := _DISK.get_or_make(f"{_code()} {key}", draw)), len(data)
 
-    def _rendered(self, corner: Pair, size: Pair, width: int, height: int) -> Bitmap:
-        # The file's root sits inside ours, so that its percentages keep their meaning. Ours undoes any
-        # CSS rule for `svg` that would otherwise act twice.
-        markup = (
-            f'<svg xmlns="{NAMESPACE}" width="{width}" height="{height}" preserveAspectRatio="none" '
-            f'viewBox="{corner.real} {corner.imag} {size.real} {size.imag}" '
-            f'style="opacity:1;filter:none;font-size:16px">{self.markup}</svg>'
-        )
-        try:
-            png = (
-                _with_fonts(markup, self.is_confined)
-                if self.has_text
-                else _to_png(markup, skip_system_fonts=True)
-            )
-        except ValueError as error:
-            raise Fault(f"cannot draw `{self.name}`: {error}", "export it as plain SVG") from None
-        return decode(png, self.name).bitmap
+        # Drawn art packs to about a hundredth, and unpacks twenty times as fast as it is drawn.
+        pixels = zlib.decompress(CELS.get(key, load, at_once=True), bufsize=4 * width * height)
+        return Bitmap(np.frombuffer(pixels, np.uint8).reshape(height, width, 4))
 
 
-def _with_fonts(markup: str, is_confined: bool) -> bytes:
-    """Installed fonts lie outside any root."""
-    from gaffe._media.text.font_catalog import DEFAULT_FAMILY, bundled_files, first_family
-
-    def generic(word: str, families: tuple[str, ...]) -> str:
-        return first_family(families) if not is_confined and re.search(word, markup) else DEFAULT_FAMILY
-
-    return _to_png(
-        markup,
-        skip_system_fonts=is_confined,
-        font_files=[str(path) for path in bundled_files()],
-        font_family=DEFAULT_FAMILY,
-        sans_serif_family=DEFAULT_FAMILY,
-        cursive_family=DEFAULT_FAMILY,
-        fantasy_family=DEFAULT_FAMILY,
-        serif_family=generic("(?<!sans-)serif", _SERIF),
-        monospace_family=generic("monospace", _MONOSPACE),
-    )
+def _tile_side(content: Element) -> int:
+    tags = [element.tag for element in content.iter()]
+    if not {"image", "pattern"}.isdisjoint(tags):  # These are made anew, and whole, for each tile.
+        return _LARGEST_TILE
+    return next((side for most, side in _TILE_SIDES if len(tags) <= most), _LARGEST_TILE)
 
 
-def _natural_size(root: Element, name: str) -> tuple[float, float]:
-    width, height = pixels_in(root.get("width", "")), pixels_in(root.get("height", ""))
-    box = numbers_in(root.get("viewBox", ""))
-    if len(box) == 4 and min(box[2:]) > 0:
-        if width is None:
-            width = box[2] if height is None else height * box[2] / box[3]
-        if height is None:
-            height = width * box[3] / box[2]
-    size = _BROWSER_SIZE[0] if width is None else width, _BROWSER_SIZE[1] if height is None else height
-    if not all(_LEAST_SIDE <= side <= _MOST_SIDE for side in size):
-        raise Fault(
-            f"`{name}` has a size of {size[0]:g} × {size[1]:g} px",
-            f"give it a `width` and `height` from {_LEAST_SIDE} to {_MOST_SIDE:,.0f} px",
-        )
-    return size
+@cache
+def _code() -> str:
+    return fingerprint(Path(__file__).parent.glob("*.py"), version("resvg"))

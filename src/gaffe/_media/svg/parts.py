@@ -5,7 +5,6 @@ from __future__ import annotations
 import math
 import re
 from collections.abc import Iterator
-from dataclasses import replace
 from pathlib import Path
 from xml.etree.ElementTree import Element
 
@@ -16,13 +15,13 @@ from gaffe._media.image.bitmaps import inked_box
 from gaffe._media.image.cels import Cel, box_around
 from gaffe._media.image.layer_names import LayerPath, draws_nothing, pick_layer
 from gaffe._media.svg.drawing import Drawing
-from gaffe._media.svg.picture import svg_picture
-from gaffe._media.svg.tree import read_svg
-from gaffe._media.xml_tree import local_name
+from gaffe._media.svg.picture import SvgPicture
+from gaffe._media.svg.reader import read_svg
+from gaffe._media.svg.tree import ADDED, LABEL, by_id
 
-_HOLDERS = {"svg", "g", "a", "switch", "defs", "symbol"}
+_HOLDERS = {"svg", "g", "a", "defs", "symbol"}
 _DRAWN = {"path", "rect", "circle", "ellipse", "line", "polyline", "polygon", "text", "image", "use"}
-_SHOWN_AS = {"defs": "g", "switch": "g", "symbol": "svg"}
+_SHOWN_AS = {"defs": "g", "symbol": "svg"}
 _REFERENCE = re.compile(r"""url\(\s*["']?#([^"')]+)|^#(.+)""")
 # The longest side, in pixels, of the pictures in which a part is looked for, and then measured.
 _SURROUNDINGS_SIDE, _PAGE_SIDE, _MEASURED_SIDE = 384, 768, 2048
@@ -31,44 +30,42 @@ _PAGES_AROUND = (2, 32)
 
 class SvgParts:
     def __init__(self, data: bytes, path: Path, files: Files, warn: Warn) -> None:
-        self._name, self._root = str(path), read_svg(data, path, files, warn)
-        self._files = files
+        self._document = read_svg(data, path, files, warn)
+        self._name, self._root = str(path), self._document.content
         self._parents = {child: parent for parent in self._root.iter() for child in parent}
-        self._by_id = {each.attrib["id"]: each for each in [*self._root.iter()][::-1] if "id" in each.attrib}
-        self._layers = list(_layers(self._root, ()))
+        self._by_id = by_id(self._root)
+        self._layers = list(_layers(self._root[-1], ()))
         self._ids = {each.attrib["id"]: each for _, each in self._layers[::-1] if "id" in each.attrib}
 
     def part(self, name: str) -> Cel:
         """It shows even if it, or a group around it, is hidden."""
         element = pick_layer(name, self._layers, self._name, self._ids)
-        picture = svg_picture(
-            Drawing.of(self._alone(element), self._name, self._files, with_background=False)
-        )
-        box = _drawn_box(picture.drawing)
+        drawing = Drawing.of(self._document, self._alone(element))
+        box = _drawn_box(drawing)
         if box is None:
             fault = draws_nothing(name, self._name)
             raise Fault(
                 fault.message, *fault.hints, f"gaffe looks within {_PAGES_AROUND[-1]} pages of the page"
             )
-        return Cel(replace(picture, corner=box[0], size=box[1]), name.rpartition("/")[2], box[0])
+        return Cel(SvgPicture(drawing, *box), name.rpartition("/")[2], box[0])
 
     def _alone(self, part: Element) -> Element:
         """The file with only the part drawn. Whatever else it needs is moved into `defs`."""
         needed, inner, shown = self._needed_by(part), part, _shown(part, list(part))
         while (outer := self._parents.get(inner)) is not None:
-            defs = Element(outer.tag.removesuffix(local_name(outer.tag)) + "defs")
+            defs = Element("defs")
             defs.extend(_kept([child for child in outer if child is not inner], needed))
-            inner, shown = outer, _shown(outer, [shown, defs] if outer[0] is inner else [defs, shown])
+            inner, shown = outer, _shown(outer, [defs, shown])
         return shown
 
     def _needed_by(self, part: Element) -> set[Element]:
-        needed = {each for each in self._root.iter() if local_name(each.tag) == "style"}
-        waiting, outer = [*part.iter(), *needed], part
+        needed: set[Element] = set()
+        waiting, outer = [*part.iter()], part
         while outer in self._parents:
             waiting.append(outer := self._parents[outer])
         while waiting:
             element = waiting.pop()
-            for text in (element.text or "", *element.attrib.values()):
+            for text in element.attrib.values():
                 for address, link in _REFERENCE.findall(text):
                     other = self._by_id.get(address.strip() or link)
                     if other is not None and other not in needed:
@@ -79,23 +76,18 @@ class SvgParts:
 
 def _layers(holder: Element, groups: LayerPath) -> Iterator[tuple[LayerPath, Element]]:
     for element in holder:
-        tag = local_name(element.tag)
-        if tag in _HOLDERS or tag in _DRAWN:
-            labels = [text for key, text in element.attrib.items() if key.endswith(":label")]
-            name = next(filter(None, [*labels, element.get("id")]), None)
+        if (element.tag in _HOLDERS or element.tag in _DRAWN) and ADDED not in element.attrib:
+            name = element.get(LABEL) or element.get("id")
             path = (*groups, name) if name else groups
             if name:
                 yield path, element
-            if tag in _HOLDERS:
+            if element.tag in _HOLDERS:
                 yield from _layers(element, path)
 
 
 def _shown(element: Element, children: list[Element]) -> Element:
-    tag = local_name(element.tag)
-    style = "; ".join(
-        filter(None, [element.get("style", "").strip("; \n\t"), "display:inline;visibility:visible"])
-    )
-    shown = Element(element.tag.removesuffix(tag) + _SHOWN_AS.get(tag, tag), element.attrib, style=style)
+    shown = Element(_SHOWN_AS.get(element.tag, element.tag), element.attrib)
+    shown.attrib |= {"display": "inline", "visibility": "visible"}
     shown.text = element.text
     shown.extend(children)
     return shown

@@ -1,58 +1,66 @@
 """How large an SVG's pattern tiles are.
 
-resvg draws a whole tile at full scale however little of it shows, and ends the process if memory runs out.
+resvg draws a whole tile at full scale however little of it shows, and ends its process if memory runs out.
 """
 
 from __future__ import annotations
 
-import math
-import re
+from functools import cache
 from xml.etree.ElementTree import Element
 
-from gaffe._media.svg.tree import numbers_in, pixels_in
-from gaffe._media.xml_tree import local_name
+from gaffe._base import limits
+from gaffe._base.geometry import Pair
+from gaffe._media.svg import geometry
+from gaffe._media.svg.tree import by_id, id_in, linked
 
-_TRANSFORM = re.compile(r"(scale|matrix)\s*\(([^()]*)\)")
+# Our attribute on an `image` that is an SVG: its largest tile, as a share of its shorter side.
+TILE_SHARE = "data-gaffe-tile"
 
 
-def largest_tile(root: Element, longest_side: float) -> float:
-    """A generous estimate of the longest side of any tile, in natural pixels; 0 without patterns."""
-    patterns = [element for element in root.iter() if local_name(element.tag) == "pattern"]
-    if not patterns:
+def largest_tile(content: Element, size: Pair) -> float:
+    """The longest side of any tile that is painted, in natural pixels; 0 without patterns."""
+    if not any(each.tag == "pattern" or TILE_SHARE in each.attrib for each in content.iter()):
         return 0.0
-    names = "|".join(re.escape(pattern.get("id", "")) for pattern in patterns)
-    reference = re.compile(rf"""#(?:{names})["')\s]""")
-    stretch = _painted_stretch(root, reference, painted=False)
-    sides = [0.0]
-    for pattern in patterns:
-        for length in (pattern.get("width", ""), pattern.get("height", "")):
-            if length.endswith("%"):
-                sides += [number / 100 * longest_side for number in numbers_in(length)]
-            else:
-                in_user_space = pattern.get("patternUnits") == "userSpaceOnUse"
-                sides.append((pixels_in(length) or 0) * (stretch if in_user_space else longest_side))
-    # One pattern may take its size from another.
-    return max(sides) * max(_stretch(pattern.get("patternTransform", "")) for pattern in patterns)
+    ids = by_id(content)
 
-
-def _painted_stretch(element: Element, reference: re.Pattern[str], painted: bool) -> float:
-    """The most that anything here which a pattern may paint is enlarged."""
-    painted = painted or "class" in element.attrib or any(map(reference.search, element.attrib.values()))
-    own = _stretch(element.get("transform", ""))
-    box = numbers_in(element.get("viewBox", ""))[2:]
-    if len(box) == 2 and min(box) > 0:
-        lengths = [pixels_in(element.get(key, "")) for key in ("width", "height")]
-        own *= max((length or side) / side for length, side in zip(lengths, box, strict=True))
-    inner = (_painted_stretch(child, reference, painted) for child in element)
-    return own * max(inner, default=float(painted))
-
-
-def _stretch(transform: str) -> float:
-    stretch = 1.0
-    for kind, arguments in _TRANSFORM.findall(transform):
-        numbers = numbers_in(arguments)
-        sizes = (
-            map(abs, numbers) if kind == "scale" else (math.hypot(*numbers[:2]), math.hypot(*numbers[2:4]))
+    @cache
+    def within(element: Element, paints: tuple[str, ...], viewport: Pair, given: Pair | None = None) -> float:
+        """In the coordinates of the element's parent. `paints` are the fill and stroke that it inherits."""
+        own = (element.get("fill", "inherit"), element.get("stroke", "inherit"))
+        paints = tuple(
+            outer if paint == "inherit" else id_in(paint) * paint.startswith("url")
+            for paint, outer in zip(own, paints, strict=True)
         )
-        stretch *= max(sizes, default=1.0)
-    return stretch
+        stretch = geometry.stretch_of(geometry.parse_transform(element.get("transform", "")))
+        if element.tag in ("svg", "symbol"):
+            inside, viewport = geometry.viewport_of(element, viewport, given)
+            stretch *= geometry.stretch_of(inside)
+        if element.tag == "use" and (target := linked(element, ids)) is not None:
+            return stretch * within(target, paints, viewport, geometry.size_given_by(element, viewport))
+        sides = [within(each, paints, viewport) for each in element if each.tag not in ("defs", "symbol")]
+        if element.tag in geometry.SHAPES or element.tag in ("text", "tspan"):
+            patterns = (ids[paint] for paint in paints if paint in ids and ids[paint].tag == "pattern")
+            sides += [_tile(pattern, element, viewport, ids) for pattern in patterns]
+        if TILE_SHARE in element.attrib:
+            box = geometry.pair_in(element.get("width", "100%"), element.get("height", "100%"), viewport)
+            sides.append(float(element.attrib[TILE_SHARE]) * max(box.real, box.imag))
+        return stretch * max(sides, default=0.0)
+
+    return within(content, ("", ""), size)
+
+
+def _tile(pattern: Element, painted: Element, viewport: Pair, ids: dict[str, Element]) -> float:
+    attributes, base = dict(pattern.attrib), pattern
+    for _ in range(limits.NESTING):  # One pattern may take its attributes from another.
+        if (other := linked(base, ids)) is None:
+            break
+        attributes, base = other.attrib | attributes, other
+    lengths = attributes.get("width", ""), attributes.get("height", "")
+    tile = geometry.pair_in(*lengths, viewport)
+    if attributes.get("patternUnits") != "userSpaceOnUse":
+        is_shape = painted.tag in geometry.SHAPES
+        low, high = geometry.outline_of(painted, viewport).bounds if is_shape else (0j, viewport)
+        share = geometry.pair_in(*lengths, 1 + 1j)
+        tile = complex(share.real * (high - low).real, share.imag * (high - low).imag)
+    xx, xy, _, yx, yy, _ = geometry.parse_transform(attributes.get("patternTransform", ""))
+    return max(tile.real * abs(complex(xx, yx)), tile.imag * abs(complex(xy, yy)))

@@ -9,20 +9,18 @@ from pathlib import Path
 
 from gaffe._base.bitmap import Bitmap, DeferredBitmap
 from gaffe._base.cel_cache import CELS, with_mipmaps
-from gaffe._base.diagnostics import Fault
 from gaffe._base.files import Files, Warn
 from gaffe._base.geometry import Pair
 from gaffe._base.tiled_bitmap import TiledBitmap, fits
 from gaffe._media.image.bitmaps import keyed
 from gaffe._media.image.pictures import Picture
 from gaffe._media.svg.drawing import Drawing
-from gaffe._media.svg.tree import read_svg
+from gaffe._media.svg.reader import read_svg
 
 # A bitmap of more pixels than this is tiled.
 _PLAIN_PIXELS = 600_000
 # resvg works in single precision, which cannot place an edge on a picture wider than this.
 _FINEST_SIDE = 1 << 22
-_PATTERN_SIDE = 4096
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,11 +38,10 @@ class SvgPicture:
 
     def bitmap(self, scale: float) -> Bitmap:
         scale = self._rounded_up(scale)
-        # A filter needs what lies beyond a tile; without it a blur fades away.
-        while self.drawing.has_filters and not fits(*self._pixels(scale)):
+        while not self.drawing.tile_side and not fits(*self._pixels(scale)):
             scale /= 2
         width, height = self._pixels(scale)
-        recipe = self.drawing.digest + repr((self.corner, self.size, self.clear, width, height)).encode()
+        recipe = self.drawing.svg.digest + repr((self.corner, self.size, self.clear, width, height)).encode()
         draw = partial(self._drawn, complex(self.size.real / width, self.size.imag / height))
 
         def make() -> tuple[Bitmap, int]:
@@ -53,7 +50,7 @@ class SvgPicture:
                     width, height, recipe, partial(draw, 0, 0, width, height), lambda: True
                 )
                 return plain, with_mipmaps(plain)
-            side = max(width, height) if self.drawing.has_filters else 512
+            side = self.drawing.tile_side or max(width, height)
             halved = partial(self.bitmap, scale / 2)
             return TiledBitmap(width, height, recipe, side, lambda *box: draw(*box).pixels, halved), 0
 
@@ -73,9 +70,7 @@ class SvgPicture:
         return replace(self, clear=color)
 
     def _rounded_up(self, scale: float) -> float:
-        longest = max(self.size.real, self.size.imag)
-        if self.drawing.pattern_side > 0:
-            scale = min(scale, _PATTERN_SIDE / self.drawing.pattern_side)
+        longest, scale = max(self.size.real, self.size.imag), min(scale, self.drawing.finest_scale)
         wanted = min(scale, _FINEST_SIDE / longest) if scale * longest > 1 else 1 / longest
         # A turned matrix of scale 1 can measure a hair over 1.
         return math.ldexp(1, math.ceil(math.log2(wanted) - 1e-9))
@@ -92,14 +87,5 @@ class SvgPicture:
 
 
 def load_svg(data: bytes, path: Path, files: Files, warn: Warn) -> Picture:
-    return svg_picture(Drawing.of(read_svg(data, path, files, warn), str(path), files))
-
-
-def svg_picture(drawing: Drawing) -> SvgPicture:
-    if drawing.pattern_side > 2 * _PATTERN_SIDE:
-        raise Fault(
-            f"`{drawing.name}` has a pattern whose tile is over {2 * _PATTERN_SIDE} px across",
-            "make the tile smaller",
-        )
-    drawing.render(0j, drawing.size, 1, 1)  # What resvg refuses is reported now, not in mid-film.
-    return SvgPicture(drawing, 0j, drawing.size)
+    document = read_svg(data, path, files, warn)
+    return SvgPicture(Drawing.of(document, document.content), 0j, document.size)

@@ -1,122 +1,117 @@
-"""An SVG file as a tree that names nothing outside itself."""
+"""An SVG file as a tree of SVG elements with no prefixes, and such a tree as markup."""
 
 from __future__ import annotations
 
-import re
-from base64 import b64decode, b64encode
-from dataclasses import dataclass, field
-from io import BytesIO
-from pathlib import Path
-from urllib.parse import unquote, unquote_to_bytes
+import zlib
+from typing import NamedTuple
 from xml.etree.ElementTree import Element, tostring
 
-from PIL import Image
-
+from gaffe._base import limits
 from gaffe._base.diagnostics import Fault
-from gaffe._base.files import Files, Warn
-from gaffe._media.image.bitmaps import decode
-from gaffe._media.image.errors import damaged
-from gaffe._media.xml_tree import OUTSIDE_ADDRESS, XML_SIGNATURE, local_name, parse_xml
+from gaffe._base.geometry import Pair
+from gaffe._media.image.errors import cut_short, damaged
+from gaffe._media.xml_tree import GZIP_SIGNATURE, local_name, parse_xml
 
 NAMESPACE = "http://www.w3.org/2000/svg"
-_NUMBER = r"[+-]?(?:\d+\.?\d*|\.\d+)(?:e[+-]?\d+)?"
-DPI = 96
-_PX_PER_UNIT = {"": 1, "px": 1, "in": DPI, "cm": DPI / 2.54, "mm": DPI / 25.4, "q": DPI / 101.6}
-_PX_PER_UNIT |= {"pt": DPI / 72, "pc": DPI / 6, "em": 16, "rem": 16, "ex": 8}
-_EXPORT_PLAIN = "export it as plain SVG"
-_UNREAD_CSS = re.compile(r"@import|@font-face|\bvar(?=\()")
+EXPORT_PLAIN = "export it as plain SVG"
+# Attributes of our own: an element's name in Inkscape, and a mark on what the file did not hold itself.
+LABEL, ADDED = "data-gaffe-label", "data-gaffe-added"
 
 
-def read_svg(data: bytes, path: Path, files: Files, warn: Warn) -> Element:
-    """The root element. Tags keep their prefixes, and every picture in it is checked and inlined."""
-    return _Reader(str(path), path.parent, files, warn).read(data, nested=False)
+class Document(NamedTuple):
+    """A file that names nothing outside itself. `content` is a group that holds its root element last."""
 
-
-def numbers_in(text: str) -> list[float]:
-    return [float(number) for number in re.findall(_NUMBER, text.lower())]
-
-
-def pixels_in(length: str) -> float | None:
-    """None for a length that depends on the page, such as `100%`."""
-    found = re.fullmatch(f"({_NUMBER})([a-z]*)", length.strip().lower())
-    return float(found[1]) * _PX_PER_UNIT[found[2]] if found and found[2] in _PX_PER_UNIT else None
-
-
-@dataclass
-class _Reader:
     name: str
-    folder: Path
-    files: Files
-    warn: Warn
-    inlined: dict[str, str] = field(default_factory=dict)
-
-    def read(self, data: bytes, nested: bool) -> Element:
-        root = _parse(data, self.name)
-        for element in root.iter():
-            self._warn_of_unread(element)
-            for key in [key for key in element.attrib if local_name(key) == "href"]:
-                self._resolve(element, key, nested)
-        return root
-
-    def _resolve(self, element: Element, key: str, nested: bool) -> None:
-        address, tag = element.attrib.pop(key).strip(), local_name(element.tag)
-        if not address or tag == "a":
-            return
-        is_picture = tag in ("image", "feImage")
-        if address.startswith("#") and tag != "image":
-            element.set(key, address)
-        elif is_picture and (address.startswith("data:") or not (nested or OUTSIDE_ADDRESS.match(address))):
-            if address not in self.inlined:
-                self.inlined[address] = self._inline(address, nested)
-            element.set(key, self.inlined[address])
-        else:
-            message = f"`{self.name}` links to `{address[:80]}`, which is left out"
-            self.warn(Fault(message, "embed it in the SVG"))
-
-    def _inline(self, address: str, nested: bool) -> str:
-        if address.startswith("data:"):
-            data, name = self._embedded(address), f"{self.name} (a picture in it)"
-        else:
-            try:
-                path = self.files.find(unquote(address), self.folder, self.warn)
-            except Fault as fault:
-                raise Fault(f"{fault.message}, which `{self.name}` links to", *fault.hints) from None
-            data, name = self.files.read_bytes(path), str(path)
-        if XML_SIGNATURE.match(data):
-            if nested:
-                raise Fault(f"`{self.name}` has an SVG inside an SVG inside it", _EXPORT_PLAIN)
-            return _data_address("svg+xml", tostring(self.read(data, nested=True)))
-        # Decoded here, so that it looks as it would by itself and has passed the same checks.
-        bitmap, stream = decode(data, name).bitmap, BytesIO()
-        image = Image.frombytes("RGBa", (bitmap.width, bitmap.height), bitmap.pixels.tobytes())
-        image.convert("RGBA").save(stream, "PNG", compress_level=1)
-        return _data_address("png", stream.getvalue())
-
-    def _embedded(self, address: str) -> bytes:
-        header, _, body = address.partition(",")
-        data = unquote_to_bytes(body)
-        try:
-            return b64decode(data + b"==") if header.endswith("base64") else data
-        except ValueError:
-            raise damaged(self.name, "a picture in it is not valid base64") from None
-
-    def _warn_of_unread(self, element: Element) -> None:
-        tag = local_name(element.tag)
-        if tag != "switch" and any(local_name(child.tag) == "foreignObject" for child in element):
-            self.warn(Fault(f"the HTML in `{self.name}` is left out", "turn its text into paths"))
-        styles = [element.get(key, "") for key in ("style", "fill", "stroke")]
-        if found := _UNREAD_CSS.search(element.text or "" if tag == "style" else " ".join(styles)):
-            self.warn(Fault(f"`{self.name}` uses `{found[0]}` in its CSS, which is ignored", _EXPORT_PLAIN))
+    size: Pair
+    content: Element
+    fonts: tuple[bytes, ...]
 
 
-def _data_address(kind: str, data: bytes) -> str:
-    return f"data:image/{kind};base64,{b64encode(data).decode()}"
+def unpacked(data: bytes, name: str) -> bytes:
+    """The XML of an `.svgz` file; any other as it is."""
+    if not data.startswith(GZIP_SIGNATURE):
+        return data
+    stream = zlib.decompressobj(zlib.MAX_WBITS | 16)
+    try:
+        data = stream.decompress(data, limits.UNPACKED_BYTES + 1)
+    except zlib.error:
+        raise damaged(name, "it cannot be unpacked") from None
+    if len(data) > limits.UNPACKED_BYTES:
+        message = f"`{name}` unpacks to more than {limits.UNPACKED_BYTES // 1_000_000} MB"
+        raise Fault(message, "save it as `.svg`, or as a PNG")
+    if not stream.eof:
+        raise cut_short(name)
+    return data
 
 
-def _parse(data: bytes, name: str) -> Element:
-    root = parse_xml(data, name)[0]
+def parse_svg(data: bytes, name: str) -> Element:
+    """The root. What editors keep in their own namespaces is left out, apart from labels."""
+    root = parse_xml(data, name, most_elements=limits.SVG_ELEMENTS)[0]
     if local_name(root.tag) != "svg":
         raise Fault(f"`{name}` is not an SVG: it starts with `<{root.tag}>`", "name a picture")
-    root.attrib.setdefault("xmlns", NAMESPACE)
-    root.attrib.setdefault("xmlns:xlink", "http://www.w3.org/1999/xlink")
+    # A root with a misspelt namespace, or none, is taken at its word.
+    prefix = root.tag.rpartition(":")[0]
+    root.attrib.pop(f"xmlns:{prefix}" if prefix else "xmlns", None)
+    _strip(root, {"": True, prefix: True})
     return root
+
+
+def _strip(element: Element, is_svg: dict[str, bool]) -> bool:
+    """Takes off the prefixes, and tells whether the element is SVG. `is_svg` says so for each prefix."""
+    attributes = element.attrib
+    for key in [key for key in attributes if ":" in key or key == "xmlns" or key.startswith("data-gaffe")]:
+        value, (prefix, _, name) = attributes.pop(key), key.partition(":")
+        if prefix == "xmlns":
+            is_svg = is_svg | {name: value in (NAMESPACE, "")}
+        elif name in ("href", "label"):
+            attributes.setdefault(LABEL if name == "label" else name, value)
+        elif key == "xml:space":
+            attributes[key] = value
+    prefix, _, element.tag = element.tag.rpartition(":")
+    if not is_svg.get(prefix):
+        return False
+    if element.tag == "foreignObject":
+        # Its style sheets hold for the whole file, and its text tells whether a fallback is whole.
+        sheets = [each for each in element.iter() if each.tag == "style"]
+        text = "".join(element.itertext()) if not sheets else ""
+        element[:], element.text = sheets, text
+    elif len(element):
+        keep_children(element, [child for child in element if _strip(child, is_svg)])
+    return True
+
+
+def keep_children(parent: Element, kept: list[Element]) -> None:
+    """Removes the other children, but not the text that follows them."""
+    if len(kept) == len(parent):
+        return
+    staying, last = set(kept), None
+    for child in parent:
+        if child in staying:
+            last = child
+        elif child.tail and not child.tail.isspace():
+            if last is None:
+                parent.text = (parent.text or "") + child.tail
+            else:
+                last.tail = (last.tail or "") + child.tail
+    parent[:] = kept
+
+
+def by_id(root: Element) -> dict[str, Element]:
+    """The first of each id, as in browsers."""
+    return {each.attrib["id"]: each for each in [*root.iter()][::-1] if "id" in each.attrib}
+
+
+def linked(element: Element, ids: dict[str, Element], key: str = "href") -> Element | None:
+    """The element that an attribute names, as `#id` or `url(#id)`."""
+    return ids.get(id_in(element.get(key, "")))
+
+
+def id_in(value: str) -> str:
+    if value.startswith("url(#"):
+        return value[5:].partition(")")[0]
+    return value[1:] if value.startswith("#") else ""
+
+
+def markup_of(content: Element, size: Pair) -> str:
+    inside = tostring(content, encoding="unicode")
+    return f'<svg xmlns="{NAMESPACE}" width="{size.real}" height="{size.imag}">{inside}</svg>'

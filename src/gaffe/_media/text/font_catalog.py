@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from functools import cache
 from importlib.resources import files
 from pathlib import Path
@@ -56,12 +56,6 @@ def bundled() -> tuple[Entry, ...]:
 def installed() -> tuple[Entry, ...]:
     found = {path for folder in _font_folders() for path in _files_under(folder)}
     return _scan(sorted((p for p in found if p.suffix.lower() in SUFFIXES), key=lambda p: (p.name, p)))
-
-
-def first_family(families: Iterable[str]) -> str:
-    """The first of these that is installed, or else the default."""
-    present = {entry.family for entry in installed()}
-    return next((family for family in families if family in present), DEFAULT_FAMILY)
 
 
 def entries_of(blob: hb.Blob) -> Iterator[Entry]:
