@@ -92,7 +92,7 @@ def test_a_fault_of_the_whole_table_stops_everything(table, output, status, caus
     [
         ("name,colour\na,blue\n", "did you mean `color`"),
         ("name,color\na,blue\nSaved on Monday\n", "row 3: it fills 1 of the 2 columns"),
-        ("name,box_width\na,5\nTotal,5\n", "row 3: this looks like a row of totals"),
+        ("name,box_width\na,5\nTotal,6\n", "row 3: this looks like a row of totals"),
     ],
 )
 def test_what_may_be_a_slip_gets_a_warning(table, doubt):

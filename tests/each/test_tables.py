@@ -30,6 +30,8 @@ SAVED = {
     "title": f"Guests, by age;;\n\n{SEMICOLONS}".encode(),
     "title that is a param": f"Age\n{CLEAN}".encode(),
     "blank rows": f"\n,,\n{CLEAN},,\n \n".encode(),
+    "totals": f"{CLEAN}Total:,17,\n".encode(),
+    "from markdown": f"```csv\n{CLEAN}```\n".encode(),
     "header again": CLEAN.replace("Oskar", "First Name,Age,Note\nOskar").encode(),
     "spaces": 'first_name , AGE , note\n Zoé , 5 , "a, b; ""c""\nd" \nOskar, ="12", \n'.encode(),
 }

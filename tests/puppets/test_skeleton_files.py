@@ -42,12 +42,20 @@ def test_a_file_declares_joints(folder, saved):
     assert [joint.name for joint in joints_of(puppet)] == ["hip", "knee", "foot"]
 
 
+@pytest.mark.parametrize(("written", "spelt"), [("knie\u0308", "knië"), ("घुटना", "घुटना")])
+def test_a_name_keeps_its_accents_and_vowel_signs(folder, written, spelt):
+    (folder / "s.yaml").write_text(SKELETON.replace("knee", written), "utf-8")
+    assert probe(film("nop(1s);", PUPPET, folder=folder), f"p.{spelt}.world", 0) == near([20, 5])
+
+
 @pytest.mark.parametrize(
     ("old", "new", "line", "message"),
     [
         ("null", "foot", 4, "make a loop: `hip` → `foot` → `knee` → `hip`"),
         ("parent: knee", "parent: foot", 6, "make a loop: `foot` → `foot`"),
         ("parent: knee", "parent: nee", 6, "the parent of joint `foot`, `nee`, is not in"),
+        ("parent: knee", "parnet: knee", 6, "has `parnet`, but no `parent`"),
+        ("parent: knee", "<<: {parent: knee}", 6, "has `<<`, but no `parent`"),
         ("name: foot", "name: hip", 6, "two joints named `hip`"),
         ("name: foot,", "", 6, "has no `name`"),
         ("[20, 5]", "[20]", 5, "joint `knee`"),

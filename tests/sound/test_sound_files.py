@@ -1,4 +1,5 @@
 import re
+import wave
 from pathlib import Path
 
 import av
@@ -19,7 +20,6 @@ FORMS = [
     ("a.aiff", "pcm_s16be", 44_100),
     ("a.flac", "flac", 44_100),
     ("a.mp3", "libmp3lame", 44_100),
-    ("a.mp3", "libmp3lame", 16_000),
     ("a.ogg", "vorbis", 44_100),
     ("a.opus", "libopus", 48_000),
     ("a.m4a", "aac", 44_100),
@@ -29,8 +29,8 @@ FORMS = [
 def chirp(rate):
     """It is like no shifted copy of itself."""
     time = np.arange(2 * rate) / rate
-    wave = 0.5 * np.sin(np.pi * time / 2) ** 2 * np.sin(2 * np.pi * (200 * time + 400 * time**2))
-    return np.stack([wave, -wave / 2], axis=1)
+    signal = 0.5 * np.sin(np.pi * time / 2) ** 2 * np.sin(2 * np.pi * (200 * time + 400 * time**2))
+    return np.stack([signal, -signal / 2], axis=1)
 
 
 def played(path, options="", seconds=3):
@@ -106,6 +106,12 @@ def test_what_follows_an_mp3_changes_nothing(tmp_path, tail):
     made = played(tmp_path / "b.mp3")
     assert np.abs(heard(made) - heard(played(clean))).max() < 1e-3 and not warnings(made)
     assert sound_decoding.measure(tmp_path / "b.mp3").seconds == 2
+
+
+def test_an_mp3_of_short_frames_keeps_its_exact_length(tmp_path):
+    """Below 32 kHz, a frame holds half as many samples."""
+    (tmp_path / "a.mp3").write_bytes((FILES / "16-khz.mp3").read_bytes() + bytes(5000))
+    assert sound_decoding.measure(tmp_path / "a.mp3") == (2, "")
 
 
 def test_a_gap_between_packets_is_silence(tmp_path):
@@ -207,6 +213,13 @@ def test_a_file_with_no_track_to_play_is_refused(tmp_path):
     whole = write(tmp_path / "a.wav", tone(1), codec="pcm_s16le").read_bytes()
     (tmp_path / "a.wav").write_bytes(whole[:20] + b"\x34\x12" + whole[22:])
     assert "a codec that gaffe lacks" in refusal(tmp_path / "a.wav")
+
+
+def test_channels_that_cannot_be_mixed_down_are_refused(tmp_path):
+    with wave.open(str(tmp_path / "a.wav"), "wb") as sound:
+        sound.setparams((9, 2, RATE, 0, "NONE", ""))
+        sound.writeframes(bytes(1800))
+    assert "has 9 channels" in refusal(tmp_path / "a.wav")
 
 
 def test_a_playlist_leads_nowhere(tmp_path, monkeypatch):

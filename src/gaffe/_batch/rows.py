@@ -28,13 +28,12 @@ from gaffe._stage.schedule.events import Log
 from gaffe._syntax import tree
 from gaffe._syntax.parser import parse_script
 from gaffe._tables.columns import Columns
-from gaffe._tables.reader import Row, folded, read_table
+from gaffe._tables.reader import Row, read_table
 
 if TYPE_CHECKING:
     from gaffe._cluster.client import Cluster
 
 _WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods", ".numbers")
-_TOTALS = ("total", "totals", "grandtotal", "sum")
 # Pictures that only some rows use are kept until this many other rows have brought their own.
 _ROWS_KEPT_LOADED = 8
 
@@ -186,9 +185,10 @@ class Batch:
                 "add the separators that it lacks, or take the row out if it is only a remark",
             )
             yield _of_row(row, fault.diagnostic(row.span, "warning"))
-        if row is self._table.rows[-1] and folded(row.cells[0].text).rstrip(":") in _TOTALS:
+        if row is self._table.rows[-1] and row.is_labelled_total:
             fault = Fault(
-                "this looks like a row of totals, but it has a film too", "take it out of the table"
+                "this looks like a row of totals, but its numbers do not add up, so it has a film too",
+                "take it out of the table",
             )
             yield _of_row(row, fault.diagnostic(row.span, "warning"))
 

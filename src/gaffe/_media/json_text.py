@@ -3,10 +3,13 @@
 from __future__ import annotations
 
 import json
+import re
 from typing import Any
 
 from gaffe._base.diagnostics import Fault
 from gaffe._base.source import Span
+
+_LAST_COMMA = re.compile(r",\s*[]}]")
 
 
 def parse_json(span: Span, form: str) -> Any:
@@ -16,8 +19,9 @@ def parse_json(span: Span, form: str) -> Any:
     except json.JSONDecodeError as error:
         before, after = span.text[: error.pos].rstrip(), span.text[error.pos :]
         start, cause = error.pos, error.msg[0].lower() + error.msg[1:]
-        if before.endswith(",") and after.startswith(("}", "]")):
-            start, cause = len(before) - 1, "no comma may follow the last item"
+        # Python points at the bracket, or from 3.13 on at the comma.
+        if comma := _LAST_COMMA.match(span.text, len(before) - 1 if before.endswith(",") else error.pos):
+            start, cause = comma.start(), "no comma may follow the last item"
         elif after.startswith(("//", "/*", "#")):
             cause = "it cannot hold comments"
         place = Span(span.source, span.start + start, span.start + start + 1)

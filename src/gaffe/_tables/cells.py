@@ -30,6 +30,13 @@ def decimal_mark(cells: Iterable[str], separator: str) -> str | None:
     return marks.pop() if len(marks) == 1 else None
 
 
+def number_in(text: str) -> float:
+    """Without its unit, and with a point as the decimal mark if it may be either. 0 for any other text."""
+    found = _QUANTITY.fullmatch(text)
+    number = float(next(iter(_readings(found[2]).values()), 0)) if found else 0.0
+    return -number if found and found[1] not in "+" else number
+
+
 def setting(text: str, kind: types.Type, mark: str | None) -> str:
     """For a param of this type, in a table with this decimal mark. Raises a Fault rather than guess."""
     if _FAILED_FORMULA.fullmatch(text):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import csv
+import math
 import re
 import unicodedata
 from collections.abc import Collection, Iterator
@@ -13,6 +14,7 @@ from typing import NamedTuple
 
 from gaffe._base.diagnostics import Fault, listing
 from gaffe._base.source import Source, Span
+from gaffe._tables.cells import number_in
 
 _SEPARATORS = ",;\t|"
 _SEPARATOR_LINE = re.compile(r'"?sep=([^\n"])"?[,;\t ]*\n', re.IGNORECASE)
@@ -22,6 +24,9 @@ _MOST_COLUMNS = 16_384
 _MOST_RETURNS = 10
 # Around a cell's text: spaces, also of no width, a byte-order mark, and what old exports fill up or end with.
 _PADDING = " \t\n\xa0\u200b\ufeff\0\x1a"
+_TOTALS = ("total", "totals", "grandtotal", "sum", "summe", "gesamt", "totaal", "totale")
+# Around a table that was copied from Markdown.
+_FENCE = re.compile(r"```\w*\s*")
 _SPACES = re.compile(" *")
 # Excel's way to keep a cell as text.
 _TEXT_FORMULA = re.compile(r'="([^"]*)"')
@@ -65,6 +70,10 @@ class Row(NamedTuple):
             cells.append(Cell(text, Span(source, start, end), is_broken))
             start = end + 1
         return cells
+
+    @property
+    def is_labelled_total(self) -> bool:
+        return folded(next(filter(None, _stripped(self)), "")).rstrip(":") in _TOTALS
 
     @property
     def headings(self) -> list[str]:
@@ -132,6 +141,8 @@ def read_table(source: Source, names: Collection[str]) -> Table:
         for row in _rows(source, start, separator)
         if row.number > header.number and _stripped(row) != headings
     ]
+    if rows and rows[-1].is_labelled_total and _adds_up(rows):
+        rows.pop()
     if not rows:
         raise Fault("this table has no rows below its header", "add one row a film", span=header.span)
     return Table(header, rows, separator)
@@ -172,8 +183,18 @@ def _rows(source: Source, start: int, separator: str) -> Iterator[Row]:
             and (last := row.cells[-1]).is_broken
         ):
             start, returns = text.find("\n", last.span.start) + 1 or len(text), returns + 1
-        if any(_stripped(row)) or row.cells[-1].is_broken:
+        if (any(_stripped(row)) or row.cells[-1].is_broken) and not _FENCE.fullmatch(row.span.text):
             yield row
+
+
+def _adds_up(rows: list[Row]) -> bool:
+    """Whether a cell of the last row is the sum of the numbers above it."""
+    totals = [number_in(text) for text in _stripped(rows[-1])]
+    sums = [0.0] * len(totals)
+    for row in rows[:-1]:
+        for column, text in enumerate(_stripped(row)[: len(totals)]):
+            sums[column] += number_in(text)
+    return any(total and math.isclose(total, above) for total, above in zip(totals, sums, strict=True))
 
 
 def _stripped(row: Row) -> list[str]:

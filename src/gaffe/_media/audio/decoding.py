@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from fractions import Fraction
+from io import FileIO
 from itertools import chain, groupby
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -55,6 +56,8 @@ def measure(path: Path) -> Measure:
     with _opened(path) as track:
         counts: Counter[int] = Counter()
         for gap, frame in track.frames():
+            if frame.rate not in counts:
+                _check_channels(path, frame)
             counts[frame.rate] += gap + frame.samples
             _check_length(path, counts[frame.rate] / frame.rate)
         seconds = sum((Fraction(count, rate) for rate, count in counts.items()), -track.delay)
@@ -169,10 +172,19 @@ def _skim(path: Path) -> None:
             _check_length(path, ticks * tick - _PADDING_SECONDS)
 
 
+class _File(FileIO):
+    def seek(self, offset: int, whence: int = 0, /) -> int:
+        """A damaged header may point before the start. PyAV would print the traceback of that error."""
+        try:
+            return super().seek(offset, whence)
+        except OSError:
+            return -1
+
+
 @contextmanager
 def _opened(path: Path) -> Iterator[_Track]:
     try:
-        with path.open("rb") as file:
+        with _File(str(path)) as file:
             try:
                 container = av.open(file, "r", container_options=_ONLY_THIS_FILE, **_ANY_TAGS)
             except (av.FFmpegError, OSError):
@@ -214,6 +226,16 @@ def _why_not_sound(name: str, head: bytes) -> Fault:
     if head.startswith((b"RIFF", b"RF64", b"FORM", b"fLaC", b"OggS", b"ID3", b"\x1aE\xdf\xa3")):
         return Fault(f"the header of `{name}` is damaged, or no sound follows it", _MAKE_AGAIN)
     return Fault(f"`{name}` is not a sound file", _WHAT_WORKS)
+
+
+def _check_channels(path: Path, frame: AudioFrame) -> None:
+    try:
+        list(_resampled(iter([(0, frame)]), frame.rate))
+    except av.FFmpegError:
+        message = (
+            f"`{path.name}` has {frame.layout.nb_channels} channels, in no layout that mixes down to stereo"
+        )
+        raise Fault(message, "export it as stereo") from None
 
 
 def _check_length(path: Path, seconds: Fraction | float) -> None:

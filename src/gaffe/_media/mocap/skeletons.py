@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from itertools import accumulate
 from typing import NamedTuple
+from unicodedata import normalize
 
 import yaml
 
@@ -93,8 +94,8 @@ def _word(node: yaml.Node | None) -> str:
 
 
 def _name(node: yaml.Node | None) -> str:
-    """As a script can spell it."""
-    return re.sub(r"\W|^(?=\d)", "_", _word(node))
+    """As a script can spell it: with letters, digits, accents and Indic vowel signs."""
+    return re.sub(r"[^\w\u0300-\u036f\u0900-\u0dff]|^(?=\d)", "_", normalize("NFC", _word(node)))
 
 
 def _number(node: yaml.Node, what: str, source: Source) -> float:
@@ -114,6 +115,12 @@ def _joint(entry: yaml.Node, source: Source) -> Place:
     span, place, parent = _span(fields["name"], source), fields.get("loc"), fields.get("parent")
     if not isinstance(place, yaml.SequenceNode) or len(place.value) != 2:
         raise Fault(f"joint `{name}` in `{source.name}` needs a `loc` of two numbers", _FORM, span=span)
+    # Without its parent, a joint would silently come loose.
+    if parent is None and (
+        key := next((key for key in fields if key == "<<" or suggest(key, ["parent"])), None)
+    ):
+        message = f"joint `{name}` in `{source.name}` has `{key}`, but no `parent`"
+        raise Fault(message, "write `parent:` and a joint's name, or `null` for none", span=span)
     if isinstance(parent, yaml.CollectionNode):
         raise Fault(f"the parent of joint `{name}` in `{source.name}` is not one name", _FORM, span=span)
     x, y = (_number(each, f"the place of joint `{name}`", source) for each in place.value)
