@@ -1,9 +1,8 @@
-import os
 from fractions import Fraction
 from itertools import count
 
 import pytest
-from support import BLUE, RED, box_of, flat, pixel, save, script
+from support import BLUE, RED, box_of, flat, pixel, save, script, wait_until
 
 from gaffe._layup.reel import Lens
 from gaffe._player.playback import Playback, PlayOptions
@@ -47,12 +46,12 @@ def ball_x(playback):
 
 
 def notices_saving(playback, path, text=None):
+    """Whether it has reloaded."""
     if text is not None:
         path.write_text(text)
-    # The disk's clock may be too coarse to tell two saves apart.
-    for each in (path, path.parent):
-        os.utime(each, (0, each.stat().st_mtime + 5))
-    return any(playback.reload_if_saved() for _ in range(4))
+    old, watcher = playback.production, playback._watcher
+    wait_until(lambda: playback.reload_if_saved() or playback._watcher is not watcher)
+    return playback.production is not old
 
 
 def test_a_film_loops_and_keeps_time_across_the_seam(start):
@@ -137,14 +136,31 @@ def test_a_fault_while_running_is_told_once_and_a_save_mends_it(start, tmp_path,
     assert playback.is_running and ball_x(playback) == 140
 
 
-def test_a_restart_or_a_reload_starts_the_take_anew(start, tmp_path):
-    playback = start(CLICKS, record=tmp_path / "take.jsonl")
-    for again in (playback.restart, lambda: notices_saving(playback, tmp_path / "a.g")):
+def test_a_reload_keeps_the_whole_take_however_long_it_takes_and_a_restart_begins_anew(start, tmp_path):
+    playback = start(CLICKS, clock=count().__next__, record=tmp_path / "take.jsonl")
+    for x in (30, 60):
         playback.advance(Fraction(1), PATIENT)
-        playback.send("press", x=30, y=30)
-        assert len(playback.take.log) == 1
-        again()
-        assert (playback.take.time, playback.take.log, ball_x(playback)) == (0, [], 100)
+        playback.send("press", x=x, y=30)
+    recorded = playback.take.log
+    assert notices_saving(playback, tmp_path / "a.g", CLICKS.replace("pointer.at", "pointer.at + (5, 0)"))
+    assert (playback.take.time, playback.take.log, ball_x(playback)) == (2, recorded, 65)
+    assert not notices_saving(playback, tmp_path / "a.g", 'anime("a", 9, 9) { nop(); }')
+    assert playback.take.log == recorded
+    playback.restart()
+    assert (playback.take.time, playback.take.log, ball_x(playback)) == (0, [], 100)
+
+
+def test_a_reload_that_runs_out_of_time_leaves_nothing_held(start, tmp_path):
+    text = script(
+        "", 'circle ball(10, at: (pressed("a") or pointer.down ? 50 : 100, 100), fill: "red"); on drag {}'
+    )
+    playback = start(text, clock=count().__next__)
+    playback.send("key", key="a")
+    playback.send("press", x=1, y=1)
+    playback.advance(Fraction(5), PATIENT)
+    assert ball_x(playback) == 50
+    assert notices_saving(playback, tmp_path / "a.g", text + " ")
+    assert playback.take.time < 5 and ball_x(playback) == 100
 
 
 def test_live_input_takes_over_when_a_replay_has_ended_and_the_take_holds_both(start, tmp_path):

@@ -1,12 +1,16 @@
 """The page in headless Chromium, used as an animator would. Every script here is 160 × 90."""
 
+import os
+import subprocess
 import time
 import wave
+from pathlib import Path
 
 import av
 import numpy as np
 import pytest
 from playwright.sync_api import expect
+from support import COMMAND
 
 import gaffe
 
@@ -221,6 +225,69 @@ def test_rig_a_puppet_and_render_it(seat):
         0
     )
     assert (picture[55, 50, :3].tolist(), picture[20, 85, :3].tolist()) == (GREEN, WHITE)
+
+
+WORMS = """puppet worm("worm.png") {
+  joint tail(10, 20) {
+    joint waist(50, 20) { joint head(80, 20); }
+  }
+}
+anime("a", 160, 90) { nop(1s); }
+"""
+
+
+def open_puppets(seat, text):
+    seat.open(text)
+    seat.page.click("nav >> text=Puppets")
+    expect(seat.page.locator("#picture")).to_have_attribute("width", "100")
+    return seat.page
+
+
+def test_the_choice_outlasts_an_editors_save_and_a_double_click_deletes_one_joint(seat):
+    page = open_puppets(seat, WORMS)
+    page.click("#joints >> text=head")
+    newer = 'puppet other("sky.png");\n' + WORMS.replace("  joint tail", "  joint tip(6, 20);\n  joint tail")
+    seat.script.write_text(newer)
+    expect(page.locator("#joints")).to_contain_text("tip")
+    expect(page.locator("#joints .chosen")).to_contain_text("head")
+    page.dblclick("#joint-remove", delay=300)
+    expect(page.locator("#joints .chosen")).to_contain_text("waist")
+    page.keyboard.press("Control+z")
+    expect(page.locator("#joints")).to_contain_text("head")
+    assert seat.script.read_text() == newer
+
+
+def test_a_refused_edit_or_undo_says_so(seat):
+    page = open_puppets(seat, text := WORMS.replace("nop(1s);", "rotate(head, 1, over: 1s);"))
+    page.click("#joints >> text=head")
+    page.keyboard.press("Delete")
+    expect(page.locator("#toast.refusal")).to_contain_text("film.g:6")
+    seat.drag(seat.spot(80, 20, width=100), seat.spot(90, 20, width=100))
+    expect(page.locator("#toast")).to_have_text("Saved")
+    seat.script.write_text(text + "# newer\n")
+    expect(page.locator("#source")).to_contain_text("# newer")
+    page.click("#undo")
+    expect(page.locator("#toast.refusal")).to_contain_text("cannot undo")
+
+
+def test_the_browser_is_given_a_private_file_that_leads_to_the_studio(browser, folder):
+    (folder / "film.g").write_text(ROLLING)
+    (opener := folder / "opener").write_text(f'#!/bin/sh\necho "$@" > {folder}/given\n')
+    opener.chmod(0o755)
+    command, environment = [*COMMAND, "studio", folder / "film.g"], os.environ | {"BROWSER": str(opener)}
+    with subprocess.Popen(command, env=environment, stdout=subprocess.PIPE, text=True) as process:
+        try:
+            address = process.stdout.readline().split()[-1]
+            until(lambda: (folder / "given").exists() and (folder / "given").read_text())
+            given = (folder / "given").read_text().strip()
+            private = Path(given.removeprefix("file://")).parent
+            assert address.split("/")[-2] not in given and private.stat().st_mode & 0o077 == 0
+            with browser.new_page() as page:
+                page.goto(given)
+                expect(page.locator("#name")).to_have_text("film.g", timeout=1000 * PATIENCE)
+        finally:
+            process.terminate()
+    assert not private.exists()
 
 
 def test_drag_a_joint_of_a_skeleton_file(seat):

@@ -1,13 +1,18 @@
 """What the page can ask for, without the page."""
 
+import shutil
+from pathlib import Path
+
 import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from PIL import Image
+from support import wait_until
 
 import gaffe
 from gaffe._base.diagnostics import Fault, ScriptError
+from gaffe._studio.exporting import Export
 from gaffe._studio.fields import Fields
 from gaffe._studio.session import Session
 
@@ -31,7 +36,7 @@ class Client:
         self.session.open()
 
     def ask(self, name, /, **fields):
-        return self.session.answers[name](Fields({"frame": 1, "height": 90, "puppet": 0} | fields))
+        return self.session.answers[name](Fields({"frame": 1, "height": 90, "puppet": "worm"} | fields))
 
     def edit(self, do, **fields):
         return self.ask("edit", do=do, epoch=self.ask("state")["epoch"], **fields)
@@ -40,8 +45,10 @@ class Client:
         self.edit("move node", row=self.ask("pick", at=at(*start), **fields)["handle"]["row"], by=at(*by))
 
     def notice_saves(self):
-        for _ in range(3):
-            self.session.reload_if_saved()
+        wait_until(self.session.reload_if_saved)
+
+    def sees_no_saves(self):
+        return not any(self.session.reload_if_saved() for _ in range(20))
 
     def bars(self):
         while "bars" not in (sheet := self.ask("sheet")):
@@ -71,19 +78,26 @@ def test_a_save_changes_only_its_own_characters_and_can_be_undone(folder, mark, 
     assert client.script.read_bytes() == saved(BALL.replace("45", "-5"))
 
 
-def test_a_save_keeps_the_files_rights_and_is_not_taken_for_anothers(folder):
+def test_a_save_keeps_the_files_rights_and_links_and_is_not_taken_for_anothers(folder):
     client = Client(folder, BALL)
     client.script.chmod(0o640)
+    (folder / "twin.g").hardlink_to(client.script)
     client.drag((20, 45), (1, 0))
-    client.notice_saves()
-    assert (client.script.stat().st_mode & 0o777, client.ask("state")["epoch"]) == (0o640, 0)
+    assert client.script.stat().st_mode & 0o777 == 0o640 and client.sees_no_saves()
+    assert (folder / "twin.g").read_text() == client.script.read_text() != BALL
 
 
 def test_a_save_or_an_undo_is_refused_once_the_file_has_changed(folder):
     client = Client(folder, BALL)
     client.drag((20, 45), (1, 0))
+    drag = {
+        "do": "move node",
+        "epoch": 0,
+        "row": client.ask("pick", at=at(20, 45))["handle"]["row"],
+        "by": at(1, 0),
+    }
     client.script.write_text(newer := f"# newer\n{ANIME}")
-    for attempt in (lambda: client.drag((20, 45), (1, 0)), lambda: client.ask("undo")):
+    for attempt in (lambda: client.ask("edit", **drag), lambda: client.ask("undo")):
         with pytest.raises(Fault, match="has changed meanwhile"):
             attempt()
     assert client.script.read_text() == newer
@@ -150,18 +164,22 @@ def test_undoing_the_first_point_takes_the_new_region_file_away(folder):
 @pytest.mark.parametrize(
     ("do", "fields", "changes"),
     [
-        ("move joint", {"joint": 2, "at": at(55, 20)}, {"x: 50": "x: 55"}),
-        ("add joint", {"joint": 0, "name": "n", "at": at(1, 2)}, {"here\n": "here\n  joint n(1, 2);\n"}),
-        ("add joint", {"joint": 1, "name": "n", "at": at(1, 2)}, {"angle); }": "angle); joint n(1, 2); }"}),
+        ("move joint", {"joint": "waist", "at": at(55, 20)}, {"x: 50": "x: 55"}),
+        ("add joint", {"joint": "", "name": "n", "at": at(1, 2)}, {"here\n": "here\n  joint n(1, 2);\n"}),
         (
             "add joint",
-            {"joint": 2, "name": "n", "at": at(1, 2)},
+            {"joint": "tail", "name": "n", "at": at(1, 2)},
+            {"angle); }": "angle); joint n(1, 2); }"},
+        ),
+        (
+            "add joint",
+            {"joint": "waist", "name": "n", "at": at(1, 2)},
             {"angle); }": "angle) { joint n(1, 2); } }"},
         ),
-        ("remove joint", {"joint": 2}, {"joint waist(x: 50, y: 20, angle: tail.angle); ": ""}),
+        ("remove joint", {"joint": "waist"}, {"joint waist(x: 50, y: 20, angle: tail.angle); ": ""}),
         (
             "rename joint",
-            {"joint": 1, "name": "end"},
+            {"joint": "tail", "name": "end"},
             {"joint tail": "joint end", " tail.": " end.", "worm.tail": "worm.end"},
         ),
     ],
@@ -178,8 +196,71 @@ def test_edits_of_joints(folder, do, fields, changes):
 def test_a_name_that_would_break_the_script_is_refused(folder, name):
     client = Client(folder, WORM)
     with pytest.raises(Fault):
-        client.edit("rename joint", joint=1, name=name)
+        client.edit("rename joint", joint="tail", name=name)
     assert client.script.read_text() == WORM
+
+
+FOX = Path(__file__).parents[2] / "examples" / "puppet"
+
+
+@pytest.mark.parametrize(
+    ("do", "fields", "reason"),
+    [
+        ("remove joint", {"joint": "left_hand"}, "left_hand"),
+        ("remove joint", {"joint": "right_foot"}, "right_foot"),
+        (
+            "rename joint",
+            {"joint": "left_knee", "name": "shin"},
+            r"`walk\(fox, 500.* at film.g:54: .*`left_knee`",
+        ),
+    ],
+)
+def test_an_edit_that_would_break_the_script_is_refused_with_the_reason(folder, do, fields, reason):
+    shutil.copy(FOX / "fox.svg", folder)
+    client = Client(folder, text := (FOX / "puppet.g").read_text())
+    with pytest.raises(Fault, match=reason):
+        client.edit(do, puppet="fox", **fields)
+    state = client.ask("state")
+    assert (client.script.read_text(), state["messages"], state["canUndo"]) == (text, [], False)
+
+
+def test_a_region_in_use_is_neither_deleted_nor_undone(folder):
+    (path := folder / "sky.lm").write_text(REGIONS)
+    client = Client(folder, SKY)
+    client.edit("add region", name="lid", color="auto", points=["a", "b", "c"])
+    saved = path.read_text()
+    client.script.write_text(SKY.replace("nop(1s)", "move(lid, 1, 1, over: 1s)"))
+    client.notice_saves()
+    with pytest.raises(Fault, match=r"would break .*move\(lid"):
+        client.edit("remove region", name="lid")
+    with pytest.raises(Fault, match=r"cannot undo: .*move\(lid"):
+        client.ask("undo")
+    assert path.read_text() == saved
+
+
+def test_a_step_is_saved_in_all_its_files_or_in_none(folder, monkeypatch):
+    client = Client(folder, text := f'scenery = "sky.png";\n{ANIME}')
+    monkeypatch.setattr("os.access", lambda path, mode: path != client.script)
+    with pytest.raises(Fault, match="read-only"):
+        client.edit("add point", at=at(1, 2))
+    assert not (folder / "film.lm").exists() and client.script.read_text() == text
+
+
+def test_mixed_line_ends_stay_and_letters_that_a_file_cannot_hold_are_refused(folder):
+    data = ("# é\r\n" + WORM).encode("cp1252")
+    client = Client(folder, data)
+    client.edit("move joint", joint="waist", at=at(55, 20))
+    with pytest.raises(Fault, match="cannot hold these letters"):
+        client.edit("rename joint", joint="waist", name="талия")
+    assert client.script.read_bytes() == data.replace(b"x: 50", b"x: 55")
+
+
+def test_a_new_cel_is_taken_in(folder):
+    Image.new("RGB", (9, 9), "red").save(folder / "cel1.png")
+    client = Client(folder, f'sprite s("cel*.png", at: (5, 5));\n{ANIME}')
+    Image.new("RGB", (9, 9), "blue").save(folder / "cel0.png")
+    client.notice_saves()
+    assert tuple(client.ask("frame").pixels[5, 5, :3]) == (0, 0, 255)
 
 
 def test_the_preview_has_the_pixels_of_a_render(folder):
@@ -202,8 +283,10 @@ def test_saved_art_is_loaded_anew_and_a_missing_file_is_waited_for(folder):
 def test_a_file_that_is_empty_for_a_moment_while_it_is_saved_is_not_read(folder, monkeypatch):
     client = Client(folder, BALL)
     client.script.write_text("")
+    saves = [ANIME]
     monkeypatch.setattr(
-        "gaffe._studio.project.sleep", lambda seconds: seconds > 0.02 and client.script.write_text(ANIME)
+        "gaffe._base.watching.sleep",
+        lambda seconds: seconds > 0.02 and saves and client.script.write_text(saves.pop()),
     )
     client.notice_saves()
     assert (client.ask("state")["epoch"], client.ask("state")["messages"]) == (1, [])
@@ -308,19 +391,16 @@ def test_a_joint_of_a_skeleton_file_is_moved_there(folder):
 
     (path := folder / "worm.yaml").write_bytes(SKELETON.encode())
     client = Client(folder, LISTED)
-    client.edit("move joint", joint=2, at=at(47.5, 20))
+    client.edit("move joint", joint="waist", at=at(47.5, 20))
     assert path.read_bytes() == SKELETON.replace("50", "47.5").encode()
     assert (waist(), client.script.read_text()) == (("waist", 47.5, 20, 6), LISTED)
-    client.notice_saves()
-    assert client.ask("state")["epoch"] == 0
+    assert client.sees_no_saves()
     client.ask("undo")
     assert (path.read_bytes(), waist()) == (SKELETON.encode(), ("waist", 50, 20, 6))
     with pytest.raises(Fault, match="not two plain numbers"):
-        client.edit("move joint", joint=3, at=at(1, 2))
+        client.edit("move joint", joint="head", at=at(1, 2))
 
     path.write_text(newer := SKELETON.replace("\r", "").replace("50", "60"))
-    with pytest.raises(Fault, match="has changed meanwhile"):
-        client.edit("move joint", joint=1, at=at(1, 2))
     client.notice_saves()
     assert (path.read_text(), waist()) == (newer, ("waist", 60, 20, 6))
 
@@ -352,8 +432,8 @@ def test_after_any_saves_the_preview_is_a_fresh_render(tmp_path_factory, saves):
     for name, text in TEXTS.items():
         (folder / name).write_text(text % 45)
     client = Client(folder, TEXTS["film.g"] % 45)
-    for name, number, frame in saves[:4]:
-        (folder / name).write_text(TEXTS[name] % number)
+    for count, (name, number, frame) in enumerate(saves[:4]):
+        (folder / name).write_text(TEXTS[name] % number + "\n" * (count + 1))
         client.notice_saves()
         client.session.anticipate()
         assert np.array_equal(client.ask("frame", frame=frame).pixels, gaffe.load(client.script).frame(frame))
@@ -380,6 +460,17 @@ def test_a_stopped_export_leaves_nothing(folder):
     client.ask("export", ending="mp4", first=1, last=10**6, scale=1)
     client.ask("stop-export")
     assert client.session.export.status["state"] == "stopped" and sorted(folder.iterdir()) == before
+
+
+def test_an_export_is_the_preview_and_leaves_a_file_that_took_its_name(folder, monkeypatch):
+    client = Client(folder, "fps = 4; shot.to = 2; circle c(9, x: 9 * time / 1s);\n" + ANIME)
+    monkeypatch.setattr(Export, "progress", lambda *_: (folder / "film.gif").write_text("mine"))
+    client.ask("export", ending="gif", first=1, last=4, scale=1)
+    wait_until(lambda: client.session.export.status["state"] != "running")
+    assert client.session.export.status["file"] == str(folder / "film-2.gif")
+    with Image.open(folder / "film-2.gif") as film:
+        assert ((folder / "film.gif").read_text(), film.n_frames) == ("mine", 4)
+    assert not list(folder.glob(".*"))
 
 
 def test_a_scrub_from_the_lookaheads_checkpoints_shows_what_a_render_does(folder):

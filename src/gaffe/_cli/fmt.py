@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import shutil
 import sys
 from io import BytesIO
 from pathlib import Path
@@ -36,11 +35,13 @@ def fmt(files: tuple[str, ...], check: bool, root: Root | None) -> None:
 
 def _format(name: str, check: bool, files: Files) -> bool:
     """Whether the layout differs."""
+    from gaffe._output.rewriting import rewrite
     from gaffe._syntax.formatter import formatted
 
     is_piped, most = name == "-", limits.TEXT_BYTES + 1
     if not is_piped:
         files.check_given(Path(name))
+        _check_is_script(name)
     old = sys.stdin.buffer.read(most) if is_piped else files.read_bytes(Path(name), most)
     source = read_stream(BytesIO(old), "<stdin>" if is_piped else name)
     text = formatted(source)
@@ -49,17 +50,13 @@ def _format(name: str, check: bool, files: Files) -> bool:
         sys.stdout.buffer.write(encode_like(text, source) if differs else old)
     elif differs:
         if not check:
-            _replace(Path(name), encode_like(text, source))
+            rewrite(Path(name), encode_like(text, source))
         click.echo(printable(source.name))
     return differs
 
 
-def _replace(path: Path, data: bytes) -> None:
-    from gaffe._output.staging import Staging
-
-    # Replacing needs only the rights of the folder, and would pass over those of the file.
-    if not os.access(path, os.W_OK):
-        raise Fault(f"cannot write `{path}`: it is read-only", "check its rights")
-    with Staging() as staging, staging.create(path) as file:
-        file.write(data)
-        shutil.copymode(path, file.name)
+def _check_is_script(name: str) -> None:
+    """Other files may read as scripts too, as a Markdown heading does as a comment."""
+    if not os.path.realpath(name).lower().endswith(".g"):
+        hint = "name files that end in `.g`; `gaffe fmt -` lays out standard input"
+        raise Fault(f"`{name}` is not a script, so it is left alone", hint)

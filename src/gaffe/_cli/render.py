@@ -130,7 +130,7 @@ def render(
         if watch:
             from gaffe._cli import watching
 
-            watching.watch(once, [Path(name) for name in (script, table, log) if name], root)
+            watching.watch(once, [Path(name) for name in (script, table, log) if name])
         if not once(set()):
             sys.exit(1)
 

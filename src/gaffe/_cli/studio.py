@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import webbrowser
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from threading import Thread
 
 import click
@@ -24,9 +25,18 @@ def studio(script: Path, port: int, no_open: bool, root: Root | None) -> None:
     extras.require("studio", "`studio`")
     from gaffe._studio.server import serve
 
-    def announce(address: str) -> None:
-        click.echo(f"The studio for {printable(script.name)} is at {address}\nCtrl+C closes it.")
-        if not no_open:
-            Thread(target=webbrowser.open, args=[address], daemon=True).start()
+    with TemporaryDirectory(prefix="gaffe-studio-") as private:
 
-    serve(script, port, announce, root)
+        def announce(address: str) -> None:
+            click.echo(f"The studio for {printable(script.name)} is at {address}\nCtrl+C closes it.")
+            if not no_open:
+                Thread(target=webbrowser.open, args=[_redirect(address, Path(private))], daemon=True).start()
+
+        serve(script, port, announce, root)
+
+
+def _redirect(address: str, folder: Path) -> str:
+    """The address of a file that leads to `address`, since any user can read a browser's command line."""
+    page = folder / "open.html"
+    page.write_text(f'<!doctype html><meta http-equiv="refresh" content="0; url={address}">', "utf-8")
+    return page.as_uri()

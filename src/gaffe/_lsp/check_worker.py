@@ -6,7 +6,7 @@ import json
 import re
 import sys
 from collections.abc import Iterator
-from contextlib import redirect_stdout
+from contextlib import redirect_stdout, suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
@@ -16,7 +16,6 @@ from gaffe._base.diagnostics import Diagnostic, Fault, Report, ScriptError
 from gaffe._base.files import Files
 from gaffe._base.root import Root
 from gaffe._base.source import Source, Span
-from gaffe._base.watching import stamp_of
 from gaffe._driver.production import produce
 from gaffe._lsp.check_messages import CheckRequest, CheckResult, Message, is_region_file
 from gaffe._lsp.positions import Ruler
@@ -40,7 +39,7 @@ class _Loaded:
     fresh_size: int = 0
 
     def is_stale(self) -> bool:
-        has_changed = any(stamp_of(path) != stamp for path, stamp in self.stamps.items())
+        has_changed = any(_stamp_of(path) != stamp for path, stamp in self.stamps.items())
         return has_changed or len(self.loaded) > self.fresh_size + _MOST_LOADED
 
     def take_stock(self) -> None:
@@ -48,11 +47,19 @@ class _Loaded:
         stable = (
             path for path in self.files.inputs if path.suffix.lower() != ".g" and not is_region_file(path)
         )
-        self.stamps = {path: stamp_of(path) for path in stable} | self.stamps
+        self.stamps = {path: _stamp_of(path) for path in stable} | self.stamps
         self.loaded = {
             key: made for key, made in self.loaded.items() if not (type(key) is tuple and key[0] == "shot")
         }
         self.fresh_size = self.fresh_size or len(self.loaded)
+
+
+def _stamp_of(path: Path) -> object:
+    """It differs after a save."""
+    with suppress(OSError):
+        status = path.stat()
+        return status.st_mtime_ns, status.st_size, status.st_ino
+    return None
 
 
 def _check(request: CheckRequest, kept: _Loaded) -> CheckResult:

@@ -8,23 +8,21 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from fractions import Fraction
 from pathlib import Path
-from time import monotonic
+from time import monotonic, time_ns
 from typing import Any, Protocol
 
-from gaffe._base.diagnostics import Diagnostic, ScriptError
+from gaffe._base.diagnostics import Diagnostic, Fault, ScriptError
 from gaffe._base.files import Files
 from gaffe._base.root import Root
 from gaffe._base.samples import Samples, silence
 from gaffe._base.times import seconds_text
-from gaffe._base.watching import Watch
+from gaffe._base.watching import Watcher
 from gaffe._driver.input_logs import Log, load_log
 from gaffe._driver.production import Production, produce, read_script
 from gaffe._layup.items import Layup
 from gaffe._layup.reel import Lens
-from gaffe._player.takes import Take, new_take
+from gaffe._player.takes import STRIDE, Take, new_take
 
-# A take advances by so much between looks at the clock.
-_STRIDE = Fraction(1, 20)
 # The seconds that a reloaded script may spend on getting to where the old one was.
 _RELOAD_PATIENCE = 2.0
 
@@ -53,15 +51,14 @@ class Playback:
         self, options: PlayOptions, terminal: Terminal, clock: Callable[[], float] = monotonic
     ) -> None:
         self._options, self._terminal, self._clock = options, terminal, clock
+        started = time_ns()
         self.production, self._replayed = self._load(Files(options.root))
         self.take = self._new_take(self.production, self._replayed)
         self.is_paused = self.has_failed = False
-        self._watch = Watch()
-        self._suspects: set[Path] = set()
+        self._watcher = Watcher(self.inputs, started)
         self._refusal = ""
         self._shown: set[Diagnostic] = set()
         self._show_new(self.production.report.diagnostics)
-        self.reload_if_saved()
 
     @property
     def is_running(self) -> bool:
@@ -106,40 +103,44 @@ class Playback:
         return silence()
 
     def reload_if_saved(self) -> bool:
-        """Whether another take has begun."""
-        if not self._watch.has_changed(self._watched()):
+        """Whether the show is now that of a new compile."""
+        if not self._watcher.changes():
             return False
-        files = Files(self._options.root)
+        started, files = time_ns(), Files(self._options.root)
         try:
             self._reload(files)
         except ScriptError as error:
-            # The mend may be a file that is not there yet, so the folders are watched too.
-            self._suspects = files.inputs | {path.parent for path in files.inputs | self.inputs}
             if str(error) != self._refusal:
                 self._terminal.show(error.diagnostics)
                 self._terminal.say("note", "not reloaded; the window keeps the last good show")
             self._refusal = str(error)
         else:
-            self._suspects, self._refusal = set(), ""
+            self._refusal = ""
             self._terminal.say("note", f"reloaded, at {seconds_text(round(self.take.time, 2))}")
-        self._watch.has_changed(self._watched())
+        nearby = self._options.script.parent if self._refusal else None
+        self._watcher = Watcher(self.inputs | files.inputs, started, nearby)
         return not self._refusal
 
     @property
     def inputs(self) -> set[Path]:
         return self.production.files.inputs
 
-    def _watched(self) -> set[Path]:
-        return self.inputs | self._suspects
-
     def _reload(self, files: Files) -> None:
         production, replayed = self._load(files)
+        is_recording, old = self._options.record is not None, self.take
+        if is_recording and not production.score.timed:
+            fault = Fault("a counted script takes no input to record", "quit, and leave `--record` out")
+            raise fault.as_error(production.score.span)
 
         def anew() -> Take:
             return self._new_take(production, replayed)
 
-        time = Fraction(0) if self._options.record else self.take.time
-        take = self._advanced(anew(), time, _RELOAD_PATIENCE, anew)
+        if old.sent or is_recording:
+            # A recording is caught up with however long that takes, so that none of it is lost.
+            take, deadline = anew(), self._clock() + (math.inf if is_recording else _RELOAD_PATIENCE)
+            take.catch_up(old.sent, old.time, lambda: self._clock() <= deadline)
+        else:
+            take = self._advanced(anew(), old.time, _RELOAD_PATIENCE, anew)
         take.layup(Lens(production.score.size))
         take.sound()  # What was skipped is not heard.
         self.production, self._replayed, self.take = production, replayed, take
@@ -161,7 +162,7 @@ class Playback:
         """The same take, or a new one where the film has looped."""
         deadline = self._clock() + patience
         while seconds > 0:
-            take.advance(stride := min(seconds, _STRIDE))
+            take.advance(stride := min(seconds, STRIDE))
             seconds -= stride
             if take.loop and take.time >= take.loop:
                 seconds, take = (seconds + take.time) % take.loop, anew()

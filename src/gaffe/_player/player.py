@@ -18,7 +18,7 @@ from gaffe._raster import draw
 from gaffe._render.frames import load_kernels
 
 _FRAME_SECONDS = 1 / 60
-_WATCH_SECONDS = 0.15
+_WATCH_SECONDS = 0.05
 # Moving the show on may take as long as the rest of a frame did, within these seconds.
 _LEAST_PATIENCE, _MOST_PATIENCE = 0.1, 0.5
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from fractions import Fraction
 from typing import Any, Protocol
 
@@ -11,7 +12,11 @@ from gaffe._driver.performance import Performance
 from gaffe._driver.production import Production
 from gaffe._layup.items import Layup
 from gaffe._layup.reel import Lens
+from gaffe._score.declarations import Happening
 from gaffe._stage.reel import TimedReel
+
+# A take advances by this much between looks at the clock.
+STRIDE = Fraction(1, 20)
 
 
 class Take(Protocol):
@@ -25,8 +30,15 @@ class Take(Protocol):
         """The time at which it should start again, from when that is known."""
 
     @property
+    def sent(self) -> Log:
+        """The live input so far."""
+
+    @property
     def log(self) -> Log:
-        """All input so far, if it is recording."""
+        """All input so far, replayed or live."""
+
+    def catch_up(self, heard: Log, until: Fraction, has_time: Callable[[], bool]) -> None:
+        """As the function `catch_up`."""
 
     def advance(self, seconds: Fraction) -> None: ...
 
@@ -42,17 +54,39 @@ def new_take(production: Production, replayed: Log, is_recording: bool) -> Take:
     """`replayed` is the log that the production was made with."""
     if isinstance(production.reel, TimedReel):
         is_live = is_recording or any(part.handlers for part in production.reel.parts.values())
-        return _Timed(production, replayed, is_recording, loops=not is_live)
+        return _Timed(production, replayed, loops=not is_live)
     return _Counted(production)
 
 
+def catch_up(show: Performance, heard: Log, until: Fraction, has_time: Callable[[], bool]) -> None:
+    """Brings a new show to the time `until`, and sends it on the way what an earlier one has heard.
+
+    If `has_time` says no, it stops short, and lets go of the keys and the button that are down by then.
+    """
+    releases: dict[str, Happening] = {}
+    for time, happening in [*heard, (until, None)]:
+        while show.clock < time:
+            if not has_time():
+                for release in releases.values():
+                    show.send(release)
+                return
+            show.advance(min(STRIDE, time - show.clock))
+        if happening is None:
+            break
+        show.send(happening)
+        if happening.event in ("key", "press"):
+            releases[happening.word] = Happening(
+                "key_up" if happening.word else "release", word=happening.word
+            )
+        elif happening.event in ("key_up", "release"):
+            releases.pop(happening.word, None)
+
+
 class _Timed:
-    def __init__(self, production: Production, replayed: Log, is_recording: bool, loops: bool) -> None:
+    def __init__(self, production: Production, replayed: Log, loops: bool) -> None:
         self._replayed, self._loops = replayed, loops
-        self._sent: Log = []
-        self._show = Performance(
-            production, Lens(production.score.size), self._sent if is_recording else None
-        )
+        self.sent: Log = []
+        self._show = Performance(production, Lens(production.score.size), self.sent)
 
     @property
     def time(self) -> Fraction:
@@ -64,7 +98,10 @@ class _Timed:
 
     @property
     def log(self) -> Log:
-        return [entry for entry in self._replayed if entry[0] <= self.time] + self._sent
+        return [entry for entry in self._replayed if entry[0] <= self.time] + self.sent
+
+    def catch_up(self, heard: Log, until: Fraction, has_time: Callable[[], bool]) -> None:
+        catch_up(self._show, heard, until, has_time)
 
     def advance(self, seconds: Fraction) -> None:
         self._show.advance(seconds)
@@ -90,7 +127,11 @@ class _Counted:
         self._reel = reel = production.reel
         self._frames = production.shot(reel.duration, reel.fps)
         self.time, self.loop = Fraction(0), len(self._frames) / reel.fps
+        self.sent: Log = []
         self.log: Log = []
+
+    def catch_up(self, heard: Log, until: Fraction, has_time: Callable[[], bool]) -> None:
+        self.time = until % self.loop
 
     def advance(self, seconds: Fraction) -> None:
         self.time += seconds

@@ -2,21 +2,20 @@
 
 from __future__ import annotations
 
-import os
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import NamedTuple
 
+from gaffe._base import limits
+from gaffe._base.decoding import decode_text
 from gaffe._base.diagnostics import Fault
 from gaffe._base.files import Files
 from gaffe._base.numerals import decimal_text
-from gaffe._base.source import Source, Span, unify_line_ends
+from gaffe._base.source import Source, Span
 from gaffe._library.bundles import is_bundled
 from gaffe._output.destinations import writing
-from gaffe._output.staging import Staging
-
-_ENCODINGS = ("utf-8", "utf-16-le", "utf-16-be", "cp1252")
+from gaffe._output.rewriting import rewrite
 
 
 class Edit(NamedTuple):
@@ -27,11 +26,19 @@ class Edit(NamedTuple):
 
 
 class Change(NamedTuple):
-    """None stands for no file."""
+    """A file's bytes before and after a save. None stands for no file."""
 
     path: Path
     before: bytes | None
     after: bytes | None
+
+    @property
+    def text(self) -> str:
+        """What the file reads as afterwards."""
+        return _decoded(self.path, self.after).text
+
+    def reversed(self) -> Change:
+        return Change(self.path, self.after, self.before)
 
 
 def changes_of(edits: Iterable[Edit]) -> list[Change]:
@@ -47,25 +54,27 @@ def _change(source: Source, edits: list[Edit]) -> Change:
     if is_bundled(source):
         raise Fault(f"`{path.name}` comes with gaffe, and is not yours to change")
     before = contents(path)
-    for encoding in _ENCODINGS:
-        text = (before or b"").decode(encoding, errors="replace")
-        is_same = unify_line_ends(text.removeprefix("\ufeff")) == source.text
-        if is_same and text.encode(encoding, errors="replace") == before:
-            try:
-                return Change(path, before, _edited(text, edits).encode(encoding))
-            except UnicodeEncodeError:
-                raise Fault(f"`{path.name}` cannot hold these letters", "save it as UTF-8") from None
-    raise changed_meanwhile(path)
+    if before is None or (saved := _decoded(path, before)).text != source.text:
+        raise changed_meanwhile(path)
+    # The bytes are decoded again with their own line ends, which may be mixed.
+    written = before.decode(saved.encoding)
+    after = _edited(written, edits, saved).encode(saved.encoding, "replace")
+    if _decoded(path, after).text != _edited(source.text, edits, Source(source.name, "")):
+        raise Fault(f"`{path.name}` cannot hold these letters", "save it as UTF-8")
+    return Change(path, before, after)
 
 
-def _edited(text: str, edits: list[Edit]) -> str:
+def _decoded(path: Path, data: bytes | None) -> Source:
+    return decode_text(data or b"", str(path), path.parent, limits.TEXT_BYTES)
+
+
+def _edited(written: str, edits: list[Edit], like: Source) -> str:
     """Spans count each line end as one character, and leave a byte order mark out."""
-    mark = "\ufeff" * text.startswith("\ufeff")
-    characters = re.findall(r"\r\n|.", text[len(mark) :], re.DOTALL)
-    line_end = first[0] if (first := re.search(r"\r\n?|\n", text)) else "\n"
+    start = int(like.has_bom)
+    characters = re.findall(r"\r\n|.", written[start:], re.DOTALL)
     for span, new in sorted(edits, key=lambda edit: -edit.span.start):
-        characters[span.start : span.end] = [new.replace("\n", line_end)]
-    return mark + "".join(characters)
+        characters[span.start : span.end] = [new.replace("\n", like.line_end)]
+    return written[:start] + "".join(characters)
 
 
 def contents(path: Path) -> bytes | None:
@@ -77,49 +86,59 @@ def changed_meanwhile(path: Path) -> Fault:
 
 
 class History:
-    def __init__(self) -> None:
+    """The steps that can be undone and redone. `save` makes one, or raises a Fault and changes nothing."""
+
+    def __init__(self, save: Callable[[list[Change]], None]) -> None:
+        self._save = save
         self.done: list[list[Change]] = []
         self.undone: list[list[Change]] = []
 
-    def save(self, changes: list[Change]) -> None:
+    def do(self, changes: list[Change]) -> None:
         if changes := [change for change in changes if change.before != change.after]:
-            _write(changes)
+            self._save(changes)
             self.done.append(changes)
             self.undone.clear()
 
     def undo(self) -> None:
-        _reverse_last(self.done, self.undone)
+        self._reverse_last(self.done, self.undone, "undo")
 
     def redo(self) -> None:
-        _reverse_last(self.undone, self.done)
+        self._reverse_last(self.undone, self.done, "redo")
+
+    def _reverse_last(self, taken: list[list[Change]], given: list[list[Change]], verb: str) -> None:
+        if taken:
+            reverse = [change.reversed() for change in taken[-1]]
+            try:
+                self._save(reverse)
+            except Fault as fault:
+                raise Fault(f"cannot {verb}: {fault.message}") from None
+            taken.pop()
+            given.append(reverse)
 
 
-def _reverse_last(taken: list[list[Change]], given: list[list[Change]]) -> None:
-    if taken:
-        reverse = [Change(path, after, before) for path, before, after in taken[-1]]
-        _write(reverse)
-        taken.pop()
-        given.append(reverse)
-
-
-def _write(changes: list[Change]) -> None:
+def write_all(changes: list[Change]) -> None:
+    """Writes all of them or none. A file that is not as a change found it is refused."""
     for path, before, _ in changes:
         if contents(path) != before:
             raise changed_meanwhile(path)
-        if before is not None and not os.access(path, os.W_OK):
-            raise Fault(f"`{path.name}` is read-only", "allow writing to it")
-    modes = {path: path.stat().st_mode for path, before, _ in changes if before is not None}
-    with Staging() as staging:
-        for path, _, after in changes:
-            if after is not None:
-                with staging.create(path) as file:
-                    file.write(after)
-    for path, _, after in changes:
-        with writing(path):
-            if after is None:
-                path.unlink()
-            elif path in modes:
-                path.chmod(modes[path])
+    for count, change in enumerate(changes):
+        try:
+            _write(change)
+        except Fault:
+            for written in changes[:count]:
+                _write(written.reversed())
+            raise
+
+
+def _write(change: Change) -> None:
+    path, before, after = change
+    with writing(path):
+        if after is None:
+            path.unlink()
+            return
+        if before is None:
+            path.touch(exist_ok=False)
+    rewrite(path, after)
 
 
 def number_text(value: float) -> str:

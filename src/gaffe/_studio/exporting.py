@@ -3,9 +3,12 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import ExitStack, suppress
+from dataclasses import replace
 from itertools import count
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from threading import Event, Thread
 
 from gaffe._base.diagnostics import Fault, ScriptError, listing
@@ -14,6 +17,7 @@ from gaffe._base.root import Root
 from gaffe._driver.production import produce, read_script
 from gaffe._driver.render_plan import plan_render
 from gaffe._driver.rendering import Options, target_of
+from gaffe._output.destinations import writing
 from gaffe._render.job import Listener
 from gaffe._studio.places import Json
 
@@ -32,8 +36,8 @@ class Export(Listener):
     ) -> None:
         if ending not in _ENDINGS:
             raise Fault(f"the studio exports {listing(_ENDINGS)}")
-        self._path, self._stopping = _unused(script, ending), Event()
-        self.status: Json = {"state": "running", "file": str(self._path), "done": 0, "total": 1, "notes": []}
+        self._path, self._stopping = script.absolute().with_suffix(f".{ending}"), Event()
+        self.status: Json = {"state": "running", "file": "", "done": 0, "total": 1, "notes": []}
         self._thread = Thread(target=self._run, args=(script, params, options, Files(root)))
         self._thread.start()
 
@@ -58,7 +62,15 @@ class Export(Listener):
         try:
             # A reel serves one thread, so the preview's cannot be shared.
             production = produce(read_script(script, files), files, params)
-            plan_render(production, target_of(self._path, options), options).write(self)
+            settings = production.score.settings
+            # The preview shows the whole film, and an export is what the preview shows.
+            for name in ("shot.from", "shot.to"):
+                settings[name] = replace(settings[name], value=None)  # type: ignore[index]
+            with writing(self._path), TemporaryDirectory(prefix=".export-", dir=self._path.parent) as hidden:
+                made = Path(hidden, f"film{self._path.suffix}")
+                plan = plan_render(production, target_of(made, options), options)
+                plan.write(self)
+                self.status = self.status | {"file": str(_publish(list(plan.paths), self._path))}
             state = "done"
         except _Stopped:
             state = "stopped"
@@ -70,8 +82,23 @@ class Export(Listener):
             self.status = self.status | {"state": state}
 
 
-def _unused(script: Path, ending: str) -> Path:
-    """A film may bring captions, so their name has to be free too."""
-    stems = (script.stem + f"-{number}" * (number > 1) for number in count(1))
-    paths = (script.absolute().with_name(f"{stem}.{ending}") for stem in stems)
-    return next(path for path in paths if not any(map(os.path.lexists, (path, path.with_suffix(".srt")))))
+def _publish(made: list[Path], wanted: Path) -> Path:
+    """Moves a film, and its captions if it has any, to the first name that is free. Gives that name."""
+    for path in _unused(wanted):
+        places = [path.with_suffix(each.suffix) for each in made]
+        with suppress(FileExistsError), ExitStack() as taking_back:
+            for place in places:
+                # Creating a file fails if another has just taken the name, where a move would replace it.
+                place.touch(exist_ok=False)
+                taking_back.callback(place.unlink)
+            for each, place in zip(made, places, strict=True):
+                each.replace(place)
+            taking_back.pop_all()
+            break
+    return path
+
+
+def _unused(wanted: Path) -> Iterator[Path]:
+    """A film must not be paired with the captions of another, so their name has to be free too."""
+    paths = (wanted.with_stem(wanted.stem + f"-{number}" * (number > 1)) for number in count(1))
+    return (path for path in paths if not any(map(os.path.lexists, (path, path.with_suffix(".srt")))))

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, TypeVar
 
-from gaffe._base.diagnostics import WrongCall
+from gaffe._base.diagnostics import Fault, WrongCall
 from gaffe._base.geometry import Pair
 
 T = TypeVar("T")
@@ -54,6 +54,12 @@ class Fields:
     def one_of(self, name: str, choices: Sequence[T]) -> T:
         """The field is its index."""
         return choices[self.whole(name, 0, len(choices) - 1)]
+
+    def named(self, name: str, choices: Mapping[str, T]) -> T:
+        """The field is its key. An editor may have taken it away since the page saw it."""
+        if (key := self.text(name)) not in choices:
+            raise Fault(f"there is no {name} `{key}` any more")
+        return choices[key]
 
     def _of_kind(self, name: str, kind: type[T], described: str) -> T:
         if not isinstance(value := self.values.get(name), kind):

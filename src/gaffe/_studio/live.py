@@ -11,10 +11,10 @@ from gaffe._driver.performance import Performance
 from gaffe._driver.production import Production
 from gaffe._layup.reel import Lens
 from gaffe._library.nodes.scenes import frame_from_plane
+from gaffe._player.takes import catch_up
 from gaffe._studio.fields import Fields
 from gaffe._studio.preview import PictureAnswer, camera_facts
 
-_STRIDE = Fraction(1, 20)
 # The seconds that a reloaded script may spend on getting to where the old one was.
 _PATIENCE = 2.0
 
@@ -25,8 +25,13 @@ class LiveShow:
         self.production, self.lens = production, lens
         self._heard: Log = []
         self._show = Performance(production, lens, self._heard)
+        self._note = ""
         if earlier is not None:
-            self._catch_up(earlier)
+            deadline, reached = monotonic() + _PATIENCE, earlier._show.clock
+            catch_up(self._show, earlier._heard, reached, lambda: monotonic() < deadline)
+            if self._show.clock < reached:
+                times = f"{float(self._show.clock):.1f}s of {float(reached):.1f}s"
+                self._note = f"Replaying your input took too long, and stopped at {times}."
             self._show.sound()
 
     def step(self, seconds: float, events: list[Any]) -> PictureAnswer:
@@ -36,14 +41,6 @@ class LiveShow:
         show.advance(Fraction(round(seconds * 1000), 1000))
         with show.posed() as pose:
             facts = camera_facts(frame_from_plane(pose))
-        return PictureAnswer(show.picture(), facts | {"time": float(show.clock)}, show.sound().tobytes())
-
-    def _catch_up(self, earlier: LiveShow) -> None:
-        show, deadline = self._show, monotonic() + _PATIENCE
-        for time, happening in [*earlier._heard, (earlier._show.clock, None)]:
-            while show.clock < time:
-                if monotonic() > deadline:
-                    return
-                show.advance(min(_STRIDE, time - show.clock))
-            if happening is not None:
-                show.send(happening)
+        note, self._note = self._note, ""
+        facts |= {"time": float(show.clock), "note": note}
+        return PictureAnswer(show.picture(), facts, show.sound().tobytes())

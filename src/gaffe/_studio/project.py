@@ -2,21 +2,22 @@
 
 from __future__ import annotations
 
+import gc
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
-from time import sleep
+from threading import Timer
+from time import time_ns
 from typing import Any
 
 from gaffe._base.diagnostics import Diagnostic, Fault, ScriptError
 from gaffe._base.files import Files
 from gaffe._base.root import Root
 from gaffe._base.source import Source, Span
-from gaffe._base.watching import Watch
+from gaffe._base.watching import Watcher
 from gaffe._driver.production import produce, read_script
-from gaffe._library.bundles import is_bundled
 from gaffe._studio.declarations import tree_of
-from gaffe._studio.edits import contents
+from gaffe._studio.edits import Change, contents, write_all
 from gaffe._studio.exposure import ExposureSheet
 from gaffe._studio.lookahead import Lookahead
 from gaffe._studio.preview import Preview
@@ -24,13 +25,14 @@ from gaffe._studio.puppets import puppets_of
 from gaffe._studio.regions import RegionFile
 from gaffe._syntax import tree
 
-# Art that a script no longer names stays loaded for at most so many reloads.
-_RELOADS_KEPT = 50
-_SETTLING_SECONDS, _REFILLING_SECONDS = 0.004, 0.05
+# Art that a script no longer names stays loaded for at most this many compiles.
+_COMPILES_KEPT = 50
+_TEXT_SUFFIXES = {".g", ".lm", ".yaml", ".yml"}
+_COLLECTOR_PAUSE_SECONDS = 2.0
 
 
 class Build:
-    """One good compile."""
+    """One good compile, with what the studio works out from it."""
 
     def __init__(self, preview: Preview, number: int) -> None:
         self.preview, self.number = preview, number
@@ -43,7 +45,10 @@ class Build:
 
 
 class Project:
-    """`epoch` counts the changes that others have made to its files."""
+    """Follows the saves of a script's files, and makes the studio's own.
+
+    `epoch` counts the saves that others have made. Pictures and rigs stay loaded while only texts change.
+    """
 
     def __init__(self, script: Path, root: Root | None) -> None:
         self.source, self.root = read_script(script, Files(root)), root
@@ -51,92 +56,121 @@ class Project:
         self.params: dict[str, str] = {}
         self.build: Build | None = None
         self.errors: list[Diagnostic] = []
-        self.epoch = self._builds = 0
+        self.epoch = self._compiles = self._renewed = 0
         self._files = Files(root)
         self._loaded: dict[object, Any] = {}
+        self._watcher: Watcher | None = None
         self._texts: dict[Path, bytes | None] = {}
-        self._taken_in: set[Path] = set()
-        self._art: set[Path] = set()
-        self._folders: set[Path] = set()
-        self._art_watch, self._folder_watch = Watch(), Watch()
 
     def reload_if_saved(self) -> bool:
-        """The studio's own saves are loaded already, and are told apart by their contents."""
-        is_new_art = self._art_watch.has_changed(self._art)
-        is_new_text = self._settled_texts() != self._texts
-        # Many editors save by renaming, which touches the folder too.
-        is_new_art |= self._folder_watch.has_changed(self._folders) and not is_new_text
-        if is_new_art or is_new_text:
-            self.epoch += 1
-            self.reload(keep_art=not is_new_art)
-        return is_new_art or is_new_text
+        """A text that has the bytes which were compiled, as after the studio's own save, does not count."""
+        touched = self._watcher.changes() if self._watcher else set()
+        changed = touched - {path for path, _ in _read_texts(touched).items() & self._texts.items()}
+        if not changed:
+            return False
+        self.epoch += 1
+        self._forget(changed)
+        self.reload()
+        return True
 
-    def reload(self, keep_art: bool = True) -> None:
-        """Pictures are slow to load, so they are kept while only texts change."""
-        if not keep_art or self._builds % _RELOADS_KEPT == 0:
-            self._files, self._loaded = Files(self.root), {}
-            self._taken_in.clear()
-        self._builds += 1
-        before, self._texts = self._texts, self._read_texts()
-        if any(before.get(path) != text for path, text in self._texts.items() if path != self.script):
-            self._loaded = {key: made for key, made in self._loaded.items() if not _is_made_of_text(key)}
+    def reload(self) -> None:
+        started, self._texts = time_ns(), _read_texts({self.script.resolve(), *self._files.inputs})
         try:
-            self._compile()
+            self.source = read_script(self.script, self._files)
+            self._adopt(self._compile(self.source))
         except ScriptError as error:
             self.errors = error.diagnostics
-        except Fault as fault:
-            self.errors = [fault.diagnostic(Span(self.source))]
-        self._taken_in |= _taken_in(self._loaded)
-        self._texts = {path: self._texts.get(path, now) for path, now in self._read_texts().items()}
-        inputs = self._files.inputs
-        self._art = inputs - {path.resolve() for path in self._texts}
-        # The mend may be a file that is not there yet, so the folders are watched too.
-        self._folders = {path.parent for path in inputs} if self.errors else set()
-        # A watch counts a path from its first look, which must come before the next save.
-        self._folder_watch = Watch()
-        self._art_watch.has_changed(self._art)
-        self._folder_watch.has_changed(self._folders)
+        self._watch(started)
 
-    def _compile(self) -> None:
-        self.source = read_script(self.script, self._files)
-        known = params_of(self.source) if self.params else {}
+    def save(self, changes: list[Change]) -> None:
+        """Compiles the changed texts first, and raises WouldBreak if they break a script that was whole."""
+        started, changed = time_ns(), {change.path.resolve() for change in changes}
+        self._forget_texts(changed)
+        self._files.unsaved = {change.path.resolve(): change.text for change in changes}
+        try:
+            build = None if self.errors else self._compile(read_script(self.script, self._files))
+        except ScriptError as error:
+            raise WouldBreak(error.diagnostics) from None
+        finally:
+            self._files.unsaved = {}
+            self._forget_texts(changed)
+        write_all(changes)
+        if build is None:
+            self.reload()
+        else:
+            self._adopt(build)
+            self._watch(started)
+        self._texts |= {change.path.resolve(): change.after for change in changes}
+
+    def _compile(self, source: Source) -> Build:
+        _pause_collector()
+        self._compiles += 1
+        known = params_of(source)
         params = {name: text for name, text in self.params.items() if name in known}
-        production = produce(self.source, self._files, params, self._loaded)
-        self.build, self.errors, self.params = Build(Preview(production), self._builds), [], params
+        try:
+            return Build(Preview(produce(source, self._files, params, self._loaded)), self._compiles)
+        except Fault as fault:
+            raise fault.as_error(Span(source)) from None
 
-    def _settled_texts(self) -> dict[Path, bytes | None]:
-        """As they were loaded, unless two looks in a row agree, so that no half-saved file is read."""
-        if (first := self._read_texts()) != self._texts:
-            is_whole = all(text or text == self._texts.get(path) for path, text in first.items())
-            # An editor first empties a file or moves it away, and a busy one may then be held up.
-            sleep(_SETTLING_SECONDS if is_whole else _REFILLING_SECONDS)
-            if first == self._read_texts():
-                return first
-        return self._texts
+    def _adopt(self, build: Build) -> None:
+        self.build, self.source, self.errors = build, build.preview.score.span.source, []
+        known = params_of(self.source)
+        self.params = {name: text for name, text in self.params.items() if name in known}
 
-    def _read_texts(self) -> dict[Path, bytes | None]:
-        regions = self.build and self.build.regions.source
-        texts: dict[Path, bytes | None] = {}
-        for path in [self.script, *([Path(regions.name)] if regions else []), *self._taken_in]:
-            texts[path] = None
+    def _watch(self, since: int) -> None:
+        nearby = self.script.parent if self.errors else None
+        self._watcher = Watcher({self.script, *self._files.inputs}, since, nearby)
+
+    def _forget(self, changed: set[Path]) -> None:
+        """Drops what has been loaded from these files, or may have been."""
+        art = {path.suffix.lower() for path in self._files.inputs - {self.script.resolve()}} - _TEXT_SUFFIXES
+        if self._compiles >= self._renewed + _COMPILES_KEPT or art & {
+            path.suffix.lower() for path in changed
+        }:
+            self._files, self._loaded, self._renewed = Files(self.root), {}, self._compiles
+        self._forget_texts(changed)
+
+    def _forget_texts(self, changed: set[Path]) -> None:
+        if changed != {self.script.resolve()}:
+            self._loaded = {key: made for key, made in self._loaded.items() if not _is_made_of_text(key)}
+
+
+class WouldBreak(Fault):
+    """A save is refused, because of the `errors` that it would bring."""
+
+    def __init__(self, diagnostics: list[Diagnostic]) -> None:
+        self.errors = [each for each in diagnostics if each.severity == "error"]
+        first = self.errors[0]
+        line = first._span.source.line(first.line).strip()
+        place = f"{Path(first.file).name}:{first.line}"
+        super().__init__(
+            f"nothing was saved, since that would break `{line[:80]}` at {place}: {first.message}"
+        )
+
+
+def _read_texts(paths: set[Path]) -> dict[Path, bytes | None]:
+    texts = {}
+    for path in paths:
+        if path.suffix.lower() in _TEXT_SUFFIXES:
             with suppress(Fault):
-                self._files.check_given(path)
                 texts[path] = contents(path)
-        return texts
-
-
-def _taken_in(loaded: dict[object, Any]) -> set[Path]:
-    """The imports and skeleton files among what has been loaded."""
-    found = (made.span.source if isinstance(made, tree.Script) else made for made in loaded.values())
-    return {Path(each.name) for each in found if isinstance(each, Source) and not is_bundled(each)}
+    return texts
 
 
 def _is_made_of_text(key: object) -> bool:
     return type(key) is tuple and key[0] in ("text", "skeleton", "shot")
 
 
+def _pause_collector() -> None:
+    """A compile makes many objects that last, and Python would scan them all before the picture is up."""
+    gc.disable()
+    timer = Timer(_COLLECTOR_PAUSE_SECONDS, gc.enable)
+    timer.daemon = True
+    timer.start()
+
+
 def params_of(source: Source) -> dict[str, tree.Expression]:
-    """Their defaults, as written."""
+    """The defaults of a script's params, as written."""
     return {
         each.name.text: each.value
         for each in tree_of(source).statements

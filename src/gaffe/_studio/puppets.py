@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import cmath
 import re
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Callable, Iterator
+from itertools import count
 
 from gaffe._base.diagnostics import Fault
 from gaffe._base.geometry import Matrix, Pair
@@ -32,17 +34,27 @@ from gaffe._syntax import tree
 _INDENT = "  "
 
 
-def puppets_of(score: Score) -> list[PuppetRig]:
-    """Those that have a picture, and one for each declaration."""
+def puppets_of(score: Score) -> dict[str, PuppetRig]:
+    """Those that have a picture, one for each declaration, by a name that edits elsewhere leave alone."""
     declared: dict[Span, Node] = {}
     for node in score.nodes_and_templates:
         if node.kind is PUPPET and node.prepared.figure is not None:
             declared.setdefault(node.span, node)
-    return [PuppetRig(node) for node in declared.values()]
+    return {key: PuppetRig(node) for key, node in _by_name(list(declared.values()), str).items()}
+
+
+def _by_name(nodes: list[Node], name_of: Callable[[Node], str]) -> dict[str, Node]:
+    """Nodes that share a name go by their full names, and are numbered if they share those too."""
+    names = Counter(map(name_of, nodes))
+    found: dict[str, Node] = {}
+    for node in nodes:
+        name = name_of(node) if names[name_of(node)] == 1 else str(node)
+        found[next(key for n in count(1) if (key := name + f" {n}" * (n > 1)) not in found)] = node
+    return found
 
 
 class PuppetRig:
-    """Joints go by their numbers, in which 0 is the puppet itself."""
+    """`nodes` are the puppet and then its joints. In `by_key` the puppet's own key is empty."""
 
     def __init__(self, puppet: Node) -> None:
         self._puppet = puppet
@@ -53,20 +65,24 @@ class PuppetRig:
             joint: listed[joint.name] for joint in joints if skeleton and joint.span == puppet.span
         }
         self.nodes: list[Node] = [puppet, *joints]
+        self.by_key = {"": puppet} | _by_name(joints, lambda joint: joint.name)
         self.size: Pair = self._figure.picture.size
 
     def described(self, places: Places) -> Json:
         joints = [
             {
+                "key": key,
                 "name": node.name,
                 **as_json(at),
                 "parent": parent,
                 "place": places.of(self._listed.get(node, node).span),
                 "isListed": node in self._listed,
             }
-            for node, at, parent in zip(self.nodes, self._bones.places, self._bones.parents, strict=True)
+            for (key, node), at, parent in zip(
+                self.by_key.items(), self._bones.places, self._bones.parents, strict=True
+            )
         ]
-        return {"name": str(self._puppet), "size": [self.size.real, self.size.imag], "joints": joints}
+        return {"size": [self.size.real, self.size.imag], "joints": joints}
 
     def bent(self, angles: list[float], frame_from_art: Matrix) -> Item:
         """Each joint turned by its angle from the way it is drawn."""

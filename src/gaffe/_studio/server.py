@@ -1,4 +1,4 @@
-"""Serves the page on the loopback address, and carries its requests to the session."""
+"""Serves the page on the loopback address, and carries its requests to the Session."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""Answers the page. One thread at a time may call it."""
+"""Answers the requests of the page."""
 
 from __future__ import annotations
 
@@ -33,10 +33,11 @@ Answer = Json | PictureAnswer | bytes
 
 
 class Session:
-    """`news` rises whenever the state has changed."""
+    """One script in the studio. One thread at a time may call it. `news` rises whenever its state changes."""
 
     def __init__(self, script: Path, root: Root | None = None) -> None:
-        self._project, self.places, self._history = Project(script, root), Places(), History()
+        self._project, self.places = Project(script, root), Places()
+        self._history = History(self._project.save)
         self._watched: Fields | None = None
         self._live: LiveShow | None = None
         self.export: Export | None = None
@@ -53,7 +54,7 @@ class Session:
             "live": self._step_live,
             "art": self._art,
             "params": self._set_params,
-            "edit": self._edit,
+            "edit": lambda fields: self._saving(lambda: self._edit(fields)),
             "undo": lambda fields: self._saving(self._history.undo),
             "redo": lambda fields: self._saving(self._history.redo),
             "export": self._begin_export,
@@ -65,13 +66,10 @@ class Session:
 
     def reload_if_saved(self) -> Json | None:
         """The new state, if there is one."""
-        if not self._project.reload_if_saved():
-            return None
-        self.news += 1
-        return self._state()
+        return self._new_state() if self._project.reload_if_saved() else None
 
     def anticipate(self) -> None:
-        """Runs a reloaded film to the playhead, while the page gets ready to fields for that frame."""
+        """Runs a reloaded film to the playhead, while the page gets ready to ask for that frame."""
         if (fields := self._watched) and not self._project.errors and self._build.preview.score.timed:
             # The frame will tell of a fault.
             with suppress(ScriptError), self._heeding_warnings():
@@ -109,15 +107,13 @@ class Session:
     def _film(self, build: Build) -> Json:
         preview, places = build.preview, self.places
         score, scenery = preview.score, preview.score.root.prepared
-        # Finding them takes a second parse, which most scripts are spared.
-        declared = params_of(score.span.source) if preview.production.compiled.params else {}
         params = [
             {
                 "name": name,
                 "usual": form.value if isinstance(form, tree.String) else form.span.text,
                 "value": self._project.params.get(name),
             }
-            for name, form in declared.items()
+            for name, form in params_of(score.span.source).items()
         ]
         size = scenery and [scenery.picture.size.real, scenery.picture.size.imag]
         return {
@@ -130,7 +126,7 @@ class Session:
             "hasSound": has_sound(preview.production),
             "params": params,
             "scenery": scenery and {"size": size, **build.regions.described(places)},
-            "puppets": [puppet.described(places) for puppet in build.puppets],
+            "puppets": [{"key": key, **rig.described(places)} for key, rig in build.puppets.items()],
         }
 
     def _lens(self, fields: Fields) -> Lens:
@@ -179,36 +175,36 @@ class Session:
         return shown
 
     def _art(self, fields: Fields) -> PictureAnswer:
-        """The scenery, or a puppet's picture; with `angles` by the names of its joints, bent."""
+        """The scenery, or a puppet's picture; with `angles` by the keys of its joints, bent."""
         self._watched = None
         if "puppet" not in fields.values:
             if (scenery := self._build.preview.score.root.prepared) is None:
                 raise Fault("this script has no scenery")
             return draw_art(scenery.picture)
-        rig, angles = fields.one_of("puppet", self._build.puppets), fields.inner("angles")
+        rig, angles = fields.named("puppet", self._build.puppets), fields.inner("angles")
         if not angles.values or len(rig.nodes) == 1:
             return draw_art(rig.nodes[0].prepared.figure.picture)
-        names = [joint.name for joint in rig.nodes[1:]]
-        return draw_bent(rig, [angles.number(name) if name in angles.values else 0.0 for name in names])
+        keys = list(rig.by_key)[1:]
+        return draw_bent(rig, [angles.number(key) if key in angles.values else 0.0 for key in keys])
 
     def _set_params(self, fields: Fields) -> Json:
         given = fields.inner("params")
         self._project.params = {name: given.text(name) for name in given.values}
-        return self._reloaded()
+        self._project.reload()
+        return self._new_state()
 
-    def _edit(self, fields: Fields) -> Json:
-        """`epoch` is that of the state which the user saw."""
-        if fields.whole("epoch") != self._project.epoch:
-            raise changed_meanwhile(self._project.script)
+    def _edit(self, fields: Fields) -> None:
         if self._project.errors:
-            raise Fault("the script has errors, so nothing was saved", "mend them, or undo the last change")
-        changes = self._changes(fields)
-        return self._saving(lambda: self._history.save(changes))
+            raise Fault("the script has errors, so nothing was saved", "mend them first")
+        self._history.do(self._changes(fields))
 
     def _changes(self, fields: Fields) -> list[Change]:
         preview, regions = self._build.preview, self._build.regions
         match fields.text("do").split():
             case ["move", "node"]:
+                # A row names a node only in the state that the user saw.
+                if fields.whole("epoch") != self._project.epoch:
+                    raise changed_meanwhile(self._project.script)
                 node = fields.one_of("row", preview.score.nodes)
                 return picking.drag(
                     preview, self._number(fields), self._lens(fields), node, fields.pair("by")
@@ -231,10 +227,12 @@ class Session:
         raise WrongCall("there is no such edit")
 
     def _joint_changes(self, verb: str, fields: Fields) -> list[Change]:
-        rig = fields.one_of("puppet", self._build.puppets)
+        rig = fields.named("puppet", self._build.puppets)
+        joint = fields.named("joint", rig.by_key)
         if verb == "add":
-            return rig.add_joint(fields.one_of("joint", rig.nodes), fields.text("name"), fields.pair("at"))
-        joint = rig.nodes[fields.whole("joint", 1, len(rig.nodes) - 1)]
+            return rig.add_joint(joint, fields.text("name"), fields.pair("at"))
+        if joint is rig.nodes[0]:
+            raise WrongCall("the puppet itself is not a joint")
         match verb:
             case "move":
                 return rig.move_joint(joint, fields.pair("at"))
@@ -245,11 +243,11 @@ class Session:
         raise WrongCall("there is no such edit")
 
     def _saving(self, write: Callable[[], None]) -> Json:
+        self.reload_if_saved()
         write()
-        return self._reloaded()
+        return self._new_state()
 
-    def _reloaded(self) -> Json:
-        self._project.reload()
+    def _new_state(self) -> Json:
         self.news += 1
         return self._state()
 

@@ -21,6 +21,9 @@ export const setPressed = (button, isPressed) => button.setAttribute("aria-press
 
 export const clamp = (value, least, most) => Math.max(least, Math.min(most, value));
 
+// For what deletes. The second click of a double click, or a held key, would hit the next thing.
+export const once = (action) => (event) => event.detail > 1 || event.repeat || action(event);
+
 // Follows the pointer until it is released. A tremor of the hand is still a click.
 export function follow(press, { move = () => {}, drop = () => {}, click = () => {} }) {
   const over = new AbortController();

@@ -75,7 +75,7 @@ function press(down) {
       const { handle, name, outline } = await picking;
       setPicked(null);
       if (!handle) return outline.length && toast(`${name} has no \`at\` of two plain numbers`, "refusal");
-      await save({ do: "move node", ...where, row: handle.row, by: moved(event) }, epoch);
+      await save({ do: "move node", ...where, row: handle.row, by: moved(event), epoch });
       tell("chosen", handle.place);
     },
   });

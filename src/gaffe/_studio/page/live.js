@@ -3,7 +3,7 @@
 import { askPicture } from "./api.js";
 import { byId, follow, setPressed } from "./dom.js";
 import { previewHeight } from "./film.js";
-import { setRunningFaults } from "./messages.js";
+import { setRunningFaults, toast } from "./messages.js";
 import { playNext } from "./speaker.js";
 import { on, store } from "./store.js";
 import * as viewer from "./viewer.js";
@@ -29,6 +29,7 @@ async function play(anew) {
     [before, anew] = [now, false];
     viewer.show(picture, store.film.size);
     setRunningFaults([]);
+    if (picture.note) toast(picture.note, "refusal");
     if (store.film.hasSound) playNext(picture.sound);
     byId("live-time").textContent = `${picture.time.toFixed(1)}s`;
     if (isPaused) return;

@@ -1,19 +1,20 @@
-// The Puppets tool: places, names and drags joints, and tries a bend. Joint 0 is the puppet itself.
+// The Puppets tool: places, names and drags joints, and tries a bend.
+// The chosen puppet and joint are kept by their keys, since an editor may add others. "" is the puppet itself.
 
 import { askPicture, latestOnly } from "./api.js";
-import { byId, follow, html, setPressed } from "./dom.js";
+import { byId, follow, html, once, setPressed } from "./dom.js";
 import { on, save, store, tell } from "./store.js";
 import * as viewer from "./viewer.js";
 
 const isActive = () => document.body.dataset.tool === "puppets";
 let isBending = false;
-let puppet = 0;
-let chosen = 0;
+let puppet = null;
+let chosen = "";
 let dragged = null;
 let angles = new Map();
 
-const rig = () => store.film.puppets[puppet];
-const edit = (verb, fields, epoch) => save({ do: `${verb} joint`, puppet, joint: chosen, ...fields }, epoch);
+const rig = () => store.film.puppets.find(({ key }) => key === puppet);
+const chosenJoint = () => rig().joints.find(({ key }) => key === chosen);
 
 const showArt = latestOnly(async () => {
   const picture = await askPicture("art", { puppet, angles: isBending ? Object.fromEntries(angles) : {} });
@@ -23,7 +24,7 @@ const showArt = latestOnly(async () => {
 // Each joint comes after its parent, so one pass places them all.
 function posed() {
   const { joints } = rig();
-  if (!isBending) return joints.map((joint, index) => (index === chosen && dragged) || joint);
+  if (!isBending) return joints.map((joint) => (joint.key === dragged?.key ? dragged : joint));
   const places = [{ ...joints[0], turn: 0 }];
   for (const joint of joints.slice(1)) {
     const { x, y, turn } = places[joint.parent];
@@ -32,7 +33,7 @@ function posed() {
       ...joint,
       x: x + across * Math.cos(turn) - down * Math.sin(turn),
       y: y + across * Math.sin(turn) + down * Math.cos(turn),
-      turn: turn + (angles.get(joint.name) ?? 0),
+      turn: turn + (angles.get(joint.key) ?? 0),
     });
   }
   return places;
@@ -47,14 +48,14 @@ function bone(from, to, isChosen) {
 function marks() {
   if (!rig()) return [];
   const places = posed();
-  const captioned = ({ name }) => {
-    const degrees = isBending ? Math.round(((angles.get(name) ?? 0) * 180) / Math.PI) : 0;
+  const captioned = ({ key, name }) => {
+    const degrees = isBending ? Math.round(((angles.get(key) ?? 0) * 180) / Math.PI) : 0;
     return degrees ? `${name} ${degrees}deg` : name;
   };
   return [
-    ...places.flatMap((joint, index) => (joint.parent ? bone(places[joint.parent], joint, index === chosen) : [])),
+    ...places.flatMap((joint) => (joint.parent ? bone(places[joint.parent], joint, joint.key === chosen) : [])),
     ...places.flatMap((joint, index) => {
-      const kind = index === chosen ? "chosen" : captioned(joint) === joint.name ? "" : "hinge";
+      const kind = joint.key === chosen ? "chosen" : captioned(joint) === joint.name ? "" : "hinge";
       return index ? viewer.handle(joint, captioned(joint), kind) : [];
     }),
   ];
@@ -62,17 +63,17 @@ function marks() {
 
 function update() {
   const { joints } = rig();
-  chosen = chosen < joints.length ? chosen : 0;
+  if (!chosenJoint()) chosen = "";
   const depth = (index) => (index ? 1 + depth(joints[index].parent) : 0);
-  const row = ({ name, x, y }, index) =>
+  const row = ({ key, name, x, y }, index) =>
     html(
       "div",
-      { class: index === chosen ? "chosen" : "", onclick: () => choose(index) },
+      { class: key === chosen ? "chosen" : "", onclick: () => choose(key) },
       html("span", { style: { "margin-left": `${12 * depth(index)}px` } }, name),
       html("span", { class: "end digits" }, index ? `${+x.toFixed(3)}, ${+y.toFixed(3)}` : ""),
     );
   byId("joints").replaceChildren(...joints.map(row));
-  const { name, isListed } = joints[chosen];
+  const { name, isListed } = chosenJoint();
   byId("puppet-hint").textContent = isBending
     ? "Drag a joint to swing its bone. A trial is not saved."
     : isListed
@@ -85,46 +86,52 @@ function update() {
   viewer.redraw();
 }
 
-function choose(index) {
-  chosen = index;
+function choose(key) {
+  chosen = key;
   update();
-  byId("joints").children[index].scrollIntoView({ block: "nearest" });
-  tell("chosen", rig().joints[index].place);
+  byId("joints").querySelector(".chosen").scrollIntoView({ block: "nearest" });
+  tell("chosen", chosenJoint().place);
 }
 
-async function add(event, epoch) {
+async function add(event) {
   let number = 1;
   while (rig().joints.some(({ name }) => name === `joint${number}`)) number++;
-  await edit("add", { name: `joint${number}`, at: viewer.roundedAt(event) }, epoch);
-  choose(rig().joints.findIndex(({ name }) => name === `joint${number}`));
+  await save({ do: "add joint", puppet, joint: chosen, name: `joint${number}`, at: viewer.roundedAt(event) });
+  choose(`joint${number}`);
   byId("joint-name").select();
+}
+
+async function rename(name) {
+  await save({ do: "rename joint", puppet, joint: chosen, name }).finally(update);
+  if (!chosen) choose(name);
 }
 
 function swing(down) {
   const places = posed();
-  const { parent } = places[chosen];
+  const { parent } = chosenJoint();
   if (!parent) return;
   const hinge = places[parent];
   const heading = (event) => Math.atan2(viewer.unitsAt(event).y - hinge.y, viewer.unitsAt(event).x - hinge.x);
-  const start = (angles.get(hinge.name) ?? 0) - heading(down);
+  const start = (angles.get(hinge.key) ?? 0) - heading(down);
   follow(down, {
     move(event) {
       const angle = start + heading(event);
-      angles.set(hinge.name, Math.atan2(Math.sin(angle), Math.cos(angle)));
+      angles.set(hinge.key, Math.atan2(Math.sin(angle), Math.cos(angle)));
       viewer.redraw();
       showArt();
     },
   });
 }
 
-function drag(down, epoch) {
+function drag(down) {
+  const joint = chosenJoint();
   follow(down, {
     move(event) {
-      dragged = { ...rig().joints[chosen], ...viewer.roundedAt(event) };
+      dragged = { ...joint, ...viewer.roundedAt(event) };
       viewer.redraw();
     },
     drop: (event) =>
-      edit("move", { at: viewer.roundedAt(event) }, epoch).finally(() => {
+      save({ do: "move joint", puppet, joint: joint.key, at: viewer.roundedAt(event) }).finally(() => {
         dragged = null;
         viewer.redraw();
       }),
@@ -132,21 +139,20 @@ function drag(down, epoch) {
 }
 
 function press(down) {
-  const { epoch } = store.state;
   const index = 1 + viewer.nearest(posed().slice(1), down);
   if (index) {
-    choose(index);
-    (isBending ? swing : drag)(down, epoch);
+    choose(rig().joints[index].key);
+    (isBending ? swing : drag)(down);
   } else if (!isBending) {
-    follow(down, { click: () => (rig().joints[chosen].isListed ? choose(0) : add(down, epoch)) });
+    follow(down, { click: () => (chosenJoint().isListed ? choose("") : add(down)) });
   }
 }
 
 function refresh() {
   const { puppets } = store.film;
-  puppet = Math.min(puppet, puppets.length - 1);
-  byId("puppet").replaceChildren(...puppets.map(({ name }) => html("option", {}, name)));
-  byId("puppet").selectedIndex = puppet;
+  if (!rig()) [puppet, chosen, angles] = [puppets[0].key, "", new Map()];
+  byId("puppet").replaceChildren(...puppets.map(({ key }) => html("option", { value: key }, key)));
+  byId("puppet").value = puppet;
   update();
   showArt();
 }
@@ -156,15 +162,15 @@ function setBending(bending) {
   refresh();
 }
 
-async function remove() {
+const remove = once(async () => {
   if (!chosen) return;
-  const { parent } = rig().joints[chosen];
-  await edit("remove");
-  choose(parent);
-}
+  const parent = rig().joints[chosenJoint().parent];
+  await save({ do: "remove joint", puppet, joint: chosen });
+  choose(parent.key);
+});
 
 function letGo() {
-  [chosen, angles] = [0, new Map()];
+  [chosen, angles] = ["", new Map()];
   refresh();
 }
 
@@ -180,9 +186,9 @@ export const puppetTool = {
 byId("place").onclick = () => setBending(false);
 byId("bend").onclick = () => setBending(true);
 byId("joint-remove").onclick = remove;
-byId("joint-name").onchange = ({ target }) => edit("rename", { name: target.value.trim() }).finally(update);
+byId("joint-name").onchange = ({ target }) => rename(target.value.trim());
 byId("puppet").onchange = ({ target }) => {
-  puppet = target.selectedIndex;
+  puppet = target.value;
   letGo();
 };
 on("film", () => isActive() && refresh());

@@ -1,7 +1,7 @@
 // The Scenery tool: places and drags points, and joins them into regions.
 
 import { askPicture, latestOnly } from "./api.js";
-import { byId, follow, html, setPressed } from "./dom.js";
+import { byId, follow, html, once, setPressed } from "./dom.js";
 import { on, save, store, tell } from "./store.js";
 import * as viewer from "./viewer.js";
 
@@ -35,7 +35,7 @@ function regionRow({ name, color, place }) {
     html("input", { ...swatch, onchange: ({ target }) => recolor(target.value) }),
     name,
     html("button", { class: "end", "aria-pressed": isAuto, onclick: () => recolor("auto") }, "auto"),
-    html("button", { "aria-label": `Delete ${name}`, onclick: () => save({ do: "remove region", name }) }, "×"),
+    html("button", { "aria-label": `Delete ${name}`, onclick: once(() => save({ do: "remove region", name })) }, "×"),
   );
 }
 
@@ -80,10 +80,9 @@ function pickColor(event) {
 
 function press(down) {
   if (isPickingColor || down.altKey) return pickColor(down);
-  const { epoch } = store.state;
   const point = points()[viewer.nearest(points(), down)];
   const place = async () => {
-    await save({ do: "add point", at: viewer.roundedAt(down) }, epoch);
+    await save({ do: "add point", at: viewer.roundedAt(down) });
     join(scenery().points.at(-1));
   };
   if (!point) return follow(down, { click: place });
@@ -94,7 +93,7 @@ function press(down) {
       viewer.redraw();
     },
     async drop(event) {
-      await save({ do: "move point", name: point.name, at: viewer.roundedAt(event) }, epoch).finally(() => {
+      await save({ do: "move point", name: point.name, at: viewer.roundedAt(event) }).finally(() => {
         dragged = null;
         viewer.redraw();
       });
@@ -113,7 +112,7 @@ function refresh() {
   showArt();
 }
 
-const removePoint = () => outline.length && save({ do: "remove point", name: outline.at(-1) });
+const removePoint = once(() => outline.length && save({ do: "remove point", name: outline.at(-1) }));
 
 export const sceneryTool = {
   isUsable: (film) => film.scenery,

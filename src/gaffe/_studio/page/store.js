@@ -23,14 +23,13 @@ export const renew = latestOnly(async () => take(await ask("state")));
 let queue = Promise.resolve();
 
 // Changes go out in turn, so that quick clicks keep their order.
-export function change(name, fields) {
+export async function change(name, fields) {
   const done = queue.then(async () => take(await ask(name, fields)));
   queue = done.catch(() => {});
-  return done;
+  await done;
 }
 
-// `epoch` is that of the state in which the gesture began.
-export async function save(fields, epoch = store.state.epoch) {
-  await change("edit", { ...fields, epoch });
+export async function save(fields) {
+  await change("edit", fields);
   tell("saved");
 }
