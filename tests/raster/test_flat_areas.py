@@ -42,8 +42,7 @@ def assert_equals_sampling_everywhere(make_item):
 
     with mock.patch.object(mipmaps, "count_detail", count_everything):
         sampled = drawn()
-    # An outline's fade is in single floats from the start of its block, so it may round the other way.
-    assert differ(drawn(), sampled) <= 1
+    assert differ(drawn(), sampled) == 0
 
 
 def test_a_texel_gives_detail_to_its_tile_and_to_those_that_it_borders():

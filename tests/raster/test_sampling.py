@@ -5,15 +5,18 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from gaffe._jit.kernels import kernel
-from gaffe._raster.kernels.blending import REPLACE, UNTINTED
-from gaffe._raster.kernels.sampling import NEAREST, WRAP_X, WRAP_Y, paint
+from gaffe._raster.kernels.blending import REPLACE
+from gaffe._raster.kernels.brush import BRUSH_BYTES, SAMPLER, flush, paint_span, set_brush
+from gaffe._raster.kernels.sampling import NEAREST, WRAP_X, WRAP_Y
 
 ONE, GUARD, POISON = 1 << 44, 256, 0xFFFFFFFF
 
 
 @kernel
-def vector_span(out: int, count: int, sampler: int) -> None:
-    paint(out, 0, (0, 0, count, 1), sampler, 0, UNTINTED, REPLACE)
+def vector_span(out: int, count: int, brush: int) -> None:
+    set_brush(brush, (1.0, 1.0, 1.0, 1.0), REPLACE)
+    paint_span(brush, out, 0, count, 0)
+    flush(brush)
 
 
 def plain_span(texels, count, u, v, u_step, v_step, flags):
@@ -43,14 +46,16 @@ def guarded_span(width, height, count, u, v, u_step, v_step, flags):
     source[GUARD:-GUARD] = texels.view(np.uint32).ravel()
     out = np.full(count + 2 * GUARD, POISON, np.uint32)
     sampler = np.array(
-        [u, u_step, 0, v, v_step, 0, flags, 12, source[GUARD:].ctypes.data, width, height, 256]
+        [u, u_step, 0, v, v_step, 0, flags, 0, 0, 14, source[GUARD:].ctypes.data, width, height, 256]
     )
-    vector_span(out[GUARD:].ctypes.data, count, sampler.ctypes.data)
+    brush = np.zeros(BRUSH_BYTES // 8, np.int64)
+    brush[SAMPLER] = sampler.ctypes.data
+    vector_span(out[GUARD:].ctypes.data, count, brush.ctypes.data)
     assert (out[:GUARD] == POISON).all() and (out[-GUARD:] == POISON).all()
     return texels, out[GUARD:][:count].view(np.uint8).reshape(count, 4)
 
 
-sides, counts, all_flags = st.integers(1, 60), st.integers(0, 70), st.integers(0, 7)
+sides, counts, all_flags = st.integers(1, 60), st.integers(0, 70) | st.just(530), st.integers(0, 7)
 anything = st.integers(-(1 << 63), (1 << 63) - 1)
 near = st.integers(-300, 1300).map(lambda part: part * (ONE // 1001))
 gentle = st.integers(-512, 512).map(lambda part: part * (ONE // 10007))

@@ -27,6 +27,8 @@ class Pyramid:
         self._directory = np.frombuffer(bytearray(8 * (DETAIL + 1)), np.int64)
         self._directory[WIDTH], self._directory[HEIGHT] = width, height
         self.address = self._directory.ctypes.data
+        # This stands for the picture in a key, without keeping it alive.
+        self.identity = object()
 
     def build(self, level: int) -> Picture:
         with self._building:

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from typing import Any
 
 from gaffe._jit.kernels import KERNELS, compile_ahead, is_first_run, kernel
-from gaffe._raster.kernels import blending, blur, convert, meshes, mipmaps, shapes, sprites
+from gaffe._raster.kernels import blending, blur, convert, meshes, mipmaps, runs, shapes, sprites
 
 # Nearly every film needs both lots, and they take about as long to compile as each other.
 _FOR_SHAPES: list[kernel[..., Any]] = [blending.fill, shapes.draw, convert.to_yuv420, mipmaps.shrink]
@@ -16,6 +16,8 @@ _OTHERS: list[kernel[..., Any]] = [
     blur.box_blur,
     convert.unpremultiply,
     meshes.draw,
+    runs.lay,
+    runs.pack,
     shapes.batch_box,
     sprites.batch_box,
 ]

@@ -104,10 +104,9 @@ def lay_block(at: Value, pixels: Lanes, count: Value, mode: Value) -> None:
     _write(builder, at, count, result.get())
 
 
-def tinted(pixels: Lanes, tint: Factors) -> Lanes:
+def tinted(pixels: Lanes, factors: list[Value]) -> Lanes:
     """Emits the tinting of a block, and a jump over it for when the tint is white."""
     builder, result = pixels.builder, Variable(pixels.builder)
-    factors = unpack(builder, tint)
     result.set(pixels)
     with builder.if_then(builder.not_(Lanes.of(builder, factors).test("==", _ONE).all())):
         lanes = [Lanes.everywhere(builder, factor) for factor in factors]
@@ -126,7 +125,7 @@ def blend_span(
     pixels = Variable(builder)
     with loop(builder, count, BLOCK) as index:
         rest = builder.sub(count, index)
-        pixels.set(tinted(_read(builder, pointer(builder, source, I32, index), rest), tint))
+        pixels.set(tinted(_read(builder, pointer(builder, source, I32, index), rest), unpack(builder, tint)))
         with builder.if_then(builder.icmp_signed("!=", coverage, I64(0))):
             at = pointer(builder, coverage, I8, index)
             with builder.if_then(

@@ -13,7 +13,18 @@ from typing import NamedTuple
 from llvmlite import ir
 
 from gaffe._jit.kernels import emitted, routine
-from gaffe._raster.kernels.lanes import I16, I32, I64, Builder, Lanes, Value, call, loop, pointer, ramp
+from gaffe._raster.kernels.lanes import (
+    I16,
+    I32,
+    I64,
+    Builder,
+    Lanes,
+    Value,
+    call,
+    loop,
+    pointer,
+    whole_numbers,
+)
 from gaffe._raster.kernels.memory import Pointer, clamp, set_bit
 
 # The points at which a pixel is probed. Sample k lies (k + ½) / SAMPLES down it, and no two share a column.
@@ -62,7 +73,12 @@ def _wind(
         return Lanes.everywhere(builder, number, element, SAMPLES)
 
     samples = Lanes.counting(builder, SAMPLES)
-    crossings = ramp(builder, x, step, samples - everywhere(first), 0, 1 << 30)
+    singles = ir.VectorType(ir.FloatType(), SAMPLES)
+    start, slope = (
+        Lanes.splat(builder, builder.fptrunc(each, singles.element), SAMPLES).value for each in (x, step)
+    )
+    steps = builder.sitofp((samples - everywhere(first)).value, singles)
+    crossings = whole_numbers(builder, builder.fadd(start, builder.fmul(slope, steps)), 0, 1 << 30)
     pixels = (crossings + (SAMPLES - 1) - sample_columns(builder) >> SAMPLES.bit_length() - 1).at_most(
         everywhere(last)
     )

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from gaffe._jit.kernels import Bytes, Canvas, Four, Indices, Table, Three, kernel, routine
 from gaffe._raster.kernels.affine import Affine, composed, inverted, magnitude
-from gaffe._raster.kernels.blending import UNTINTED, tint_factors
+from gaffe._raster.kernels.blending import NORMAL
+from gaffe._raster.kernels.brush import BRUSH_BYTES, SAMPLER, set_brush
 from gaffe._raster.kernels.coverage import SAMPLES
 from gaffe._raster.kernels.gil import HELD, settle, spend
 from gaffe._raster.kernels.memory import (
@@ -18,7 +19,7 @@ from gaffe._raster.kernels.memory import (
     integers_at,
 )
 from gaffe._raster.kernels.mipmaps import NONE_MISSING
-from gaffe._raster.kernels.sampling import SAMPLER_BYTES, bleed, detail_in, set_sampler
+from gaffe._raster.kernels.sampling import SAMPLER_BYTES, U_BLEED, V_BLEED, detail_in, set_sampler
 from gaffe._raster.kernels.triangles import Band, draw_triangle, mark_rim, merge_samples
 
 _BAND_ROWS = 32
@@ -41,7 +42,8 @@ def scratch_sizes(points: int, triangles: int, width: int) -> tuple[int, ...]:
         ).bit_length(),  # The hash table's size is a power of two, and it is never half full.
         16 * (band_pixels // 64 + 1),
         4 * SAMPLES * band_pixels,
-        4 * (SAMPLES + width),
+        4 * (SAMPLES + band_pixels),
+        BRUSH_BYTES,
     )
 
 
@@ -103,8 +105,12 @@ def _set_up(
         return level
     # A pixel on the rim is sampled at its centre, which may lie half a pixel outside the triangle.
     ux, uy, _, vx, vy, _ = bitmap_from_canvas
-    u_low, u_high = _extent(bitmap[0], bitmap[1], bitmap[2], bleed(ux, uy) + (abs(ux) + abs(uy)) / 2)
-    v_low, v_high = _extent(bitmap[3], bitmap[4], bitmap[5], bleed(vx, vy) + (abs(vx) + abs(vy)) / 2)
+    u_low, u_high = _extent(
+        bitmap[0], bitmap[1], bitmap[2], integers_at(sampler)[U_BLEED] + (abs(ux) + abs(uy)) / 2
+    )
+    v_low, v_high = _extent(
+        bitmap[3], bitmap[4], bitmap[5], integers_at(sampler)[V_BLEED] + (abs(vx) + abs(vy)) / 2
+    )
     detail, color = detail_in(directory, 0, u_low, u_high, v_low, v_high)
     record[_STATE] = _VISIBLE | _CLOCKWISE * (area > 0) | _COLORED * ((detail > 0) | (color != 0))
     record[_FILL] = color * (color >> 24 == 255)
@@ -127,13 +133,13 @@ def draw(
     bits: Bytes,
     samples: Bytes,
     colors: Bytes,
+    brush: Bytes,
 ) -> int:
     """Draws the mesh, or draws nothing and returns a level that must be built first."""
     height, width = canvas.shape
     texels, points = floats_at(address_of(bitmap_points)), floats_at(address_of(canvas_points))
     records, count, triangles = address_of(triangle_records), len(frame_points), len(corners) // 3
-    given, factors = floats_at(address_of(frame_points)), tint_factors(tint)
-    can_fill = factors[0] == factors[1] == factors[2] == factors[3] == UNTINTED[0]
+    given, can_fill = floats_at(address_of(frame_points)), set_brush(address_of(brush), tint, NORMAL)
     gil = spend(HELD, len(corners) * SAMPLES + canvas.size // 16)
     for point in range(count):
         points[2 * point] = given[2 * point] * view[0] - view[1]
@@ -165,7 +171,9 @@ def draw(
     rim, split = integers_at(address_of(bits)), integers_at(address_of(bits) + len(bits) // 2)
     for y in range(first_row, end_row, _BAND_ROWS):
         pixels, end = address_of(canvas) + 4 * y * width, min(y + _BAND_ROWS, height)
-        band = Band(pixels, width, y, end, rim, split, address_of(samples), address_of(colors))
+        band = Band(
+            pixels, width, y, end, rim, split, address_of(samples), address_of(colors), address_of(brush)
+        )
         clear(address_of(bits), len(bits))
         for is_drawing in range(2):
             for triangle in range(triangles):
@@ -179,8 +187,8 @@ def draw(
                             mark_rim(band, points, a, b)
                         a, b, c = b, c, a
                 elif record[_STATE] & _COLORED:
-                    sampler = address_of(samplers) + SAMPLER_BYTES * triangle
-                    draw_triangle(band, points, a, b, c, sampler, record[_FILL] * can_fill, factors)
+                    integers_at(band.brush)[SAMPLER] = address_of(samplers) + SAMPLER_BYTES * triangle
+                    draw_triangle(band, points, a, b, c, record[_FILL] * can_fill)
         merge_samples(band)
     settle(gil)
     return NONE_MISSING

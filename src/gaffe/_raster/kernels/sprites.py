@@ -10,7 +10,7 @@ import math
 
 from gaffe._jit.kernels import Bytes, Canvas, Integers, Table, Three, kernel, routine
 from gaffe._raster.kernels.affine import Affine, inverted, magnitude, placed
-from gaffe._raster.kernels.blending import NORMAL, UNTINTED, Factors, tint_factors
+from gaffe._raster.kernels.brush import BRUSH_BYTES, OUTLINE, SAMPLER, flush, paint_span, set_brush
 from gaffe._raster.kernels.gil import HELD, settle, spend
 from gaffe._raster.kernels.lanes import BLOCK
 from gaffe._raster.kernels.memory import (
@@ -25,17 +25,18 @@ from gaffe._raster.kernels.memory import (
 from gaffe._raster.kernels.mipmaps import HEIGHT, NONE_MISSING, WIDTH
 from gaffe._raster.kernels.sampling import (
     SAMPLER_BYTES,
+    U_BLEED,
+    V_BLEED,
     WRAP_X,
     WRAP_Y,
     Rectangle,
-    bleed,
     detail_in,
-    paint,
     set_sampler,
 )
 
-# The scratch holds a sampler, an outline, and a stack of areas that gains one for each halving of a side.
-_OUTLINE, _STACK = SAMPLER_BYTES, SAMPLER_BYTES + 8 * 8
+# The scratch holds a brush, a sampler, an outline, and a stack with an area for each halving of a side.
+_SAMPLER, _OUTLINE = BRUSH_BYTES, BRUSH_BYTES + SAMPLER_BYTES
+_STACK = _OUTLINE + 8 * 8
 SCRATCH_BYTES = _STACK + 4 * 8 * 128
 # An area is not split if it has no more pixels than this, or if this share of it has detail.
 _LEAST_PIXELS, _DENSE = 256, 0.7
@@ -65,15 +66,25 @@ def _box(matrix: Affine, directory: int, flags: int) -> Rectangle:
 
 
 @routine
-def _set_sides(
-    at: int, x_step: float, y_step: float, origin: float, size: int, wraps: int
-) -> tuple[float, float]:
-    """Writes one half of an outline, as `paint` reads it. Returns half a pixel, and the bleed, in texels."""
+def _set_sides(at: int, x_step: float, y_step: float, origin: float, size: int, wraps: int) -> float:
+    """Writes one half of an outline, as a brush reads it. Returns half a pixel in texels."""
     sides, scale = floats_at(at), 0.0 if wraps else 256 / math.sqrt(x_step * x_step + y_step * y_step)
     sides[0], sides[1] = x_step * scale, y_step * scale
     sides[2] = 256.0 if wraps else (origin + (x_step + y_step) / 2) * scale
     sides[3] = 512.0 if wraps else size * scale
-    return -math.inf if wraps else 128 / scale, bleed(x_step, y_step)
+    return -math.inf if wraps else 128 / scale
+
+
+@routine
+def _between_sides(at: int, y: int, left: int, right: int) -> tuple[int, int]:
+    """Those of a row's pixels that one half of an outline may let show."""
+    sides = floats_at(at)
+    if abs(sides[0]) < 1e-9:
+        return left, right
+    depth, run = sides[1] * y + sides[2], 1 / sides[0]
+    one, other = (-128 - depth) * run, (sides[3] + 128 - depth) * run
+    first = ceil_in(min(one, other), left, right)
+    return first, ceil_in(max(one, other), first, right)
 
 
 @routine
@@ -92,16 +103,17 @@ def _draw_one(
     bitmap_from_canvas: Affine,
     flags: int,
     box: Rectangle,
-    tint: Factors,
-    mode: int,
+    can_fill: bool,
     scratch: int,
 ) -> None:
     ux, uy, u_origin, vx, vy, v_origin = bitmap_from_canvas
     width, height = integers_at(directory)[WIDTH], integers_at(directory)[HEIGHT]
-    u_half, u_bleed = _set_sides(scratch + _OUTLINE, ux, uy, u_origin, width, flags & WRAP_X)
-    v_half, v_bleed = _set_sides(scratch + _OUTLINE + 32, vx, vy, v_origin, height, flags & WRAP_Y)
-    can_fill = mode == NORMAL and tint[0] == tint[1] == tint[2] == tint[3] == UNTINTED[0]
+    u_half = _set_sides(scratch + _OUTLINE, ux, uy, u_origin, width, flags & WRAP_X)
+    v_half = _set_sides(scratch + _OUTLINE + 32, vx, vy, v_origin, height, flags & WRAP_Y)
+    u_bleed, v_bleed = integers_at(scratch + _SAMPLER)[U_BLEED], integers_at(scratch + _SAMPLER)[V_BLEED]
     origin, stride, stack, depth = address_of(canvas), canvas.shape[1], integers_at(scratch + _STACK), 0
+    # Wide areas suit memory, where rows lie together. Square ones fit a turned picture's detail more closely.
+    aspect, least_pixels = (4, _LEAST_PIXELS) if (uy == 0) & (vx == 0) else (1, _LEAST_PIXELS // 2)
     left, top, right, bottom = box
     while True:
         area, pixels = (left, top, right, bottom), (right - left) * (bottom - top)
@@ -120,15 +132,22 @@ def _draw_one(
             for y in range(top, bottom):
                 fill_pixels(origin + 4 * (y * stride + left), right - left, color)
         elif (
-            (pixels <= _LEAST_PIXELS)
+            (pixels <= least_pixels)
             | (is_inside & (detail == 0))
             | ((detail > _DENSE) & (is_inside | (pixels <= _MOST_FADED)))
         ):
-            paint(origin, stride, area, scratch, 0 if is_inside else scratch + _OUTLINE, tint, mode)
+            integers_at(scratch)[OUTLINE] = 0 if is_inside else scratch + _OUTLINE
+            for y in range(top, bottom):
+                first, end = left, right
+                if not is_inside:
+                    first, end = _between_sides(scratch + _OUTLINE, y, first, end)
+                    first, end = _between_sides(scratch + _OUTLINE + 32, y, first, end)
+                paint_span(scratch, origin + 4 * y * stride, first, end, y)
+            flush(scratch)
         else:
-            # One half waits on the stack. Areas stay wide, since rows lie together in memory.
+            # One half waits on the stack.
             stack[depth], stack[depth + 1], stack[depth + 2], stack[depth + 3] = area
-            if right - left > 4 * (bottom - top):
+            if right - left > max(aspect * (bottom - top), BLOCK):
                 right = stack[depth] = left + ((right - left) // 2 + BLOCK - 1 & -BLOCK)
             else:
                 bottom = stack[depth + 1] = (top + bottom) // 2
@@ -153,7 +172,8 @@ def draw(
     scratch: Bytes,
 ) -> tuple[int, int]:
     """Draws from `first` on. Stops at a sprite that needs a level built, and returns its index and that."""
-    gil = HELD
+    gil, brush = HELD, address_of(scratch)
+    integers_at(brush)[SAMPLER] = brush + _SAMPLER
     for index in range(first, len(directories)):
         canvas_from_bitmap, directory = placed(matrices, index, view), directories[index]
         left, top, right, bottom = _box(canvas_from_bitmap, directory, flags)
@@ -165,15 +185,15 @@ def draw(
         )
         if left < right and top < bottom and tints[index, 3] > 0:
             inverse = inverted(canvas_from_bitmap)
-            level = set_sampler(address_of(scratch), directory, inverse, flags, left, top)
+            level = set_sampler(brush + _SAMPLER, directory, inverse, flags, left, top)
             if level != NONE_MISSING:
                 settle(gil)
                 return index, level
             gil = spend(gil, (right - left) * (bottom - top))
-            tint = tint_factors((tints[index, 0], tints[index, 1], tints[index, 2], tints[index, 3]))
-            _draw_one(
-                canvas, directory, inverse, flags, (left, top, right, bottom), tint, mode, address_of(scratch)
+            can_fill = set_brush(
+                brush, (tints[index, 0], tints[index, 1], tints[index, 2], tints[index, 3]), mode
             )
+            _draw_one(canvas, directory, inverse, flags, (left, top, right, bottom), can_fill, brush)
     settle(gil)
     return 0, NONE_MISSING
 

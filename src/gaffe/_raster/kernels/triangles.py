@@ -10,19 +10,21 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from gaffe._jit.kernels import routine
-from gaffe._raster.kernels.blending import NORMAL, REPLACE, UNTINTED, Factors, blend_span
+from gaffe._raster.kernels.blending import NORMAL, REPLACE, UNTINTED, blend_span
+from gaffe._raster.kernels.brush import MODE, flush, paint_span
 from gaffe._raster.kernels.coverage import SAMPLES, sample_x
+from gaffe._raster.kernels.lanes import BLOCK
 from gaffe._raster.kernels.memory import (
     FAR,
     Pointer,
     ceil_in,
     fill_pixels,
     floor_in,
+    integers_at,
     next_bit,
     pixels_at,
     set_bit,
 )
-from gaffe._raster.kernels.sampling import paint
 
 
 class _Edge(NamedTuple):
@@ -36,10 +38,10 @@ class _Edge(NamedTuple):
 
 
 class Band(NamedTuple):
-    """Rows of a canvas, which start at `pixels`.
+    """Fewer than 64 rows of a canvas, which start at `pixels`.
 
     Each pixel has a bit in `rim` if the rim crosses it, and one in `split` once it has colours in `samples`.
-    `colors` is scratch for SAMPLES pixels, and then a row of them.
+    `colors` is scratch for SAMPLES pixels, and then for the band's.
     """
 
     pixels: int
@@ -50,6 +52,7 @@ class Band(NamedTuple):
     split: Pointer
     samples: int
     colors: int
+    brush: int
 
 
 @routine
@@ -110,36 +113,32 @@ def merge_samples(band: Band) -> None:
 
 
 @routine
-def _draw_samples(
-    band: Band, upper: _Edge, lower: _Edge, long: _Edge, y: int, sampler: int, tint: Factors
-) -> None:
-    """Draws a triangle's part of the rim's pixels in one row. Colour splits a pixel on reaching it."""
+def _rim_columns(band: Band, upper: _Edge, lower: _Edge, long: _Edge, y: int) -> tuple[int, int]:
+    """A triangle's pixels in one row, from the first of them that is on the rim."""
     one, two, three = _reach(upper, y), _reach(lower, y), _reach(long, y)
     left = floor_in(min(min(one[0], two[0]), three[0]), 0, band.width)
     right = ceil_in(max(max(one[1], two[1]), three[1]), 0, band.width)
-    row, owned, colors = (y - band.top) * band.width, pixels_at(band.colors), band.colors + 4 * SAMPLES
-    x = next_bit(band.rim, row + left, row + right) - row
-    if x < right:
-        paint(colors, 0, (x, y, right, y + 1), sampler, 0, tint, REPLACE)
-    while x < right:
-        color = pixels_at(colors)[x]
-        if color:
-            samples = band.samples + 4 * SAMPLES * (row + x)
-            if not band.split[row + x >> 6] >> (row + x & 63) & 1:
-                set_bit(band.split, row + x)
-                fill_pixels(samples, SAMPLES, pixels_at(band.pixels)[row + x])
-            for sample in range(SAMPLES):
-                low, high = _inside(upper, lower, long, y + (sample + 0.5) / SAMPLES)
-                owned[sample] = color * ((low <= x + sample_x(sample)) & (x + sample_x(sample) < high))
-            blend_span(samples, band.colors, 0, SAMPLES, UNTINTED, NORMAL)
-        x = next_bit(band.rim, row + x + 1, row + right) - row
+    row = (y - band.top) * band.width
+    return next_bit(band.rim, row + left, row + right) - row, right
 
 
 @routine
-def draw_triangle(
-    band: Band, points: Pointer, a: int, b: int, c: int, sampler: int, fill: int, tint: Factors
-) -> None:
-    """`fill` is 0, or the one opaque colour that the sampler would give."""
+def _draw_samples(band: Band, upper: _Edge, lower: _Edge, long: _Edge, x: int, y: int, color: int) -> None:
+    """Lays a colour on those samples of a pixel that a triangle holds. The first colour splits the pixel."""
+    index, owned = (y - band.top) * band.width + x, pixels_at(band.colors)
+    samples = band.samples + 4 * SAMPLES * index
+    if not band.split[index >> 6] >> (index & 63) & 1:
+        set_bit(band.split, index)
+        fill_pixels(samples, SAMPLES, pixels_at(band.pixels)[index])
+    for sample in range(SAMPLES):
+        low, high = _inside(upper, lower, long, y + (sample + 0.5) / SAMPLES)
+        owned[sample] = color * ((low <= x + sample_x(sample)) & (x + sample_x(sample) < high))
+    blend_span(samples, band.colors, 0, SAMPLES, UNTINTED, NORMAL)
+
+
+@routine
+def draw_triangle(band: Band, points: Pointer, a: int, b: int, c: int, fill: int) -> None:
+    """`fill` is 0, or the one opaque colour that the band's brush would give."""
     if points[2 * a + 1] > points[2 * b + 1]:
         a, b = b, a
     if points[2 * b + 1] > points[2 * c + 1]:
@@ -149,15 +148,35 @@ def draw_triangle(
     upper, lower, long = _edge(points, a, b), _edge(points, b, c), _edge(points, a, c)
     left = floor_in(min(min(upper.x, lower.x), lower.end_x), 0, band.width)
     right = ceil_in(max(max(upper.x, lower.x), lower.end_x), left, band.width)
-    for y in range(floor_in(long.top, band.top, band.bottom), ceil_in(long.bottom, band.top, band.bottom)):
+    top, bottom = floor_in(long.top, band.top, band.bottom), ceil_in(long.bottom, band.top, band.bottom)
+    # The rim goes first, since its samples start from what lay under the mesh.
+    colors, rim_rows = band.colors + 4 * SAMPLES, 0
+    integers_at(band.brush)[MODE] = REPLACE
+    for y in range(top, bottom):
         row = (y - band.top) * band.width
         if next_bit(band.rim, row + left, row + right) < row + right:
-            _draw_samples(band, upper, lower, long, y, sampler, tint)
+            rim_rows |= 1 << y - top
+            first, end = _rim_columns(band, upper, lower, long, y)
+            while first < end:
+                paint_span(band.brush, colors + 4 * row, first, min(first + BLOCK, end), y)
+                first = next_bit(band.rim, row + first + BLOCK, row + end) - row
+    if rim_rows:
+        flush(band.brush)
+    integers_at(band.brush)[MODE] = NORMAL
+    for y in range(top, bottom):
+        row = (y - band.top) * band.width
+        if rim_rows >> y - top & 1:
+            x, end = _rim_columns(band, upper, lower, long, y)
+            while x < end:
+                if pixels_at(colors)[row + x]:
+                    _draw_samples(band, upper, lower, long, x, y, pixels_at(colors)[row + x])
+                x = next_bit(band.rim, row + x + 1, row + end) - row
         low, high = _inside(upper, lower, long, y + 0.5)
-        first, end = ceil_in(low - 0.5, left, right), ceil_in(high - 0.5, left, right)
-        if first >= end:
-            continue
+        first = ceil_in(low - 0.5, left, right)
+        end = ceil_in(high - 0.5, first, right)
         if fill:
             fill_pixels(band.pixels + 4 * (row + first), end - first, fill)
         else:
-            paint(band.pixels + 4 * row, 0, (first, y, end, y + 1), sampler, 0, tint, NORMAL)
+            paint_span(band.brush, band.pixels + 4 * row, first, end, y)
+    if not fill:
+        flush(band.brush)
