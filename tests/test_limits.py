@@ -54,6 +54,15 @@ def ora(layers, side=8, layer=lambda: png(8, 8)):
     return write
 
 
+def with_gap(path):
+    with av.open(str(path), "w", format="matroska") as container:
+        stream = container.add_stream("pcm_s16le", rate=8000, layout="mono")
+        for second in (0, 14401):
+            frame = av.AudioFrame.from_ndarray(np.zeros((1, 800), np.int16), "s16", "mono")
+            frame.sample_rate, frame.pts = 8000, second * 8000
+            container.mux(stream.encode(frame))
+
+
 def wav(seconds, rate=8000):
     def write(path):
         size = seconds * rate
@@ -143,6 +152,7 @@ CASES = {
     "short passes": ("too often", RUN, timed(members="pipe(times: 1000000) { nop(0.5ms); }")),
     "sound": ("4 hours", CHECK, SOUND, wav(14401)),
     "sound of unstated length": ("4 hours", CHECK, SOUND, lambda path: (mp3(14410)(path.with_suffix(".mp3")), path.symlink_to("x.mp3"))),
+    "sound with a long gap": ("4 hours", CHECK, SOUND, with_gap),
     "spoken line": ("30 minutes", CHECK, SAY.replace("@", "x"), wav(1801)),
     "line with words": ("60 s" if find_spec("pocketsphinx") else "needs pocketsphinx", "lips --words hello", wav(61)),
     "frame rate": ("1000", CHECK, timed("fps = 1001;")),

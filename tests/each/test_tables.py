@@ -14,7 +14,7 @@ from gaffe._batch.output_names import OutputName
 from gaffe._driver.rendering import Options
 from gaffe._output.target import Sequence, Still
 from gaffe._score import types
-from gaffe._tables.cells import decimal_mark, setting
+from gaffe._tables.cells import decimal_mark, param_text
 from gaffe._tables.reader import read_table
 
 CLEAN = 'First Name,Age,Note\nZoé,5,"a, b; ""c""\nd"\nOskar,12,\n'
@@ -92,7 +92,7 @@ def test_a_cell_that_is_not_broken_reads_as_its_place_does(body):
 
 
 def number(text, *others, separator=";", kind=types.NUMBER):
-    return setting(text, kind, decimal_mark([text, *others], separator))
+    return param_text(text, kind, decimal_mark([text, *others], separator))
 
 
 @pytest.mark.parametrize(
@@ -137,12 +137,12 @@ def test_what_only_looks_like_a_number_is_refused(text):
 
 
 def test_truth_is_read_as_spreadsheets_write_it():
-    assert [setting(text, types.TRUTH, None) for text in ("TRUE", "Falsch", "yes", "0")] == [
+    assert [param_text(text, types.TRUTH, None) for text in ("TRUE", "Falsch", "yes", "0")] == [
         "true",
         "false",
     ] * 2
     with pytest.raises(Fault, match="neither"):
-        setting("maybe", types.TRUTH, None)
+        param_text("maybe", types.TRUTH, None)
 
 
 @given(st.text() | st.text("./\\%d04: \0~{}"))

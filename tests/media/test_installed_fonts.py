@@ -67,7 +67,7 @@ def home(tmp_path, monkeypatch):
     """The folder of a Mac's user, which holds all the fonts that are installed."""
 
     def forget():
-        for cached in (font_catalog.installed, fonts._stand_ins, fonts.font_for, layout._paragraph):
+        for cached in (font_catalog.installed, fonts._fallback_fonts, fonts.font_for, layout._paragraph):
             cached.cache_clear()
 
     with monkeypatch.context() as mac:

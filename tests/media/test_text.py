@@ -14,7 +14,7 @@ from gaffe._media.text.font_catalog import bundled_files
 from gaffe._media.text.fonts import EM, default_font, find_font, font_for
 from gaffe._media.text.layout import typeset
 from gaffe._media.text.shaping import Paragraph
-from gaffe._media.text.wrapping import Wrapper
+from gaffe._media.text.wrapping import LineWrapper
 
 pytestmark = pytest.mark.filterwarnings("error")
 UPRIGHT = next(path for path in bundled_files() if "Italic" not in path.name)
@@ -44,7 +44,7 @@ def seen(text, start=0, end=None):
 
 
 def wrapped(text, ems):
-    return [text[start:end] for start, end in Wrapper(paragraph(text)).lines(ems * EM)]
+    return [text[start:end] for start, end in LineWrapper(paragraph(text)).lines(ems * EM)]
 
 
 def test_measures_agree_with_fonttools():

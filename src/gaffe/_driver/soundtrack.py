@@ -11,7 +11,7 @@ from gaffe._base.samples import Samples, silence
 from gaffe._layup.sounds import RATE, in_samples
 from gaffe._media.audio.lips import finding
 from gaffe._media.audio.sounds import Sound
-from gaffe._sound.mixer import HINDSIGHT, Mixer
+from gaffe._sound.mixer import LOOK_BEHIND, Mixer
 from gaffe._sound.subtitles import srt_lines
 from gaffe._stage.reel import Stage, TimedReel
 from gaffe._stage.soundtrack import SoundRecorder, transcribe
@@ -90,4 +90,4 @@ class LiveSound:
 
     def _pass(self, place: int) -> None:
         self._taken = place
-        self._hearing.forget(place - HINDSIGHT)
+        self._hearing.forget(place - LOOK_BEHIND)

@@ -10,22 +10,22 @@ import numpy as np
 from gaffe._base.samples import Samples, silence
 from gaffe._layup.sounds import RATE, SoundCue
 from gaffe._sound import limiter
-from gaffe._sound.tapes import Tape
+from gaffe._sound.buffers import SoundBuffer
 
 # A sound that is cut off fades over this many samples, so as not to click.
 DECLICK = RATE // 200
 # How far before and after a stretch the cues matter to it.
-HINDSIGHT = limiter.BEFORE + limiter.CELL
-FORESIGHT = limiter.AFTER + limiter.CELL + DECLICK
+LOOK_BEHIND = limiter.BEFORE + limiter.CELL
+LOOK_AHEAD = limiter.AFTER + limiter.CELL + DECLICK
 _BLOCK = 2 * RATE
-_OPEN_TAPES = 64
+_OPEN_BUFFERS = 64
 
 
 class Mixer:
     """Keeps the sounds that it decoded last."""
 
     def __init__(self) -> None:
-        self._tape = lru_cache(_OPEN_TAPES)(Tape)
+        self._buffer = lru_cache(_OPEN_BUFFERS)(SoundBuffer)
 
     def mix(self, cues: Iterable[SoundCue], start: int, stop: int) -> Samples:
         """The samples from `start` up to `stop`, as (n, 2), all within ±1."""
@@ -46,9 +46,9 @@ class Mixer:
         near: list[SoundCue] = []
         for first in range(start, stop, _BLOCK):
             last = min(stop, first + _BLOCK)
-            while waiting and _first_heard(waiting[-1]) < last + FORESIGHT:
+            while waiting and _first_heard(waiting[-1]) < last + LOOK_AHEAD:
                 near.append(waiting.pop())
-            near = [cue for cue in near if cue.stop > first - HINDSIGHT]
+            near = [cue for cue in near if cue.stop > first - LOOK_BEHIND]
             yield self.mix(near, first, last)
 
     def _played(self, cue: SoundCue, start: int, stop: int) -> Samples:
@@ -62,7 +62,7 @@ class Mixer:
         ):
             if fade and start - fade < silent_at < stop + fade:
                 gain = gain * np.minimum(1, np.abs(np.arange(start, stop) - silent_at) / fade)
-        return self._tape(cue.sound).looped(start, stop - start) * gain.astype(np.float32)[:, None]
+        return self._buffer(cue.sound).looped(start, stop - start) * gain.astype(np.float32)[:, None]
 
 
 def _first_heard(cue: SoundCue) -> int:

@@ -37,7 +37,7 @@ def number_in(text: str) -> float:
     return -number if found and found[1] not in "+" else number
 
 
-def setting(text: str, kind: types.Type, mark: str | None) -> str:
+def param_text(text: str, kind: types.Type, mark: str | None) -> str:
     """For a param of this type, in a table with this decimal mark. Raises a Fault rather than guess."""
     if _FAILED_FORMULA.fullmatch(text):
         raise Fault(

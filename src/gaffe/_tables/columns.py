@@ -8,7 +8,7 @@ from gaffe._base.diagnostics import Fault, Report, listing, placed_at, suggest
 from gaffe._model.arg_types import text_of
 from gaffe._score import types
 from gaffe._score.expressions import Constant
-from gaffe._tables.cells import decimal_mark, setting
+from gaffe._tables.cells import decimal_mark, param_text
 from gaffe._tables.reader import Cell, Row, Table, folded
 
 
@@ -51,7 +51,7 @@ class Columns:
         params = {}
         for name, cell in self.cells(row).items():
             with placed_at(cell.span):
-                params[name] = setting(cell.text, self._defaults[name].type, self._decimal_mark)
+                params[name] = param_text(cell.text, self._defaults[name].type, self._decimal_mark)
         return params
 
     def names(self, row: Row) -> list[str]:
@@ -62,7 +62,7 @@ class Columns:
         cell = row.cells[column] if column < len(row.cells) else None
         with placed_at(cell.span if cell else row.span):
             if cell and cell.text:
-                return setting(cell.text, types.STRING, None)
+                return param_text(cell.text, types.STRING, None)
             if column in self._param_in and (text := text_of(self._defaults[self._param_in[column]].value)):
                 return text
             heading = self._table.header.cells[column].text

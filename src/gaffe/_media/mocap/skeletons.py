@@ -19,7 +19,7 @@ _FARTHEST = 1e6
 _FORM = "a joint is written `- {name: hip, parent: root, loc: [264, 397]}`, in a list under `skeleton:`"
 
 
-class Place(NamedTuple):
+class SkeletonJoint(NamedTuple):
     """A joint. `span` is where the file names it, and `numbers` where it gives its place."""
 
     name: str
@@ -32,7 +32,7 @@ class Place(NamedTuple):
 class Skeleton(NamedTuple):
     """Each joint comes after its parent. `size` is that of the picture, if the file says."""
 
-    joints: tuple[Place, ...]
+    joints: tuple[SkeletonJoint, ...]
     size: Pair | None
     size_span: Span
 
@@ -42,7 +42,7 @@ def read_skeleton(source: Source) -> Skeleton:
     listed = top.get("skeleton")
     if not isinstance(listed, yaml.SequenceNode) or not listed.value:
         raise Fault(f"`{source.name}` lists no joints", _FORM, span=_span(listed, source))
-    joints: dict[str, Place] = {}
+    joints: dict[str, SkeletonJoint] = {}
     for entry in listed.value:
         joint = _joint(entry, source)
         if joints.setdefault(joint.name, joint) is not joint:
@@ -108,7 +108,7 @@ def _number(node: yaml.Node, what: str, source: Source) -> float:
     raise Fault(f"{what} in `{source.name}` is not a usable number", hint, span=_span(node, source))
 
 
-def _joint(entry: yaml.Node, source: Source) -> Place:
+def _joint(entry: yaml.Node, source: Source) -> SkeletonJoint:
     fields = _fields(entry, source)
     if not (name := _name(fields.get("name"))):
         raise Fault(f"a joint in `{source.name}` has no `name`", _FORM, span=_span(entry, source))
@@ -125,10 +125,10 @@ def _joint(entry: yaml.Node, source: Source) -> Place:
         raise Fault(f"the parent of joint `{name}` in `{source.name}` is not one name", _FORM, span=span)
     x, y = (_number(each, f"the place of joint `{name}`", source) for each in place.value)
     across, down = (_span(each, source) for each in place.value)
-    return Place(name, _name(parent) or None, complex(x, y), span, (across, down))
+    return SkeletonJoint(name, _name(parent) or None, complex(x, y), span, (across, down))
 
 
-def _parents_first(joints: dict[str, Place], source: Source) -> tuple[Place, ...]:
+def _parents_first(joints: dict[str, SkeletonJoint], source: Source) -> tuple[SkeletonJoint, ...]:
     depths: dict[str | None, int] = {None: 0}
     for joint in joints.values():
         if joint.parent is not None and joint.parent not in joints:
@@ -139,7 +139,7 @@ def _parents_first(joints: dict[str, Place], source: Source) -> tuple[Place, ...
                 span=joint.span,
             )
     for joint in joints.values():
-        line: list[Place] = []
+        line: list[SkeletonJoint] = []
         name: str | None = joint.name
         while name is not None and name not in depths:
             if joints[name] in line:

@@ -1,4 +1,4 @@
-"""SVG path data to a Path. Nothing malformed is skipped, as browsers and fontTools do."""
+"""SVG path data to a Path. Malformed data is refused, where browsers and fontTools would skip it."""
 
 from __future__ import annotations
 

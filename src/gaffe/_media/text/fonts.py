@@ -113,7 +113,7 @@ def font_for(
 def _installed_for(characters: str, font: Font, has_colors: bool) -> Font | None:
     if font.is_confined:
         return None
-    others = (other for other in _stand_ins(font.style) if other.has_colors == has_colors)
+    others = (other for other in _fallback_fonts(font.style) if other.has_colors == has_colors)
     # A font with a few stray characters of a script gives way to one that was made for it.
     page = ord(characters[0]) // _PAGE
     counts = {other: _coverage(other, page) for other in others if other.has(characters)}
@@ -126,7 +126,7 @@ def _coverage(font: Font, page: int) -> int:
 
 
 @cache
-def _stand_ins(style: Style) -> list[Font]:
+def _fallback_fonts(style: Style) -> list[Font]:
     """The nearest style of each family. Those drawn to go with the default come first, then other sans."""
     families: dict[str, list[Entry]] = {}
     for entry in catalog.installed():

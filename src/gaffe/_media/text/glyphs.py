@@ -14,8 +14,8 @@ from gaffe._media.text.fonts import Font
 from gaffe._media.text.shaping import Glyph
 
 # Glyphs that may touch: the font, id and offset of each.
-_Clump = tuple[tuple[Font, int, Pair], ...]
-_MOST_IN_CLUMP = 64
+_Group = tuple[tuple[Font, int, Pair], ...]
+_MOST_IN_GROUP = 64
 
 
 def shapes(glyphs: Iterable[Glyph]) -> Iterator[tuple[Path, Pair]]:
@@ -23,35 +23,35 @@ def shapes(glyphs: Iterable[Glyph]) -> Iterator[tuple[Path, Pair]]:
 
     Overlapping strokes and joined letters are merged, so that an outline shows no seams inside them.
     """
-    clump: list[Glyph] = []
+    group: list[Glyph] = []
     right = 0.0
     for glyph in glyphs:
         path = _merged(((glyph.font, glyph.id, 0j),))
         if not path.contours:
             continue
         low, high = ((corner + glyph.at).real for corner in path.bounds)
-        if clump and (low > right or len(clump) == _MOST_IN_CLUMP):
-            yield _placed(clump)
-            clump = []
-        right = max(right, high) if clump else high
-        clump.append(glyph)
-    if clump:
-        yield _placed(clump)
+        if group and (low > right or len(group) == _MOST_IN_GROUP):
+            yield _placed(group)
+            group = []
+        right = max(right, high) if group else high
+        group.append(glyph)
+    if group:
+        yield _placed(group)
 
 
-def _placed(clump: list[Glyph]) -> tuple[Path, Pair]:
-    origin = clump[0].at
-    return _merged(tuple((glyph.font, glyph.id, glyph.at - origin) for glyph in clump)), origin
+def _placed(group: list[Glyph]) -> tuple[Path, Pair]:
+    origin = group[0].at
+    return _merged(tuple((glyph.font, glyph.id, glyph.at - origin) for glyph in group)), origin
 
 
 @lru_cache(maxsize=8192)
-def _merged(clump: _Clump) -> Path:
+def _merged(group: _Group) -> Path:
     whole = pathops.Path()
-    for font, glyph_id, at in clump:
+    for font, glyph_id, at in group:
         shape = pathops.Path()
         font.shaper.draw_glyph_with_pen(glyph_id, shape.getPen())
         whole.addPath(_without_overlaps(shape).transform(1, 0, 0, -1, at.real, at.imag))
-    return _as_path(_without_overlaps(whole) if len(clump) > 1 else whole)
+    return _as_path(_without_overlaps(whole) if len(group) > 1 else whole)
 
 
 def _without_overlaps(shape: pathops.Path) -> pathops.Path:

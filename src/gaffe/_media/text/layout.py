@@ -20,7 +20,7 @@ from gaffe._media.text.color_glyphs import color_bitmap
 from gaffe._media.text.fonts import EM, Font
 from gaffe._media.text.glyphs import shapes
 from gaffe._media.text.shaping import Glyph, Paragraph
-from gaffe._media.text.wrapping import Wrapper
+from gaffe._media.text.wrapping import LineWrapper
 
 Align = Literal["left", "center", "right"]
 
@@ -136,13 +136,17 @@ def _is_stroked(glyph: Glyph) -> bool:
     return not (glyph.font.has_colors and glyph.font.shaper.get_glyph_color_png(glyph.id))
 
 
-def _wrapped(wrappers: list[Wrapper], size: float, width: float | None) -> list[tuple[Paragraph, int, int]]:
+def _wrapped(
+    wrappers: list[LineWrapper], size: float, width: float | None
+) -> list[tuple[Paragraph, int, int]]:
     # The slack lets text fit a box of exactly its own width, whatever the rounding.
     room = width / size * EM + 1e-6 if width is not None and size else math.inf
     return [(wrapper.paragraph, start, end) for wrapper in wrappers for start, end in wrapper.lines(room)]
 
 
-def _fitted(wrappers: list[Wrapper], font: Font, size: float, width: float | None, height: float) -> float:
+def _fitted(
+    wrappers: list[LineWrapper], font: Font, size: float, width: float | None, height: float
+) -> float:
     """The greatest size, up to `size`, at which the lines fit the height."""
 
     def fits(size: float) -> bool:
@@ -158,8 +162,8 @@ def _fitted(wrappers: list[Wrapper], font: Font, size: float, width: float | Non
 
 
 @lru_cache(maxsize=512)
-def _paragraph(text: str, font: Font) -> Wrapper:
-    return Wrapper(Paragraph(text, font))
+def _paragraph(text: str, font: Font) -> LineWrapper:
+    return LineWrapper(Paragraph(text, font))
 
 
 @lru_cache(maxsize=4096)

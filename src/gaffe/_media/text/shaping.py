@@ -40,19 +40,19 @@ class Glyph(NamedTuple):
     advance: int
 
 
-class _Setting(NamedTuple):
+class _RunStyle(NamedTuple):
     level: int
     font: Font
     script: str
 
 
 class Paragraph:
-    """Text without line ends. `reach[i]` is the width of its first i characters, set on one line."""
+    """Text without line ends. `width_to[i]` is the width of its first i characters, set on one line."""
 
     def __init__(self, text: str, font: Font) -> None:
         self.text = text = _SURROGATE.sub("\ufffd", text)
         fonts, self.missing = _fonts(text, font)
-        self._settings = list(map(_Setting, _levels(text), fonts, _scripts(text)))
+        self._styles = list(map(_RunStyle, _levels(text), fonts, _scripts(text)))
         self._unbroken = self._shaped(0, len(text))
         widths: Counter[int] = Counter()
         for glyph in self._unbroken:
@@ -62,7 +62,7 @@ class Paragraph:
         advances = [0.0] * len(text)
         for start, end in pairwise([*self.clusters, len(text)]):
             advances[start:end] = [widths[start] / (end - start)] * (end - start)
-        self.reach = [0, *accumulate(advances)]
+        self.width_to = [0, *accumulate(advances)]
 
     def line(self, start: int, end: int) -> list[Glyph]:
         """The glyphs of these characters as a line of their own, from left to right."""
@@ -72,37 +72,37 @@ class Paragraph:
         """The width of the hyphen that a line shows if it wraps here: 0 unless a soft hyphen ends it."""
         if not 0 < end < len(self.text) or self.text[end - 1] != _SOFT_HYPHEN:
             return 0
-        shaper = self._settings[end - 1].font.shaper
+        shaper = self._styles[end - 1].font.shaper
         return (
             int(shaper.get_glyph_h_advance(hyphen)) if (hyphen := shaper.get_nominal_glyph(ord("-"))) else 0
         )
 
     def _shaped(self, start: int, end: int) -> list[Glyph]:
         glyphs, x = [], 0
-        for setting, run in _left_to_right(self._settings, start, end):
+        for style, run in _left_to_right(self._styles, start, end):
             first = max(0, run.start - _CONTEXT)
             codes = list(map(ord, self.text[first : run.stop + _CONTEXT]))
             if run.stop == end and self.hyphen_at(end):
                 codes[end - 1 - first] = ord("-")
             buffer = hb.Buffer()
             buffer.add_codepoints(codes, run.start - first, len(run))
-            buffer.direction = "rtl" if setting.level % 2 else "ltr"
-            buffer.script = setting.script
+            buffer.direction = "rtl" if style.level % 2 else "ltr"
+            buffer.script = style.script
             buffer.language = "und"  # Never the machine's locale, which would change the glyphs.
-            hb.shape(setting.font.shaper, buffer)
+            hb.shape(style.font.shaper, buffer)
             for info, place in zip(buffer.glyph_infos, buffer.glyph_positions, strict=True):
                 at = complex(x + place.x_offset, -place.y_offset)
-                glyphs.append(Glyph(setting.font, info.codepoint, first + info.cluster, at, place.x_advance))
+                glyphs.append(Glyph(style.font, info.codepoint, first + info.cluster, at, place.x_advance))
                 x += place.x_advance
         return glyphs
 
 
-def _left_to_right(settings: list[_Setting], start: int, end: int) -> list[tuple[_Setting, range]]:
+def _left_to_right(styles: list[_RunStyle], start: int, end: int) -> list[tuple[_RunStyle, range]]:
     """The runs of a line, reordered by rule L2 of the Unicode bidirectional algorithm."""
     runs = []
-    for setting, same in groupby(settings[start:end]):
-        runs.append((setting, range(start, start := start + len(list(same)))))
-    for level in range(max((setting.level for setting, _ in runs), default=0), 0, -1):
+    for style, same in groupby(styles[start:end]):
+        runs.append((style, range(start, start := start + len(list(same)))))
+    for level in range(max((style.level for style, _ in runs), default=0), 0, -1):
         marked = [(run[0].level >= level, run) for run in runs]
         runs = []
         for deep, group in groupby(marked, itemgetter(0)):

@@ -16,7 +16,7 @@ _RULES = "ko@lb=strict;lw=phrase"
 _CLOSING_CATEGORIES = ("Pe", "Pf", "Po")
 
 
-class Wrapper:
+class LineWrapper:
     """Fills each line with as much as fits. Only a word too long for a line of its own is split."""
 
     def __init__(self, paragraph: Paragraph) -> None:
@@ -29,10 +29,10 @@ class Wrapper:
 
         The spaces at which a line wraps are left out. Those that end the paragraph stay, as far as they fit.
         """
-        text, reach = self.paragraph.text, self.paragraph.reach
+        text, width_to = self.paragraph.text, self.paragraph.width_to
         lines, start = [], 0
         while start < len(text):
-            fitting = bisect_right(reach, reach[start] + width, start) - 1
+            fitting = bisect_right(width_to, width_to[start] + width, start) - 1
             end = self._end(start, fitting, width)
             inked = start + len(text[start:end].rstrip(_SPACES))
             lines.append((start, max(inked, fitting) if end == len(text) else inked))
@@ -41,7 +41,7 @@ class Wrapper:
 
     def _end(self, start: int, fitting: int, width: float) -> int:
         """Where the next line starts, if the characters from `start` up to `fitting` fit on this one."""
-        text, reach = self.paragraph.text, self.paragraph.reach
+        text, width_to = self.paragraph.text, self.paragraph.width_to
         # Each line takes at least one cluster, and spaces may hang beyond its end.
         least = self._clusters[bisect_right(self._clusters, start)]
         fitting = max(fitting, least)
@@ -51,7 +51,7 @@ class Wrapper:
         while (
             end > start
             and (hyphen := self.paragraph.hyphen_at(end))
-            and reach[end] + hyphen > reach[start] + width
+            and width_to[end] + hyphen > width_to[start] + width
         ):
             end = _last(self._breaks, end - 1)
         if end > start:

@@ -16,7 +16,7 @@ _SHORTEST = 6
 _SHORTEST_REST = 14
 _IN_BETWEEN = 4
 # The shapes that viewers notice most come first. They take time from the others rather than vanish.
-_TELLING = "AGF"
+_NOTICEABLE = "AGF"
 _IN_BETWEENS = {"AD": "C", "BD": "C", "GD": "C", "XD": "C", "FD": "E", "DF": "E", "CF": "E", "DX": "C"}
 
 
@@ -31,19 +31,19 @@ def animated(shapes: str) -> list[Hold]:
     shapes = shapes[_LEAD:] + REST * _LEAD
     # The mouth does not come to rest for a stop or a breath.
     shapes = re.sub(f"([^X])X{{1,{_SHORTEST_REST}}}(?=[^X])", lambda gap: gap[1] * len(gap[0]), shapes)
-    return _holds(_with_in_betweens(_without_flutter(_with_telling_shapes_held(shapes))))
+    return _holds(_with_in_betweens(_without_flutter(_with_noticeable_shapes_held(shapes))))
 
 
 def _holds(shapes: str) -> list[Hold]:
     return [Hold(*run.span(), run[1]) for run in re.finditer(r"(.)\1*", shapes)]
 
 
-def _with_telling_shapes_held(shapes: str) -> str:
+def _with_noticeable_shapes_held(shapes: str) -> str:
     steps, holds = list(shapes), _holds(shapes)
-    for telling in reversed(_TELLING):
-        for _, end, _ in (hold for hold in holds if hold.shape == telling):
+    for noticeable in reversed(_NOTICEABLE):
+        for _, end, _ in (hold for hold in holds if hold.shape == noticeable):
             start = max(0, end - _SHORTEST)
-            steps[start : start + _SHORTEST] = telling * len(steps[start : start + _SHORTEST])
+            steps[start : start + _SHORTEST] = noticeable * len(steps[start : start + _SHORTEST])
     return "".join(steps)
 
 

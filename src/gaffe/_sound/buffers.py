@@ -15,7 +15,7 @@ _BYTES_A_SAMPLE = 8
 _BYTES_IN_MEMORY = 2_000_000
 
 
-class Tape:
+class SoundBuffer:
     """Decodes from the start, as far as it is read: seeking in a compressed file is not exact."""
 
     def __init__(self, sound: Sound) -> None:
