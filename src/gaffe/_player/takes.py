@@ -12,7 +12,7 @@ from gaffe._driver.performance import Performance
 from gaffe._driver.production import Production
 from gaffe._layup.items import Layup
 from gaffe._layup.reel import Lens
-from gaffe._score.declarations import Happening
+from gaffe._score.declarations import Event
 from gaffe._stage.reel import TimedReel
 
 # A take advances by this much between looks at the clock.
@@ -63,7 +63,7 @@ def catch_up(show: Performance, heard: Log, until: Fraction, has_time: Callable[
 
     If `has_time` says no, it stops short, and lets go of the keys and the button that are down by then.
     """
-    releases: dict[str, Happening] = {}
+    releases: dict[str, Event] = {}
     for time, happening in [*heard, (until, None)]:
         while show.clock < time:
             if not has_time():
@@ -75,9 +75,7 @@ def catch_up(show: Performance, heard: Log, until: Fraction, has_time: Callable[
             break
         show.send(happening)
         if happening.event in ("key", "press"):
-            releases[happening.word] = Happening(
-                "key_up" if happening.word else "release", word=happening.word
-            )
+            releases[happening.word] = Event("key_up" if happening.word else "release", word=happening.word)
         elif happening.event in ("key_up", "release"):
             releases.pop(happening.word, None)
 
