@@ -20,7 +20,8 @@ lint: .venv/dev
 	$(BIN)/lint-imports
 	$(BIN)/gaffe fmt --check $$(find examples docs src -name '*.g')
 
-bench: .venv/bench .venv-peers/ready
+# Only the `films` benchmark runs the peers.
+bench: .venv/bench $(if $(filter films,$(or $(ONLY),films)),.venv-peers/ready)
 	$(BIN)/python -m benchmarks $(ONLY)
 
 # The peers want an older Pillow than gaffe does. Manim builds against the system's Cairo and Pango.

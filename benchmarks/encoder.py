@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 import tempfile
 import time
 from fractions import Fraction
@@ -13,6 +12,7 @@ import numpy as np
 from PIL import Image
 
 import gaffe
+from benchmarks import x264
 from benchmarks.films import PAN, SPRITES, render
 from benchmarks.processes import Cost
 from benchmarks.scenes import FPS, FRAMES, SIZE, write_scenery, write_sprite
@@ -22,9 +22,7 @@ from gaffe._cluster.client import connected
 from gaffe._cluster.segments import SegmentSender
 from gaffe._driver.render_plan import plan_render
 from gaffe._driver.rendering import Options, target_of
-from gaffe._raster import to_yuv420
 from gaffe._render.job import Listener
-from gaffe._render.segments import usual_length
 
 # The edit changes half a second, across the boundary of two segments, which is the worst place.
 LONG = """param seconds = 60s; param dimmed = 1; scenery = "scenery.png";
@@ -42,17 +40,7 @@ def _gaffe(script: str, folder: Path, *options: str) -> Cost:
 
 
 def _encode(frames, path: Path) -> Cost:
-    """In one piece, with a keyframe where a segment would begin."""
-    clock, cpu = time.perf_counter(), time.process_time()
-    with av.open(path, "w") as movie:
-        options = {"crf": "20", "preset": "veryfast", "g": str(usual_length(Fraction(FPS)))}
-        stream = movie.add_stream("libx264", FPS, options, width=SIZE[0], height=SIZE[1])
-        stream.thread_type, stream.thread_count = "FRAME", max(6, os.cpu_count() * 3 // 2)
-        for index, frame in enumerate(frames):
-            frame.pts, frame.time_base = index, Fraction(1, FPS)
-            movie.mux(stream.encode(frame))
-        movie.mux(stream.encode(None))
-    return Cost(time.perf_counter() - clock, time.process_time() - cpu)
+    return x264.encode(frames, SIZE, Fraction(FPS), path)
 
 
 def _zoompan(folder: Path) -> Cost:
@@ -80,8 +68,7 @@ def _compare(task: str, ours: Cost, name: str, theirs: Cost) -> None:
 
 def _beside_the_encoder(task: str, script: str, folder: Path) -> Cost:
     film = gaffe.loads(f"fps = {FPS};\n{script}", folder)
-    planes = (to_yuv420(film.frame(number)) for number in range(1, FRAMES + 1))
-    ready = [av.VideoFrame.from_numpy_buffer(each, "yuv420p") for each in planes]
+    ready = x264.ready_frames(film)
     # They take turns, and the means count: a ratio of best times would hang on one lucky run.
     rounds = [(_gaffe(script, folder, "--no-cache"), _encode(ready, folder / "alone.mp4")) for _ in range(5)]
     ours, alone = (Cost(*means) for means in np.mean(rounds, axis=0))
