@@ -44,3 +44,9 @@ def browser():
 
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=chromium, args=QUIET)
+
+
+@pytest.fixture(scope="session", autouse=True)
+def own_record(tmp_path_factory):
+    """What the tests write stays out of the user's record of outputs."""
+    os.environ["XDG_STATE_HOME"] = str(tmp_path_factory.mktemp("state"))

@@ -65,10 +65,10 @@ def test_numbers_take_as_many_digits_as_the_last_frame_needs():
     assert written() == ["fires.lst", "fires09999.ppm", "fires10000.ppm"]
 
 
-def test_the_shot_file_lists_warnings_and_a_shorter_render_names_older_frames():
+def test_the_shot_file_lists_warnings_and_a_shorter_render_removes_its_own_tail():
     run("old.g")
     result = run(stdin=COUNTED.format("").replace("pipe(4)", "nop(); pipe(3)"))
-    assert "fires0004.ppm" in result.stderr and Path("fires0004.ppm").exists()
+    assert "fires0004.ppm" in result.stderr and not Path("fires0004.ppm").exists()
     assert "# <stdin>:3:3: warning: a `nop`" in Path("fires.lst").read_text()
 
 

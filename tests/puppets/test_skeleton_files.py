@@ -4,7 +4,8 @@ from PIL import Image
 from support import RED, errors, film, flat, near, probe, save, script
 
 from gaffe._base.diagnostics import Fault
-from gaffe._driver.rig_sheet import write_rig_sheet
+from gaffe._driver.rig_sheet import rig_sheet
+from gaffe._driver.sheets import write_sheet
 from gaffe._library.puppets.puppet import joints_of
 from gaffe._render.job import Listener
 
@@ -73,6 +74,10 @@ def test_faults_are_placed_in_the_file(folder, old, new, line, message):
     assert message in error.message
     assert "s.yaml`" in error.message
     assert (error.file, error.line) == (str(folder / "s.yaml"), line)
+
+
+def write_rig_sheet(production, path, listener):
+    write_sheet(production, path, lambda: rig_sheet(production, listener), listener)
 
 
 def test_the_rig_sheet_shows_picture_and_weights_side_by_side(folder):

@@ -2,16 +2,19 @@
 
 from dataclasses import dataclass, field
 from fractions import Fraction
+from types import SimpleNamespace
 
 import numpy as np
 
 from gaffe._base.bitmap import Bitmap
 from gaffe._base.color import CLEAR
+from gaffe._base.files import Files
 from gaffe._base.geometry import Matrix
+from gaffe._driver.render_plan import RenderPlan
+from gaffe._driver.soundtrack import Soundtrack
 from gaffe._layup.items import Layup, Sprites
 from gaffe._layup.reel import Lens
 from gaffe._output.target import parse_target
-from gaffe._render.film import render
 from gaffe._render.job import Job, Listener
 
 
@@ -53,9 +56,13 @@ def job_of(paint, count=1, fps=24, transparent=False, **options):
     return Job(reel, Lens(size, transparent), fps, **{"frames": range(1, count + 1), **options})
 
 
-def write(job, path, inputs=(), **options):
-    heard = Heard()
-    render(job, parse_target(path), inputs=inputs, listener=heard, **options)
+def write(job, path, inputs=(), extras=(), sound=None):
+    heard, files = Heard(), Files()
+    files.inputs.update(inputs)
+    production, target = SimpleNamespace(files=files), parse_target(path)
+    RenderPlan(production, job, target, True, dict(extras), (), Soundtrack(sound), len(job.frames)).write(
+        heard
+    )
     return heard
 
 

@@ -54,19 +54,6 @@ def test_a_still_takes_one_frame(tmp_path):
     assert "a%04d.png" in str(caught.value)
 
 
-def test_a_shorter_sequence_names_the_older_frames_and_keeps_them(tmp_path):
-    pattern = tmp_path / "f+%04d.ppm"
-    (tmp_path / "f+notes.ppm").touch()
-    assert write(job_of(counting, 12), pattern).warnings == []
-    assert write(job_of(counting, 11), pattern).warnings == [
-        "an older frame is left beside the new ones: `f+0012.ppm`"
-    ]
-    assert write(job_of(counting, 3), pattern).warnings == [
-        "9 older frames are left beside the new ones: `f+0004.ppm` to `f+0012.ppm`"
-    ]
-    assert len(contents(tmp_path)) == 13
-
-
 def test_extras_appear_with_the_frames(tmp_path):
     write(job_of(counting), tmp_path / "f%d.ppm", extras={tmp_path / "lists/a.lst": iter(["# Työ", "1\n"])})
     assert (tmp_path / "lists/a.lst").read_bytes() == "# Työ\n1\n".encode()

@@ -17,7 +17,7 @@ from gaffe._base.diagnostics import Diagnostic, Fault, Report, ScriptError, Wron
 from gaffe._base.files import Files, named_paths
 from gaffe._base.root import Root
 from gaffe._base.source import Source, Span
-from gaffe._batch.output_names import OutputName
+from gaffe._batch.output_names import OutputName, safe_name
 from gaffe._cluster.films import FilmSender
 from gaffe._driver.production import Production, produce
 from gaffe._driver.render_plan import plan_render
@@ -40,9 +40,9 @@ _ROWS_KEPT_LOADED = 8
 
 @dataclass(frozen=True)
 class Outcome:
-    """Of one row: the first and last file that it wrote, or none if it is bad, and what there is to say."""
+    """Of one row: the names of what it wrote, or none if it is bad, and what there is to say."""
 
-    written: list[Path]
+    written: list[str]
     diagnostics: list[Diagnostic]
 
 
@@ -140,7 +140,9 @@ class Batch:
                 kept.clear()
         production = self._produce(row)
         target = self._output_name.target(self._columns.names(row)) if self._output_name else None
-        plan = plan_render(production, target, options)
+        # A name that comes from a cell may happen to be that of one of the user's own files.
+        is_named = self._output_name is not None and not self._output_name.columns
+        plan = plan_render(production, target, options, is_named)
         # Many disks take names that differ only in letter case for one.
         places = {
             unicodedata.normalize("NFC", str(destination(path))).casefold(): path for path in plan.paths
@@ -156,7 +158,9 @@ class Batch:
             if collect is None:
                 plan.write(listener)
             from_worker = collect() if collect else []
-            return Outcome(plan.ends, [*self._warnings_of(row), *production.report.diagnostics, *from_worker])
+            return Outcome(
+                plan.summary, [*self._warnings_of(row), *production.report.diagnostics, *from_worker]
+            )
 
         return finish
 
@@ -173,7 +177,15 @@ class Batch:
         named = named_paths(self._columns.params(row).values(), self._script.folder.absolute())
         trusted = [*self._params.values(), *filter(self._table_folder.holds, named)]
         try:
-            return produce(self._script, self._files, params, self._loaded, self._log, trusted=trusted)
+            return produce(
+                self._script,
+                self._files,
+                params,
+                self._loaded,
+                self._log,
+                trusted=trusted,
+                clean_prefix=safe_name,
+            )
         finally:
             if len(self._loaded) > known:
                 self._loaded_lately.append(list(islice(self._loaded, known, None)))

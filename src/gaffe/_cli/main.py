@@ -16,6 +16,7 @@ from click.shell_completion import CompletionItem
 
 from gaffe._base.diagnostics import Fault, ScriptError, WrongCall, suggest
 from gaffe._cli import cache, fmt, inspecting, lips, lsp, new, play, render, sheet, studio, terminal
+from gaffe._output.interrupts import STOP_SIGNALS
 
 _OWN_OPTIONS = ("--help", "-h", "--version")
 _PLAIN_NAME = re.compile(r"\w[\w.-]*")
@@ -94,6 +95,8 @@ def main() -> None:
     # Start-up and compiling make many objects and little garbage.
     gc.set_threshold(50_000)
     atexit.register(gc.freeze)
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    for kind in STOP_SIGNALS:
+        if signal.getsignal(kind) == signal.SIG_DFL:  # Under `nohup`, SIGHUP stays ignored.
+            signal.signal(kind, signal.default_int_handler)
     sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     cli(prog_name="gaffe")

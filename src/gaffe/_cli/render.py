@@ -121,8 +121,8 @@ def render(
             ):
                 read |= production.files.inputs
                 plan = _plan(production, target, settings, thread_started, is_spread=address is not None)
-                written = plan.write(listener, _crew(cluster()))
-            terminal.print_written(written)
+                plan.write(listener, _crew(cluster()))
+            terminal.print_written(plan.summary)
             if profile:
                 _print_profile(plan, time.process_time() - process_started)
             return True

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from contextlib import closing
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -61,21 +62,20 @@ def sheet(
 ) -> None:
     """Writes a contact sheet: frames from first to last, with their times."""
     from gaffe._driver import rendering
-    from gaffe._driver.render_plan import check_outputs
+    from gaffe._driver.sheets import write_sheet
     from gaffe._render.sheet import contact_sheet
 
     if rig and (onion or times):
         raise WrongCall("`--rig` shows the puppets at rest", "leave out `--onion` and `--at`")
     settings = rendering.Options(**chosen)
     with options.opened(script, params, root, log) as production, closing(TerminalListener()) as listener:
-        path = Path(output or f"{production.score.prefix}-sheet.png")
-        check_outputs(production, [path], is_callers=bool(output))
         if rig:
-            from gaffe._driver.rig_sheet import write_rig_sheet
+            from gaffe._driver.rig_sheet import rig_sheet
 
-            write_rig_sheet(production, path, listener)
+            draw = partial(rig_sheet, production, listener)
         else:
-            job, moments = rendering.sheet_job(production, settings, times, count)
-            inputs = production.files.inputs
-            contact_sheet(job, path, times=moments, onion=onion, inputs=inputs, listener=listener)
+            draw = partial(
+                contact_sheet, *rendering.sheet_job(production, settings, times, count), onion, listener
+            )
+        path = write_sheet(production, Path(output) if output else None, draw, listener)
     terminal.print_written([path])

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Iterable
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
@@ -40,9 +39,9 @@ def complain(failure: Fault | ScriptError) -> None:
         show(failure.diagnostics)
 
 
-def print_written(paths: list[Path]) -> None:
-    """One file, or the first and last of a sequence."""
-    click.echo(printable(" ... ".join(map(str, paths))))
+def print_written(names: Iterable[object]) -> None:
+    for name in names:
+        click.echo(printable(str(name)))
 
 
 class TerminalListener(Listener):

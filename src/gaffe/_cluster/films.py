@@ -17,7 +17,7 @@ from gaffe._base.source import Source
 from gaffe._driver.production import produce
 from gaffe._driver.render_plan import RenderPlan, plan_render
 from gaffe._driver.rendering import Options
-from gaffe._output.destinations import check_destinations, writing
+from gaffe._output.destinations import writing
 from gaffe._output.staging import Staging
 from gaffe._output.target import Sequence, Target, paths_of
 from gaffe._render.job import Listener
@@ -47,7 +47,7 @@ class _MirroredFiles(Files):
         return super().find(str(path.relative_to(self._mirror)), self._mirror, warn)
 
 
-class _Noting(Listener):
+class _NoticeList(Listener):
     def __init__(self) -> None:
         self.notices: list[str] = []
 
@@ -79,10 +79,15 @@ class _FilmTask:
                 target = replace(target, folder=out)
             else:
                 target = replace(target, path=out / target.path.name)
-            production, heard = produce(script, files, self.params, log=self.log), _Noting()
+            # The sender has named the target, so the prefix does not matter.
+            production, heard = (
+                produce(script, files, self.params, log=self.log, clean_prefix=str),
+                _NoticeList(),
+            )
             known = production.report.diagnostics
-            plan = replace(plan_render(production, target, self.options), extras={})
-            plan.write(heard)
+            plan = plan_render(production, target, self.options)
+            with Staging() as staging:
+                plan.draw(staging, heard)
             outputs = [path.read_bytes() for path in paths_of(target, plan.job.frames)]
             return (
                 outputs,
@@ -106,10 +111,7 @@ class FilmSender:
         self, plan: RenderPlan, params: Mapping[str, str], needed: Iterable[Path], listener: Listener
     ) -> Callable[[], list[Diagnostic]]:
         """Gives a function that waits for the film, writes it here, and gives the warnings of drawing it."""
-        from gaffe._render.film import warn_of_older, write_lines
-
-        target, frames, inputs = plan.target, plan.job.frames, plan.production.files.inputs
-        check_destinations(plan.paths, inputs)
+        target, frames, publication = plan.target, plan.job.frames, plan.publication(listener)
         paths = tuple(sorted(needed))
         is_confined = self._files.is_confined
         task = _FilmTask(self._script, params, self._log, self._options, target, paths, is_confined)
@@ -119,12 +121,10 @@ class FilmSender:
             outputs, notices, warnings = wait()
             for notice in notices:
                 listener.notice(notice)
-            with Staging() as staging:
+            with plan.publishing(publication, listener) as staging:
                 for path, data in zip(paths_of(target, frames), outputs, strict=True):
                     with staging.create(path) as file:
                         file.write(data)
-                write_lines(plan.extras, staging)
-            warn_of_older(target, frames, listener)
             return warnings
 
         return collect

@@ -3,15 +3,15 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from gaffe._base import limits
 from gaffe._base.decoding import check_text_size, read_stream
-from gaffe._base.diagnostics import AlreadyReported, Fault, Report, ScriptError
+from gaffe._base.diagnostics import AlreadyReported, Fault, Report, ScriptError, printable
 from gaffe._base.files import Files, unreadable
 from gaffe._base.source import Source, Span, unify_line_ends
 from gaffe._base.times import frame_count
@@ -82,6 +82,12 @@ def script_from(text: str, folder: Path) -> Source:
     return Source("<string>", unify_line_ends(text.removeprefix("\ufeff")), folder)
 
 
+def _checked_prefix(prefix: str) -> str:
+    if "/" in prefix or "\\" in prefix or printable(prefix) != prefix:
+        raise Fault("a prefix is a file name, never a path", "take the folder out, and choose one with `-o`")
+    return prefix
+
+
 def produce(
     source: Source,
     files: Files,
@@ -90,6 +96,7 @@ def produce(
     log: Log = (),
     within: tuple[Path, ...] = (),
     trusted: Iterable[object] | None = None,
+    clean_prefix: Callable[[str], str] = _checked_prefix,
 ) -> Production:
     """Compiles that share `files` and `loaded` load each picture once. Raises ScriptError.
 
@@ -116,6 +123,10 @@ def produce(
             raise AlreadyReported from None
 
     compiled = compile_script(source, files, report, params, open_shot, loaded)
+    score = compiled.score
+    with report.catching(score.span):
+        compiled = replace(compiled, score=replace(score, prefix=score.prefix and clean_prefix(score.prefix)))
+    report.raise_errors()
     reel: CountedReel | TimedReel
     if compiled.score.timed:
         from gaffe._stage.reel import TimedReel

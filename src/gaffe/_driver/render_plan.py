@@ -2,47 +2,75 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
+from hashlib import sha256
 from itertools import chain
 from pathlib import Path
 
-from gaffe._base.diagnostics import Fault, WrongCall
-from gaffe._base.times import When
+from gaffe._base.diagnostics import Fault, WrongCall, listing
+from gaffe._base.times import When, frame_count
 from gaffe._counted.listings import shot_lines
 from gaffe._counted.reel import CountedReel
 from gaffe._driver.production import Production
 from gaffe._driver.rendering import Options, duration_of, film_job, still_job, target_of, time_in_film
 from gaffe._driver.soundtrack import Soundtrack, soundtrack
-from gaffe._output.target import Sequence, Still, Target, captions_path, check_transparent, paths_of
+from gaffe._output.destinations import older_frames
+from gaffe._output.publication import Publication, place_captions
+from gaffe._output.record import digest_of
+from gaffe._output.staging import Staging
+from gaffe._output.target import (
+    Atlas,
+    Sequence,
+    Still,
+    Target,
+    captions_path,
+    check_transparent,
+    key_of,
+    paths_of,
+)
 from gaffe._render.job import Crew, Job, Listener
 
 
 @dataclass(frozen=True)
 class RenderPlan:
-    """`extras` are text files, by their lines. It can be written once."""
+    """It can be written once.
+
+    `is_named` says that the user gave the target's name. `extras` are text files, by their lines, and
+    `up_to_date` those that are already as they should be. The whole film has `frame_total` frames.
+    """
 
     production: Production
     job: Job
     target: Target
-    extras: dict[Path, Iterable[str]]
-    sound: Soundtrack
+    is_named: bool
+    extras: dict[Path, Iterable[str]] = field(default_factory=dict)
+    up_to_date: tuple[Path, ...] = ()
+    sound: Soundtrack = field(default_factory=Soundtrack)
+    frame_total: int = 1
 
     @property
     def paths(self) -> Iterable[Path]:
-        return chain(paths_of(self.target, self.job.frames), self.extras)
+        return chain(paths_of(self.target, self.job.frames), self.extras, self.up_to_date)
 
     @property
-    def ends(self) -> list[Path]:
-        """The film's file, or the first and last of a sequence."""
+    def summary(self) -> list[str]:
+        """The names of its files, the film's first. One line stands for a sequence."""
         target, frames = self.target, self.job.frames
         if isinstance(target, Sequence):
-            return list(dict.fromkeys([target.path(frames[0]), target.path(frames[-1])]))
-        return [target.path]
+            ends = dict.fromkeys(str(target.path(number)) for number in (frames[0], frames[-1]))
+            return [" ... ".join(ends), *map(str, (*self.extras, *self.up_to_date))]
+        return list(map(str, self.paths))
 
-    def write(self, listener: Listener, crew: Crew | None = None) -> list[Path]:
-        """Gives `ends`. `crew` is a cluster's workers, which only an MP4 can use."""
+    def write(self, listener: Listener, crew: Crew | None = None) -> None:
+        """`crew` is a cluster's workers, which only an MP4 can use."""
+        with self.publishing(self.publication(listener), listener) as staging:
+            self.draw(staging, listener, crew)
+
+    def draw(self, staging: Staging, listener: Listener, crew: Crew | None = None) -> None:
+        """Creates the target's own files."""
         job, samples = replace(self.job, crew=crew), self.sound.samples
         with job.stopwatch.phase("starting"):
             from gaffe._render.film import render
@@ -50,20 +78,55 @@ class RenderPlan:
         for notice in self.sound.notices:
             listener.notice(notice)
         sound = None if samples is None else job.stopwatch.timed("sound", samples)
-        inputs = self.production.files.inputs
-        render(job, self.target, inputs=inputs, listener=listener, extras=self.extras, sound=sound)
-        return self.ends
+        render(job, self.target, staging, listener, sound)
+
+    def publication(self, listener: Listener) -> Publication:
+        """Raises a Fault if writing would cost the user a file."""
+        own = list(paths_of(self.target, self.job.frames))
+        count = 0 if not self.is_named else 1 if isinstance(self.target, Atlas) else len(own)
+        return Publication(
+            key_of(self.target),
+            self.production.files,
+            listener.warning,
+            named=own[:count],
+            unnamed=[*own[count:], *self.extras],
+            still_belongs=self._still_belongs,
+        )
+
+    @contextmanager
+    def publishing(self, publication: Publication, listener: Listener) -> Iterator[Staging]:
+        """The block creates the target's own files. They and the extras appear together, or none does."""
+        with publication:
+            yield publication
+            for path, lines in self.extras.items():
+                with publication.create(path) as file:
+                    file.writelines(_encoded(lines))
+        if removed := [path.name for path in publication.removed]:
+            listener.notice(f"removed what an earlier render left of this output: {_in_short(removed)}")
+        if isinstance(self.target, Sequence) and (older := older_frames(self.target, self.job.frames)):
+            count = "an older frame is" if len(older) == 1 else f"{len(older)} older frames are"
+            listener.warning(f"{count} left beside the new ones: {_in_short(older)}")
+
+    def _still_belongs(self, path: Path) -> bool:
+        """Rendering a stretch of a sequence anew leaves the rest of the film in place."""
+        if any(path.name == each.name for each in self.up_to_date):
+            return True
+        if not isinstance(self.target, Sequence) or len(self.job.frames) == self.frame_total:
+            return False
+        return (self.target.number_in(path.name) or 0) <= self.frame_total
 
 
-def plan_render(production: Production, target: Target | None, options: Options) -> RenderPlan:
-    """With no target, the script's prefix names the files."""
-    plan = _plan(production, target, options)
+def plan_render(
+    production: Production, target: Target | None, options: Options, is_named: bool = True
+) -> RenderPlan:
+    """With no target, the script's prefix names the files. Unless `is_named`, something else did."""
+    plan = _plan(production, target, options, is_named and target is not None)
     check_outputs(production, plan.paths, is_callers=target is not None)
     return plan
 
 
 def check_outputs(production: Production, paths: Iterable[Path], is_callers: bool) -> None:
-    """Under a root, outputs that the script has named stay inside, and no link there leads any out."""
+    """Under `--root`, outputs that the script has named stay inside, and no link there leads any out."""
     if root := production.files.root:
         try:
             for path in paths:
@@ -72,13 +135,15 @@ def check_outputs(production: Production, paths: Iterable[Path], is_callers: boo
             raise fault if is_callers else fault.as_error(production.score.span) from None
 
 
-def _plan(production: Production, target: Target | None, options: Options) -> RenderPlan:
-    prefix, reel = production.score.prefix, production.reel
+def _plan(production: Production, target: Target | None, options: Options, is_named: bool) -> RenderPlan:
+    score, reel = production.score, production.reel
+    prefix, duration = score.prefix, duration_of(production, options)
     if target is None and (options.at or options.atlas):
         target = target_of(f"{prefix or ('still' if options.at else 'atlas')}.png", options)
     if isinstance(target, Still):
-        return RenderPlan(production, _job_of_still(production, target, options), target, {}, Soundtrack())
+        return RenderPlan(production, _job_of_still(production, target, options), target, is_named)
     job = film_job(production, options)
+    total = frame_count(duration, job.fps if score.timed else score.fps)
     extras: dict[Path, Iterable[str]] = {}
     if target is None and isinstance(reel, CountedReel):
         target = frames = Sequence(Path(), prefix, max(4, len(str(job.frames[-1]))), ".ppm")
@@ -89,12 +154,15 @@ def _plan(production: Production, target: Target | None, options: Options) -> Re
             reel, job.frames, job.lens.size, job.fps, lambda number: frames.path(number).name, warnings
         )
     target = target or target_of(f"{prefix or 'film'}.mp4", options)
-    start, end = job.time(job.frames.start), job.time(job.frames.stop)
     with job.stopwatch.phase("sound"):
-        sound = soundtrack(production, start, end, duration_of(production, options))
+        sound = soundtrack(production, job.time(job.frames.start), job.time(job.frames.stop), duration)
+    up_to_date: tuple[Path, ...] = ()
     if sound.captions:
-        extras[captions_path(target)] = sound.captions
-    return RenderPlan(production, job, target, extras, sound)
+        if digest_of(captions_path(target)) == sha256(b"".join(_encoded(sound.captions))).digest():
+            up_to_date = (captions_path(target),)
+        else:
+            extras[place_captions(target, is_whole=len(job.frames) == total)] = sound.captions
+    return RenderPlan(production, job, target, is_named, extras, up_to_date, sound, total)
 
 
 def _job_of_still(production: Production, target: Still, options: Options) -> Job:
@@ -108,3 +176,11 @@ def _job_of_still(production: Production, target: Still, options: Options) -> Jo
         hint = f"choose one with `--at 0s`, or write a sequence: `{sequence}`"
         raise WrongCall(message, hint, "`--atlas` packs them all into a sprite sheet")
     return job
+
+
+def _encoded(lines: Iterable[str]) -> Iterator[bytes]:
+    return (line.removesuffix("\n").encode(errors="replace") + b"\n" for line in lines)
+
+
+def _in_short(names: list[str]) -> str:
+    return listing(names, "and") if len(names) <= 3 else f"`{names[0]}` to `{names[-1]}`"

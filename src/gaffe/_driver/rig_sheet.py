@@ -2,16 +2,11 @@
 
 from __future__ import annotations
 
-from pathlib import Path
-
+from gaffe._base.bitmap import Pixels
 from gaffe._base.diagnostics import Fault, placed_at
 from gaffe._driver.production import Production
 from gaffe._library.puppets.puppet import PUPPET
 from gaffe._library.puppets.rigged_picture import RiggedPicture
-from gaffe._output.destinations import check_destinations
-from gaffe._output.pictures import write_picture
-from gaffe._output.staging import Staging
-from gaffe._output.target import sheet_ending
 from gaffe._render.job import Listener
 from gaffe._rig.chart import PANEL_SIDE, Subject, chart
 from gaffe._score.score import Node
@@ -19,24 +14,20 @@ from gaffe._score.score import Node
 _MOST_PUPPETS = 12
 
 
-def write_rig_sheet(production: Production, path: Path, listener: Listener) -> None:
-    """Writes one picture of the puppets at rest: joints and bones, and beside them mesh and weights.
+def rig_sheet(production: Production, listener: Listener) -> Pixels:
+    """One picture of the puppets at rest: joints and bones, and beside them mesh and weights.
 
     Puppets that share a rig show once.
     """
-    ending = sheet_ending(path)
     rigs: dict[object, Node] = {}
     for node in production.score.nodes:
         if node.kind is PUPPET:
             rigs.setdefault(node.prepared.figure or node.prepared.bones, node)
     if not rigs:
         raise Fault("this script has no puppet, so there is no rig to show", "leave out `--rig`")
-    check_destinations([path], production.files.inputs)
     if len(rigs) > _MOST_PUPPETS:
         listener.warning(f"the sheet shows the first {_MOST_PUPPETS} of {len(rigs)} rigs")
-    subjects = [_subject(node) for node in list(rigs.values())[:_MOST_PUPPETS]]
-    with Staging() as staging, staging.create(path) as file:
-        write_picture(file, chart(subjects), ending)
+    return chart([_subject(node) for node in list(rigs.values())[:_MOST_PUPPETS]])
 
 
 def _subject(puppet: Node) -> Subject:

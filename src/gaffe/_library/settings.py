@@ -17,12 +17,6 @@ from gaffe._score.declarations import Builtin, Parameter
 from gaffe._score.types import ArgType
 
 
-def _prefix(name: str) -> str:
-    if any(mark in name for mark in "/\\") or not name.isprintable():
-        raise Fault("a prefix is a file name, never a path", "take the folder out, and choose one with `-o`")
-    return name
-
-
 def _budget(megabytes: Fraction | float) -> float:
     if not 0 <= megabytes <= 1_000_000:
         raise Fault(
@@ -72,7 +66,7 @@ ANIME = Builtin(
     name="anime",
     summary="",
     parameters=(
-        Parameter("prefix", ArgType("a string", (types.STRING,), _prefix), constant=True),
+        Parameter("prefix", ArgType("a string", (types.STRING,)), constant=True),
         Parameter("width", arg_types.whole(1, limits.FRAME_SIDE), constant=True),
         Parameter("height", arg_types.whole(1, limits.FRAME_SIDE), constant=True),
     ),

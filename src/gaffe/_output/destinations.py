@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import errno
 import os
-import re
 import stat
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager, suppress
@@ -49,12 +48,11 @@ def check_destinations(paths: Iterable[Path], inputs: Collection[Path]) -> None:
     protected = {}
     for source in inputs:
         with suppress(OSError):
-            found = source.stat()
-            protected[found.st_dev, found.st_ino] = source
+            protected[_identity(source, source.stat())] = source
     for path in paths:
         with writing(path), suppress(FileNotFoundError):
             found = destination(path).stat()
-            if read := protected.get((found.st_dev, found.st_ino)):
+            if read := protected.get(_identity(path, found)):
                 raise Fault(
                     f"writing `{path}` would overwrite `{read}`, which this film is made from",
                     "choose another name or folder for the output",
@@ -66,15 +64,16 @@ def check_destinations(paths: Iterable[Path], inputs: Collection[Path]) -> None:
 
 def older_frames(sequence: Sequence, written: range) -> list[str]:
     """The names in its folder that would pass for the sequence's frames but are not `written`, in order."""
-    pattern = re.compile(
-        f"{re.escape(sequence.before)}([0-9]{{{sequence.digits or 1},}}){re.escape(sequence.after)}"
-    )
     older = []
     # A folder may allow writing but not listing, and then there is nothing to tell.
     with suppress(OSError):
         for path in destination(sequence.folder).iterdir():
-            if match := pattern.fullmatch(path.name):
-                number = int(match[1])
-                if number not in written or sequence.path(number).name != path.name:
-                    older.append((number, path.name))
+            number = sequence.number_in(path.name)
+            if number is not None and (number not in written or sequence.path(number).name != path.name):
+                older.append((number, path.name))
     return [name for _, name in sorted(older)]
+
+
+def _identity(path: Path, status: os.stat_result) -> object:
+    """Some network drives give every file the inode 0."""
+    return (status.st_dev, status.st_ino) if status.st_ino else os.path.normcase(destination(path))

@@ -66,6 +66,12 @@ class Sequence:
     def path(self, number: int) -> Path:
         return self.folder / f"{self.before}{str(number).zfill(self.digits)}{self.after}"
 
+    def number_in(self, name: str) -> int | None:
+        """Of the frame that a file of this name would pass for."""
+        digits = name.removeprefix(self.before).removesuffix(self.after)
+        is_frame = name == self.before + digits + self.after and digits.isascii() and digits.isdigit()
+        return int(digits) if is_frame and len(digits) >= self.digits else None
+
 
 Target = Movie | Loop | Atlas | Still | Sequence
 
@@ -111,6 +117,13 @@ def paths_of(target: Target, frames: range) -> Iterable[Path]:
     if isinstance(target, Sequence):
         return map(target.path, frames)
     return [target.path, target.json_path] if isinstance(target, Atlas) else [target.path]
+
+
+def key_of(target: Target) -> Path:
+    """The path that stands for all of its files."""
+    if isinstance(target, Sequence):
+        return target.folder / f"{target.before}%0{target.digits}d{target.after}"
+    return target.path
 
 
 def captions_path(target: Target) -> Path:

@@ -2,27 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable, Mapping
-from itertools import chain
+from collections.abc import Iterable
 from pathlib import Path
-from types import MappingProxyType
 
 from gaffe._base.bitmap import Pixels
 from gaffe._base.diagnostics import listing
 from gaffe._base.samples import Samples
-from gaffe._output.destinations import check_destinations, older_frames
 from gaffe._output.staging import Staging
-from gaffe._output.target import (
-    MOVIE_ENDINGS,
-    Atlas,
-    Loop,
-    Movie,
-    Sequence,
-    Still,
-    Target,
-    ending_of,
-    paths_of,
-)
+from gaffe._output.target import MOVIE_ENDINGS, Atlas, Loop, Movie, Sequence, Still, Target, ending_of
 from gaffe._raster import unpremultiply
 from gaffe._render.frames import load_kernels
 from gaffe._render.job import Job, Listener
@@ -30,50 +17,33 @@ from gaffe._render.pipeline import developing, reporting
 
 
 def render(
-    job: Job,
-    target: Target,
-    *,
-    inputs: Collection[Path],
-    listener: Listener,
-    extras: Mapping[Path, Iterable[str]] = MappingProxyType({}),
-    sound: Iterable[Samples] | None = None,
+    job: Job, target: Target, staging: Staging, listener: Listener, sound: Iterable[Samples] | None = None
 ) -> None:
-    """Writes the frames, and `extras` as UTF-8 lines, so that all appear together or none does.
+    """Creates the target's files in `staging`. Raises a Fault when the disk or the encoder refuses one.
 
     The job fits the target: it has frames, only one for a still, and a ground that the format can hold.
     `sound` is in blocks of n × 2 samples at 48,000 Hz, and lasts as long as the frames.
-    Raises a Fault when an output would overwrite one of `inputs`, or the disk or the encoder refuses it.
     """
-    check_destinations(chain(paths_of(target, job.frames), extras), inputs)
     if sound is not None and not isinstance(target, Movie):
         listener.notice(f"a `{ending_of(target)}` file has no sound; {listing(MOVIE_ENDINGS)} would keep it")
     if not job.crew:
         with job.stopwatch.phase("starting"):
             load_kernels(listener.notice)
-    with Staging() as staging:
-        match target:
-            case Movie(path):
-                from gaffe._render.movies import render_movie
+    match target:
+        case Movie(path):
+            from gaffe._render.movies import render_movie
 
-                with staging.create(path) as file:
-                    render_movie(job, file, ending_of(target), sound, listener)
-            case Loop(path):
-                from gaffe._render.loops import render_loop
+            with staging.create(path) as file:
+                render_movie(job, file, ending_of(target), sound, listener)
+        case Loop(path):
+            from gaffe._render.loops import render_loop
 
-                with staging.create(path) as file:
-                    render_loop(job, file, ending_of(target), listener)
-            case Atlas():
-                _render_atlas(job, target, staging, listener)
-            case _:
-                _render_pictures(job, target, staging, listener)
-        write_lines(extras, staging)
-    warn_of_older(target, job.frames, listener)
-
-
-def write_lines(extras: Mapping[Path, Iterable[str]], staging: Staging) -> None:
-    for path, lines in extras.items():
-        with staging.create(path) as file:
-            file.writelines(line.removesuffix("\n").encode(errors="replace") + b"\n" for line in lines)
+            with staging.create(path) as file:
+                render_loop(job, file, ending_of(target), listener)
+        case Atlas():
+            _render_atlas(job, target, staging, listener)
+        case _:
+            _render_pictures(job, target, staging, listener)
 
 
 def _render_atlas(job: Job, target: Atlas, staging: Staging, listener: Listener) -> None:
@@ -109,12 +79,3 @@ def _render_pictures(job: Job, target: Still | Sequence, staging: Staging, liste
         for index, original in enumerate(reporting(written, len(job.frames), listener)):
             if original != index:
                 staging.copy(path_of(original), path_of(index))
-
-
-def warn_of_older(target: Target, frames: range, listener: Listener) -> None:
-    names = older_frames(target, frames) if isinstance(target, Sequence) else []
-    if len(names) == 1:
-        listener.warning(f"an older frame is left beside the new ones: `{names[0]}`")
-    elif names:
-        which = listing(names, "and") if len(names) <= 3 else f"`{names[0]}` to `{names[-1]}`"
-        listener.warning(f"{len(names)} older frames are left beside the new ones: {which}")

@@ -2,17 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from fractions import Fraction
-from pathlib import Path
 
 from gaffe._base.bitmap import Pixels
 from gaffe._base.diagnostics import Fault
-from gaffe._output.destinations import check_destinations
-from gaffe._output.pictures import write_picture
-from gaffe._output.staging import Staging
-from gaffe._output.target import sheet_ending
 from gaffe._render.frames import load_kernels
 from gaffe._render.grid import Grid, label, over_checker
 from gaffe._render.job import Job, Listener
@@ -24,26 +19,15 @@ _PLATE_FRAMES = 15
 _PLATE_BYTES = 256 << 20
 
 
-def contact_sheet(
-    job: Job,
-    path: Path,
-    *,
-    times: Sequence[Fraction],
-    onion: bool,
-    inputs: Collection[Path],
-    listener: Listener,
-) -> None:
-    """Writes one picture of the reel at `times`, which stand in for the job's `frames` and `start`.
+def contact_sheet(job: Job, times: Sequence[Fraction], onion: bool, listener: Listener) -> Pixels:
+    """One picture of the reel at `times`, which stand in for the job's `frames` and `start`.
 
     It is a labelled grid, or with `onion` the poses laid over each other. A clear ground shows a checker.
     """
-    ending = sheet_ending(path)
     if not 1 <= len(times) <= _MOST_CELLS:
         raise Fault(f"a sheet cannot show {len(times)} frames", f"choose from 1 to {_MOST_CELLS} times")
-    check_destinations([path], inputs)
     load_kernels(listener.notice)
-    with Staging() as staging, staging.create(path) as file:
-        write_picture(file, (_onion_skin if onion else _grid)(job, times, listener), ending)
+    return (_onion_skin if onion else _grid)(job, times, listener)
 
 
 def _grid(job: Job, times: Sequence[Fraction], listener: Listener) -> Pixels:
