@@ -188,7 +188,7 @@ def test_check_loads_no_kernel_and_no_codec():
 
 def test_ctrl_c_and_a_full_disk_keep_the_earlier_output():
     Path("test.mp4").write_bytes(b"earlier")
-    long = [*COMMAND, "new.g", "--length", "14000s"]
+    long = [*COMMAND, "new.g", "--length", "14000s", "-o", "test.mp4"]
     with subprocess.Popen(
         long, stderr=subprocess.PIPE, preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)
     ) as process:
