@@ -7,7 +7,7 @@ from hypothesis import settings
 
 from gaffe._base.disk_cache import cache_folder
 
-# Of the user's cache, only the kernels and the grammar are used.
+# Of the user's cache, only the kernels are used.
 os.environ["GAFFE_CACHE_MB"] = "0"
 
 QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]

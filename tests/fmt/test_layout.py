@@ -1,4 +1,5 @@
 import re
+from fractions import Fraction
 from pathlib import Path
 
 import pytest
@@ -29,7 +30,7 @@ def fmt(text):
 def meaning(text):
     forms = tree.walk(parse_script(Source("a.g", text), Report()))
     return [
-        (type(form), [value for value in vars(form).values() if not isinstance(value, tree.Form | tuple)])
+        (type(form), [value for value in vars(form).values() if isinstance(value, str | Fraction | None)])
         for form in forms
     ]
 

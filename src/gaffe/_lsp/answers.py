@@ -3,15 +3,15 @@
 from __future__ import annotations
 
 from lsprotocol import types as lsp
+from pygls.workspace import PositionCodec
 
 from gaffe._base.regions import Region
 from gaffe._lsp import descriptions
-from gaffe._lsp.check_messages import Message
+from gaffe._lsp.check_messages import Message, Place
 from gaffe._lsp.completion import Offer, offers
 from gaffe._lsp.cursor import Cursor
-from gaffe._lsp.names import Names, current_argument
-from gaffe._lsp.outline import Symbol
-from gaffe._lsp.positions import Place
+from gaffe._lsp.names import Names, last_argument
+from gaffe._lsp.scopes import Symbol
 from gaffe._score.declarations import EventKind, NodeKind, Parameter
 
 _Kind = lsp.CompletionItemKind
@@ -26,21 +26,20 @@ _KINDS_BY_ROLE = {"action": _Kind.Function, "actor": _Kind.Class}
 _SEVERITIES = {"error": lsp.DiagnosticSeverity.Error, "warning": lsp.DiagnosticSeverity.Warning}
 
 
-def range_of(ends: tuple[Place, Place]) -> lsp.Range:
-    return lsp.Range(lsp.Position(*ends[0]), lsp.Position(*ends[1]))
+def range_of(ends: tuple[Place, Place], codec: PositionCodec) -> lsp.Range:
+    return lsp.Range(*(lsp.Position(line, codec.client_num_units(before)) for line, before in ends))
 
 
 def markdown(text: str) -> lsp.MarkupContent:
     return lsp.MarkupContent(lsp.MarkupKind.Markdown, text)
 
 
-def diagnostic(message: Message) -> lsp.Diagnostic:
+def diagnostic(message: Message, codec: PositionCodec) -> lsp.Diagnostic:
     severity = _SEVERITIES[message["severity"]]
-    return lsp.Diagnostic(range_of(message["ends"]), message["text"], severity, source="gaffe")
+    return lsp.Diagnostic(range_of(message["ends"], codec), message["text"], severity, source="gaffe")
 
 
-def completions(names: Names) -> list[lsp.CompletionItem]:
-    cursor = Cursor(names.project.outline.source.text, names.offset)
+def completions(cursor: Cursor, names: Names) -> list[lsp.CompletionItem]:
     return [_item(offer, rank) for rank, offer in enumerate(offers(cursor, names))]
 
 
@@ -60,11 +59,11 @@ def _item(offer: Offer, rank: int) -> lsp.CompletionItem:
     )
 
 
-def signature(names: Names) -> lsp.SignatureHelp | None:
-    call = Cursor(names.project.outline.source.text, names.offset).call
-    if call is None or (callee := names.callee(call.lead, call.callee)) is None:
+def signature(cursor: Cursor, names: Names) -> lsp.SignatureHelp | None:
+    call, statement = cursor.call, cursor.statement
+    if call is None or statement is None or (callee := names.callee(call, statement)) is None:
         return None
-    current = current_argument(call, names.arguments(call))
+    current = last_argument(call, names.arguments(call, statement))
     shown = descriptions.own_parameters(callee)
     shown += [current] if current and current not in shown else []
     text, parameters = f"{callee.name}(", list[lsp.ParameterInformation]()
@@ -79,4 +78,5 @@ def signature(names: Names) -> lsp.SignatureHelp | None:
 
 
 def _length(text: str) -> int:
-    return len(text.encode("utf-16-le", "surrogatepass")) // 2
+    """The labels of a signature are always counted in UTF-16."""
+    return PositionCodec().client_num_units(text)

@@ -70,7 +70,7 @@ class CheckClient:
             self._overtaken += [path] * (path not in self._waiting)
         else:
             text = f"{cause}\nhint: run `gaffe check` on it"
-            message = Message(file=str(path), ends=((0, 0), (0, 0)), severity="warning", text=text)
+            message = Message(file=str(path), ends=((0, ""), (0, "")), severity="warning", text=text)
             self._tell(path, CheckResult(messages=[message], inputs=[], offspring=None))
 
     async def _exchange(self, request: CheckRequest) -> CheckResult | None:

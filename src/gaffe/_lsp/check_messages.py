@@ -5,13 +5,15 @@ from __future__ import annotations
 from pathlib import Path
 from typing import TypedDict
 
-from gaffe._lsp.positions import Place
+from gaffe._base.source import Span
+
+# The number of a line, from 0, and its text up to the place. The server counts that in the editor's units.
+Place = tuple[int, str]
 
 
 class CheckRequest(TypedDict):
     path: str
     texts: dict[str, str]  # of all open files, by path
-    encoding: str
     root: str | None
 
 
@@ -26,6 +28,14 @@ class CheckResult(TypedDict):
     messages: list[Message]
     inputs: list[str]
     offspring: dict[str, dict[str, str]] | None  # None if it did not compile
+
+
+def ends_of(span: Span) -> tuple[Place, Place]:
+    def place(offset: int) -> Place:
+        line, column = span.source.locate(offset)
+        return line - 1, span.source.line(line)[: column - 1]
+
+    return place(span.start), place(span.end)
 
 
 def is_region_file(path: Path) -> bool:

@@ -17,11 +17,10 @@ from gaffe._base.files import Files
 from gaffe._base.root import Root
 from gaffe._base.source import Source, Span
 from gaffe._driver.production import produce
-from gaffe._lsp.check_messages import CheckRequest, CheckResult, Message, is_region_file
-from gaffe._lsp.positions import Ruler
+from gaffe._lsp.check_messages import CheckRequest, CheckResult, Message, ends_of, is_region_file
 from gaffe._score.score import Score
 from gaffe._syntax import tree
-from gaffe._syntax.parser import parse_script
+from gaffe._syntax.parser import parse
 from gaffe._syntax.regions import parse_regions
 
 # Editing a puppet's joints, say, leaves an entry for each wording.
@@ -63,7 +62,7 @@ def _stamp_of(path: Path) -> object:
 
 
 def _check(request: CheckRequest, kept: _Loaded) -> CheckResult:
-    path, ruler, known = Path(request["path"]), Ruler(request["encoding"]), len(kept.stamps)
+    path, known = Path(request["path"]), len(kept.stamps)
     kept.files.unsaved = {Path(name).resolve(): text for name, text in request["texts"].items()}
     source = Source(str(path), request["texts"][request["path"]], path.parent)
     found, score = _compile(source, kept)
@@ -73,7 +72,7 @@ def _check(request: CheckRequest, kept: _Loaded) -> CheckResult:
         kept.warnings += [each for each in found if each.message not in again]
     found += [moved for each in kept.warnings if (moved := _moved(each, source)) and moved not in found]
     return CheckResult(
-        messages=[message for each in found for message in _messages(each, source, ruler)],
+        messages=[message for each in found for message in _messages(each, source)],
         inputs=[str(each) for each in kept.files.inputs],
         offspring=_offspring(score) if score else None,
     )
@@ -111,7 +110,7 @@ def _is_library(source: Source) -> bool:
     return all(
         isinstance(each, tree.Routine | tree.Import)
         or (isinstance(each, tree.Definition) and each.keyword == "let")
-        for each in parse_script(source, Report()).statements
+        for each in parse(source).statements
     )
 
 
@@ -122,13 +121,13 @@ def _importer(library: Path) -> Source:
     return Source("<importer>", text, library.parent)
 
 
-def _messages(found: Diagnostic, script: Source, ruler: Ruler) -> Iterator[Message]:
+def _messages(found: Diagnostic, script: Source) -> Iterator[Message]:
     """An error in another file also shows in the script, since that file may not be open."""
     text = "\n".join([found.message, *(f"hint: {hint}" for hint in found.hints)])
     if Path(found.file).is_absolute():
-        yield Message(file=found.file, ends=ruler.ends(found._span), severity=found.severity, text=text)
+        yield Message(file=found.file, ends=ends_of(found._span), severity=found.severity, text=text)
     if found.file != script.name and found.severity == "error":
-        ends = ruler.ends(_way_to(found, script))
+        ends = ends_of(_way_to(found, script))
         text = f"{Path(found.file).name}:{found._span.position}: {text}"
         yield Message(file=script.name, ends=ends, severity=found.severity, text=text)
 
@@ -137,7 +136,7 @@ def _way_to(found: Diagnostic, script: Source) -> Span:
     """The call that led to the other file, or else the string that names it."""
     if used := re.search(rf"used at {re.escape(script.name)}:(\d+):(\d+)", "\n".join(found.hints)):
         line, column = int(used[1]), int(used[2])
-        start = Ruler("utf-32").offset(script, line - 1, column - 1)
+        start = sum(len(script.line(above)) + 1 for above in range(1, line)) + column - 1
         return Span(script, start, start + len(script.line(line)[column - 1 :].partition("(")[0]))
     name = re.search(rf"{re.escape(Path(found.file).name)}(?=[\"'])", script.text, re.IGNORECASE)
     return Span(script, *name.span()) if name else Span(script)

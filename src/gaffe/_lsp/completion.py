@@ -8,11 +8,12 @@ from typing import NamedTuple
 from gaffe._base.regions import Region
 from gaffe._library import catalog
 from gaffe._library.settings import ANIME, SETTINGS
-from gaffe._lsp.cursor import Call, Cursor, label_of
-from gaffe._lsp.names import Names, Thing, current_argument, holds_members, holds_nodes
-from gaffe._lsp.outline import Symbol
+from gaffe._lsp.cursor import Cursor
+from gaffe._lsp.names import Argument, Names, Thing, holds_members, holds_nodes, last_argument
+from gaffe._lsp.scopes import Symbol
 from gaffe._score import types
 from gaffe._score.declarations import Function, Parameter
+from gaffe._syntax import tree
 
 
 class Offer(NamedTuple):
@@ -25,70 +26,76 @@ class Offer(NamedTuple):
 def offers(cursor: Cursor, names: Names) -> list[Offer]:
     """The likeliest first. The editor picks those that fit what has been typed."""
     found: dict[str, Offer] = {}
-    for offer in _offers(cursor, names) if cursor.takes_names else ():
+    for offer in _offers(cursor, names):
         if not (offer.text.startswith("_") and isinstance(offer.thing, Parameter)):
             found.setdefault(offer.text, offer)
     return list(found.values())
 
 
-def settings_after(words: list[str]) -> Iterator[Offer]:
-    """The settings that go on from the start of a statement, such as `scenery` and a dot."""
-    start = "".join(words)
+def _settings_after(start: str) -> Iterator[Offer]:
+    """The settings that go on from the start of a statement, such as `scenery.`."""
     for name, setting in SETTINGS.parameter.items():
         if name.startswith(start):
             yield Offer(name.removeprefix(start), setting)
 
 
 def _offers(cursor: Cursor, names: Names) -> Iterator[Offer]:
-    words = [token.text for token in cursor.before]
-    if not words:
+    statement, path = cursor.statement, cursor.path
+    target = statement.target if isinstance(statement, tree.Setting) else None
+    if statement is None or (isinstance(path, tree.Name) and path is target):
         yield from _statements(names)
-    elif (owner := cursor.owner) is not None:
-        if names.block.parent is None and len(words) == 2:
-            yield from settings_after(words)
-        elif owner == ["hit"] and names.at_path(owner) is None:
+    elif isinstance(path, tree.Member):
+        owner = names.value_of(path.owner)
+        if path is target and names.scope.parent is None:
+            yield from _settings_after(f"{path.owner.span.text}.")
+        elif owner is None and path.owner.span.text == "hit":
             yield from _things(catalog.EVENTS["hit"].parameters)
         else:
-            yield from _things(names.members(names.at_path(owner)))
-    elif words == ["on"]:
+            yield from _things(names.members(owner))
+    elif isinstance(statement, tree.Handler) and path is statement.event.callee:
         yield from _things(catalog.EVENTS.values())
-    elif len(words) == 1 and words[0] != "if":
-        return  # a new name
-    elif words[0] == "for" and len(words) == 2:
+    elif path and (path is getattr(statement, "name", None) or _is_parameter(path, statement)):
+        return  # This is a new name.
+    elif isinstance(statement, tree.ForEach) and not statement.values.span.text:
         yield Offer("in")
     elif call := cursor.call:
-        yield from _in_call(call, names)
+        yield from _in_call(call, names.arguments(call, statement), path, names)
     else:
-        target = "".join(words).partition("=")[0]
-        yield from _values(names, SETTINGS.parameter.get(target))
+        yield from _values(names, SETTINGS.parameter.get(target.span.text) if target else None)
+
+
+def _is_parameter(name: tree.Form, statement: tree.Statement) -> bool:
+    return isinstance(statement, tree.Routine) and any(each.name is name for each in statement.parameters)
 
 
 def _statements(names: Names) -> Iterator[Offer]:
     keywords = ["let", "for", "if", "else", "action"]
-    if holds_members(names.block):
+    if holds_members(names.scope):
         yield from _things(names.commands())
         # Their actions are statements: `nemo.swim();`.
         actors = {each.name for each in names.routines("actor")}
         yield from _things(
             each for each in names.values() if isinstance(each, Symbol) and each.word in actors
         )
-    if holds_nodes(names.block):
+    if holds_nodes(names.scope):
         yield from _things(names.kinds())
         keywords += ["var", "actor", "on"]
-    if names.block.parent is None:
-        yield from settings_after([])
+    if names.scope.parent is None:
+        yield from _settings_after("")
         yield Offer(ANIME.name, ANIME)
         keywords += ["param", "import"]
     yield from map(Offer, keywords)
 
 
-def _in_call(call: Call, names: Names) -> Iterator[Offer]:
-    arguments = names.arguments(call)
-    current = current_argument(call, arguments)
-    given = {label_of(each) for each in call.arguments}
-    if call.arguments[-1] or current is not None:
+def _in_call(
+    call: tree.Call, arguments: list[Argument], typed: tree.Name | None, names: Names
+) -> Iterator[Offer]:
+    current = last_argument(call, arguments)
+    may_be_label = any(each.value is typed and each.name is None for each in call.arguments)
+    if current is not None or not may_be_label:
         yield from _values(names, current if isinstance(current, Parameter) else None)
-    if not call.arguments[-1]:
+    if may_be_label:
+        given = {each.name.text for each in call.arguments if each.name}
         yield from (Offer(f"{each.name}: ", each) for each in arguments if each.name not in given)
 
 

@@ -1,91 +1,68 @@
-"""What stands before the cursor in its statement. What follows may be anything."""
+"""The forms that stand around one place of a script."""
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import replace
 
-from gaffe._lsp.outline import ROUTINES, split_arguments
-from gaffe._syntax.tokens import COMMENT, STATEMENT_ENDS, Token, tokens_of
+from gaffe._base.source import Source
+from gaffe._lsp.scopes import BlockScope
+from gaffe._syntax import tree
+from gaffe._syntax.tokens import COMMENT, NUMBER, STRAY, tokens_of
 
-INDEX = "[]"
-
-
-@dataclass(frozen=True)
-class Call:
-    """A call whose bracket is still open. `lead` is the part of the statement before its callee."""
-
-    lead: list[Token]
-    callee: list[str]
-    arguments: list[list[Token]]
-
-    @property
-    def label(self) -> str:
-        """The name of the argument that is being written, if it has one."""
-        return label_of(self.arguments[-1])
+# Stands for what is about to be typed, and ends its statement, whatever follows in the text.
+_STAND_IN = "_;"
 
 
 class Cursor:
-    """`before` is the statement so far, without the name that is being typed."""
+    """`forms` are those that hold the character at `offset`, from the `statement` down to the innermost."""
 
-    def __init__(self, text: str, offset: int) -> None:
-        tokens = tokens_of(text[:offset])
-        quote = next((at for at, token in enumerate(tokens) if token.text in ('"', "'")), None)
-        last = tokens[-1] if tokens else None
-        in_comment = last is not None and last.kind == COMMENT and "\n" not in text[last.end : offset]
-        in_number = last is not None and last.kind == "NUMBER" and last.end == offset
-        self.takes_names = quote is None and not in_comment and not in_number
-        code = [token for token in tokens[:quote] if token.kind != COMMENT]
-        if code and code[-1].end == offset and code[-1].is_word:
-            code.pop()
-        start = max((at + 1 for at, token in enumerate(code) if token.text in STATEMENT_ENDS), default=0)
-        self.before = code[start:]
-        if self.before and self.before[-1].text == ")" and not _open_brackets(self.before):
-            # The statement above lacks only its semicolon.
-            self.before = [] if "\n" in text[self.before[-1].end : offset] else self.before
+    def __init__(self, top: BlockScope, offset: int) -> None:
+        self.offset, self.scope = offset, top.innermost(offset)
+        written = self.scope.block.written.items()
+        self.statement = next((each for each, span in written if span.start <= offset < span.end), None)
+        head = head_of(self.statement) if self.statement else ()
+        self.forms = [form for form in head if form.span.start <= offset < form.span.end]
 
     @property
-    def owner(self) -> list[str] | None:
-        """After a dot, the path before it; that is empty if it is not made of names."""
-        return split_path(self.before[:-1])[1] if self.before and self.before[-1].text == "." else None
+    def word(self) -> tree.Name | tree.String | None:
+        return self.forms[-1] if self.forms and isinstance(self.forms[-1], tree.Name | tree.String) else None
 
     @property
-    def call(self) -> Call | None:
-        for at in reversed(_open_brackets(self.before)):
-            lead, callee = split_path(self.before[:at])
-            if self.before[at].text != "(" or not callee or callee[-1] in ("if", "and", "or", "not", "in"):
-                continue
-            if len(lead) == 1 and lead[0].text in ROUTINES:
-                return None
-            return Call(lead, callee, split_arguments(self.before[at + 1 :]))
-        return None
+    def path(self) -> tree.Name | tree.Member | None:
+        """The name here, with what stands before its dot."""
+        for form in self.forms:
+            if isinstance(form, tree.Member) and form.name is self.word:
+                return form
+        return self.word if isinstance(self.word, tree.Name) else None
+
+    @property
+    def call(self) -> tree.Call | None:
+        """The innermost call whose brackets hold this place."""
+        calls = [form for form in self.forms if isinstance(form, tree.Call)]
+        is_on_its_name = self.word is not None and self.word is getattr(self.statement, "name", None)
+        inside = [call for call in calls if call.callee.span.end <= self.offset and not is_on_its_name]
+        return inside[-1] if inside else None
 
 
-def label_of(argument: list[Token]) -> str:
-    return argument[0].text if len(argument) > 1 and argument[1].text == ":" else ""
+def head_of(statement: tree.Statement) -> Iterator[tree.Form]:
+    """All forms of a statement but its blocks, each before those inside it."""
+    for part in tree.parts(statement) if not isinstance(statement, tree.Block) else ():
+        if not isinstance(part, tree.Block):
+            yield from tree.walk(part)
 
 
-def split_path(tokens: list[Token]) -> tuple[list[Token], list[str]]:
-    """Takes a path such as `kid.ear[0].tip` off the end, as its names and an INDEX for each subscript."""
-    rest, path = list(tokens), list[str]()
-    while rest:
-        if rest[-1].text == "]" and (opened := _open_brackets(rest[:-1])):
-            del rest[opened[-1] :]
-            path.insert(0, INDEX)
-        elif rest[-1].is_word:
-            path.insert(0, rest.pop().text)
-            if not rest or rest[-1].text != ".":
-                return rest, path
-            rest.pop()
-        else:
-            break
-    return tokens, []
+def being_typed(source: Source, offset: int) -> tuple[Source, int, bool]:
+    """The text with a name at the cursor, the offset of that name, and whether a name can be typed there.
 
-
-def _open_brackets(tokens: list[Token]) -> list[int]:
-    opened: list[int] = []
-    for at, token in enumerate(tokens):
-        if token.text in ("(", "["):
-            opened.append(at)
-        elif token.text in (")", "]") and opened:
-            opened.pop()
-    return opened
+    It cannot in a comment, a number or a string. The stand-in takes the place of the string.
+    """
+    text, tokens = source.text, tokens_of(source.text[:offset])
+    before, after, takes_names = text[:offset], text[offset:], True
+    if quote := next((each for each in tokens if each.kind == STRAY and each.text in "\"'"), None):
+        before, after, takes_names = text[: quote.start], after[len(after.partition("\n")[0]) :], False
+    elif tokens and tokens[-1].kind == COMMENT:
+        takes_names = "\n" in before[tokens[-1].end :]
+    elif tokens and tokens[-1].kind == NUMBER:
+        takes_names = tokens[-1].end < offset
+    return replace(source, text=before + _STAND_IN + after), len(before), takes_names

@@ -7,7 +7,7 @@ from itertools import takewhile
 from gaffe._base.regions import Region
 from gaffe._library.defaults import default_text
 from gaffe._lsp.names import Argument, Thing, parameters_of
-from gaffe._lsp.outline import Symbol
+from gaffe._lsp.scopes import Symbol
 from gaffe._model.placement import COMMON
 from gaffe._score.declarations import REQUIRED, Builtin, NodeKind, Parameter
 

@@ -1,4 +1,4 @@
-"""What the word under the cursor means, and where it is defined."""
+"""What a name in a script means, and where it is defined."""
 
 from __future__ import annotations
 
@@ -7,36 +7,52 @@ import re
 from gaffe._base.regions import Region
 from gaffe._base.source import Source, Span
 from gaffe._library.settings import SETTINGS
-from gaffe._lsp.cursor import Cursor, split_path
+from gaffe._lsp.cursor import Cursor
 from gaffe._lsp.names import Names, Thing, named
-from gaffe._lsp.outline import Outline, Symbol
-from gaffe._lsp.project import regions_in
-from gaffe._syntax.tokens import Token
+from gaffe._lsp.scopes import Symbol
+from gaffe._lsp.script_files import ScriptFiles, regions_in
+from gaffe._syntax import tree
 
 
-def meaning(names: Names) -> tuple[Span, Thing] | None:
-    outline = names.project.outline
-    if (at := _token_at(outline, names.offset)) is None:
+def word_at(files: ScriptFiles, offset: int) -> Cursor:
+    """An editor's cursor may also stand just behind the word."""
+    cursor = Cursor(files.top, offset)
+    return cursor if cursor.word else Cursor(files.top, offset - 1)
+
+
+def meaning(files: ScriptFiles, cursor: Cursor) -> Thing | None:
+    word, path, statement = cursor.word, cursor.path, cursor.statement
+    if isinstance(word, tree.String):
+        return named(word.value, files.regions)
+    if word is None or path is None or statement is None:
         return None
-    token = outline.tokens[at]
-    if token.kind == "STRING":
-        thing: Thing | None = named(token.text[1:-1], names.project.regions)
-    else:
-        defined = (each for each in outline.symbols if each.span.start == token.start)
-        thing = next(defined, None) or _use(token, outline.tokens[at + 1 : at + 4], names)
-    return (Span(outline.source, token.start, token.end), thing) if thing else None
+    if defined := cursor.scope.defined.get(statement):
+        for symbol in (defined, *defined.parameters):
+            if symbol.span == word.span:
+                return symbol
+    names = Names(files, cursor.scope, cursor.offset)
+    if (call := cursor.call) and any(argument.name is word for argument in call.arguments):
+        return named(word.text, names.arguments(call, statement))
+    for form in cursor.forms:
+        if isinstance(form, tree.Call) and form.callee is path:
+            return names.callee(form, statement)
+    if isinstance(statement, tree.Setting) and statement.target in cursor.forms:
+        setting = None if cursor.scope.parent else SETTINGS.parameter.get(statement.target.span.text)
+        # A command whose brackets are not yet typed reads as the start of a setting.
+        return setting or names.value_of(path) or named(word.text, [*names.commands(), *names.kinds()])
+    return names.value_of(path)
 
 
-def definition(names: Names) -> Span | None:
-    """Of the name of an imported file or the region file, that file."""
-    outline = names.project.outline
-    at = _token_at(outline, names.offset)
-    if at is not None and outline.tokens[at] in (*outline.imports, outline.regions):
-        source = names.project.named_file(outline.tokens[at], outline)
-        if source is not None:
-            return Span(source)
-    found = meaning(names)
-    return found[1].span if found and isinstance(found[1], Symbol | Region) else None
+def definition(files: ScriptFiles, cursor: Cursor) -> Span | None:
+    """For the name of an imported file or of the region file, the start of that file."""
+    word = cursor.word
+    if isinstance(word, tree.String) and (
+        isinstance(cursor.statement, tree.Import) or word is files.region_file
+    ):
+        source = files.named_file(word)
+        return source and Span(source)
+    found = meaning(files, cursor)
+    return found.span if isinstance(found, Symbol | Region) else None
 
 
 def point_definition(source: Source, offset: int) -> Span | None:
@@ -46,29 +62,3 @@ def point_definition(source: Source, offset: int) -> Span | None:
     return next(
         (each.span for region in regions_in(source) for each in region.points if each.name == name), None
     )
-
-
-def _token_at(outline: Outline, offset: int) -> int | None:
-    for at, token in enumerate(outline.tokens):
-        if token.start <= offset <= token.end and (token.is_word or token.kind == "STRING"):
-            return at
-    return None
-
-
-def _use(token: Token, after: list[Token], names: Names) -> Thing | None:
-    cursor = Cursor(names.project.outline.source.text, token.end)
-    lead, path = split_path([*cursor.before, token])
-    following, call = after[0].text if after else "", cursor.call
-    if not path:
-        return None
-    if not lead and names.block.parent is None:
-        written = ".".join(path) + "".join(each.text for each in after)
-        if setting := SETTINGS.parameter.get(written.partition("=")[0]):
-            return setting
-    if following == ":" and call and not call.arguments[-1]:
-        return named(token.text, names.arguments(call))
-    if not lead and after and after[0].is_word:
-        return names.callee([token], [following])
-    if following == "(" or [each.text for each in lead] == ["on"]:
-        return names.callee(lead, path)
-    return names.at_path(path) or (None if lead else names.callee(lead, path))

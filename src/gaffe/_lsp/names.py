@@ -1,4 +1,4 @@
-"""What the names at one place stand for, by the compiler's rules but from the text alone.
+"""What the names at one place stand for, by the compiler's rules but from the tree alone.
 
 So it also answers in an action that nothing uses yet, and it never loads a picture or unrolls a loop.
 """
@@ -13,14 +13,13 @@ from gaffe._base.regions import Region
 from gaffe._library import catalog
 from gaffe._library.nodes.scenes import GROUP, SCENE
 from gaffe._library.settings import ANIME
-from gaffe._lsp.cursor import INDEX, Call, label_of, split_path
-from gaffe._lsp.outline import CONTROL, NOT_KINDS, ROUTINES, Block, Symbol
-from gaffe._lsp.project import Project
+from gaffe._lsp.scopes import ROUTINES, BlockScope, Symbol
+from gaffe._lsp.script_files import ScriptFiles
 from gaffe._model import arg_types
 from gaffe._model.placement import COMMON
 from gaffe._score import types
 from gaffe._score.declarations import Builtin, NodeKind, Operation, Parameter
-from gaffe._syntax.tokens import Token
+from gaffe._syntax import tree
 
 Thing = Symbol | Builtin | Parameter | Region
 Argument = Symbol | Parameter
@@ -30,30 +29,30 @@ _MOST_ALIASES = 20
 
 @dataclass(frozen=True)
 class Names:
-    project: Project
-    block: Block
+    files: ScriptFiles
+    scope: BlockScope
     offset: int
     aliases: int = 0  # how many `let` have been followed to come here
 
     def symbols(self) -> Iterator[Symbol]:
         """The user's names, the nearest first."""
-        for block in self.block.chain():
-            in_order = not holds_nodes(block)
-            for symbol in block.symbols:
+        for scope in self.scope.chain():
+            in_order = not holds_nodes(scope)
+            for symbol in scope.symbols:
                 if not (in_order and symbol.role == "let" and symbol.wording.end >= self.offset):
                     yield symbol
-            yield from self._below(block)
-        yield from self.project.imported(block)
+            yield from self._below(scope)
+        yield from self.files.imported(scope)
 
     def values(self) -> Iterator[Thing]:
         symbols = list(self.symbols())
         yield from (each for each in symbols if each.role != "action")
         for symbol in symbols:
             yield from self._offspring(symbol)
-        for block in self.block.chain():
-            if block.owner and block.owner.role == "actor":
-                yield replace(block.owner, name="self", role="node", word=block.owner.name, body=None)
-        yield from self.project.regions
+        for scope in self.scope.chain():
+            if scope.owner and scope.owner.role == "actor":
+                yield replace(scope.owner, name="self", role="node", word=scope.owner.name, body=None)
+        yield from self.files.regions
         yield from catalog.READY_MADE
         yield Parameter("time", types.ArgType("a time"), None, "how long the film, scene or actor has run")
         yield from catalog.BARE_FUNCTIONS.values()
@@ -66,18 +65,23 @@ class Names:
         yield from catalog.NODE_KINDS.values()
 
     def commands(self) -> Iterator[Symbol | Builtin]:
-        around = catalog.OPERATIONS.get(self.block.host.head)
+        around = catalog.OPERATIONS.get(self.scope.host.word)
         if around and around.entry:
             yield around.entry
             return
         yield from self.routines("action")
         yield from (*catalog.COMPOUNDS.values(), *catalog.OPERATIONS.values(), SCENE)
 
-    def at_path(self, path: list[str]) -> Thing | None:
-        thing = named(path[0], self.values()) if path else None
-        for word in path[1:]:
-            if word != INDEX:
-                thing = named(word, self.members(thing))
+    def value_of(self, form: tree.Expression) -> Thing | None:
+        """What a path such as `kid.ear[0].tip` stands for. None for any other expression."""
+        steps: list[tree.Name | None] = []
+        while isinstance(form, tree.Member) or (isinstance(form, tree.Operator) and form.symbol == "[]"):
+            steps.append(form.name if isinstance(form, tree.Member) else None)
+            form = form.owner if isinstance(form, tree.Member) else form.operands[0]
+        thing = named(form.text, self.values()) if isinstance(form, tree.Name) else None
+        for name in reversed(steps):
+            if name is not None:
+                thing = named(name.text, self.members(thing))
             elif isinstance(thing, Symbol) and (kind := catalog.NODE_KINDS.get(thing.word)) and kind.members:
                 thing = kind.members
         return thing
@@ -93,10 +97,9 @@ class Names:
             yield from (each for body in bodies for each in self._below(body))
             yield from self._offspring(owner)
         elif isinstance(owner, Symbol) and owner.value and self.aliases < _MOST_ALIASES:
-            there = Names(self.project, owner.block, owner.span.start, self.aliases + 1)
-            lead, path = split_path(owner.value)
-            is_pair = owner.value[0].text == "(" and owner.value[-1].text == ")"
-            yield from _halves() if is_pair else there.members(None if lead else there.at_path(path))
+            there = Names(self.files, owner.scope, owner.span.start, self.aliases + 1)
+            is_pair = isinstance(owner.value, tree.Operator) and owner.value.symbol == "(,)"
+            yield from _halves() if is_pair else there.members(there.value_of(owner.value))
         elif isinstance(owner, NodeKind):
             yield from owner.parameters
         elif isinstance(owner, Parameter):
@@ -104,25 +107,23 @@ class Names:
         elif not isinstance(owner, Region):
             yield from COMMON
 
-    def callee(self, lead: list[Token], path: list[str]) -> Thing | None:
-        """What a call calls, given the part of its statement that comes before."""
-        words = [token.text for token in lead]
-        if len(path) > 1:
-            return self.at_path(path)
-        if words == ["on"]:
-            return catalog.EVENTS.get(path[0])
-        if len(lead) == 1 and lead[0].is_word and words[0] not in NOT_KINDS:
-            return named(words[0], [*self.kinds(), SCENE, ANIME])
-        usual = catalog.FUNCTIONS.values() if lead else self.commands()
-        return named(path[0], [*usual, *self.kinds(), ANIME])
+    def callee(self, call: tree.Call, statement: tree.Statement) -> Thing | None:
+        """What a call in this statement calls."""
+        if not isinstance(call.callee, tree.Name):
+            return self.value_of(call.callee)
+        usual: Iterable[Thing] = catalog.FUNCTIONS.values()
+        if isinstance(statement, tree.Handler) and call is statement.event:
+            usual = catalog.EVENTS.values()
+        elif isinstance(statement, tree.Command) and call is statement.call:
+            usual = [SCENE] if statement.name else self.commands()
+        return named(call.callee.text, [*usual, *self.kinds(), ANIME])
 
-    def arguments(self, call: Call) -> list[Argument]:
+    def arguments(self, call: tree.Call, statement: tree.Statement) -> list[Argument]:
         """Its parameters, then the properties that it can set."""
-        callee = self.callee(call.lead, call.callee)
+        callee = self.callee(call, statement)
         found = parameters_of(callee)
         if isinstance(callee, Operation) and callee.sets_properties:
-            lead, path = split_path(call.arguments[0])
-            target = None if lead or len(call.arguments) == 1 else self.at_path(path)
+            target = self.value_of(call.arguments[0].value) if len(call.arguments) > 1 else None
             for each in () if isinstance(target, Symbol) and target.role == "var" else self.members(target):
                 if isinstance(each, Parameter) and not (each.constant or each.read_only):
                     found.append(replace(each, named=True))
@@ -131,28 +132,30 @@ class Names:
         return found
 
     def _actor_of(self, node: Symbol) -> Symbol | None:
-        blocks = list(node.block.chain())
-        around = [each for block in blocks for each in block.actors] + self.project.imported(blocks[-1])
+        scopes = list(node.scope.chain())
+        around = [each for scope in scopes for each in scope.actors] + self.files.imported(scopes[-1])
         return named(node.word, (each for each in around if each.role == "actor"))
 
-    def _below(self, top: Block) -> Iterator[Symbol]:
+    def _below(self, top: BlockScope) -> Iterator[Symbol]:
         """The nodes further in that have a short name here."""
-        blocks, seen = [top], {top}
-        for block in blocks:
-            nodes = [each for each in block.symbols if each.role == "node"]
-            if block is not top:
+        scopes, seen = [top], {top}
+        for scope in scopes:
+            nodes = [each for each in scope.symbols if each.role == "node"]
+            if scope is not top:
                 yield from nodes
-            inner: list[Block | None] = [each for each in block.blocks if each.head in (*CONTROL, ANIME.name)]
+            inner: list[BlockScope | None] = [
+                each for each in scope.inner.values() if each.is_control or each.word == ANIME.name
+            ]
             for node in nodes:
                 actor = self._actor_of(node)
                 inner += [] if node.word == SCENE.name else [each.body for each in (node, actor) if each]
             for each in inner:
                 if each is not None and each not in seen:
                     seen.add(each)
-                    blocks.append(each)
+                    scopes.append(each)
 
     def _offspring(self, node: Symbol) -> Iterator[Symbol]:
-        for name, kind in self.project.offspring.get(node.name, {}).items() if node.role == "node" else ():
+        for name, kind in self.files.offspring.get(node.name, {}).items() if node.role == "node" else ():
             yield replace(node, name=name, word=kind, body=None)
 
 
@@ -171,23 +174,27 @@ def parameters_of(callee: Thing | None) -> list[Argument]:
     return [each for each in callee.parameters if not each.read_only] if isinstance(callee, Builtin) else []
 
 
-def holds_nodes(block: Block) -> bool:
-    host = block.host
-    return not host.parent or host.head == SCENE.name or bool(host.owner and host.owner.role != "action")
+def holds_nodes(scope: BlockScope) -> bool:
+    host = scope.host
+    return not host.parent or host.word == SCENE.name or bool(host.owner and host.owner.role != "action")
 
 
-def holds_members(block: Block) -> bool:
-    return not holds_nodes(block) or block.host.head in (SCENE.name, "actor")
+def holds_members(scope: BlockScope) -> bool:
+    host = scope.host
+    return (
+        not holds_nodes(scope) or host.word == SCENE.name or bool(host.owner and host.owner.role == "actor")
+    )
 
 
-def current_argument(call: Call, arguments: list[Argument]) -> Argument | None:
-    if call.label:
-        return named(call.label, arguments)
+def last_argument(call: tree.Call, arguments: list[Argument]) -> Argument | None:
+    """Which of `arguments` the last one in the call is given for."""
+    if call.arguments and (label := call.arguments[-1].name):
+        return named(label.text, arguments)
     placed = [
         each for each in arguments if (each.role != "var" if isinstance(each, Symbol) else not each.named)
     ]
-    in_order = not any(map(label_of, call.arguments))
-    return placed[len(call.arguments) - 1] if in_order and len(call.arguments) <= len(placed) else None
+    in_order = not any(each.name for each in call.arguments)
+    return placed[len(call.arguments) - 1] if in_order and 0 < len(call.arguments) <= len(placed) else None
 
 
 def _halves() -> list[Parameter]:

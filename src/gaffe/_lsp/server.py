@@ -19,10 +19,10 @@ from gaffe._base.root import Root
 from gaffe._base.source import Source, Span, unify_line_ends
 from gaffe._lsp import answers, descriptions, lookup
 from gaffe._lsp.check_client import CheckClient
-from gaffe._lsp.check_messages import CheckRequest, CheckResult, is_region_file
+from gaffe._lsp.check_messages import CheckRequest, CheckResult, ends_of, is_region_file
+from gaffe._lsp.cursor import Cursor, being_typed
 from gaffe._lsp.names import Names
-from gaffe._lsp.positions import Ruler
-from gaffe._lsp.project import Offspring, Project
+from gaffe._lsp.script_files import Offspring, ScriptFiles
 from gaffe._syntax.formatter import formatted
 
 _AtPlace = lsp.CompletionParams | lsp.HoverParams | lsp.SignatureHelpParams | lsp.DefinitionParams
@@ -74,7 +74,7 @@ class Server(LanguageServer):
     def _request_for(self, path: Path) -> CheckRequest | None:
         texts = {str(each): self._source(uri).text for each, uri in self._open().items()}
         root = str(self._root.folder) if self._root else None
-        request = CheckRequest(path=str(path), texts=texts, encoding=self._ruler.encoding, root=root)
+        request = CheckRequest(path=str(path), texts=texts, root=root)
         return request if str(path) in texts else None
 
     def _take(self, path: Path, result: CheckResult) -> None:
@@ -89,10 +89,11 @@ class Server(LanguageServer):
         found: dict[str, list[lsp.Diagnostic]] = {
             uri: [] for uri in filter(None, [*self._published, checked])
         }
+        codec = self.workspace.position_codec
         for result in self._results.values():
             for message in result["messages"]:
                 listed = found.setdefault(self._uri(message["file"]), [])
-                listed += [each for each in [answers.diagnostic(message)] if each not in listed]
+                listed += [each for each in [answers.diagnostic(message, codec)] if each not in listed]
         for uri, listed in found.items():
             if uri == checked or listed != self._published.get(uri):
                 edition = self.workspace.get_text_document(uri).version
@@ -100,19 +101,28 @@ class Server(LanguageServer):
         self._published = {uri: listed for uri, listed in found.items() if listed}
 
     def _complete(self, params: lsp.CompletionParams) -> list[lsp.CompletionItem]:
-        return answers.completions(names) if (names := self._names(params)) else []
+        source, offset, takes_names = being_typed(*self._place(params))
+        files = self._files(source) if takes_names else None
+        return answers.completions(*_typing_at(files, offset)) if files else []
 
     def _signature(self, params: lsp.SignatureHelpParams) -> lsp.SignatureHelp | None:
-        return answers.signature(names) if (names := self._names(params)) else None
+        source, offset, _ = being_typed(*self._place(params))
+        return answers.signature(*_typing_at(files, offset)) if (files := self._files(source)) else None
 
     def _hover(self, params: lsp.HoverParams) -> lsp.Hover | None:
-        if (names := self._names(params)) and (found := lookup.meaning(names)):
-            return lsp.Hover(answers.markdown(descriptions.page(found[1])), self._range(found[0]))
+        source, offset = self._place(params)
+        if files := self._files(source):
+            cursor = lookup.word_at(files, offset)
+            if cursor.word and (found := lookup.meaning(files, cursor)):
+                return lsp.Hover(answers.markdown(descriptions.page(found)), self._range(cursor.word.span))
         return None
 
     def _definition(self, params: lsp.DefinitionParams) -> lsp.Location | None:
-        names = self._names(params)
-        span = lookup.definition(names) if names else lookup.point_definition(*self._place(params))
+        source, offset = self._place(params)
+        if files := self._files(source):
+            span = lookup.definition(files, lookup.word_at(files, offset))
+        else:
+            span = lookup.point_definition(source, offset)
         return lsp.Location(self._uri(span.source.name), self._range(span)) if span else None
 
     def _format(self, params: lsp.DocumentFormattingParams) -> list[lsp.TextEdit] | None:
@@ -126,19 +136,19 @@ class Server(LanguageServer):
         edit = lsp.TextEdit(whole, text.replace("\n", line_end[0] if line_end else "\n"))
         return [] if text == source.text else [edit]
 
-    def _names(self, params: _AtPlace) -> Names | None:
-        """None in a region file."""
-        source, offset = self._place(params)
+    def _files(self, source: Source) -> ScriptFiles | None:
+        """None for a region file."""
         if is_region_file(path := Path(source.name)):
             return None
         files = Files(self._root)
         files.unsaved = {each.resolve(): self._source(uri).text for each, uri in self._open().items()}
-        project = Project(source, files, self._offspring.get(path, {}))
-        return Names(project, project.outline.block_at(offset), offset)
+        return ScriptFiles(source, files, self._offspring.get(path, {}))
 
     def _place(self, params: _AtPlace) -> tuple[Source, int]:
         source = self._source(params.text_document.uri)
-        return source, self._ruler.offset(source, params.position.line, params.position.character)
+        lines = [f"{line}\n" for line in source.text.split("\n")]
+        at = self.workspace.position_codec.position_from_client_units(lines, params.position)
+        return source, min(sum(map(len, lines[: at.line])) + at.character, len(source.text))
 
     def _source(self, uri: str) -> Source:
         path, text = _path(uri), self.workspace.get_text_document(uri).source
@@ -153,12 +163,13 @@ class Server(LanguageServer):
         real = Path(name).resolve()
         return next((uri for path, uri in self._open().items() if path.resolve() == real), real.as_uri())
 
-    @property
-    def _ruler(self) -> Ruler:
-        return Ruler(lsp.PositionEncodingKind(self.workspace.position_encoding).value)
-
     def _range(self, span: Span) -> lsp.Range:
-        return answers.range_of(self._ruler.ends(span))
+        return answers.range_of(ends_of(span), self.workspace.position_codec)
+
+
+def _typing_at(files: ScriptFiles, offset: int) -> tuple[Cursor, Names]:
+    cursor = Cursor(files.top, offset)
+    return cursor, Names(files, cursor.scope, offset)
 
 
 def _path(uri: str) -> Path:

@@ -18,7 +18,7 @@ from gaffe._base.disk_cache import fingerprint
 def edition() -> str:
     """Changes with gaffe's source, and with the libraries that turn a Layup into H.264."""
     package = Path(__file__).parents[1]
-    sources = (path for path in package.rglob("*.*") if path.suffix in (".py", ".g", ".lark"))
+    sources = (path for path in package.rglob("*.*") if path.suffix in (".py", ".g"))
     versions = [each.__version__ for each in (av, np, resvg)]
     # Importing numba is slow, and a film that is all in the cache does not need it.
     versions += map(metadata.version, ("llvmlite", "numba"))

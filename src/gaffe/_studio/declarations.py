@@ -6,34 +6,36 @@ import re
 from collections.abc import Iterable
 from functools import lru_cache
 
-from gaffe._base.diagnostics import Fault, Report, ScriptError
+from gaffe._base.diagnostics import Fault, ScriptError
 from gaffe._base.geometry import Pair
 from gaffe._base.source import Source, Span
 from gaffe._library.bundles import is_bundled
 from gaffe._score.score import Node
 from gaffe._studio.edits import Edit, number_text
 from gaffe._syntax import tree
-from gaffe._syntax.parser import parse_expression, parse_script
+from gaffe._syntax.parser import parse, parse_expression
 
 _NUMBER = re.compile(r"-?([0-9]+\.?[0-9]*|\.[0-9]+)")
-_MARKS = re.compile(r""""[^"]*"|'[^']*'|#[^\n]*|[{};]""")
 
 
 @lru_cache(8)
-def tree_of(source: Source) -> tree.Script:
-    return parse_script(source, Report())
+def _statements(source: Source) -> dict[int, tuple[tree.Statement, Span]]:
+    """Each statement, with its span up to its `;` or `}`, by where it starts."""
+    blocks = (form for form in tree.walk(parse(source)) if isinstance(form, tree.Block))
+    return {each.span.start: (each, whole) for block in blocks for each, whole in block.written.items()}
 
 
-@lru_cache(8)
-def _declarations(source: Source) -> dict[Span, tree.Command]:
-    return {form.span: form for form in tree.walk(tree_of(source)) if isinstance(form, tree.Command)}
+def whole_span(statement: tree.Statement) -> Span:
+    """With its body, or its `;`."""
+    return _statements(statement.span.source)[statement.span.start][1]
 
 
 def declaration_of(node: Node) -> tree.Command | None:
     """None for a node that has no statement of its own in the user's files, as a joint of a skeleton file."""
     if is_bundled(node.span.source) or (node.parent is not None and node.parent.span == node.span):
         return None
-    return _declarations(node.span.source).get(node.span)
+    statement, _ = _statements(node.span.source).get(node.span.start, (None, None))
+    return statement if isinstance(statement, tree.Command) else None
 
 
 def literal_place(node: Node) -> tuple[Span, Span] | None:
@@ -68,16 +70,6 @@ def moved(place: tuple[Span, Span], to: Pair) -> list[Edit]:
     old = value_of(place)
     halves = zip(place, (old.real, old.imag), (to.real, to.imag), strict=True)
     return [Edit(span, number_text(new)) for span, was, new in halves if new != was]
-
-
-def end_of(span: Span) -> int:
-    """The offset of the `;` or `}` that ends the statement whose head this is."""
-    depth = 0
-    for mark in _MARKS.finditer(span.source.text, span.end):
-        depth += {"{": 1, "}": -1}.get(mark[0], 0)
-        if depth == 0 and mark[0] in ";}":
-            return mark.start()
-    raise ValueError(f"the statement at {span} has no end")
 
 
 def check_name(name: str) -> None:

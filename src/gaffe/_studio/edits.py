@@ -43,10 +43,10 @@ class Change(NamedTuple):
 
 def changes_of(edits: Iterable[Edit]) -> list[Change]:
     """Refuses a file that no longer holds the text which the edits were made for."""
-    by_source: dict[Source, list[Edit]] = {}
+    by_file: dict[Path, list[Edit]] = {}
     for edit in edits:
-        by_source.setdefault(edit.span.source, []).append(edit)
-    return [_change(source, own) for source, own in by_source.items()]
+        by_file.setdefault(Path(edit.span.source.name).resolve(), []).append(edit)
+    return [_change(own[0].span.source, own) for own in by_file.values()]
 
 
 def _change(source: Source, edits: list[Edit]) -> Change:

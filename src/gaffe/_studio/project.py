@@ -16,7 +16,6 @@ from gaffe._base.root import Root
 from gaffe._base.source import Source, Span
 from gaffe._base.watching import Watcher
 from gaffe._driver.production import produce, read_script
-from gaffe._studio.declarations import tree_of
 from gaffe._studio.edits import Change, contents, write_all
 from gaffe._studio.exposure import ExposureSheet
 from gaffe._studio.lookahead import Lookahead
@@ -24,6 +23,7 @@ from gaffe._studio.preview import Preview
 from gaffe._studio.puppets import puppets_of
 from gaffe._studio.regions import RegionFile
 from gaffe._syntax import tree
+from gaffe._syntax.parser import parse
 
 # Art that a script no longer names stays loaded for at most this many compiles.
 _COMPILES_KEPT = 50
@@ -173,6 +173,6 @@ def params_of(source: Source) -> dict[str, tree.Expression]:
     """The defaults of a script's params, as written."""
     return {
         each.name.text: each.value
-        for each in tree_of(source).statements
+        for each in parse(source).statements
         if isinstance(each, tree.Definition) and each.keyword == "param"
     }

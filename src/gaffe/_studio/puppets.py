@@ -20,16 +20,16 @@ from gaffe._score.score import Node, Score
 from gaffe._studio.declarations import (
     check_name,
     declaration_of,
-    end_of,
     literal_place,
     moved,
     plain_pair,
-    tree_of,
+    whole_span,
 )
 from gaffe._studio.edits import Change, Edit, changes_of, insertion, number_text, removal
 from gaffe._studio.fields import as_json
 from gaffe._studio.places import Json, Places
 from gaffe._syntax import tree
+from gaffe._syntax.parser import parse
 
 _INDENT = "  "
 
@@ -118,10 +118,10 @@ class PuppetRig:
         return changes_of(Edit(span, name) for span in {declared.span, *self._uses(declared)})
 
     def remove_joint(self, joint: Node) -> list[Change]:
-        head = _declaration(joint).span
+        whole = whole_span(_declaration(joint))
         if joint.children:
             raise Fault(f"`{joint.name}` carries `{joint.children[0].name}`", "delete that first")
-        return changes_of([removal(head._replace(end=end_of(head) + 1))])
+        return changes_of([removal(whole)])
 
     def _check_free(self, name: str) -> None:
         check_name(name)
@@ -133,8 +133,8 @@ class PuppetRig:
         owner = self._puppet.name.partition("[")[0]
         labels: set[tree.Form | None] = set()
         head, old = self._puppet.span, declared.text
-        inside = range(head.end, end_of(head))
-        for form in tree.walk(tree_of(head.source)):
+        inside = range(head.end, whole_span(_declaration(self._puppet)).end)
+        for form in tree.walk(parse(head.source)):
             if isinstance(form, tree.Argument | tree.Member):
                 labels.add(form.name)
             if isinstance(form, tree.Member) and form.name.text == old:
@@ -161,7 +161,7 @@ def _declaration(node: Node) -> tree.Command:
 
 def _put_inside(parent: tree.Command, statement: str) -> Edit:
     """As the last of its block, laid out like the text around it."""
-    source, end = parent.span.source, end_of(parent.span)
+    source, end = parent.span.source, whole_span(parent).end - 1
     line, column = source.locate(parent.span.start)
     before = source.line(line)[: column - 1]
     margin = before[: len(before) - len(before.lstrip())]

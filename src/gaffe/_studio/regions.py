@@ -11,11 +11,12 @@ from gaffe._base.geometry import Pair
 from gaffe._base.regions import Point, Region
 from gaffe._base.source import Source, Span
 from gaffe._driver.production import Production
-from gaffe._studio.declarations import check_name, end_of, moved, tree_of
+from gaffe._studio.declarations import check_name, moved, whole_span
 from gaffe._studio.edits import Change, Edit, changes_of, insertion, number_text, removal
 from gaffe._studio.fields import as_json
 from gaffe._studio.places import Json, Places
 from gaffe._syntax import tree
+from gaffe._syntax.parser import parse
 from gaffe._syntax.regions import RegionReader
 
 _COORDINATES = re.compile(r"[^,]*,\s*([^,]*?)\s*,\s*([+-]?\s*[0-9.eE+-]+)[,;]*")
@@ -109,9 +110,9 @@ class RegionFile:
         setting = f'scenery.regions = "{path.name}";'
         if path.exists() or path.is_symlink():
             raise Fault(f"`{path.name}` is there, but the script does not name it", f"add `{setting}`")
-        for statement in tree_of(script).statements:
+        for statement in parse(script).statements:
             if isinstance(statement, tree.Setting) and statement.target.span.text == "scenery":
-                semicolon = Span(script, end=end_of(statement.span) + 1)
+                semicolon = whole_span(statement)
                 end = _following(semicolon, re.compile(r"([ \t]*#[^\n]*)?")).end()
                 naming = changes_of([insertion(script, end, f"\n{setting}")])
                 return [Change(path, None, f"{line}\n".encode()), *naming]

@@ -1,190 +1,435 @@
-"""Script text to a Tree. After a slip it finds its feet at the next statement, so one run reports many."""
+"""Turns a script's text into its tree, whatever errors it has.
+
+    statement   target "=" expression ";"
+                ("let" | "param" | "var") NAME "=" expression ";"
+                ("action" | "actor") NAME "(" (NAME ["=" expression]),* ")" block
+                NAME NAME arguments (";" | block)
+                target arguments (";" | block)
+                "for" NAME "in" expression block
+                "if" expression block ("else" "if" expression block)* ["else" block]
+                "on" NAME [arguments] block
+                "import" STRING ";"
+                block | ";"
+    block       "{" statement* "}"
+    arguments   "(" ([NAME ":"] expression),* ")"
+    target      NAME ("." NAME | "[" expression "]" | arguments)*
+    operand     target | NUMBER | STRING | "(" expression ")" | pair | list
+    expression  operands, joined by the operators of `_BINDING`
+
+Which form may stand where, and what each name means, is the compiler's business. A keyword is an ordinary
+name wherever the keyword cannot stand, as in `ease: in`.
+
+At the first error in a statement the parser stops seeing tokens. Each form that is open then ends with what
+it has, and an empty Name stands for each part that is missing. It reads on from the next `;`, `{` or `}`.
+"""
 
 from __future__ import annotations
 
-import sys
+import re
 from collections.abc import Iterator
-from functools import cache, partial
-from io import BytesIO
+from dataclasses import replace
+from fractions import Fraction
+from functools import lru_cache
+from itertools import takewhile
 from pathlib import Path
-from threading import local
-from typing import Any
-
-from lark import Lark, Token
-from lark import __version__ as lark_version
 
 from gaffe._base import limits
 from gaffe._base.decoding import check_encoding
-from gaffe._base.diagnostics import Fault, Report, ScriptError
-from gaffe._base.disk_cache import DiskCache, fingerprint
+from gaffe._base.diagnostics import Diagnostic, Fault, Report, ScriptError
 from gaffe._base.source import Source, Span
 from gaffe._syntax import errors, tree
-from gaffe._syntax.builder import Builder
+from gaffe._syntax.tokens import COMMENT, END, MARK, NAME, NUMBER, STATEMENT_ENDS, STRAY, STRING, Token, scan
+from gaffe._syntax.tree import Block, Call, Expression, Name, Operator, Statement
 
-_KEYWORDS = frozenset(
-    ["LET", "PARAM", "VAR", "ACTION", "ACTOR", "FOR", "IN", "IF", "ELSE", "IMPORT", "ON", "OR", "AND", "NOT"]
-)
-_STATEMENT_ENDS = ("_END", "LBRACE", "RBRACE", "$END")
-_DEPTH_CHANGE = {"LBRACE": 1, "RBRACE": -1, "LPAR": 1, "RPAR": -1, "LSQB": 1, "RSQB": -1}
-
-
-class _Rules(local):
-    """Hands the shared grammar's reductions to the builder of this thread's text."""
-
-    builder: Builder
-
-    def __getattr__(self, rule: str) -> Any:
-        if rule.startswith("_") or not hasattr(Builder, rule):
-            raise AttributeError(rule)
-        return partial(self._reduce, getattr(Builder, rule))
-
-    def __reduce__(self) -> str:
-        """The cached tables refer to the one instance by its name."""
-        return "_RULES"
-
-    def _reduce(self, build: Any, parts: list[Any]) -> Any:
-        return build(self.builder, *parts)
+# How tightly each operator binds. Comparisons and ranges do not chain.
+_CHOICE, _NOT, _COMPARISON, _RANGE, _SIGN = 1, 4, 5, 6, 9
+_BINDING = {"?": _CHOICE, "or": 2, "and": 3, "..": _RANGE, "+": 7, "-": 7, "*": 8, "/": 8}
+_BINDING |= dict.fromkeys(errors.COMPARISONS, _COMPARISON)
+_NUMBER = re.compile(r"([0-9.]+(?:[eE]([+-]?[0-9]+))?)(.*)")
+_MOST_DIGITS = 60
+_FILES_KEPT = 32
+_UNSEEN = "UNSEEN"
 
 
-_RULES = _Rules()
+def parse(source: Source) -> tree.Script:
+    """The tree, which lists its own errors. A file whose text is as it was gives the very same tree."""
+    kept = _latest_tree(source.name, source.folder)
+    for script in kept:
+        if script.span.source.text == source.text:
+            return script
+    kept[:] = [script := _Parser(source).script()]
+    return script
 
 
-@cache
-def grammar() -> tuple[Lark, _Rules]:
-    """The tables are cached, since building them takes longer than checking a script."""
-    path = Path(__file__).with_name("gaffe.lark")
-
-    def build() -> bytes:
-        starts, saved = ["script", "expression"], BytesIO()
-        Lark(path.read_text(), parser="lalr", lexer="basic", start=starts, transformer=_RULES).save(saved)
-        return saved.getvalue()
-
-    key = fingerprint([path, Path(__file__)], lark_version, sys.version)
-    return Lark.load(BytesIO(DiskCache("grammar", holds_code=True).get_or_make(key, build))), _RULES
+@lru_cache(_FILES_KEPT)
+def _latest_tree(name: str, folder: Path) -> list[tree.Script]:
+    return []
 
 
 def parse_script(source: Source, report: Report) -> tree.Script:
+    """Adds the tree's errors to the report. Raises ScriptError if they leave nothing worth compiling."""
     check_encoding(source, lambda fault: report.add(fault.diagnostic(Span(source), "warning")))
-    reader = _Reader(source, report, "script")
-    statements = reader.read()
-    return tree.Script(Span(source), statements, frozenset(reader.unread))
+    script = parse(source)
+    for error in script.errors:
+        report.add(error)
+    if script.is_cut_short:
+        report.raise_errors()
+    return script
 
 
-def parse_expression(source: Source) -> tree.Expression:
-    report = Report()
-    expression: tree.Expression = _Reader(source, report, "expression").read()
-    report.raise_errors()
-    return expression
+def parse_expression(source: Source) -> Expression:
+    """Raises ScriptError."""
+    return _Parser(source).lone_expression()
 
 
-class _Reader:
-    def __init__(self, source: Source, report: Report, start: str) -> None:
-        lark, rules = grammar()
-        rules.builder = Builder(source, self._complain)
-        self._source, self._report, self._recovers = source, report, start == "script"
-        self._parser = lark.parse_interactive(start=start)
-        self._tokens = self._guard_depth(lark.lex(source.text))
-        self._statement: list[Token] = []
-        self._open_braces: list[Token] = []
-        self.unread: set[str] = set()
+class _Parser:
+    """`_next` is the text of the token at hand if that is a mark, and otherwise its kind.
 
-    def read(self) -> Any:
-        for token in self._tokens:
-            self._take(token)
-        end = Token("$END", "", start_pos=len(self._source.text), end_pos=len(self._source.text))
-        if not self._accepts(end.type):
-            self._mend(end)
-        return self._parser.feed_token(end)
+    After an error it is `_UNSEEN`, which fits no form.
+    """
 
-    def _guard_depth(self, tokens: Iterator[Token]) -> Iterator[Token]:
-        braces = brackets = 0
-        for token in tokens:
-            if change := _DEPTH_CHANGE.get(token.type):
-                if token.type.endswith("BRACE"):
-                    braces, brackets = braces + change, 0
-                else:
-                    brackets += change
-                # The body of `anime`, and the brackets of a call, are the ground floor.
-                if max(braces, brackets) > limits.NESTING + 1:
-                    self._give_up(errors.too_deep(self._at(token)))
-            elif token.type == "_END":
-                brackets = 0
-            yield token
+    def __init__(self, source: Source) -> None:
+        self._source = source
+        self._tokens: Iterator[Token] = (token for token in scan(source.text) if token.kind != COMMENT)
+        self._token = self._last = Token(END, "", 0, "")
+        self._advance()
+        self._errors: list[Diagnostic] = []
+        self._unread: set[str] = set()
+        self._start = self._braces = self._brackets = 0
+        self._is_whole, self._is_cut_short = True, False
 
-    def _take(self, token: Token) -> None:
-        if token.type in _KEYWORDS and not self._accepts(token.type):
-            token = token.update("NAME")
-        if not self._accepts(token.type):
-            self._mend(token)
-            return
-        self._parser.feed_token(token)
-        if token.type == "LBRACE":
-            self._open_braces.append(token)
-        elif token.type == "RBRACE":
-            self._open_braces.pop()
-        if token.type in _STATEMENT_ENDS:
-            self._statement = []
-        else:
-            self._statement.append(token)
+    def script(self) -> tree.Script:
+        top = self._block(is_top=True)
+        unread = frozenset(self._unread)
+        return tree.Script(
+            Span(self._source), top.statements, top.written, top.end, unread, self._errors, self._is_cut_short
+        )
 
-    def _accepts(self, terminal: str) -> bool:
-        """Runs the reductions on the states alone, since an LALR table admits a token before it is sure."""
-        state = self._parser.parser_state
-        # A chain of `else if` makes the stack long, so it is not copied: `above` lies on its first `kept`.
-        table, stack = state.parse_conf.states, state.state_stack
-        kept, above = len(stack) - 1, stack[-1:]
-        while terminal in table[above[-1]]:
-            action, rule = table[above[-1]][terminal]
-            if action.name == "Shift":
-                return True
-            if (left := len(above) - len(rule.expansion)) > 0:
-                del above[left:]
+    def lone_expression(self) -> Expression:
+        expression = self._expression()
+        if self._next != END:
+            self._fail(errors.NOTHING_MORE)
+        if self._errors:
+            raise ScriptError(self._errors)
+        return expression
+
+    # Statements
+
+    def _block(self, is_top: bool = False) -> Block:
+        """Where a statement lacks its block, an empty one."""
+        if not is_top and self._next != "{":
+            self._fail("{")
+        if not is_top and self._recover() != "{":
+            return Block(Span(self._source, self._last.end, self._last.end), (), end=self._last.end)
+        opening, was_whole = self._span(), self._is_whole
+        whole: list[Statement] = []
+        written: dict[Statement, Span] = {}
+        if not is_top:
+            self._braces += 1
+            self._open(self._braces)
+        while self._next != END and (is_top or self._next != "}"):
+            start = self._start = self._token.start
+            self._is_whole = True
+            if statement := self._statement():
+                written[statement] = Span(self._source, start, self._last.end)
+                if self._is_whole:
+                    whole.append(statement)
+            if len(self._errors) >= limits.ERRORS:
+                self._cut_short(None)
+        end, self._is_whole = self._token.start, was_whole
+        if not is_top:
+            self._braces -= 1
+            if not self._take("}"):
+                self._cut_short(errors.unclosed(opening))
+        return Block(opening, tuple(whole), written, end)
+
+    def _statement(self) -> Statement | None:
+        if self._next == "{":
+            return self._block()
+        if self._next != NAME:
+            if not self._take(";"):
+                self._fail(errors.STATEMENT)
+                if self._recover() == "{":
+                    return self._block()
+            return None
+        first = self._name()
+        match first.text:
+            case "let" | "param" | "var":
+                name = self._name()
+                self._expect("=")
+                value = self._expression()
+                return self._ended(tree.Definition(first.span.to(value.span), first.text, name, value))
+            case "action" | "actor":
+                name = self._name()
+                return tree.Routine(
+                    first.span.to(name.span), first.text, name, self._parameters(), self._block()
+                )
+            case "for":
+                name = self._name()
+                if not self._take_word("in"):
+                    self._fail("in")
+                values = self._expression()
+                return tree.ForEach(first.span.to(values.span), name, values, self._block())
+            case "if":
+                return self._branch(first)
+            case "on":
+                event = self._name()
+                call = self._call(event) if self._next == "(" else Call(event.span, event, ())
+                return tree.Handler(first.span.to(call.span), call, self._block())
+            case "import":
+                if self._next != STRING:
+                    self._fail(errors.A_STRING)
+                file = self._string() if self._next == STRING else tree.String(self._missing().span, "")
+                return self._ended(tree.Import(first.span.to(file.span), file))
+        declared = self._name() if self._next == NAME else None
+        head = self._call(first) if declared else self._postfix(first, takes_calls=True)
+        if isinstance(head, Call) and (declared or self._next != "="):
+            has_body = self._next == "{" or self._semicolon(";", "{", *["="] * (not declared)) == "{"
+            return tree.Command(head.span, head, declared, self._block() if has_body else None)
+        self._expect("=", "(")
+        value = self._expression()
+        return self._ended(tree.Setting(head.span.to(value.span), head, value))
+
+    def _ended(self, statement: Statement) -> Statement:
+        """Reads the `;` of a statement that takes no block. A block that stands there is dropped."""
+        if self._semicolon(";") == "{":
+            self._block()
+        return statement
+
+    def _semicolon(self, *expected: str) -> str:
+        """Gives the mark at which the statement's head ends, which after an error may be a brace."""
+        if self._take(";"):
+            return ";"
+        token, last = self._token, self._last
+        is_on_new_line = "\n" in self._source.text[last.end : token.start]
+        is_apart = self._next in ("}", END) or is_on_new_line or (last.text == ")" and self._next == NAME)
+        if is_apart and self._next not in (_UNSEEN, STRAY):
+            self._complain(errors.missing_semicolon(Span(self._source, last.end, last.end)))
+            return ";"
+        self._fail(*expected)
+        return self._recover()
+
+    def _branch(self, keyword: Name) -> tree.Branch:
+        """A chain of `else if` may be long, so it is read in a loop."""
+        links: list[tuple[Span, Expression, Block]] = []
+        start, otherwise = keyword.span, None
+        while True:
+            condition = self._expression()
+            links.append((start.to(condition.span), condition, self._block()))
+            self._start = self._token.start
+            if not self._take_word("else"):
+                break
+            start = self._span()
+            if not self._take_word("if"):
+                otherwise = self._block()
+                break
+        for span, condition, then in reversed(links):
+            branch = tree.Branch(span, condition, then, otherwise)
+            otherwise = Block(span, (branch,), {branch: span._replace(end=self._last.end)}, self._last.end)
+        return branch
+
+    def _parameters(self) -> tuple[tree.Parameter, ...]:
+        parameters = []
+        self._expect("(")
+        while self._next not in (")", _UNSEEN):
+            name = self._name()
+            default = self._expression() if self._take("=") else None
+            parameters.append(tree.Parameter(name.span, name, default))
+            if not self._take(","):
+                break
+        self._expect(")", ",")
+        return tuple(parameters)
+
+    # Expressions
+
+    def _expression(self) -> Expression:
+        """Operators wait on a stack, so that a long chain of them takes no recursion.
+
+        Each entry holds how tightly it binds, its symbol, where its form starts, and the operands so far.
+        """
+        waiting: list[tuple[int, str, int, tuple[Expression, ...]]] = []
+        while True:
+            takes_not = not waiting or waiting[-1][0] <= _NOT
+            if self._next in ("+", "-") or (takes_not and self._is_word("not")):
+                sign = self._advance()
+                waiting.append((_NOT if sign.text == "not" else _SIGN, sign.text, sign.start, ()))
+                continue
+            value = self._operand()
+            symbol = self._token.text if self._next == NAME else self._next
+            binding = _BINDING.get(symbol, 0)
+            # A choice groups to the right, so an earlier one stays open at the next `?`.
+            while waiting and waiting[-1][1] != "?" and waiting[-1][0] >= binding + (symbol == "?"):
+                if waiting[-1][0] == binding and binding in (_COMPARISON, _RANGE):
+                    symbol, binding = "", 0
+                _, done, start, operands = waiting.pop()
+                value = Operator(Span(self._source, start, value.span.end), done, (*operands, value))
+            if binding:
+                self._advance()
+                waiting.append((binding, symbol, value.span.start, (value,)))
+            elif waiting:
+                _, _, start, operands = waiting.pop()
+                self._expect(":")
+                waiting.append((_CHOICE, "?:", start, (*operands, value)))
             else:
-                kept += left - 1
-                above = [stack[kept]]
-            above.append(table[above[-1]][rule.origin.name][1])
-            if terminal == "$END" and above[-1] == state.parse_conf.end_state:
-                return True
-        return False
+                return value
 
-    def _mend(self, token: Token) -> None:
-        """Reports a token that cannot stand here, and gets the parser past it."""
-        statement = [(before.type, self._at(before)) for before in self._statement]
-        slip = errors.Slip(token.type, self._at(token), statement, self._accepts)
-        if slip.lacks_semicolon():
-            self._complain(slip.missing_semicolon())
-            self._take(Token("_END", ";"))
-            if token.type != "$END":
-                self._take(token)
-                return
-        elif statement or token.type != "$END" or not self._recovers:
-            self._complain(slip.explain())
-            if not self._recovers:
-                raise ScriptError(self._report.diagnostics)
-            self._skip_statement(token)
-        if token.type == "$END" and self._open_braces:
-            self._give_up(errors.unclosed(self._at(self._open_braces[-1])))
+    def _operand(self) -> Expression:
+        if self._next == NAME:
+            return self._postfix(self._name(), takes_calls=True)
+        if self._next == NUMBER:
+            return self._number()
+        if self._next == STRING:
+            return self._string()
+        if self._next not in ("(", "["):
+            self._fail(errors.A_VALUE)
+            return self._missing()
+        opening, items = self._span(), []
+        if self._open_bracket() == "[":
+            while self._next not in ("]", _UNSEEN):
+                items.append(self._expression())
+                if not self._take(","):
+                    break
+            return self._postfix(Operator(self._close_bracket(opening, "]", ","), "[,]", tuple(items)))
+        inner = self._expression()
+        if self._take(","):
+            halves = inner, self._expression()
+            return self._postfix(Operator(self._close_bracket(opening, ")"), "(,)", halves))
+        whole = self._close_bracket(opening, ")", ",")
+        if self._take("."):
+            name = self._name()
+            return self._postfix(tree.Member(opening.to(name.span), inner, name))
+        return replace(inner, span=whole) if isinstance(inner, Operator) else inner
 
-    def _skip_statement(self, token: Token) -> None:
-        skipped = [*self._statement, token]
-        while token.type not in _STATEMENT_ENDS:
-            skipped.append(token := next(self._tokens, Token("$END", "")))
-        self.unread.update(str(word) for word in skipped if word.type == "NAME")
-        state = self._parser.parser_state
-        while not self._accepts("BROKEN"):
-            state.state_stack.pop()
-            state.value_stack.pop()
-        self._parser.feed_token(Token("BROKEN_HEAD" if token.type == "LBRACE" else "BROKEN", ""))
-        self._statement = []
-        if token.type == "LBRACE" or (token.type == "RBRACE" and self._open_braces):
-            self._take(token)
+    def _postfix(self, value: Expression, takes_calls: bool = False) -> Expression:
+        while True:
+            if self._take("."):
+                name = self._name()
+                value = tree.Member(value.span.to(name.span), value, name)
+            elif self._next == "[":
+                self._open_bracket()
+                operands = value, self._expression()
+                value = Operator(self._close_bracket(value.span, "]"), "[]", operands)
+            elif self._next == "(" and takes_calls:
+                value = self._call(value)
+            else:
+                return value
 
-    def _at(self, token: Token) -> Span:
-        return Span(self._source, token.start_pos or 0, token.end_pos or 0)
+    def _call(self, callee: Expression) -> Call:
+        if self._next != "(":
+            self._fail("(")
+            return Call(callee.span._replace(end=self._last.end), callee, ())
+        self._open_bracket()
+        arguments = []
+        while self._next not in (")", _UNSEEN):
+            start, value = self._token.start, self._expression()
+            if isinstance(value, Name) and value.span.start == start and self._take(":"):
+                label, value = value, self._expression()
+                arguments.append(tree.Argument(label.span.to(value.span), label, value))
+            else:
+                arguments.append(tree.Argument(value.span, None, value))
+            if not self._take(","):
+                break
+        return Call(self._close_bracket(callee.span, ")", ","), callee, tuple(arguments))
+
+    def _name(self) -> Name:
+        if self._next != NAME:
+            self._fail(errors.A_NAME)
+            return self._missing()
+        return Name(self._span(), self._advance().text)
+
+    def _string(self) -> tree.String:
+        return tree.String(self._span(), self._advance().text[1:-1])
+
+    def _number(self) -> tree.Number:
+        span = self._span()
+        digits, exponent, unit = _NUMBER.findall(self._advance().text)[0]
+        if len(digits) > _MOST_DIGITS or abs(int(exponent or 0)) > _MOST_DIGITS:
+            hint = f"write {_MOST_DIGITS} at most"
+            self._complain(Fault("this number has too many digits", hint, span=span))
+            digits = "1"
+        return tree.Number(span, Fraction(int(digits) if digits.isdigit() else digits), unit)
+
+    def _missing(self) -> Name:
+        return Name(Span(self._source, self._token.start, self._token.start), "")
+
+    # Tokens
+
+    def _span(self) -> Span:
+        return Span(self._source, self._token.start, self._token.end)
+
+    def _advance(self) -> Token:
+        """Gives the token that was at hand."""
+        self._last, token = self._token, next(self._tokens, self._token)
+        self._token, self._next = token, token.text if token.kind == MARK else token.kind
+        return self._last
+
+    def _take(self, mark: str) -> bool:
+        return self._next == mark and bool(self._advance())
+
+    def _is_word(self, word: str) -> bool:
+        return self._next == NAME and self._token.text == word
+
+    def _take_word(self, word: str) -> bool:
+        return self._is_word(word) and bool(self._advance())
+
+    def _expect(self, mark: str, *or_else: str) -> None:
+        """`or_else` are other marks that could have stood here, for the message."""
+        if not self._take(mark):
+            self._fail(*or_else, mark)
+
+    def _open(self, depth: int) -> str:
+        opening = self._span()
+        self._advance()
+        # The body of `anime`, and the brackets of a call, do not count.
+        if depth > limits.NESTING + 1:
+            self._cut_short(errors.too_deep(opening))
+        return opening.text
+
+    def _open_bracket(self) -> str:
+        self._brackets += 1
+        return self._open(self._brackets)
+
+    def _close_bracket(self, first: Span, mark: str, *or_else: str) -> Span:
+        """The span from `first` to the bracket, or to the token that stands in its place."""
+        self._brackets -= 1
+        whole = first.to(self._span())
+        self._expect(mark, *or_else)
+        return whole
+
+    # Errors
+
+    def _fail(self, *expected: str) -> None:
+        if self._next != _UNSEEN:
+            self._complain(
+                errors.unexpected(self._source, [*self._statement_so_far()], self._token, expected)
+            )
+            self._next, self._is_whole = _UNSEEN, False
+
+    def _recover(self) -> str:
+        """After an error, goes on to the next brace, or past the next `;`. Gives the mark that it met."""
+        if self._next != _UNSEEN:
+            return self._next
+        while self._token.kind != END and self._token.text not in STATEMENT_ENDS:
+            self._advance()
+        self._unread.update(token.text for token in self._statement_so_far() if token.kind == NAME)
+        met = self._next = self._token.text or END
+        if met == ";" or (met == "}" and not self._braces):
+            self._advance()
+        return met
+
+    def _statement_so_far(self) -> Iterator[Token]:
+        tokens = takewhile(
+            lambda token: token.start < self._token.start, scan(self._source.text, self._start)
+        )
+        return (token for token in tokens if token.kind != COMMENT)
 
     def _complain(self, fault: Fault) -> None:
-        self._report.add(fault.diagnostic(Span(self._source)))
+        if not self._is_cut_short:
+            self._errors.append(fault.diagnostic(Span(self._source)))
 
-    def _give_up(self, fault: Fault) -> None:
-        self._complain(fault)
-        self._report.raise_errors()
+    def _cut_short(self, fault: Fault | None) -> None:
+        """Ends the text here, with no message after this one."""
+        if fault:
+            self._complain(fault)
+        self._is_cut_short, self._tokens = True, iter(())
+        self._token, self._next = Token(END, "", self._token.start, ""), END

@@ -7,7 +7,9 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from gaffe._syntax import tree
-from gaffe._syntax.tokens import COMMENT, Token
+from gaffe._syntax.tokens import COMMENT, MARK, NUMBER, STRING, Token
+
+_SIGNS = ("+", "-")
 
 
 def usual_gaps(tokens: list[Token], script: tree.Script) -> dict[Token, str]:
@@ -18,12 +20,12 @@ def usual_gaps(tokens: list[Token], script: tree.Script) -> dict[Token, str]:
     code = [token for token in tokens if token.kind != COMMENT]
 
     def ends_value(token: Token) -> bool:
-        return token.start in names or token.kind in ("NUMBER", "STRING", "RPAR", "RSQB")
+        return token.start in names or token.kind in (NUMBER, STRING) or token.text in (")", "]")
 
     def is_fraction(at: int) -> bool:
         """`1/3`, written so, is one number to the eye."""
         three = code[at - 1 : at + 2]
-        is_tight = [each.kind for each in three] == ["NUMBER", "TIMES", "NUMBER"] and code[at].text == "/"
+        is_tight = [each.kind for each in three] == [NUMBER, MARK, NUMBER] and code[at].text == "/"
         return is_tight and not (three[1].gap or three[2].gap)
 
     def joins(at: int) -> bool:
@@ -36,7 +38,7 @@ def usual_gaps(tokens: list[Token], script: tree.Script) -> dict[Token, str]:
             or (before.text, token.text) == ("{", "}")
             or (token.text in ("(", "[") and ends_value(before))
             or (token.text == ":" and before.start in labels)
-            or (before.kind == "SIGN" and not ends_value(code[at - 2]))
+            or (before.text in _SIGNS and not ends_value(code[at - 2]))
             or is_fraction(at)
             or is_fraction(at - 1)
         )
@@ -81,8 +83,8 @@ class CodeLine:
             before, left = self.tokens[at - 1], self.tokens[0].start
             cell += before.text in (",", ";", "=", "{", "(", "[")
             edges = {(cell, False, token.start - left)} if self.usual[token] else set()
-            number = self.tokens[at + 1] if token.kind == "SIGN" and at + 1 < len(self.tokens) else token
-            if number.kind == "NUMBER":
+            number = self.tokens[at + 1] if token.text in _SIGNS and at + 1 < len(self.tokens) else token
+            if number.kind == NUMBER:
                 edges.add((cell, True, number.end - left))
             yield token, edges
 

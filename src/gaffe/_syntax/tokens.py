@@ -1,20 +1,38 @@
-"""A script as a flat list of tokens, comments included. Any text can be read so, however broken."""
+"""Splits a script into tokens. Any text can be split, however broken."""
 
 from __future__ import annotations
 
 import re
+from collections.abc import Iterator
 from typing import NamedTuple
 
-from gaffe._syntax.parser import grammar
-
-COMMENT = "COMMENT"
 OPENERS, CLOSERS = ("(", "[", "{"), (")", "]", "}")
 STATEMENT_ENDS = (";", "{", "}")
-_COMMENT = re.compile(r"#(?:[^\n]*[^\s\x1a])?")
+NAME, NUMBER, STRING, MARK, COMMENT, STRAY, END = (
+    "NAME",
+    "NUMBER",
+    "STRING",
+    "MARK",
+    "COMMENT",
+    "STRAY",
+    "END",
+)
+_TOKEN = re.compile(
+    r"""[\s\x1a]* (?:
+      (?P<NAME> [^\W\d] [\w\u0300-\u036f\u0900-\u0dff]* )
+    | (?P<NUMBER> (?: [0-9]+ (?: \.(?!\.) [0-9]* )? | \.[0-9]+ ) (?: [eE][+-]?[0-9]+ )? (?: % | \w* ) )
+    | (?P<MARK> \.\. | [<>=!]= | [-+*/<>=.,:;?()\[\]{}] )
+    | (?P<STRING> "[^"]*" | '[^']*' )
+    | (?P<COMMENT> \# (?: [^\n]* [^\s\x1a] )? )
+    | (?P<STRAY> . )
+    | (?P<END> \Z )
+    )""",
+    re.VERBOSE,
+)
 
 
 class Token(NamedTuple):
-    """`kind` is a terminal of gaffe.lark, or COMMENT. `gap` is the white space before it."""
+    """A keyword is a NAME, since only the parser can tell them apart. `gap` is the white space before it."""
 
     kind: str
     text: str
@@ -25,24 +43,17 @@ class Token(NamedTuple):
     def end(self) -> int:
         return self.start + len(self.text)
 
-    @property
-    def is_word(self) -> bool:
-        """A name or a keyword: only the parser can tell which."""
-        return self.kind == "NAME" or (self.text.isalpha() and self.kind != "STRAY")
+
+def scan(text: str, start: int = 0) -> Iterator[Token]:
+    """The tokens from `start` on, with the comments, and then one END."""
+    for found in _TOKEN.finditer(text, start):
+        kind = found.lastgroup or END
+        first = found.start(kind)
+        yield Token(kind, found[kind], first, text[found.start() : first])
+        if kind == END:
+            return
 
 
 def tokens_of(text: str) -> list[Token]:
-    tokens: list[Token] = []
-
-    def add(kind: str, word: str, start: int) -> None:
-        tokens.append(Token(kind, word, start, text[tokens[-1].end if tokens else 0 : start]))
-
-    def add_comments(until: int) -> None:
-        for comment in _COMMENT.finditer(text, tokens[-1].end if tokens else 0, until):
-            add(COMMENT, comment[0], comment.start())
-
-    for token in grammar()[0].lex(text):
-        add_comments(token.start_pos or 0)
-        add(token.type, str(token), token.start_pos or 0)
-    add_comments(len(text))
-    return tokens
+    """With the comments, and without the END."""
+    return list(scan(text))[:-1]

@@ -1,11 +1,15 @@
-"""The Tree: a script as it was written."""
+"""The tree: a script as it was written.
+
+It survives errors. The compiler sees only the statements that were read whole, and editors see the rest too.
+"""
 
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from fractions import Fraction
 
+from gaffe._base.diagnostics import Diagnostic
 from gaffe._base.source import Span
 
 
@@ -27,6 +31,8 @@ class String(Form):
 
 @dataclass(frozen=True, eq=False)
 class Name(Form):
+    """In a broken statement, one with no text stands for a name or a value that is missing."""
+
     text: str
 
 
@@ -61,7 +67,14 @@ Expression = Number | String | Name | Member | Operator | Call
 
 @dataclass(frozen=True, eq=False)
 class Block(Form):
+    """`statements` are those that were read whole. The span is that of the `{`, and the `}` is at `end`.
+
+    `written` has the broken ones too, in order, each with its span from its first word to its `;` or `}`.
+    """
+
     statements: tuple[Statement, ...]
+    written: dict[Statement, Span] = field(default_factory=dict)
+    end: int = 0
 
 
 @dataclass(frozen=True, eq=False)
@@ -139,17 +152,23 @@ Statement = Handler | Block | Setting | Definition | Routine | Command | ForEach
 
 @dataclass(frozen=True, eq=False)
 class Script(Block):
-    """`unread` holds the names in statements that had to be skipped; their absence is no further error."""
+    """`unread` holds the names in statements that had to be skipped; their absence is no further error.
+
+    It `is_cut_short` if a block is never closed, or if the parser stopped at a limit.
+    """
 
     unread: frozenset[str] = frozenset()
+    errors: list[Diagnostic] = field(default_factory=list)
+    is_cut_short: bool = False
 
 
 def parts(form: Form) -> Iterator[Form]:
-    for field in vars(form).values():
-        if isinstance(field, Form):
-            yield field
-        elif type(field) is tuple:
-            yield from field
+    """The forms directly inside it. Of a block, only the whole statements."""
+    for value in vars(form).values():
+        if isinstance(value, Form):
+            yield value
+        elif type(value) is tuple:
+            yield from value
 
 
 def walk(form: Form) -> Iterator[Form]:
