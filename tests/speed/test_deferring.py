@@ -57,8 +57,8 @@ def test_other_art_is_not_taken_from_the_cache(rasters, art, options):
 
 
 def test_a_bound_cel_is_looked_up_only_when_it_changes(rasters, monkeypatch):
-    stamps, real = [], sprites.stamp
-    monkeypatch.setattr(sprites, "stamp", lambda *given: stamps.append(given) or real(*given))
+    stamps, real = [], sprites.picture_part
+    monkeypatch.setattr(sprites, "picture_part", lambda *given: stamps.append(given) or real(*given))
     film = gaffe.loads(
         'sprite s("a.svg", grid: (2, 1), at: (32, 24), cel: floor(time / 0.49s)); anime("a", 64, 48) { nop(2s); }'
     )

@@ -40,8 +40,8 @@ class TiledBitmap(Bitmap):
     """It holds no pixels. The compositor asks for a `window`, which is put together from square tiles.
 
     The tiles lie on a fixed grid, so no pixel depends on what was asked for earlier. `recipe` is all that
-    they depend on. `tile` makes one from its left, top, width and height; `halved` gives the same picture
-    with half as many pixels each way.
+    they depend on. `tile` makes one from its left, top, width and height; `resized` gives the same picture
+    with a share of the pixels each way.
     """
 
     def __init__(
@@ -51,11 +51,12 @@ class TiledBitmap(Bitmap):
         recipe: bytes,
         tile_side: int,
         tile: Callable[[int, int, int, int], Pixels],
-        halved: Callable[[], Bitmap],
+        resized: Callable[[float], Bitmap],
     ) -> None:
         self.width, self.height, self.digest = width, height, sha256(recipe).digest()
         self.is_opaque = False  # Only all of its tiles could tell.
-        self._side, self._tile, self.halved = tile_side, tile, halved
+        self._side, self._tile, self.resized = tile_side, tile, resized
+        self._coarser: dict[float, TiledBitmap] = {}
         self._counts = -(-width // tile_side), -(-height // tile_side)
 
     @property
@@ -81,21 +82,27 @@ class TiledBitmap(Bitmap):
             corner = complex(self._start(columns[0], self.width), self._start(rows[0], self.height))
             still_repeats = repeats[0] and len(columns) == across, repeats[1] and len(rows) == down
             return Window(self._joined(columns, rows), Matrix.placing(corner), still_repeats)
-        half = self.halved()
-        whole_from_half = Matrix.placing(0j, complex(self.width / half.width, self.height / half.height))
-        if not isinstance(half, TiledBitmap):
-            return Window(half, whole_from_half, repeats)
-        back = whole_from_half.inverse()
-        part = half.window(back.apply(low), back.apply(high), repeats, most_pixels)
-        return part and part._replace(whole_from_window=whole_from_half @ part.whole_from_window)
+        return self.coarser_window(0.5, low, high, repeats, most_pixels)
+
+    def coarser_window(
+        self, share: float, low: Pair, high: Pair, repeats: tuple[bool, bool], most_pixels: int
+    ) -> Window | None:
+        """As `window`, with only that share of the pixels each way."""
+        other = self._coarser.get(share) or self.resized(share)
+        pixel = complex(self.width / other.width, self.height / other.height)
+        if not isinstance(other, TiledBitmap):
+            return Window(other, Matrix.placing(0j, pixel), repeats)
+        self._coarser[share] = other
+        low, high = (complex(each.real / pixel.real, each.imag / pixel.imag) for each in (low, high))
+        part = other.window(low, high, repeats, most_pixels)
+        return part and Window(part.bitmap, Matrix.placing(0j, pixel) @ part.whole_from_window, part.repeats)
 
     def _tiles_between(self, low: float, high: float, length: int, repeats: bool) -> range:
         """Along one axis. On one that repeats, the numbers count on into the copies on either side."""
         count = -(-length // self._side)
-        first, last = (
-            copy * count + within // self._side
-            for copy, within in (divmod(math.floor(end), length) for end in (low - _MARGIN, high + _MARGIN))
-        )
+        low, high = math.floor(low) - _MARGIN, math.floor(high) + _MARGIN
+        first = low // length * count + low % length // self._side
+        last = high // length * count + high % length // self._side
         if not repeats:
             return range(max(first, 0), min(last + 1, count))
         return range(first, last + 1) if last + 1 - first < count else range(count)
@@ -140,7 +147,7 @@ def fits(width: int, height: int, pixels: int = WHOLE_PIXELS) -> bool:
 def small_enough(bitmap: Bitmap) -> Bitmap:
     """For work on all of a picture's pixels: the bitmap, or a coarser one that fits in memory."""
     while isinstance(bitmap, TiledBitmap) and not fits(bitmap.width, bitmap.height):
-        bitmap = bitmap.halved()
+        bitmap = bitmap.resized(0.5)
     return bitmap
 
 

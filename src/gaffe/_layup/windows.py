@@ -5,24 +5,26 @@ The window depends on the Layup alone, so a frame has the same bytes however it 
 
 from __future__ import annotations
 
+import cmath
 import math
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import groupby
 from typing import NamedTuple
 
 import numpy as np
 
 from gaffe._base.geometry import Matrix, Pair
-from gaffe._base.tiled_bitmap import RECENT_WINDOWS, WHOLE_PIXELS, TiledBitmap, fits
+from gaffe._base.tiled_bitmap import RECENT_WINDOWS, WHOLE_PIXELS, TiledBitmap, Window, fits
 from gaffe._layup.items import Group, Inset, Item, Layup, Mesh, Sprites
 
 # A blur takes in what lies this many standard deviations away, with room for the coarser grid of a wide one.
 _REACH = 4
 # Soft outlines and filtering take in this many frame pixels more.
 _MARGIN = 4
-# A turned picture at the low end of its power of two needs nine of its pixels for each of the frame's.
-_PIXELS_PER_PIXEL, _MOST_PIXELS = 12, 8192 * 8192
+# A step between two powers of two. It saves two fifths of the pixels there, and the blend of two mip-maps.
+_BETWEEN = 0.75
+# A turned picture needs up to five of its pixels for each of the frame's, and more at the window's edges.
+_PIXELS_PER_PIXEL, _MOST_PIXELS = 8, 8192 * 8192
 
 
 class _View(NamedTuple):
@@ -92,43 +94,52 @@ def _sprites(batch: Sprites, view: _View) -> Iterator[Sprites]:
     if TiledBitmap not in map(type, set(batch.bitmaps)):
         yield batch
         return
-    end = 0
-    for is_tiled, run in groupby(batch.bitmaps, lambda bitmap: isinstance(bitmap, TiledBitmap)):
-        start, end = end, end + len(list(run))
-        if is_tiled:
-            yield from filter(None, (_sprite(batch.only(slice(i, i + 1)), view) for i in range(start, end)))
-        else:
-            yield batch.only(slice(start, end))
+    start, matrices = 0, batch.frame_from_bitmap
+    for index, bitmap in enumerate(batch.bitmaps):
+        if isinstance(bitmap, TiledBitmap):
+            if start < index:
+                yield batch.only(slice(start, index))
+            start, placed = index + 1, Matrix(*matrices[index].tolist())
+            if window := _window(bitmap, placed, (batch.tile_x, batch.tile_y), view):
+                yield replace(
+                    batch.only(slice(index, start)),
+                    bitmaps=(window.bitmap,),
+                    frame_from_bitmap=np.array([placed @ window.whole_from_window]),
+                    tile_x=window.repeats[0],
+                    tile_y=window.repeats[1],
+                )
+    if start < len(matrices):
+        yield batch.only(slice(start, None))
 
 
-def _sprite(sprite: Sprites, view: _View) -> Sprites | None:
-    whole, placed = sprite.bitmaps[0], Matrix(*sprite.frame_from_bitmap[0].tolist())
-    assert isinstance(whole, TiledBitmap)
-    if not (placed.determinant and sprite.tints[0, 3] > 0):
+def _window(whole: TiledBitmap, placed: Matrix, repeats: tuple[bool, bool], view: _View) -> Window | None:
+    if not placed.determinant:
         return None
-    back, (low, high, most) = placed.inverse(), view
-    seen = list(map(back.apply, (low, high, complex(low.real, high.imag), complex(high.real, low.imag))))
-    xs, ys = [corner.real for corner in seen], [corner.imag for corner in seen]
-    if not math.isfinite(sum(xs) + sum(ys)):
+    back, half = placed.inverse(), (view.high - view.low) / 2
+    middle = back.apply(view.low + half)
+    across = abs(back.xx) * half.real + abs(back.xy) * half.imag
+    down = abs(back.yx) * half.real + abs(back.yy) * half.imag
+    low, high = middle - complex(across, down), middle + complex(across, down)
+    is_beside = not repeats[0] and (high.real < 0 or low.real > whole.width)
+    is_beyond = not repeats[1] and (high.imag < 0 or low.imag > whole.height)
+    if is_beside or is_beyond or not cmath.isfinite(high - low):
         return None
-    repeats = sprite.tile_x, sprite.tile_y
-    if window := whole.window(complex(min(xs), min(ys)), complex(max(xs), max(ys)), repeats, most):
-        bitmap, whole_from_window, (tile_x, tile_y) = window
-        matrices = np.array([placed @ whole_from_window])
-        return replace(sprite, bitmaps=(bitmap,), frame_from_bitmap=matrices, tile_x=tile_x, tile_y=tile_y)
-    return None
+    if max(math.hypot(placed.xx, placed.yx), math.hypot(placed.xy, placed.yy)) <= _BETWEEN:
+        return whole.coarser_window(_BETWEEN, low, high, repeats, view.most_pixels)
+    return whole.window(low, high, repeats, view.most_pixels)
 
 
 def _mesh(mesh: Mesh, view: _View) -> Iterator[Mesh]:
     if not isinstance(mesh.bitmap, TiledBitmap):
         yield mesh
         return
-    corners = mesh.frame_points[mesh.triangles.T]
-    low, high = corners.min(axis=0), corners.max(axis=0)
-    shows = ((high > (view.low.real, view.low.imag)) & (low < (view.high.real, view.high.imag))).all(axis=1)
-    if shows.any():
-        seen = mesh.bitmap_points[mesh.triangles[shows].ravel()]
-        first, last = complex(*seen.min(axis=0)), complex(*seen.max(axis=0))
+    # Which sides of the view each point lies beyond. A triangle with all its corners beyond one is unseen.
+    (x, y), (low, high, _) = mesh.frame_points.T, view
+    beyond = (x < low.real) | (x > high.real) << 1 | (y < low.imag) << 2 | (y > high.imag) << 3
+    a, b, c = beyond[mesh.triangles.T]
+    if len(seen := mesh.triangles[a & b & c == 0].ravel()):
+        xs, ys = mesh.bitmap_points[seen, 0], mesh.bitmap_points[seen, 1]
+        first, last = complex(xs.min(), ys.min()), complex(xs.max(), ys.max())
         if window := mesh.bitmap.window(first, last, (False, False), view.most_pixels):
             points = window.whole_from_window.inverse().apply_all(mesh.bitmap_points)
             yield replace(mesh, bitmap=window.bitmap, bitmap_points=points)

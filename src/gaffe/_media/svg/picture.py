@@ -40,6 +40,9 @@ class SvgPicture:
         scale = self._rounded_up(scale)
         while not self.drawing.tile_side and not fits(*self._pixels(scale)):
             scale /= 2
+        return self._bitmap(scale)
+
+    def _bitmap(self, scale: float) -> Bitmap:
         width, height = self._pixels(scale)
         recipe = self.drawing.svg.digest + repr((self.corner, self.size, self.clear, width, height)).encode()
         draw = partial(self._drawn, complex(self.size.real / width, self.size.imag / height))
@@ -51,10 +54,13 @@ class SvgPicture:
                 )
                 return plain, with_mipmaps(plain)
             side = self.drawing.tile_side or max(width, height)
-            halved = partial(self.bitmap, scale / 2)
-            return TiledBitmap(width, height, recipe, side, lambda *box: draw(*box).pixels, halved), 0
+            resized = partial(self._resized, scale)
+            return TiledBitmap(width, height, recipe, side, lambda *box: draw(*box).pixels, resized), 0
 
         return CELS.get(recipe, make, at_once=True)
+
+    def _resized(self, scale: float, share: float) -> Bitmap:
+        return self._bitmap(scale * share)
 
     def cels(self, columns: int, rows: int) -> tuple[Picture, ...]:
         width, height = self.size.real / columns, self.size.imag / rows

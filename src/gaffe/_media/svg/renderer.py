@@ -13,7 +13,7 @@ import sys
 import time
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from hashlib import sha256
 from importlib.util import find_spec
 from io import BytesIO
@@ -31,6 +31,8 @@ from gaffe._base.geometry import Matrix
 _MOST_PROCESSES = min(os.cpu_count() or 1, 8)
 # A process forgets its parsed files when they were this long in all.
 _KEPT_BYTES = 30_000_000
+# A third of the tiles of a close-up are clear or of one colour. Their files are short, and recur.
+_FLAT_BYTES = 1000
 # The time limit grows with the work: seconds for each million pixels, and for each megabyte of the file.
 _PER_MEGAPIXEL, _PER_MEGABYTE = 10, 3
 
@@ -50,8 +52,6 @@ class PlainSvg:
 
 def rasterize(svg: PlainSvg, name: str, bitmap_from_svg: Matrix, width: int, height: int) -> Pixels:
     """Premultiplied pixels. Any number of threads may call it at once. A Fault calls the drawing `name`."""
-    from PIL.PngImagePlugin import PngImageFile
-
     with _pool.turns:
         process = _pool.take()
         try:
@@ -60,7 +60,16 @@ def rasterize(svg: PlainSvg, name: str, bitmap_from_svg: Matrix, width: int, hei
             process.end()
             raise
         _pool.idle.append(process)
+    return _decoded_again(png) if len(png) < _FLAT_BYTES else _decoded(png)
+
+
+def _decoded(png: bytes) -> Pixels:
+    from PIL.PngImagePlugin import PngImageFile
+
     return np.asarray(PngImageFile(BytesIO(png)).convert("RGBa"))
+
+
+_decoded_again = lru_cache(maxsize=8)(_decoded)
 
 
 class _Process:
