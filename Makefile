@@ -4,7 +4,13 @@ INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt --e
 # As an ordinary install does; otherwise gaffe starts slowly wherever Python may not write bytecode.
 PRECOMPILE := $(BIN)/python -m compileall -q src
 
-.PHONY: demo test lint bench
+LATEST_PYTHON ?= $(shell .ci/newest-python)
+# Between them, these use each library that gaffe depends on.
+QUICK_TESTS := tests/base tests/stored tests/each tests/output tests/cli/test_commands.py \
+	tests/render/test_movie.py tests/render/test_webm_and_mov.py tests/render/test_soundtrack_of_a_script.py \
+	tests/sound/test_sound_files.py tests/media tests/puppets/test_skeleton_files.py
+
+.PHONY: demo test test-latest lint bench
 
 demo: .venv/core
 	$(BIN)/gaffe examples/hunter/hunter.g -o out/hunter.mp4
@@ -12,6 +18,13 @@ demo: .venv/core
 
 test: .venv/dev
 	$(BIN)/pytest --numprocesses 2 --dist loadfile
+
+# As a user installs it: the wheel, with all extras, on the newest Python and with the newest libraries.
+test-latest:
+	"$(or $(LATEST_PYTHON),$(error set LATEST_PYTHON to a Python 3.13 or later))" -m venv --clear .venv-latest
+	.venv-latest/bin/python -m pip install --quiet --only-binary :all: ".[cluster,lips,lsp,play,psd,studio]" \
+		hypothesis pytest pytest-xdist
+	.venv-latest/bin/pytest -W error --numprocesses 2 --dist loadfile $(QUICK_TESTS)
 
 lint: .venv/dev
 	$(BIN)/ruff check .

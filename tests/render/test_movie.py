@@ -83,3 +83,13 @@ def test_a_size_that_x264_refuses_is_a_fault_before_any_drawing(tmp_path):
         write(job, tmp_path / "a.mp4")
     assert job.reel.asked == []
     assert list(tmp_path.iterdir()) == []
+
+
+def test_prores_is_encoded_with_the_quantiser_2(tmp_path):
+    write(job_of(lambda index: noise(index, (128, 64))), tmp_path / "a.mov")
+    with av.open(tmp_path / "a.mov") as movie:
+        data = bytes(next(movie.demux(video=0)))
+    # After the frame's header come the picture's, two bytes for each slice, and the first slice.
+    picture = 8 + int.from_bytes(data[8:10])
+    first_slice = picture + data[picture] // 8 + 2 * int.from_bytes(data[picture + 5 : picture + 7])
+    assert data[first_slice + 1] == 2

@@ -2,6 +2,7 @@
 
 import shutil
 import socket
+import ssl
 import subprocess
 import sys
 from contextlib import ExitStack, contextmanager
@@ -139,3 +140,23 @@ def test_the_film_is_the_local_one_though_a_worker_is_killed_halfway(farm, monke
         workers[1].wait()
         with pytest.raises(Fault, match="no worker"):
             joined.run(abs, -1)()
+
+
+def test_a_local_cluster_takes_work_only_from_the_process_that_started_it():
+    with cluster.connected("local", 1, Listener()) as joined:
+        assert joined.run(abs, -1)() == 1
+        client = joined._client
+        anonymous = ssl.create_default_context()
+        anonymous.check_hostname, anonymous.verify_mode = False, ssl.CERT_NONE
+
+        def ask(address, **arguments):
+            async def identify():
+                async with distributed.rpc(address, timeout=1, connection_args=arguments) as remote:
+                    return await remote.identity()
+
+            return client.sync(identify)
+
+        for address in (client.scheduler.address, *client.nthreads()):
+            assert ask(address, **client.security.get_connection_args("client"))["type"]
+            with pytest.raises(OSError):
+                ask(address, ssl_context=anonymous)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
@@ -13,6 +14,9 @@ from gaffe._base.source import Source, Span
 
 Severity = Literal["error", "warning"]
 _EXCERPT_WIDTH = 120
+_LONGEST_WORD = 100
+# Controls, line breaks, overrides of direction, and bytes that are no text. Joiners belong to words.
+_CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 # What other tools call things.
 _OTHER_WORDS = {
     "nop": "wait pause sleep delay",
@@ -217,10 +221,33 @@ def suggest(name: str, known: Iterable[str]) -> tuple[str, ...]:
     """A hint that names the nearest of `known`, or nothing when none is near."""
     by_folded = {candidate.casefold(): candidate for candidate in known}
     ours = [word for word, others in _OTHER_WORDS.items() if name.casefold() in others.split()]
-    nearest = [word for word in ours if word in by_folded] or get_close_matches(name.casefold(), by_folded)
-    # Swapped letters are the likeliest slip.
-    nearest.sort(key=lambda word: sorted(word) != sorted(name.casefold()))
+    nearest = [word for word in ours if word in by_folded] or _near(name.casefold(), by_folded)
     return (f"did you mean `{by_folded[nearest[0]]}`?",) if nearest else ()
+
+
+def _near(name: str, known: Iterable[str]) -> list[str]:
+    """Those that differ by at most one slip in three letters, or only by a start or an end. Nearest first."""
+    found = []
+    for word in get_close_matches(name, known, n=8):
+        short, long = sorted((name, word), key=len)
+        slips = _edit_distance(short[:_LONGEST_WORD], long[:_LONGEST_WORD])
+        if 3 * slips <= len(long) or (len(short) > 2 and (long.startswith(short) or long.endswith(short))):
+            # Swapped letters are the likeliest slip.
+            found.append((slips, sorted(word) != sorted(name), word))
+    return [word for *_, word in sorted(found, key=lambda each: each[:2])]
+
+
+def _edit_distance(first: str, second: str) -> int:
+    """How many letters have to be added, dropped, changed or swapped with a neighbour."""
+    rows = [list(range(len(second) + 1))]
+    for i, letter in enumerate(first, 1):
+        rows.append(row := [i])
+        for j, other in enumerate(second, 1):
+            costs = [row[-1] + 1, rows[-2][j] + 1, rows[-2][j - 1] + (letter != other)]
+            if i > 1 and j > 1 and (letter, other) == (second[j - 2], first[i - 2]):
+                costs.append(rows[-3][j - 2] + 1)
+            row.append(min(costs))
+    return rows[-1][-1]
 
 
 def listing(words: Iterable[str], last: str = "or") -> str:
@@ -231,4 +258,4 @@ def listing(words: Iterable[str], last: str = "or") -> str:
 
 def printable(text: str) -> str:
     """Keeps a user's control characters from steering a terminal or breaking a line-based file."""
-    return "".join(char if char.isprintable() or char == "\xa0" else "\ufffd" for char in text)
+    return _CONTROLS.sub("\ufffd", text)

@@ -159,7 +159,8 @@ def shrink_to(size: int) -> None:
 
 def fingerprint(sources: Iterable[Path], *versions: object) -> str:
     """A part of a key that changes with the code and the libraries that make the data."""
-    texts = [path.read_bytes() for path in sorted(sources)]
+    # Windows would sort the paths in another order, and git may give it other line ends.
+    texts = [path.read_bytes().replace(b"\r\n", b"\n") for path in sorted(sources, key=Path.as_posix)]
     return sha256(b"\0".join([repr(versions).encode(), *texts])).hexdigest()[:16]
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 from importlib.util import find_spec
 from typing import Literal
 
@@ -11,7 +12,7 @@ Extra = Literal["cluster", "lips", "lsp", "play", "psd", "studio"]
 
 # What a user knows them as, and their modules.
 _LIBRARIES: dict[Extra, tuple[str, tuple[str, ...]]] = {
-    "cluster": ("Dask", ("distributed",)),
+    "cluster": ("Dask and cryptography", ("distributed", "cryptography")),
     "lips": ("pocketsphinx", ("pocketsphinx",)),
     "lsp": ("pygls", ("pygls",)),
     "play": ("pygame-ce", ("pygame",)),
@@ -25,7 +26,8 @@ def is_installed(extra: Extra) -> bool:
 
 
 def how_to_install(extra: Extra) -> str:
-    return f'in gaffe\'s folder, run: pip install ".[{extra}]"'
+    python = "with Python 3.13 or earlier, " * (extra == "lips" and sys.version_info >= (3, 14))
+    return f'{python}in gaffe\'s folder, run: pip install ".[{extra}]"'
 
 
 def missing(extra: Extra, wanted_by: str) -> Fault:

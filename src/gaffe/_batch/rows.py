@@ -212,7 +212,7 @@ class Batch:
         for name, cell in self._columns.cells(row).items():
             definition = self._definitions[name]
             if span.text == name or (
-                span.source is self._script and definition.start <= span.start < definition.end
+                span.source.name == self._script.name and definition.start <= span.start < definition.end
             ):
                 place = cell.span
         return _of_row(row, replace(diagnostic, _span=place, hints=(*diagnostic.hints, f"found at {span}")))

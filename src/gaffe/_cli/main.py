@@ -3,22 +3,26 @@
 from __future__ import annotations
 
 import atexit
+import errno
 import gc
 import os
 import re
 import signal
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
 import click
 from click.shell_completion import CompletionItem
 
-from gaffe._base.diagnostics import Fault, ScriptError, WrongCall, suggest
+from gaffe._base.diagnostics import Fault, ScriptError, WrongCall, printable, suggest
 from gaffe._cli import cache, fmt, inspecting, lips, lsp, new, play, render, sheet, studio, terminal
 from gaffe._output.interrupts import STOP_SIGNALS
 
 _OWN_OPTIONS = ("--help", "-h", "--version")
+_OUTPUT_ERRORS = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EIO, errno.EPIPE)
 _PLAIN_NAME = re.compile(r"\w[\w.-]*")
 
 
@@ -50,9 +54,14 @@ class _Commands(click.Group):
         scripts = sorted(Path().glob(f"{incomplete}*.g"))
         return own + [CompletionItem(path.name) for path in scripts if _PLAIN_NAME.fullmatch(path.name)]
 
+    def make_context(self, *arguments: Any, **keywords: Any) -> click.Context:
+        with _usage_errors_cleaned():
+            return super().make_context(*arguments, **keywords)
+
     def invoke(self, ctx: click.Context) -> Any:
         try:
-            return super().invoke(ctx)
+            with _usage_errors_cleaned():
+                return super().invoke(ctx)
         except (Fault, ScriptError) as failure:
             terminal.complain(failure)
             ctx.exit(2 if isinstance(failure, WrongCall) else 1)
@@ -62,8 +71,18 @@ class _Commands(click.Group):
             )
             ctx.exit(1)
         except KeyboardInterrupt:
-            terminal.say("note", "interrupted")
+            with suppress(OSError):  # The terminal may be gone.
+                terminal.say("note", "interrupted")
             ctx.exit(130)
+
+
+@contextmanager
+def _usage_errors_cleaned() -> Iterator[None]:
+    """They quote the arguments, which may be the names of a stranger's files."""
+    try:
+        yield
+    except click.UsageError as error:
+        raise click.UsageError(printable(error.format_message()), error.ctx) from None
 
 
 @click.group(
@@ -98,5 +117,20 @@ def main() -> None:
     for kind in STOP_SIGNALS:
         if signal.getsignal(kind) == signal.SIG_DFL:  # Under `nohup`, SIGHUP stays ignored.
             signal.signal(kind, signal.default_int_handler)
+    sys.stdout = sys.stdout or Path(os.devnull).open("w")  # noqa: SIM115 (the caller has closed it)
     sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
-    cli(prog_name="gaffe")
+    try:
+        try:
+            # On Windows click would expand `*`, `$` and `%` in any argument, and only `fmt` takes patterns.
+            cli(prog_name="gaffe", windows_expand_args=sys.argv[1:2] == ["fmt"])
+        finally:
+            sys.stdout.flush()
+    except OSError as error:
+        if error.errno not in _OUTPUT_ERRORS or error.filename:
+            raise
+        # Python would try to write what is left once more as it exits.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        if error.errno != errno.EPIPE:
+            cause = os.strerror(error.errno).lower()
+            terminal.say("error", f"cannot write to standard output: {cause}", "send it to another disk")
+        sys.exit(1)

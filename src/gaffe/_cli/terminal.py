@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import sys
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
@@ -40,8 +41,9 @@ def complain(failure: Fault | ScriptError) -> None:
 
 
 def print_written(names: Iterable[object]) -> None:
-    for name in names:
-        click.echo(printable(str(name)))
+    """A program that reads them gets the very bytes of each name."""
+    for name in map(str, names):
+        click.echo(printable(name) if sys.stdout.isatty() else os.fsencode(name))
 
 
 class TerminalListener(Listener):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copyreg
 import logging
 import sys
 import zlib
@@ -9,15 +10,17 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from functools import cache
 from importlib import metadata
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from time import monotonic
 from typing import Any, TypeVar
 
 import dask
-from distributed import Client, KilledWorker, LocalCluster
+from distributed import Client, KilledWorker, LocalCluster, Security
 from distributed.client import FutureCancelledError
 
 from gaffe._base.diagnostics import Fault
-from gaffe._render.edition import edition
+from gaffe._render.edition import source_version
 from gaffe._render.job import ClusterLost, Listener
 from gaffe._render.pipeline import usable_cores
 
@@ -26,18 +29,39 @@ T = TypeVar("T")
 _CONNECT_SECONDS, _SECONDS_WITHOUT_WORKERS, _POLL_SECONDS = 10, 60, 2
 _KEPT_BYTES = 512 << 20
 _SAME_INSTALL = "install the same gaffe, Python and libraries on every machine"
-# Those that shape a picture or a sound, beyond what the edition covers.
-_LIBRARIES = ("fonttools", "pillow", "pythoncdt", "resvg", "scipy", "skia-pathops", "uharfbuzz")
+# Those that shape a picture or a sound.
+_LIBRARIES = (
+    "av",
+    "numba",
+    "numpy",
+    "fonttools",
+    "pillow",
+    "pythoncdt",
+    "resvg",
+    "scipy",
+    "skia-pathops",
+    "uharfbuzz",
+)
 _SETTINGS = {
     "distributed.admin.large-graph-warning-threshold": "1TB",
     "distributed.worker.profile.enabled": False,
+    # A local cluster's web pages would be open to every user of the machine.
+    "distributed.scheduler.http.routes": [],
+    "distributed.worker.http.routes": [],
 }
+
+# A path pickles as a PosixPath or a WindowsPath, and neither can be made on the other platform.
+copyreg.pickle(type(Path()), lambda path: (Path, (path.as_posix(),)))
 
 
 @cache
 def versions() -> dict[str, str]:
     python = "{}.{}".format(*sys.version_info)
-    return {"Python": python, **{name: metadata.version(name) for name in _LIBRARIES}, "gaffe": edition()}
+    return {
+        "Python": python,
+        **{name: metadata.version(name) for name in _LIBRARIES},
+        "gaffe": source_version(),
+    }
 
 
 def _check(theirs: dict[str, str], ours: dict[str, str], worker: str) -> None:
@@ -138,7 +162,10 @@ def connected(address: str, jobs: int | None, listener: Listener) -> Iterator[Cl
         logger = logging.getLogger("distributed")
         stack.callback(logger.setLevel, logger.level)
         logger.setLevel(logging.CRITICAL + 1)
-        place = stack.enter_context(_local(jobs or usable_cores())) if address == "local" else address
+        place = address
+        if address == "local":
+            folder = stack.enter_context(TemporaryDirectory(prefix="gaffe-"))
+            place = stack.enter_context(_local(jobs or usable_cores(), folder))
         try:
             client = stack.enter_context(Client(place, timeout=_CONNECT_SECONDS, set_as_default=False))
         except (OSError, ValueError):
@@ -151,8 +178,12 @@ def connected(address: str, jobs: int | None, listener: Listener) -> Iterator[Cl
         yield cluster
 
 
-def _local(workers: int) -> Any:
+def _local(workers: int, folder: str) -> Any:
+    """Any user of the machine can reach its ports, so it talks only to those who hold a key made just now."""
     return LocalCluster(
+        security=Security.temporary(),
+        protocol="tls",
+        local_directory=folder,
         n_workers=workers,
         threads_per_worker=1,
         host="127.0.0.1",

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
 from hashlib import sha256
@@ -39,11 +40,13 @@ class _MirroredFiles(Files):
         """The sender has kept to its own root, and the mirror holds only what that allowed."""
 
     def place(self, path: Path) -> Path:
-        """No number of `..` leads out of the mirror."""
-        return self._mirror.joinpath(*Path(os.path.normpath(path)).parts[1:])
+        """No number of `..` leads out of the mirror. A path starts with its top, such as `/` or `C:`."""
+        below_the_top = Path("/", *path.parts[1:])
+        return self._mirror.joinpath(*Path(os.path.normpath(below_the_top)).parts[1:])
 
     def find(self, name: str, folder: Path, warn: Warn) -> Path:
-        path = self.place(Path("/", folder.relative_to(self._mirror), name.replace("\\", "/")))
+        name = re.sub("^[A-Za-z]:(?=/)", "", name.replace("\\", "/"))
+        path = self.place(Path("/", folder.relative_to(self._mirror), name))
         return super().find(str(path.relative_to(self._mirror)), self._mirror, warn)
 
 

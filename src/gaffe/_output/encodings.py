@@ -13,6 +13,8 @@ _X264_JOINABLE = "stitchable=1:cpu-independent=1"
 _MOST_THREADS = 16
 # VP9's scale runs to 63, and looks like x264's at about this many steps higher.
 _VP9_CRF_STEP = 8
+# What ffmpeg's `-qscale 2` sets. A fixed quantiser spares ProRes its slow search for one in each slice.
+_PRORES_QUALITY = 2 * 118
 
 
 @dataclass(frozen=True)
@@ -40,5 +42,10 @@ def encoding_for(ending: str, *, alpha: bool, crf: int, preset: str, cores: int)
         return Encoding(
             "webm", "libvpx-vp9", f"{yuv}420p", options, "SLICE", threads, "libopus", {"b": "128k"}
         )
-    options = {"profile": "4444", "vendor": "apl0", "qscale": "2"}
+    options = {
+        "profile": "4444",
+        "vendor": "apl0",
+        "flags": "+qscale",
+        "global_quality": str(_PRORES_QUALITY),
+    }
     return Encoding("mov", "prores_ks", f"{yuv}444p10le", options, "SLICE", threads, "pcm_s24le", {})

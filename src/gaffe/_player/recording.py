@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import math
-import shlex
 from collections.abc import Collection
 from contextlib import suppress
 from pathlib import Path
 
+from gaffe._base.shell import quoted
 from gaffe._driver.input_logs import log_lines
 from gaffe._output.destinations import check_destinations
 from gaffe._output.staging import Staging
@@ -36,6 +36,4 @@ def render_command(options: PlayOptions, take: Take) -> str:
     settings = [word for name, value in options.params.items() for word in ("--set", f"{name}={value}")]
     settings += ["--root", str(options.root.folder)] if options.root else []
     length = f"{max(1, math.ceil(take.time * 10)) / 10:g}s"
-    return shlex.join(
-        ["gaffe", str(options.script), *settings, "--input", str(options.record), "--length", length]
-    )
+    return quoted("gaffe", str(options.script), *settings, "--input", str(options.record), "--length", length)

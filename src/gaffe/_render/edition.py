@@ -17,9 +17,14 @@ from gaffe._base.disk_cache import fingerprint
 @cache
 def edition() -> str:
     """Changes with gaffe's source, and with the libraries that turn a Layup into H.264."""
-    package = Path(__file__).parents[1]
-    sources = (path for path in package.rglob("*.*") if path.suffix in (".py", ".g"))
     versions = [each.__version__ for each in (av, np, resvg)]
     # Importing numba is slow, and a film that is all in the cache does not need it.
     versions += map(metadata.version, ("llvmlite", "numba"))
-    return fingerprint(sources, versions, av.library_versions, platform.machine())
+    return fingerprint((), source_version(), versions, av.library_versions, platform.machine())
+
+
+@cache
+def source_version() -> str:
+    """Changes with gaffe's source alone, and so is the same on every platform."""
+    package = Path(__file__).parents[1]
+    return fingerprint(path for path in package.rglob("*.*") if path.suffix in (".py", ".g", ".lark"))

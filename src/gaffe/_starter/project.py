@@ -5,7 +5,7 @@ from __future__ import annotations
 from importlib.resources import files
 from pathlib import Path
 
-from gaffe._base.diagnostics import Fault, WrongCall
+from gaffe._base.diagnostics import Fault, WrongCall, printable
 from gaffe._output.staging import Staging
 
 _PLACEHOLDER = "starter"
@@ -14,7 +14,7 @@ _PLACEHOLDER = "starter"
 def start_project(folder: Path) -> Path:
     """Gives the path of its script."""
     name = folder.name
-    if name in ("", "..") or not name.isprintable() or '"' in name or "\\" in name:
+    if name in ("", "..") or printable(name) != name or '"' in name or "\\" in name:
         raise WrongCall(f"`{folder}` cannot name a project", "give a plain name, such as `hello`")
     try:
         is_taken = folder.exists() and (not folder.is_dir() or any(folder.iterdir()))
