@@ -1,5 +1,6 @@
 """Each limit of docs/limits.md is refused by a process that may use 2 GB and 10 s of CPU."""
 
+import gzip
 import os
 import re
 import resource
@@ -168,6 +169,13 @@ CASES = {
     "PPM": ("256 megapixels", CHECK, SPRITE, "P6 16001 16000 255 "),
     "SVG": ("10,000,000", CHECK, SPRITE, SVG.format(10_000_001, "")),
     "pattern": ("8192", CHECK, SPRITE, SVG.format(8, '<pattern id="p" width="9000" height="9000" patternUnits="userSpaceOnUse"><rect width="1" height="1"/></pattern><rect width="8" height="8" fill="url(#p)"/>')),
+    "SVG elements": ("1,000,000", CHECK, SPRITE, SVG.format(8, "<g/>" * 1_000_000)),
+    "SVG uses": ("1,000,000", CHECK, SPRITE, SVG.format(8, "".join(f'<g id="g{n}">' + f'<use href="#g{n + 1}"/>' * 9 + "</g>" for n in range(20)))),
+    "chain of SVG uses": ("100 deep", CHECK, SPRITE, SVG.format(8, "".join(f'<use id="g{n}" href="#g{n + 1}"/>' for n in range(5000)))),
+    "svgz": ("100 MB", CHECK, SPRITE, lambda path: path.write_bytes(gzip.compress(bytes(101_000_000), 1))),
+    "entities": ("10 MB", CHECK, SPRITE, '<!DOCTYPE svg [<!ENTITY e0 "ha">' + "".join(f'<!ENTITY e{n + 1} "{f"&e{n};" * 10}">' for n in range(12)) + "]>" + SVG.format(8, "&e12;")),
+    "CSS": ("10 MB", CHECK, SPRITE, SVG.format(8, f"<style>{'g {}' * 2_600_000}</style>")),
+    "CSS selectors": ("steps", CHECK, SPRITE, SVG.format(8, f"<style>x {'g ' * 20} {{ fill: red }}</style>{'<g>' * 90}{'</g>' * 90}")),
     "SVG part": ("32 pages", CHECK, timed('sprite s("x#far");'), SVG.format(8, '<rect id="far" x="300" width="1" height="1"/>')),
     "cels of a sheet": ("100,000", CHECK, timed('sprite s("park.svg", grid: (1000, 101));')),
     "Photoshop": ("256 megapixels", CHECK, SPRITE, lambda path: path.write_bytes(b"8BPS" + struct.pack(">H6xHIIHH14x", 1, 3, 16001, 16000, 8, 3))),

@@ -24,11 +24,6 @@ def write(body, width=301, height=200, folder=Path()):
     (folder / "a.svg").write_text(svg)
 
 
-@pytest.fixture(autouse=True)
-def _in_a_folder(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-
-
 @pytest.fixture(scope="module")
 def discs(tmp_path_factory):
     write(DISCS, folder=(folder := tmp_path_factory.mktemp("discs")))

@@ -36,7 +36,7 @@ _FONT = re.compile(
     r"((?:[\w-]+\s+){0,4}?)([\d.]+[a-z%]+|(?:x+-)?(?:small|large)r?|medium)(?:\s*/\s*\S+)?\s+(.+)", re.S
 )
 _LACKS_UNIT = re.compile(r"(?:translate|rotate|skew)\w*\((?:[^()]*[ ,])?-?[\d.]*[1-9][\d.]*\s*[,)]", re.I)
-_SELECTOR_STEPS = 5_000_000
+_SELECTOR_STEPS = 3_000_000
 # The screen that media queries ask about. Its size is the picture's.
 _SCREEN = {
     "prefers-color-scheme": "light",

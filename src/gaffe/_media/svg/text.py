@@ -112,7 +112,7 @@ class Typesetter:
         )
 
     def _family(self, font: Font) -> str:
-        self._characters[font].add(" ")
+        self._characters[font].update(" " * font.has(" "))
         return f"gaffe{list(self._characters).index(font)}"
 
     def _spans(self, text: str, fonts: list[Font]) -> tuple[str, list[Element]]:
@@ -145,7 +145,9 @@ class Typesetter:
             self._missing |= dict.fromkeys(paragraph.missing)
             starts = {glyph.cluster: glyph.font for glyph in paragraph.line(0, len(piece))}
             for index, char in enumerate(piece):
-                yield char, (font := starts.get(index, font))
+                font = starts.get(index, font)
+                lacks_space = char.isspace() and not font.has(" ")
+                yield char, self._chosen("sans-serif", font.style, False)[0] if lacks_space else font
 
     def _chosen(self, families: str, style: Style, is_seen: bool) -> list[Font]:
         if (families, style) not in self._choices:

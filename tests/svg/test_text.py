@@ -1,0 +1,112 @@
+import os
+from base64 import b64encode
+from io import BytesIO
+
+import numpy as np
+import pytest
+from fontTools.fontBuilder import FontBuilder
+from fontTools.pens.ttGlyphPen import TTGlyphPen
+from support import BLACK, box_of
+from svg.svg_kit import drawn, said, shown, svg
+
+from gaffe._media.text import font_catalog, fonts
+
+TEXT = '<text x="2" y="24" font-size="20" {}>{}</text>'
+
+
+def font(family, characters, height, flavor=None, weight=400):
+    """Each character is a block half an em wide and `height` thousandths of an em tall."""
+    pen = TTGlyphPen(None)
+    pen.moveTo((0, 0))
+    for corner in ((0, height), (500, height), (500, 0)):
+        pen.lineTo(corner)
+    pen.closePath()
+    builder = FontBuilder(1000)
+    builder.setupGlyphOrder([".notdef", "block"])
+    builder.setupCharacterMap(dict.fromkeys(map(ord, characters), "block"))
+    builder.setupGlyf({".notdef": TTGlyphPen(None).glyph(), "block": pen.glyph()})
+    builder.setupHorizontalMetrics(dict.fromkeys([".notdef", "block"], (500, 0)))
+    builder.setupHorizontalHeader(ascent=800, descent=-200)
+    builder.setupNameTable({"familyName": family, "styleName": "Regular"})
+    builder.setupOS2(usWeightClass=weight)
+    builder.setupPost()
+    builder.font.flavor = flavor
+    builder.save(stream := BytesIO())
+    return stream.getvalue()
+
+
+def face(data, more=""):
+    return f"<style>@font-face {{ font-family: 'My Own'; src: url(data:font/any;base64,{b64encode(data).decode()}); {more} }}</style>"
+
+
+@pytest.fixture
+def install(tmp_path, monkeypatch):
+    """Makes these the only fonts of the machine."""
+
+    def forget():
+        for cached in (*vars(font_catalog).values(), *vars(fonts).values()):
+            getattr(cached, "cache_clear", lambda: None)()
+
+    def install(*files):
+        for data in files:
+            (tmp_path / f"{os.urandom(4).hex()}.ttf").write_bytes(data)
+        monkeypatch.setattr(font_catalog, "_font_folders", lambda: [tmp_path])
+        forget()
+
+    yield install
+    forget()
+
+
+@pytest.mark.parametrize("flavor", [None, "woff", "woff2"])
+def test_an_embedded_font(flavor):
+    picture = drawn(svg(face(font("Other", "ab", 600, flavor)) + TEXT.format('font-family="my own"', "ab")))
+    assert box_of(picture, BLACK) == (2, 12, 22, 24)
+
+
+def test_embedded_fonts_share_out_characters_and_weights():
+    faces = (
+        face(font("A", "a", 200))
+        + face(font("A", "b", 400))
+        + face(font("A", "ab", 900), "font-weight: bold")
+    )
+    picture = drawn(
+        svg(faces + TEXT.format('font-family="My Own"', 'ab<tspan font-weight="bolder">a</tspan>'))
+    )
+    assert (picture[:, [7, 17, 27], 3] == 255).sum(axis=0).tolist() == [4, 8, 18]
+
+
+@pytest.mark.parametrize("data", [b"", b"no font", b"wOF2" + bytes(99), font("A", "a", 200, "woff")[:200]])
+def test_a_damaged_font_is_named(data):
+    made = shown(svg(face(data) + TEXT.format('font-family="My Own"', "a")))
+    assert "`My Own`" in said(made) and "damaged" in said(made) and made.frame(1).any()
+
+
+def test_a_missing_character_changes_the_font_of_no_other(install):
+    install(font(".LastResort", "Hש", 900), font("Heavy", "Hש", 300, weight=700))
+    alone, mixed = (drawn(svg(TEXT.format("", text))) for text in ("H", "H ש"))
+    assert np.array_equal(alone[:, :18], mixed[:, :18])
+    assert (mixed[:, 27, 3] == 255).sum() == 6
+
+
+def test_the_last_resort_is_no_font(install):
+    install(font(".LastResort", "ש", 900))
+    assert "U+05E9" in said(shown(svg(TEXT.format("", "ש"))))
+
+
+def test_a_missing_font_is_named_and_the_default_stands_in():
+    made = shown(svg(TEXT.format('font-family="Nonesuch"', "E"), root='xmlns:serif="http://www.serif.com/"'))
+    assert "`Nonesuch`" in said(made)
+    assert np.array_equal(made.frame(1), drawn(svg(TEXT.format('font-family="Nonesuch, sans-serif"', "E"))))
+
+
+def test_a_font_is_found_by_its_postscript_name():
+    bold = drawn(svg(TEXT.format('font-weight="bold"', "E")))
+    assert np.array_equal(bold, drawn(svg(TEXT.format('font-family="NotoSans-Bold"', "E"))))
+    assert bold.sum() > 1.3 * drawn(svg(TEXT.format("", "E"))).sum()
+
+
+def test_text_shows_in_a_picture_and_through_a_use():
+    plain = drawn(svg(TEXT.format('font-weight="bold"', "HI")), name="inner.svg")
+    inside = drawn(svg('<image width="64" height="32" href="inner.svg"/>'))
+    used = drawn(svg(f'<defs>{TEXT.format("id=%s", "hi")}</defs><use href="#t" style="font-weight: 700; text-transform: uppercase"/>' % '"t"'))  # fmt: skip
+    assert plain.any() and np.array_equal(plain, inside) and np.array_equal(plain, used)
