@@ -12,6 +12,8 @@ import numpy as np
 
 from gaffe._base.bitmap import Bitmap
 from gaffe._base.disk_cache import DiskCache
+from gaffe._layup.items import Layup
+from gaffe._layup.windows import with_windows
 from gaffe._render.encoding import encode
 from gaffe._render.pipeline import thread_pool
 from gaffe._render.segments import Segment
@@ -54,6 +56,9 @@ class _Packer(pickle.Pickler):
         self.pictures: list[Bitmap] = []
 
     def reducer_override(self, value: object) -> Any:
+        # A worker gets the same part of a large picture that this machine would draw from.
+        if isinstance(value, Layup):
+            return with_windows(value).__reduce_ex__(pickle.HIGHEST_PROTOCOL)
         if not isinstance(value, Bitmap):
             return NotImplemented
         self.pictures.append(value)

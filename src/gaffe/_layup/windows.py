@@ -1,4 +1,4 @@
-"""Puts in place of each TiledBitmap the window of it that the frame shows.
+"""Puts in place of each TiledBitmap and ReloadedBitmap the window of it that the frame shows.
 
 The window depends on the Layup alone, so a frame has the same bytes however it is reached.
 """
@@ -14,6 +14,7 @@ from typing import NamedTuple
 import numpy as np
 
 from gaffe._base.geometry import Matrix, Pair
+from gaffe._base.reloaded_bitmap import ReloadedBitmap
 from gaffe._base.tiled_bitmap import RECENT_WINDOWS, WHOLE_PIXELS, TiledBitmap, Window, fits
 from gaffe._layup.items import Group, Inset, Item, Layup, Mesh, Sprites
 
@@ -25,6 +26,7 @@ _MARGIN = 4
 _BETWEEN = 0.75
 # A turned picture needs up to five of its pixels for each of the frame's, and more at the window's edges.
 _PIXELS_PER_PIXEL, _MOST_PIXELS = 8, 8192 * 8192
+_WINDOWED = TiledBitmap, ReloadedBitmap
 
 
 class _View(NamedTuple):
@@ -91,16 +93,16 @@ def _group(group: Group, view: _View) -> Group:
 
 
 def _sprites(batch: Sprites, view: _View) -> Iterator[Sprites]:
-    if TiledBitmap not in map(type, set(batch.bitmaps)):
+    if not any(isinstance(bitmap, _WINDOWED) for bitmap in set(batch.bitmaps)):
         yield batch
         return
     start, matrices = 0, batch.frame_from_bitmap
     for index, bitmap in enumerate(batch.bitmaps):
-        if isinstance(bitmap, TiledBitmap):
+        if isinstance(bitmap, _WINDOWED):
             if start < index:
                 yield batch.only(slice(start, index))
             start, placed = index + 1, Matrix(*matrices[index].tolist())
-            if window := _window(bitmap, placed, (batch.tile_x, batch.tile_y), view):
+            if window := _window(bitmap, placed, batch, view):
                 yield replace(
                     batch.only(slice(index, start)),
                     bitmaps=(window.bitmap,),
@@ -112,7 +114,10 @@ def _sprites(batch: Sprites, view: _View) -> Iterator[Sprites]:
         yield batch.only(slice(start, None))
 
 
-def _window(whole: TiledBitmap, placed: Matrix, repeats: tuple[bool, bool], view: _View) -> Window | None:
+def _window(
+    whole: TiledBitmap | ReloadedBitmap, placed: Matrix, batch: Sprites, view: _View
+) -> Window | None:
+    repeats = batch.tile_x, batch.tile_y
     if not placed.determinant:
         return None
     back, half = placed.inverse(), (view.high - view.low) / 2
@@ -124,12 +129,17 @@ def _window(whole: TiledBitmap, placed: Matrix, repeats: tuple[bool, bool], view
     is_beyond = not repeats[1] and (high.imag < 0 or low.imag > whole.height)
     if is_beside or is_beyond or not cmath.isfinite(high - low):
         return None
-    if max(math.hypot(placed.xx, placed.yx), math.hypot(placed.xy, placed.yy)) <= _BETWEEN:
+    scale = max(math.hypot(placed.xx, placed.yx), math.hypot(placed.xy, placed.yy))
+    if isinstance(whole, ReloadedBitmap):
+        return whole.window(1 if batch.pixelated else scale, repeats)
+    if scale <= _BETWEEN:
         return whole.coarser_window(_BETWEEN, low, high, repeats, view.most_pixels)
     return whole.window(low, high, repeats, view.most_pixels)
 
 
 def _mesh(mesh: Mesh, view: _View) -> Iterator[Mesh]:
+    if isinstance(mesh.bitmap, ReloadedBitmap):
+        mesh = replace(mesh, bitmap=mesh.bitmap.halved(0))
     if not isinstance(mesh.bitmap, TiledBitmap):
         yield mesh
         return

@@ -17,6 +17,7 @@ from gaffe._media.image import pictures
 from gaffe._media.image.animations import may_be_animation, read_animation
 from gaffe._media.image.cels import Cel
 from gaffe._media.image.pictures import PHOTOSHOP_SIGNATURE, ZIP_SIGNATURE, BitmapPicture
+from gaffe._media.image.stills import Stills
 from gaffe._media.xml_tree import XML_SIGNATURE, may_be_svg
 
 if TYPE_CHECKING:
@@ -35,7 +36,7 @@ class Art:
     """The pictures of one script. One file is read once, and is one picture, however it is spelled."""
 
     def __init__(self, files: Files) -> None:
-        self._files = files
+        self._files, self._stills = files, Stills(files)
         self._libraries: dict[Path, CelLibrary | None] = {}
         self._animations: dict[Path, tuple[Cel, ...]] = {}
         self._layered: dict[Path, _Layered] = {}
@@ -113,7 +114,7 @@ class Art:
         file = path.resolve()
         if (file, part) not in self._cels:
             if part is None:
-                self._cels[file, part] = Cel(pictures.load(path, self._files, warn), path.stem)
+                self._cels[file, part] = Cel(pictures.load(path, self._files, warn, self._stills), path.stem)
             else:
                 if file not in self._layered:
                     self._layered[file] = self._open_layers(path, warn)

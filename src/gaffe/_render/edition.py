@@ -19,7 +19,7 @@ def edition() -> str:
     """Changes with gaffe's source, and with the libraries that turn a Layup into H.264."""
     versions = [each.__version__ for each in (av, np, resvg)]
     # Importing numba is slow, and a film that is all in the cache does not need it.
-    versions += map(metadata.version, ("llvmlite", "numba"))
+    versions += map(metadata.version, ("llvmlite", "numba", "pillow", "pi-heif"))
     return fingerprint((), source_version(), versions, av.library_versions, platform.machine())
 
 

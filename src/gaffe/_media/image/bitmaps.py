@@ -20,6 +20,7 @@ from gaffe._media.image.errors import cut_short
 from gaffe._media.image.pillow import PillowFile
 
 _TAGS = ExifTags.Base
+_PIXELS_AT_ONCE = 1 << 17
 _AVIF_CODE_POINTS = re.compile(rb"\0\0\0\x13colrnclx\0(.)\0(.)", re.DOTALL)
 # Pillow keeps the high bytes of 16-bit colour. Unpacked in the other byte order, the same file gives the low.
 _OTHER_ORDER = {"16B": "16L", "16L": "16B", "16N": "16B" if sys.byteorder == "little" else "16L"}
@@ -51,11 +52,22 @@ def inked_box(bitmap: Bitmap) -> tuple[int, int, int, int] | None:
     return Image.fromarray(bitmap.pixels).getbbox()
 
 
+def orientation(image: Image.Image) -> int:
+    """EXIF's, from 1 to 8. Viewers, too, show a picture with unreadable EXIF as it is stored."""
+    with suppress(*pillow.ERRORS, struct.error):
+        if (turn := image.getexif().get(_TAGS.Orientation)) in range(1, 9):
+            return int(turn)
+    return 1
+
+
 def premultiplied(image: Image.Image) -> Bitmap:
-    has_alpha = image.has_transparency_data
-    if image.mode != "RGBA":
-        image = image.convert("RGBA")
-    return Bitmap(np.asarray(image.convert("RGBa") if has_alpha else image))
+    """It goes strip by strip, which spares three copies of a photo."""
+    (width, height), has_alpha = image.size, image.has_transparency_data
+    pixels, rows = np.empty((height, width, 4), np.uint8), 1 + _PIXELS_AT_ONCE // width
+    for top in range(0, height, rows):
+        strip = image.crop((0, top, width, min(height, top + rows))).convert("RGBA")
+        pixels[top : top + rows] = np.asarray(strip.convert("RGBa") if has_alpha else strip)
+    return Bitmap(pixels)
 
 
 class BitmapFile(PillowFile):
@@ -92,9 +104,9 @@ class BitmapFile(PillowFile):
             if has_alpha:
                 colors.putalpha(plain.getchannel("A"))
             plain = colors
-        # Viewers, too, show a picture with unreadable EXIF as it is stored.
-        with suppress(*pillow.ERRORS, struct.error):
-            plain.getexif()[_TAGS.Orientation] = image.getexif().get(_TAGS.Orientation, 1)
+        if (turn := orientation(image)) != 1:
+            plain.info = {}  # Pillow would rewrite the EXIF there, which may be beyond it.
+            plain.getexif()[_TAGS.Orientation] = turn
             ImageOps.exif_transpose(plain, in_place=True)
         return Decoded(premultiplied(plain), plain.has_transparency_data)
 

@@ -11,7 +11,9 @@ from gaffe._base.bitmap import Bitmap
 from gaffe._base.diagnostics import Fault
 from gaffe._base.files import Files, Warn
 from gaffe._base.geometry import Pair
-from gaffe._media.image.bitmaps import decode, keyed
+from gaffe._base.reloaded_bitmap import ReloadedBitmap
+from gaffe._media.image.bitmaps import keyed
+from gaffe._media.image.stills import Stills, from_pixels
 from gaffe._media.xml_tree import may_be_svg
 
 if TYPE_CHECKING:
@@ -66,10 +68,13 @@ class BitmapPicture:
         return tuple(BitmapPicture(Bitmap(cel.copy())) for row in grid for cel in row)
 
     def without(self, color: tuple[int, int, int]) -> Picture:
-        return BitmapPicture(keyed(self._bitmap, color))
+        if not isinstance(whole := self._bitmap, ReloadedBitmap):
+            return BitmapPicture(keyed(whole, color))
+        load, recipe = from_pixels(lambda: keyed(whole.load(0), color)), whole.digest + bytes(color)
+        return BitmapPicture(ReloadedBitmap(whole.width, whole.height, recipe, False, load))
 
 
-def load(path: Path, files: Files, warn: Warn) -> Picture:
+def load(path: Path, files: Files, warn: Warn, stills: Stills | None = None) -> Picture:
     """Reads a bitmap, an SVG, or a layered file as its flattened whole. Each is known by its content."""
     data = files.read_bytes(path)
     if may_be_svg(data):
@@ -78,7 +83,7 @@ def load(path: Path, files: Files, warn: Warn) -> Picture:
         return load_svg(data, path, files, warn)
     if data.startswith((ZIP_SIGNATURE, PHOTOSHOP_SIGNATURE)):
         return BitmapPicture(open_layered_bitmap(data, str(path), warn).whole())
-    return BitmapPicture(*decode(data, str(path), warn))
+    return BitmapPicture(*(stills or Stills(files)).open(data, path, warn))
 
 
 def open_layered_bitmap(data: bytes, name: str, warn: Warn) -> LayerStack | Photoshop:

@@ -14,6 +14,7 @@ from gaffe._base.bitmap import Bitmap
 from gaffe._base.cel_cache import CELS, with_mipmaps
 from gaffe._base.diagnostics import Fault, Report
 from gaffe._base.geometry import Matrix
+from gaffe._base.reloaded_bitmap import ReloadedBitmap
 from gaffe._layup.items import Sprites
 from gaffe._layup.reel import Lens
 from gaffe._library.nodes.scenes import SCENE, frame_from_plane, plane_of
@@ -56,7 +57,8 @@ def preload(reel: TimedReel, lens: Lens) -> list[Sprites]:
                 with suppress(Fault):
                     for part, frame_from_art in load():
                         pictures.append(cast(Sprites, part.item(frame_from_art)))
-                        if part.is_vector and part.bitmap not in rasters:
+                        is_made_now = part.is_vector or isinstance(part.bitmap, ReloadedBitmap)
+                        if is_made_now and part.bitmap not in rasters:
                             rasters.add(part.bitmap)
                             spent += with_mipmaps(part.bitmap)
     return pictures
