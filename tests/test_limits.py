@@ -14,6 +14,7 @@ from zipfile import ZIP_DEFLATED, ZipFile
 import av
 import numpy as np
 import pytest
+from PIL import Image
 from support import COMMAND, STOCK
 
 import gaffe
@@ -62,6 +63,37 @@ def with_gap(path):
             frame = av.AudioFrame.from_ndarray(np.zeros((1, 800), np.int16), "s16", "mono")
             frame.sample_rate, frame.pts = 8000, second * 8000
             container.mux(stream.encode(frame))
+
+
+def gif(frames, side):
+    frame = b",\0\0\0\0\1\0\1\0\0\2\2D\1\0"
+    return lambda path: path.write_bytes(b"GIF89a" + struct.pack("<HH", side, side) + b"\x80" + bytes(8) + frame * frames + b";")  # fmt: skip
+
+
+def restated(kind, old, new, frames=1):
+    """A picture of 41 × 37 px, whose header says otherwise."""
+
+    def write(path):
+        first, *rest = (Image.new("L", (41, 37), 99 * number) for number in range(frames))
+        first.save(path, kind, append_images=rest, lossless=True)
+        path.write_bytes(path.read_bytes().replace(old, new, 1))
+
+    return write
+
+
+def kra(tiles, last):
+    """One layer, which says that it has so many tiles. It has two: at the origin and at `last`."""
+
+    def write(path):
+        layer = '<layer name="l" nodetype="paintlayer" colorspacename="RGBA" filename="l"/>'
+        header = f"VERSION 2\nTILEWIDTH 64\nTILEHEIGHT 64\nPIXELSIZE 4\nDATA {tiles}\n"
+        with ZipFile(path, "w") as file:
+            file.writestr(
+                "maindoc.xml", f'<DOC><IMAGE width="8" height="8"><layers>{layer}</layers></IMAGE></DOC>'
+            )
+            file.writestr("a/layers/l", f"{header}0,0,LZF,0\n{last},{last},LZF,0\n")
+
+    return write
 
 
 def wav(seconds, rate=8000):
@@ -166,6 +198,13 @@ CASES = {
     "MP4": ("cannot hold", "render -o a.mp4 --jobs 2", timed(size="16384, 16384")),
     "sprite sheet": ("8,192", "render --atlas --jobs 2", timed("circle c(500, at: (time / 1s, 500));", "nop(600s);", "1920, 1080")),
     "picture": ("256 megapixels", CHECK, SPRITE, lambda path: path.write_bytes(png(16001, 16000))),
+    "TIFF": ("256 megapixels", CHECK, SPRITE, restated("TIFF", struct.pack("<HHII", 256, 4, 1, 41), struct.pack("<HHII", 256, 4, 1, 7_000_000))),
+    "AVIF": ("256 megapixels", CHECK, SPRITE, restated("AVIF", struct.pack(">II", 41, 37), struct.pack(">II", 16001, 16000))),
+    "frames of an animation": ("10,000", CHECK, SPRITE, gif(5_000_000, 1)),
+    "pixels of a GIF's frames": ("256 megapixels", CHECK, SPRITE, gif(65, 2000)),
+    "pixels of a WebP's frames": ("256 megapixels", CHECK, SPRITE, restated("WEBP", b"\x28\0\0\x24\0\0", b"\0\x28\0\0\x28\0", 3)),
+    "Krita layer": ("256 megapixels", CHECK, SPRITE, kra(2, 16000)),
+    "all Krita layers": ("1,024 megapixels", CHECK, SPRITE, kra(250_001, 64)),
     "PPM": ("256 megapixels", CHECK, SPRITE, "P6 16001 16000 255 "),
     "SVG": ("10,000,000", CHECK, SPRITE, SVG.format(10_000_001, "")),
     "pattern": ("8192", CHECK, SPRITE, SVG.format(8, '<pattern id="p" width="9000" height="9000" patternUnits="userSpaceOnUse"><rect width="1" height="1"/></pattern><rect width="8" height="8" fill="url(#p)"/>')),
