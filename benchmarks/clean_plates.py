@@ -6,8 +6,8 @@ import cv2
 import numpy as np
 
 from benchmarks.timing import best_ms, report
-from gaffe._rig.coverage import coverage
-from gaffe._rig.inpainting import inpaint
+from gaffe._rig.inpainting.fill import inpaint
+from gaffe._rig.regions.polygons import coverage
 
 SHAPES = {
     "a limb, 120 × 480 px": [900 + 300j, 1020 + 300j, 1060 + 780j, 940 + 780j],

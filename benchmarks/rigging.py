@@ -13,7 +13,7 @@ from benchmarks.timing import best_ms, report
 from gaffe._base.bitmap import Bitmap
 from gaffe._layup.reel import Lens
 from gaffe._library.puppets.puppet import PUPPET
-from gaffe._rig.rigging import make_rig
+from gaffe._rig.skinning.rig import make_rig
 
 STOCK = Path(__file__).parents[1] / "docs" / "stock"
 SCRIPT = """

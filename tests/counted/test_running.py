@@ -9,8 +9,8 @@ from PIL import Image
 from support import BLACK, BLUE, GREEN, RED, WHITE, box_of, flat, near, pixel, save
 
 import gaffe
-from gaffe._rig.membranes import membrane
-from gaffe._rig.polygons import crossing_edges, doubled_area, triangulate
+from gaffe._rig.regions.morph_mesh import morph_mesh
+from gaffe._rig.regions.polygons import crossing_edges, doubled_area, triangulate
 
 GREY, YELLOW, CYAN = (128, 128, 128, 255), (255, 255, 0, 255), (0, 255, 255, 255)
 
@@ -242,19 +242,19 @@ def test_a_real_drawing_swings_its_leg_and_leaves_the_rest_alone(shared_data, tm
 def test_a_morphs_mesh_covers_its_region_and_moves_rigidly_with_it(places):
     polygon = tuple(complex(10 * x + 0.3, 7 * y) for x, y in places)
     assume(crossing_edges(polygon) is None)
-    sheet, corners = membrane(polygon), np.array([(each.real, each.imag) for each in polygon])
-    points, triangles = sheet.points(corners) @ (1, 1j), sheet.triangles
+    mesh, corners = morph_mesh(polygon), np.array([(each.real, each.imag) for each in polygon])
+    points, triangles = mesh.points(corners) @ (1, 1j), mesh.triangles
     coarse = sum(abs(doubled_area([polygon[n] for n in each])) for each in triangulate(polygon))
     assert sum(abs(doubled_area(points[each].tolist())) for each in triangles) == pytest.approx(
         coarse, abs=1e-3
     )
-    assert sheet.points(corners @ [[0, 1], [-1, 0]] + (5, 0)) @ (1, 1j) == pytest.approx(points * 1j + 5)
+    assert mesh.points(corners @ [[0, 1], [-1, 0]] + (5, 0)) @ (1, 1j) == pytest.approx(points * 1j + 5)
 
 
 def test_a_region_of_many_points_takes_memory_in_proportion():
     polygon = (100 * np.exp(2j * np.pi * np.arange(5000) / 5000)).tolist()
     tracemalloc.start()
-    membrane(tuple(polygon))
+    morph_mesh(tuple(polygon))
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < 8 * 5000**2 / 2  # Half of one table of all points against all.

@@ -10,8 +10,8 @@ from support import BLUE, RED, box_of, errors, film, flat, pixel, save, script
 from gaffe._base.bitmap import Bitmap
 from gaffe._base.diagnostics import Fault
 from gaffe._base.regions import Point, Region
-from gaffe._rig.clean_plates import CleanPlates
-from gaffe._rig.coverage import coverage
+from gaffe._rig.inpainting.clean_plates import CleanPlates
+from gaffe._rig.regions.polygons import coverage
 
 SIZE = 200, 160
 Y, X = np.mgrid[:160, :200]

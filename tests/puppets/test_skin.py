@@ -8,11 +8,11 @@ from hypothesis import strategies as st
 from PIL import Image, ImageDraw
 from support import BLUE, GREEN, RED, box_of, film, near, pixel, probe, save
 
+import gaffe._rig.skinning.rig as rigging
 from gaffe._base.bitmap import Bitmap
 from gaffe._base.geometry import Matrix
-from gaffe._rig import rigging
-from gaffe._rig.bones import Bones
-from gaffe._rig.skinning import Bend
+from gaffe._rig.skinning.bones import Bones
+from gaffe._rig.skinning.skin import Bend
 
 YELLOW = (255, 255, 0, 255)
 ARM = 'puppet p("bar.png", pivot: (0, 0)) { joint a(20, 50) { joint b(100, 50) { joint c(170, 50); } } }'

@@ -8,7 +8,7 @@ from gaffe._driver.production import Production
 from gaffe._library.puppets.puppet import PUPPET
 from gaffe._library.puppets.rigged_picture import RiggedPicture
 from gaffe._render.job import Listener
-from gaffe._rig.chart import PANEL_SIDE, Subject, chart
+from gaffe._rig.skinning.chart import PANEL_SIDE, ChartRow, chart
 from gaffe._score.score import Node
 
 _MOST_PUPPETS = 12
@@ -30,9 +30,9 @@ def rig_sheet(production: Production, listener: Listener) -> Pixels:
     return chart([_subject(node) for node in list(rigs.values())[:_MOST_PUPPETS]])
 
 
-def _subject(puppet: Node) -> Subject:
+def _subject(puppet: Node) -> ChartRow:
     figure: RiggedPicture | None = puppet.prepared.figure
-    bare = Subject(str(puppet), [joint.name for joint in puppet.prepared.joints], puppet.prepared.bones)
+    bare = ChartRow(str(puppet), [joint.name for joint in puppet.prepared.joints], puppet.prepared.bones)
     if figure is None:
         return bare
     size = figure.picture.size

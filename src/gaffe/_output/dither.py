@@ -51,7 +51,7 @@ class Dither:
 
 def _cells(packed: Packed) -> Packed:
     """Where the mixes of each colour begin."""
-    return (packed & 0xFC) << 2 | packed & 0xFC00 | (packed & 0xFC0000) >> 2
+    return np.asarray((packed & 0xFC) << 2 | packed & 0xFC00 | (packed & 0xFC0000) >> 2, np.uint32)
 
 
 def _mixes(colors: Pixels) -> tuple[Pixels, Pixels]:

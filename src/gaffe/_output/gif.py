@@ -60,9 +60,9 @@ def _table(colors: Pixels) -> Pixels:
 
 def _changes(before: IndexedFrame, after: IndexedFrame) -> NDArray[np.bool_]:
     changed: NDArray[np.bool_] = before.indices != after.indices
-    if before.colors is after.colors:
-        return changed
-    return changed | (_table(before.colors) != _table(after.colors)).any(axis=1)[after.indices]
+    if before.colors is not after.colors:
+        changed |= (_table(before.colors) != _table(after.colors)).any(axis=1)[after.indices]
+    return changed
 
 
 def _are_equal(one: IndexedFrame, other: IndexedFrame) -> bool:

@@ -17,7 +17,7 @@ from gaffe._library.puppets.joints import JOINT
 from gaffe._library.regions.edits import SceneryEdits
 from gaffe._library.regions.journal import edits_at
 from gaffe._model.placement import world_from_parent
-from gaffe._rig.polygons import doubled_area
+from gaffe._rig.regions.polygons import doubled_area
 from gaffe._score.protocols import Pose
 from gaffe._score.score import Node, Score
 from gaffe._studio.declarations import literal_place, moved, value_of

@@ -15,7 +15,7 @@ from gaffe._layup.items import Item
 from gaffe._library.puppets.joints import declared_z
 from gaffe._library.puppets.puppet import PUPPET
 from gaffe._model.parts import level_of
-from gaffe._rig.skinning import Bend
+from gaffe._rig.skinning.skin import Bend
 from gaffe._score.score import Node, Score
 from gaffe._studio.declarations import (
     check_name,
@@ -93,7 +93,7 @@ class PuppetRig:
                 Bend(angle, Matrix(rotor.real, -rotor.imag, at.real, rotor.imag, rotor.real, at.imag))
             )
         skin = self._figure.rig.skin
-        triangles = skin.stacked([declared_z(joint) for joint in self.nodes[1:]])
+        triangles = skin.sorted_triangles([declared_z(joint) for joint in self.nodes[1:]])
         item: Item = self._figure.part(level_of(frame_from_art.xx), skin.bent(bends), triangles).item(
             frame_from_art
         )

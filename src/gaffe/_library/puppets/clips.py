@@ -94,27 +94,29 @@ def _joints(context: CompileContext) -> list[Node]:
 
 def _routine(context: CompileContext, clip: bvh.Clip) -> FittedClip:
     # Loaded here, so that scripts with no motion capture start sooner.
-    from gaffe._rig.casting import Skeleton, cast
-    from gaffe._rig.figure import Figure
-    from gaffe._rig.performer import Performer, upright
-    from gaffe._rig.retargeting import retarget
-    from gaffe._rig.tracks import smoothed, windings
+    from gaffe._rig.retargeting.drawn_skeleton import DrawnSkeleton
+    from gaffe._rig.retargeting.joint_matching import NamedSkeleton, match_joints
+    from gaffe._rig.retargeting.performer import Performer, upright
+    from gaffe._rig.retargeting.retarget import retarget
+    from gaffe._rig.retargeting.smoothing import smoothed, whole_turns
 
     joints, (start, end) = _joints(context), _excerpt(context, clip)
     parents = [joints.index(joint.parent) if joint.parent in joints else -1 for joint in joints]
-    ours = Skeleton(str(context["puppet"]), [joint.name for joint in joints], parents)
+    ours = NamedSkeleton(str(context["puppet"]), [joint.name for joint in joints], parents)
     with placed_at(context.where("map" if context["map"] else "clip")):
-        roles = cast(ours, Skeleton(context["clip"], clip.names, clip.parents), context["map"] or ())
+        roles = match_joints(
+            ours, NamedSkeleton(context["clip"], clip.names, clip.parents), context["map"] or ()
+        )
     orders = list(map(declared_z, joints))
     markers = frozenset(index for index, joint in enumerate(joints) if not joint.children)
-    figure = Figure(roles.puppet, list(map(place_of, joints)), orders, markers).with_sides()
+    figure = DrawnSkeleton(roles.puppet, list(map(place_of, joints)), orders, markers).with_sides()
 
     # The last frame is shown for a frame's time too.
     places, step = np.concatenate([clip.places, clip.places[-1:]]), float(clip.frame_time)
     first, last = start / clip.frame_time, min(end / clip.frame_time, Fraction(len(clip.places)))
     frames = slice(math.floor(first), math.ceil(last) + 1)
     performer = upright(Performer(roles.performer, places, step), clip.rest, frames)
-    motion = retarget(figure, performer, roles.echoes, frames)
+    motion = retarget(figure, performer, roles.followers, frames)
 
     none, across = np.zeros(len(motion.shift)), motion.shift.real
 
@@ -122,7 +124,9 @@ def _routine(context: CompileContext, clip: bvh.Clip) -> FittedClip:
         return ClipCurve(smooth, stepped, float(first - frames.start), float(last - frames.start))
 
     # Whole turns are taken out, since they would wring the picture at the joint.
-    tracks = {(joints[j], "angle"): recording(angle, -windings(angle)) for j, angle in motion.angles.items()}
+    tracks = {
+        (joints[j], "angle"): recording(angle, -whole_turns(angle)) for j, angle in motion.angles.items()
+    }
     tracks |= {(joints[j], "z"): recording(none, z) for j, z in motion.orders.items()}
     sway = across - smoothed(across, _SWAY_SECONDS / step) if context["in_place"] else none
     for root in (joint for joint, parent in zip(joints, parents, strict=True) if parent < 0):

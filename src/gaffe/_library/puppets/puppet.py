@@ -16,9 +16,9 @@ from gaffe._media.image.pictures import Picture
 from gaffe._model import arg_types
 from gaffe._model.parts import level_of
 from gaffe._model.placement import box_of, placed_kind
-from gaffe._rig.bones import Bones
-from gaffe._rig.cutout import Matte, is_blank, mask_matte
-from gaffe._rig.skinning import Bend
+from gaffe._rig.skinning.bones import Bones
+from gaffe._rig.skinning.matte import Matte, is_blank, mask_matte
+from gaffe._rig.skinning.skin import Bend
 from gaffe._score.declarations import Box, LoadedChild, Parameter
 from gaffe._score.protocols import CompileContext, Pose, View, Viewport
 from gaffe._score.score import Node
@@ -142,7 +142,7 @@ def _look(view: View, viewport: Viewport) -> tuple[MeshPart, ...]:
         return ()
     joints = [view.node.env.resolve(joint) for joint in joints]
     skin, bends = figure.rig.skin, list(_bends(view.pose, view.node, joints, bones))
-    triangles = skin.stacked([view.pose.read(joint, "z") for joint in joints])
+    triangles = skin.sorted_triangles([view.pose.read(joint, "z") for joint in joints])
     return (figure.part(level_of(viewport.scale * _enlargement(bends, bones)), skin.bent(bends), triangles),)
 
 

@@ -12,9 +12,9 @@ from gaffe._base.tiled_bitmap import small_enough
 from gaffe._layup.items import Item, Mesh
 from gaffe._media.image.pictures import Picture
 from gaffe._model.parts import level_of
-from gaffe._rig.bones import Bones
-from gaffe._rig.cutout import Matte, cut
-from gaffe._rig.rigging import Rig, cached_rig
+from gaffe._rig.skinning.bones import Bones
+from gaffe._rig.skinning.matte import Matte, cut
+from gaffe._rig.skinning.rig import Rig, cached_rig
 
 _LEAST_TRACED_SIDE = 512
 

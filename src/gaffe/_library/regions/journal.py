@@ -11,7 +11,7 @@ from gaffe._base.regions import Region
 from gaffe._library.regions.edits import WORDS, Blit, Gesture, SceneryEdits
 from gaffe._media.image.pictures import Picture
 from gaffe._model.curves import Slide
-from gaffe._rig.polygons import crossing_edges
+from gaffe._rig.regions.polygons import crossing_edges
 from gaffe._score.protocols import Pose, RunningOperation
 from gaffe._score.score import Node, Step
 

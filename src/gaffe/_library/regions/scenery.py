@@ -19,12 +19,12 @@ from gaffe._layup.items import Group, Item, Mesh
 from gaffe._library.regions.edits import Mark, SceneryEdits
 from gaffe._media.image.pictures import BitmapPicture, Picture
 from gaffe._model.parts import ShapePart, is_vector, picture_part, viewport_of
-from gaffe._rig import polygons
-from gaffe._rig.membranes import membrane
+from gaffe._rig.regions import polygons
+from gaffe._rig.regions.morph_mesh import morph_mesh
 from gaffe._score.protocols import Viewport
 
 if TYPE_CHECKING:
-    from gaffe._rig.clean_plates import CleanPlates
+    from gaffe._rig.inpainting.clean_plates import CleanPlates
 
 _RESERVED_WHITE = (255, 255, 255)
 _STITCH_PIXELS = 1.25
@@ -44,7 +44,7 @@ class Scenery:
 
     @cached_property
     def plates(self) -> CleanPlates:
-        from gaffe._rig.clean_plates import CleanPlates
+        from gaffe._rig.inpainting.clean_plates import CleanPlates
 
         size = self.picture.size
         bitmap = self.picture.bitmap(_PLATE_SIDE / max(size.real, size.imag))
@@ -141,13 +141,13 @@ def _morph(mark: Mark, picture: Picture, morphed: set[frozenset[Pair]], viewport
             posed = polygons.strip_along(corners[start], corners[end], half_width)
             yield Mesh(bitmap, source, viewport.frame_from_art.apply_all(posed), _QUAD)
         morphed.add(edge)
-    sheet = membrane(rest)
-    source, posed = sheet.points(as_points(rest)), sheet.points(as_points(mark.shape))
+    mesh = morph_mesh(rest)
+    source, posed = mesh.points(as_points(rest)), mesh.points(as_points(mark.shape))
     yield Mesh(
         bitmap,
         bitmap_from_world.apply_all(source),
         viewport.frame_from_art.apply_all(posed),
-        sheet.triangles,
+        mesh.triangles,
     )
 
 

@@ -55,7 +55,7 @@ def inked_box(bitmap: Bitmap) -> tuple[int, int, int, int] | None:
 def orientation(image: Image.Image) -> int:
     """EXIF's, from 1 to 8. Viewers, too, show a picture with unreadable EXIF as it is stored."""
     with suppress(*pillow.ERRORS, struct.error):
-        if (turn := image.getexif().get(_TAGS.Orientation)) in range(1, 9):
+        if (turn := image.getexif().get(_TAGS.Orientation, 1)) in range(1, 9):
             return int(turn)
     return 1
 
@@ -91,7 +91,7 @@ class BitmapFile(PillowFile):
             image.tile = [image.tile[0]._replace(codec_name="raw", args="RGB;16B")]
         return image
 
-    def decoded(self, image: ImageFile.ImageFile) -> Decoded:
+    def decoded(self, image: Image.Image) -> Decoded:
         """The frame at which an opened file stands."""
         image.load()
         if self._png and _ends_blank(image) and self._png.lacks_rows():
@@ -143,7 +143,7 @@ class BitmapFile(PillowFile):
     def _deep_grey(self, image: Image.Image) -> DeepSamples:
         samples, tags = np.asarray(image).astype(np.uint16), getattr(image, "tag_v2", {})
         if tags.get(_TAGS.BitsPerSample) == (12,):
-            samples = samples << 4 | samples >> 8
+            samples = (samples << 4 | samples >> 8).astype(np.uint16)
         return ~samples if tags.get(_TAGS.PhotometricInterpretation) == 0 else samples
 
     def _deep_samples(self, image: Image.Image) -> DeepSamples | None:
@@ -163,7 +163,7 @@ class BitmapFile(PillowFile):
             for tile in low.tile
         ]
         low_bytes = np.asarray(low)[..., 1:2] if channels == "LA" else np.asarray(low)[..., :3]
-        return np.asarray(image)[..., :3].astype(np.uint16) << 8 | low_bytes
+        return np.asarray(np.asarray(image)[..., :3].astype(np.uint16) << 8 | low_bytes, np.uint16)
 
     def _color_space(self, image: Image.Image) -> ColorSpace | None:
         if self._png:

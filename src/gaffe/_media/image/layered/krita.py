@@ -17,7 +17,7 @@ from gaffe._media.image.color_spaces import Profile
 from gaffe._media.image.errors import check_size, damaged
 from gaffe._media.image.layer_modes import NORMAL
 from gaffe._media.image.layered.archive import Archive
-from gaffe._media.image.layered.stack import Layer, LayerStack, Paint
+from gaffe._media.image.layered.stack import LayerPixels, LayerStack, StackLayer
 
 INDEX = "maindoc.xml"
 _SIDE = 64
@@ -55,12 +55,12 @@ class _Document:
         # Their folder bears the picture's title, in whatever encoding the zip has.
         self._members = {member.rpartition("/layers/")[2]: member for member in sorted(archive.members)}
 
-    def layers(self, group: Element) -> tuple[Layer, ...]:
+    def layers(self, group: Element) -> tuple[StackLayer, ...]:
         return tuple(map(self._layer, group.findall("layers/layer")))
 
-    def _layer(self, element: Element) -> Layer:
+    def _layer(self, element: Element) -> StackLayer:
         mode = element.get("compositeop", "normal")
-        layer = Layer(
+        layer = StackLayer(
             element.get("name", ""),
             is_hidden=element.get("visible") == "0",
             opacity=min(1.0, max(0.0, self._archive.number(element, "opacity", 255) / 255)),
@@ -89,7 +89,7 @@ class _Document:
         name = element.get("filename", "") + ending
         return self._members.get(name, name)
 
-    def _paint(self, element: Element) -> Paint | None:
+    def _paint(self, element: Element) -> LayerPixels | None:
         """Where a layer has no tile it has its default pixel, which is how a background is kept."""
         shift = np.array([round(self._archive.number(element, key)) for key in "xy"])
         tiles, default = self._tiles(self._member(element)), bytes(4)
@@ -111,7 +111,7 @@ class _Document:
             profile = Profile(self._archive.read(member), self._archive.name, self._warn)
             image = profile.to_srgb(image, lambda: None)
         image.putalpha(Image.fromarray(pixels[..., 3]))
-        return Paint(premultiplied(image), *map(int, low))
+        return LayerPixels(premultiplied(image), *map(int, low))
 
     def _tiles(self, member: str) -> dict[tuple[int, int], bytes]:
         data, tiles = self._archive.read(member), {}

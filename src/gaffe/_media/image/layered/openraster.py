@@ -11,17 +11,17 @@ from gaffe._media.image.bitmaps import decode
 from gaffe._media.image.errors import check_size
 from gaffe._media.image.layer_modes import NORMAL
 from gaffe._media.image.layered.archive import Archive
-from gaffe._media.image.layered.stack import Layer, LayerStack, Paint
+from gaffe._media.image.layered.stack import LayerPixels, LayerStack, StackLayer
 
 INDEX = "stack.xml"
 
 
 def read_openraster(archive: Archive, warn: Warn) -> LayerStack:
-    def layers(stack: Element) -> tuple[Layer, ...]:
+    def layers(stack: Element) -> tuple[StackLayer, ...]:
         return tuple(layer(element) for element in stack if element.tag in ("stack", "layer"))
 
-    def layer(element: Element) -> Layer:
-        plain = Layer(
+    def layer(element: Element) -> StackLayer:
+        plain = StackLayer(
             element.get("name", ""),
             is_hidden=element.get("visibility") == "hidden",
             opacity=min(1.0, max(0.0, archive.number(element, "opacity", 1))),
@@ -33,7 +33,7 @@ def read_openraster(archive: Archive, warn: Warn) -> LayerStack:
         name = f"{archive.name} ({member})"
         return replace(
             plain,
-            load=lambda: Paint(decode(archive.read(member), name, warn).bitmap, left, top),
+            load=lambda: LayerPixels(decode(archive.read(member), name, warn).bitmap, left, top),
             count_pixels=lambda: png.stated_pixels(archive.start(member, png.HEADER_BYTES)),
         )
 

@@ -25,7 +25,7 @@ _MOST_PIXELS = 4 * limits.PICTURE_PIXELS
 _MOST_LAYERS = 10_000
 
 
-class Paint(NamedTuple):
+class LayerPixels(NamedTuple):
     """A layer's pixels, and where their top left lies on the canvas."""
 
     bitmap: Bitmap
@@ -34,7 +34,7 @@ class Paint(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Layer:
+class StackLayer:
     """A group has `children`, from the top down, and any other layer can `load` its paint.
 
     `count_pixels` is cheap, and may raise a Fault if the layer cannot be drawn.
@@ -44,8 +44,8 @@ class Layer:
     is_hidden: bool = False
     opacity: float = 1.0
     mode: str = NORMAL
-    children: tuple[Layer, ...] = ()
-    load: Callable[[], Paint | None] | None = None
+    children: tuple[StackLayer, ...] = ()
+    load: Callable[[], LayerPixels | None] | None = None
     count_pixels: Callable[[], int] = lambda: 0
     passes_through: bool = False  # Its children blend with what lies under the group.
     inherits_alpha: bool = False  # It shows only on what lies under it.
@@ -53,10 +53,10 @@ class Layer:
 
 class LayerStack:
     def __init__(
-        self, archive: Archive, size: tuple[int, int], layers: tuple[Layer, ...], warn: Warn
+        self, archive: Archive, size: tuple[int, int], layers: tuple[StackLayer, ...], warn: Warn
     ) -> None:
         self._archive, self._name, self._size, self._warn = archive, archive.name, size, warn
-        self._root, self._pixels_left = Layer("", children=layers), _MOST_PIXELS
+        self._root, self._pixels_left = StackLayer("", children=layers), _MOST_PIXELS
         self._lines = list(_lines(self._root))
         if len(self._lines) > _MOST_LAYERS:
             raise Fault(f"`{self._name}` has more than the limit of {_MOST_LAYERS:,} layers", "merge some")
@@ -75,20 +75,20 @@ class LayerStack:
         named = [(tuple(each.name for each in line), line) for line in self._lines]
         line = pick_layer(name, named, self._name)
         layer, siblings = line[-1], (self._root, *line)[-2].children
-        under = Layer("", children=siblings[siblings.index(layer) + 1 :] * layer.inherits_alpha)
+        under = StackLayer("", children=siblings[siblings.index(layer) + 1 :] * layer.inherits_alpha)
         for group in line[:-1]:
             group.count_pixels()
         self._begin(layer, under)
         if (paint := self._alone(layer)) is None:
             raise draws_nothing(name, self._name)
         opacity = math.prod(each.opacity for each in line)
-        pieces = [(Layer("", opacity=opacity), paint)]
+        pieces = [(StackLayer("", opacity=opacity), paint)]
         if base := self._alone(under):
-            pieces.append((Layer("", mode="svg:dst-in"), base))
+            pieces.append((StackLayer("", mode="svg:dst-in"), base))
         flat = self._flattened(pieces, paint.left, paint.top, paint.bitmap.width, paint.bitmap.height)
         return cropped_cel(flat, complex(paint.left, paint.top), name, self._name)
 
-    def _alone(self, layer: Layer) -> Paint | None:
+    def _alone(self, layer: StackLayer) -> LayerPixels | None:
         if layer.load:
             paint = layer.load()
             self._spend(paint.bitmap.width * paint.bitmap.height if paint else 0)
@@ -98,9 +98,9 @@ class LayerStack:
         left, top = min(paint.left for _, paint in pieces), min(paint.top for _, paint in pieces)
         width = max(paint.left + paint.bitmap.width for _, paint in pieces) - left
         height = max(paint.top + paint.bitmap.height for _, paint in pieces) - top
-        return Paint(self._flattened(pieces, left, top, width, height), left, top)
+        return LayerPixels(self._flattened(pieces, left, top, width, height), left, top)
 
-    def _showing(self, layers: tuple[Layer, ...]) -> Iterator[tuple[Layer, Paint]]:
+    def _showing(self, layers: tuple[StackLayer, ...]) -> Iterator[tuple[StackLayer, LayerPixels]]:
         """From the bottom up."""
         for layer in reversed(layers):
             if layer.is_hidden:
@@ -111,7 +111,7 @@ class LayerStack:
                 yield layer, paint
 
     def _flattened(
-        self, pieces: list[tuple[Layer, Paint]], left: int, top: int, width: int, height: int
+        self, pieces: list[tuple[StackLayer, LayerPixels]], left: int, top: int, width: int, height: int
     ) -> Bitmap:
         check_size(width, height, self._name)
         self._spend(width * height)
@@ -124,7 +124,7 @@ class LayerStack:
             lay_over(sheet, bitmap.pixels, x - left, y - top, layer.opacity, mode, layer.inherits_alpha)
         return Bitmap(sheet)
 
-    def _begin(self, *layers: Layer) -> None:
+    def _begin(self, *layers: StackLayer) -> None:
         """Refuses by their headers what would fill the memory before `_spend` came to refuse it."""
         self._pixels_left = _MOST_PIXELS
         self._spend(sum(map(_pixels_of, layers)))
@@ -137,11 +137,11 @@ class LayerStack:
             raise Fault(f"the layers of `{self._name}` come to more than {limit}", "crop or merge them")
 
 
-def _pixels_of(layer: Layer) -> int:
+def _pixels_of(layer: StackLayer) -> int:
     return layer.count_pixels() + sum(_pixels_of(child) for child in layer.children if not child.is_hidden)
 
 
-def _lines(group: Layer, outer: tuple[Layer, ...] = ()) -> Iterator[tuple[Layer, ...]]:
+def _lines(group: StackLayer, outer: tuple[StackLayer, ...] = ()) -> Iterator[tuple[StackLayer, ...]]:
     """Each layer, after the groups around it."""
     for layer in group.children:
         yield (*outer, layer)

@@ -7,11 +7,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from gaffe._base.geometry import Floats, Pair, Pairs
-from gaffe._rig.anatomy import LEG, Limb
-from gaffe._rig.figure import Figure
-from gaffe._rig.footsteps import Footsteps, footsteps
-from gaffe._rig.performer import Performer, flat, unit
-from gaffe._rig.tracks import ramp, smoothed, steady_angle
+from gaffe._rig.retargeting.anatomy import LEG, Limb
+from gaffe._rig.retargeting.drawn_skeleton import DrawnSkeleton
+from gaffe._rig.retargeting.footsteps import Footsteps, footsteps
+from gaffe._rig.retargeting.performer import Performer, projected, unit
+from gaffe._rig.retargeting.smoothing import smoothed, smoothstep, steady_angle
 
 # Shares of a leg's length.
 _TIGHTEST_FOLD = 0.35
@@ -39,8 +39,8 @@ class _Leg:
         return abs(self.thigh) + abs(self.shin)
 
 
-def stand(
-    figure: Figure, performer: Performer, turns: dict[int, Floats], scale: float, in_profile: bool
+def pose_legs(
+    figure: DrawnSkeleton, performer: Performer, turns: dict[int, Floats], scale: float, in_profile: bool
 ) -> Pairs:
     """Adds the turns of the legs to those of the trunk, and gives the shift of the whole body.
 
@@ -72,7 +72,7 @@ def stand(
     return np.asarray(shift - 1j * sunk)
 
 
-def _legs(figure: Figure, performer: Performer, turns: dict[int, Floats]) -> list[_Leg]:
+def _legs(figure: DrawnSkeleton, performer: Performer, turns: dict[int, Floats]) -> list[_Leg]:
     steps, legs = footsteps(performer), []
     for limb in figure.limbs(LEG):
         thigh, shin = figure.bones(limb)
@@ -82,7 +82,7 @@ def _legs(figure: Figure, performer: Performer, turns: dict[int, Floats]) -> lis
     return legs
 
 
-def _grounds(figure: Figure, legs: list[_Leg]) -> Floats:
+def _grounds(figure: DrawnSkeleton, legs: list[_Leg]) -> Floats:
     """The y of each ankle on the floor: near the drawn one, so that unequal legs can both be straight."""
     hips = np.array([figure.places[leg.limb.present[0]].imag for leg in legs])
     drawn, lengths = (
@@ -99,7 +99,7 @@ def _grounds(figure: Figure, legs: list[_Leg]) -> Floats:
 def _hidden_bend(legs: list[_Leg]) -> Floats:
     """The length that the performer's straighter leg loses by being flattened."""
     bones = np.diff([leg.chain for leg in legs], axis=1)
-    return np.asarray((np.linalg.norm(bones, axis=3) - np.abs(flat(bones))).sum(axis=1).min(axis=0))
+    return np.asarray((np.linalg.norm(bones, axis=3) - np.abs(projected(bones))).sum(axis=1).min(axis=0))
 
 
 def _drop(leg: _Leg, reach: Pairs) -> Floats:
@@ -107,7 +107,7 @@ def _drop(leg: _Leg, reach: Pairs) -> Floats:
     longest = np.sqrt(np.maximum(0, leg.length**2 - reach.real**2))
     excess = reach.imag - longest
     eased = (excess + np.hypot(excess, _SOFTNESS * leg.length)) / 2
-    return np.asarray(eased * (1 - ramp(leg.steps.height, 0, _AIRBORNE)))
+    return np.asarray(eased * (1 - smoothstep(leg.steps.height, 0, _AIRBORNE)))
 
 
 def _knee_side(leg: _Leg, outwards: float, step: float) -> Floats:
@@ -139,7 +139,7 @@ def _bend(leg: _Leg, reach: Pairs, side: Floats, step: float, turns: dict[int, F
         turns[knee] = shin - np.angle(last)
     if ankle is not None:
         # On the floor a foot lies as it is drawn, and in the air it hangs from the shin.
-        grounded = 1 - ramp(leg.steps.height, 0, 2 * _AIRBORNE)
+        grounded = 1 - smoothstep(leg.steps.height, 0, 2 * _AIRBORNE)
         tilt = shin - np.pi / 2
         turns[ankle] = tilt - grounded * np.arcsin(np.sin(tilt))
     return np.asarray(upper * np.exp(1j * thigh) + lower * np.exp(1j * shin))

@@ -13,8 +13,8 @@ from PIL import Image, ImageDraw, ImageFont
 
 from gaffe._base.bitmap import Bitmap, Pixels
 from gaffe._base.geometry import Matrix, Pair, as_points
-from gaffe._rig.bones import Bones
-from gaffe._rig.skinning import Skin
+from gaffe._rig.skinning.bones import Bones
+from gaffe._rig.skinning.skin import Skin
 
 PANEL_SIDE = 720
 # Pillow's lines are hard, so panels are drawn this much larger and then shrunk.
@@ -25,8 +25,8 @@ _GRID, _LEAST_SQUARE = (150, 160, 180, 150), 34 * _FINE
 _GOLDEN = 0.381966
 
 
-class Subject(NamedTuple):
-    """`names` is for joint 1 onwards. `bitmap` covers a picture of `size`."""
+class ChartRow(NamedTuple):
+    """One rig to draw. `names` is for joint 1 onwards, and `bitmap` covers a picture of `size`."""
 
     title: str
     names: Sequence[str]
@@ -36,7 +36,8 @@ class Subject(NamedTuple):
     skin: Skin | None = None
 
 
-def chart(subjects: Sequence[Subject]) -> Pixels:
+def chart(subjects: Sequence[ChartRow]) -> Pixels:
+    """The whole page, as opaque RGBA."""
     rows = [_panels(subject) for subject in subjects]
     width = max(sum(panel.width for panel in row) for row in rows)
     page, top = Image.new("RGBA", (width, sum(row[0].height for row in rows)), _GROUND), 0
@@ -47,7 +48,7 @@ def chart(subjects: Sequence[Subject]) -> Pixels:
     return np.asarray(page)
 
 
-def _panels(subject: Subject) -> list[Image.Image]:
+def _panels(subject: ChartRow) -> list[Image.Image]:
     seen = as_points([0j, subject.size, *subject.bones.places[1:]])
     corner, extent = complex(*seen.min(axis=0)), np.ptp(seen, axis=0)
     scale = _FINE * PANEL_SIDE / max(extent.max(), 1e-3)
@@ -113,7 +114,7 @@ def _draw_skeleton(pen: ImageDraw.ImageDraw, bones: Bones, places: list[Pair], c
         pen.circle((place.real, place.imag), _DOT, tuple(fill), _DARK, _FINE)
 
 
-def _write_names(pen: ImageDraw.ImageDraw, subject: Subject, places: list[Pair]) -> None:
+def _write_names(pen: ImageDraw.ImageDraw, subject: ChartRow, places: list[Pair]) -> None:
     """Each name takes the nearest free place under or over its joint."""
     font = ImageFont.load_default(_FONT_SIZE)
     pen.text((_FONT_SIZE, _FONT_SIZE), subject.title, _INK, ImageFont.load_default(1.5 * _FONT_SIZE))

@@ -7,18 +7,18 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from gaffe._base.geometry import Floats, Pairs
-from gaffe._rig.anatomy import ARM, LEFT, LEG, RIGHT, Anatomy, Limb
-from gaffe._rig.tracks import steady_angle
+from gaffe._rig.retargeting.anatomy import ARM, LEFT, LEG, RIGHT, Anatomy, Limb
+from gaffe._rig.retargeting.smoothing import steady_angle
 
 _TINY = 1e-12
 
 
 @dataclass(frozen=True, eq=False)
 class Performer:
-    """`places` is frames × joints × 3, and `step` the seconds between frames.
+    """A captured motion. `places` is frames × joints × 3, and `step` the seconds between frames.
 
-    Once `upright`, x is their usual left, y is down, z is their usual front, and a leg is about 1 long.
-    Once `seen`, x is the picture's right and z points at the camera.
+    After `upright`, x is their usual left, y is down, z is their usual front, and a leg is about 1 long.
+    After `facing_camera`, x is the picture's right and z points at the camera.
     """
 
     anatomy: Anatomy
@@ -73,19 +73,23 @@ class Performer:
 
     def angle(self, bone: Floats, drawn: complex) -> Floats:
         """How far something that is drawn in one direction must turn to lie along a bone."""
-        return steady_angle(flat(unit(bone)) * np.exp(-1j * np.angle(drawn)), self.step)
+        return steady_angle(projected(unit(bone)) * np.exp(-1j * np.angle(drawn)), self.step)
 
 
 def unit(vectors: Floats) -> Floats:
     return np.asarray(vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), _TINY))
 
 
-def flat(vectors: Floats) -> Pairs:
+def projected(vectors: Floats) -> Pairs:
+    """Vectors in space as the camera sees them, without their depth."""
     return np.asarray(vectors[..., 0] + 1j * vectors[..., 1])
 
 
 def upright(captured: Performer, rest: Floats, frames: slice) -> Performer:
-    """`rest` is the skeleton with no joint turned. Their usual front is the one in `frames`."""
+    """The motion in standard axes and units, whatever the file's were.
+
+    `rest` is the skeleton with no joint turned. Their usual front is the one in `frames`.
+    """
     size = captured.length(LEG) or float(np.ptp(rest, axis=0).max()) / 2 or 1.0
     performer = replace(captured, places=_without_calibration(captured.places / size, captured.step))
     up = _up(performer, replace(captured, places=rest[None]))
@@ -132,9 +136,10 @@ def is_best_in_profile(performer: Performer, drawn_in_profile: bool) -> bool:
     return bool(forwards * (3 if drawn_in_profile else 0.5) > sideways)
 
 
-def seen(performer: Performer, in_profile: bool, rightwards: int, near_side: int) -> Performer:
-    """`rightwards` is 1 to have their left, or in profile their front, on the picture's right; else -1.
+def facing_camera(performer: Performer, in_profile: bool, rightwards: int, near_side: int) -> Performer:
+    """An upright performer, turned to be seen from the front or in profile.
 
+    `rightwards` is 1 to have their left, or in profile their front, on the picture's right; else -1.
     `near_side` is the side that is nearer to the camera in profile.
     """
     axes = [[0, 0, rightwards], [0, 1, 0], [near_side, 0, 0]] if in_profile else np.diag([rightwards, 1, 1])

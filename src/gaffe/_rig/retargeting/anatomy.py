@@ -41,14 +41,14 @@ _HELPERS = {"twist", "roll", "end", "nub", "tip", "top", "ik", "pole", "target"}
 _FINGERS = {"thumb", "index", "middle", "ring", "pinky", "finger"}
 
 
-class Part(NamedTuple):
-    """What a name says. The side is 0 and the word empty where it does not."""
+class JointRole(NamedTuple):
+    """What a joint's name says of it, such as a left elbow. The side is 0 and the word empty if unsaid."""
 
     side: int
     word: str
 
 
-NO_PART = Part(0, "")
+NO_ROLE = JointRole(0, "")
 
 
 @dataclass(frozen=True)
@@ -66,7 +66,10 @@ class Limb:
 
 @dataclass(frozen=True)
 class Anatomy:
-    """Parents come before their children, and a root's is -1."""
+    """Which joints of a skeleton are its limbs, neck and head.
+
+    Joints are numbered with parents before their children, and a root's parent is -1.
+    """
 
     parents: Sequence[int]
     limbs: tuple[Limb, ...]
@@ -76,18 +79,26 @@ class Anatomy:
     def limb(self, kind: str, side: int) -> Limb | None:
         return next((limb for limb in self.limbs if (limb.kind, limb.side) == (kind, side)), None)
 
-    def part(self, joint: int) -> Part | None:
+    def role(self, joint: int) -> JointRole | None:
         """A name that is sure to give another skeleton's joint the same role, if this one has any."""
         for limb in self.limbs:
             if joint in limb.joints:
-                return Part(limb.side, _WORDS[limb.kind][limb.joints.index(joint)][0])
-        return Part(0, "neck") if joint == self.neck else Part(0, "head") if joint == self.head else None
+                return JointRole(limb.side, _WORDS[limb.kind][limb.joints.index(joint)][0])
+        return (
+            JointRole(0, "neck")
+            if joint == self.neck
+            else JointRole(0, "head")
+            if joint == self.head
+            else None
+        )
 
-    def beyond(self, joint: int) -> list[int]:
-        return [other for other in range(joint + 1, len(self.parents)) if joint in above(self.parents, other)]
+    def descendants(self, joint: int) -> list[int]:
+        return [
+            other for other in range(joint + 1, len(self.parents)) if joint in ancestors(self.parents, other)
+        ]
 
 
-def above(parents: Sequence[int], joint: int) -> Iterator[int]:
+def ancestors(parents: Sequence[int], joint: int) -> Iterator[int]:
     """Its parent, then that one's, and so on."""
     while (joint := parents[joint]) >= 0:
         yield joint
@@ -98,7 +109,8 @@ def _words_of(name: str) -> list[str]:
     return [word.lower() for word in re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+", name.rpartition(":")[2])]
 
 
-def part_named(name: str) -> Part:
+def role_named(name: str) -> JointRole:
+    """Reads a side and a body part from a name in any common style: `L_UpperArm`, `lfemur`, `knee.R`."""
     words = []
     for word in _words_of(name):
         glued = next((side for side in _SIDES if word.startswith(side) and word[len(side) :] in _KNOWN), None)
@@ -106,45 +118,46 @@ def part_named(name: str) -> Part:
     side = next((_SIDES[word] for word in words if word in _SIDES), 0)
     words = [word for word in words if word not in _SIDES]
     if (_HELPERS | _FINGERS) & set(words):
-        return Part(side, "")
+        return JointRole(side, "")
     pairs = [first + second for first, second in pairwise(words)]
     word = next((word for word in pairs + words if word in _KNOWN), "")
     # With no side, a hip is the pelvis.
-    return Part(side, "" if word.startswith("hip") and len(words) == 1 and not side else word)
+    return JointRole(side, "" if word.startswith("hip") and len(words) == 1 and not side else word)
 
 
-def recognise(names: Sequence[str], parents: Sequence[int], told: Mapping[int, Part]) -> Anatomy:
-    """`told` overrules the names of some joints."""
-    parts = [told.get(joint) or part_named(name) for joint, name in enumerate(names)]
+def recognise(names: Sequence[str], parents: Sequence[int], overrides: Mapping[int, JointRole]) -> Anatomy:
+    """A skeleton's anatomy, by its joints' names. `overrides` gives some joints another role."""
+    roles = [overrides.get(joint) or role_named(name) for joint, name in enumerate(names)]
     # A joint that carries limbs of another kind or side belongs to the trunk, whatever it is called.
-    for joint, part in enumerate(parts):
-        for other in above(parents, joint) if part.word in _LIMB_OF else ():
-            side, word = parts[other]
+    for joint, role in enumerate(roles):
+        for other in ancestors(parents, joint) if role.word in _LIMB_OF else ():
+            side, word = roles[other]
             if word in _LIMB_OF and (
-                _LIMB_OF[word] != _LIMB_OF[part.word] or (part.side and side == -part.side)
+                _LIMB_OF[word] != _LIMB_OF[role.word] or (role.side and side == -role.side)
             ):
-                parts[other] = NO_PART
+                roles[other] = NO_ROLE
     chains: dict[int, list[int]] = {}
-    for joint, part in enumerate(parts):
-        if part.word in _LIMB_OF and not _forks(joint, parts, parents):
-            top = next((other for other in above(parents, joint) if other in chains), joint)
+    for joint, role in enumerate(roles):
+        if role.word in _LIMB_OF and not _forks(joint, roles, parents):
+            top = next((other for other in ancestors(parents, joint) if other in chains), joint)
             chains.setdefault(top, []).append(joint)
-    limbs = tuple(_limb(chain, parts, parents) for chain in chains.values())
+    limbs = tuple(_limb(chain, roles, parents) for chain in chains.values())
     neck, head = (
-        next((j for j, part in enumerate(parts) if part.word == word), None) for word in ("neck", "head")
+        next((j for j, role in enumerate(roles) if role.word == word), None) for word in ("neck", "head")
     )
     return Anatomy(parents, limbs, neck, head)
 
 
-def _forks(joint: int, parts: list[Part], parents: Sequence[int]) -> bool:
+def _forks(joint: int, roles: list[JointRole], parents: Sequence[int]) -> bool:
     """Whether it is a joint with no side from which several limbs hang, such as `shoulder` over both arms."""
-    hanging = [child for child, parent in enumerate(parents) if parent == joint and parts[child].word]
-    return not parts[joint].side and len(hanging) > 1
+    hanging = [child for child, parent in enumerate(parents) if parent == joint and roles[child].word]
+    return not roles[joint].side and len(hanging) > 1
 
 
-def _limb(chain: list[int], parts: list[Part], parents: Sequence[int]) -> Limb:
-    kind = _LIMB_OF[parts[chain[0]].word]
-    first = {parts[joint].word: joint for joint in reversed(chain)}
+def _limb(chain: list[int], roles: list[JointRole], parents: Sequence[int]) -> Limb:
+    """Picks the top, middle and end from the joints of one limb, which come parents first."""
+    kind = _LIMB_OF[roles[chain[0]].word]
+    first = {roles[joint].word: joint for joint in reversed(chain)}
     tops, middles, ends = ([first[word] for word in words if word in first] for words in _WORDS[kind])
     if not middles and len(tops) > 1 and first.get(kind) == max(tops):
         middles = [first[kind]]
@@ -154,6 +167,6 @@ def _limb(chain: list[int], parts: list[Part], parents: Sequence[int]) -> Limb:
     for level in (1, 0):
         if joints[level] is None and (below := joints[level + 1]) is not None:
             parent = parents[below]
-            if parent >= 0 and parents.count(parent) == 1 and not parts[parent].word:
+            if parent >= 0 and parents.count(parent) == 1 and not roles[parent].word:
                 joints[level] = parent
-    return Limb(kind, next((parts[joint].side for joint in chain if parts[joint].side), 0), tuple(joints))
+    return Limb(kind, next((roles[joint].side for joint in chain if roles[joint].side), 0), tuple(joints))

@@ -36,7 +36,7 @@ class _Lines(NamedTuple):
     aside: Colors
 
 
-def bridge(colors: Colors, hole: Mask, grain: float) -> Colors:
+def fill_along_lines(colors: Colors, hole: Mask, grain: float) -> Colors:
     """The colours of the hole's pixels, row by row. In `colors` each has that of the nearest known pixel."""
     edges = _edges(colors, hole)
     angles = [*np.arange(_EVEN_DIRECTIONS) * math.pi / _EVEN_DIRECTIONS, *_edge_directions(edges, hole)]
@@ -92,6 +92,7 @@ def _lines(
     angle: float,
     grain: float,
 ) -> _Lines:
+    """The runs through the hole at one angle, each trusted by how well its two ends agree."""
     cos, sin = math.cos(angle), math.sin(angle)
     along, side, slope = columns, rows, sin / cos
     if abs(sin) > abs(cos):

@@ -10,7 +10,10 @@ from gaffe._base.geometry import Floats, Pair
 
 @dataclass(frozen=True)
 class Bones:
-    """Joint 0 is the puppet itself, and its own parent. Every other joint comes after its parent."""
+    """The tree of a puppet's joints, with their places at rest.
+
+    Joint 0 is the puppet itself, and its own parent. Every other joint comes after its parent.
+    """
 
     places: tuple[Pair, ...]
     parents: tuple[int, ...]
@@ -30,21 +33,21 @@ class Bones:
             is_trunk[self.parents[joint]] |= is_trunk[joint]
         return is_trunk
 
-    def with_beyond(self, weights: Floats) -> Floats:
+    def subtree_sums(self, weights: Floats) -> Floats:
         """Adds to each joint's column those of all the joints beyond it."""
         beyond = weights.copy()
         for joint in range(len(self.parents) - 1, 0, -1):
             beyond[:, self.parents[joint]] += beyond[:, joint]
         return beyond
 
-    def way_in(self, joint: int) -> Pair:
+    def direction_in(self, joint: int) -> Pair:
         """The direction of the bone that arrives, of length 1; 0 at a root."""
         above = self.parents[joint]
         while above and self.places[above] == self.places[joint]:
             above = self.parents[above]
         return _unit(self.places[joint] - self.places[above]) if above else 0j
 
-    def way_out(self, joint: int) -> Pair:
+    def direction_out(self, joint: int) -> Pair:
         """The direction of the bone that leaves, of length 1; 0 unless there is just one."""
         children = self.children[joint]
         return _unit(self.places[children[0]] - self.places[joint]) if len(children) == 1 else 0j

@@ -12,7 +12,7 @@ from scipy import ndimage
 
 from gaffe._base.bitmap import Bitmap, Mask, Pixels
 from gaffe._base.geometry import Floats
-from gaffe._rig.cutout import Matte, resized
+from gaffe._rig.skinning.matte import Matte, resized
 
 _LONGEST_SIDE = 1024
 _PAPER_SIDE = 128
@@ -22,14 +22,14 @@ _SURE_INK, _FAINT_INK = 0.13, 0.06
 # Shares of the figure's size: a break in a line that is bridged, and a speck that is dropped.
 _BREAK, _SPECK = 0.012, 0.015
 # How much of the picture's edge an inside may touch, as a share of its own size.
-_DOOR, _JOINTED_DOOR = 0.15, 0.8
+_OPENING, _JOINTED_OPENING = 0.15, 0.8
 _AROUND = np.ones((3, 3), bool)
 
 
 def paper_matte(bitmap: Bitmap, joints: Floats) -> Matte | None:
-    """With no ink, it is empty for a photograph of paper, and None for a patch of colour, which is kept.
+    """The matte of the drawing in a photograph. `joints` is n × 2, in the bitmap's pixels.
 
-    `joints` is n × 2, in the bitmap's pixels.
+    With no ink, it is empty for a photograph of paper, and None for a patch of colour, which is kept.
     """
     shrink = min(1.0, _LONGEST_SIDE / max(bitmap.width, bitmap.height))
     width, height = (max(1, round(side * shrink)) for side in (bitmap.width, bitmap.height))
@@ -50,6 +50,7 @@ def paper_matte(bitmap: Bitmap, joints: Floats) -> Matte | None:
 
 
 def _ink(planes: NDArray[np.float32]) -> Mask:
+    """The strokes that are somewhere surely darker than the paper beside them."""
     reach = 2 * max(3, max(planes.shape) // 150) + 1
     smooth = ndimage.gaussian_filter(planes, (0, 0.7, 0.7))
     # Closing wipes out lines but keeps steps, so a line is measured against its darker side.
@@ -69,10 +70,10 @@ def _ink(planes: NDArray[np.float32]) -> Mask:
 
 def _sheet(ink: Mask, brightness: NDArray[np.float32], jointed: Mask) -> Mask:
     """All but the table: what is darker than a wide blank that surrounds the joints, and lies outside it."""
-    rooms, count = ndimage.label(~ndimage.maximum_filter(ink, 5))
-    areas = np.bincount(rooms.ravel(), minlength=count + 1)
+    blanks, count = ndimage.label(~ndimage.maximum_filter(ink, 5))
+    areas = np.bincount(blanks.ravel(), minlength=count + 1)
     for room in 1 + np.flatnonzero(areas[1:] > ink.size / 6):
-        blank = rooms == room
+        blank = blanks == room
         sheet: Mask = ndimage.binary_fill_holes(blank)
         surrounds = (sheet & ~blank & jointed).sum() > jointed.sum() / 3
         beyond = ~ndimage.maximum_filter(sheet, 9)
@@ -84,14 +85,16 @@ def _sheet(ink: Mask, brightness: NDArray[np.float32], jointed: Mask) -> Mask:
 def _enclosed(ink: Mask, jointed: Mask) -> Mask:
     """The ink with its insides, though a line has breaks, or the picture's edge clips a jointed part."""
     reach = max(1, round(_BREAK * _size(ndimage.binary_opening(ink, np.ones((2, 2)))) / 2))
-    rooms, count = ndimage.label(~ndimage.maximum_filter(ink, 2 * reach + 1))
-    areas = np.bincount(rooms.ravel(), minlength=count + 1)
-    doors = np.bincount(np.concatenate([rooms[0], rooms[-1], rooms[:, 0], rooms[:, -1]]), minlength=count + 1)
-    is_jointed = np.bincount(rooms[jointed], minlength=count + 1) > 0
-    is_outside = doors > np.sqrt(areas) * np.where(is_jointed, _JOINTED_DOOR, _DOOR)
+    blanks, count = ndimage.label(~ndimage.maximum_filter(ink, 2 * reach + 1))
+    areas = np.bincount(blanks.ravel(), minlength=count + 1)
+    openings = np.bincount(
+        np.concatenate([blanks[0], blanks[-1], blanks[:, 0], blanks[:, -1]]), minlength=count + 1
+    )
+    is_jointed = np.bincount(blanks[jointed], minlength=count + 1) > 0
+    is_outside = openings > np.sqrt(areas) * np.where(is_jointed, _JOINTED_OPENING, _OPENING)
     is_outside[0] = False
-    outside = is_outside[rooms]
-    inside = ndimage.binary_dilation((rooms > 0) & ~outside, _AROUND, reach + 2, mask=~ink)
+    outside = is_outside[blanks]
+    inside = ndimage.binary_dilation((blanks > 0) & ~outside, _AROUND, reach + 2, mask=~ink)
     figure: Mask = ~ndimage.binary_propagation(outside, mask=~ink & ~inside)
     return figure
 

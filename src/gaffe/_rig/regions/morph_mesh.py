@@ -13,13 +13,13 @@ from typing import NamedTuple
 import numpy as np
 
 from gaffe._base.geometry import Floats, Indices, Pairs, as_points
-from gaffe._rig.polygons import Polygon, doubled_area, touches_itself, triangulate
+from gaffe._rig.regions.polygons import Polygon, doubled_area, touches_itself, triangulate
 
 _CELLS = 300
 _MOST_STEPS = 400
 
 
-class Membrane(NamedTuple):
+class MorphMesh(NamedTuple):
     """Its points lie first along the outline, which stays straight, and then inside."""
 
     sides: Indices  # The corner after which each point of the outline lies,
@@ -35,11 +35,12 @@ class Membrane(NamedTuple):
 
 
 @lru_cache(maxsize=256)
-def membrane(polygon: Polygon) -> Membrane:
+def morph_mesh(polygon: Polygon) -> MorphMesh:
+    """The mesh of a rest shape that does not cross itself. One that touches itself has no inner points."""
     corners = np.array(polygon)
     if touches_itself(corners):  # Points along such sides could not be told apart.
         count = len(corners)
-        return Membrane(
+        return MorphMesh(
             np.arange(count, dtype=np.int32), np.zeros(count), np.zeros((0, count)), triangulate(polygon)
         )
     sides = np.roll(corners, -1) - corners
@@ -54,7 +55,8 @@ def membrane(polygon: Polygon) -> Membrane:
     pulls = np.zeros((len(corners), len(inner)))
     np.add.at(pulls, side, (stiffness[:, : len(rim)] * (share - 1)).T)
     np.add.at(pulls, (side + 1) % len(corners), (stiffness[:, : len(rim)] * -share).T)
-    return Membrane(side, share, np.linalg.solve(stiffness[:, len(rim) :], pulls.T), triangles)
+    weights = np.asarray(np.linalg.solve(stiffness[:, len(rim) :], pulls.T), np.float64)
+    return MorphMesh(side, share, weights, triangles)
 
 
 def _lattice(corners: Pairs, rim: Pairs, spacing: float) -> Pairs:

@@ -12,10 +12,10 @@ from gaffe._base.geometry import Floats, Pairs
 # A bone that shows less than the first share of its length has no direction; from the second it is trusted.
 _UNSEEN, _SEEN = 0.25, 0.55
 _SWING_SECONDS = 0.07
-_WELL_ROUND = math.radians(125)
+_CLEARLY_TURNED = math.radians(125)
 
 
-def ramp(values: Floats, low: float, high: float) -> Floats:
+def smoothstep(values: Floats, low: float, high: float) -> Floats:
     """0 up to `low`, 1 from `high`, and smooth between."""
     share = np.clip((values - low) / (high - low), 0, 1)
     return share * share * (3 - 2 * share)
@@ -29,7 +29,7 @@ def smoothed(values: Floats, steps: float) -> Floats:
     return np.asarray(np.convolve(padded, kernel / kernel.sum(), mode="valid"), dtype=np.float64)
 
 
-def bridged(values: Floats, known: NDArray[np.bool_]) -> Floats:
+def interpolated(values: Floats, known: NDArray[np.bool_]) -> Floats:
     """The known values, with straight lines across the gaps between them; zeros if none is known."""
     if not known.any():
         return np.zeros(len(values))
@@ -46,19 +46,19 @@ def steady_angle(seen: Pairs, step: float) -> Floats:
     known = shown > _UNSEEN
     angle = np.angle(seen)
     angle[known] = np.unwrap(angle[known])
-    angle, steps = bridged(angle, known), _SWING_SECONDS / step
-    doubt = np.clip(3 * smoothed(1 - ramp(shown, _UNSEEN, _SEEN), steps), 0, 1)
-    return np.asarray(angle + doubt * (smoothed(angle, steps) - angle))
+    angle, steps = interpolated(angle, known), _SWING_SECONDS / step
+    uncertainty = np.clip(3 * smoothed(1 - smoothstep(shown, _UNSEEN, _SEEN), steps), 0, 1)
+    return np.asarray(angle + uncertainty * (smoothed(angle, steps) - angle))
 
 
-def held(values: Floats, known: NDArray[np.bool_]) -> Floats:
+def forward_filled(values: Floats, known: NDArray[np.bool_]) -> Floats:
     """The known values, each kept up until the next. The first also stands for what comes before it."""
     return np.asarray(values[np.maximum.accumulate(np.where(known, np.arange(len(values)), known.argmax()))])
 
 
-def windings(angle: Floats) -> Floats:
+def whole_turns(angle: Floats) -> Floats:
     """The whole turns in a continuous angle, in radians. Hovering around a half turn does not count."""
     turns = np.round(angle / math.tau)
     stretches = np.cumsum(np.diff(turns, prepend=turns[0]) != 0)
-    settled = stretches[np.abs(angle - math.tau * turns) < _WELL_ROUND]
-    return math.tau * held(turns, np.isin(stretches, settled))
+    settled = stretches[np.abs(angle - math.tau * turns) < _CLEARLY_TURNED]
+    return math.tau * forward_filled(turns, np.isin(stretches, settled))

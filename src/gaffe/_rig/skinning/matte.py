@@ -17,7 +17,10 @@ _DARKEST_PAPER = 200
 
 
 class Matte(NamedTuple):
-    """Planes that stretch over a whole picture. `paper` is the RGB that soft edges are mixed with."""
+    """How much of each pixel is the figure. Its planes, of any size, stretch over the whole picture.
+
+    `paper` is the RGB that soft edges are mixed with.
+    """
 
     alpha: Pixels
     paper: Pixels | None = None

@@ -6,7 +6,7 @@ import numpy as np
 from scipy import fft, ndimage
 
 from gaffe._base.bitmap import Mask
-from gaffe._rig.bridging import Colors
+from gaffe._rig.inpainting.along_lines import Colors
 
 _RING = 6
 _TRIES = 7
@@ -34,16 +34,16 @@ def find_repeats(colors: Colors, hole: Mask, unknown: Mask, grain: float) -> lis
     box = ndimage.find_objects(area.astype(np.int8))[0]
     shape = [fft.next_fast_len(side, real=True) for side in hole.shape]
 
-    def slid(picture: Colors, stencil: Colors) -> Colors:
+    def correlation(picture: Colors, stencil: Colors) -> Colors:
         """The sum of products, for each place at which the stencil lies wholly in the picture."""
         sums: Colors = fft.irfft2(fft.rfft2(picture, shape) * fft.rfft2(stencil, shape).conj(), shape)
         return sums[: height - stencil.shape[0] + 1, : width - stencil.shape[1] + 1]
 
     stencil, centred = ring[box].astype(np.float32), colors[..., :3] - own[:, :3].mean(axis=0)
-    misfit = slid(np.square(centred).sum(axis=2), stencil)
+    misfit = correlation(np.square(centred).sum(axis=2), stencil)
     for plane in np.moveaxis(centred, 2, 0):
-        misfit -= 2 * slid(plane, plane[box] * stencil)
-    misfit[slid(unknown.astype(np.float32), (hole | ring)[box].astype(np.float32)) > 0.5] = np.inf
+        misfit -= 2 * correlation(plane, plane[box] * stencil)
+    misfit[correlation(unknown.astype(np.float32), (hole | ring)[box].astype(np.float32)) > 0.5] = np.inf
     found, apart = [], max(2, min(stencil.shape) // 4)
     for _ in range(_TRIES):
         top, left = map(int, np.unravel_index(misfit.argmin(), misfit.shape))

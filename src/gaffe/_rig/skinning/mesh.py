@@ -17,7 +17,7 @@ from scipy.spatial import Delaunay, KDTree
 
 from gaffe._base.bitmap import Pixels
 from gaffe._base.geometry import Floats, Indices
-from gaffe._rig.cutout import FAINTEST
+from gaffe._rig.skinning.matte import FAINTEST
 
 # Every figure is meshed at one size, in cells, so that the cost and the feel do not depend on its pixels.
 _SIDE = 560
@@ -25,7 +25,7 @@ _MARGIN, _PADDING, _SPACING = 5, 24, 13
 _CANDIDATES = 12
 
 
-class Net(NamedTuple):
+class FigureMesh(NamedTuple):
     """A mesh in cells; a point of the picture is `corner` + cells × `cell`, in x and in y.
 
     `depth` is each cell's distance from the outline, and 0 outside.
@@ -38,8 +38,8 @@ class Net(NamedTuple):
     cell: Floats
 
 
-def mesh_figure(alpha: Pixels) -> Net:
-    """`alpha` must have a pixel of at least FAINTEST."""
+def mesh_figure(alpha: Pixels) -> FigureMesh:
+    """A mesh that covers all of the figure. `alpha` must have a pixel of at least FAINTEST."""
     solid, corner, cell = _in_cells(alpha >= FAINTEST)
     depth = ndimage.distance_transform_edt(solid)
     clearance, nearest = ndimage.distance_transform_edt(~solid, return_indices=True)
@@ -48,8 +48,8 @@ def mesh_figure(alpha: Pixels) -> Net:
     touches = _edges_touch(points, whole.simplices, clearance)
     kept = np.logical_or.reduce(touches, axis=1)
     kept[triangles_at(outline(depth), points, whole.simplices)] = True
-    points, triangles = _parted(whole, touches, kept)
-    return Net(points, triangles, depth, corner, cell)
+    points, triangles = _split_at_gaps(whole, touches, kept)
+    return FigureMesh(points, triangles, depth, corner, cell)
 
 
 def outline(depth: Floats) -> Floats:
@@ -69,6 +69,7 @@ def triangles_at(places: Floats, points: Floats, triangles: Indices) -> Indices:
 
 
 def _in_cells(figure: NDArray[np.bool_]) -> tuple[NDArray[np.bool_], Floats, Floats]:
+    """The figure at the standard size, with the place of its corner and a cell's size, in pixels."""
     rows, columns = np.flatnonzero(figure.any(axis=1)), np.flatnonzero(figure.any(axis=0))
     cropped = figure[rows[0] : rows[-1] + 1, columns[0] : columns[-1] + 1]
     size = np.array(cropped.shape[::-1])
@@ -120,7 +121,9 @@ def _edges_touch(points: Floats, triangles: Indices, clearance: Floats) -> NDArr
     return touches
 
 
-def _parted(whole: Delaunay, touches: NDArray[np.bool_], kept: NDArray[np.bool_]) -> tuple[Floats, Indices]:
+def _split_at_gaps(
+    whole: Delaunay, touches: NDArray[np.bool_], kept: NDArray[np.bool_]
+) -> tuple[Floats, Indices]:
     """Corners are one point only where edges that touch the figure join their triangles."""
     corners = whole.simplices
     triangle, across = np.nonzero(touches & (whole.neighbors >= 0))

@@ -8,13 +8,14 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from gaffe._base.geometry import Floats, Pair, Pairs
-from gaffe._rig.anatomy import ARM, LEFT, LEG, RIGHT, Anatomy, Limb, above
+from gaffe._rig.retargeting.anatomy import ARM, LEFT, LEG, RIGHT, Anatomy, Limb, ancestors
 
 
 @dataclass(frozen=True, eq=False)
-class Figure:
-    """`places` are in the picture's pixels, and `orders` are the joints' declared `z`.
+class DrawnSkeleton:
+    """A puppet's joints at rest, and what their places tell of its size and the way it faces.
 
+    `places` are in the picture's pixels, and `orders` are the joints' declared `z`.
     `markers` are the joints with nothing in them, neither joints nor other nodes.
     """
 
@@ -39,7 +40,7 @@ class Figure:
         first, last = limb.present[0], limb.present[-1]
         if end is not None:
             tip = self.places[end]
-        elif beyond := self.anatomy.beyond(last):
+        elif beyond := self.anatomy.descendants(last):
             tip = self.places[beyond[-1]]
         else:
             tip = self.places[last] + (self.places[last] - self.places[first] or 1j * self.size)
@@ -68,7 +69,9 @@ class Figure:
         """1 for rightwards, unless all its toes point left."""
         ankles = [limb.joints[2] for limb in self.limbs(LEG) if limb.joints[2] is not None]
         toes = [
-            self.places[toe] - self.places[ankle] for ankle in ankles for toe in self.anatomy.beyond(ankle)
+            self.places[toe] - self.places[ankle]
+            for ankle in ankles
+            for toe in self.anatomy.descendants(ankle)
         ]
         return -1 if toes and all(toe.real < 0 for toe in toes) else 1
 
@@ -78,7 +81,7 @@ class Figure:
         lead = sum(limb.side * self.orders[limb.present[0]] for limb in self.anatomy.limbs)
         return int(np.sign(lead)) or -self.facing
 
-    def with_sides(self) -> Figure:
+    def with_sides(self) -> DrawnSkeleton:
         """Limbs whose names give no side take one from where they are drawn, as if it faced the camera."""
         sides = {}
         for kind in (ARM, LEG):
@@ -93,7 +96,7 @@ class Figure:
 
     def inherited(self, joint: int, turns: Mapping[int, Floats]) -> Floats | float:
         """How far its parent is turned from the drawing, given how far some joints are in all."""
-        return next((turns[other] for other in above(self.anatomy.parents, joint) if other in turns), 0.0)
+        return next((turns[other] for other in ancestors(self.anatomy.parents, joint) if other in turns), 0.0)
 
     def posed(self, joint: int, turns: Mapping[int, Floats]) -> Pairs | Pair:
         """Where those turns put it."""

@@ -14,9 +14,9 @@ from gaffe._base.bitmap import Bitmap
 from gaffe._base.diagnostics import Fault
 from gaffe._base.disk_cache import DiskCache, fingerprint
 from gaffe._base.geometry import Pair, as_points
-from gaffe._rig.bones import Bones
-from gaffe._rig.cutout import FAINTEST, Matte, cut, is_cut_out
-from gaffe._rig.skinning import Skin
+from gaffe._rig.skinning.bones import Bones
+from gaffe._rig.skinning.matte import FAINTEST, Matte, cut, is_cut_out
+from gaffe._rig.skinning.skin import Skin
 
 _CACHE = DiskCache("rigs")
 _KEPT_IN_MEMORY = 32
@@ -24,7 +24,7 @@ _SKIN_ARRAYS = ("points", "triangles", "weights", "radii")
 
 
 class Rig(NamedTuple):
-    """With no `matte`, the picture's own alpha outlines it."""
+    """A puppet's picture, ready to bend. With no `matte`, the picture's own alpha outlines it."""
 
     matte: Matte | None
     skin: Skin
@@ -34,10 +34,13 @@ _recent: dict[str, Rig] = {}
 
 
 def make_rig(bitmap: Bitmap, size: Pair, mask: Matte | None, bones: Bones) -> Rig:
-    """`bitmap` covers a picture of `size`, in whose pixels the bones are."""
-    from gaffe._rig.meshing import mesh_figure
-    from gaffe._rig.paper import paper_matte
-    from gaffe._rig.weights import weigh
+    """Cuts the figure out, covers it with a mesh, and binds that to the bones.
+
+    `bitmap` covers a picture of `size`, in whose pixels the bones are. Raises a Fault if no figure is left.
+    """
+    from gaffe._rig.skinning.mesh import mesh_figure
+    from gaffe._rig.skinning.paper import paper_matte
+    from gaffe._rig.skinning.weights import skin_weights
 
     pixel = np.array([size.real / bitmap.width, size.imag / bitmap.height])
     places = as_points(bones.places) / pixel
@@ -48,17 +51,17 @@ def make_rig(bitmap: Bitmap, size: Pair, mask: Matte | None, bones: Bones) -> Ri
             "no drawing is left once this puppet's picture is cut out",
             "give a `mask:` that is white on the figure",
         )
-    net = mesh_figure(alpha)
-    in_cells = (places - net.corner) / net.cell
-    weights, radii = weigh(net, Bones(tuple(complex(x, y) for x, y in in_cells), bones.parents))
-    points = (net.corner + net.points * net.cell) * pixel
-    return Rig(matte, Skin(bones, points, net.triangles, weights, radii * (net.cell * pixel).max()))
+    mesh = mesh_figure(alpha)
+    in_cells = (places - mesh.corner) / mesh.cell
+    weights, radii = skin_weights(mesh, Bones(tuple(complex(x, y) for x, y in in_cells), bones.parents))
+    points = (mesh.corner + mesh.points * mesh.cell) * pixel
+    return Rig(matte, Skin(bones, points, mesh.triangles, weights, radii * (mesh.cell * pixel).max()))
 
 
 def cached_rig(bitmap: Bitmap, size: Pair, mask: Matte | None, bones: Bones) -> Rig:
     """As `make_rig`. A cache file that is damaged, or cannot be written, only costs time."""
     described = repr((size, bones, mask and mask.alpha.shape)).encode()
-    contents = [_edition().encode(), bitmap.digest, described, mask.alpha.tobytes() if mask else b""]
+    contents = [_code_version().encode(), bitmap.digest, described, mask.alpha.tobytes() if mask else b""]
     key = sha256(b"".join(contents)).hexdigest()
     rig = _recent.pop(key, None) or _read(key, bones)
     if rig is None:
@@ -71,7 +74,7 @@ def cached_rig(bitmap: Bitmap, size: Pair, mask: Matte | None, bones: Bones) -> 
 
 
 @cache
-def _edition() -> str:
+def _code_version() -> str:
     return fingerprint(Path(__file__).parent.glob("*.py"), np.__version__)
 
 

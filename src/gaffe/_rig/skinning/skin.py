@@ -15,7 +15,7 @@ from typing import NamedTuple
 import numpy as np
 
 from gaffe._base.geometry import Floats, Indices, Matrix, as_points
-from gaffe._rig.bones import Bones
+from gaffe._rig.skinning.bones import Bones
 
 # In half thicknesses from a joint.
 _TAUT_WITHIN = 1.3
@@ -29,7 +29,10 @@ class Bend(NamedTuple):
 
 
 class Skin:
-    """`points` and each joint's half thickness, `radii`, are in pixels. `weights` is points × joints."""
+    """A mesh that is bound to bones, and can be posed.
+
+    `points` and each joint's half thickness, `radii`, are in pixels. `weights` is points × joints.
+    """
 
     def __init__(
         self, bones: Bones, points: Floats, triangles: Indices, weights: Floats, radii: Floats
@@ -37,7 +40,7 @@ class Skin:
         self.bones, self.points, self.triangles, self.weights = bones, points, triangles, weights
         self.radii = radii
         self._rest = points[:, 0] + 1j * points[:, 1]
-        beyond = bones.with_beyond(weights)
+        beyond = bones.subtree_sums(weights)
         self._moved = [np.flatnonzero(shares) for shares in beyond.T]
         self._shares = [beyond[moved, joint] for joint, moved in enumerate(self._moved)]
         self._slack = [
@@ -45,12 +48,12 @@ class Skin:
             for moved, place, radius in zip(self._moved, bones.places, radii, strict=True)
         ]
         # A joint swings the shorter way, but further away from the bone before it than towards it.
-        self._easiest = [
-            -cmath.phase(bones.way_out(joint) * bones.way_in(joint).conjugate() + 1e-9) / 2
+        self._middle_angles = [
+            -cmath.phase(bones.direction_out(joint) * bones.direction_in(joint).conjugate() + 1e-9) / 2
             for joint in range(len(bones.parents))
         ]
         self._triangle_weights = weights[triangles].sum(axis=1)
-        self._stacked: tuple[list[int], Indices] = [], triangles
+        self._last_sorted: tuple[list[int], Indices] = [], triangles
 
     def bent(self, bends: Sequence[Bend]) -> Floats:
         """The points in a pose. `bends` is for joint 1 onwards."""
@@ -58,7 +61,7 @@ class Skin:
         for joint in range(len(bends), 0, -1):
             angle, (xx, xy, dx, yx, yy, dy) = bends[joint - 1]
             place, moved, share = self.bones.places[joint], self._moved[joint], self._shares[joint]
-            angle = self._easiest[joint] + math.remainder(angle - self._easiest[joint], math.tau)
+            angle = self._middle_angles[joint] + math.remainder(angle - self._middle_angles[joint], math.tau)
             back = cmath.rect(1, -angle)
             across, down = back * complex(xx, yx) - 1, back * complex(xy, yy) - 1j
             shift = complex(dx, dy) - place
@@ -71,7 +74,7 @@ class Skin:
             points[moved] = arms + (place + share * shift if abs(shift) > 1e-9 else place)
         return as_points(points)
 
-    def stacked(self, z: Sequence[float]) -> Indices:
+    def sorted_triangles(self, z: Sequence[float]) -> Indices:
         """The triangles from back to front. `z` is for joint 1 onwards, and adds up along a limb.
 
         Among equals the trunk comes first, then the limbs as declared.
@@ -82,9 +85,9 @@ class Skin:
         order = sorted(
             range(len(heights)), key=lambda joint: (heights[joint], not self.bones.is_trunk[joint])
         )
-        stacked = self._stacked
-        if order != stacked[0]:
+        sorted_triangles = self._last_sorted
+        if order != sorted_triangles[0]:
             rank, weights = np.argsort(order), self._triangle_weights
             by_rank = np.lexsort(((weights * rank).sum(axis=1), rank[weights.argmax(axis=1)]))
-            stacked = self._stacked = order, self.triangles[by_rank]
-        return stacked[1]
+            sorted_triangles = self._last_sorted = order, self.triangles[by_rank]
+        return sorted_triangles[1]

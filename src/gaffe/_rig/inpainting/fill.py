@@ -10,20 +10,20 @@ from numpy.typing import NDArray
 from scipy import ndimage
 
 from gaffe._base.bitmap import Mask, Pixels
-from gaffe._rig.bridging import Colors, bridge
-from gaffe._rig.repeats import find_repeats
+from gaffe._rig.inpainting.along_lines import Colors, fill_along_lines
+from gaffe._rig.inpainting.patterns import find_repeats
 
 WIDEST_FRINGE = 10
 # The known pixels that are looked at around a hole, unless a pattern is copied.
 _CONTEXT = 2 * WIDEST_FRINGE + 12
-# A larger hole is bridged at a lower resolution, and a larger picture is not searched for a repeat.
-_MOST_BRIDGED, _MOST_SEARCHED = 120_000, 2_200_000
+# A larger hole is filled at a lower resolution, and a larger picture is not searched for a repeat.
+_MOST_FILLED, _MOST_SEARCHED = 120_000, 2_200_000
 _STEP_OF_COLOR, _COARSEST_GRAIN = 20, 10.0
 # The share of such steps above which a ground is too busy to show an outline by them.
 _BUSY = 0.1
 
 
-class Cleaned(NamedTuple):
+class Inpainted(NamedTuple):
     """The part of the picture in `box`, without the things. `fringe` is what they had outside themselves."""
 
     box: tuple[slice, slice]
@@ -31,8 +31,11 @@ class Cleaned(NamedTuple):
     fringe: Mask
 
 
-def inpaint(pixels: Pixels, things: Mask, others: Mask) -> Cleaned | None:
-    """None if nothing is around the things. Nothing is taken from `others`, which holds the things too."""
+def inpaint(pixels: Pixels, things: Mask, others: Mask) -> Inpainted | None:
+    """Replaces the pixels of `things` by a repeat of the pattern around them, or else along lines.
+
+    Nothing is taken from `others`, which holds the things too. Gives None if nothing is around them.
+    """
     if not things.any():
         return None
     box = _around(things, _CONTEXT)
@@ -51,13 +54,13 @@ def inpaint(pixels: Pixels, things: Mask, others: Mask) -> Cleaned | None:
     own = unknown & things[box][*nearest]
     filled = _copied(pixels, box, own, unknown, others, grain)
     if filled is None:
-        filled = _bridged(known, unknown, grain)
+        filled = _filled_along_lines(known, unknown, grain)
         filled[unknown] += _mirrored(detail, source, unknown, grain)
     filled = np.clip(filled, 0, np.clip(filled[..., 3:], 0, 255))
     # What goes on beyond the fringe, such as the body that a limb joins, is no part of it.
     leeway = np.minimum(np.abs(colors - filled).max(axis=2) / 2, _STEP_OF_COLOR + 3 * grain)
     goes_on = np.abs(colors - known).max(axis=2) <= leeway
-    return Cleaned(box, (filled + 0.5).astype(np.uint8), own & ~others[box] & ~goes_on)
+    return Inpainted(box, (filled + 0.5).astype(np.uint8), own & ~others[box] & ~goes_on)
 
 
 def _around(mask: Mask, margin: int) -> tuple[slice, slice]:
@@ -110,11 +113,11 @@ def _mirrored(detail: Colors, source: NDArray[np.int32], hole: Mask, grain: floa
     return grains
 
 
-def _bridged(known: Colors, hole: Mask, grain: float) -> Colors:
-    filled, step = known.copy(), math.ceil(math.sqrt(hole.sum() / _MOST_BRIDGED))
+def _filled_along_lines(known: Colors, hole: Mask, grain: float) -> Colors:
+    filled, step = known.copy(), math.ceil(math.sqrt(hole.sum() / _MOST_FILLED))
     small, small_hole = known[::step, ::step].copy(), hole[::step, ::step]
     if small_hole.any():
-        small[small_hole] = bridge(small, small_hole, grain)
+        small[small_hole] = fill_along_lines(small, small_hole, grain)
     if step == 1:
         return small
     places = np.array(np.nonzero(hole)) / step

@@ -6,11 +6,14 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from gaffe._base.diagnostics import Fault, listing, suggest
-from gaffe._rig.anatomy import NO_PART, Anatomy, above, recognise
+from gaffe._rig.retargeting.anatomy import NO_ROLE, Anatomy, ancestors, recognise
 
 
-class Skeleton(NamedTuple):
-    """`title` names it in messages. Parents come before their children, and a root's is -1."""
+class NamedSkeleton(NamedTuple):
+    """A puppet's or a clip's joints, by name. `title` names it in messages.
+
+    Parents come before their children, and a root's parent is -1.
+    """
 
     title: str
     names: Sequence[str]
@@ -30,19 +33,25 @@ class Skeleton(NamedTuple):
         return suggest(name, names) or (f"the joints of `{self.title}` are {some}",)
 
 
-class Cast(NamedTuple):
-    """`echoes` gives the performer's joint for those of the puppet that match one but are in no limb."""
+class JointMatch(NamedTuple):
+    """Both anatomies. Limbs pair off by their kind and side.
+
+    `followers` pairs the puppet's other joints, such as a tail's, with the performer's.
+    """
 
     puppet: Anatomy
     performer: Anatomy
-    echoes: dict[int, int]
+    followers: dict[int, int]
 
 
-def cast(puppet: Skeleton, clip: Skeleton, entries: Sequence[str]) -> Cast:
-    """An entry, `ours=theirs`, passes a role from the joint that has one to the other."""
+def match_joints(puppet: NamedSkeleton, clip: NamedSkeleton, entries: Sequence[str]) -> JointMatch:
+    """Pairs the joints by their names, or raises a Fault if a limb of the puppet has no match.
+
+    An entry, `ours=theirs`, passes a role from the joint that has one to the other.
+    """
     mapped: dict[int, int] = {}
     for entry in entries:
-        ours, equals, theirs = (part.strip() for part in entry.partition("="))
+        ours, equals, theirs = (role.strip() for role in entry.partition("="))
         if not (ours and equals and theirs):
             raise Fault(
                 f"`{entry}` does not pair two joints", "write the puppet's, then the clip's: \"paw=LeftHand\""
@@ -50,21 +59,23 @@ def cast(puppet: Skeleton, clip: Skeleton, entries: Sequence[str]) -> Cast:
         if mapped.setdefault(puppet.find(ours), clip.find(theirs)) != clip.find(theirs):
             raise Fault(f"`{ours}` is mapped to two joints of `{clip.title}`", "keep one of the entries")
     figure, performer = (recognise(each.names, each.parents, {}) for each in (puppet, clip))
-    taught = {
-        theirs: part
+    lent = {
+        theirs: role
         for ours, theirs in mapped.items()
-        if (part := figure.part(ours)) and not performer.part(theirs)
+        if (role := figure.role(ours)) and not performer.role(theirs)
     }
     # Joints that the map leaves in the trunk of a known performer lend their sway, and take no role.
-    trunk = {joint for limb in performer.limbs for joint in above(clip.parents, limb.present[0])}
-    performer = recognise(clip.names, clip.parents, {j: part for j, part in taught.items() if j not in trunk})
+    trunk = {joint for limb in performer.limbs for joint in ancestors(clip.parents, limb.present[0])}
+    performer = recognise(clip.names, clip.parents, {j: role for j, role in lent.items() if j not in trunk})
     limbs = {joint for limb in performer.limbs for joint in limb.present}
-    told = {ours: (theirs in limbs and performer.part(theirs)) or NO_PART for ours, theirs in mapped.items()}
-    figure = recognise(puppet.names, puppet.parents, told)
+    overrides = {
+        ours: (theirs in limbs and performer.role(theirs)) or NO_ROLE for ours, theirs in mapped.items()
+    }
+    figure = recognise(puppet.names, puppet.parents, overrides)
     # A hand or foot with no limb above it has nothing to reach with.
     bending = {joint for limb in figure.limbs if limb.joints[:2] != (None, None) for joint in limb.present}
-    echoes = {ours: theirs for ours, theirs in mapped.items() if ours not in bending}
-    found = Cast(figure, performer, _namesakes(puppet, clip, figure) | echoes)
+    followers = {ours: theirs for ours, theirs in mapped.items() if ours not in bending}
+    found = JointMatch(figure, performer, _same_named(puppet, clip, figure) | followers)
     _check(puppet, clip, found)
     return found
 
@@ -73,12 +84,16 @@ def _plain(name: str) -> str:
     return "".join(filter(str.isalnum, name.rpartition(":")[2].casefold()))
 
 
-def _namesakes(puppet: Skeleton, clip: Skeleton, figure: Anatomy) -> dict[int, int]:
+def _same_named(puppet: NamedSkeleton, clip: NamedSkeleton, figure: Anatomy) -> dict[int, int]:
     """Such as a `tail` in both. The trunk and what is in a limb have their motion already."""
     theirs = {_plain(name): joint for joint, name in enumerate(clip.names) if name}
     placed = {figure.neck, figure.head}
     for limb in figure.limbs:
-        placed |= {*above(puppet.parents, limb.present[0]), limb.present[0], *figure.beyond(limb.present[0])}
+        placed |= {
+            *ancestors(puppet.parents, limb.present[0]),
+            limb.present[0],
+            *figure.descendants(limb.present[0]),
+        }
     return {
         j: theirs[_plain(name)]
         for j, name in enumerate(puppet.names)
@@ -86,8 +101,8 @@ def _namesakes(puppet: Skeleton, clip: Skeleton, figure: Anatomy) -> dict[int, i
     }
 
 
-def _check(puppet: Skeleton, clip: Skeleton, found: Cast) -> None:
-    figure, performer, echoes = found
+def _check(puppet: NamedSkeleton, clip: NamedSkeleton, found: JointMatch) -> None:
+    figure, performer, followers = found
     missing = [
         limb
         for limb in figure.limbs
@@ -98,7 +113,7 @@ def _check(puppet: Skeleton, clip: Skeleton, found: Cast) -> None:
         )
     ]
     has_head = all((each.head, each.neck) != (None, None) for each in (figure, performer))
-    if missing or not (figure.limbs or has_head or echoes):
+    if missing or not (figure.limbs or has_head or followers):
         name = puppet.names[missing[0].present[0] if missing else -1]
         message = f"no joint of `{clip.title}` matches `{name}` of `{puppet.title}`"
         mend = f'use names such as `left_elbow`, or pair them: `map: ["{name}=LeftArm"]`'

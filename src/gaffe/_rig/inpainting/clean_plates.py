@@ -14,16 +14,16 @@ from gaffe._base.bitmap import Bitmap, Pixels
 from gaffe._base.diagnostics import Fault
 from gaffe._base.geometry import Pair
 from gaffe._base.regions import Region
-from gaffe._rig.coverage import coverage
-from gaffe._rig.inpainting import WIDEST_FRINGE, Cleaned, inpaint
+from gaffe._rig.inpainting.fill import WIDEST_FRINGE, Inpainted, inpaint
+from gaffe._rig.regions.polygons import coverage
 
 Box = tuple[slice, slice]
 _TOUCHED = 0.002
-_NEIGHBOURLY = WIDEST_FRINGE + 4
+_NEIGHBOUR_REACH = WIDEST_FRINGE + 4
 _PLATES_KEPT = 4
 
 
-class _Cover(NamedTuple):
+class _Coverage(NamedTuple):
     box: Box
     share: NDArray[np.float32]
 
@@ -37,7 +37,7 @@ class CleanPlates:
     def __init__(self, bitmap: Bitmap, size: Pair, regions: Iterable[Region]) -> None:
         """The bitmap covers `size` in the regions' pixels."""
         self._pixels = bitmap.pixels
-        covers = {region: _cover(region, bitmap, size) for region in regions}
+        covers = {region: _coverage_of(region, bitmap, size) for region in regions}
         self._covers = {region: cover for region, cover in covers.items() if (cover.share > _TOUCHED).any()}
         depths = {
             region: sum(_holds(other, cover) for other in self._covers.values())
@@ -47,7 +47,7 @@ class CleanPlates:
             [region for region in depths if depths[region] == depth]
             for depth in sorted(set(depths.values()), reverse=True)
         ]
-        self._holes = [hole for level in self._levels for hole in self._gathered(level)]
+        self._holes = [hole for level in self._levels for hole in self._joined_into_holes(level)]
         self._cleaned = cache(self._clean)
         self.without = lru_cache(_PLATES_KEPT)(self._without)
         self.apart = lru_cache(_PLATES_KEPT)(self._apart)
@@ -77,7 +77,7 @@ class CleanPlates:
         amount = np.where(stays, np.minimum(gone, 1), (gone > _TOUCHED) | fringe)[..., None]
         plate[box] = plate[box] * (1 - amount) + clean * amount + 0.5
 
-    def _clean(self, hole: tuple[Region, ...]) -> Cleaned:
+    def _clean(self, hole: tuple[Region, ...]) -> Inpainted:
         whole = slice(0, self._pixels.shape[0]), slice(0, self._pixels.shape[1])
         level = next(level for level in self._levels if hole[0] in level)
         things, others = (self._share(regions, whole) > _TOUCHED for regions in (hole, level))
@@ -94,7 +94,7 @@ class CleanPlates:
             total[_within(own, box)] += share[_within(box, own)]
         return total
 
-    def _gathered(self, regions: list[Region]) -> list[tuple[Region, ...]]:
+    def _joined_into_holes(self, regions: list[Region]) -> list[tuple[Region, ...]]:
         holes: list[tuple[Region, ...]] = []
         for region in regions:
             own = self._covers[region]
@@ -107,15 +107,17 @@ class CleanPlates:
         return holes
 
 
-def _cover(region: Region, bitmap: Bitmap, size: Pair) -> _Cover:
+def _coverage_of(region: Region, bitmap: Bitmap, size: Pair) -> _Coverage:
     rest = np.array(region.rest)
     x, y = rest.real * bitmap.width / size.real, rest.imag * bitmap.height / size.imag
     (top, bottom), (left, right) = (
-        np.clip([places.min() - _NEIGHBOURLY, places.max() + _NEIGHBOURLY], 0, side).astype(int).tolist()
+        np.clip([places.min() - _NEIGHBOUR_REACH, places.max() + _NEIGHBOUR_REACH], 0, side)
+        .astype(int)
+        .tolist()
         for places, side in ((y, bitmap.height), (x, bitmap.width))
     )
     share = coverage(x - left + 1j * (y - top), bottom - top, right - left)
-    return _Cover((slice(top, bottom), slice(left, right)), share)
+    return _Coverage((slice(top, bottom), slice(left, right)), share)
 
 
 def _within(box: Box, outer: Box) -> Box:
@@ -127,7 +129,8 @@ def _within(box: Box, outer: Box) -> Box:
     return rows, columns
 
 
-def _holds(outer: _Cover, inner: _Cover) -> bool:
+def _holds(outer: _Coverage, inner: _Coverage) -> bool:
+    """Whether one region lies inside another, with a few pixels to spare."""
     under = outer.share[_within(inner.box, outer.box)]
     if outer is inner or under.shape != inner.share.shape:
         return False

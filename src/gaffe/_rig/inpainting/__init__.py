@@ -1,0 +1,1 @@
+"""Erases regions from a scenery, and paints in what was likely behind them."""

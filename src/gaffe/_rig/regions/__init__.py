@@ -1,0 +1,1 @@
+"""The polygons of a scenery's regions, and the meshes that morph them."""
