@@ -10,6 +10,7 @@ import av
 import numpy as np
 import pytest
 from playwright.sync_api import expect
+from studio.client import serving
 from support import COMMAND
 
 import gaffe
@@ -268,6 +269,95 @@ def test_a_refused_edit_or_undo_says_so(seat):
     expect(page.locator("#source")).to_contain_text("# newer")
     page.click("#undo")
     expect(page.locator("#toast.refusal")).to_contain_text("cannot undo")
+
+
+def hold_edits(page):
+    """Keeps each edit from the studio until the function that it gives is called, as a slow compile would."""
+    held = []
+    page.route("**/api/edit", lambda route: held.append(route))
+
+    def let_go():
+        until(lambda: page.wait_for_timeout(10) or held)
+        page.unroute("**/api/edit")
+
+    return let_go
+
+
+def test_typing_a_joints_name_is_never_lost(seat):
+    page = open_puppets(seat, WORMS)
+    let_go = hold_edits(page)
+    page.mouse.dblclick(*seat.spot(30, 20, width=100))
+    page.keyboard.type("ri")
+    let_go()
+    expect(page.locator("#joints")).to_contain_text("joint1")
+    seat.script.write_text(seat.script.read_text() + "# newer\n")
+    expect(page.locator("#source")).to_contain_text("# newer")
+    page.keyboard.type("b\n")
+    expect(page.locator("#source")).to_contain_text("joint rib(30, 20);")
+    assert "joint1" not in seat.script.read_text() and "joint2" not in seat.script.read_text()
+
+
+def test_escape_cancels_a_rename_and_a_new_joint_can_be_undone_at_once(seat):
+    page = open_puppets(seat, WORMS)
+    page.mouse.dblclick(*seat.spot(80, 20, width=100))
+    page.keyboard.type("nose")
+    page.keyboard.press("Escape")
+    expect(page.locator("#joint-name")).to_have_value("head")
+    page.mouse.click(*seat.spot(50, -6, width=100))
+    page.mouse.click(*seat.spot(93, 20, width=100))
+    expect(page.locator("#source")).to_contain_text("joint joint1(93, 20);")
+    page.keyboard.press("Control+z")
+    expect(page.locator("#joints")).not_to_contain_text("joint1")
+    assert seat.script.read_text() == WORMS
+
+
+def test_a_script_that_lacks_only_joints_opens_on_its_puppet(browser, folder):
+    text = 'puppet worm("worm.png");\nanime("a", 160, 90) { rotate(worm.tail, 1, over: 1s); }\n'
+    with serving(folder, text) as studio, browser.new_page() as page:
+        troubles = []
+        page.on("pageerror", lambda error: troubles.append(error))
+        page.goto(studio.address)
+        expect(page.locator("#needs")).to_have_text("The script needs tail.", timeout=1000 * PATIENCE)
+        expect(page.locator("#picture")).to_have_attribute("width", "100", timeout=1000 * PATIENCE)
+        page.mouse.click(*Seat(page, studio).spot(10, 20, width=100))
+        page.keyboard.type("tail\n")
+        expect(page.locator("#export-open")).to_be_enabled(timeout=1000 * PATIENCE)
+        expect(page.locator("#needs")).to_be_hidden()
+        assert gaffe.load(studio.script).duration == 1 and not troubles
+
+
+def test_an_outline_is_drawn_again_marked_where_it_crosses_and_cleared(seat):
+    (path := seat.script.with_name("lid.lm")).write_text(
+        text := "a,10,10\nb,60,10\nc,60,60\nlid!auto=a,b,c\n"
+    )
+    seat.open(
+        'scenery = "sky.png";\nscenery.regions = "lid.lm";\nanime("a", 160, 90) { move(lid, 1, 1, over: 1s); }\n'
+    )
+    page, outline = seat.page, seat.page.locator("#outline")
+    page.click("nav >> text=Scenery")
+    page.click("text=Redraw")
+    for corner in [(10, 10), (60, 60), (60, 10), (80, -3)]:
+        page.mouse.click(*seat.spot(*corner))
+    page.mouse.dblclick(*seat.spot(10, 60))
+    expect(outline).to_have_text("a → c → b → p1")
+    expect(page.locator("#crossing")).to_be_visible()
+    expect(page.locator(".draft.crossed")).to_have_count(1)
+    path.write_text(path.read_text().replace("p1", "d"))
+    expect(outline).to_have_text("a → c → b → d")
+    page.click("#outline-clear")
+    expect(outline).to_contain_text("Click the corners")
+    assert path.read_text() == text
+
+    for corner in [(10, 10), (60, 10), (60, 60), (10, 60)]:
+        page.mouse.click(*seat.spot(*corner))
+    expect(outline).to_have_text("a → b → c → p1")
+    expect(page.locator("#crossing")).to_be_hidden()
+    page.click("text=Replace region")
+    until(lambda: "lid!auto=a,b,c,p1" in path.read_text())
+    expect(outline).to_contain_text("Click the corners")
+    page.mouse.click(*seat.spot(60, 10))
+    page.keyboard.press("Delete")
+    until(lambda: path.read_text() == "a,10,10\nc,60,60\nlid!auto=a,c,p1\np1,10,60\n")
 
 
 def test_the_browser_is_given_a_private_file_that_leads_to_the_studio(browser, folder):

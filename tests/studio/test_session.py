@@ -8,13 +8,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from PIL import Image
+from studio.client import Client, at
 from support import wait_until
 
 import gaffe
 from gaffe._base.diagnostics import Fault, ScriptError
 from gaffe._studio.exporting import Export
-from gaffe._studio.fields import Fields
-from gaffe._studio.session import Session
 
 ANIME = 'anime("a", 160, 90) { nop(1s); }\n'
 BALL = f"# Café\n\ncircle ball(8, at: (20.0,  # across\n  45));  # down\n{ANIME}"
@@ -26,38 +25,6 @@ WORM = """puppet worm("worm.png") {
 circle tail(3, at: worm.tail.world);
 anime("a", 160, 90) { rotate(worm.tail, 1, over: 1s); hide(tail); }
 """
-
-
-class Client:
-    def __init__(self, folder, text):
-        self.script = folder / "film.g"
-        self.script.write_bytes(text if isinstance(text, bytes) else text.encode())
-        self.session = Session(self.script)
-        self.session.open()
-
-    def ask(self, name, /, **fields):
-        return self.session.answers[name](Fields({"frame": 1, "height": 90, "puppet": "worm"} | fields))
-
-    def edit(self, do, **fields):
-        return self.ask("edit", do=do, epoch=self.ask("state")["epoch"], **fields)
-
-    def drag(self, start, by, **fields):
-        self.edit("move node", row=self.ask("pick", at=at(*start), **fields)["handle"]["row"], by=at(*by))
-
-    def notice_saves(self):
-        wait_until(self.session.reload_if_saved)
-
-    def sees_no_saves(self):
-        return not any(self.session.reload_if_saved() for _ in range(20))
-
-    def bars(self):
-        while "bars" not in (sheet := self.ask("sheet")):
-            pass
-        return [(bar["row"], bar["start"], bar["end"], bar["place"]["line"]) for bar in sheet["bars"]]
-
-
-def at(x, y):
-    return {"x": x, "y": y}
 
 
 @pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
@@ -132,7 +99,13 @@ def test_a_click_finds_what_is_in_front_and_only_literals_are_dragged(folder):
     ("do", "fields", "old", "new"),
     [
         ("move point", {"name": "a", "at": at(1.5, 7.25)}, ", 2;", ", 7.25;"),
-        ("remove point", {"name": "loose"}, "loose,5,5\n", ""),
+        ("remove points", {"names": ["loose"]}, "loose,5,5\n", ""),
+        (
+            "redraw region",
+            {"name": "flap", "color": "auto", "points": ["b", "c", "loose", "a"]},
+            "#aabbcc = {\n a, b, # top }\n c\n",
+            "auto = {\n b, c, # top }\n loose,a\n",
+        ),
         ("add point", {"at": at(3, 4)}, "# end", "# end\np1,3,4\n"),
         ("color region", {"name": "flap", "color": "auto"}, "#aabbcc", "auto"),
         ("remove region", {"name": "flap"}, "flap !#aabbcc = {\n a, b, # top }\n c\n}\n", ""),
@@ -148,6 +121,32 @@ def test_edits_of_a_region_file(folder, do, fields, old, new):
     (path := folder / "sky.lm").write_bytes(REGIONS.replace("\n", "\r\n").encode())
     assert Client(folder, SKY).edit(do, **fields)["messages"] == []
     assert path.read_bytes() == REGIONS.replace(old, new).replace("\n", "\r\n").encode()
+
+
+@pytest.mark.parametrize(
+    ("names", "left"),
+    [
+        ("a", "b, c, # top\n d, e"),
+        ("c", "a, b,  # top\n d, e"),
+        ("e", "a, b, c, # top\n d"),
+        ("de", "a, b, c # top\n "),
+    ],
+)
+def test_a_corner_leaves_the_regions_that_use_it(folder, names, left):
+    points = {"a": "1,1", "b": "9,1", "c": "9,9", "d": "5,12", "e": "1,9"}
+
+    def text(gone, listed):
+        return (
+            "".join(f"{name},{at}\n" for name, at in points.items() if name not in gone)
+            + f"r!auto={{{listed}}}"
+        )
+
+    (path := folder / "sky.lm").write_text(text("", "a, b, c, # top\n d, e"))
+    client = Client(folder, SKY.replace("nop(1s)", "move(r, 1, 1, over: 1s)"))
+    with pytest.raises(Fault, match="needs three corners"):
+        client.edit("remove points", names=list("abc"))
+    client.edit("remove points", names=list(names))
+    assert path.read_text() == text(names, left)
 
 
 def test_undoing_the_first_point_takes_the_new_region_file_away(folder):
@@ -386,7 +385,7 @@ LISTED = f'puppet worm("worm.png", skeleton: "worm.yaml");\n{ANIME}'
 
 def test_a_joint_of_a_skeleton_file_is_moved_there(folder):
     def waist():
-        joint = client.ask("state")["film"]["puppets"][0]["joints"][2]
+        joint = client.ask("state")["puppets"][0]["joints"][2]
         return joint["name"], joint["x"], joint["y"], joint["place"]["line"]
 
     (path := folder / "worm.yaml").write_bytes(SKELETON.encode())

@@ -3,14 +3,16 @@
 from __future__ import annotations
 
 import re
+from dataclasses import replace
 
 from gaffe._base.regions import Region
 from gaffe._base.source import Source, Span
 from gaffe._library.settings import SETTINGS
 from gaffe._lsp.cursor import Cursor
-from gaffe._lsp.names import Names, Thing, named
+from gaffe._lsp.names import Names, Thing, last_argument, named
 from gaffe._lsp.scopes import Symbol
 from gaffe._lsp.script_files import ScriptFiles, regions_in
+from gaffe._score.declarations import Parameter
 from gaffe._syntax import tree
 
 
@@ -31,8 +33,10 @@ def meaning(files: ScriptFiles, cursor: Cursor) -> Thing | None:
             if symbol.span == word.span:
                 return symbol
     names = Names(files, cursor.scope, cursor.offset)
-    if (call := cursor.call) and any(argument.name is word for argument in call.arguments):
-        return named(word.text, names.arguments(call, statement))
+    if (call := cursor.call) and (parameter := _parameter_meant(word, call, statement, names)):
+        return parameter
+    if call and any(argument.name is word for argument in call.arguments):
+        return None
     for form in cursor.forms:
         if isinstance(form, tree.Call) and form.callee is path:
             return names.callee(form, statement)
@@ -41,6 +45,22 @@ def meaning(files: ScriptFiles, cursor: Cursor) -> Thing | None:
         # A command whose brackets are not yet typed reads as the start of a setting.
         return setting or names.value_of(path) or named(word.text, [*names.commands(), *names.kinds()])
     return names.value_of(path)
+
+
+def _parameter_meant(
+    word: tree.Name, call: tree.Call, statement: tree.Statement, names: Names
+) -> Thing | None:
+    """The one that the word labels, or of whose own words it is one, as `left` is in `align: left`."""
+    for count, argument in enumerate(call.arguments, 1):
+        if word in (argument.name, argument.value):
+            so_far = replace(call, arguments=call.arguments[:count])
+            parameter = last_argument(so_far, names.arguments(call, statement))
+            if word is argument.name:
+                return parameter
+            if isinstance(parameter, Parameter) and word.text in parameter.arg_type.words:
+                own = names.value_of(word)
+                return None if isinstance(own, Symbol) and own.role != "node" else parameter
+    return None
 
 
 def definition(files: ScriptFiles, cursor: Cursor) -> Span | None:

@@ -35,14 +35,17 @@ class Names:
     aliases: int = 0  # how many `let` have been followed to come here
 
     def symbols(self) -> Iterator[Symbol]:
-        """The user's names, the nearest first."""
-        for scope in self.scope.chain():
+        """The user's names, the nearest first. The parts of actors come last, as they do for the compiler."""
+        scopes = list(self.scope.chain())
+        for scope in scopes:
             in_order = not holds_nodes(scope)
             for symbol in scope.symbols:
                 if not (in_order and symbol.role == "let" and symbol.wording.end >= self.offset):
                     yield symbol
+            yield from self._below(scope, into_actors=False)
+        yield from self.files.imported(scopes[-1])
+        for scope in scopes:
             yield from self._below(scope)
-        yield from self.files.imported(scope)
 
     def values(self) -> Iterator[Thing]:
         symbols = list(self.symbols())
@@ -136,7 +139,7 @@ class Names:
         around = [each for scope in scopes for each in scope.actors] + self.files.imported(scopes[-1])
         return named(node.word, (each for each in around if each.role == "actor"))
 
-    def _below(self, top: BlockScope) -> Iterator[Symbol]:
+    def _below(self, top: BlockScope, into_actors: bool = True) -> Iterator[Symbol]:
         """The nodes further in that have a short name here."""
         scopes, seen = [top], {top}
         for scope in scopes:
@@ -147,7 +150,7 @@ class Names:
                 each for each in scope.inner.values() if each.is_control or each.word == ANIME.name
             ]
             for node in nodes:
-                actor = self._actor_of(node)
+                actor = self._actor_of(node) if into_actors else None
                 inner += [] if node.word == SCENE.name else [each.body for each in (node, actor) if each]
             for each in inner:
                 if each is not None and each not in seen:

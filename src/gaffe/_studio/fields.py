@@ -51,6 +51,9 @@ class Fields:
     def items(self, name: str) -> list[Any]:
         return self._of_kind(name, list, "a list")
 
+    def texts(self, name: str) -> list[str]:
+        return list(map(str, self.items(name)))
+
     def one_of(self, name: str, choices: Sequence[T]) -> T:
         """The field is its index."""
         return choices[self.whole(name, 0, len(choices) - 1)]

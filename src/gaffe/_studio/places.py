@@ -3,12 +3,19 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from pathlib import Path
 from typing import Any
 
 from gaffe._base.diagnostics import Diagnostic, Fault
 from gaffe._base.source import Source, Span
 
 Json = dict[str, Any]
+
+
+def quoted(span: Span) -> str:
+    """The line that holds the span, and where that is, for a message."""
+    number = span.source.locate(span.start)[0]
+    return f"`{span.source.line(number).strip()[:80]}` at {Path(span.source.name).name}:{number}"
 
 
 class Places:

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import gc
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from functools import cached_property
 from pathlib import Path
 from threading import Timer
@@ -16,11 +17,14 @@ from gaffe._base.root import Root
 from gaffe._base.source import Source, Span
 from gaffe._base.watching import Watcher
 from gaffe._driver.production import produce, read_script
+from gaffe._score.score import Score
 from gaffe._studio.edits import Change, contents, write_all
 from gaffe._studio.exposure import ExposureSheet
 from gaffe._studio.lookahead import Lookahead
+from gaffe._studio.missing_joints import is_wanted_by_a_motion, rigs_without
+from gaffe._studio.places import quoted
 from gaffe._studio.preview import Preview
-from gaffe._studio.puppets import puppets_of
+from gaffe._studio.puppets import PuppetRig, puppets_of
 from gaffe._studio.regions import RegionFile
 from gaffe._syntax import tree
 from gaffe._syntax.parser import parse
@@ -48,6 +52,7 @@ class Project:
     """Follows the saves of a script's files, and makes the studio's own.
 
     `epoch` counts the saves that others have made. Pictures and rigs stay loaded while only texts change.
+    `unrigged` has the puppets of a script whose only errors are joints that are missing.
     """
 
     def __init__(self, script: Path, root: Root | None) -> None:
@@ -56,11 +61,16 @@ class Project:
         self.params: dict[str, str] = {}
         self.build: Build | None = None
         self.errors: list[Diagnostic] = []
+        self.unrigged: dict[str, PuppetRig] = {}
         self.epoch = self._compiles = self._renewed = 0
         self._files = Files(root)
         self._loaded: dict[object, Any] = {}
         self._watcher: Watcher | None = None
         self._texts: dict[Path, bytes | None] = {}
+
+    @property
+    def puppets(self) -> dict[str, PuppetRig]:
+        return self.unrigged or (self.build.puppets if self.build else {})
 
     def reload_if_saved(self) -> bool:
         """A text that has the bytes which were compiled, as after the studio's own save, does not count."""
@@ -79,20 +89,19 @@ class Project:
             self.source = read_script(self.script, self._files)
             self._adopt(self._compile(self.source))
         except ScriptError as error:
-            self.errors = error.diagnostics
+            self.errors, self.unrigged = error.diagnostics, self._unrigged(error)
         self._watch(started)
 
     def save(self, changes: list[Change]) -> None:
         """Compiles the changed texts first, and raises WouldBreak if they break a script that was whole."""
         started, changed = time_ns(), {change.path.resolve() for change in changes}
         self._forget_texts(changed)
-        self._files.unsaved = {change.path.resolve(): change.text for change in changes}
+        build = None
         try:
-            build = None if self.errors else self._compile(read_script(self.script, self._files))
-        except ScriptError as error:
-            raise WouldBreak(error.diagnostics) from None
+            with self._pretending({change.path.resolve(): change.text for change in changes}):
+                if self.unrigged or not self.errors:
+                    build = self._try_compiling()
         finally:
-            self._files.unsaved = {}
             self._forget_texts(changed)
         write_all(changes)
         if build is None:
@@ -101,6 +110,36 @@ class Project:
             self._adopt(build)
             self._watch(started)
         self._texts |= {change.path.resolve(): change.after for change in changes}
+
+    def _try_compiling(self) -> Build | None:
+        """None if joints were missing, and still are."""
+        try:
+            return self._compile(read_script(self.script, self._files))
+        except ScriptError as error:
+            if self.unrigged and self._unrigged(error):
+                return None
+            raise WouldBreak(error.diagnostics) from None
+
+    def _unrigged(self, failure: ScriptError) -> dict[str, PuppetRig]:
+        """Finding them takes more compiles, which a slip in a film that has worked is spared."""
+
+        def compile_texts(texts: dict[Path, str]) -> Score:
+            with self._pretending(texts):
+                return self._compile(read_script(self.script, self._files)).preview.score
+
+        errors = [each for each in failure.diagnostics if each.severity == "error"]
+        is_likely = self.build is None or self.unrigged or is_wanted_by_a_motion(errors)
+        begun = [key for key, rig in self.unrigged.items() if rig.needs]
+        return rigs_without(errors, compile_texts, begun) if is_likely else {}
+
+    @contextmanager
+    def _pretending(self, texts: dict[Path, str]) -> Iterator[None]:
+        """In the block, these texts stand in for the files."""
+        outer, self._files.unsaved = self._files.unsaved, self._files.unsaved | texts
+        try:
+            yield
+        finally:
+            self._files.unsaved = outer
 
     def _compile(self, source: Source) -> Build:
         _pause_collector()
@@ -113,7 +152,8 @@ class Project:
             raise fault.as_error(Span(source)) from None
 
     def _adopt(self, build: Build) -> None:
-        self.build, self.source, self.errors = build, build.preview.score.span.source, []
+        self.build, self.source = build, build.preview.score.span.source
+        self.errors, self.unrigged = [], {}
         known = params_of(self.source)
         self.params = {name: text for name, text in self.params.items() if name in known}
 
@@ -141,11 +181,7 @@ class WouldBreak(Fault):
     def __init__(self, diagnostics: list[Diagnostic]) -> None:
         self.errors = [each for each in diagnostics if each.severity == "error"]
         first = self.errors[0]
-        line = first._span.source.line(first.line).strip()
-        place = f"{Path(first.file).name}:{first.line}"
-        super().__init__(
-            f"nothing was saved, since that would break `{line[:80]}` at {place}: {first.message}"
-        )
+        super().__init__(f"nothing was saved, since that would break {quoted(first._span)}: {first.message}")
 
 
 def _read_texts(paths: set[Path]) -> dict[Path, bytes | None]:

@@ -3,9 +3,8 @@
 from __future__ import annotations
 
 import cmath
-import re
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from itertools import count
 
 from gaffe._base.diagnostics import Fault
@@ -29,7 +28,6 @@ from gaffe._studio.edits import Change, Edit, changes_of, insertion, number_text
 from gaffe._studio.fields import as_json
 from gaffe._studio.places import Json, Places
 from gaffe._syntax import tree
-from gaffe._syntax.parser import parse
 
 _INDENT = "  "
 
@@ -54,7 +52,10 @@ def _by_name(nodes: list[Node], name_of: Callable[[Node], str]) -> dict[str, Nod
 
 
 class PuppetRig:
-    """`nodes` are the puppet and then its joints. In `by_key` the puppet's own key is empty."""
+    """`nodes` are the puppet and then its joints. In `by_key` the puppet's own key is empty.
+
+    `needs` names the joints that the script uses, and that it does not have yet.
+    """
 
     def __init__(self, puppet: Node) -> None:
         self._puppet = puppet
@@ -66,6 +67,7 @@ class PuppetRig:
         }
         self.nodes: list[Node] = [puppet, *joints]
         self.by_key = {"": puppet} | _by_name(joints, lambda joint: joint.name)
+        self.needs: list[str] = []
         self.size: Pair = self._figure.picture.size
 
     def described(self, places: Places) -> Json:
@@ -82,7 +84,7 @@ class PuppetRig:
                 self.by_key.items(), self._bones.places, self._bones.parents, strict=True
             )
         ]
-        return {"size": [self.size.real, self.size.imag], "joints": joints}
+        return {"size": [self.size.real, self.size.imag], "joints": joints, "needs": self.needs}
 
     def bent(self, angles: list[float], frame_from_art: Matrix) -> Item:
         """Each joint turned by its angle from the way it is drawn."""
@@ -100,7 +102,7 @@ class PuppetRig:
         return item
 
     def add_joint(self, parent: Node, name: str, at: Pair) -> list[Change]:
-        self._check_free(name)
+        self.check_free(name)
         statement = f"joint {name}({number_text(at.real)}, {number_text(at.imag)});"
         return changes_of([_put_inside(_declaration(parent), statement)])
 
@@ -110,45 +112,22 @@ class PuppetRig:
             raise Fault(f"the place of `{joint.name}` is not two plain numbers", "change it in your editor")
         return changes_of(moved(place, to))
 
-    def rename_joint(self, joint: Node, name: str) -> list[Change]:
-        declared = _declaration(joint).name
-        if declared is None or declared.text == name:
-            return []
-        self._check_free(name)
-        return changes_of(Edit(span, name) for span in {declared.span, *self._uses(declared)})
-
-    def remove_joint(self, joint: Node) -> list[Change]:
-        whole = whole_span(_declaration(joint))
-        if joint.children:
-            raise Fault(f"`{joint.name}` carries `{joint.children[0].name}`", "delete that first")
-        return changes_of([removal(whole)])
-
-    def _check_free(self, name: str) -> None:
+    def check_free(self, name: str) -> None:
         check_name(name)
         if any(node.name == name for node in self._puppet.family()):
             raise Fault(f"`{self._puppet}` already has a `{name}`", "give this joint another name")
 
-    def _uses(self, declared: tree.Name) -> Iterator[Span]:
-        """`fox.tail` anywhere in the file, and a bare `tail` inside the puppet."""
-        owner = self._puppet.name.partition("[")[0]
-        labels: set[tree.Form | None] = set()
-        head, old = self._puppet.span, declared.text
-        inside = range(head.end, whole_span(_declaration(self._puppet)).end)
-        for form in tree.walk(parse(head.source)):
-            if isinstance(form, tree.Argument | tree.Member):
-                labels.add(form.name)
-            if isinstance(form, tree.Member) and form.name.text == old:
-                if owner in re.findall(r"\w+", form.owner.span.text) or form.span.start in inside:
-                    yield form.name.span
-            elif isinstance(form, tree.Call):
-                labels.add(form.callee)
-            elif (
-                isinstance(form, tree.Name)
-                and form.text == old
-                and form not in labels
-                and form.span.start in inside
-            ):
-                yield form.span
+
+def remove_joint(joint: Node) -> list[Change]:
+    if joint.children:
+        raise Fault(f"`{joint.name}` carries `{joint.children[0].name}`", "delete that first")
+    return changes_of([removal(whole_span(_declaration(joint)))])
+
+
+def declared_name(joint: Node) -> tree.Name:
+    name = _declaration(joint).name
+    assert name is not None
+    return name
 
 
 def _declaration(node: Node) -> tree.Command:

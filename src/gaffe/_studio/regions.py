@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterator
 from itertools import count
 from pathlib import Path
 
@@ -20,6 +21,7 @@ from gaffe._syntax.parser import parse
 from gaffe._syntax.regions import RegionReader
 
 _COORDINATES = re.compile(r"[^,]*,\s*([^,]*?)\s*,\s*([+-]?\s*[0-9.eE+-]+)[,;]*")
+_COMMA = re.compile(r"(?:\s|#[^\n]*\n)*(,(?:[ \t]*(?![\s#]))?)")
 _COLOR_AND_LIST = re.compile(r"\s*!\s*(#?\w+)\s*=[ \t]*(?:\{(?:#[^\n]*|[^}#])*\}[,;]*|[^#\n]*[^#\s])")
 
 
@@ -31,12 +33,14 @@ class RegionFile:
         self.source: Source | None = None
         self._points: dict[str, Point] = {}
         self._regions: dict[str, Region] = {}
+        self._corners: dict[str, list[Span]] = {}
         if named.value:
             path = production.files.find(named.value, self._script.folder, lambda fault: None)
             self.source = production.files.read_source(path)
             reader = RegionReader(self.source)
             self._regions = {name: region for name, region in reader.read(Report()).items() if region}
             self._points = {name: point for name, point in reader.points.items() if point}
+            self._corners = reader.corners
 
     def described(self, places: Places) -> Json:
         points = [
@@ -63,29 +67,46 @@ class RegionFile:
         found = _following(span, _COORDINATES)
         return changes_of(moved((Span(span.source, *found.span(1)), Span(span.source, *found.span(2))), to))
 
-    def remove_point(self, name: str) -> list[Change]:
-        point = self._point(name)
-        for region in self._regions.values():
-            if point in region.points:
-                raise Fault(f"`{name}` is a corner of `{region.name}`", "delete that region first")
-        return changes_of([removal(point.span._replace(end=_following(point.span, _COORDINATES).end()))])
+    def remove_points(self, names: list[str]) -> list[Change]:
+        """They also leave the regions that have them as corners."""
+        spans = [self._point(name).span for name in dict.fromkeys(names)]
+        edits = [removal(span._replace(end=_following(span, _COORDINATES).end())) for span in spans]
+        for region, corners in self._corners.items():
+            kept = [corner for corner in corners if corner.text not in names]
+            if len({corner.text for corner in kept}) < 3:
+                raise Fault(f"`{region}` needs three corners", "draw it again, or delete it first")
+            edits += _only(kept, corners)
+        return changes_of(edits)
 
     def add_region(self, name: str, color: str, corners: list[str]) -> list[Change]:
         check_name(name)
         if name in self._regions:
             raise Fault(f"there is already a region `{name}`", "give this one another name")
-        if len({self._point(corner) for corner in corners}) < 3:
-            raise Fault("a region needs three points", "click the corners of its outline in order")
+        self._check_outline(corners)
         return self._appended(f"{name}!{_color_text(color)}={','.join(corners)}")
 
+    def redraw_region(self, name: str, color: str, corners: list[str]) -> list[Change]:
+        """The new corners take the places of the old in its list, and the last takes those left over."""
+        self._check_outline(corners)
+        edits, old = [self._coloring(name, color)], self._corners[name]
+        kept = old[: len(corners)]
+        texts = [*corners[: len(kept) - 1], ",".join(corners[len(kept) - 1 :])]
+        return changes_of([*edits, *map(Edit, kept, texts), *_only(kept, old)])
+
     def color_region(self, name: str, color: str) -> list[Change]:
-        span = self._region(name).span
-        written = Span(span.source, *_following(span, _COLOR_AND_LIST).span(1))
-        return changes_of([Edit(written, _color_text(color))])
+        return changes_of([self._coloring(name, color)])
 
     def remove_region(self, name: str) -> list[Change]:
         span = self._region(name).span
         return changes_of([removal(span._replace(end=_following(span, _COLOR_AND_LIST).end()))])
+
+    def _coloring(self, name: str, color: str) -> Edit:
+        span = self._region(name).span
+        return Edit(Span(span.source, *_following(span, _COLOR_AND_LIST).span(1)), _color_text(color))
+
+    def _check_outline(self, corners: list[str]) -> None:
+        if len({self._point(corner) for corner in corners}) < 3:
+            raise Fault("a region needs three points", "click the corners of its outline in order")
 
     def _point(self, name: str) -> Point:
         if name not in self._points:
@@ -117,6 +138,15 @@ class RegionFile:
                 naming = changes_of([insertion(script, end, f"\n{setting}")])
                 return [Change(path, None, f"{line}\n".encode()), *naming]
         raise Fault("regions need a scenery", 'name its picture: `scenery = "a.png";`')
+
+
+def _only(kept: list[Span], corners: list[Span]) -> Iterator[Edit]:
+    """Takes the other corners out of a list, each with one comma, and leaves its comments."""
+    for number, corner in enumerate(corners):
+        if corner not in kept:
+            before_comma = corner if corner.start < kept[-1].start else corners[number - 1]
+            yield Edit(corner, "")
+            yield Edit(Span(corner.source, *_following(before_comma, _COMMA).span(1)), "")
 
 
 def _following(span: Span, pattern: re.Pattern[str]) -> re.Match[str]:

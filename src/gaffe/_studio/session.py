@@ -15,7 +15,7 @@ from gaffe._counted.reel import CountedReel
 from gaffe._driver.rendering import Options
 from gaffe._driver.soundtrack import has_sound, soundtrack
 from gaffe._layup.reel import Lens
-from gaffe._studio import picking, slots
+from gaffe._studio import picking, renaming, slots
 from gaffe._studio.edits import Change, History, changed_meanwhile
 from gaffe._studio.exporting import Export
 from gaffe._studio.fields import Fields
@@ -23,6 +23,7 @@ from gaffe._studio.live import LiveShow
 from gaffe._studio.places import Json, Places
 from gaffe._studio.preview import PictureAnswer, draw_art, draw_bent
 from gaffe._studio.project import Build, Project, params_of
+from gaffe._studio.puppets import declared_name, remove_joint
 from gaffe._syntax import tree
 
 _TALLEST_PREVIEW = 2160
@@ -99,6 +100,8 @@ class Session:
             "name": project.script.name,
             "top": places.of(Span(project.source)),
             "film": film,
+            "puppets": [{"key": key, **rig.described(places)} for key, rig in project.puppets.items()],
+            "lacksJoints": bool(project.unrigged),
             "messages": places.messages(project.errors or warnings),
             "canUndo": bool(self._history.done),
             "canRedo": bool(self._history.undone),
@@ -126,7 +129,6 @@ class Session:
             "hasSound": has_sound(preview.production),
             "params": params,
             "scenery": scenery and {"size": size, **build.regions.described(places)},
-            "puppets": [{"key": key, **rig.described(places)} for key, rig in build.puppets.items()],
         }
 
     def _lens(self, fields: Fields) -> Lens:
@@ -181,7 +183,7 @@ class Session:
             if (scenery := self._build.preview.score.root.prepared) is None:
                 raise Fault("this script has no scenery")
             return draw_art(scenery.picture)
-        rig, angles = fields.named("puppet", self._build.puppets), fields.inner("angles")
+        rig, angles = fields.named("puppet", self._project.puppets), fields.inner("angles")
         if not angles.values or len(rig.nodes) == 1:
             return draw_art(rig.nodes[0].prepared.figure.picture)
         keys = list(rig.by_key)[1:]
@@ -194,9 +196,13 @@ class Session:
         return self._new_state()
 
     def _edit(self, fields: Fields) -> None:
-        if self._project.errors:
+        verb, _, thing = fields.text("do").partition(" ")
+        if self._project.errors and not (thing == "joint" and self._project.unrigged):
             raise Fault("the script has errors, so nothing was saved", "mend them first")
-        self._history.do(self._changes(fields))
+        if thing == "joint":
+            self._edit_joint(verb, fields)
+        else:
+            self._history.do(self._changes(fields))
 
     def _changes(self, fields: Fields) -> list[Change]:
         preview, regions = self._build.preview, self._build.regions
@@ -213,34 +219,36 @@ class Session:
                 return regions.add_point(fields.pair("at"))
             case ["move", "point"]:
                 return regions.move_point(fields.text("name"), fields.pair("at"))
-            case ["remove", "point"]:
-                return regions.remove_point(fields.text("name"))
+            case ["remove", "points"]:
+                return regions.remove_points(fields.texts("names"))
             case ["add", "region"]:
-                corners = list(map(str, fields.items("points")))
-                return regions.add_region(fields.text("name"), fields.text("color"), corners)
+                return regions.add_region(fields.text("name"), fields.text("color"), fields.texts("points"))
+            case ["redraw", "region"]:
+                return regions.redraw_region(
+                    fields.text("name"), fields.text("color"), fields.texts("points")
+                )
             case ["color", "region"]:
                 return regions.color_region(fields.text("name"), fields.text("color"))
             case ["remove", "region"]:
                 return regions.remove_region(fields.text("name"))
-            case [verb, "joint"]:
-                return self._joint_changes(verb, fields)
         raise WrongCall("there is no such edit")
 
-    def _joint_changes(self, verb: str, fields: Fields) -> list[Change]:
-        rig = fields.named("puppet", self._build.puppets)
+    def _edit_joint(self, verb: str, fields: Fields) -> None:
+        rig, save = fields.named("puppet", self._project.puppets), self._history.do
         joint = fields.named("joint", rig.by_key)
-        if verb == "add":
-            return rig.add_joint(joint, fields.text("name"), fields.pair("at"))
-        if joint is rig.nodes[0]:
-            raise WrongCall("the puppet itself is not a joint")
-        match verb:
-            case "move":
-                return rig.move_joint(joint, fields.pair("at"))
-            case "rename":
-                return rig.rename_joint(joint, fields.text("name"))
-            case "remove":
-                return rig.remove_joint(joint)
-        raise WrongCall("there is no such edit")
+        match verb, joint is rig.nodes[0]:
+            case "add", _:
+                save(rig.add_joint(joint, fields.text("name"), fields.pair("at")))
+            case "move", False:
+                save(rig.move_joint(joint, fields.pair("at")))
+            case "rename", False:
+                rig.check_free(fields.text("name"))
+                renaming.rename(self._project, declared_name(joint), fields.text("name"), save)
+            case "remove", False:
+                renaming.check_unused(self._project, declared_name(joint))
+                save(remove_joint(joint))
+            case _:
+                raise WrongCall("there is no such edit")
 
     def _saving(self, write: Callable[[], None]) -> Json:
         self.reload_if_saved()

@@ -21,10 +21,13 @@ def parse_regions(source: Source, report: Report) -> dict[str, Region | None]:
 
 
 class RegionReader:
+    """After `read`, `corners` has the places at which each region lists its points."""
+
     def __init__(self, source: Source) -> None:
         self._source = source
         self._text = re.sub(r"(?<!!)#[^\n]*|\x1a", lambda comment: " " * len(comment[0]), source.text)
         self.points: dict[str, Point | None] = {}
+        self.corners: dict[str, list[Span]] = {}
         self._regions: dict[str, Region | None] = {}
 
     def read(self, report: Report) -> dict[str, Region | None]:
@@ -64,7 +67,8 @@ class RegionReader:
             if not self._words(listed).endswith("}"):
                 raise Fault("this `{` is never closed", "end the list with `}`", span=listed)
             listed = self._trim(listed.start + 1, listed.end - 1, also=",")
-        points = tuple(self._known_point(word) for word in self._split(listed, ","))
+        corners = self.corners[self._words(name)] = self._split(listed, ",")
+        points = tuple(map(self._known_point, corners))
         if len({point.name for point in points}) < 3:
             raise Fault(
                 "a region needs three points", "list the corners of its outline in order", span=listed

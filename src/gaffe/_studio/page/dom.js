@@ -25,17 +25,20 @@ export const clamp = (value, least, most) => Math.max(least, Math.min(most, valu
 export const once = (action) => (event) => event.detail > 1 || event.repeat || action(event);
 
 // Follows the pointer until it is released. A tremor of the hand is still a click.
+// `click` is also told whether it is the second of a double click, which only mouse events know.
 export function follow(press, { move = () => {}, drop = () => {}, click = () => {} }) {
   const over = new AbortController();
   let hasMoved = false;
+  let isSecond = false;
   const on = (name, listener) => addEventListener(name, listener, { signal: over.signal });
+  on("mousedown", ({ detail }) => (isSecond = detail > 1));
   on("pointermove", (event) => {
     hasMoved ||= Math.hypot(event.clientX - press.clientX, event.clientY - press.clientY) > 3;
     if (hasMoved) move(event);
   });
   on("pointerup", (event) => {
     over.abort();
-    (hasMoved ? drop : click)(event);
+    (hasMoved ? drop : click)(event, isSecond);
   });
   on("pointercancel", () => over.abort());
 }

@@ -61,7 +61,7 @@ function release(code) {
 }
 
 export const liveTool = {
-  isUsable: (film) => film.isTimed,
+  isUsable: ({ film }) => film?.isTimed,
   enter: () => setPaused(false, true),
   leave() {
     run = null;

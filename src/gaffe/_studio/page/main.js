@@ -17,6 +17,7 @@ import * as viewer from "./viewer.js";
 const TOOLS = { film: filmTool, live: liveTool, scenery: sceneryTool, puppets: puppetTool };
 const tabs = [...document.querySelectorAll("nav button")];
 let tool;
+let hasOfferedRigging = false;
 
 function use(name) {
   tool?.leave?.();
@@ -28,7 +29,7 @@ function use(name) {
 }
 
 on("state", () => {
-  const { name, canUndo, canRedo, film } = store.state;
+  const { name, canUndo, canRedo, film, lacksJoints } = store.state;
   document.title = `${name} · gaffe studio`;
   byId("name").textContent = name;
   byId("about").textContent = film ? `${film.size.join(" × ")} · ${+film.fps.toFixed(3)} fps` : "";
@@ -36,8 +37,11 @@ on("state", () => {
   byId("redo").disabled = !canRedo;
   byId("export-open").disabled = !film;
   if (!film) byId("viewer").ariaBusy = false;
-  for (const tab of tabs) tab.disabled = !(film && TOOLS[tab.dataset.tool].isUsable(film));
-  if (film && !tool.isUsable(film)) use("film");
+  for (const tab of tabs) tab.disabled = !TOOLS[tab.dataset.tool].isUsable(store.state);
+  document.body.classList.toggle("lacks-joints", lacksJoints);
+  if (!tool.isUsable(store.state)) use("film");
+  if (lacksJoints && !film && !hasOfferedRigging) use("puppets");
+  hasOfferedRigging ||= lacksJoints;
 });
 
 const KEYS = {
@@ -58,7 +62,7 @@ addEventListener("keydown", (event) => {
   const { target } = event;
   if (target.closest("form")) return;
   if (target.matches("input, select")) return void (["enter", "escape"].includes(key) && target.blur());
-  if (!store.film || (target.matches("button") && [" ", "enter"].includes(key))) return;
+  if (!(store.film || tool === puppetTool) || (target.matches("button") && [" ", "enter"].includes(key))) return;
   if (key === "escape" && document.querySelector(":popover-open")) return;
   const isChord = (event.ctrlKey && key !== "control") || event.metaKey;
   const action = isChord ? CHORDS[key] : (tool.hear ?? (event.altKey ? null : (tool.keys[key] ?? KEYS[key])));

@@ -3,7 +3,7 @@
 
 import { askPicture, latestOnly } from "./api.js";
 import { byId, follow, html, once, setPressed } from "./dom.js";
-import { on, save, store, tell } from "./store.js";
+import { change, on, save, store, tell } from "./store.js";
 import * as viewer from "./viewer.js";
 
 const isActive = () => document.body.dataset.tool === "puppets";
@@ -12,8 +12,13 @@ let puppet = null;
 let chosen = "";
 let dragged = null;
 let angles = new Map();
+// A click or a new name takes effect at once, so `chosen` may be a joint whose save is still under way.
+let unsaved = 0;
+let lastNumber = 0;
+let nameShown = "";
+const field = byId("joint-name");
 
-const rig = () => store.film.puppets.find(({ key }) => key === puppet);
+const rig = () => store.state.puppets.find(({ key }) => key === puppet);
 const chosenJoint = () => rig().joints.find(({ key }) => key === chosen);
 
 const showArt = latestOnly(async () => {
@@ -62,8 +67,8 @@ function marks() {
 }
 
 function update() {
-  const { joints } = rig();
-  if (!chosenJoint()) chosen = "";
+  const { joints, needs } = rig();
+  if (!chosenJoint() && !unsaved) chosen = "";
   const depth = (index) => (index ? 1 + depth(joints[index].parent) : 0);
   const row = ({ key, name, x, y }, index) =>
     html(
@@ -73,13 +78,16 @@ function update() {
       html("span", { class: "end digits" }, index ? `${+x.toFixed(3)}, ${+y.toFixed(3)}` : ""),
     );
   byId("joints").replaceChildren(...joints.map(row));
-  const { name, isListed } = chosenJoint();
+  const { name, isListed } = chosenJoint() ?? { name: chosen };
   byId("puppet-hint").textContent = isBending
     ? "Drag a joint to swing its bone. A trial is not saved."
     : isListed
       ? `${name} comes from the skeleton file. Drag a joint to move it.`
       : `Click the picture to add a joint to ${name}, or drag one to move it.`;
-  Object.assign(byId("joint-name"), { value: name, disabled: !chosen || isListed });
+  Object.assign(byId("needs"), { hidden: !needs.length, textContent: `The script needs ${needs.join(", ")}.` });
+  byId("needed").replaceChildren(...needs.map((value) => html("option", { value })));
+  if (field !== document.activeElement || name !== nameShown) field.value = nameShown = name;
+  field.disabled = !chosen || isListed;
   byId("joint-remove").disabled = !chosen || isListed;
   setPressed(byId("place"), !isBending);
   setPressed(byId("bend"), isBending);
@@ -89,21 +97,38 @@ function update() {
 function choose(key) {
   chosen = key;
   update();
-  byId("joints").querySelector(".chosen").scrollIntoView({ block: "nearest" });
-  tell("chosen", chosenJoint().place);
+  byId("joints").querySelector(".chosen")?.scrollIntoView({ block: "nearest" });
+  if (chosenJoint()) tell("chosen", chosenJoint().place);
 }
 
-async function add(event) {
-  let number = 1;
+// Saves an edit of the chosen joint, which leaves the joint `name` chosen unless it is refused.
+async function saveAs(name, fields) {
+  const joint = chosen;
+  unsaved++;
+  choose(name);
+  try {
+    await save({ ...fields, puppet, joint, name });
+  } catch (refusal) {
+    if (chosen === name) chosen = joint;
+    throw refusal;
+  } finally {
+    unsaved--;
+    choose(chosen);
+  }
+}
+
+function add(at) {
+  let number = unsaved ? lastNumber + 1 : 1;
   while (rig().joints.some(({ name }) => name === `joint${number}`)) number++;
-  await save({ do: "add joint", puppet, joint: chosen, name: `joint${number}`, at: viewer.roundedAt(event) });
-  choose(`joint${number}`);
-  byId("joint-name").select();
+  lastNumber = number;
+  saveAs(`joint${number}`, { do: "add joint", at });
+  field.select();
 }
 
-async function rename(name) {
-  await save({ do: "rename joint", puppet, joint: chosen, name }).finally(update);
-  if (!chosen) choose(name);
+function rename() {
+  const name = field.value.trim();
+  if (name && name !== nameShown && chosen) saveAs(name, { do: "rename joint" });
+  else field.value = nameShown;
 }
 
 function swing(down) {
@@ -126,6 +151,7 @@ function swing(down) {
 function drag(down) {
   const joint = chosenJoint();
   follow(down, {
+    click: (_, isSecond) => isSecond && field.select(),
     move(event) {
       dragged = { ...joint, ...viewer.roundedAt(event) };
       viewer.redraw();
@@ -144,13 +170,15 @@ function press(down) {
     choose(rig().joints[index].key);
     (isBending ? swing : drag)(down);
   } else if (!isBending) {
-    follow(down, { click: () => (chosenJoint().isListed ? choose("") : add(down)) });
+    const at = viewer.placeOnPicture(down);
+    const place = () => (chosenJoint()?.isListed ? choose("") : add(at));
+    follow(down, { click: (_, isSecond) => (isSecond ? field.select() : at && place()) });
   }
 }
 
 function refresh() {
-  const { puppets } = store.film;
-  if (!rig()) [puppet, chosen, angles] = [puppets[0].key, "", new Map()];
+  const { puppets } = store.state;
+  if (!rig()) [puppet, chosen, angles] = [(puppets.find(({ needs }) => needs.length) ?? puppets[0]).key, "", new Map()];
   byId("puppet").replaceChildren(...puppets.map(({ key }) => html("option", { value: key }, key)));
   byId("puppet").value = puppet;
   update();
@@ -163,7 +191,7 @@ function setBending(bending) {
 }
 
 const remove = once(async () => {
-  if (!chosen) return;
+  if (!chosen || !chosenJoint()) return;
   const parent = rig().joints[chosenJoint().parent];
   await save({ do: "remove joint", puppet, joint: chosen });
   choose(parent.key);
@@ -176,7 +204,7 @@ function letGo() {
 
 export const puppetTool = {
   margins: 4,
-  isUsable: (film) => film.puppets.length,
+  isUsable: ({ puppets }) => puppets.length,
   enter: refresh,
   press,
   marks,
@@ -186,9 +214,18 @@ export const puppetTool = {
 byId("place").onclick = () => setBending(false);
 byId("bend").onclick = () => setBending(true);
 byId("joint-remove").onclick = remove;
-byId("joint-name").onchange = ({ target }) => rename(target.value.trim());
+field.onblur = rename;
+field.onkeydown = (event) => {
+  if (event.key === "Escape") field.value = nameShown;
+  // With nothing typed, there is nothing for the field itself to undo.
+  if ((event.ctrlKey || event.metaKey) && event.key === "z" && field.value === nameShown) {
+    event.preventDefault();
+    field.blur();
+    change("undo");
+  }
+};
 byId("puppet").onchange = ({ target }) => {
   puppet = target.value;
   letGo();
 };
-on("film", () => isActive() && refresh());
+on("state", () => isActive() && refresh());

@@ -8,6 +8,7 @@ const overlay = byId("overlay");
 const canvas = byId("picture");
 const paper = canvas.getContext("2d", { willReadFrequently: true });
 const MARGIN = 18;
+const NEAR_THE_EDGE = 6;
 
 let tool = null;
 let subject = [1, 1];
@@ -30,6 +31,13 @@ export function roundedAt(event) {
   const { x, y } = unitsAt(event);
   const steps = view.zoom > 6 ? 10 : 1;
   return { x: Math.round(x * steps) / steps, y: Math.round(y * steps) / steps };
+}
+
+// The place of a click on the picture, or null in its margin. One that just misses lands on the edge.
+export function placeOnPicture(event) {
+  const at = roundedAt(event);
+  const on = { x: clamp(at.x, 0, subject[0]), y: clamp(at.y, 0, subject[1]) };
+  return Math.hypot(on.x - at.x, on.y - at.y) * view.zoom <= NEAR_THE_EDGE ? on : null;
 }
 
 export const onScreen = ({ x, y }) => ({ x: view.x + x * view.zoom, y: view.y + y * view.zoom });
