@@ -69,6 +69,7 @@ def test_sprites(matrix, width, height, pixelated, tile_x, tile_y):
     with guard_bands():
         item = sprite(dark_picture(width, height), matrix, pixelated=pixelated, tile_x=tile_x, tile_y=tile_y)
         assert check(item).max() < 128
+        check(Group((item, sprite(item.bitmaps[0], matrix @ Matrix.placing(width + 0j)), item)))
 
 
 @settings(max_examples=200)

@@ -1,3 +1,5 @@
+import subprocess
+import sys
 from fractions import Fraction
 
 import av
@@ -93,3 +95,21 @@ def test_prores_is_encoded_with_the_quantiser_2(tmp_path):
     picture = 8 + int.from_bytes(data[8:10])
     first_slice = picture + data[picture] // 8 + 2 * int.from_bytes(data[picture + 5 : picture + 7])
     assert data[first_slice + 1] == 2
+
+
+_FORK_AFTER_A_RENDER = """import gc, os, signal, sys, gaffe
+gc.disable()
+film = gaffe.loads('circle c(9); anime("a", 64, 48) { move(c, 30, 30, over: 9f); }')
+film.render(sys.argv[1])
+if not os.fork():
+    signal.alarm(60)
+    gc.collect()
+    film.render(sys.argv[1])
+    os._exit(0)
+sys.exit(os.wait()[1] != 0)"""
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="it forks")
+@pytest.mark.parametrize("name", ["a.mp4", "a.webm"])
+def test_a_child_that_is_forked_after_a_render_can_render(tmp_path, name):
+    subprocess.run([sys.executable, "-c", _FORK_AFTER_A_RENDER, tmp_path / name], check=True)

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import gc
 import math
+import os
 import struct
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
@@ -26,6 +28,11 @@ _FINEST_RATE = 100_000
 _FINEST_CLOCK = 2**31 - 1
 _WEBM_HEADER_BYTES = 1024
 _WEBM_DURATION = b"Lavf\x44\x89\x88"  # the name of the writer, then the tag of the duration
+
+# PyAV's objects refer to each other, so an encoder and its threads live until a collection. A forked child
+# that collected one would wait for ever for threads that it does not have.
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(before=gc.collect)
 
 
 def even_size(size: tuple[int, int]) -> tuple[int, int]:

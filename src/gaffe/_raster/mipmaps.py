@@ -21,7 +21,7 @@ class Pyramid:
     """Kernels read the directory at `address`: each level's address or 0, then WIDTH, HEIGHT and DETAIL."""
 
     def __init__(self, width: int, height: int, picture: Callable[[], Picture]) -> None:
-        self._picture = picture
+        self._picture, self.texel_count = picture, width * height
         self._levels: dict[int, Picture] = {}
         self._building = RLock()
         self._directory = np.frombuffer(bytearray(8 * (DETAIL + 1)), np.int64)

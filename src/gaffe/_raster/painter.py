@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from copy import copy
+from itertools import groupby
 
 import numpy as np
 
@@ -48,18 +49,20 @@ class _Painter:
         return self._draw(surface, layup.items)
 
     def _draw(self, surface: Surface, items: tuple[Item, ...]) -> Surface:
-        for item in items:
-            match item:
-                case Sprites():
-                    draw_sprites(surface, item)
-                case Shapes():
-                    draw_shapes(surface, item)
-                case Mesh():
-                    draw_mesh(surface, item)
-                case Group():
-                    self._draw_group(surface, item)
-                case Inset():
-                    self._draw_inset(surface, item)
+        for blend, run in groupby(items, lambda item: item.blend if isinstance(item, Sprites) else None):
+            if blend is not None:
+                draw_sprites(surface, [item for item in run if isinstance(item, Sprites)])
+                continue
+            for item in run:
+                match item:
+                    case Shapes():
+                        draw_shapes(surface, item)
+                    case Mesh():
+                        draw_mesh(surface, item)
+                    case Group():
+                        self._draw_group(surface, item)
+                    case Inset():
+                        self._draw_inset(surface, item)
         return surface
 
     def _draw_inset(self, surface: Surface, inset: Inset) -> None:

@@ -24,6 +24,9 @@ T = TypeVar("T")
 _BYTES_UNDER_WAY = 512 << 20
 # A frame's pixels, and about as much again for what they are turned into.
 _BYTES_PER_PIXEL = 8
+# A frame takes the GIL back about ten times. At Python's usual 5 ms for each, the painters and so the encoder
+# would all but stop while frames are being posed.
+_SWITCH_SECONDS = 0.0005
 
 
 def developing(
@@ -75,11 +78,14 @@ def frames_at_once(job: Job) -> int:
 @contextmanager
 def thread_pool(threads: int) -> Iterator[Executor]:
     """What has not begun when the block ends is dropped."""
-    pool = ThreadPoolExecutor(threads, "gaffe")
+    pool, usual_interval = ThreadPoolExecutor(threads, "gaffe"), sys.getswitchinterval()
+    sys.setswitchinterval(min(usual_interval, _SWITCH_SECONDS))
     try:
         yield pool
     finally:
         with uninterrupted():
+            if usual_interval > _SWITCH_SECONDS:
+                sys.setswitchinterval(usual_interval)
             pool.shutdown(cancel_futures=True)
 
 

@@ -8,7 +8,7 @@ from typing import Annotated
 from llvmlite import ir
 
 from gaffe._jit.kernels import Canvas, Four, Picture, emitted, kernel, routine
-from gaffe._raster.kernels.gil import HELD, settle, spend
+from gaffe._raster.kernels.gil import COPIES_PER_PIXEL, HELD, settle, spend
 from gaffe._raster.kernels.lanes import (
     BLOCK,
     I8,
@@ -30,7 +30,7 @@ from gaffe._raster.kernels.memory import address_of, clamp, fill_pixels
 
 # The first four modes are those of _ With the next, the source cuts what lies under it to its alpha,
 # lights it, or takes its place.
-NORMAL, _ADD, _MULTIPLY, _SCREEN, CLIP, LIGHT, REPLACE = range(7)
+NORMAL, ADD, _MULTIPLY, _SCREEN, CLIP, LIGHT, REPLACE = range(7)
 # A tint in 16.16 fixed point.
 Factors = Annotated[tuple[int, int, int, int], "UniTuple(int64, 4)"]
 _ONE = 1 << 16
@@ -46,7 +46,7 @@ def _by_255(product: Lanes) -> Lanes:
 # Each takes one half of the source and of what lies under it, then their alphas.
 _FORMULAS: dict[int, Callable[[Lanes, Lanes, Lanes, Lanes], Lanes]] = {
     NORMAL: lambda s, d, sa, da: s + _by_255(d * (sa ^ 255)),
-    _ADD: lambda s, d, sa, da: (s + d).at_most(255),
+    ADD: lambda s, d, sa, da: (s + d).at_most(255),
     _MULTIPLY: lambda s, d, sa, da: _by_255(s * d + s * (da ^ 255) + d * (sa ^ 255)),
     _SCREEN: lambda s, d, sa, da: s + d - _by_255(s * d),
     CLIP: lambda s, d, sa, da: _by_255(d * sa),
@@ -156,7 +156,7 @@ def lay(canvas: Canvas, source: Picture, left: int, top: int, tint: Four, mode: 
     count = min(left + source.shape[1], width) - start
     if count <= 0:
         return
-    gil, factors = spend(HELD, count * source.shape[0]), tint_factors(tint)
+    gil, factors = spend(HELD, count * source.shape[0] // 4), tint_factors(tint)
     for y in range(max(top, 0), min(top + source.shape[0], height)):
         row = address_of(source) + 4 * ((y - top) * source.shape[1] + start - left)
         blend_span(address_of(canvas) + 4 * (y * width + start), row, 0, count, factors, mode)
@@ -166,6 +166,6 @@ def lay(canvas: Canvas, source: Picture, left: int, top: int, tint: Four, mode: 
 @kernel
 def fill(canvas: Canvas, color: int) -> None:
     """Unlike NumPy, it keeps the GIL for a small canvas."""
-    gil = spend(HELD, canvas.size)
+    gil = spend(HELD, canvas.size // COPIES_PER_PIXEL)
     fill_pixels(address_of(canvas), canvas.size, color)
     settle(gil)

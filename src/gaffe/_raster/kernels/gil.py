@@ -13,7 +13,8 @@ from gaffe._raster.kernels.lanes import I8, I64, Builder, Value, call, pointer
 
 # While the GIL is held, the state is minus the pixels so far. Then it is the address of the thread's state.
 HELD = 0
-_FEW_PIXELS = 20_000
+# Sampling this many pixels takes about a quarter of a millisecond. Plain copying counts for less.
+_FEW_PIXELS, COPIES_PER_PIXEL = 80_000, 16
 
 
 @emitted("int64")

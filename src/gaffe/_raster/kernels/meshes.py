@@ -140,7 +140,7 @@ def draw(
     texels, points = floats_at(address_of(bitmap_points)), floats_at(address_of(canvas_points))
     records, count, triangles = address_of(triangle_records), len(frame_points), len(corners) // 3
     given, can_fill = floats_at(address_of(frame_points)), set_brush(address_of(brush), tint, NORMAL)
-    gil = spend(HELD, len(corners) * SAMPLES + canvas.size // 16)
+    gil = spend(HELD, len(corners) * SAMPLES)
     for point in range(count):
         points[2 * point] = given[2 * point] * view[0] - view[1]
         points[2 * point + 1] = given[2 * point + 1] * view[0] - view[2]
@@ -167,6 +167,7 @@ def draw(
                 return level
             if record[_STATE]:
                 first_row, end_row = min(first_row, record[_TOP]), max(end_row, record[_BOTTOM])
+    gil = spend(gil, max(end_row - first_row, 0) * width // 2)
     _find_rim(corners, integers_at(records), edge_table)
     rim, split = integers_at(address_of(bits)), integers_at(address_of(bits) + len(bits) // 2)
     for y in range(first_row, end_row, _BAND_ROWS):

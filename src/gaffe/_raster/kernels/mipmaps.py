@@ -42,6 +42,14 @@ def _weigh(builder: Builder, a: Value, b: Value, c: Value, one: Value, two: Valu
     return (terms[0] + terms[1] + terms[2] + 128 >> 8).viewed(I64)[0]
 
 
+@routine
+def _mean(a: int, b: int, c: int, d: int) -> int:
+    mean = (
+        _widened(a) + _widened(b) + _widened(c) + _widened(d) + 0x0002000200020002 >> 2 & 0x00FF00FF00FF00FF
+    )
+    return mean | mean >> 24
+
+
 @kernel
 def shrink(smaller: Canvas, larger: Picture) -> None:
     """Averages by area, so that a level of odd size covers the same rectangle and still tiles."""
@@ -54,12 +62,14 @@ def shrink(smaller: Canvas, larger: Picture) -> None:
         middle = pixels_at(address_of(larger) + 4 * width * min(row + 1, height - 1))
         bottom = pixels_at(address_of(larger) + 4 * width * min(row + 2, height - 1))
         out = pixels_at(address_of(smaller) + 4 * new_width * y)
-        if width == 2 * new_width and height == 2 * new_height:
+        if width == 2 * new_width and height % new_height == 0:
+            below = middle if height > new_height else top
             for x in range(new_width):
-                total = _widened(top[2 * x]) + _widened(top[2 * x + 1]) + 0x0002000200020002
-                total += _widened(middle[2 * x]) + _widened(middle[2 * x + 1])
-                mean = total >> 2 & 0x00FF00FF00FF00FF
-                out[x] = mean | mean >> 24
+                out[x] = _mean(top[2 * x], top[2 * x + 1], below[2 * x], below[2 * x + 1])
+            continue
+        if width == new_width and height == 2 * new_height:
+            for x in range(new_width):
+                out[x] = _mean(top[x], top[x], middle[x], middle[x])
             continue
         for x in range(new_width):
             a, left, inner, right = _shares(x, width / new_width)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from gaffe._jit.kernels import Bytes, Canvas, Picture, emitted, kernel
 from gaffe._raster.kernels.blending import UNTINTED, blend_span
-from gaffe._raster.kernels.gil import HELD, settle, spend
+from gaffe._raster.kernels.gil import COPIES_PER_PIXEL, HELD, settle, spend
 from gaffe._raster.kernels.lanes import BLOCK, I32, Builder, Lanes, Value, pointer
 from gaffe._raster.kernels.memory import address_of, fill_pixels, pixels_at
 
@@ -54,7 +54,7 @@ def pack(packed: Bytes, picture: Picture, can_fill: bool) -> int:
 
 @kernel
 def lay(canvas: Canvas, packed: Bytes, mode: int) -> None:
-    gil, at = spend(HELD, canvas.size), address_of(packed)
+    gil, at = spend(HELD, canvas.size // COPIES_PER_PIXEL + len(packed) // 16), address_of(packed)
     while at < address_of(packed) + len(packed):
         run = pixels_at(at)
         out, length = address_of(canvas) + 4 * run[_START], run[_LENGTH]

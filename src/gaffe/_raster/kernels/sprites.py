@@ -199,10 +199,10 @@ def draw(
 
 
 @kernel
-def batch_box(directories: Integers, matrices: Table, flags: int) -> Rectangle:
+def batch_box(view: Three, directories: Integers, matrices: Table, flags: int) -> Rectangle:
     left, top, right, bottom = int(FAR), int(FAR), -int(FAR), -int(FAR)
     for index in range(len(directories)):
-        a, b, c, d = _box(placed(matrices, index, (1.0, 0.0, 0.0)), directories[index], flags)
+        a, b, c, d = _box(placed(matrices, index, view), directories[index], flags)
         if a < c:
             left, top, right, bottom = min(left, a), min(top, b), max(right, c), max(bottom, d)
     return left, top, right, bottom
