@@ -22,7 +22,7 @@ def test_a_hit_can_be_given_to_an_action_and_to_what_is_spawned():
     ("members", "place"),
     [
         ("let k = ball.x; scene s() { circle c(x: k); nop(1f); }", "k"),
-        ("let k = ball.x; scene s() { actor a() { set(ball, y: k); } a b(); nop(1f); }", "set(ball, y: k)"),
+        ("let k = ball.x; scene s() { actor a() { set(ball, y: k); } a b(); nop(1f); }", "k"),
         ("scene s() { let k = ball.x; nop(1f); } set(ball, y: s.k);", "s.k"),
     ],
 )

@@ -28,7 +28,7 @@ class PaintedReel:
     duration: Fraction
     asked: list = field(default_factory=list)
 
-    def layup(self, time, lens):
+    def layup(self, time, lens, opened=None):
         self.asked.append(time)
         scale = complex(lens.size[0] / self.size[0], lens.size[1] / self.size[1])
         bitmap = Bitmap(np.ascontiguousarray(self.paint(time * self.fps), np.uint8))

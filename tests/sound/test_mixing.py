@@ -192,7 +192,7 @@ def test_memory_does_not_grow_with_the_film(tmp_path):
 
 def test_silence_has_no_samples(studio, monkeypatch):
     assert track(film("nop(1s);", MUSIC, folder=studio)).samples is None
-    monkeypatch.delattr(soundtrack, "transcribe")
+    monkeypatch.delattr("gaffe._stage.reel.TimedReel.transcribe")
     assert track(film("nop(1s);")) == soundtrack.Soundtrack()
 
 

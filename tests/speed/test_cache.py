@@ -170,7 +170,8 @@ def flip_a_bit(path, other):
 def test_a_damaged_segment_is_made_again(segments, damage):
     good, _ = render(rolling(4))
     damage(*segments.iterdir())
-    assert render(rolling(4)) == (good, 48)
+    # With a remark it is another film, so its segments are looked for.
+    assert render(rolling(4) + "# again") == (good, 48)
     assert render(rolling(4)) == (good, 96)
 
 

@@ -10,8 +10,8 @@ from gaffe._driver.production import produce, read_script
 from gaffe._layup.digest import digest
 from gaffe._layup.reel import Lens
 from gaffe._stage.checkpoints import Checkpoints
-from gaffe._stage.reel import Stage, posed
 from gaffe._stage.schedule.ticks import Ticking
+from gaffe._stage.stage import Stage, posed
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 LENS = Lens((160, 100))

@@ -111,7 +111,7 @@ class Show:
             else [(read.name, new)]
         )
         for name, part in halves:
-            channels.set(channels.of(node, name), part, self._performance.now)
+            channels.set(node, name, part, self._performance.now)
 
 
 @contextmanager

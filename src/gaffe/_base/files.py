@@ -7,6 +7,7 @@ import re
 import unicodedata
 from collections.abc import Callable, Iterable, Iterator
 from fnmatch import fnmatchcase
+from hashlib import sha256
 from pathlib import Path
 
 from gaffe._base import limits
@@ -34,6 +35,8 @@ class Files:
         self.paths_read: set[Path] = set()
         # What `matching_names` gave for each absolute folder and pattern that was looked up by listing.
         self.listings: dict[tuple[Path, str], list[str]] = {}
+        # Each path with the hash of what was read from it, in order. A cache's key must not read it again.
+        self.contents: dict[tuple[Path, str], None] = {}
         # An editor's texts, by resolved path. They stand in for what is on disk.
         self.unsaved: dict[Path, str] = {}
         self._fence = root
@@ -100,14 +103,17 @@ class Files:
                 self.paths_read.add(path.absolute())
                 if most < 0:
                     check_text_size(path.stat().st_size, str(path), limits.FILE_BYTES)
-                return stream.read(most)
+                data = stream.read(most)
         except OSError as error:
             raise unreadable(path, error) from None
+        self.contents[path.absolute(), sha256(data).hexdigest()] = None
+        return data
 
     def read_source(self, path: Path, most: int = limits.TEXT_BYTES) -> Source:
         if self.unsaved and (text := self.unsaved.get(path.resolve())) is not None:
             check_text_size(len(text), str(path), most)
             self.inputs.add(path.resolve())
+            self.contents[path.absolute(), text] = None
             return Source(str(path), text, path.parent)
         return decode_text(self.read_bytes(path, most + 1), str(path), path.parent, most)
 

@@ -1,5 +1,10 @@
 """The stated limits. Input past one is refused; docs/limits.md lists them."""
 
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from threading import Lock
+
 NESTING = 100
 SLOTS = 10_000_000
 FRAME_SIDE = 16_384
@@ -21,3 +26,22 @@ SIGNAL_CHAIN = 1000
 # Of repetitions that have to be run to find the film's length.
 OPEN_STEPS = 100_000
 OPEN_SECONDS = 600
+
+# Blocks, actions and brackets may each nest to the limit, and each level takes several Python frames.
+_PYTHON_DEPTH = 60 * NESTING
+_depth_lock = Lock()
+# Python's recursion limit as each block that is under way found it.
+_limits_found: list[int] = []
+
+
+@contextmanager
+def deep_recursion() -> Iterator[None]:
+    """Makes room for a deeply nested script. The last block to end puts Python's limit back."""
+    with _depth_lock:
+        _limits_found.append(sys.getrecursionlimit())
+        sys.setrecursionlimit(max(_limits_found[-1], _PYTHON_DEPTH))
+    try:
+        yield
+    finally:
+        with _depth_lock:
+            sys.setrecursionlimit(_limits_found.pop())

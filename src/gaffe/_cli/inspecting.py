@@ -27,6 +27,7 @@ def check(script: str | None, as_json: bool, params: options.Params, root: Root 
     try:
         production = options.compiled(script, params, root)
         production.shot(production.reel.duration, production.score.fps)
+        production.reel.check()
         found = production.report.diagnostics
     except ScriptError as error:
         found = error.diagnostics

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
 from gaffe._base.diagnostics import AlreadyReported, Fault, listing, placed_at, suggest
@@ -10,10 +11,10 @@ from gaffe._base.source import Span
 from gaffe._compiler import advice, expressions, names
 from gaffe._compiler.folding import apply
 from gaffe._compiler.scope import BoundRoutine, Scope
-from gaffe._model import arg_types, timing
+from gaffe._model import arg_types, operators, timing
 from gaffe._score import types
 from gaffe._score.declarations import REQUIRED, Function, Parameter
-from gaffe._score.expressions import Apply, Constant, Expr, call_at
+from gaffe._score.expressions import Apply, Constant, Expr, Primitive, call_at
 from gaffe._score.score import NO_ROW
 from gaffe._syntax import tree
 
@@ -81,10 +82,22 @@ def match(
         else:
             scope.unit.report.add(unknown(word, given.name, given.value, known).diagnostic(given.name.span))
     if missing := [each.name for each in parameters if each.default is REQUIRED and each.name not in forms]:
-        raise Fault(
-            f"`{word}` lacks {listing(missing, 'and')}", _usage(word, parameters, scope), span=call.span
-        )
+        hint = _for_node_as_region(forms, parameters, scope) or _usage(word, parameters, scope)
+        raise Fault(f"`{word}` lacks {listing(missing, 'and')}", hint, span=call.span)
     return forms, more
+
+
+def _for_node_as_region(
+    forms: dict[str, tree.Expression], parameters: Sequence[Parameter], scope: Scope
+) -> str:
+    """Whoever writes `fade(ball, over: 1s)` wants another operation, not another argument."""
+    form = forms.get(parameters[0].name)
+    if parameters[0].arg_type is not arg_types.REGION or form is None:
+        return ""
+    with suppress(Fault):
+        if (value := expressions.expression(form, scope)).type == types.NODE:
+            return advice.for_wrong_type(arg_types.REGION, value, form)
+    return ""
 
 
 def check_all(forms: dict[str, tree.Expression], parameters: Iterable[Parameter], scope: Scope) -> Checked:
@@ -110,7 +123,7 @@ def argument(form: tree.Expression, parameter: Parameter, scope: Scope) -> Expr:
     arg_type = parameter.arg_type
     if arg_type.item and isinstance(form, tree.Operator) and form.symbol == "[,]":
         items = [argument(each, replace(parameter, arg_type=arg_type.item), scope) for each in form.operands]
-        return apply(arg_type.types[0], form.span, lambda *values: values, items)
+        return apply(arg_type.types[0], form.span, operators.LIST, items)
     if isinstance(form, tree.Name):
         holder = scope.holder(form.text)
         entry = holder and holder.entry(form.text)
@@ -149,21 +162,24 @@ def coerce(value: Expr, form: tree.Expression, parameter: Parameter, scope: Scop
     for doubt in advice.doubts(form, value, parameter):
         scope.unit.warn_at(span)(doubt)
     kind = arg_type.types[0] if arg_type.convert else value.type
+    conversion = arg_type.convert and Primitive(
+        arg_type.description, arg_type.convert, arg_type.convert_arrays
+    )
     if not isinstance(value, Constant):
         if parameter.constant or not scope.unit.timed:
             raise Fault(
                 f"`{parameter.name}` must be known before the film runs",
                 "write a value, a `let` or a `param`",
             )
-        return Apply(kind, span, arg_type.convert, (value,)) if arg_type.convert else value
+        return Apply(kind, span, conversion, (value,)) if conversion else value
     converted = call_at(span, arg_type.convert, value.value) if arg_type.convert else value.value
     if (
-        arg_type.convert
+        conversion
         and not parameter.constant
         and any(node.row == NO_ROW for node in names.possible_nodes(value))
     ):
         # Which node a template's name means is known only in a spawned copy.
-        return Apply(kind, span, arg_type.convert, (value,))
+        return Apply(kind, span, conversion, (value,))
     with placed_at(span):
         _check_range(converted, parameter)
     return Constant(kind, value.span, converted)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
 from pathlib import Path
@@ -14,7 +14,7 @@ from gaffe._base.source import Span
 from gaffe._compiler.unit import Unit
 from gaffe._score.declarations import REQUIRED, NodeKind, Operation
 from gaffe._score.expressions import Constant, Expr
-from gaffe._score.score import Node, Step
+from gaffe._score.score import Handler, Node, Step
 from gaffe._score.types import NOTHING
 
 T = TypeVar("T")
@@ -80,6 +80,9 @@ class BuiltinContext:
             self.unit.loaded[key] = make()
         made: T = self.unit.loaded[key]
         return made
+
+    def with_all_handlers(self, check: Callable[[Sequence[Handler]], None]) -> None:
+        self.unit.last_checks.append(lambda: check(self.unit.handlers))
 
     def open_shot(self, path: Path) -> Any:
         return self.once(("shot", path.resolve()), lambda: self.unit.open_shot(path))

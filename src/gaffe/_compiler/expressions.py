@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from gaffe._base.diagnostics import AlreadyReported, Fault, listing, placed_at, suggest
 from gaffe._base.source import Span
 from gaffe._compiler import arguments, names
-from gaffe._compiler.folding import apply
+from gaffe._compiler.folding import apply, as_float
 from gaffe._compiler.scope import Scope
 from gaffe._library import catalog
 from gaffe._model import operators
@@ -105,7 +105,7 @@ def _member(owner: Expr, form: tree.Member, scope: Scope) -> Expr:
 
 
 def half(pair: Expr, second: bool, span: Span) -> Expr:
-    return apply(types.NUMBER, span, operators.y_of if second else operators.x_of, [pair])
+    return apply(types.NUMBER, span, operators.Y_OF if second else operators.X_OF, [pair])
 
 
 def _operator(form: tree.Operator, scope: Scope) -> Expr:
@@ -117,8 +117,8 @@ def _operator(form: tree.Operator, scope: Scope) -> Expr:
     operands += [expression(operand, scope) for operand in form.operands[len(operands) :]]
     if form.symbol == "[]":
         operands[0] = names.as_list(operands[0])
-    result, function = operators.meaning(form.symbol, [operand.type for operand in operands])
-    applied = apply(result, form.span, function, operands)
+    result, primitive = operators.meaning(form.symbol, [operand.type for operand in operands])
+    applied = apply(result, form.span, primitive, operands)
     # An item of a list keeps the list's place, since a file name is relative to where it was written.
     if form.symbol == "[]" and isinstance(applied, Constant):
         return Constant(result, operands[0].span, applied.value)
@@ -139,7 +139,7 @@ def _choice(form: tree.Operator, scope: Scope) -> Expr:
     if isinstance(test, Constant):
         return side(test.value)
     yes, no = side(True), side(False)
-    return Choice(operators.unify(yes.type, no.type), form.span, (test, yes, no))
+    return Choice(operators.unify(yes.type, no.type), form.span, (test, as_float(yes), as_float(no)))
 
 
 def _call(form: tree.Call, scope: Scope) -> Expr:
@@ -171,7 +171,7 @@ def _apply_function(function: Function, form: tree.Call, scope: Scope) -> Expr:
         operands.insert(0, Constant(types.NUMBER, form.span, setting("seed", scope)))
     elif function.first_argument is FirstArgument.POSE:
         operands.insert(0, Now(types.NOTHING, form.span))
-    return apply(result, form.span, function.run, operands)
+    return apply(result, form.span, function.primitive, operands)
 
 
 def draw(form: tree.Call, scope: Scope) -> Expr:

@@ -3,23 +3,23 @@
 from __future__ import annotations
 
 import cmath
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from fractions import Fraction
 from typing import Any
 
 from gaffe._base.diagnostics import Fault
 from gaffe._base.source import Span
-from gaffe._score.expressions import Apply, Constant, Expr, call_at
+from gaffe._score.expressions import Apply, Constant, Expr, Primitive, call_at
 from gaffe._score.types import Type
 
 _EXACT_BITS = 256
 
 
-def apply(result: Type, span: Span, function: Callable[..., Any], operands: Sequence[Expr]) -> Expr:
+def apply(result: Type, span: Span, primitive: Primitive, operands: Sequence[Expr]) -> Expr:
     values = [operand.value for operand in operands if isinstance(operand, Constant)]
     if len(values) < len(operands):
-        return Apply(result, span, function, tuple(map(_as_float, operands)))
-    return Constant(result, span, call_at(span, _tamed, call_at(span, function, *values)))
+        return Apply(result, span, primitive, tuple(map(as_float, operands)))
+    return Constant(result, span, call_at(span, _tamed, call_at(span, primitive.run, *values)))
 
 
 def _tamed(value: Any) -> Any:
@@ -36,7 +36,7 @@ def _tamed(value: Any) -> Any:
     return value
 
 
-def _as_float(operand: Expr) -> Expr:
+def as_float(operand: Expr) -> Expr:
     """Live expressions run in floats, which are ten times as fast."""
     if isinstance(operand, Constant) and isinstance(operand.value, Fraction):
         return Constant(operand.type, operand.span, float(operand.value))

@@ -43,7 +43,8 @@ def _compile(form: tree.Handler, event: EventKind, scope: Scope) -> None:
         if parties:
             inner.names[event.name] = Constant(types.HIT, form.span, Parties(*parties))
         body = members.pipe(form.body, inner.inner(), form.span)
-        scope.owner.handlers.append(Handler(form.span, event, given, body, parties))
+        scope.owner.handlers.append(handler := Handler(form.span, event, given, body, parties))
+        scope.unit.handlers.append(handler)
 
 
 def _party(side: Expr, scope: Scope) -> Local:

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+from gaffe._base import limits
 from gaffe._base.diagnostics import Report, listing, suggest
 from gaffe._base.files import Files
 from gaffe._base.source import Source, Span
@@ -32,8 +33,10 @@ from gaffe._syntax.parser import parse_expression, parse_script
 class Compiled:
     score: Score
     params: Mapping[str, Constant]
+    scripts: tuple[Path, ...]  # its own resolved path, and then those of all that it imports
     _scope: Scope
 
+    @limits.deep_recursion()
     def expression(self, source: Source) -> Expr:
         """An expression that sees the names which the end of `anime` sees. Raises ScriptError."""
         report = self._scope.unit.report = Report()
@@ -91,6 +94,8 @@ def _compile(source: Source, unit: Unit) -> Compiled:
         raise WithinLimit
     header = _header(anime, script, scope)
     report.raise_errors()
+    for check in unit.last_checks:
+        check()
     settings = {
         name: value for name, lazy in unit.settings.items() if isinstance(value := lazy.force(), Constant)
     }
@@ -109,7 +114,7 @@ def _compile(source: Source, unit: Unit) -> Compiled:
         tuple(unit.templates.values()),
         pipe,
     )
-    return Compiled(score, unit.param_values, inside)
+    return Compiled(score, unit.param_values, tuple(unit.imports), inside)
 
 
 def _is_anime(statement: tree.Statement) -> bool:

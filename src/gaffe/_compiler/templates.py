@@ -13,7 +13,7 @@ from gaffe._compiler.expressions import draw, expression
 from gaffe._compiler.scope import Scope
 from gaffe._library.nodes.scenes import GROUP
 from gaffe._score import types
-from gaffe._score.expressions import Apply, Constant, Expr, Local
+from gaffe._score.expressions import Apply, Constant, Expr, Local, Primitive
 from gaffe._score.score import NO_ROW, Node, SpawnRequest
 from gaffe._syntax import tree
 
@@ -49,9 +49,12 @@ def template(form: tree.Expression, scope: Scope) -> Expr:
         members.finish(declarer)
     operands = (draw(form, scope), *passing.on_arrival.values())
     return Apply(
-        types.NOTHING, form.span, partial(_request, unit.templates[key], list(passing.on_arrival)), operands
+        types.NOTHING,
+        form.span,
+        Primitive("spawn", partial(_request, unit.templates[key], tuple(passing.on_arrival))),
+        operands,
     )
 
 
-def _request(node: Node, locals: list[Local], seed: float, *values: Any) -> SpawnRequest:
+def _request(node: Node, locals: tuple[Local, ...], seed: float, *values: Any) -> SpawnRequest:
     return SpawnRequest(node, dict(zip(locals, values, strict=True)), seed)

@@ -17,7 +17,7 @@ from gaffe._compiler.seeds import Identities
 from gaffe._compiler.size_estimate import SizeEstimate
 from gaffe._score.declarations import NodeKind
 from gaffe._score.expressions import Constant
-from gaffe._score.score import NO_ROW, Body, Node
+from gaffe._score.score import NO_ROW, Body, Handler, Node
 from gaffe._syntax import tree
 
 if TYPE_CHECKING:
@@ -51,6 +51,8 @@ class Unit:
     templates: dict[Hashable, Node] = field(default_factory=dict)
     # Work that wants to know every instance of an actor, so it is done last.
     postponed: list[Callable[[], None]] = field(default_factory=list)
+    handlers: list[Handler] = field(default_factory=list)
+    last_checks: list[Callable[[], None]] = field(default_factory=list)
     declared: int = 0
     estimate: SizeEstimate | None = None
     draws: int = 0

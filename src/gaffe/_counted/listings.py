@@ -4,15 +4,17 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from fractions import Fraction
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from gaffe._base.diagnostics import Diagnostic, printable
 from gaffe._counted.queue import Queue
-from gaffe._counted.reel import CountedReel
 from gaffe._library.regions.edits import SceneryEdits
 from gaffe._library.regions.operations import Slot
 from gaffe._model.arg_types import text_of
 from gaffe._score.declarations import Role
+
+if TYPE_CHECKING:
+    from gaffe._counted.reel import CountedReel
 
 _FORMAT = "# gaffe shot 1"
 

@@ -3,24 +3,29 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Iterator, Mapping
 from fractions import Fraction
+from typing import Any
 
 import numpy as np
 
 from gaffe._base.cel_cache import CELS
 from gaffe._base.color import BLACK, CLEAR
-from gaffe._base.diagnostics import Report
+from gaffe._base.diagnostics import Fault, Report
 from gaffe._base.geometry import Outline
 from gaffe._counted.checks import check_queue
+from gaffe._counted.listings import queue_lines
 from gaffe._counted.queue import lay_out
 from gaffe._layup.items import Item, Layup
-from gaffe._layup.reel import Lens
+from gaffe._layup.reel import Lens, Passage
+from gaffe._layup.sounds import Transcript
 from gaffe._library.regions.edits import SceneryEdits
 from gaffe._library.regions.operations import Slot
 from gaffe._library.regions.scenery import Scenery, scenery_items
 from gaffe._model.gradients import paint_over
 from gaffe._model.parts import ShapePart, viewport_of
 from gaffe._score.declarations import Role
+from gaffe._score.expressions import Constant, Expr
 from gaffe._score.score import Score
 
 _SLOTS_AT_ONCE = 4096
@@ -32,12 +37,33 @@ class CountedReel:
         self.queue = lay_out(score, report)
         check_queue(score, self.queue, report)
         self.frame_slots = np.flatnonzero(self.queue.having(Role.SHUTTER)).astype(np.int32)
+        self.transcript = Transcript()
         self.duration = len(self.frame_slots) / self.fps
         self.edits, self._slots_run = SceneryEdits(), 0
 
-    def layup(self, time: Fraction, lens: Lens) -> Layup:
+    def layup(self, time: Fraction, lens: Lens, opened: Fraction | None = None) -> Layup:
+        """Its frames have no in-betweens, so motion blur never mixes two."""
         with CELS.serving(self.score.settings["cels.budget"].value):
-            return self._layup(time, lens)
+            return self._layup(time if opened is None else opened, lens)
+
+    def values(self, time: Fraction, expressions: list[Expr]) -> list[Any]:
+        constants = [each.value for each in expressions if isinstance(each, Constant)]
+        if len(constants) < len(expressions):
+            fault = Fault("a counted script has only constants to probe", "`gaffe queue` shows its motions")
+            raise fault.as_error(self.score.span)
+        return constants
+
+    def queue_lines(self, until: Fraction) -> Iterator[str]:
+        return queue_lines(self.queue)
+
+    def transcribe(self, until: Fraction, close: Fraction) -> Transcript:
+        return self.transcript
+
+    def passages(self, until: Fraction, loaded: Mapping[object, Any] | None) -> Iterator[Passage]:
+        yield Passage(Fraction(0), None)
+
+    def check(self) -> None:
+        """Its queue was checked when it was laid out."""
 
     def _layup(self, time: Fraction, lens: Lens) -> Layup:
         frame = min(math.floor(time * self.fps), len(self.frame_slots) - 1)

@@ -4,17 +4,17 @@ from __future__ import annotations
 
 import json
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from fractions import Fraction
 from numbers import Real
 from pathlib import Path
 from typing import Any
 
-from gaffe._base.diagnostics import Fault, Report, listing, suggest
+from gaffe._base.diagnostics import Diagnostic, Fault, Report, listing, suggest
 from gaffe._base.files import Files
 from gaffe._base.source import Span
 from gaffe._driver.production import read_script
-from gaffe._library.live.events import key_name, signal_name
+from gaffe._library.live.events import doubt_key, key_name, signal_name
 from gaffe._media.json_text import parse_json
 from gaffe._score.declarations import TICK, Event
 
@@ -24,6 +24,12 @@ _FURTHEST = 1e9
 _PLACED = ("press", "drag", "move", "release")
 _WORD_FIELD = {"key": "key", "key_up": "key", "signal": "name"}
 _FORM = 'a line looks like {"t": 0.5, "event": "press", "x": 400, "y": 250}'
+
+
+class LoadedLog(Log):
+    """A log from a file, with the warnings about it."""
+
+    warnings: Sequence[Diagnostic] = ()
 
 
 def happening_of(event: Any, fields: Mapping[str, Any]) -> Event:
@@ -43,10 +49,11 @@ def happening_of(event: Any, fields: Mapping[str, Any]) -> Event:
     return Event(event, complex(*(_number(fields, axis, -_FURTHEST, _FURTHEST) for axis in "xy")))
 
 
-def load_log(path: Path, files: Files) -> Log:
+def load_log(path: Path, files: Files) -> LoadedLog:
     """Times are rounded to ticks. Raises ScriptError."""
     source = read_script(path, files, _MOST_BYTES)
-    report, log, latest = Report(), [], 0.0
+    report, log, latest = Report(), LoadedLog(), 0.0
+    told: set[str] = set()
     if bracket := re.match(r"\s*(\[)\s*\{", source.text):
         hint = "take out `[`, `]` and the commas between the events"
         report.error(Span(source, *bracket.span(1)), "a log has one event a line, not a JSON list", hint)
@@ -63,9 +70,24 @@ def load_log(path: Path, files: Files) -> Log:
                 )
             if "event" not in fields:
                 raise Fault("this line has no `event`", _FORM)
-            log.append((round(Fraction(latest) / TICK) * TICK, happening_of(fields["event"], fields)))
+            event = happening_of(fields["event"], fields)
+            log.append((round(Fraction(latest) / TICK) * TICK, event))
+            for doubt in _doubts(event, fields):
+                if doubt.message not in told:
+                    told.add(doubt.message)
+                    report.add(doubt.diagnostic(span, "warning"))
     report.raise_errors()
+    log.warnings = report.diagnostics
     return log
+
+
+def _doubts(event: Event, fields: Mapping[str, Any]) -> Iterator[Fault]:
+    if _WORD_FIELD.get(event.event) == "key" and (doubt := doubt_key(event.word)):
+        yield doubt
+    known = ("t", "event", "x", "y", *_WORD_FIELD.values())
+    for name in fields:
+        if name not in known:
+            yield Fault(f"`{name[:40]}` means nothing in a log", *suggest(name, known) or [_FORM])
 
 
 def log_lines(log: Log) -> Iterator[str]:

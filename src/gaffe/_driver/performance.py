@@ -17,8 +17,9 @@ from gaffe._raster import draw, load_all_kernels, prepare_pictures, unpremultipl
 from gaffe._score.declarations import TICK, Event
 from gaffe._stage.compose.preloading import preload
 from gaffe._stage.evaluate.pose import Pose
-from gaffe._stage.reel import Stage, TimedReel, posed
+from gaffe._stage.reel import TimedReel
 from gaffe._stage.schedule.events import deliver
+from gaffe._stage.stage import Stage, posed
 
 
 class Performance:

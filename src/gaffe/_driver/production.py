@@ -25,9 +25,6 @@ if TYPE_CHECKING:
     from gaffe._stage.reel import TimedReel
     from gaffe._stage.schedule.events import Log
 
-# Blocks, actions and brackets may each nest to the limit, and each level takes several Python frames.
-_PYTHON_DEPTH = 60 * limits.NESTING
-
 
 @dataclass(frozen=True)
 class Production:
@@ -38,6 +35,12 @@ class Production:
     files: Files
     report: Report
     loaded: dict[object, Any]
+    log: Log
+    warnings_when_loaded: int
+
+    @property
+    def has_new_warnings(self) -> bool:
+        return len(self.report.diagnostics) > self.warnings_when_loaded
 
     @property
     def score(self) -> Score:
@@ -88,6 +91,7 @@ def _checked_prefix(prefix: str) -> str:
     return prefix
 
 
+@limits.deep_recursion()
 def produce(
     source: Source,
     files: Files,
@@ -105,7 +109,6 @@ def produce(
     """
     if not within:
         files.set_script(source.folder, params.values() if trusted is None else trusted)
-    sys.setrecursionlimit(max(sys.getrecursionlimit(), _PYTHON_DEPTH))
     loaded = {} if loaded is None else loaded
     report, within = Report(), (*within, Path(source.name).resolve())
 
@@ -123,6 +126,8 @@ def produce(
             raise AlreadyReported from None
 
     compiled = compile_script(source, files, report, params, open_shot, loaded)
+    for warning in getattr(log, "warnings", ()):
+        report.add(warning)
     score = compiled.score
     with report.catching(score.span):
         compiled = replace(compiled, score=replace(score, prefix=score.prefix and clean_prefix(score.prefix)))
@@ -134,7 +139,7 @@ def produce(
         reel = TimedReel(compiled.score, report, log)
     else:
         reel = CountedReel(compiled.score, report)
-    return Production(compiled, reel, files, report, loaded)
+    return Production(compiled, reel, files, report, loaded, log, len(report.diagnostics))
 
 
 def _as_shot(inner: Production, report: Report) -> Reel:

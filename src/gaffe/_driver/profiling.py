@@ -12,7 +12,8 @@ from gaffe._layup.items import Item, Layup
 from gaffe._raster import draw
 from gaffe._score.score import Node
 from gaffe._stage.compose.costs import Itemizer
-from gaffe._stage.reel import Stage, TimedReel, posed
+from gaffe._stage.reel import TimedReel
+from gaffe._stage.stage import Stage, posed
 
 _SAMPLES, _MOST_NODES = 8, 10
 _PHASES = ("compiling", "posing", "hashing", "drawing", "converting", "sound")

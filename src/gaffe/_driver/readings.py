@@ -8,29 +8,17 @@ from fractions import Fraction
 from typing import Any
 
 from gaffe._base.color import Color
-from gaffe._base.diagnostics import Fault
 from gaffe._base.regions import Region
 from gaffe._base.source import Source
 from gaffe._base.times import When
-from gaffe._counted.listings import queue_lines
-from gaffe._counted.reel import CountedReel
 from gaffe._driver.production import Production
 from gaffe._driver.rendering import Options, duration_of, time_of
-from gaffe._model.arg_types import text_of
 from gaffe._model.gradients import Gradient
-from gaffe._score.expressions import Constant
 from gaffe._score.score import Node
 
 
 def queue(production: Production, options: Options) -> Iterator[str]:
-    reel = production.reel
-    if isinstance(reel, CountedReel):
-        yield from queue_lines(reel.queue)
-        return
-    for start, end, span, backward in reel.operations(duration_of(production, options)):
-        name = span.text.partition("(")[0].strip()
-        place = span.position if span.source is production.score.span.source else str(span)
-        yield "\t".join([text_of(start), text_of(end), name, place, *["back"] * backward])
+    return production.reel.queue_lines(duration_of(production, options))
 
 
 def probe(
@@ -38,16 +26,8 @@ def probe(
 ) -> Iterator[list[Any]]:
     """For each time, the values as JSON would hold them."""
     expressions, reel = [production.compiled.expression(source) for source in sources], production.reel
-    constants = [each.value for each in expressions if isinstance(each, Constant)]
     for when in times:
-        if not isinstance(reel, CountedReel):
-            values = reel.values(time_of(when, production, options), expressions)
-        elif len(constants) == len(expressions):
-            values = constants
-        else:
-            fault = Fault("a counted script has only constants to probe", "`gaffe queue` shows its motions")
-            raise fault.as_error(production.score.span)
-        yield [plain(value) for value in values]
+        yield [plain(value) for value in reel.values(time_of(when, production, options), expressions)]
 
 
 def plain(value: Any) -> Any:

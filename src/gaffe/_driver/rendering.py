@@ -5,12 +5,13 @@ from __future__ import annotations
 import math
 from dataclasses import dataclass, replace
 from fractions import Fraction
+from functools import partial
 from pathlib import Path
 
 from gaffe._base import limits
 from gaffe._base.diagnostics import Fault, WrongCall, listing
 from gaffe._base.times import When, frame_count, frame_rate, seconds_text
-from gaffe._counted.reel import CountedReel
+from gaffe._driver.film_keys import keys_of
 from gaffe._driver.production import Production
 from gaffe._layup.excerpt import Excerpt
 from gaffe._layup.reel import Lens
@@ -130,12 +131,13 @@ def film_job(production: Production, options: Options) -> Job:
             "no frame lies between `--from` and `--to`", f"the film lasts {seconds_text(duration)}"
         )
     speed = job.fps / fps
-    if isinstance(production.reel, CountedReel):
-        return replace(job, reel=Excerpt(production.reel, duration / speed, speed=speed), frames=frames)
-    from gaffe._stage.filming import Filming
-
-    filming = Filming(production.reel)
-    return replace(job, reel=Excerpt(filming, duration), frames=frames, scene_shown=filming.scene_shown)
+    return replace(
+        job,
+        reel=Excerpt(production.reel, duration / speed, speed=speed),
+        frames=frames,
+        passages=partial(production.reel.passages, loaded=production.loaded if options.cache else None),
+        keys=partial(keys_of, production, duration) if options.cache else None,
+    )
 
 
 def target_of(path: str | Path, options: Options) -> Target:

@@ -13,8 +13,8 @@ from gaffe._media.audio.lips import finding
 from gaffe._media.audio.sounds import Sound
 from gaffe._sound.mixer import LOOK_BEHIND, Mixer
 from gaffe._sound.subtitles import srt_lines
-from gaffe._stage.reel import Stage, TimedReel
-from gaffe._stage.soundtrack import SoundRecorder, transcribe
+from gaffe._stage.soundtrack import SoundRecorder
+from gaffe._stage.stage import Stage
 
 if TYPE_CHECKING:
     from gaffe._driver.production import Production
@@ -49,12 +49,12 @@ def soundtrack(
     `length` is the film's, if the user has set another than its own. Raises ScriptError.
     """
     reel = production.reel
-    if not (isinstance(reel, TimedReel) and has_sound(production)):
+    if not has_sound(production):
         return Soundtrack()
     length = reel.duration if length is None else length
     # A film is a whole number of frames, so it may end a little before its length, or after.
     close = end if end >= length - 1 / (2 * reel.fps) else length
-    heard = transcribe(reel, end, close)
+    heard = reel.transcribe(end, close)
     first = in_samples(start)
     last = first + in_samples(end - start)
     sounds_at_all = any(cue.start + cue.skip < last and cue.stop > first for cue in heard.cues)

@@ -4,9 +4,11 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import cached_property
 
 from gaffe._layup.items import Layup
 from gaffe._layup.reel import Lens, Reel
+from gaffe._layup.sounds import Transcript
 
 
 @dataclass(frozen=True)
@@ -26,5 +28,11 @@ class Excerpt:
     def fps(self) -> Fraction:
         return self.whole.fps * self.speed
 
-    def layup(self, time: Fraction, lens: Lens) -> Layup:
-        return self.whole.layup(self.start + time * self.speed, lens)
+    @cached_property
+    def transcript(self) -> Transcript:
+        """Only a film with no sound is ever played at another speed."""
+        return self.whole.transcript.shifted(-self.start, Fraction(0), self.duration)
+
+    def layup(self, time: Fraction, lens: Lens, opened: Fraction | None = None) -> Layup:
+        opened = None if opened is None else self.start + opened * self.speed
+        return self.whole.layup(self.start + time * self.speed, lens, opened)

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 from gaffe._layup.items import Layup
+from gaffe._layup.sounds import Transcript
 
 
 @dataclass(frozen=True)
@@ -15,6 +16,13 @@ class Lens:
 
     size: tuple[int, int]
     transparent: bool = False
+
+
+class Passage(NamedTuple):
+    """A scene or a shot, which lasts until the next. If two have the same key, their frames are the same."""
+
+    start: Fraction
+    key: str | None
 
 
 class Reel(Protocol):
@@ -28,8 +36,15 @@ class Reel(Protocol):
     def duration(self) -> Fraction:
         """In seconds. Frame n, counted from 1, shows the time (n - 1) / fps."""
 
-    def layup(self, time: Fraction, lens: Lens) -> Layup:
+    @property
+    def transcript(self) -> Transcript:
+        """All that is heard, from its start to its end."""
+
+    def layup(self, time: Fraction, lens: Lens, opened: Fraction | None = None) -> Layup:
         """The same for the same arguments, in any order of asking; rising times are the fastest.
+
+        For motion blur, `opened` is the time of the frame that this moment is part of. Its moments are
+        asked for in order, and none shows another scene or cel than the first.
 
         One thread calls it at a time. Raises ScriptError for an error that only running can find.
         """

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from array import array
 from bisect import bisect_left, bisect_right
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -64,8 +64,41 @@ class SoundCue:
     skip: int = 0
     is_cut: bool = False
 
+    def cut(self, end: int) -> SoundCue:
+        # Rounding may put the end of a line's operation one sample before that of its sound.
+        return (
+            self if end >= self.stop else replace(self, stop=end, is_cut=self.is_cut or end < self.stop - 1)
+        )
+
 
 class Caption(NamedTuple):
     start: Fraction
     end: Fraction
     text: str
+
+
+@dataclass(frozen=True)
+class Transcript:
+    """The sounds and captions of a film. `finds_shapes` says that some line has no written mouth cues."""
+
+    cues: list[SoundCue] = field(default_factory=list)
+    captions: list[Caption] = field(default_factory=list)
+    finds_shapes: bool = False
+
+    def shifted(self, seconds: Fraction, begins: Fraction, ends: Fraction) -> Transcript:
+        """So much later, with only what then lies between the two times."""
+        shift, first, last = map(in_samples, (seconds, begins, ends))
+        cues = [
+            replace(
+                cue,
+                start=cue.start + shift,
+                stop=cue.stop + shift,
+                skip=max(cue.skip, first - cue.start - shift),
+            )
+            for cue in self.cues
+        ]
+        captions = [
+            Caption(max(begins, start + seconds), min(ends, end + seconds), text)
+            for start, end, text in self.captions
+        ]
+        return Transcript([cue.cut(last) for cue in cues], captions, self.finds_shapes)

@@ -7,11 +7,13 @@ from collections.abc import Callable
 from fractions import Fraction
 from typing import Any
 
+import numpy as np
+
 from gaffe._base import times
 from gaffe._base.color import parse_color
 from gaffe._base.diagnostics import Fault, listing, suggest
 from gaffe._base.numerals import decimal_text
-from gaffe._model.operators import Range
+from gaffe._model.operators import Range, tolerance
 from gaffe._score import types
 from gaffe._score.types import ArgType, Type
 
@@ -30,6 +32,15 @@ def as_number(value: Any) -> float:
 
 def as_pair(value: Any) -> complex:
     return complex(_bounded(value)) if isinstance(value, complex) else as_number(value) * (1 + 1j)
+
+
+def _bounded_arrays(values: Any) -> Any:
+    _bounded(np.abs(values).max())
+    return values
+
+
+def _as_pairs(values: Any) -> Any:
+    return _bounded_arrays(values) if np.iscomplexobj(values) else _bounded_arrays(values) * (1 + 1j)
 
 
 def _length(value: Fraction | float) -> Fraction:
@@ -51,10 +62,10 @@ def _above_zero(value: Any) -> Any:
 def whole_number(value: Fraction | float, least: int, most: float = LARGEST) -> int:
     if value > most:
         raise Fault(f"this is more than the limit of {most:,.0f}", "give a smaller number")
-    if not value >= least or value != math.floor(value):
+    if not value + tolerance(value) >= least or abs(value - round(value)) > tolerance(value):
         hint = "round() makes a number whole" if value >= least else f"give {least} or more"
         raise Fault(f"this must be a whole number, {least} or more", hint)
-    return int(value)
+    return round(value)
 
 
 def whole(least: int, most: float = LARGEST) -> ArgType:
@@ -86,7 +97,8 @@ def text_of(value: Any) -> str:
 
 
 def _moving(description: str, *kinds: Type, convert: Callable[[Any], Any], **more: Any) -> ArgType:
-    return ArgType(description, kinds, convert, inbetweens=True, **more)
+    on_arrays = _bounded_arrays if convert is as_number else _as_pairs if convert is as_pair else None
+    return ArgType(description, kinds, convert, inbetweens=True, convert_arrays=on_arrays, **more)
 
 
 ANY = ArgType("any value")

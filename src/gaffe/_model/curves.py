@@ -10,7 +10,7 @@ from gaffe._base.color import Color, parse_color
 from gaffe._base.diagnostics import Fault
 from gaffe._model import arg_types
 from gaffe._model.gradients import Gradient
-from gaffe._score.protocols import Ease, Pose
+from gaffe._score.protocols import Curve, Ease, Pose
 from gaffe._score.score import Node
 
 Mix = Callable[[Any, Any, Any], Any]
@@ -72,7 +72,7 @@ def _mix_gradients(start: Gradient | Color, end: Gradient | Color, motion: float
 
 
 @dataclass(frozen=True)
-class Slide:
+class Slide(Curve):
     """From `start` to `end`, for numbers and pairs."""
 
     start: Any
@@ -91,6 +91,31 @@ class MixedSlide(Slide):
 
     def at(self, progress: float, pose: Pose) -> Any:
         return self.end if progress == 1 else self.mix(self.start, self.end, self.ease(progress))
+
+
+@dataclass(frozen=True)
+class Crossfade(Curve):
+    """From a value to a curve that moves meanwhile. With no start, it is that curve at once."""
+
+    start: Any
+    end: Curve
+    ease: Ease
+    mix: Mix
+
+    def at(self, progress: float, pose: Pose) -> Any:
+        end = self.end.at(progress, pose)
+        return end if progress == 1 or self.start is None else self.mix(self.start, end, self.ease(progress))
+
+
+@dataclass(frozen=True)
+class While(Curve):
+    """One value for the length of the operation, and another at its end."""
+
+    during: Any
+    after: Any
+
+    def at(self, progress: float, pose: Pose) -> Any:
+        return self.during if progress < 1 else self.after
 
 
 def tween(start: Any, end: Any, ease: Ease, mixing: Mix) -> Slide:

@@ -2,14 +2,17 @@
 
 from __future__ import annotations
 
-import math
 import operator
 from collections.abc import Callable
-from functools import reduce
+from fractions import Fraction
+from functools import partial, reduce
 from typing import Any, NamedTuple
+
+import numpy as np
 
 from gaffe._base import limits
 from gaffe._base.diagnostics import Fault
+from gaffe._score.expressions import Primitive
 from gaffe._score.types import (
     COLOR,
     NOTHING,
@@ -24,9 +27,7 @@ from gaffe._score.types import (
     range_of,
 )
 
-Meaning = tuple[Type, Callable[..., Any]]
-_ORDERS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
-x_of, y_of = operator.attrgetter("real"), operator.attrgetter("imag")
+Meaning = tuple[Type, Primitive]
 _VERBS = {"+": "add", "-": "subtract", "*": "multiply", "/": "divide", "..": "make a range of", "(,)": "pair"}
 
 
@@ -35,11 +36,81 @@ class Range(NamedTuple):
     end: Any
 
 
+def tolerance(value: Any) -> Any:
+    """How far a float may lie from the exact value that it stands for. It is 0 for an exact number.
+
+    A live time is a float, so 29f / 1f may be just under 29. Comparing, rounding and `mod` allow for that.
+    """
+    return 0 if type(value) in (Fraction, int) else 1e-9 + abs(value) * 1e-14
+
+
+def _less(a: Any, b: Any) -> Any:
+    return b - a > tolerance(a + b)
+
+
+def _at_most(a: Any, b: Any) -> Any:
+    return a - b <= tolerance(a + b)
+
+
+def _equal(a: Any, b: Any) -> Any:
+    return abs(a - b) <= tolerance(a + b)
+
+
+def _unequal(a: Any, b: Any) -> Any:
+    return abs(a - b) > tolerance(a + b)
+
+
+def _swapped(compare: Callable[[Any, Any], Any], a: Any, b: Any) -> Any:
+    return compare(b, a)
+
+
+def _pairs(x: Any, y: Any) -> Any:
+    pairs = np.empty(len(x), complex)
+    pairs.real, pairs.imag = x, y
+    return pairs
+
+
+def _divide_arrays(above: Any, below: Any) -> Any:
+    """NumPy divides a complex number by way of a reciprocal, which rounds differently."""
+    return _pairs(above.real / below, above.imag / below) if np.iscomplexobj(above) else above / below
+
+
+def _alike_on_arrays(name: str, run: Callable[..., Any]) -> Primitive:
+    return Primitive(name, run, run)
+
+
+def _listed(*items: Any) -> tuple[Any, ...]:
+    return items
+
+
+ADD, SUBTRACT = _alike_on_arrays("+", operator.add), _alike_on_arrays("-", operator.sub)
+MULTIPLY, DIVIDE = _alike_on_arrays("*", operator.mul), Primitive("/", operator.truediv, _divide_arrays)
+NEGATE, _KEEP = _alike_on_arrays("-", operator.neg), _alike_on_arrays("+", operator.pos)
+X_OF, Y_OF = (_alike_on_arrays(part, operator.attrgetter(part)) for part in ("real", "imag"))
+LIST = Primitive("[,]", _listed)
+_FOR_NUMBERS: dict[str, Callable[..., Any]] = {
+    "<": _less,
+    "<=": _at_most,
+    ">": partial(_swapped, _less),
+    ">=": partial(_swapped, _at_most),
+    "==": _equal,
+    "!=": _unequal,
+}
+_FOR_OTHERS = {
+    "<": operator.lt,
+    "<=": operator.le,
+    ">": operator.gt,
+    ">=": operator.ge,
+    "==": operator.eq,
+    "!=": operator.ne,
+}
+
+
 def meaning(symbol: str, operands: list[Type]) -> Meaning:
     if symbol == "[,]":
         if _depth(element := unify(*operands)) >= limits.NESTING:
             raise Fault(f"lists are nested more than {limits.NESTING} deep", "take out some levels")
-        return list_of(element), _bulky_list if _is_bulky(element) else lambda *items: items
+        return list_of(element), Primitive(symbol, _bulky_list) if _is_bulky(element) else LIST
     if found := _unary(symbol, *operands) if len(operands) == 1 else _binary(symbol, *operands):
         return found
     if len(operands) == 1:
@@ -77,9 +148,9 @@ def unit_hints(*given: Type) -> tuple[str, ...]:
 
 def _unary(symbol: str, operand: Type) -> Meaning | None:
     if symbol == "not":
-        return (TRUTH, operator.not_) if operand == TRUTH else None
+        return (TRUTH, Primitive(symbol, operator.not_, np.logical_not)) if operand == TRUTH else None
     if operand.is_quantity or operand == PAIR:
-        return operand, operator.neg if symbol == "-" else operator.pos
+        return operand, NEGATE if symbol == "-" else _KEEP
     return None
 
 
@@ -88,30 +159,33 @@ def _binary(symbol: str, left: Type, right: Type) -> Meaning | None:
     if symbol in ("*", "/"):
         return _product(symbol, left, right)
     if symbol == "(,)" and left in (STRING, COLOR) and right == NUMBER:
-        return STOP, lambda color, offset: (color, offset)
+        return STOP, LIST
     if symbol == "(,)":
-        return (PAIR, complex) if both == NUMBER else None
+        return (PAIR, Primitive(symbol, complex, _pairs)) if both == NUMBER else None
     if symbol == "[]":
         is_list = left.element is not None and left == list_of(left.element)
-        return (left.element, _item) if is_list and left.element and right == NUMBER else None
+        return (
+            (left.element, Primitive(symbol, _item)) if is_list and left.element and right == NUMBER else None
+        )
     if both is None:
         return None
-    if symbol in ("==", "!="):
-        return TRUTH, operator.eq if symbol == "==" else operator.ne
-    if symbol in _ORDERS:
-        return (TRUTH, _ORDERS[symbol]) if both.is_quantity or both == STRING else None
+    if symbol in _FOR_NUMBERS:
+        is_equality = symbol in ("==", "!=")
+        if both.is_quantity:
+            return TRUTH, _alike_on_arrays(symbol, _FOR_NUMBERS[symbol])
+        return (TRUTH, Primitive(symbol, _FOR_OTHERS[symbol])) if is_equality or both == STRING else None
     if symbol == "..":
-        return (range_of(both), Range) if both.is_quantity else None
+        return (range_of(both), Primitive(symbol, Range)) if both.is_quantity else None
     if both.is_quantity or both == PAIR:
-        return both, operator.add if symbol == "+" else operator.sub
+        return both, ADD if symbol == "+" else SUBTRACT
     joins = both == STRING or (both.element is not None and both == list_of(both.element))
     if not joins or symbol != "+":
         return None
-    return both, _bulky_join if both.element and _is_bulky(both.element) else _join
+    return both, Primitive(symbol, _bulky_join if both.element and _is_bulky(both.element) else _join)
 
 
 def _product(symbol: str, left: Type, right: Type) -> Meaning | None:
-    sign, run = (1, operator.mul) if symbol == "*" else (-1, operator.truediv)
+    sign, run = (1, MULTIPLY) if symbol == "*" else (-1, DIVIDE)
     if left.is_quantity and right.is_quantity:
         # A bare number may be an angle, so `angle / 1deg` is a number whichever it is.
         radians = min(1, max(0, left.radians + sign * right.radians))
@@ -161,7 +235,7 @@ def _check_length(length: int) -> None:
 
 
 def _item(items: tuple[Any, ...], index: Any) -> Any:
-    if not 0 <= index < len(items) or index != math.floor(index):
+    if not 0 <= round(index) < len(items) or _unequal(index, round(index)):
         reach = f"its items are 0 to {len(items) - 1}" if items else "it is empty"
         raise Fault(f"this list has no item {float(index):g}", reach, "floor() and mod() make an index fit")
-    return items[int(index)]
+    return items[round(index)]

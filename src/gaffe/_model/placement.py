@@ -21,7 +21,6 @@ from gaffe._score.types import ArgType
 
 # A squash is kept as the logarithm of its stretch, turned by twice its angle, so that squashes simply add.
 SQUASH = "_squash"
-PARENT = "_parent"
 # The point of its parent from which a node's `at` is measured, where that is not the pivot.
 ORIGIN = "_origin"
 
@@ -48,7 +47,7 @@ COMMON = (
         "from the top left of its box; by default the centre, or a group's or path's origin",
     ),
     _property("opacity", arg_types.SHARE, 1.0, "of it and its children as a whole"),
-    _property("visible", arg_types.TRUTH, True, "false hides its children too"),
+    _property("visible", arg_types.TRUTH, True, "false hides its children too", is_stepped=True),
     _property("z", arg_types.NUMBER, 0.0, "order among its siblings; below 0 is behind its parent"),
     _property("tint", arg_types.COLOR, WHITE, "multiplies its colours"),
     _property("brightness", arg_types.SIZE, 1.0, "multiplies its colours; 0 is a silhouette"),
@@ -117,6 +116,15 @@ def world_from_art(pose: Pose, node: Node) -> Matrix:
 def place_in_parent(pose: Pose, node: Node) -> Pair:
     origin: Pair = pose.read(node, ORIGIN) or 0j
     return complex(pose.read(node, "x"), pose.read(node, "y")) + origin
+
+
+def inverse_of(matrix: Matrix) -> Matrix:
+    """Of a node's placement."""
+    if abs(matrix.determinant) < 1e-18:
+        raise Fault(
+            "a node here is scaled to nothing, so it has no place", "give it a scale other than 0 first"
+        )
+    return matrix.inverse()
 
 
 def decompose(matrix: Matrix, scale: Pair) -> tuple[float, Pair, Pair]:

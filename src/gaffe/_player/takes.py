@@ -53,7 +53,7 @@ class Take(Protocol):
 def new_take(production: Production, replayed: Log, is_recording: bool) -> Take:
     """`replayed` is the log that the production was made with."""
     if isinstance(production.reel, TimedReel):
-        is_live = is_recording or any(part.handlers for part in production.reel.parts.values())
+        is_live = is_recording or any(each.handlers for each in production.reel.behaviors.values())
         return _Timed(production, replayed, loops=not is_live)
     return _Counted(production)
 

@@ -39,7 +39,8 @@ def picture(job: Job, number: int) -> Pixels:
 def sub_frames(job: Job, time: Fraction) -> list[Layup]:
     """What the camera sees while its shutter is open, which is for half a frame from `time`."""
     step = 1 / (2 * job.fps * job.motion_blur)
-    return [job.reel.layup(min(time + k * step, job.reel.duration), job.lens) for k in range(job.motion_blur)]
+    times = [min(time + k * step, job.reel.duration) for k in range(job.motion_blur)]
+    return [job.reel.layup(each, job.lens, times[0] if len(times) > 1 else None) for each in times]
 
 
 def expose(layups: list[Layup], under: Pixels | None = None) -> Pixels:

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from fractions import Fraction
-from typing import TYPE_CHECKING, Protocol
+from typing import TYPE_CHECKING, NamedTuple, Protocol
 
 from gaffe._base.diagnostics import Fault
-from gaffe._layup.reel import Lens, Reel
+from gaffe._layup.reel import Lens, Passage, Reel
 from gaffe._render.stopwatch import Stopwatch
 
 if TYPE_CHECKING:
@@ -31,13 +31,24 @@ class Crew(Protocol):
         """Gives a function that waits for the encoded segment, which by then is in the store too."""
 
 
+class Keys(NamedTuple):
+    """`film` covers all that a film depends on, and `scenes` all that a Passage's own key leaves out.
+
+    Neither covers the job's settings, or gaffe itself. `can_keep` says whether they may be stored by now.
+    """
+
+    film: str
+    scenes: str
+    can_keep: Callable[[], bool]
+
+
 @dataclass(frozen=True)
 class Job:
     """The `frames` of a reel, numbered from 1. Frame n shows the time `start` + (n - 1) / `fps`.
 
     `motion_blur` sub-frames, spread over the first half of each frame's time, are averaged.
     `jobs` threads draw, by default one for each usable core. `crf` and `preset` are x264's.
-    `scene_shown` gives something that differs from scene to scene, for the frame last laid up.
+    `passages` gives the reel's scenes and shots up to a time. With `keys`, what is unchanged is not posed.
     """
 
     reel: Reel
@@ -51,7 +62,8 @@ class Job:
     preset: str = "veryfast"
     cache: bool = True
     crew: Crew | None = None
-    scene_shown: Callable[[], object] = lambda: None
+    passages: Callable[[Fraction], Iterable[Passage]] = lambda until: [Passage(Fraction(0), None)]
+    keys: Callable[[], Keys] | None = None
     stopwatch: Stopwatch = field(default_factory=Stopwatch)
 
     def time(self, number: int) -> Fraction:

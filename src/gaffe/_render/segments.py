@@ -5,6 +5,7 @@ The cuts depend on the film alone: each scene starts a segment, and goes on in s
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from fractions import Fraction
@@ -15,6 +16,7 @@ import numpy as np
 
 from gaffe._base.bitmap import Bitmap
 from gaffe._layup.items import Group, Inset, Layup, Mesh, Sprites
+from gaffe._layup.reel import Passage
 from gaffe._layup.steady import Steadier
 from gaffe._output.encodings import Encoding
 from gaffe._render.edition import edition
@@ -46,21 +48,40 @@ def usual_length(fps: Fraction) -> int:
     return min(max(round(_SECONDS * fps), _FEWEST_FRAMES), _MOST_FRAMES)
 
 
-def stretches(job: Job) -> Iterator[list[Exposure]]:
-    """A scene's last stretch may be a quarter longer than usual, so as not to leave a stub."""
-    length, steadier, scene = usual_length(job.fps), Steadier(), None
+def scenes(job: Job) -> Iterator[tuple[range, str | None]]:
+    """The frames of each scene or shot, with its key if it has one. A flash is taken with the next."""
+    first, latest = job.frames.start, Passage(Fraction(0), None)
+    key: str | None = ""
+
+    def with_latest(key: str | None) -> str | None:
+        return None if key is None or latest.key is None else key + latest.key
+
+    for passage in job.passages(job.time(job.frames.stop)):
+        cut = math.ceil((passage.start - job.start) * job.fps) + 1
+        if cut >= job.frames.stop:
+            break
+        if cut - first >= _FLASH:
+            yield range(first, cut), with_latest(key)
+            first, key = cut, ""
+        elif cut > first:
+            key = with_latest(key)
+        latest = passage
+    yield range(first, job.frames.stop), with_latest(key)
+
+
+def stretches(job: Job, frames: range) -> Iterator[list[Exposure]]:
+    """Of one scene. The last may be a quarter longer than usual, so as not to leave a stub."""
+    length, steadier = usual_length(job.fps), Steadier()
     waiting: list[Exposure] = []
     load = _Load()
-    for number in job.frames:
+    for number in frames:
         with job.stopwatch.phase("posing"):
             layups = sub_frames(job, job.time(number))
         with job.stopwatch.phase("hashing"):
             exposure = Exposure.of([steadier.steady(layup) for layup in layups])
-            before, scene = scene, job.scene_shown()
-            is_cut = scene != before and len(waiting) >= _FLASH
             # Two keyframes in a row would need numbers that tell them apart.
             is_full = load.bytes > _MOST_BYTES and len(waiting) > 1
-        if is_cut or is_full:
+        if is_full:
             yield waiting
             waiting, load = [], _Load()
         elif len(waiting) == length + length // 4:

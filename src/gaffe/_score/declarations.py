@@ -10,6 +10,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any, Final, NamedTuple
 
 from gaffe._base.geometry import Pair
+from gaffe._score.expressions import Primitive
 from gaffe._score.types import ArgType, Type
 
 if TYPE_CHECKING:
@@ -32,6 +33,7 @@ class Parameter:
     constant: bool = False  # it must be known before the film runs
     read_only: bool = False
     multiplies: bool = False  # relative operations multiply it, where others add
+    is_stepped: bool = False  # motion blur must not mix two of its values, as of two cels
     declares: bool = False  # it may be a node written in place, `circle(3)`, which becomes a hidden child
     halves: tuple[str, str] | None = None  # it is a pair that stands for these two
 
@@ -71,6 +73,11 @@ class Function(Builtin):
     first_argument: FirstArgument = FirstArgument.NOTHING
     bare: bool = False
     variadic: bool = False
+    on_arrays: Callable[..., Any] | None = None
+
+    @cached_property
+    def primitive(self) -> Primitive:
+        return Primitive(self.name, self.run, self.on_arrays)
 
 
 class DurationRule(Enum):
@@ -107,6 +114,7 @@ class Operation(Builtin):
     distance: Callable[[RunningOperation], float] | None = None
     sets_properties: bool = False
     keeps_live: bool = False  # its properties reach it as curves that stay live
+    cuts: bool = False  # it changes the whole picture at once, as a new scene does
     entry: Operation | None = None
     role: Role | None = None
     count: Callable[..., None] | None = None
@@ -179,6 +187,10 @@ class NodeKind(Builtin):
         """Of the properties that are neither derived nor adjusted."""
         fixed = (each for each in self.parameters if each.default is not None)
         return {each.name: each.default for each in fixed if each.name not in self.adjusts}
+
+    @cached_property
+    def stepped(self) -> tuple[str, ...]:
+        return tuple(each.name for each in self.parameters if each.is_stepped)
 
     @cached_property
     def is_placed(self) -> bool:

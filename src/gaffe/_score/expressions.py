@@ -85,38 +85,52 @@ class Constant(Expr):
         return self.value
 
 
+@dataclass(frozen=True, slots=True)
+class Primitive:
+    """An operator, a function or a conversion, as expressions call it.
+
+    `on_arrays` takes arrays of floats, pairs or truths, and gives exactly what `run` gives for each item. It
+    raises an error if `run` would for any. Without it, a batch of bindings calls `run` item by item.
+    """
+
+    name: str
+    run: Callable[..., Any]
+    on_arrays: Callable[..., Any] | None = None
+
+
 @dataclass(eq=False, slots=True)
 class Apply(Expr):
-    function: Callable[..., Any]
+    primitive: Primitive
     operands: tuple[Expr, ...]
 
     def evaluate(self, moment: Moment, env: Environment) -> Any:
         operands = self.operands
-        # Spelled out for the usual counts, since this is the hottest line of a live show.
-        if len(operands) == 1:
-            return call_at(self.span, self.function, operands[0].evaluate(moment, env))
-        if len(operands) == 2:
-            return call_at(
-                self.span,
-                self.function,
-                operands[0].evaluate(moment, env),
-                operands[1].evaluate(moment, env),
-            )
-        return call_at(self.span, self.function, *[operand.evaluate(moment, env) for operand in operands])
+        try:
+            # Spelled out for the usual counts, since this is the hottest line of a live show.
+            if len(operands) == 2:
+                return self.primitive.run(
+                    operands[0].evaluate(moment, env), operands[1].evaluate(moment, env)
+                )
+            if len(operands) == 1:
+                return self.primitive.run(operands[0].evaluate(moment, env))
+            return self.primitive.run(*[operand.evaluate(moment, env) for operand in operands])
+        except (Fault, ArithmeticError, ValueError) as error:
+            raise _as_fault(error, self.span) from None
 
 
 def call_at(span: Span, function: Callable[..., Any], *values: Any) -> Any:
     try:
         return function(*values)
-    except Fault as fault:
-        raise fault.place(span) from None
-    except ZeroDivisionError:
-        hint = "keep the divisor from 0, say with max(..., 0.001)"
-        raise Fault("this divides by zero", hint, span=span) from None
-    except (OverflowError, ValueError):
-        raise Fault(
-            "this has no finite value", "keep its arguments in range with clamp()", span=span
-        ) from None
+    except (Fault, ArithmeticError, ValueError) as error:
+        raise _as_fault(error, span) from None
+
+
+def _as_fault(error: Exception, span: Span) -> Fault:
+    if isinstance(error, Fault):
+        return error.place(span)
+    if isinstance(error, ZeroDivisionError):
+        return Fault("this divides by zero", "keep the divisor from 0, say with max(..., 0.001)", span=span)
+    return Fault("this has no finite value", "keep its arguments in range with clamp()", span=span)
 
 
 @dataclass(eq=False, slots=True)
@@ -142,7 +156,10 @@ class Read(Expr):
     fits: Callable[[Any], bool] | None = None
 
     def evaluate(self, moment: Moment, env: Environment) -> Any:
-        value = moment.read(node := self.operands[0].evaluate(moment, env), self.name)
+        return self.of(self.operands[0].evaluate(moment, env), moment)
+
+    def of(self, node: Node, moment: Moment) -> Any:
+        value = moment.read(node, self.name)
         if self.fits is None or self.fits(value):
             return value
         cause = "has no value" if value is None else f"cannot be read as {self.type}"
@@ -170,10 +187,9 @@ class Local(Expr):
     operands: tuple[Expr]
 
     def evaluate(self, moment: Moment, env: Environment) -> Any:
-        try:
-            return env.values[self]
-        except KeyError:
-            raise self.out_of_reach() from None
+        if self not in env.values:
+            raise self.out_of_reach()
+        return env.values[self]
 
     def out_of_reach(self) -> Fault:
         return UnboundLocal(

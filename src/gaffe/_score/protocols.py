@@ -13,7 +13,7 @@ from gaffe._base.files import Files
 from gaffe._base.geometry import Matrix
 from gaffe._base.source import Span
 from gaffe._score.expressions import Expr, Moment
-from gaffe._score.score import Node, SpawnRequest, Step
+from gaffe._score.score import Handler, Node, SpawnRequest, Step
 
 T = TypeVar("T")
 Ease = Callable[[float], float]
@@ -62,6 +62,9 @@ class CompileContext(Protocol):
     def once(self, key: object, make: Callable[[], T]) -> T:
         """What `make` gave the first time that this key was asked for in this script."""
 
+    def with_all_handlers(self, check: Callable[[Sequence[Handler]], None]) -> None:
+        """Calls `check` once the whole script is compiled."""
+
     def open_shot(self, path: Path) -> Any:
         """The Reel of another script."""
 
@@ -75,6 +78,14 @@ class Pose(Moment, Protocol):
 
     @property
     def camera(self) -> Node: ...
+
+    @property
+    def scene(self) -> Node:
+        """The scene that shows; the film's own node until one enters."""
+
+    @property
+    def shutter(self) -> Fraction | None:
+        """For motion blur, how long the frame's shutter has been open."""
 
     @property
     def location(self) -> Node:
@@ -100,8 +111,8 @@ class Pose(Moment, Protocol):
     def simulation(self, node: Node) -> Any:
         """The node's state at the latest tick, or None before its first."""
 
-    def is_skipped(self, node: Node) -> bool:
-        """Whether its simulation is left out, since nothing has read it. To read it is slow."""
+    def is_deferred(self, node: Node) -> bool:
+        """Whether its simulation is put off, since nothing has read it. To read it is slow."""
 
     def once(self, key: object, make: Callable[[], T]) -> T:
         """What `make` gave the first time that this pose was asked for this key."""
@@ -119,9 +130,21 @@ class Pose(Moment, Protocol):
     def warn(self, node: Node, fault: Fault) -> None: ...
 
 
-class Curve(Protocol):
+class Copied:
+    """Marks a class whose objects change as the film runs, or may hold what does, such as a spawned node.
+
+    A checkpoint copies these, along with tuples and arrays. It shares everything else with the stage.
+    """
+
+    __slots__ = ()
+
+
+class Curve(Copied):
+    """What an operation does to one property. It is frozen data, so that it can be played at any time."""
+
     def at(self, progress: float, pose: Pose) -> Any:
         """The value when this share of the operation's time has passed."""
+        raise NotImplementedError
 
 
 class RunningOperation(Protocol):
@@ -145,6 +168,9 @@ class RunningOperation(Protocol):
     def base(self, node: Node, name: str) -> Any:
         """The value without the relative operations that are still running."""
 
+    def absolute(self, node: Node, name: str) -> Any:
+        """The value beneath its overlays too, which is where they fade to."""
+
     def set(self, node: Node, name: str, value: Any) -> None: ...
 
     def drive(
@@ -153,14 +179,21 @@ class RunningOperation(Protocol):
         name: str,
         curve: Curve,
         then: Curve | None = None,
-        surely: bool = False,
-        settling: Fraction = ...,
+        ends_even_if_stopped: bool = False,
     ) -> None:
         """Takes the property over for the operation's length; afterwards it rests, or follows `then`.
 
-        With `surely`, it follows `then` even if the operation is stopped early.
-        With `settling`, `then` progresses over that time, and a way back retraces it.
+        If the operation is stopped, it rests where it is; with `ends_even_if_stopped`, at the curve's end.
         """
+
+    def overlay(self, node: Node, name: str, curve: Curve, mix: Fraction, blends: bool = True) -> None:
+        """Hides the absolute value of a number. It blends in for `mix` seconds, and later out."""
+
+    def add(self, node: Node, name: str, curve: Curve) -> None:
+        """Lays the curve on top of whatever else drives the property."""
+
+    def reparent(self, node: Node, parent: Node) -> None:
+        """The node stays where it is, and whatever moves it finishes its path."""
 
     def spawn(self, request: SpawnRequest, life: Fraction | None) -> Node:
         """A copy of a template in the current scene, with its handlers and motions at work."""
@@ -171,9 +204,6 @@ class RunningOperation(Protocol):
 
     def announce(self, thing: object) -> None:
         """Tells whoever listens to the stage of something that is not in the picture, such as a sound."""
-
-    def layer(self, node: Node, name: str, curve: Curve) -> None:
-        """Lays the curve on top of whatever else drives the property."""
 
 
 @dataclass(slots=True)

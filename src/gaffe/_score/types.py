@@ -103,6 +103,7 @@ class ArgType:
     within: tuple[float, float] | None = None
     item: ArgType | None = None
     doubt: Callable[[Any], Fault | None] | None = None
+    convert_arrays: Callable[[Any], Any] | None = None
 
     def takes(self, given: Type) -> bool:
         if not self.types or given is self.types[0]:

@@ -1,4 +1,4 @@
-"""Copies of a simulation's state along the way, so that seeking need not start from zero."""
+"""Copies of a stage's state along the way, so that seeking need not simulate from the start."""
 
 from __future__ import annotations
 
@@ -10,26 +10,28 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from gaffe._base.source import Span
 from gaffe._score.expressions import Environment
+from gaffe._score.protocols import Copied
 from gaffe._score.score import Node
-from gaffe._stage.schedule.events import LogReplay
-from gaffe._stage.schedule.operations import Act
-from gaffe._stage.schedule.runner import Behavior
-from gaffe._stage.schedule.scenes import Enter, RunFilm
-from gaffe._stage.schedule.tasks import Arranged
 
 _MOST, _MOST_BYTES = 120, 64_000_000
 _LEFT_BY_A_LEAP = (0, 4, 16, 64)
-_HOLD_STATE = ("gaffe._stage", "gaffe._sim", "gaffe._library", "gaffe._model")
-_PLAIN = (complex, np.ndarray, Environment)
+
+
+def is_copied(thing: object) -> bool:
+    """All else never changes and holds nothing that does, so checkpoints share it.
+
+    That is the Score, the plan and what was loaded. Python's own containers are always copied.
+    """
+    if type(thing) is Node:
+        return thing.template is not None
+    return _is_copied_type(type(thing))  # type: ignore[arg-type]
 
 
 @cache
-def _is_copied(kind: type) -> bool:
-    """The Score, the plan and what was loaded never change, so checkpoints share them."""
-    if issubclass(kind, Act | Arranged | RunFilm | Enter | LogReplay | Behavior):
-        return False
-    return kind in _PLAIN or kind.__module__.startswith(_HOLD_STATE)
+def _is_copied_type(kind: type) -> bool:
+    return issubclass(kind, Copied | Environment | tuple | complex | np.ndarray) and kind is not Span
 
 
 def _shared(number: int) -> Any:
@@ -43,8 +45,7 @@ class _Packer(pickle.Pickler):
 
     def reducer_override(self, thing: Any) -> Any:
         """pickle asks once for each object, and never for Python's own containers, strings and floats."""
-        kind: type = type(thing)
-        if _is_copied(kind) or (kind is Node and thing.template is not None) or thing is _shared:
+        if is_copied(thing) or thing is _shared:
             return NotImplemented
         self.shared.append(thing)
         return _shared, (len(self.shared) - 1,)

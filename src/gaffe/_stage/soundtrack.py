@@ -3,36 +3,25 @@
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from fractions import Fraction
 
 from gaffe._base.source import Span
-from gaffe._layup.excerpt import Excerpt
 from gaffe._layup.reel import Reel
-from gaffe._layup.sounds import NEVER, RATE, Caption, Levels, SoundCue, in_samples
+from gaffe._layup.sounds import NEVER, RATE, Caption, Levels, SoundCue, Transcript, in_samples
 from gaffe._library.audio.sounds import Playing, audible
 from gaffe._library.audio.speech import Saying
 from gaffe._library.nodes.shots import Screening
 from gaffe._score.declarations import TICK
 from gaffe._score.score import Node
-from gaffe._stage.reel import Stage, TimedReel
 from gaffe._stage.schedule.lengths import Length
-from gaffe._stage.schedule.operations import duration
 from gaffe._stage.schedule.presence import Living
-from gaffe._stage.schedule.runner import Phase, Run, Runner
-from gaffe._stage.schedule.scenes import Enter
+from gaffe._stage.schedule.runner import Phase, Run, Runner, duration
+from gaffe._stage.schedule.scenes import RunScene
+from gaffe._stage.stage import Stage, running
 
 # Under `exposure`, an operation is run some frames after its time.
 _LOOK_AHEAD = Fraction(1)
-
-
-@dataclass
-class Transcript:
-    """`finds_shapes` says that some line has no written cues."""
-
-    cues: list[SoundCue] = field(default_factory=list)
-    captions: list[Caption] = field(default_factory=list)
-    finds_shapes: bool = False
 
 
 @dataclass(frozen=True)
@@ -47,6 +36,7 @@ class _Entry:
     ties: tuple[Run, ...]
     foreseen: int = NEVER
     awaits: Run | None = None
+    played_by: Span | None = None
 
     @property
     def cut(self) -> int:
@@ -63,7 +53,6 @@ class SoundRecorder:
         self._entries: list[_Entry] = []
         self._captions: list[tuple[Caption, Run]] = []
         self._finds_shapes = False
-        self._shots: dict[Reel, Transcript] = {}
         self._meter = _Meter(stage.film.task.span)
         stage.runner.on_announce = self._hear
 
@@ -74,7 +63,14 @@ class SoundRecorder:
     def transcript(self, close: Fraction) -> Transcript:
         """All that was heard so far, of a film that ends at `close`."""
         last = in_samples(close)
-        cues = [_cut(entry.cue, min(entry.cut, last)) for entry in self._entries]
+        cues = [entry.cue.cut(min(entry.cut, last)) for entry in self._entries]
+        heard = {
+            entry.played_by for entry, cue in zip(self._entries, cues, strict=True) if cue.stop > cue.start
+        }
+        for span in {entry.played_by for entry in self._entries} - heard if self._stage.film.over else ():
+            if span is not None:
+                message = "this is never heard: its scene or the film ends as it starts"
+                self._stage.state.report.warn(span, message, "give it time, with a `nop(1s);` after it")
         captions = [
             caption._replace(end=min(caption.end, close, close if run.ended is None else run.ended))
             for caption, run in self._captions
@@ -91,8 +87,8 @@ class SoundRecorder:
 
     def live_cues(self) -> list[SoundCue]:
         """An end that nobody foresaw comes too late for a fade."""
-        cues = [(_cut(entry.cue, entry.foreseen), entry.cut) for entry in self._entries]
-        return [cue if cut >= cue.stop else replace(_cut(cue, cut), fade_out=0) for cue, cut in cues]
+        cues = [(entry.cue.cut(entry.foreseen), entry.cut) for entry in self._entries]
+        return [cue if cut >= cue.stop else replace(cue.cut(cut), fade_out=0) for cue, cut in cues]
 
     def _hear(self, run: Run, thing: object) -> None:
         match thing:
@@ -117,34 +113,24 @@ class SoundRecorder:
             ties += [above for above in run.lineage() if isinstance(above.task, Living)]
         cue = SoundCue(playing.sound, start, stop, playing.volume, levels, *fades)
         self._entries.append(
-            entry := _Entry(cue, tuple(ties), self._end_of_scene(run), run if playing.delay else None)
+            entry := _Entry(
+                cue, tuple(ties), self._end_of_scene(run), run if playing.delay else None, playing.statement
+            )
         )
         if playing.node and levels:
             self._meter.watch(playing.node, levels, entry, run, self._stage.runner)
 
     def _screen(self, run: Run, shot: Reel) -> None:
-        whole, skipped = (shot.whole, shot.start) if isinstance(shot, Excerpt) else (shot, Fraction(0))
-        if not isinstance(whole, TimedReel):
-            return
-        if whole not in self._shots:
-            self._shots[whole] = transcribe(whole, whole.duration, whole.duration)
-        inner, origin, begins = self._shots[whole], run.now - skipped, in_samples(run.now)
-        shift, ends = in_samples(origin), in_samples(run.now + shot.duration)
-        for cue in inner.cues:
-            start = cue.start + shift
-            moved = replace(cue, start=start, stop=cue.stop + shift, skip=max(cue.skip, begins - start))
-            self._entries.append(_Entry(_cut(moved, ends), (run,)))
-        self._captions += [
-            (Caption(max(run.now, origin + start), origin + end, text), run)
-            for start, end, text in inner.captions
-        ]
+        inner = shot.transcript.shifted(run.now, run.now, run.now + shot.duration)
+        self._entries += [_Entry(cue, (run,)) for cue in inner.cues]
+        self._captions += [(caption, run) for caption in inner.captions]
         self._finds_shapes |= inner.finds_shapes
 
     def _end_of_scene(self, run: Run) -> int:
         """A scene that ends the film goes on as the film does."""
         film = self._stage.film.task.length
         for above in run.lineage():
-            if isinstance(above.task, Enter) and not above.task.length.open and not above.over:
+            if isinstance(above.task, RunScene) and not above.task.length.open and not above.over:
                 end = above.now + duration(above.task.length, above)
                 return in_samples(end) if end < film.fixed else NEVER
         return NEVER
@@ -176,19 +162,11 @@ class _Meter:
             runner.sleep(run, run.now + TICK, Phase.TICK)
 
 
-def transcribe(reel: TimedReel, until: Fraction, close: Fraction) -> Transcript:
-    """All that decides the sound up to `until`, in a film that ends at `close`. Raises ScriptError."""
-
-    def listen(stage: Stage) -> Transcript:
-        hearing = SoundRecorder(stage)
+def transcribe(stage: Stage, until: Fraction, close: Fraction) -> Transcript:
+    """Runs a new stage for all that decides the sound up to `until`, in a film that ends at `close`."""
+    recorder = SoundRecorder(stage)
+    with running(stage.state.score):
         stage.pose_at(min(close, until + _LOOK_AHEAD))
         # A fade begins well before the end of its scene is reached.
-        stage.pose_at(min(close, stage.time + Fraction(hearing.longest_fade_out, RATE)))
-        return hearing.transcript(close)
-
-    return reel.rehearsed(listen)
-
-
-def _cut(cue: SoundCue, end: int) -> SoundCue:
-    # Rounding may put the end of a line's operation one sample before that of its sound.
-    return cue if end >= cue.stop else replace(cue, stop=end, is_cut=cue.is_cut or end < cue.stop - 1)
+        stage.pose_at(min(close, stage.time + Fraction(recorder.longest_fade_out, RATE)))
+    return recorder.transcript(close)

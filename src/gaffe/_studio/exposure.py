@@ -11,17 +11,17 @@ from gaffe._base.diagnostics import ScriptError
 from gaffe._base.regions import Region
 from gaffe._base.source import Span
 from gaffe._counted.reel import CountedReel
-from gaffe._library.bundles import is_bundled
 from gaffe._library.nodes.scenes import SCENE
 from gaffe._score.declarations import Role
 from gaffe._score.expressions import Constant
 from gaffe._score.score import Node, Step
-from gaffe._stage.evaluate.channels import Calls
-from gaffe._stage.reel import Stage, TimedReel, running
-from gaffe._stage.schedule.operations import Act, TrackReplay
+from gaffe._stage.evaluate.layers import Calls
+from gaffe._stage.listing import users_statement
+from gaffe._stage.reel import TimedReel
+from gaffe._stage.schedule.operations import ReplayLayer, RunStep
 from gaffe._stage.schedule.runner import Run
 from gaffe._stage.schedule.tasks import Call
-from gaffe._stage.skipping import Missed
+from gaffe._stage.stage import Stage, running
 from gaffe._studio.lookahead import strides
 from gaffe._studio.places import Json, Places
 from gaffe._studio.preview import Preview
@@ -51,9 +51,6 @@ class ExposureSheet:
 
     def __init__(self, preview: Preview) -> None:
         self._duration, self._reel = preview.duration, preview.reel
-        self._begin(skips=True)
-
-    def _begin(self, skips: bool) -> None:
         self._bars: list[_Bar] = []
         self._latest: dict[tuple[str, Span, bool], _Bar] = {}
         self._rows: dict[tuple[Span, Calls], str] = {}
@@ -61,7 +58,7 @@ class ExposureSheet:
         self._scene: Run | None = None
         self._time = Fraction(0)
         if isinstance(self._reel, TimedReel):
-            self._stage = Stage(self._reel, None, skips)
+            self._stage = Stage(self._reel, None, defers=True)
             self._stage.runner.on_operation = self._note
         else:
             self._lay_out(self._reel)
@@ -96,8 +93,6 @@ class ExposureSheet:
                         self._bars.append(
                             _Bar(_SCENES, scene.task.span, scene.began, self._duration, run=scene)
                         )
-        except Missed:
-            self._begin(skips=False)
         except ScriptError:  # The frame at that time tells of it.
             self._stage = None
         if self._time == self._duration or len(self._bars) > _MOST_BARS:
@@ -105,12 +100,11 @@ class ExposureSheet:
 
     def _note(self, run: Run, end: Fraction, back: bool) -> None:
         """What a bundled motion does is one bar, at the user's call of it."""
-        span, calls = run.task.span, run.task.track.calls if isinstance(run.task, TrackReplay) else run.calls
-        spans = (span, *(call for _, call in calls))
-        own = next((each for each in spans if not is_bundled(each.source)), span)
+        span, calls = run.task.span, run.task.layer.calls if isinstance(run.task, ReplayLayer) else run.calls
+        own = users_statement(run)
         if (call := _outermost_call(run)) is not None and call.task.span != own:
             self._add(_Bar(_ACTIONS, call.task.span, call.began, self._duration, run=call), joins=False)
-        if isinstance(run.task, Act):
+        if isinstance(run.task, RunStep):
             step = run.task.step
             self._rows[span, calls] = subject_of(step) or (step.operation.name if own == span else "")
         if (row := self._rows.get((span, calls))) and (run.now < self._duration or end == run.now):

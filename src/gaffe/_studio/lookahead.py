@@ -7,7 +7,8 @@ from fractions import Fraction
 from time import monotonic
 
 from gaffe._base.diagnostics import ScriptError
-from gaffe._stage.reel import Stage, TimedReel, running
+from gaffe._stage.reel import TimedReel
+from gaffe._stage.stage import Stage, running
 from gaffe._studio.preview import Preview
 
 _STRIDE = Fraction(1, 30)
@@ -40,8 +41,7 @@ class Lookahead:
         try:
             with running(reel.score):
                 for time in strides(self._time, self._end):
-                    self._stage.run_to(time, reel.checkpoints)
-                    self._stage.pose_at(time)
+                    self._stage.seek(time, leaves_checkpoints=True)
                     self._time = time
         except ScriptError:  # The frame at that time tells of it.
             self._time = self._end

@@ -8,6 +8,7 @@ from functools import partial
 from pathlib import Path
 
 from gaffe._base.diagnostics import Fault
+from gaffe._base.source import Span
 from gaffe._media.audio import sounds
 from gaffe._media.audio.sounds import Sound
 from gaffe._model import arg_types
@@ -37,6 +38,7 @@ class Playing:
     times: int | None = 1
     delay: Fraction = Fraction(0)
     is_held: bool = False
+    statement: Span | None = None  # the `play` to warn of if it is never heard
 
 
 def load_sound(context: CompileContext, name: str, folder: Path) -> Sound:
@@ -89,7 +91,7 @@ def _play(op: RunningOperation) -> None:
     sound = node.prepared if node else op.step.prepared
     times = None if op["times"] == FOREVER else op["times"]
     fades = Fraction(op["fade_in"]), Fraction(op["fade_out"])
-    op.announce(Playing(sound, node, audible(op["volume"]), *fades, times))
+    op.announce(Playing(sound, node, audible(op["volume"]), *fades, times, statement=op.step.span))
 
 
 PLAY = Operation(

@@ -11,13 +11,14 @@ from typing import Any
 from gaffe._base.diagnostics import placed_at
 from gaffe._library.audio.mouths import cels_of_shapes
 from gaffe._library.audio.sounds import Playing, load_sound
+from gaffe._library.nodes.shots import shot_caption
 from gaffe._media.audio import mouth_cues
 from gaffe._media.audio.lips import finding
 from gaffe._media.audio.mouth_cues import REST, MouthCues
 from gaffe._media.audio.sounds import Sound
 from gaffe._model import arg_types
 from gaffe._score.declarations import DurationRule, NodeKind, Operation, Parameter
-from gaffe._score.protocols import CompileContext, Pose, RunningOperation, View
+from gaffe._score.protocols import CompileContext, Curve, Pose, RunningOperation, View
 
 # On a mouth, what it is saying; on `captions`, the mouths that may be saying something.
 _CAPTION = "_caption"
@@ -51,7 +52,7 @@ class _Line:
 
 
 @dataclass(frozen=True)
-class _Talking:
+class _Talking(Curve):
     """After `ends` it rests, also on a cycle's way back, where no sound is repeated."""
 
     line: _Line
@@ -65,20 +66,12 @@ class _Talking:
 
 
 @dataclass(frozen=True)
-class _Until:
+class _Until(Curve):
     text: str
     ends: float
 
     def at(self, progress: float, pose: Pose) -> str:
         return self.text if progress < 1 and pose.time < self.ends else ""
-
-
-@dataclass(frozen=True)
-class _Still:
-    value: Any
-
-    def at(self, progress: float, pose: Pose) -> Any:
-        return self.value
 
 
 def _prepare(context: CompileContext) -> _Line:
@@ -102,19 +95,24 @@ def _read_cues(context: CompileContext, sound: Sound, name: str, folder: Path) -
 def _say(op: RunningOperation) -> None:
     line: _Line = op.step.prepared
     mouth, ends = op["mouth"], op.pose.time + float(op.length) - 1e-9
-    op.drive(mouth, "cel", _Talking(line, ends), _Still(line.cels[REST]), surely=True)
+    op.drive(mouth, "cel", _Talking(line, ends), ends_even_if_stopped=True)
     caption = "\n".join(map(str.strip, op["caption"].strip().splitlines()))
     if caption:
         captions = op.pose.ready_made(CAPTIONS.name)
         others = [each for each in _speakers(View(captions, op.pose)) if each is not mouth]
         op.set(captions, _SPEAKERS, (*others, mouth))
-        op.drive(mouth, _CAPTION, _Until(caption, ends), _Still(""), surely=True)
+        op.drive(mouth, _CAPTION, _Until(caption, ends), ends_even_if_stopped=True)
     op.announce(Playing(line.speech.sound, is_held=True))
     op.announce(Saying(line.speech, caption))
 
 
 def _speakers(view: View) -> list[Any]:
     return [mouth for mouth in view[_SPEAKERS] or () if view.pose.read(mouth, _CAPTION)]
+
+
+def _current(view: View) -> str:
+    lines = [shot_caption(view.pose), *(view.pose.read(each, _CAPTION) for each in _speakers(view))]
+    return "\n".join(filter(None, lines))
 
 
 CAPTIONS = NodeKind(
@@ -124,7 +122,7 @@ CAPTIONS = NodeKind(
     parameters=(
         Parameter("current", arg_types.STRING, None, "a line for each speaker, or empty", read_only=True),
     ),
-    derived={"current": lambda view: "\n".join(view.pose.read(each, _CAPTION) for each in _speakers(view))},
+    derived={"current": _current},
     ready_made=True,
 )
 SAY = Operation(

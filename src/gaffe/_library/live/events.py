@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import re
+from collections.abc import Sequence
 from typing import Any
 from unicodedata import normalize
 
-from gaffe._base.diagnostics import Fault
+from gaffe._base.diagnostics import Fault, suggest
 from gaffe._base.geometry import Pair
 from gaffe._library.live.contacts import covers
 from gaffe._library.nodes.scenes import camera_view, plane_of
@@ -22,10 +24,22 @@ from gaffe._score.declarations import (
     Operation,
     Parameter,
 )
-from gaffe._score.protocols import Pose, RunningOperation, Values, View
+from gaffe._score.expressions import Constant
+from gaffe._score.protocols import CompileContext, Pose, RunningOperation, Values, View
+from gaffe._score.score import Handler
 from gaffe._score.types import ArgType
 
 _PLACE, _KEYS = "_place", "_keys"
+_KEY_NAMES = {
+    *("left", "right", "up", "down", "home", "end", "pageup", "pagedown", "page up", "page down"),
+    *("space", "enter", "escape", "tab", "backspace", "delete", "insert", "pause", "menu", "application"),
+    *("capslock", "caps lock", "numlock", "scrolllock", "scroll lock", "printscreen", "print screen"),
+    *(
+        f"{side} {key}"
+        for side in ("left", "right")
+        for key in ("shift", "ctrl", "alt", "gui", "meta", "option", "command", "windows")
+    ),
+}
 # What browsers and keycaps call keys, without spaces.
 _OTHER_KEY_NAMES = {
     **{name: way for way in ("left", "right", "up", "down") for name in (f"arrow{way}", f"{way}arrow")},
@@ -48,9 +62,13 @@ def key_name(name: str) -> str:
     return "enter" if word == "return" else word
 
 
-def _doubt_key(name: str) -> Fault | None:
-    ours = _OTHER_KEY_NAMES.get("".join(filter(str.isalnum, name.casefold())))
-    return Fault(f"no key is called `{name}`", f'write "{ours}"') if ours else None
+def doubt_key(name: str) -> Fault | None:
+    """For a name, as `key_name` gives it, that no key has."""
+    if len(name) == 1 or name in _KEY_NAMES or re.fullmatch(r"f\d\d?|keypad .+|\[.+\]", name):
+        return None
+    ours = _OTHER_KEY_NAMES.get("".join(filter(str.isalnum, name)))
+    hints = [f'write "{ours}"'] if ours else suggest(name, _KEY_NAMES) or ["docs/live.md names the keys"]
+    return Fault(f"no key is called `{name}`", *hints)
 
 
 def input_changes(happening: Event, pose: Pose) -> dict[str, Any]:
@@ -89,6 +107,18 @@ def _is_named(happening: Event, values: Values, pose: Pose) -> bool:
     return bool(happening.word == values["name"])
 
 
+def _prepare_send(context: CompileContext) -> None:
+    def check(handlers: Sequence[Handler]) -> None:
+        names = [each.arguments["name"] for each in handlers if each.event.name == "signal"]
+        heard = [each.value for each in names if isinstance(each, Constant)]
+        if len(heard) == len(names) and sent not in heard:
+            hints = suggest(sent, heard) or [f'add a handler: `on signal("{sent}") {{ ... }}`']
+            context.warn(Fault(f"nothing hears the signal `{sent}`", *hints, span=context.where("name")))
+
+    if (sent := context["name"]) is not None:
+        context.with_all_handlers(check)
+
+
 def _spawn(op: RunningOperation) -> None:
     node = op.spawn(op["actor"], op["life"])
     if op["at"] is not None:
@@ -98,7 +128,7 @@ def _spawn(op: RunningOperation) -> None:
 
 _KEY = Parameter(
     "name",
-    ArgType("a key's name", (types.STRING,), key_name, doubt=_doubt_key),
+    ArgType("a key's name", (types.STRING,), key_name, doubt=doubt_key),
     meaning='such as "a", "space" or "left"',
 )
 _SIGNAL = Parameter("name", ArgType("a string", (types.STRING,), signal_name))
@@ -162,6 +192,7 @@ BUILTINS = (
         example='send("boo"); nop(1s);',
         parameters=(_SIGNAL,),
         duration_rule=DurationRule.INSTANT,
+        prepare=_prepare_send,
         start=lambda op: op.signal(op["name"]),
     ),
     Operation(

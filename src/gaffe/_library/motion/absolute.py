@@ -9,11 +9,11 @@ from typing import Any
 from gaffe._base.diagnostics import Fault
 from gaffe._base.geometry import Pair
 from gaffe._model import arg_types
-from gaffe._model.curves import Mix, Slide, mix_for, tween
+from gaffe._model.curves import Crossfade, Slide, mix_for, tween
 from gaffe._model.placement import needs
 from gaffe._model.timing import LASTING, SPEED
 from gaffe._score.declarations import DurationRule, Operation, Parameter
-from gaffe._score.protocols import CompileContext, Curve, Ease, Pose, RunningOperation
+from gaffe._score.protocols import CompileContext, Curve, Pose, RunningOperation
 
 TARGET = Parameter("target", arg_types.NODE, meaning="a node, or a var")
 VALUE = Parameter("value", arg_types.ANY, None, "for a var")
@@ -23,7 +23,7 @@ _HEADING = Parameter(
 
 
 @dataclass(frozen=True)
-class _Bowed:
+class _Bowed(Curve):
     """A slide with a parabola on top, `height` at its middle."""
 
     slide: Slide
@@ -92,24 +92,10 @@ def _check_goals(context: CompileContext) -> None:
             )
 
 
-@dataclass(frozen=True)
-class _Joining:
-    start: Any
-    live: Curve
-    ease: Ease
-    mix: Mix
-
-    def at(self, progress: float, pose: Pose) -> Any:
-        goal = self.live.at(progress, pose)
-        return (
-            goal if progress == 1 or self.start is None else self.mix(self.start, goal, self.ease(progress))
-        )
-
-
 def _bind(op: RunningOperation) -> None:
     node = op["target"]
     for name, live in op.properties.items():
-        op.drive(node, name, _Joining(op.base(node, name), live, op.ease, mix_for(node, name)), then=live)
+        op.drive(node, name, Crossfade(op.base(node, name), live, op.ease, mix_for(node, name)), then=live)
 
 
 def _visibility(name: str, summary: str, visible: bool) -> Operation:

@@ -9,16 +9,15 @@ from functools import lru_cache
 
 from gaffe._base.diagnostics import Fault, placed_at
 from gaffe._base.geometry import Matrix
-from gaffe._library.motion.attach import inverse_of
 from gaffe._library.nodes.shapes import PATH, path_from
 from gaffe._media.paths.curves import transformed
 from gaffe._media.paths.route import Route
 from gaffe._model import arg_types
-from gaffe._model.placement import having, needs, world_from_art, world_from_parent
+from gaffe._model.placement import having, inverse_of, needs, world_from_art, world_from_parent
 from gaffe._model.timing import LASTING, SPEED
 from gaffe._score import types
 from gaffe._score.declarations import Operation, Parameter
-from gaffe._score.protocols import CompileContext, Ease, Pose, RunningOperation
+from gaffe._score.protocols import CompileContext, Curve, Ease, Pose, RunningOperation
 from gaffe._score.score import Node
 from gaffe._score.types import ArgType
 
@@ -39,7 +38,7 @@ def _route(op: RunningOperation) -> Route:
 
 
 @dataclass(frozen=True)
-class _Along:
+class _Along(Curve):
     """x, y or the angle on a route. An ease that passes an end carries on along the tangent."""
 
     route: Route

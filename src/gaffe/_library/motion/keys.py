@@ -18,11 +18,11 @@ from gaffe._model import arg_types
 from gaffe._model.curves import Mix, mix_for
 from gaffe._model.timing import EASE, LASTING
 from gaffe._score.declarations import DurationRule, Operation, Parameter
-from gaffe._score.protocols import CompileContext, Ease, Pose, RunningOperation
+from gaffe._score.protocols import CompileContext, Curve, Ease, Pose, RunningOperation
 
 
 @dataclass(frozen=True)
-class _Keys:
+class _Keys(Curve):
     """One property's keys. `eases[i]` leads into key i. With `slopes`, the way between two is a cubic."""
 
     times: tuple[float, ...]

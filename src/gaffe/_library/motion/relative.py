@@ -20,7 +20,7 @@ from gaffe._model.timing import LASTING, OVER, SPEED
 from gaffe._score import types
 from gaffe._score.declarations import Operation, Parameter, Role
 from gaffe._score.expressions import stable_hash
-from gaffe._score.protocols import Ease, Pose, RunningOperation
+from gaffe._score.protocols import Curve, Ease, Pose, RunningOperation
 from gaffe._score.types import ArgType
 
 _SHAKES_A_SECOND = 22
@@ -32,25 +32,25 @@ def _move(op: RunningOperation) -> None:
         return
     for name, amount in (("x", op["dx"]), ("y", op["dy"])):
         if amount:
-            op.layer(op["target"], name, Slide(0.0, amount, op.ease))
+            op.add(op["target"], name, Slide(0.0, amount, op.ease))
 
 
 def _rotate(op: RunningOperation) -> None:
     if isinstance(op["target"], Region):
         start_gesture(op, turn, op["target"], op["angle"])
     else:
-        op.layer(op["target"], "angle", Slide(0.0, op["angle"], op.ease))
+        op.add(op["target"], "angle", Slide(0.0, op["angle"], op.ease))
 
 
 def _scale(op: RunningOperation) -> None:
     if op["target"] is op.pose.camera:
-        op.layer(op["target"], "zoom", MixedSlide(1.0, op["factor"].real, op.ease, mix_above_zero))
+        op.add(op["target"], "zoom", MixedSlide(1.0, op["factor"].real, op.ease, mix_above_zero))
     else:
-        op.layer(op["target"], "scale", Slide(1 + 1j, op["factor"], op.ease))
+        op.add(op["target"], "scale", Slide(1 + 1j, op["factor"], op.ease))
 
 
 @dataclass(frozen=True)
-class _Squash:
+class _Squash(Curve):
     amount: float
     angle: float
     ease: Ease
@@ -68,7 +68,7 @@ def _below_one(amount: float) -> float:
 
 
 @dataclass(frozen=True)
-class _Tremor:
+class _Tremor(Curve):
     """Noise that starts from rest and dies away."""
 
     pixels: float
@@ -87,7 +87,7 @@ class _Tremor:
 def _shake(op: RunningOperation) -> None:
     for name, pace in (("x", 1.0), ("y", 1.27)):
         shakes = max(4.0, float(op.length) * _SHAKES_A_SECOND) * pace
-        op.layer(op["target"], name, _Tremor(op["pixels"], stable_hash(repr(op["target"]), name), shakes))
+        op.add(op["target"], name, _Tremor(op["pixels"], stable_hash(repr(op["target"]), name), shakes))
 
 
 _NODE = Parameter("target", arg_types.NODE)
@@ -140,7 +140,7 @@ BUILTINS = (
             *LASTING,
         ),
         prepare=needs("scale"),
-        start=lambda op: op.layer(op["target"], SQUASH, _Squash(op["amount"], op["angle"], op.ease)),
+        start=lambda op: op.add(op["target"], SQUASH, _Squash(op["amount"], op["angle"], op.ease)),
     ),
     Operation(
         name="shake",

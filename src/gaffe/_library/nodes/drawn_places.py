@@ -2,17 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from operator import attrgetter, neg, sub
-from typing import Any
-
 from gaffe._base.geometry import Pair
 from gaffe._library.nodes.scenes import GROUP
 from gaffe._library.puppets.joints import JOINT, place_of
 from gaffe._media.image.cels import Cels
+from gaffe._model.operators import NEGATE, SUBTRACT, X_OF, Y_OF
 from gaffe._model.placement import ORIGIN
 from gaffe._score import types
-from gaffe._score.expressions import Apply, Constant, Expr, Read
+from gaffe._score.expressions import Apply, Constant, Expr, Primitive, Read
 from gaffe._score.protocols import CompileContext
 from gaffe._score.score import Node
 
@@ -21,12 +18,12 @@ def stay_where_drawn(context: CompileContext, box: tuple[Pair, Pair]) -> None:
     """Fills in the `x` and `y` that the script left out, for a sprite that has this box in its file."""
     sprite = context.node
     pivot = _pivot_in_file(sprite, box)
-    place = _apply(sub, pivot, _origin_in_file(sprite.parent or sprite))
-    sprite.given.setdefault("x", _apply(attrgetter("real"), place))
-    sprite.given.setdefault("y", _apply(attrgetter("imag"), place))
+    place = _apply(SUBTRACT, pivot, _origin_in_file(sprite.parent or sprite))
+    sprite.given.setdefault("x", _apply(X_OF, place))
+    sprite.given.setdefault("y", _apply(Y_OF, place))
     for child in sprite.children:
         if child.kind is JOINT:  # Its place, too, is in the file's pixels.
-            child.given.setdefault(ORIGIN, _apply(neg, pivot))
+            child.given.setdefault(ORIGIN, _apply(NEGATE, pivot))
 
 
 def _pivot_in_file(sprite: Node, box: tuple[Pair, Pair]) -> Expr:
@@ -39,7 +36,7 @@ def _pivot_in_file(sprite: Node, box: tuple[Pair, Pair]) -> Expr:
         return corner + complex(pivot.real * across, pivot.imag * down)
 
     size = _declared(sprite, "size") if "size" in sprite.given else Constant(types.PAIR, sprite.span, drawn)
-    return _apply(in_file, _declared(sprite, "pivot"), size)
+    return _apply(Primitive("pivot in file", in_file), _declared(sprite, "pivot"), size)
 
 
 def _origin_in_file(holder: Node) -> Expr:
@@ -62,9 +59,9 @@ def _declared(node: Node, name: str) -> Expr:
     return Read(types.PAIR, node.span, (Constant(types.NODE, node.span, node),), name)
 
 
-def _apply(run: Callable[..., Any], *operands: Expr) -> Expr:
+def _apply(primitive: Primitive, *operands: Expr) -> Expr:
     """A constant if it can be, so that it costs a frame nothing."""
     values = [each.value for each in operands if isinstance(each, Constant)]
     if len(values) == len(operands):
-        return Constant(types.NOTHING, operands[0].span, run(*values))
-    return Apply(types.NOTHING, operands[0].span, run, operands)
+        return Constant(types.NOTHING, operands[0].span, primitive.run(*values))
+    return Apply(types.NOTHING, operands[0].span, primitive, operands)

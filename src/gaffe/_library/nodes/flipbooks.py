@@ -15,11 +15,11 @@ from gaffe._media.image.cels import Cels, Timing
 from gaffe._model import arg_types
 from gaffe._model.timing import LASTING
 from gaffe._score.declarations import DurationRule, Operation, Parameter
-from gaffe._score.protocols import CompileContext, Ease, Pose, RunningOperation
+from gaffe._score.protocols import CompileContext, Curve, Ease, Pose, RunningOperation
 
 
 @dataclass(frozen=True)
-class _Flip:
+class _Flip(Curve):
     shares: tuple[float, ...]  # of the whole, at which each cel comes up
     ease: Ease
 

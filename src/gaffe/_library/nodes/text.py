@@ -86,7 +86,7 @@ def _look(view: View, viewport: Viewport) -> tuple[Part, ...]:
 
 
 TEXT = placed_kind(
-    Parameter("content", arg_types.TEXT),
+    Parameter("content", arg_types.TEXT, is_stepped=True),
     Parameter(
         "font", arg_types.STRING, None, "a font file, or the name of an installed family", constant=True
     ),

@@ -10,13 +10,13 @@ from gaffe._base.geometry import Pair
 from gaffe._model import arg_types
 from gaffe._model.placement import world_from_parent
 from gaffe._score import types
-from gaffe._score.protocols import View
+from gaffe._score.protocols import Copied, View
 from gaffe._score.score import Node
 from gaffe._score.types import ArgType
 
 
 @dataclass(frozen=True)
-class Anchor:
+class Anchor(Copied):
     """A weighted sum of points and nodes, so that it in-betweens as a pair does.
 
     Points are measured as `at` is. `point` is their weighted sum, and they have what weight the nodes leave.

@@ -248,7 +248,7 @@ def _burst(op: RunningOperation) -> None:
     _check_emitter(op["target"])
     view, many = View(op["target"], op.pose), max(0, round(op["count"]))
     time, earlier = view.pose.time, view[_BURSTS] or ()
-    if not view.pose.is_skipped(view.node):
+    if not view.pose.is_deferred(view.node):
         state = _state(view)
         more = many + sum(each.many for each in _waiting(view, state))
         _make_room(view, state.swarm, more, "burst fewer, or shorten its `life`")

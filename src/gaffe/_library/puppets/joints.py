@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-from operator import neg
 from typing import NamedTuple
 
 from gaffe._base.diagnostics import Fault
 from gaffe._base.geometry import Pair
 from gaffe._library.puppets.limbs import PULLS, posed_angle, pulled, turned
 from gaffe._model import arg_types
-from gaffe._model.operators import Range
+from gaffe._model.operators import NEGATE, Range
 from gaffe._model.placement import (
     ORIGIN,
     place_in_parent,
@@ -50,7 +49,7 @@ def _prepare(context: CompileContext) -> Pair:
         context.assume(ORIGIN, -place_of(parent))
     elif parent is not None and parent.kind.is_placed and not parent.kind.shifts_children:
         pivot = Read(types.PAIR, span, (Constant(types.NODE, span, parent),), "pivot")
-        joint.given.setdefault(ORIGIN, Apply(types.PAIR, span, neg, (pivot,)))
+        joint.given.setdefault(ORIGIN, Apply(types.PAIR, span, NEGATE, (pivot,)))
     return place_of(joint)
 
 

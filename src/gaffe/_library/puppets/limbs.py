@@ -19,7 +19,7 @@ from gaffe._model.placement import (
     world_from_parent,
 )
 from gaffe._rig import ik
-from gaffe._score.protocols import Pose
+from gaffe._score.protocols import Copied, Pose
 from gaffe._score.score import Node
 
 # A joint's hidden property: the reaches that turn it, as a tuple of Pulls.
@@ -29,7 +29,7 @@ _MOST_CORRECTIONS = 24
 
 
 @dataclass(frozen=True, eq=False)
-class Reach:
+class Reach(Copied):
     """`chain` is the joints that turn, from the root to the parent of `tip`. `side` is as in `ik.side_of`."""
 
     tip: Node

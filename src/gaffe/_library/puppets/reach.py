@@ -15,7 +15,7 @@ from gaffe._model.timing import LASTING
 from gaffe._rig import ik
 from gaffe._score import types
 from gaffe._score.declarations import DurationRule, Operation, Parameter
-from gaffe._score.protocols import CompileContext, Ease, Pose, RunningOperation
+from gaffe._score.protocols import CompileContext, Curve, Ease, Pose, RunningOperation
 from gaffe._score.score import Node
 from gaffe._score.types import ArgType
 
@@ -24,7 +24,7 @@ _SIDES = {"clockwise": 1, "counterclockwise": -1}
 
 
 @dataclass(frozen=True)
-class _Handover:
+class _Handover(Curve):
     """The pulls on one joint, while some fade and others grow."""
 
     kept: tuple[Pull, ...]

@@ -12,7 +12,7 @@ from gaffe._library.regions.edits import WORDS, Blit, Gesture, SceneryEdits
 from gaffe._media.image.pictures import Picture
 from gaffe._model.curves import Slide
 from gaffe._rig.regions.polygons import crossing_edges
-from gaffe._score.protocols import Pose, RunningOperation
+from gaffe._score.protocols import Copied, Pose, RunningOperation
 from gaffe._score.score import Node, Step
 
 # Three journals of entries; the words that each region is painted with; and how many entries were ever made.
@@ -21,7 +21,7 @@ _PAINTS, _ENTRIES = "_paints", "_entries"
 
 
 @dataclass(frozen=True)
-class _Entry:
+class _Entry(Copied):
     """Something that a timed script did to the scenery; the hidden property `amount` says how far it is."""
 
     step: Step
@@ -51,7 +51,7 @@ def _enter(
 
 def start_gesture(op: RunningOperation, gesture: Gesture, region: Region, amount: Any) -> None:
     name = _enter(op, op.pose.root, _GESTURES, (gesture, region), 0 * amount)
-    op.layer(op.pose.root, name, Slide(0 * amount, amount, op.ease))
+    op.add(op.pose.root, name, Slide(0 * amount, amount, op.ease))
 
 
 def start_blit(op: RunningOperation, blit: Blit) -> None:

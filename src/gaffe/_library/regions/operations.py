@@ -25,7 +25,7 @@ from gaffe._model.curves import Slide, mix
 from gaffe._model.timing import LASTING
 from gaffe._score import types
 from gaffe._score.declarations import DurationRule, Operation, Parameter, Role
-from gaffe._score.protocols import CompileContext, Pose, RunningOperation, Values
+from gaffe._score.protocols import CompileContext, Curve, Pose, RunningOperation, Values
 from gaffe._score.types import ArgType
 
 
@@ -52,7 +52,7 @@ def _count_pan(edits: SceneryEdits, values: Values, prepared: None, slot: Slot) 
 
 
 @dataclass(frozen=True)
-class _ZoomToFill:
+class _ZoomToFill(Curve):
     size: Slide
 
     def at(self, progress: float, pose: Pose) -> float:

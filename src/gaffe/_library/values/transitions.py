@@ -27,9 +27,9 @@ class Transition:
     mix: _Mix
     options: tuple[Any, ...] = ()
 
-    def layup(self, old: Layup, new: Layup, progress: float, zoom: float) -> Layup:
+    def items(self, old: Layup, new: Layup, progress: float, zoom: float) -> tuple[Item, ...]:
         """`zoom` is the layups' pixels to one of the script's."""
-        return Layup(new.size, items=self.mix(old, new, progress, zoom, *self.options))
+        return self.mix(old, new, progress, zoom, *self.options)
 
 
 def _dissolve(old: Layup, new: Layup, progress: float, *_: object) -> tuple[Item, ...]:

@@ -52,10 +52,14 @@ def bundled() -> tuple[Entry, ...]:
     return _scan(bundled_files())
 
 
+def installed_files() -> list[Path]:
+    found = {path for folder in _font_folders() for path in _files_under(folder)}
+    return sorted((p for p in found if p.suffix.lower() in SUFFIXES), key=lambda p: (p.name, p))
+
+
 @cache
 def installed() -> tuple[Entry, ...]:
-    found = {path for folder in _font_folders() for path in _files_under(folder)}
-    return _scan(sorted((p for p in found if p.suffix.lower() in SUFFIXES), key=lambda p: (p.name, p)))
+    return _scan(installed_files())
 
 
 def entries_of(blob: hb.Blob) -> Iterator[Entry]:

@@ -24,7 +24,7 @@ class Piece:
     part: Part
     pivot: Pair
     blend: Blend
-    batch: Batch | None = None
+    batch: PartBatch | None = None
 
     def become(self, other: Piece) -> None:
         self.part, self.pivot = other.part, other.pivot
@@ -46,7 +46,7 @@ def likeness(piece: Piece) -> Hashable:
     return piece.blend, isinstance(part, ShapePart)
 
 
-class Batch:
+class PartBatch:
     """What does not change from frame to frame is gathered once."""
 
     def __init__(self, pieces: Sequence[Piece], blend: Blend) -> None:
@@ -104,11 +104,11 @@ class Batch:
         return np.concatenate([columns.real, columns.imag], axis=1)
 
 
-def batches(pieces: Iterable[Piece], unblended_row: int = 0) -> list[Batch]:
+def batches(pieces: Iterable[Piece], unblended_row: int = 0) -> list[PartBatch]:
     """The pieces of `unblended_row` are on its own sheet, which is blended as a whole."""
 
     def key(piece: Piece) -> tuple[Blend, Hashable]:
         blend = Blend.NORMAL if piece.row == unblended_row else piece.blend
         return blend, likeness(piece) if isinstance(piece.part, BitmapPart | ShapePart) else piece
 
-    return [Batch(list(alike), blend) for (blend, _), alike in groupby(pieces, key)]
+    return [PartBatch(list(alike), blend) for (blend, _), alike in groupby(pieces, key)]

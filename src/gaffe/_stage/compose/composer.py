@@ -20,7 +20,7 @@ from gaffe._library.regions.journal import edits_at
 from gaffe._library.regions.scenery import scenery_items
 from gaffe._model.gradients import paint_over
 from gaffe._model.parts import ShapePart, viewport_of
-from gaffe._stage.compose.batches import Batch, batches
+from gaffe._stage.compose.batches import PartBatch, batches
 from gaffe._stage.compose.looks import Looks, silhouette
 from gaffe._stage.compose.order import DrawOrder, EffectGroup
 from gaffe._stage.compose.snapping import snapped, with_turned_cels
@@ -40,30 +40,32 @@ class Composer:
         width, height = state.score.size
         self._zoom = complex(lens.size[0] / width, lens.size[1] / height)
         self._table, self._looks = Table(state), Looks(state)
-        self._stack: tuple[Hashable, DrawOrder] | None = None
+        self._order: tuple[Hashable, DrawOrder] | None = None
         self._tolerance: float = state.score.settings["cels.tolerance"].value
 
     def layup(self, pose: Pose) -> Layup:
-        with CELS.serving(self._state.score.settings["cels.budget"].value):
-            return self._layup(pose)
+        return self._compose(pose, lifts=False)[0]
 
-    def _layup(self, pose: Pose) -> Layup:
-        self._table.update(pose)
-        placed = self._table.place(pose, self._zoom)
-        if self._tolerance:
-            placed = snapped(placed, self._table, self._has_effect(), self._zoom, self._tolerance)
-        self._looks.update(self._table, placed, pose, self._lens.size)
-        apart = self._drawn_apart(placed)
-        stack = self._stack_for(placed, apart)
-        tints = self._tints(placed, apart)
-        light = self._lighting(pose, placed, tints)
-        background, ground = self._ground(pose, is_lit=light is not None)
-        world = (*ground, *self._backdrop(pose), *self._items(stack.world, pose, placed, tints))
-        lit = world if light is None else (Group(world, light=light),)
-        items = (*lit, *self._items(stack.overlay, pose, placed, tints))
-        return without_hidden(
-            Layup(self._lens.size, background, with_turned_cels(items) if self._tolerance else items)
-        )
+    def layup_in_two(self, pose: Pose) -> tuple[Layup, tuple[Item, ...]]:
+        """For a transition: the scene, and the film's own fixed nodes, which stay on top of it."""
+        return self._compose(pose, lifts=True)
+
+    def _compose(self, pose: Pose, lifts: bool) -> tuple[Layup, tuple[Item, ...]]:
+        with CELS.serving(self._state.score.settings["cels.budget"].value):
+            self._table.update(pose)
+            placed = self._table.place(pose, self._zoom)
+            if self._tolerance:
+                placed = snapped(placed, self._table, self._has_effect(), self._zoom, self._tolerance)
+            self._looks.update(self._table, placed, pose, self._lens.size)
+            apart = self._drawn_apart(placed)
+            order, tints = self._order_for(placed, apart, lifts), self._tints(placed, apart)
+            light = self._lighting(pose, placed, tints)
+            background, ground = self._ground(pose, is_lit=light is not None)
+            world = (*ground, *self._backdrop(pose), *self._items(order.world, pose, placed, tints))
+            lit = world if light is None else (Group(world, light=light),)
+            items = (*lit, *self._items(order.fixed, pose, placed, tints))
+            layup = Layup(self._lens.size, background, with_turned_cels(items) if self._tolerance else items)
+            return without_hidden(layup), self._items(order.lifted, pose, placed, tints)
 
     def _has_effect(self) -> NDArray[np.bool_]:
         table = self._table
@@ -84,31 +86,33 @@ class Composer:
         """What is drawn apart takes its opacity as a whole, on its group."""
         return placed.tint * np.where(apart, 1.0, np.clip(self._table["opacity"], 0, 1))[:, None]
 
-    def _stack_for(self, placed: Placed, apart: NDArray[np.bool_]) -> DrawOrder:
+    def _order_for(self, placed: Placed, apart: NDArray[np.bool_], lifts: bool = False) -> DrawOrder:
         columns = (
             self._table["z"],
             self._table.parents,
-            self._table["_rank"],
+            self._table["rank"],
             placed.shown,
             placed.depth,
             placed.parallax == 0,
             apart,
         )
-        key = (self._looks.version, *(column.tobytes() for column in columns))
-        if self._stack is None or self._stack[0] != key:
-            self._stack = key, DrawOrder(self._table, placed, self._looks, apart, self._state)
-        return self._stack[1]
+        key = (self._looks.version, self._state.scene, lifts, *(column.tobytes() for column in columns))
+        if self._order is None or self._order[0] != key:
+            self._order = key, DrawOrder(self._table, placed, self._looks, apart, self._state, lifts)
+        return self._order[1]
 
     def _items(
-        self, layers: list[Batch | EffectGroup], pose: Pose, placed: Placed, tints: Floats
+        self, layers: list[PartBatch | EffectGroup], pose: Pose, placed: Placed, tints: Floats
     ) -> tuple[Item, ...]:
         return tuple(
-            layer.item(placed, tints) if isinstance(layer, Batch) else self._group(layer, pose, placed, tints)
+            layer.item(placed, tints)
+            if isinstance(layer, PartBatch)
+            else self._group(layer, pose, placed, tints)
             for layer in layers
         )
 
-    def _group(self, cluster: EffectGroup, pose: Pose, placed: Placed, tints: Floats) -> Group:
-        table, row = self._table, cluster.row
+    def _group(self, group: EffectGroup, pose: Pose, placed: Placed, tints: Floats) -> Group:
+        table, row = self._table, group.row
         node, view = self._state.rows[row] or pose.root, complex(placed.view[row])
         halos = []
         if shadow := complex(table["shadow"][row]) * view:
@@ -124,7 +128,7 @@ class Composer:
             plain = np.broadcast_to(1.0, tints.shape)
             clip = tuple(batch.item(placed, plain) for batch in batches(pieces))
         return Group(
-            self._items(cluster.layers, pose, placed, tints),
+            self._items(group.layers, pose, placed, tints),
             sigma=max(0.0, float(table["blur"][row])) * abs(view),
             clip=clip,
             halos=tuple(halos),

@@ -38,8 +38,8 @@ class Itemizer(Composer):
         for members in alike.values():
             copies = (replace(piece) for pieces in members.values() for piece in pieces)
             yield DrawingCost(list(members), tuple(batch.item(placed, tints) for batch in batches(copies)))
-        stack = self._stack_for(placed, apart)
-        for layer in (*stack.world, *stack.overlay):
+        order = self._order_for(placed, apart)
+        for layer in (*order.world, *order.fixed):
             if isinstance(layer, EffectGroup):
                 yield from self._effects(layer, pose, placed, tints)
         if backdrop := self._backdrop(pose):

@@ -26,7 +26,6 @@ class Looks:
         self.blends: dict[int, Blend] = {}
         self.clips: dict[int, Node] = {}
         self.version = 0
-        self._styled_with: dict[int, list[object]] = {}
         self._flags = np.zeros(0, [("stale", "?"), ("follows_scale", "?"), ("level", "f8"), ("parts", "i4")])
 
     @property
@@ -39,9 +38,7 @@ class Looks:
             self._flags = np.concatenate([self._flags, np.zeros(more, self._flags.dtype)])
         flags, scales = self._flags, np.maximum(np.abs(placed.across), np.abs(placed.down))
         levels = np.clip(np.nan_to_num(np.ceil(np.log2(scales) - 1e-6)), LEAST_LEVEL, MOST_LEVEL)
-        flags["stale"][list(table.restyled)] = True
-        table.restyled.clear()
-        flags["stale"][self._stirred(table, placed, pose)] = True
+        flags["stale"][list(table.dirty_rows(pose, placed.shown))] = True
         flags["stale"] |= flags["follows_scale"] & (levels != flags["level"])
         flags["level"] = levels
         for row in np.flatnonzero(flags["stale"] & placed.shown).tolist():
@@ -49,14 +46,6 @@ class Looks:
             if (node := self._state.rows[row]) and node.kind.is_placed:
                 with placed_at(node.span):
                     self._restyle(View(node, pose), 2.0 ** float(levels[row]), placed, frame_size)
-
-    def _stirred(self, table: Table, placed: Placed, pose: Pose) -> list[int]:
-        """A bound cel or colour mostly has the value that it had a frame ago."""
-        before, shown = self._styled_with, placed.shown
-        self._styled_with = now = {
-            row: list(map(pose.value, channels)) for row, channels in table.stirring.items() if shown[row]
-        }
-        return [row for row in table.stirring if row not in now or now[row] != before.get(row)]
 
     def _restyle(self, view: View, scale: float, placed: Placed, frame_size: tuple[int, int]) -> None:
         node, row, blend = view.node, view.node.row, Blend[view["blend"].upper()]

@@ -1,4 +1,6 @@
-"""The order of drawing: by depth, far first, then by `z` among siblings, then as declared."""
+"""The order of drawing: by depth, far first; then the film's nodes before the scene's; then by `z` among
+siblings; then as declared.
+"""
 
 from __future__ import annotations
 
@@ -11,7 +13,7 @@ from numpy.typing import NDArray
 from gaffe._library.puppets.joints import JOINT
 from gaffe._library.puppets.puppet import PUPPET
 from gaffe._score.declarations import NodeKind
-from gaffe._stage.compose.batches import Batch, batches
+from gaffe._stage.compose.batches import PartBatch, batches
 from gaffe._stage.compose.looks import Looks
 from gaffe._stage.compose.table import Placed, Table
 from gaffe._stage.evaluate.state import State
@@ -19,33 +21,49 @@ from gaffe._stage.evaluate.state import State
 
 @dataclass(frozen=True)
 class EffectGroup:
-    """A node that is drawn with its children on a sheet of its own, for an effect on them as a whole."""
+    """A node and its children, drawn by themselves for an effect on them as a whole.
+
+    Its children keep their depths. If another node lies between two of them, it makes a group on each side.
+    """
 
     row: int
-    layers: list[Batch | EffectGroup]
+    layers: list[PartBatch | EffectGroup]
 
 
 class DrawOrder:
-    """`overlay` is what ignores the camera and lies above all else: subtitles, which no light dims."""
+    """`world` is what the camera sees, and `fixed` what ignores the camera and lies above all that, unlit.
+
+    With `lifts`, the film's own fixed nodes that are nearer than depth 1 are taken out, into `lifted`.
+    """
 
     def __init__(
-        self, table: Table, placed: Placed, looks: Looks, apart: NDArray[np.bool_], state: State
+        self,
+        table: Table,
+        placed: Placed,
+        looks: Looks,
+        has_effect: NDArray[np.bool_],
+        state: State,
+        lifts: bool,
     ) -> None:
-        self._looks, self._apart = looks, apart.tolist()
-        self._z, self._depth = table["z"].tolist(), placed.depth.tolist()
+        self._looks, self._has_effect, self._z = looks, has_effect.tolist(), table["z"].tolist()
         self._children: dict[int, list[int]] = {}
+        # By row, the nodes with an effect that it is drawn in, outermost first.
+        self._groups: dict[int, tuple[int, ...]] = {}
         rows, scene = np.flatnonzero(placed.shown), state.scene.row
-        rows = rows[np.argsort(table["_rank"][rows])]
+        rows = rows[np.argsort(table["rank"][rows])]
         for row, parent in zip(rows.tolist(), table.parents[rows].tolist(), strict=True):
-            if self._z[row] < 0:
-                parent = self._behind(row, table.parents, state)
             if row not in (0, scene):
-                self._children.setdefault(0 if parent == scene else parent, []).append(row)
-        order = self._by_depth(self._family(0))
+                holder = self._behind(row, table.parents, state) if self._z[row] < 0 else parent
+                self._children.setdefault(holder, []).append(row)
+        of_film, depths = self._family(0, ()), placed.depth.tolist()
+        order = sorted([*of_film, *(self._family(scene, ()) if scene else ())], key=lambda row: -depths[row])
         split = len(order)
         while split and placed.parallax[order[split - 1]] == 0:
             split -= 1
-        self.world, self.overlay = self._layers(order[:split]), self._layers(order[split:])
+        lifted = {row for row in order[split:] if depths[row] < 1} & set(of_film) if lifts else set()
+        self.world = self._layers(order[:split])
+        self.fixed = self._layers([row for row in order[split:] if row not in lifted])
+        self.lifted = self._layers([row for row in order[split:] if row in lifted])
 
     def _behind(self, row: int, parents: NDArray[np.intp], state: State) -> int:
         """What a node with a `z` below 0 goes behind: its parent, or the picture that its joint bends."""
@@ -54,32 +72,27 @@ class DrawOrder:
             return (state.rows[row] or state.scene).kind
 
         parent = above = int(parents[row])
-        while kind(above) is JOINT and not self._apart[above]:
+        while kind(above) is JOINT and not self._has_effect[above]:
             above = int(parents[above])
         is_rider = kind(row) is not JOINT and kind(above) is PUPPET and self._looks.pieces.get(above)
         return above if is_rider else parent
 
-    def _family(self, row: int) -> list[int]:
-        """The row itself stands among its children at z = 0, before the others there."""
-        order: list[int] = []
-        for member in sorted(
-            [row, *self._children.get(row, ())], key=lambda each: 0 if each == row else self._z[each]
-        ):
-            is_whole = member == row or self._apart[member] or member not in self._children
-            order += [member] if is_whole else self._family(member)
-        return order
+    def _family(self, row: int, groups: tuple[int, ...]) -> list[int]:
+        """Those that draw something. The row itself is the first of those with a `z` of 0."""
+        groups = self._groups[row] = (*groups, row) if self._has_effect[row] else groups
+        own = [row] if self._looks.pieces.get(row) else []
+        if row not in self._children:
+            return own
+        members = sorted([row, *self._children[row]], key=lambda each: 0 if each == row else self._z[each])
+        return [
+            each for member in members for each in (own if member == row else self._family(member, groups))
+        ]
 
-    def _by_depth(self, rows: list[int]) -> list[int]:
-        return sorted(rows, key=lambda row: -self._depth[row])
-
-    def _layers(self, rows: list[int], own: int = 0) -> list[Batch | EffectGroup]:
-        layers: list[Batch | EffectGroup] = []
-        for is_apart, run in groupby(rows, lambda row: self._apart[row] and row != own):
-            if is_apart:
-                layers += [
-                    EffectGroup(row, self._layers(self._by_depth(self._family(row)), row)) for row in run
-                ]
+    def _layers(self, rows: list[int], level: int = 0, own: int = 0) -> list[PartBatch | EffectGroup]:
+        layers: list[PartBatch | EffectGroup] = []
+        for group, run in groupby(rows, lambda row: self._groups[row][level : level + 1]):
+            if group:
+                layers.append(EffectGroup(group[0], self._layers(list(run), level + 1, group[0])))
             else:
-                pieces = (piece for row in run for piece in self._looks.pieces.get(row, ()))
-                layers += batches(pieces, own)
+                layers += batches((piece for row in run for piece in self._looks.pieces[row]), own)
         return layers

@@ -30,7 +30,7 @@ def snapped(placed: Placed, table: Table, has_effect: Truths, zoom: Pair, tolera
     """
     # The grid divides a half turn, so that what is mirrored or upside down stays upright.
     step = math.pi / math.ceil(math.pi / max(tolerance, 1e-9) - 1e-6)
-    is_free = ~table["_in_world"]
+    is_free = ~table["in world"]
     across, down, origin = (
         _unstretched(pairs, zoom) for pairs in (placed.across, placed.down, placed.origin)
     )

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 from functools import cache
-from itertools import filterfalse
 from typing import Any
 
 import numpy as np
@@ -12,18 +11,18 @@ from numpy.typing import NDArray
 
 from gaffe._base.geometry import Floats, Pair, Pairs
 from gaffe._library.nodes.scenes import camera_view
-from gaffe._model.placement import COMMON, ORIGIN, PARENT, SQUASH, axes
+from gaffe._model.placement import COMMON, ORIGIN, SQUASH, axes
 from gaffe._score.declarations import NodeKind
 from gaffe._score.expressions import Constant
-from gaffe._stage.evaluate.bindings import Choir
-from gaffe._stage.evaluate.channels import Channel
+from gaffe._stage.evaluate.bindings import Batch, BindingBatches
+from gaffe._stage.evaluate.layers import Channel
 from gaffe._stage.evaluate.pose import Pose
 from gaffe._stage.evaluate.state import State
 
 _NOT_COLUMNS = ("at", "pivot", "blend", "clip", "shadow_color", "glow_color")
 _COLUMNS = {each.name: each for each in COMMON if each.name not in _NOT_COLUMNS and not each.read_only}
-# What the table itself keeps for each row, besides.
-_OWN = {"_present": False, "_rank": 0, "_up": 0, "_inner_origin": 0j, "_in_world": False}
+# What the table keeps for each row besides its node's properties.
+_OWN = {"present": False, "rank": 0, "parent": 0, "inner origin": 0j, "in world": False}
 _BLANK: dict[str, Any] = (
     {name: each.default for name, each in _COLUMNS.items()} | {SQUASH: 0j, ORIGIN: 0j} | _OWN
 )
@@ -36,6 +35,15 @@ def _columns_of(kind: NodeKind) -> frozenset[str]:
         return frozenset()
     alike = (name for name, each in _COLUMNS.items() if kind.parameter[name].arg_type is each.arg_type)
     return frozenset({*alike, SQUASH, ORIGIN})
+
+
+def _is_column(channel: Channel) -> bool:
+    return channel.name in _columns_of(channel.node.kind)
+
+
+def _shapes_look(channel: Channel) -> bool:
+    """A var does nothing by itself."""
+    return channel.name not in channel.node.vars and not _is_column(channel)
 
 
 def stretched(pairs: Pairs, zoom: Pair) -> Pairs:
@@ -61,83 +69,133 @@ class Placed:
 
 
 class Table:
-    """`restyled` gathers the rows in which something that has no column has changed.
+    """The transform, opacity and tint of every node, as arrays indexed by `Node.row`.
 
-    `stirring` has, by row, the channels with no column that may have since the last update.
+    It reads and clears the state's lists of changes. `dirty_rows` tells whose other properties changed.
     """
 
     def __init__(self, state: State) -> None:
         self._state = state
         self._columns = {name: np.array([blank])[:0] for name, blank in _BLANK.items()}
         self._generations: list[NDArray[np.intp]] = []
-        self._choir = Choir()
-        self.restyled: set[int] = set()
-        self.stirring: dict[int, list[Channel]] = {}
-        state.recast.update(node.row for node in state.present)
-        state.channels.changed |= {
-            each: None for own in state.channels.by_node.values() for each in own.values()
-        }
+        # The channels that move: in batches, or else by themselves. All are listed by row too.
+        self._batches = BindingBatches()
+        self._singles: dict[Channel, None] = {}
+        self._moving_by_row: dict[int, dict[Channel, None]] = {}
+        self._dirty_rows: set[int] = set()
+        # What the moving properties that have no column were in the last frame.
+        self._last_values: dict[Channel | tuple[Batch, int], Any] = {}
+        state.changed_rows.update(node.row for node in state.present)
 
     def __getitem__(self, name: str) -> Any:
         return self._columns[name]
 
     @property
     def parents(self) -> NDArray[np.intp]:
-        return self._columns["_up"]
+        return self._columns["parent"]
 
     def update(self, pose: Pose) -> None:
-        state, value = self._state, pose.value
-        reparented, self.stirring = self._recast(pose), {}
-        channels, columns, present, choir = state.channels, self._columns, state.present, self._choir
-        for channel in channels.changed:
-            if channel.name in _columns_of(channel.node.kind) and channel.node in present:
-                choir.audition(channel)
-        for chorus in choir.choruses.values():
-            rows, values = chorus.values(pose)
-            columns[chorus.name][rows] = values
-        for channel in filterfalse(choir.singing.__contains__, channels.moving | channels.changed):
-            node, name = channel.node, channel.name
-            if name in node.vars or node not in present:
-                continue
-            if name in _columns_of(node.kind):
-                columns[name][node.row] = value(channel) or 0
-            elif name == PARENT:
-                self.parents[node.row], reparented = max(0, (pose.parent(node) or pose.root).row), True
-            elif channel in channels.changed or node.kind.look is None or node.kind.restless:
-                self.restyled.add(node.row)
-            else:
-                self.stirring.setdefault(node.row, []).append(channel)
-        channels.changed.clear()
-        for row in self.restyled:
-            if (holder := state.rows[row]) and holder.kind.shifts_children:
-                columns["_inner_origin"][row] = pose.read(holder, "pivot")
-        if reparented:
-            self._generations = self._find_generations()
+        state, columns, channels = self._state, self._columns, self._state.channels
+        rows, state.changed_rows = state.changed_rows, set()
+        changed, channels.changed = channels.changed, {}
+        if rows:
+            changed |= self._reset_rows(rows, pose)
+        for channel in changed:
+            if channel.node in state.present and channels.is_current(channel):
+                self._take_in(channel, pose)
+        singles = list(self._singles)
+        for batch in self._batches:
+            if _is_column(batch.first):
+                if (values := _values(batch, pose)) is None or values.dtype == object:
+                    singles += batch.members
+                else:
+                    columns[batch.first.name][batch.rows] = values
+            elif batch.first.name == "pivot":
+                singles += batch.members
+        for channel in singles:
+            self._write(channel, pose)
 
-    def _recast(self, pose: Pose) -> bool:
-        """Writes the rows whose node has come or gone, as declared; its channels are written afterwards."""
-        state, columns, rows = self._state, self._columns, list(self._state.recast)
+    def dirty_rows(self, pose: Pose, shown: NDArray[np.bool_]) -> set[int]:
+        """The rows in which a property with no column has changed since the last call.
+
+        A bound cel or colour mostly has the value that it had a frame ago. That of a hidden node is not read.
+        """
+        dirty, self._dirty_rows = self._dirty_rows, set()
+        last, self._last_values = self._last_values, {}
+        singles = list(filter(_shapes_look, self._singles))
+        for batch in self._batches:
+            if not _shapes_look(batch.first):
+                continue
+            if (values := _values(batch, pose)) is None:
+                singles += batch.members
+                continue
+            self._last_values[key := (batch, self._batches.version)] = values
+            places = np.flatnonzero(values != last[key]) if key in last else np.arange(len(values))
+            members = list(batch.members)
+            for place, value in zip(places.tolist(), values[places].tolist(), strict=True):
+                pose.remember(members[place], value)
+            dirty.update(batch.rows[places].tolist())
+        for channel in singles:
+            row = channel.node.row
+            if shown[row] and not channel.node.kind.restless:
+                value = self._last_values[channel] = pose.value(channel)
+                if channel in last and last[channel] == value:
+                    continue
+            dirty.add(row)
+        return dirty
+
+    def _take_in(self, channel: Channel, pose: Pose) -> None:
+        moving = self._moving_by_row.setdefault(channel.node.row, {})
+        self._forget(channel)
+        moving.pop(channel, None)
+        if _shapes_look(channel):
+            self._dirty_rows.add(channel.node.row)
+        if pose.shutter is not None and channel.name in channel.node.kind.stepped:
+            # It is held while the shutter is open, so the next frame has to look at it again.
+            self._state.channels.changed[channel] = None
+        if not channel.is_moving:
+            self._write(channel, pose)
+            return
+        moving[channel] = None
+        if not self._batches.add_if_vectorizable(channel, pose) and channel.name not in channel.node.vars:
+            self._singles[channel] = None
+
+    def _forget(self, channel: Channel) -> None:
+        self._batches.discard(channel)
+        self._singles.pop(channel, None)
+
+    def _write(self, channel: Channel, pose: Pose) -> None:
+        if _is_column(channel):
+            self._columns[channel.name][channel.node.row] = pose.value(channel) or 0
+        elif channel.name == "pivot" and channel.node.kind.shifts_children:
+            self._columns["inner origin"][channel.node.row] = pose.value(channel)
+
+    def _reset_rows(self, rows: set[int], pose: Pose) -> dict[Channel, None]:
+        """Writes these rows as their nodes were declared. Gives their channels, to be written next."""
+        state, columns, listed = self._state, self._columns, list(rows)
         if (more := len(state.rows) - len(self.parents)) > 0:
             for name, blank in _BLANK.items():
                 columns[name] = np.concatenate([columns[name], np.array([blank]).repeat(more, axis=0)])
-        for name, blank in _BLANK.items() if rows else ():
-            columns[name][rows] = blank
-        for channel in list(self._choir.singing) if rows else ():
-            if channel.node.row in state.recast or channel.node not in state.present:
-                self._choir.drop(channel)
-        for row in rows:
-            if (node := state.rows[row]) and node in state.present:
-                columns["_present"][row], columns["_rank"][row] = True, state.ranks[row]
-                columns["_up"][row], columns["_in_world"][row] = (
-                    max(0, (node.parent or pose.root).row),
-                    node.kind.in_world,
-                )
-                for name in _columns_of(node.kind) & node.given.keys():
-                    if isinstance(given := node.given[name], Constant):
-                        columns[name][row] = given.value
-        self.restyled |= state.recast
-        state.recast = set()
-        return bool(rows)
+        for name, blank in _BLANK.items():
+            columns[name][listed] = blank
+        channels: dict[Channel, None] = {}
+        for row in listed:
+            for channel in self._moving_by_row.pop(row, ()):
+                self._forget(channel)
+            if (node := state.rows[row]) is None or node not in state.present:
+                continue
+            columns["present"][row], columns["rank"][row] = True, state.ranks[row]
+            columns["parent"][row] = max(0, (pose.parent(node) or pose.root).row)
+            columns["in world"][row] = node.kind.in_world
+            for name in _columns_of(node.kind) & node.given.keys():
+                if isinstance(given := node.given[name], Constant):
+                    columns[name][row] = given.value
+            if node.kind.shifts_children and "pivot" in node.given:
+                columns["inner origin"][row] = pose.read(node, "pivot")
+            channels |= dict.fromkeys(state.channels.by_node.get(node, {}).values())
+        self._dirty_rows |= rows
+        self._generations = self._find_generations()
+        return channels
 
     def _find_generations(self) -> list[NDArray[np.intp]]:
         """The rows whose parent has a parent, then their children, and so on."""
@@ -152,25 +210,32 @@ class Table:
         """`zoom` takes the script's frame to the picture's, in x and in y."""
         across, down = axes(self["angle"], self["scale"], self[SQUASH])
         origin = self["x"] + 1j * self["y"] + self[ORIGIN]
-        shown = self["_present"] & self["visible"] & (self["opacity"] > 0)
+        shown = self["present"] & self["visible"] & (self["opacity"] > 0)
         depth, parallax, tint = self["depth"].copy(), self["parallax"].copy(), self["tint"].copy()
         tint[:, :3] *= np.maximum(self["brightness"], 0)[:, None]
         for rows in self._generations:
             up = self.parents[rows]
-            place = origin[rows] - self["_inner_origin"][up]
-            origin[rows] = origin[up] + across[up] * place.real + down[up] * place.imag
-            across[rows], down[rows] = (
-                across[up] * axis.real + down[up] * axis.imag for axis in (across[rows], down[rows])
+            outer_across, outer_down = across[up], down[up]
+            inner = origin[rows] - self["inner origin"][up], across[rows], down[rows]
+            place, across[rows], down[rows] = (
+                outer_across * each.real + outer_down * each.imag for each in inner
             )
+            origin[rows] = origin[up] + place
             shown[rows] &= shown[up]
             tint[rows] *= tint[up]
             for plane in (depth, parallax):
-                plane[rows] = np.where(plane[rows] == 1, plane[up], plane[rows])
-        in_world = self["_in_world"]
+                own = plane[rows]
+                plane[rows] = np.where(own == 1, plane[up], own)
+        in_world = self["in world"]
         across[in_world], down[in_world], origin[in_world] = 1, 1j, 0
         view, shift = camera_view(pose, depth, parallax)
-
         across, down, origin = (
             stretched(pairs, zoom) for pairs in (view * across, view * down, view * origin + shift)
         )
         return Placed(across, down, origin, view * zoom.real, shown & (view != 0), depth, parallax, tint)
+
+
+def _values(batch: Batch, pose: Pose) -> NDArray[Any] | None:
+    """While the shutter is open, the pose holds what must not be blurred, and a batch would not know."""
+    is_held = pose.shutter is not None and batch.first.name in batch.first.node.kind.stepped
+    return None if is_held else batch.values(pose)

@@ -1,122 +1,198 @@
-"""Bindings that differ only in their constants, as those of a `for` do, worked out together as arrays."""
+"""Bindings that follow one formula, as those of a `for` do, worked out together as arrays.
+
+Lazy evaluation, one binding at a time, is what a script means. A batch gives exactly the same values, and
+leaves a branch that is not taken alone. If anything goes wrong in it, it gives nothing, and lazy evaluation
+finds out whether that matters and where it is.
+"""
 
 from __future__ import annotations
 
-import math
-import operator
-from collections.abc import Callable
-from typing import Any
+from collections.abc import Iterator
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
-from gaffe._model import arg_types, operators
-from gaffe._score.expressions import Apply, Clock, Constant, Environment, Expr
-from gaffe._score.score import Node
-from gaffe._stage.evaluate.channels import Channel, Live
+from gaffe._base.diagnostics import Fault
+from gaffe._score.expressions import (
+    Apply,
+    Choice,
+    Clock,
+    Constant,
+    Environment,
+    Expr,
+    Primitive,
+    Read,
+    is_timeless,
+)
+from gaffe._stage.evaluate.layers import Binding, Channel, Formula
 from gaffe._stage.evaluate.pose import Pose
 
-# A formula is a constant's place (None), a clock, or a function with the formulas of its operands.
-_Formula = None | Node | tuple[Any, ...]
+# For fewer bindings than this, arrays are slower.
+_FEWEST = 8
+_DTYPES: dict[type, type] = {float: float, int: float, complex: complex, bool: bool}
+_Array = NDArray[Any]
 
 
-class _Unsound(Exception):
-    """Some value is out of range; working them out one by one will tell which, and where."""
+class _Slot(NamedTuple):
+    """A leaf of a formula, which each binding fills in its own way."""
+
+    kind: type[Expr]
+    number: int
 
 
-def _bounded(values: Any) -> Any:
-    if not np.all(np.abs(values) <= arg_types.LARGEST):
-        raise _Unsound
-    return values
+class _Call(NamedTuple):
+    """With no primitive, it is a choice: its first operand picks one of the other two."""
+
+    primitive: Primitive | None
+    operands: tuple[_Slot | _Call, ...]
 
 
-_ON_ARRAYS: dict[Any, Callable[..., Any]] = {
-    **{
-        each: each
-        for each in (
-            operator.add,
-            operator.sub,
-            operator.mul,
-            operator.neg,
-            operators.x_of,
-            operators.y_of,
-            abs,
-        )
-    },
-    operator.truediv: lambda above, below: _bounded(np.divide(above, below)),
-    math.sin: np.sin,
-    math.cos: np.cos,
-    complex: lambda x, y: x + 1j * y,
-    arg_types.NUMBER.convert: _bounded,
-    arg_types.PAIR.convert: lambda values: _bounded(values if np.iscomplexobj(values) else values * (1 + 1j)),
-}
+def _shape(value: Expr, env: Environment, pose: Pose, slots: list[Any]) -> _Slot | _Call:
+    """The formula without what differs among its uses. That is added to `slots`."""
+    kind: type[Expr] = type(value)
+    if is_timeless(value):
+        kind, content = Constant, value.evaluate(pose, env)
+    elif isinstance(value, Apply | Choice):
+        operands = tuple(_shape(each, env, pose, slots) for each in value.operands)
+        return _Call(value.primitive if isinstance(value, Apply) else None, operands)
+    elif isinstance(value, Clock):
+        content = env.resolve(value.owner)
+    elif isinstance(value, Read) and is_timeless(value.operands[0]):
+        content = value.operands[0].evaluate(pose, env), value
+    else:
+        kind, content = Expr, (value, env)
+    slots.append(content)
+    return _Slot(kind, len(slots) - 1)
 
 
-def _formula(value: Expr, env: Environment, constants: list[Any]) -> _Formula:
-    """Raises KeyError for an expression that arrays cannot work out."""
-    if isinstance(value, Constant) and isinstance(value.value, float | complex):
-        constants.append(value.value)
-        return None
-    if isinstance(value, Clock) and not env.stand_ins:
-        return value.owner
-    if not isinstance(value, Apply):
-        raise KeyError(value)
-    operands = (_formula(operand, env, constants) for operand in value.operands)
-    return (_ON_ARRAYS[value.function], tuple(operand.type for operand in value.operands), *operands)
+def as_array(values: list[Any]) -> _Array:
+    """Of floats, pairs or truths if they all are, and else of the objects themselves."""
+    dtypes = {_DTYPES.get(kind, object) for kind in set(map(type, values))}
+    return np.fromiter(values, dtypes.pop() if len(dtypes) == 1 else object, len(values))
 
 
-class Chorus:
-    """The channels of one property that follow one formula."""
+class Batch:
+    """The bindings of one property, of one kind of node, that follow one formula."""
 
-    def __init__(self, name: str, formula: _Formula) -> None:
-        self.name, self._formula = name, formula
-        self.voices: dict[Channel, list[Any]] = {}
-        self.arrays: tuple[Any, list[Any]] | None = None
+    def __init__(self, formula: _Slot | _Call, batches: BindingBatches) -> None:
+        self._formula, self._batches = formula, batches
+        self.members: dict[Channel, list[Any]] = {}
+        self._version = -1
 
-    def values(self, pose: Pose) -> tuple[Any, Any]:
-        """Rows, and their values."""
-        if self.arrays is None:
-            columns = [np.array(column) for column in zip(*self.voices.values(), strict=True)]
-            self.arrays = np.array([channel.node.row for channel in self.voices]), columns
-        rows, constants = self.arrays[0], iter(self.arrays[1])
+    @property
+    def first(self) -> Channel:
+        return next(iter(self.members))
 
-        def work_out(formula: _Formula) -> Any:
-            if isinstance(formula, tuple):
-                return formula[0](*map(work_out, formula[2:]))
-            return next(constants) if formula is None else pose.age(formula)
+    def values(self, pose: Pose) -> _Array | None:
+        """In the order of `members` and `rows`. None means that each has to be evaluated by itself."""
+        if len(self.members) < _FEWEST:
+            return None
+        found: list[_Array | None] = pose.once(self, list)
+        if not found:
+            # Members that read each other find None here, and so are read one by one.
+            found.append(None)
+            self._prepare()
+            try:
+                with np.errstate(all="raise", under="ignore"):
+                    found[0] = self._evaluate(self._formula, slice(None), pose)
+            except (Fault, ArithmeticError, ValueError):
+                return None
+        return found[0]
 
-        try:
-            with np.errstate(all="ignore"):
-                return rows, work_out(self._formula)
-        except _Unsound:
-            return rows, [pose.value(channel) for channel in self.voices]
+    def _prepare(self) -> None:
+        if self._version != self._batches.version:
+            self._version = self._batches.version
+            self.rows = np.array([channel.node.row for channel in self.members])
+            self.places = {channel: place for place, channel in enumerate(self.members)}
+            self._slots = [as_array(list(slot)) for slot in zip(*self.members.values(), strict=True)]
+            self._sources: dict[int, tuple[Batch, _Array] | None] = {}
+
+    def _evaluate(self, formula: _Slot | _Call, chosen: slice | _Array, pose: Pose) -> _Array:
+        """For the members that are chosen."""
+        if isinstance(formula, _Slot):
+            return self._leaf(formula, chosen, pose)
+        if formula.primitive is None:
+            return self._choose(formula, chosen, pose)
+        operands = [self._evaluate(each, chosen, pose) for each in formula.operands]
+        if formula.primitive.on_arrays and all(each.dtype != object for each in operands):
+            return np.asarray(formula.primitive.on_arrays(*operands))
+        return as_array(list(map(formula.primitive.run, *(each.tolist() for each in operands))))
+
+    def _choose(self, choice: _Call, chosen: slice | _Array, pose: Pose) -> _Array:
+        condition, yes, no = choice.operands
+        holds = self._evaluate(condition, chosen, pose).astype(bool)
+        if holds.all() or not holds.any():
+            return self._evaluate(yes if holds[0] else no, chosen, pose)
+        numbers = np.arange(len(self.members))[chosen]
+        if_so, if_not = self._evaluate(yes, numbers[holds], pose), self._evaluate(no, numbers[~holds], pose)
+        values = np.empty(len(holds), if_so.dtype if if_so.dtype == if_not.dtype else object)
+        values[holds], values[~holds] = if_so, if_not
+        return values
+
+    def _leaf(self, slot: _Slot, chosen: slice | _Array, pose: Pose) -> _Array:
+        contents: _Array = self._slots[slot.number][chosen]
+        if slot.kind is Constant:
+            return contents
+        if slot.kind is Clock:
+            ages = {node: pose.age(node) for node in set(contents)}
+            return np.fromiter(map(ages.__getitem__, contents), float, len(contents))
+        if slot.kind is not Read:
+            return as_array([value.evaluate(pose, env) for value, env in contents])
+        if (source := self._source(slot.number, pose)) and (values := source[0].values(pose)) is not None:
+            gathered: _Array = values[source[1][chosen]]
+            if gathered.dtype != object:
+                return gathered
+        return as_array([read.of(node, pose) for node, read in contents])
+
+    def _source(self, number: int, pose: Pose) -> tuple[Batch, _Array] | None:
+        """The batch that holds all the properties that a slot reads, if one does, and their places in it."""
+        if number not in self._sources:
+            channels = [pose.channel(node, read.name) for node, read in self._slots[number]]
+            batch, *others = {self._batches.batch_of.get(channel) for channel in channels}
+            self._sources[number] = None
+            if batch and not others:
+                batch._prepare()
+                self._sources[number] = batch, np.array([batch.places[each] for each in channels if each])
+        return self._sources[number]
 
 
-class Choir:
+class BindingBatches:
+    """`version` rises whenever a binding joins a batch or leaves one."""
+
     def __init__(self) -> None:
-        self.choruses: dict[tuple[str, _Formula], Chorus] = {}
-        self.singing: dict[Channel, tuple[str, _Formula]] = {}
+        self._by_formula: dict[object, Batch] = {}
+        self._keys: dict[Batch, object] = {}
+        self.batch_of: dict[Channel | None, Batch] = {}
+        self.version = 0
 
-    def drop(self, channel: Channel) -> None:
-        if (key := self.singing.pop(channel, None)) is not None:
-            chorus = self.choruses[key]
-            chorus.arrays = None
-            del chorus.voices[channel]
-            if not chorus.voices:
-                del self.choruses[key]
+    def __iter__(self) -> Iterator[Batch]:
+        return iter(self._keys)
 
-    def audition(self, channel: Channel) -> None:
-        """Takes the channel in if a binding of plain arithmetic is all that there is to it."""
-        self.drop(channel)
-        curve = channel.driver and channel.driver.curve
-        is_plain = (
-            not channel.layers and channel.settled is None and channel.name not in channel.node.kind.adjusts
+    def add_if_vectorizable(self, channel: Channel, pose: Pose) -> bool:
+        """It is if a binding to an expression is all that there is to it."""
+        driver = channel.driver
+        has_more = (
+            channel.relatives or channel.overlays or channel.settled is not None or channel.is_constrained
         )
-        if not isinstance(curve, Live) or not is_plain:
-            return
-        constants: list[Any] = []
+        if has_more or not isinstance(driver, Binding) or not isinstance(driver.curve, Formula):
+            return False
+        slots: list[Any] = []
         try:
-            key = self.singing[channel] = channel.name, _formula(curve.value, curve.env, constants)
-        except KeyError:
-            return
-        chorus = self.choruses.setdefault(key, Chorus(*key))
-        chorus.voices[channel], chorus.arrays = constants, None
+            formula = _shape(driver.curve.expression, driver.curve.env, pose, slots)
+        except Fault:
+            return False
+        key = channel.node.kind, channel.name, channel.name in channel.node.vars, formula
+        if (batch := self._by_formula.get(key)) is None:
+            batch = self._by_formula[key] = Batch(formula, self)
+            self._keys[batch] = key
+        batch.members[channel], self.batch_of[channel] = slots, batch
+        self.version += 1
+        return True
+
+    def discard(self, channel: Channel) -> None:
+        if (batch := self.batch_of.pop(channel, None)) is not None:
+            del batch.members[channel]
+            self.version += 1
+            if not batch.members:
+                del self._by_formula[self._keys.pop(batch)]

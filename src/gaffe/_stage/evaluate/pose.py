@@ -2,24 +2,23 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections import ChainMap
+from collections.abc import Callable, Mapping, Sequence
+from fractions import Fraction
 from typing import Any, TypeVar
 
 from gaffe._base.diagnostics import Fault, chain_of_calls
 from gaffe._base.geometry import Matrix
 from gaffe._base.source import Span
 from gaffe._library.bundles import move_to_call
-from gaffe._model.placement import PARENT, parent_from_node
+from gaffe._model.placement import parent_from_node
 from gaffe._score.expressions import Constant
 from gaffe._score.protocols import View
 from gaffe._score.score import Node
-from gaffe._stage.evaluate.channels import Calls, Channel
+from gaffe._stage.evaluate.layers import Calls, Channel
 from gaffe._stage.evaluate.state import State
-from gaffe._stage.skipping import SKIPPED, Missed
 
 T = TypeVar("T")
-# A channel's driver, or, in a tuple, its adjustment.
-_Wanted = Channel | tuple[Channel]
 _SAME = Matrix()
 
 
@@ -38,18 +37,29 @@ def traced(fault: Fault, calls: Calls) -> Fault:
 class Pose:
     """Reading it changes nothing in the film. It is good until the state next changes."""
 
+    # For motion blur, how long the frame's shutter has been open.
+    shutter: Fraction | None = None
+
     def __init__(self, state: State, time: float) -> None:
         self._state, self.time = state, time
-        self._channels = state.channels.by_node
-        self._known: dict[object, Any] = {}
-        self._waiting: dict[_Wanted, None] = {}
+        self._channels: Mapping[Node, dict[str, Channel]] = state.channels.by_node
+        # What has been worked out: the values of drivers and of constraints, and whatever `once` made.
+        self._driven: dict[Channel, Any] = {}
+        self._constrained: dict[Channel, Any] = {}
+        self._made: dict[object, Any] = {}
         self._placed: dict[Node, Matrix] = {}
+        # What is being worked out, outermost first. The flag is true for a constraint.
+        self._waiting: dict[tuple[Channel, bool], None] = {}
         self.root, self.camera, self.frame_size = state.score.root, state.score.camera, state.score.size
 
     @property
     def seed(self) -> int:
         seed: int = self._state.score.settings["seed"].value
         return seed
+
+    @property
+    def scene(self) -> Node:
+        return self._state.scene
 
     @property
     def location(self) -> Node:
@@ -65,83 +75,106 @@ class Pose:
         return list(self._state.instances.get(actor, ()))
 
     def age(self, node: Node) -> float:
-        return self.time if node is self.root else self.time - float(self._state.entered.get(node, self.time))
+        if node is self.root:
+            return self.time
+        entered = self._state.entered.get(node)
+        return 0.0 if entered is None else self.time - entered.numerator / entered.denominator
 
     def read(self, node: Node, name: str) -> Any:
         """This is the hottest code of a simulation, so the usual cases take no further call."""
         if (own := self._channels.get(node)) and (channel := own.get(name)):
-            return self.value(channel)
+            return self.value(channel) if channel.still is None else channel.still
         if (given := node.given.get(name)) is None:
             if name in (defaults := node.kind.plain_defaults):
                 return defaults[name]
             if name not in node.kind.adjusts:
-                derive = node.kind.derived.get(name)
-                return derive(View(node, self)) if derive and name in node.kind.parameter else None
+                return self._default(node, name)
         elif type(given) is Constant and name not in node.kind.adjusts:
             return given.value
         return self.value(self._state.channels.of(node, name))
 
+    def channel(self, node: Node, name: str) -> Channel | None:
+        return self._channels.get(node, {}).get(name)
+
     def value(self, channel: Channel) -> Any:
-        if channel.name not in channel.node.kind.adjusts:
-            return self._made(channel)
-        return self._guarded((channel,), channel.node.span, (), self._adjusted, channel)
+        """With all its layers."""
+        if not channel.is_constrained:
+            return self.without_constraint(channel)
+        if channel not in self._constrained:
+            self._constrained[channel] = self._once(
+                (channel, True), channel.node.span, (), _constrained, channel
+            )
+        return self._constrained[channel]
 
-    def _adjusted(self, channel: Channel) -> Any:
-        return channel.node.kind.adjusts[channel.name](View(channel.node, self), self._made(channel))
-
-    def unadjusted(self, node: Node, name: str) -> Any:
-        return self._made(self._state.channels.of(node, name))
-
-    def simulation(self, node: Node) -> Any:
-        if (state := self._state.simulations.get(node)) is SKIPPED:
-            raise Missed
-        return state
-
-    def is_skipped(self, node: Node) -> bool:
-        return self._state.simulations.get(node) is SKIPPED
-
-    def once(self, key: object, make: Callable[[], T]) -> T:
-        if key not in self._known:
-            self._known[key] = make()
-        known: T = self._known[key]
-        return known
-
-    def _made(self, channel: Channel) -> Any:
+    def without_constraint(self, channel: Channel) -> Any:
         value = self.base(channel)
-        for layer in channel.layers:
-            value = channel.combine(value, layer.curve.at(layer.progress(self.time), self))
+        for layer in channel.relatives:
+            value = channel.combine(value, layer.value(self))
         return value
 
     def base(self, channel: Channel) -> Any:
-        if (track := channel.driver) is None:
-            value = channel.base
-        elif (value := self._known.get(channel)) is None:
-            progress = track.progress(self.time) if track.rate else 0.0
-            value = self._guarded(channel, track.span, track.calls, track.curve.at, progress, self)
+        """Without the relative layers that still run."""
+        value = self.absolute(channel)
+        for overlay in channel.overlays:
+            value = overlay.over(value, self)
+        return value
+
+    def absolute(self, channel: Channel) -> Any:
+        """The lowest layer, with the relative layers that have ended."""
+        if (driver := channel.driver) is None:
+            value = channel.constant
+        elif (value := self._driven.get(channel)) is None:
+            value = self._once((channel, False), driver.span, driver.calls, type(driver).value, driver)
+            self._driven[channel] = value
         if value is None:
             value = self._default(channel.node, channel.name)
         return value if channel.settled is None else channel.combine(value, channel.settled)
 
-    def _guarded(
-        self, key: _Wanted, span: Span, calls: Calls, work: Callable[..., Any], *arguments: Any
+    def unadjusted(self, node: Node, name: str) -> Any:
+        return self.without_constraint(self._state.channels.of(node, name))
+
+    def remember(self, channel: Channel, value: Any) -> None:
+        """Takes the value of a channel's driver from a caller that has already worked it out."""
+        self._driven[channel] = value
+
+    def with_channels(self, channels: Sequence[Channel]) -> Pose:
+        """The same moment, with these channels of one node in place of its own."""
+        node, pose = channels[0].node, Pose(self._state, self.time)
+        own = {**self._channels.get(node, {}), **{channel.name: channel for channel in channels}}
+        pose._channels, pose._waiting = ChainMap({node: own}, self._state.channels.by_node), self._waiting
+        return pose
+
+    def simulation(self, node: Node) -> Any:
+        state = self._state
+        if node in state.deferred and state.catch_up and state.deferred[node] < state.ticks:
+            state.catch_up()
+        return state.simulations.get(node)
+
+    def is_deferred(self, node: Node) -> bool:
+        return node in self._state.deferred
+
+    def once(self, key: object, make: Callable[[], T]) -> T:
+        if key not in self._made:
+            self._made[key] = make()
+        made: T = self._made[key]
+        return made
+
+    def _once(
+        self, key: tuple[Channel, bool], span: Span, calls: Calls, work: Callable[[Any, Pose], Any], of: Any
     ) -> Any:
-        """Works a value out once, and notices when that needs the value itself."""
-        if key in self._known:
-            return self._known[key]
+        """Works a value out, and notices when that needs the value itself."""
         if key in self._waiting:
             raise self._circle(key, span)
         self._waiting[key] = None
         try:
-            value = self._known[key] = work(*arguments)
+            return work(of, self)
         except Fault as fault:
             raise traced(fault.place(span), calls) from None
         except RecursionError:
-            raise Circle(
-                "this chain of bindings is too long", "bind each to an earlier node", span=span
-            ) from None
+            hint = "bind each to an earlier node"
+            raise Circle("this chain of bindings is too long", hint, span=span) from None
         finally:
             del self._waiting[key]
-        return value
 
     def _default(self, node: Node, name: str) -> Any:
         parameter = node.kind.parameter.get(name)
@@ -150,24 +183,20 @@ class Pose:
         derive = node.kind.derived.get(name)
         return derive and derive(View(node, self))
 
-    def _circle(self, key: _Wanted, span: Span) -> Circle:
+    def _circle(self, key: tuple[Channel, bool], span: Span) -> Circle:
         waiting = list(self._waiting)
-        channels = dict.fromkeys(
-            each[0] if isinstance(each, tuple) else each for each in waiting[waiting.index(key) :]
-        )
-        links = [f"`{each.node}.{each.name.split('#')[0]}`".replace("`.", "`") for each in channels]
+        properties = dict.fromkeys((each.node, each.name) for each, _ in waiting[waiting.index(key) :])
+        links = [f"`{node}.{name.split('#')[0]}`".replace("`.", "`") for node, name in properties]
         circle = " → ".join([*links[:12], *["..."] * (len(links) > 12), links[0]])
         hint = "give one of them a value that does not depend on the others"
         return Circle(f"these are bound in a circle: {circle}", hint, span=span)
 
     def parent(self, node: Node) -> Node | None:
-        is_attached = node in self._state.channels.attached
-        parent: Node | None = (is_attached and self._channels[node][PARENT].base) or node.parent
-        return parent
+        return self._state.parents.get(node, node.parent)
 
     def children(self, node: Node) -> list[Node]:
         """Those that are present, unless the node itself is not."""
-        near = dict.fromkeys([*node.children, *self._state.channels.attached])
+        near = dict.fromkeys([*node.children, *self._state.parents])
         present = self._state.present
         return [
             child
@@ -191,3 +220,28 @@ class Pose:
 
     def warn(self, node: Node, fault: Fault) -> None:
         self._state.report.add(fault.diagnostic(node.span, "warning"))
+
+
+def _constrained(channel: Channel, pose: Pose) -> Any:
+    return channel.node.kind.adjusts[channel.name](View(channel.node, pose), pose.without_constraint(channel))
+
+
+class BlurredPose(Pose):
+    """A moment after a frame's shutter has opened. Cels and the like keep the values that they had then."""
+
+    def __init__(self, state: State, time: float, shutter: Fraction, held: Mapping[tuple[Node, str], Any]):
+        super().__init__(state, time)
+        self.shutter, self._held = shutter, held
+
+    def read(self, node: Node, name: str) -> Any:
+        held = self._held.get((node, name))
+        return super().read(node, name) if held is None else held
+
+    def value(self, channel: Channel) -> Any:
+        held = self._held.get((channel.node, channel.name))
+        return super().value(channel) if held is None else held
+
+
+def stepped_values(state: State, pose: Pose) -> dict[tuple[Node, str], Any]:
+    """What a BlurredPose holds."""
+    return {(node, name): pose.read(node, name) for node in state.present for name in node.kind.stepped}

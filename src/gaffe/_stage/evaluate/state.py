@@ -2,37 +2,52 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from fractions import Fraction
 from typing import Any
 
 from gaffe._base.diagnostics import Report
 from gaffe._library.nodes.scenes import SCENE
+from gaffe._score.protocols import Copied
 from gaffe._score.score import Node, Score
 from gaffe._stage.evaluate.channels import Channels
 
 
-class State:
-    """`scene` is the one that shows: the film's own node before any has entered.
-
-    `rows` has the declared nodes, then the spawned ones, whose rows are used again; `ranks` says in which
-    order they came. `recast` gathers the rows whose node has come or gone since it was last cleared.
-    While it `skips`, the simulations of nodes that come are left out.
-    """
+class State(Copied):
+    """The schedule changes it, and a Pose reads it. Dicts with None for values are ordered sets."""
 
     def __init__(self, score: Score, report: Report) -> None:
-        self.score, self.report, self.scene = score, report, score.root
+        self.score, self.report = score, report
         self.channels = Channels()
+        # The scene that shows. It is the film's own node until one enters.
+        self.scene = score.root
+        # How often the picture has been cut: by a scene, a shot, or a jump of the camera.
+        self.cuts = 0
+
+        # The declared nodes, and then the spawned ones, whose rows are used again.
         self.rows: list[Node | None] = list(score.nodes)
-        self.ranks = list(range(len(score.nodes)))
         self.free_rows: list[int] = []
+        # By row, the order in which the nodes were made, and how many there have been.
+        self.ranks = list(range(len(score.nodes)))
         self.arrivals = len(score.nodes)
-        self.recast: set[int] = set()
+        # The rows whose node has come, gone or changed its parent, since their one reader last cleared it.
+        self.changed_rows: set[int] = set()
         self.present: dict[Node, None] = {}
         self.instances: dict[str, dict[Node, None]] = {}
         self.spawned: dict[Node, None] = {}
+        # The parents that `attach` and `detach` have given.
+        self.parents: dict[Node, Node] = {}
+        # When each scene and spawned node began, which is where its `time` counts from.
         self.entered: dict[Node, Fraction] = {}
+
+        self.ticks = 0
+        # Each simulation's state at the latest tick.
         self.simulations: dict[Node, Any] = {}
-        self.skips = False
+        # While this is set, new simulations are put off: they are not stepped until something reads them.
+        self.defers_simulations = False
+        # Those that are put off, with the count of ticks when they began, and what brings them up to date.
+        self.deferred: dict[Node, int] = {}
+        self.catch_up: Callable[[], None] | None = None
 
 
 def cast_of(scene: Node) -> list[Node]:

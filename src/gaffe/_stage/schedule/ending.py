@@ -14,7 +14,7 @@ from gaffe._stage.schedule.tasks import Again
 
 def end_of(film: Run, runner: Runner) -> Fraction:
     """For a film that has not begun. Raises a Fault if it passes a limit first."""
-    runner.advance(Fraction(limits.FILM_SECONDS), until=film, on_wake=_Patience().spend)
+    runner.advance(Fraction(limits.FILM_SECONDS), until=lambda: film.over, on_wake=_Patience().spend)
     if film.ended is None:
         raise too_long(film.task.length.open or film.task.span)
     return film.ended

@@ -12,16 +12,18 @@ from gaffe._base.diagnostics import Fault, placed_at
 from gaffe._base.source import Span
 from gaffe._library.live.events import input_changes
 from gaffe._score.declarations import TICK, Event
+from gaffe._score.protocols import Copied
 from gaffe._score.score import Node
 from gaffe._stage.evaluate.pose import Pose
 from gaffe._stage.schedule.lengths import Length
+from gaffe._stage.schedule.presence import new_life
 from gaffe._stage.schedule.runner import Listener, Phase, Run, Runner
 
 Log = Sequence[tuple[Fraction, Event]]
 
 
 @dataclass(frozen=True, eq=False)
-class Fire:
+class Fire(Copied):
     span: Span
     listener: Listener
     parties: tuple[Node, ...] = ()
@@ -36,7 +38,9 @@ class Fire:
         if listener.run is not None:
             runner.cancel(listener.run, run.now)
         listener.firings += 1
-        body = listener.run = runner.start_under(listener.life, listener.body, run.now)
+        # What the handler leaves running in the background ends when it fires again.
+        listener.run = new_life(runner, listener.life, self.span, run.now)
+        body = runner.start_under(listener.run, listener.body, run.now)
         named = dict(zip(listener.handler.parties, self.parties, strict=True))
         body.env, body.echo = (
             body.env.with_values(named).in_pass(listener.firings),
@@ -62,7 +66,7 @@ class LogReplay:
 def deliver(happening: Event, runner: Runner, time: Fraction, echoes: int = 0) -> None:
     state = runner.state
     for name, value in input_changes(happening, Pose(state, float(time))).items():
-        state.channels.set(state.channels.of(state.score.ready_made["pointer"], name), value, time)
+        state.channels.set(state.score.ready_made["pointer"], name, value, time)
     pose = Pose(state, float(time))
     for listener in _listeners(runner):
         handler = listener.handler

@@ -9,26 +9,28 @@ from typing import Any
 
 from gaffe._base.source import Span
 from gaffe._base.times import exact
-from gaffe._score.protocols import Curve
+from gaffe._score.protocols import Copied, Curve
 from gaffe._score.score import Node, SpawnRequest, Step
-from gaffe._stage.evaluate.channels import Live, Track
+from gaffe._stage.evaluate.layers import Calls, Channel, Driver, Formula, Layer, Overlay, Relative
+from gaffe._stage.evaluate.playhead import Playhead
 from gaffe._stage.schedule import events, presence
 from gaffe._stage.schedule.lengths import ZERO, Length
-from gaffe._stage.schedule.runner import Phase, Run, Runner
+from gaffe._stage.schedule.reparenting import reparent
+from gaffe._stage.schedule.runner import Phase, Run, Runner, duration
 
 
-class RunningOperation:
-    """Everything is read here, before the operation changes anything."""
+class StartingOperation:
+    """The stage's side of RunningOperation. All arguments are read before the operation changes anything."""
 
     def __init__(self, step: Step, run: Run, runner: Runner) -> None:
         self.step, self.pose, self.length = step, runner.pose(run), ZERO
-        self._run, self._runner = run, runner
+        self._run, self._runner, self._channels = run, runner, runner.state.channels
         self._arguments = {name: given.evaluate(self.pose, run.env) for name, given in step.arguments.items()}
         self.properties: Mapping[str, Any] = {
-            name: Live(given, run.env) if step.operation.keeps_live else given.evaluate(self.pose, run.env)
+            name: Formula(given, run.env) if step.operation.keeps_live else given.evaluate(self.pose, run.env)
             for name, given in step.properties.items()
         }
-        self.entries = [RunningOperation(entry, run, runner) for entry in step.entries]
+        self.entries = [StartingOperation(entry, run, runner) for entry in step.entries]
         self.ease = self._arguments.get("ease") or run.ease
 
     def __getitem__(self, name: str) -> Any:
@@ -41,11 +43,16 @@ class RunningOperation:
         return Fraction(self[operation.over] * self._run.tempo)
 
     def base(self, node: Node, name: str) -> Any:
-        return self.pose.base(self._runner.state.channels.of(node, name))
+        return self.pose.base(self._channels.of(node, name))
+
+    def absolute(self, node: Node, name: str) -> Any:
+        return self.pose.absolute(self._channels.of(node, name))
 
     def set(self, node: Node, name: str, value: Any) -> None:
-        channels = self._runner.state.channels
-        channels.set(channels.of(node, name), value, self._run.now)
+        if node is self.pose.camera:
+            self._runner.note_camera_user(self._run)
+            self._runner.state.cuts += 1
+        self._channels.set(node, name, value, self._run.now)
         self.pose = self._runner.pose(self._run)
 
     def drive(
@@ -54,14 +61,19 @@ class RunningOperation:
         name: str,
         curve: Curve,
         then: Curve | None = None,
-        surely: bool = False,
-        settling: Fraction = Fraction(0),
+        ends_even_if_stopped: bool = False,
     ) -> None:
-        track = self._add_track(node, name, curve, True)
-        track.then, track.surely, track.settling = then, surely, settling
+        layer = Driver(*self._layer(node, name, curve), then=then, ends_even_if_stopped=ends_even_if_stopped)
+        self._run.layers.append(layer)
 
-    def layer(self, node: Node, name: str, curve: Curve) -> None:
-        self._add_track(node, name, curve, False)
+    def overlay(self, node: Node, name: str, curve: Curve, mix: Fraction, blends: bool = True) -> None:
+        self._run.layers.append(Overlay(*self._layer(node, name, curve), mix=mix, blends=blends))
+
+    def add(self, node: Node, name: str, curve: Curve) -> None:
+        self._run.layers.append(Relative(*self._layer(node, name, curve)))
+
+    def reparent(self, node: Node, parent: Node) -> None:
+        reparent(self._runner.state, node, parent, self._run.now, self.step.span)
 
     def spawn(self, request: SpawnRequest, life: Fraction | None) -> Node:
         return presence.spawn(request, life, self._runner, self._run)
@@ -76,29 +88,16 @@ class RunningOperation:
         if self._runner.on_announce:
             self._runner.on_announce(self._run, thing)
 
-    def _add_track(self, node: Node, name: str, curve: Curve, absolute: bool) -> Track:
-        run, channel = self._run, self._runner.state.channels.of(node, name)
-        rate = 1 / float(self.length) if self.length else 0.0
-        ends = run.now + self.length
-        run.tracks.append(
-            Track(
-                channel,
-                curve,
-                self.step.span,
-                run.calls,
-                absolute,
-                run.now,
-                ends,
-                float(run.now),
-                rate,
-                run.exposure,
-            )
-        )
-        return run.tracks[-1]
+    def _layer(self, node: Node, name: str, curve: Curve) -> tuple[Channel, Curve, Playhead, Span, Calls]:
+        run = self._run
+        if node is self.pose.camera:
+            self._runner.note_camera_user(run)
+        playhead = Playhead.forward(run.now, self.length, run.hold)
+        return self._channels.of(node, name), curve, playhead, self.step.span, run.calls
 
 
 @dataclass(frozen=True, eq=False)
-class Act:
+class RunStep:
     span: Span
     length: Length
     step: Step
@@ -107,43 +106,49 @@ class Act:
         if run.wakings:
             runner.finish(run)
             return
-        op = RunningOperation(self.step, run, runner)
-        op.length = op.open_length() if self.length.open else duration(self.length, run)
+        length = self.start(run, runner)
+        if runner.on_operation:
+            runner.on_operation(run, run.now + length, False)
+        if length:
+            runner.sleep(run, run.now + length, Phase.END)
+        else:
+            runner.finish(run)
+
+    def start(self, run: Run, runner: Runner) -> Fraction:
+        """Gives its length. If it is called again at the same time, new layers replace the old ones."""
+        op = StartingOperation(self.step, run, runner)
+        if not run.wakings:
+            run.notes = op.open_length() if self.length.open else duration(self.length, run)
+        elif run.way_out is not None:
+            run.way_out[:] = [layer for layer in run.way_out if layer not in run.layers]
+        op.length, run.layers = run.notes, []
         if self.step.operation.start is not None:
             self.step.operation.start(op)
-        for track in run.tracks:
-            runner.state.channels.begin(track, op.pose)
-        if runner.on_operation:
-            runner.on_operation(run, run.now + op.length, False)
-        if not op.length:
-            runner.finish(run)
-            return
-        if run.way_out is not None:
-            run.way_out += run.tracks
-        runner.sleep(run, run.now + op.length, Phase.END)
+        runner.state.cuts += self.step.operation.cuts
+        for layer in run.layers:
+            layer.begin(op.pose)
+            runner.state.channels.note_change(layer.channel)
+        if op.length and run.way_out is not None:
+            run.way_out += run.layers
+        return Fraction(op.length)
 
 
 @dataclass(frozen=True, eq=False)
-class TrackReplay:
-    """One track of the way back."""
+class ReplayLayer(Copied):
+    """One layer of the way back."""
 
     span: Span
     length: Length
-    track: Track
+    layer: Layer
 
     def wake(self, run: Run, runner: Runner) -> None:
         if run.wakings:
             runner.finish(run)
             return
-        run.tracks.append(self.track)
-        runner.state.channels.begin(self.track, runner.pose(run), again=True)
+        layer, playhead = self.layer, self.layer.playhead
+        run.layers.append(layer)
+        layer.begin(runner.pose(run))
+        runner.state.channels.note_change(layer.channel)
         if runner.on_operation:
-            runner.on_operation(run, self.track.ends, self.track.rate < 0)
-        runner.sleep(run, self.track.ends, Phase.END)
-
-
-def duration(length: Length, run: Run) -> Fraction:
-    """Of a run whose length is not open."""
-    if length.elastic and run.share is not None:
-        return run.share
-    return length.fixed if length.rigid else length.fixed * run.tempo
+            runner.on_operation(run, playhead.ends, playhead.rate < 0)
+        runner.sleep(run, playhead.ends, Phase.END)

@@ -17,7 +17,7 @@ from gaffe._score.score import Body, Branch, Compound, Dispatch, Invoke, Let, Me
 from gaffe._stage.schedule import scenes, tasks
 from gaffe._stage.schedule.events import Log
 from gaffe._stage.schedule.lengths import ZERO, Length, check_fit, combined, deal, in_turn
-from gaffe._stage.schedule.operations import Act
+from gaffe._stage.schedule.operations import RunStep
 from gaffe._stage.schedule.runner import Behavior, Task
 
 _SIZE_AROUND = "give a compound around it a size: `pipe(1s) { ... }`"
@@ -36,8 +36,8 @@ class Planner:
         self._report = report
         self._bodies: dict[Body, Task] = {}
         self._planning: set[Body] = set()
-        self.parts: dict[Node, Behavior] = {}
-        self.size = 0
+        self.behaviors: dict[Node, Behavior] = {}
+        self.size, self.has_cuts = 0, False
 
     def film(self, score: Score, log: Log) -> Task:
         body = self._needs_no_share(self._task(score.body))
@@ -45,7 +45,7 @@ class Planner:
             self._report.add(too_long(score.span).diagnostic(score.span))
         for node in score.nodes_and_templates:
             if node.running or node.handlers:
-                self.parts[node] = self._part(node)
+                self.behaviors[node] = self._part(node)
         self._report.raise_errors()
         return scenes.RunFilm(score.span, body.length, body, log)
 
@@ -59,7 +59,8 @@ class Planner:
         self.size += 1
         match member:
             case Step():
-                return Act(member.span, _length_of(member), member)
+                self.has_cuts |= member.operation.cuts
+                return RunStep(member.span, _length_of(member), member)
             case Compound():
                 return self._compound(member)
             case Invoke():
@@ -80,8 +81,9 @@ class Planner:
                     calls = {node: self._needs_no_share(call) for node, call in calls.items()}
                 return tasks.Pick(member.span, lengths.pop(), member.owner, calls)
             case Scene():
+                self.has_cuts = True
                 inside = self._task(member.body)
-                return scenes.Enter(member.span, inside.length, member.node, inside)
+                return scenes.RunScene(member.span, inside.length, member.node, inside)
 
     def _call(self, invoke: Invoke) -> Task:
         body = invoke.body
@@ -165,7 +167,7 @@ class Planner:
         is_pipe = not (kind.together or kind.holds or stagger)
         for member in members:
             if member.length.open and not (
-                is_pipe and isinstance(member, Act) and "speed" in member.step.arguments
+                is_pipe and isinstance(member, RunStep) and "speed" in member.step.arguments
             ):
                 hint = (not member.length.elastic and member.length.mend) or _unsizing(compound)
                 message = "this length is only known on arrival, so it cannot share a fixed size"
@@ -211,7 +213,10 @@ def _length_of(step: Step) -> Length:
 
 
 def _taking_a_share(task: Task) -> Task:
-    if isinstance(task, Act) and task.step.operation.duration_rule is DurationRule.GIVEN_SHARED_OR_INSTANT:
+    if (
+        isinstance(task, RunStep)
+        and task.step.operation.duration_rule is DurationRule.GIVEN_SHARED_OR_INSTANT
+    ):
         return (
             task
             if task.step.operation.over in task.step.arguments

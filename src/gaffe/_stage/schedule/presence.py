@@ -11,12 +11,12 @@ from gaffe._base.diagnostics import Fault
 from gaffe._base.source import Span
 from gaffe._score import types
 from gaffe._score.expressions import Constant, Environment, Expr, is_timeless, stable_hash
+from gaffe._score.protocols import Copied
 from gaffe._score.score import NO_ROW, Node, SpawnRequest
 from gaffe._stage.evaluate.pose import Pose
 from gaffe._stage.evaluate.state import State
 from gaffe._stage.schedule.lengths import Length
 from gaffe._stage.schedule.runner import Listener, Phase, Run, Runner
-from gaffe._stage.skipping import SKIPPED
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,7 +31,7 @@ class Living:
 
 
 @dataclass(frozen=True, eq=False)
-class Leaving:
+class Leaving(Copied):
     """Ends nodes once all else at that time is done, so that a handler that removes its own node finishes."""
 
     span: Span
@@ -53,24 +53,30 @@ def admit(nodes: list[Node], runner: Runner, scene: Run, time: Fraction) -> None
     """Puts nodes on stage as they were declared, and starts what they do by themselves."""
     state = runner.state
     for node in nodes:
-        state.channels.wake(node)
+        state.channels.reset(node)
+        state.parents.pop(node, None)
         state.present[node] = None
-        state.recast.add(node.row)
+        state.changed_rows.add(node.row)
         if node.actor:
             state.instances.setdefault(node.actor, {})[node] = None
         if node.kind.simulate and node.kind.simulates(node):
-            state.simulations[node] = SKIPPED if state.skips else None
-        if part := runner.parts.get(node.template or node):
+            if state.defers_simulations:
+                state.deferred[node] = state.ticks
+            else:
+                state.simulations[node] = None
+        if behavior := runner.behaviors.get(node.template or node):
             life = runner.lives[node] = new_life(runner, scene, node.span, time)
             life.env, life.calls, life.order = (
                 node.env,
                 tuple(node.calls()),
                 (-1, state.ranks[node.row]),
             )
-            for place, task in enumerate(part.running):
+            for place, task in enumerate(behavior.running):
                 runner.start_under(life, task, time, place=place)
-            if part.handlers:
-                runner.listeners[node] = [Listener(handler, body, life) for handler, body in part.handlers]
+            if behavior.handlers:
+                runner.listeners[node] = [
+                    Listener(handler, body, life) for handler, body in behavior.handlers
+                ]
 
 
 def dismiss(nodes: list[Node], runner: Runner, time: Fraction) -> None:
@@ -81,11 +87,11 @@ def dismiss(nodes: list[Node], runner: Runner, time: Fraction) -> None:
         runner.listeners.pop(node, None)
         if life := runner.lives.pop(node, None):
             runner.cancel(life, time)
-        state.channels.rest(node)
     pose = Pose(state, float(time))
     copies = [(node, _last_values(node, pose, state)) for node in nodes if node.template]
     for node, values in copies:
         state.channels.forget(node)
+        state.parents.pop(node, None)
         state.entered.pop(node, None)
         state.spawned.pop(node, None)
         state.rows[node.row] = None
@@ -93,6 +99,7 @@ def dismiss(nodes: list[Node], runner: Runner, time: Fraction) -> None:
         node.row, node.given, node.env = NO_ROW, values, replace(node.env, values={}, stand_ins={})
     for node in nodes:
         state.simulations.pop(node, None)
+        state.deferred.pop(node, None)
 
 
 def remove(node: Node, runner: Runner, run: Run) -> None:
@@ -127,6 +134,9 @@ def spawn(request: SpawnRequest, life: Fraction | None, runner: Runner, run: Run
     admit(list(copies.values()), runner, scene, run.now)
     if life is not None:
         runner.start_under(scene, Leaving(run.task.span, born), run.now + life, Phase.LEAVE)
+        for copy in copies.values():
+            if copy in runner.lives:
+                runner.lives[copy].deadline = run.now + life
     return born
 
 
@@ -148,9 +158,7 @@ def _with_dependants(node: Node, pose: Pose, state: State) -> list[Node]:
     found = [node]
     for holder in found:
         found += [
-            each
-            for each in dict.fromkeys([*holder.children, *state.channels.attached])
-            if pose.parent(each) is holder
+            each for each in dict.fromkeys([*holder.children, *state.parents]) if pose.parent(each) is holder
         ]
     return found
 
@@ -158,7 +166,7 @@ def _with_dependants(node: Node, pose: Pose, state: State) -> list[Node]:
 def _vanish(node: Node, state: State) -> None:
     if state.present.pop(node, False) is None:
         state.instances.get(node.actor, {}).pop(node, None)
-        state.recast.add(node.row)
+        state.changed_rows.add(node.row)
 
 
 def _last_values(node: Node, pose: Pose, state: State) -> dict[str, Expr]:

@@ -14,14 +14,17 @@ from gaffe._base.diagnostics import Fault
 from gaffe._base.source import Span
 from gaffe._base.times import seconds_text
 from gaffe._score.expressions import Environment, Expr
-from gaffe._score.protocols import Ease
+from gaffe._score.protocols import Copied, Ease
 from gaffe._score.score import Handler, Node
-from gaffe._stage.evaluate.channels import Calls, PoseHold, Track
+from gaffe._stage.evaluate.layers import Calls, Layer
+from gaffe._stage.evaluate.playhead import PoseHold
 from gaffe._stage.evaluate.pose import Pose, traced
 from gaffe._stage.evaluate.state import State
 from gaffe._stage.schedule.lengths import Length
 
 _AFTER_ITS_CHILDREN = (math.inf,)
+# The planned end of a run whose length is open.
+UNKNOWN_END = Fraction(-1)
 
 
 class Phase(IntEnum):
@@ -32,7 +35,8 @@ class Phase(IntEnum):
     TICK = 2
     FIRE = 3
     LEAVE = 4
-    INPUT = 5
+    REPEAT = 5  # the next pass of a loop whose thread or scene may be ending
+    INPUT = 6
 
 
 class Task(Protocol):
@@ -47,7 +51,7 @@ class Task(Protocol):
 
 
 @dataclass(eq=False, slots=True)
-class Run:
+class Run(Copied):
     """A task under way. `share` is the time dealt to one without a length; `tempo` scales those with one."""
 
     task: Task
@@ -58,17 +62,18 @@ class Run:
     ease: Ease
     share: Fraction | None = None
     tempo: Fraction = Fraction(1)
-    exposure: PoseHold | None = None
+    hold: PoseHold | None = None
     calls: Calls = ()
-    way_out: list[Track] | None = None  # what the cycle around it will have to retrace
+    way_out: list[Layer] | None = None  # what the cycle around it will have to retrace
     keeper: Run | None = None  # whose end stops the background runs that it starts
     background: bool = False
     wakings: int = 0  # how many are behind it
     notes: Any = None  # what its task keeps from one waking to the next
     children: dict[Run, None] = field(default_factory=dict)
-    tracks: list[Track] = field(default_factory=list)
+    layers: list[Layer] = field(default_factory=list)
     scene: Run | None = None  # lasts as long as the scene that it belongs to
     echo: tuple[Fraction, int] | None = None  # when its handler fired, after how many signals at that time
+    deadline: Fraction | None = None  # of a keeper, its planned end
     began: Fraction = Fraction(0)
     ended: Fraction | None = None
 
@@ -83,6 +88,23 @@ class Run:
             yield run
             run = run.parent
 
+    def deadlines(self) -> Iterator[Fraction]:
+        """The planned ends of the threads, scenes and spawned nodes that will stop it."""
+        for run in self.lineage():
+            if run.background and run.parent and run.parent.deadline is not None:
+                yield run.parent.deadline
+
+
+def duration(length: Length, run: Run) -> Fraction:
+    """Of a run whose length is not open."""
+    if length.elastic and run.share is not None:
+        return run.share
+    return length.fixed if length.rigid else length.fixed * run.tempo
+
+
+def planned_end(run: Run) -> Fraction:
+    return UNKNOWN_END if run.task.length.open else run.began + duration(run.task.length, run)
+
 
 @dataclass(frozen=True)
 class Behavior:
@@ -93,7 +115,7 @@ class Behavior:
 
 
 @dataclass(eq=False)
-class Listener:
+class Listener(Copied):
     """A handler of a node that is present. `life` is the run that its own runs end with."""
 
     handler: Handler
@@ -104,17 +126,21 @@ class Listener:
     touching: set[tuple[Node, Node]] = field(default_factory=set)
 
 
-class Runner:
+class Runner(Copied):
     """`on_scene` hears that a scene is about to enter, `on_operation` of each that starts, and `on_announce`
     of what an operation has to tell.
     """
 
-    def __init__(self, state: State, parts: Mapping[Node, Behavior], most_at_once: int) -> None:
-        self.state, self.parts = state, parts
+    def __init__(self, state: State, behaviors: Mapping[Node, Behavior], most_at_once: int) -> None:
+        self.state, self.behaviors = state, behaviors
         self.playing: Run | None = None  # the latest scene
         self.showings: dict[Node, Run] = {}  # of the film and the scene: a run that lasts while it shows
         self.lives: dict[Node, Run] = {}  # of each node with a Behavior: a run that lasts while it is present
         self.listeners: dict[Node, list[Listener]] = {}
+        self.looks_for_hits = False
+        # The operations on the camera that are running, or that began at the latest time when any did.
+        self.camera_users: dict[Run, None] = {}
+        self.steps = 0
         self.on_scene: Callable[[Node, Run], None] | None = None
         self.on_operation: Callable[[Run, Fraction, bool], None] | None = None
         self.on_announce: Callable[[Run, object], None] | None = None
@@ -123,11 +149,14 @@ class Runner:
         self._most_at_once, self._instant = most_at_once, -1
 
     def advance(
-        self, time: Fraction, until: Run | None = None, on_wake: Callable[[Run], None] | None = None
+        self,
+        time: Fraction,
+        until: Callable[[], bool] | None = None,
+        on_wake: Callable[[Run], None] | None = None,
     ) -> None:
-        """Does all that is due by `time`, or stops sooner when the run `until` is over."""
+        """Does all that is due by `time`, or stops sooner once `until` says so."""
         limit, agenda = float(time), self._agenda
-        while agenda and agenda[0][0] <= limit and not (until and until.over):
+        while agenda and agenda[0][0] <= limit and not (until and until()):
             due, _, _, _, _, now, run = heapq.heappop(agenda)
             if run.ended is not None:
                 continue
@@ -140,6 +169,7 @@ class Runner:
             except Fault as fault:
                 raise at_time(traced(fault.place(run.task.span), run.calls), now) from None
             run.wakings += 1
+            self.steps += 1
 
     def pose(self, run: Run) -> Pose:
         return Pose(self.state, float(run.now))
@@ -166,7 +196,7 @@ class Runner:
             parent.ease,
             parent.share,
             parent.tempo,
-            parent.exposure,
+            parent.hold,
             parent.calls,
             parent.way_out,
             parent.keeper,
@@ -205,7 +235,7 @@ class Runner:
         self, run: Run, until: Fraction, phase: Phase = Phase.BEGIN, order: tuple[float, ...] = ()
     ) -> None:
         due = float(until)
-        shown = float(run.exposure.shown_at(until)) if run.exposure else due
+        shown = float(run.hold.shown_at(until)) if run.hold else due
         self._planned += 1
         heapq.heappush(self._agenda, (shown, due, phase, order or run.order, self._planned, until, run))
 
@@ -216,10 +246,18 @@ class Runner:
             if not run.background:
                 self.sleep(run.parent, run.now, order=run.order + _AFTER_ITS_CHILDREN)
 
+    def end_layer(self, layer: Layer, time: Fraction) -> None:
+        layer.end(time, Pose(self.state, float(time)))
+        self.state.channels.note_change(layer.channel)
+
+    def note_camera_user(self, run: Run) -> None:
+        kept = (each for each in self.camera_users if not each.over or each.began == run.now)
+        self.camera_users = dict.fromkeys([*kept, run])
+
     def _stop(self, run: Run, time: Fraction) -> None:
         run.ended = time
-        for track in run.tracks:
-            self.state.channels.end(track, time, Pose(self.state, float(time)))
+        for layer in run.layers:
+            self.end_layer(layer, time)
         for child in run.children:
             self._stop(child, time)
 

@@ -6,14 +6,17 @@ from dataclasses import dataclass
 
 from gaffe._base.diagnostics import Fault
 from gaffe._base.source import Span
-from gaffe._library.motion.attach import reparenting
-from gaffe._library.nodes.shots import SHOWING
+from gaffe._base.times import seconds_text
+from gaffe._score.protocols import Copied
 from gaffe._score.score import Node
 from gaffe._stage.evaluate.state import cast_of
 from gaffe._stage.schedule import presence
 from gaffe._stage.schedule.events import Log, LogReplay
 from gaffe._stage.schedule.lengths import Length
-from gaffe._stage.schedule.runner import Phase, Run, Runner, Task
+from gaffe._stage.schedule.operations import RunStep
+from gaffe._stage.schedule.reparenting import reparent
+from gaffe._stage.schedule.runner import Phase, Run, Runner, Task, planned_end
+from gaffe._stage.schedule.tasks import Together
 from gaffe._stage.schedule.ticks import Ticking, has_hits, needs_ticks
 
 
@@ -29,6 +32,8 @@ class RunFilm:
     def wake(self, run: Run, runner: Runner) -> None:
         if run.wakings:
             run.ended = run.now
+            if run.now:
+                _check_transition(run, runner, "the film ends")
             return
         score, life = runner.state.score, presence.new_life(runner, run, self.span, run.now)
         life.scene = run.scene = run.keeper = life
@@ -41,7 +46,7 @@ class RunFilm:
 
 
 @dataclass(frozen=True, eq=False)
-class Enter:
+class RunScene:
     span: Span
     length: Length
     scene: Node
@@ -50,7 +55,7 @@ class Enter:
     def wake(self, run: Run, runner: Runner) -> None:
         state, root = runner.state, runner.state.score.root
         if run.wakings:
-            runner.start_under(runner.showings[root], _Ending(self.span, run.notes), run.now, Phase.LEAVE)
+            runner.start_under(runner.showings[root], _EndScene(self.span, run.notes), run.now, Phase.LEAVE)
             runner.finish(run)
             return
         if runner.playing is not None and not runner.playing.over:
@@ -58,42 +63,82 @@ class Enter:
                 f"this scene enters while `{state.scene}` is still playing", "put the scenes in a `pipe`"
             )
         runner.playing = run
+        _check_transition(run, runner, "the next scene enters")
         if runner.on_scene:
             runner.on_scene(self.scene, run)
         if state.scene is not root:
-            spawned = [node for born in state.spawned if born.parent is state.scene for node in born.family()]
-            leaving = [*cast_of(state.scene), *spawned]
-            _let_go(set(leaving), run, runner)
-            presence.dismiss(leaving, runner, run.now)
-            runner.cancel(runner.showings.pop(state.scene), run.now)
-        state.channels.set(state.channels.of(root, SHOWING), None, run.now)
-        state.channels.wake(state.score.camera)
+            _dismiss_scene(run, runner)
         state.scene, state.entered[self.scene] = self.scene, run.now
+        state.cuts += 1
         # A scene shows until the next enters, but what it does itself ends with its last member.
-        showing = runner.showings[self.scene] = presence.new_life(
-            runner, runner.showings[root], self.span, run.now
-        )
-        life = run.notes = presence.new_life(runner, showing, self.span, run.now)
+        showing = presence.new_life(runner, runner.showings[root], self.span, run.now)
+        life = presence.new_life(runner, showing, self.span, run.now)
+        runner.showings[self.scene], run.notes, life.deadline = showing, life, planned_end(run)
         showing.scene, life.scene, run.scene, run.keeper = showing, life, life, life
         presence.admit(cast_of(self.scene), runner, life, run.now)
+        _reset_camera(run, runner)
         runner.start(run, self.member, 1)
 
 
-def _let_go(leaving: set[Node], run: Run, runner: Runner) -> None:
-    """A node of the film that a scene's node holds stays, where it is."""
-    channels, pose = runner.state.channels, runner.pose(run)
-    for node in list(channels.attached):
-        if node not in leaving and pose.parent(node) in leaving:
-            changes = reparenting(
-                pose, node, pose.root, lambda each, name: pose.base(channels.of(each, name))
+def _dismiss_scene(run: Run, runner: Runner) -> None:
+    state = runner.state
+    spawned = [node for born in state.spawned if born.parent is state.scene for node in born.family()]
+    leaving = dict.fromkeys([*cast_of(state.scene), *spawned])
+    # A node of the film that a scene's node holds stays, where it is.
+    for node, parent in list(state.parents.items()):
+        if node not in leaving and parent in leaving:
+            reparent(state, node, state.score.root, run.now, run.task.span)
+    presence.dismiss(list(leaving), runner, run.now)
+    runner.cancel(runner.showings.pop(state.scene), run.now)
+
+
+def _check_transition(run: Run, runner: Runner, cause: str) -> None:
+    state = runner.state
+    transition = runner.pose(run).read(state.scene, "enter")
+    if transition and (shown := run.now - state.entered[state.scene]) < transition.length:
+        state.report.warn(
+            state.scene.given["enter"].span,
+            f"this transition takes {seconds_text(transition.length)}, "
+            f"but {cause} after {seconds_text(shown)}",
+            "shorten it, or make its scene longer",
+        )
+
+
+def _reset_camera(entering: Run, runner: Runner) -> None:
+    """Each scene has a camera of its own. An operation that starts beside the scene is meant for that one."""
+    state, users, runner.camera_users = runner.state, runner.camera_users, {}
+    state.channels.reset(state.score.camera)
+    state.changed_rows.add(state.score.camera.row)
+    for user in users:
+        is_new, is_background = user.began == entering.now, any(each.background for each in user.lineage())
+        is_outside = user.scene is runner.showings[state.score.root]
+        if is_new and is_outside and (is_background or _are_together(user, entering)):
+            assert isinstance(user.task, RunStep)
+            user.task.start(user, runner)
+            for layer in user.layers if user.over else ():
+                runner.end_layer(layer, user.now)
+        elif not is_background and (not user.over or (is_new and not _has_transition(entering, runner))):
+            state.report.warn(
+                user.task.span,
+                f"no frame shows {'this' if is_new else 'the rest of this'}: "
+                f"the scene at {entering.task.span.position} enters with a camera of its own",
+                "move it into the scene that it is meant for",
             )
-            for name, value in changes.items():
-                channels.set(channels.of(node, name), value, run.now)
+
+
+def _are_together(first: Run, second: Run) -> bool:
+    above = set(second.lineage())
+    return isinstance(next(each for each in first.lineage() if each in above).task, Together)
+
+
+def _has_transition(entering: Run, runner: Runner) -> bool:
+    transition = runner.pose(entering).read(runner.state.scene, "enter")
+    return bool(transition and transition.length)
 
 
 @dataclass(frozen=True, eq=False)
-class _Ending:
-    """A scene that ends the film goes on as the film does."""
+class _EndScene(Copied):
+    """Stops what a scene runs in the background. A scene that ends the film goes on as the film does."""
 
     span: Span
     life: Run

@@ -10,10 +10,20 @@ from gaffe._base.diagnostics import Fault
 from gaffe._base.source import Span
 from gaffe._score.expressions import Expr, UnboundLocal, pick
 from gaffe._score.score import NO_ROW, Body, Invoke, Let, Node
-from gaffe._stage.evaluate.channels import PoseHold, Track
+from gaffe._stage.evaluate.layers import Layer
+from gaffe._stage.evaluate.playhead import PoseHold
 from gaffe._stage.schedule.lengths import ZERO, Length, check_fit, deal
-from gaffe._stage.schedule.operations import Act, RunningOperation, TrackReplay, duration
-from gaffe._stage.schedule.runner import Run, Runner, Task, too_often
+from gaffe._stage.schedule.operations import ReplayLayer, RunStep, StartingOperation
+from gaffe._stage.schedule.runner import (
+    UNKNOWN_END,
+    Phase,
+    Run,
+    Runner,
+    Task,
+    duration,
+    planned_end,
+    too_often,
+)
 
 _MANY_PASSES, _LEAST_PASS = 20_000, Fraction(1, 1000)
 
@@ -64,10 +74,10 @@ class InTurn(Arranged):
 
 
 def _measured(task: Task, run: Run, runner: Runner) -> Length:
-    if not isinstance(task, Act) or not task.length.open:
+    if not isinstance(task, RunStep) or not task.length.open:
         return task.length
     try:
-        return Length(RunningOperation(task.step, run, runner).open_length(), rigid=True)
+        return Length(StartingOperation(task.step, run, runner).open_length(), rigid=True)
     except UnboundLocal:  # it reads a `let` that has not been reached
         return Length(rigid=True)
 
@@ -106,13 +116,13 @@ class Together(Arranged):
                 own = member.length.fixed * (1 if member.length.rigid else run.tempo)
                 check_fit(lead + own, size, member.span, bool(member.length.elastic) and not own)
             place += 1
-        run.notes = len(members) + 1
+        run.notes, run.deadline = len(members) + 1, planned_end(run) if size is None else run.now + size
         runner.sleep(run, run.now + (size or ZERO))
 
 
 @dataclass(frozen=True, eq=False)
 class ThereAndBack(Arranged):
-    """Plays its member, then the mirror image in time of every track that it made."""
+    """Plays its member, then the mirror image in time of every layer that it made."""
 
     member: Task
 
@@ -123,12 +133,12 @@ class ThereAndBack(Arranged):
             run.notes = (run.now, child.way_out)
         elif run.wakings == 1:
             began, way_out = run.notes
-            latest_first = (each for track in reversed(way_out) for each in (track.tail, track) if each)
-            way_back: list[Track] = [
-                track.mirrored(run.now) for track in latest_first if min(track.ends, run.now) > track.begins
-            ]
-            for place, track in enumerate(way_back):
-                runner.start(run, TrackReplay(track.span, Length(), track), place, track.begins - run.now)
+            played = [each for each in way_out if min(each.playhead.ends, run.now) > each.playhead.begins]
+            way_back: list[Layer] = [layer.mirrored(run.now) for layer in reversed(played)]
+            for place, layer in enumerate(way_back):
+                runner.start(
+                    run, ReplayLayer(layer.span, Length(), layer), place, layer.playhead.begins - run.now
+                )
             if run.way_out is not None:
                 run.way_out += way_out + way_back
             run.notes = len(way_back) + 2
@@ -164,7 +174,9 @@ class Again(Arranged):
         if not goes_on:
             runner.finish(run)
             return
-        child = runner.start(run, self.member, run.wakings)
+        # No pass starts as its thread or scene ends, so one that may fall then waits to see.
+        may_end = any(each == run.now or (each is UNKNOWN_END and run.wakings) for each in run.deadlines())
+        child = runner.start(run, self.member, run.wakings, phase=Phase.REPEAT if may_end else Phase.BEGIN)
         child.env = env
         child.share = run.share / run.notes if self.length.elastic and run.share is not None else None
 
@@ -202,7 +214,7 @@ class WithOptions(Arranged):
             child.ease = runner.evaluate(run, self.ease)
         if self.frames_held is not None:
             end = None if self.length.open else run.now + duration(self.length, run)
-            child.exposure = PoseHold(child.now, self.frames_held / runner.state.score.fps, end)
+            child.hold = PoseHold(child.now, self.frames_held / runner.state.score.fps, end)
 
 
 @dataclass(frozen=True, eq=False)

@@ -4,15 +4,14 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from gaffe._base.diagnostics import Fault
+from gaffe._base.diagnostics import placed_at
 from gaffe._base.source import Span
 from gaffe._score.declarations import TICK
 from gaffe._score.protocols import View
-from gaffe._score.score import Score
+from gaffe._score.score import Node, Score
 from gaffe._stage.schedule.events import find_pairs
 from gaffe._stage.schedule.lengths import Length
 from gaffe._stage.schedule.runner import Phase, Run, Runner
-from gaffe._stage.skipping import SKIPPED
 
 
 def has_hits(score: Score) -> bool:
@@ -35,17 +34,18 @@ class Ticking:
 
     def wake(self, run: Run, runner: Runner) -> None:
         if not run.wakings:
+            runner.looks_for_hits = self.has_hits
             runner.sleep(run, run.now, Phase.TICK)
             return
-        pose, states, stepped = runner.pose(run), runner.state.simulations, {}
-        for node, state in states.items():
-            if state is SKIPPED:
-                continue
-            try:
-                stepped[node] = node.kind.simulate and node.kind.simulate(View(node, pose), state)
-            except Fault as fault:
-                raise fault.place(node.span) from None
+        pose, states = runner.pose(run), runner.state.simulations
+        stepped: dict[Node, object] = {}
+        # One simulation may read another that was put off, which then joins those to be stepped.
+        while len(stepped) < len(states):
+            for node in [each for each in states if each not in stepped]:
+                with placed_at(node.span):
+                    stepped[node] = node.kind.simulate and node.kind.simulate(View(node, pose), states[node])
         states.update(stepped)
+        runner.state.ticks += 1
         if self.has_hits:
             find_pairs(runner, run.now)
         runner.sleep(run, run.now + TICK, Phase.TICK)

@@ -10,7 +10,7 @@ import gaffe
 from gaffe._layup.digest import digest
 from gaffe._layup.reel import Lens
 from gaffe._sim import ropes
-from gaffe._stage.reel import Stage, posed
+from gaffe._stage.stage import Stage, posed
 
 LENS = Lens((64, 64))
 HEAD = """var kept = 0;
@@ -64,7 +64,7 @@ def test_seeking_equals_playing_whatever_the_scenes_hand_on(parts, lasting, twen
         with posed(stage, time) as pose:
             played[time] = digest(stage.layup(pose))
     assert [digest(reel.layup(time, LENS)) for time in times] == [played[time] for time in times]
-    stage.runner.advance(Fraction(60), until=stage.film)
+    stage.runner.advance(Fraction(60), until=lambda: stage.film.over)
     assert reel.duration == stage.film.ended
 
 
