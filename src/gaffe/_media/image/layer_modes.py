@@ -53,6 +53,15 @@ _BLENDS: dict[str, Callable[[Any, Any], Any]] = {
     "svg:saturation": lambda under, over: _as_light_as(_as_saturated_as(under, over), under),
     "svg:color": lambda under, over: _as_light_as(over, under),
     "svg:luminosity": _as_light_as,
+    # Krita's commonest others, as it names them in OpenRaster.
+    "krita:linear_dodge": lambda under, over: np.minimum(1, under + over),
+    "krita:linear_burn": lambda under, over: np.maximum(0, under + over - 1),
+    "krita:subtract": lambda under, over: np.maximum(0, under - over),
+    "krita:divide": lambda under, over: np.minimum(1, under / np.maximum(over, 1e-6)),
+    "krita:exclusion": lambda under, over: under + over - 2 * under * over,
+    "krita:soft_light": lambda under, over: (
+        under + (2 * over - 1) * np.where(over <= 0.5, under * (1 - under), np.sqrt(under) - under)
+    ),
 }
 # On premultiplied colours.
 _COMPOSITES: dict[str, Callable[[Any, Any], Any]] = {
@@ -87,9 +96,12 @@ def lay_over(
     for first in range(rows.start, rows.stop, _ROWS_AT_ONCE):
         last = min(rows.stop, first + _ROWS_AT_ONCE)
         over = layer[first - top : last - top, columns.start - left : columns.stop - left]
-        under, over = sheet[first:last, columns] / np.float32(255), over * np.float32(opacity / 255)
+        under = sheet[first:last, columns] / np.float32(255)
         alpha = under[..., 3:] if keeps_alpha else 1
-        mixed = _mixed(under / np.maximum(alpha, np.float32(1e-6)), over, mode) * alpha
+        mixed = (
+            _mixed(under / np.maximum(alpha, np.float32(1e-6)), over * np.float32(opacity / 255), mode)
+            * alpha
+        )
         sheet[first:last, columns] = np.clip(mixed, 0, 1) * 255 + 0.5
 
 

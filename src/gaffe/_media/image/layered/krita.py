@@ -64,7 +64,7 @@ class _Document:
             element.get("name", ""),
             is_hidden=element.get("visible") == "0",
             opacity=min(1.0, max(0.0, self._archive.number(element, "opacity", 255) / 255)),
-            mode=_MODES.get(mode, mode),
+            mode=_MODES.get(mode, f"krita:{mode}"),
             children=self.layers(element),
             count_pixels=lambda: self._count_pixels(element),
             inherits_alpha=element.get("channelflags", "").endswith("0"),
@@ -79,7 +79,7 @@ class _Document:
     def _count_pixels(self, element: Element) -> int:
         if lack := _what_is_not_read(element):
             message = f"`{element.get('name')}` in `{self._archive.name}` {lack}, which only Krita can draw"
-            raise Fault(message, "flatten that layer, or save the file as OpenRaster (`.ora`)")
+            raise Fault(message, "flatten that layer in a copy of the file")
         if element.get("nodetype") == "grouplayer":
             return 0
         header = _HEADER.match(self._archive.start(self._member(element), 100))
