@@ -60,6 +60,14 @@ def test_only_the_user_can_read_it(folder):
     ]
 
 
+def test_the_usual_folder_is_made_private_if_it_was_not(tmp_path, monkeypatch):
+    monkeypatch.delenv("GAFFE_CACHE")
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
+    (tmp_path / "gaffe").mkdir(0o755)
+    DiskCache("rigs").put("key", b"secret")
+    assert stat.S_IMODE((tmp_path / "gaffe").stat().st_mode) == 0o700
+
+
 def test_a_limit_of_zero_keeps_only_code(monkeypatch):
     monkeypatch.setenv("GAFFE_CACHE_MB", "0")
     caches = DiskCache("rigs"), DiskCache("kernels", holds_code=True)

@@ -95,7 +95,7 @@ def test_films(words, name, frames, rate, size):
         assert (
             sum(1 for _ in movie.decode(video)),
             float(video.average_rate),
-            (video.width, video.height),
+            (video.codec_context.width, video.codec_context.height),
         ) == (frames, rate, size)
 
 

@@ -102,7 +102,7 @@ def test_a_worker_renders_a_row_from_windows():
     task = _FilmTask(
         Source("a.g", text, folder), {}, [], Options(), Still(Path("a.png")), (folder / "red.png",), False
     )
-    (picture,), _, _ = task.render(Path("red.png").read_bytes())
+    (picture,) = task.render(Path("red.png").read_bytes()).outputs
     assert picture.startswith(b"\x89PNG")
 
 

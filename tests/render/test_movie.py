@@ -28,7 +28,7 @@ def test_rate_and_length_are_exact(tmp_path, count, fps):
     write(job_of(counting, count, fps), tmp_path / "a.mp4")
     with av.open(tmp_path / "a.mp4") as movie:
         (stream,) = movie.streams
-        assert (stream.codec.name, stream.average_rate) == ("h264", fps)
+        assert (stream.codec_context.name, stream.average_rate) == ("h264", fps)
         assert stream.duration * stream.time_base == count / fps
         assert movie.duration == round(1_000_000 * count / fps)
         frames = list(movie.decode(stream))

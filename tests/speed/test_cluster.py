@@ -86,6 +86,19 @@ def test_rows_come_back_as_they_would_be_made_here(farm):
     assert contents(Path("there")) == contents(Path("here"))
 
 
+@pytest.mark.parametrize("is_alike", [True, False])
+def test_a_row_with_installed_fonts_is_drawn_here_if_the_worker_has_others(farm, monkeypatch, is_alike):
+    # The default font has no star.
+    Path("a.g").write_text('param name = ""; text t(name, at: (16, 16)); anime("a", 32, 32) {}')
+    Path("t.csv").write_text("name\n★\n")
+    if not is_alike:
+        monkeypatch.setattr("gaffe._cluster.films._installed_fonts", lambda: b"others")
+    run("a.g", "--each", "t.csv", "-o", "here.png")
+    there = run("a.g", "--each", "t.csv", "-o", "there.png", "--cluster", farm[0])
+    assert ("is drawn here" in there.stderr) != is_alike
+    assert Path("there.png").read_bytes() == Path("here.png").read_bytes()
+
+
 def test_a_worker_of_another_version_is_refused(farm):
     Path("a.g").write_text(rolling(1))
     with cluster.connected(farm[0], None, Listener()) as joined, pytest.MonkeyPatch.context() as patch:

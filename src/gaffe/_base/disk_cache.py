@@ -99,6 +99,9 @@ class DiskCache:
         """Frames show what a film shows, so no other user may read them."""
         for folder in (cache_folder(), cache_folder() / self.kind):
             folder.mkdir(0o700, parents=True, exist_ok=True)
+        if not os.environ.get("GAFFE_CACHE"):  # A folder that the user names may hold other things.
+            with suppress(OSError):
+                cache_folder().chmod(0o700)
         return folder
 
 

@@ -5,19 +5,22 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Callable, Iterable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import cache
 from hashlib import sha256
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
-from gaffe._base.diagnostics import Diagnostic
+from gaffe._base.diagnostics import Diagnostic, ScriptError
 from gaffe._base.files import Files, Warn
 from gaffe._base.root import Root
 from gaffe._base.source import Source
 from gaffe._driver.production import produce
 from gaffe._driver.render_plan import RenderPlan, plan_render
 from gaffe._driver.rendering import Options
+from gaffe._media.text import font_catalog
 from gaffe._output.destinations import writing
 from gaffe._output.staging import Staging
 from gaffe._output.target import Sequence, Target, paths_of
@@ -58,6 +61,15 @@ class _NoticeList(Listener):
         self.notices.append(text)
 
 
+class _Rendered(NamedTuple):
+    """`outputs` are the target's files, in order. `fonts` hashes the installed ones, if they may count."""
+
+    outputs: list[bytes]
+    notices: list[str]
+    warnings: list[Diagnostic]
+    fonts: bytes | None
+
+
 @dataclass(frozen=True)
 class _FilmTask:
     script: Source
@@ -68,8 +80,7 @@ class _FilmTask:
     paths: tuple[Path, ...]
     is_confined: bool
 
-    def render(self, *contents: bytes) -> tuple[list[bytes], list[str], list[Diagnostic]]:
-        """The target's files in order, the notices, and the warnings."""
+    def render(self, *contents: bytes) -> _Rendered:
         with writing(Path("a worker's temporary folder")), TemporaryDirectory(prefix="gaffe-") as name:
             files, out = _MirroredFiles(Path(name, "in"), self.is_confined), Path(name, "out")
             script = replace(self.script, folder=files.place(self.script.folder))
@@ -83,20 +94,22 @@ class _FilmTask:
             else:
                 target = replace(target, path=out / target.path.name)
             # The sender has named the target, so the prefix does not matter.
-            production, heard = (
-                produce(script, files, self.params, log=self.log, clean_prefix=str),
-                _NoticeList(),
-            )
+            production = produce(script, files, self.params, log=self.log, clean_prefix=str)
             known = production.report.diagnostics
             plan = plan_render(production, target, self.options)
             with Staging() as staging:
-                plan.draw(staging, heard)
+                plan.draw(staging, heard := _NoticeList())
             outputs = [path.read_bytes() for path in paths_of(target, plan.job.frames)]
-            return (
-                outputs,
-                heard.notices,
-                [each for each in production.report.diagnostics if each not in known],
-            )
+            warnings = [each for each in production.report.diagnostics if each not in known]
+            # Lookups are cached, so it is known only whether this worker has ever made one.
+            may_use_fonts = not self.is_confined and font_catalog.installed.cache_info().currsize
+            return _Rendered(outputs, heard.notices, warnings, _installed_fonts() if may_use_fonts else None)
+
+
+@cache
+def _installed_fonts() -> bytes:
+    fonts = [(entry.names, entry.face.glyph_count) for entry in font_catalog.installed()]
+    return sha256(repr(fonts).encode()).digest()
 
 
 class FilmSender:
@@ -121,14 +134,22 @@ class FilmSender:
         wait = self._cluster.run(task.render, *map(self._shared, paths))
 
         def collect() -> list[Diagnostic]:
-            outputs, notices, warnings = wait()
-            for notice in notices:
-                listener.notice(notice)
+            rendered = None
+            with suppress(ScriptError):  # The script has compiled here, so the worker may only lack a font.
+                rendered = wait()
             with plan.publishing(publication, listener) as staging:
-                for path, data in zip(paths_of(target, frames), outputs, strict=True):
+                if rendered is None or not _is_as_here(rendered, plan):
+                    listener.notice(
+                        "a row is drawn here if its worker fails on it, or has other fonts or extras"
+                    )
+                    plan.draw(staging, listener)
+                    return []
+                for notice in rendered.notices:
+                    listener.notice(notice)
+                for path, data in zip(paths_of(target, frames), rendered.outputs, strict=True):
                     with staging.create(path) as file:
                         file.write(data)
-            return warnings
+            return rendered.warnings
 
         return collect
 
@@ -136,3 +157,9 @@ class FilmSender:
         if path not in self._digests:
             self._digests[path] = sha256(b"file " + self._files.read_bytes(path)).digest()
         return self._cluster.share(self._digests[path], lambda: self._files.read_bytes(path), bytes)
+
+
+def _is_as_here(rendered: _Rendered, plan: RenderPlan) -> bool:
+    """A notice tells how mouth shapes were found, which depends on the `lips` extra."""
+    has_same_fonts = rendered.fonts is None or rendered.fonts == _installed_fonts()
+    return has_same_fonts and {*plan.sound.notices} <= {*rendered.notices}
