@@ -115,3 +115,10 @@ def test_a_part_keeps_the_styles_that_its_place_gave_it():
         svg(f'{sheet}<g><rect/><use id="it" href="#r"/></g><defs><rect id="r" width="20" height="9"/></defs>')
     )
     assert box_of(film("nop(1f);", 'sprite s("a.svg#it");', (64, 32)).frame(1), GREEN) == (0, 0, 10, 9)
+
+
+def test_a_small_part_may_have_a_filter_as_large_as_the_page():
+    light = '<feDiffuseLighting><fePointLight x="58" y="26" z="3"/></feDiffuseLighting><feComposite in2="SourceGraphic" operator="arithmetic" k1="1"/>'
+    whole = drawn(svg(FILTER.format(light) + '<rect id="it" x="56" y="24" width="5" height="5" fill="red" filter="url(#f)"/>'))
+    part = film("nop(1f);", 'background = "none"; sprite s("a.svg#it");', (64, 32)).frame(1)
+    assert whole[26, 58, 0] > 240 and np.abs(part.astype(int) - whole).max() <= 2

@@ -11,7 +11,7 @@ from xml.etree.ElementTree import Element
 
 import numpy as np
 
-from gaffe._base.bitmap import Bitmap
+from gaffe._base.bitmap import Bitmap, Pixels
 from gaffe._base.cel_cache import CELS
 from gaffe._base.diagnostics import Fault
 from gaffe._base.disk_cache import DiskCache, fingerprint
@@ -26,6 +26,7 @@ _PATTERN_SIDE = 4096
 # resvg goes through every element for each tile, so a drawing of more elements gets larger tiles.
 _TILE_SIDES = ((300, 256), (3000, 512), (30_000, 1024))
 _LARGEST_TILE = 2048
+_WIDEST_MARGIN = 2048
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,11 +63,11 @@ class Drawing:
         key = f"{self.svg.digest.hex()} {corner} {size} {width} {height}"
 
         def draw() -> bytes:
-            scale, svg = complex(width / size.real, height / size.imag), self.svg
-            if self.tile_side is None:
-                svg = PlainSvg(filters.at_scale(svg.markup, scale.real), svg.fonts)
+            scale = complex(width / size.real, height / size.imag)
             placed = Matrix.placing(0j, scale) @ Matrix.placing(-corner)
-            return zlib.compress(rasterize(svg, self.name, placed, width, height).data, 1)
+            if self.tile_side:
+                return zlib.compress(rasterize(self.svg, self.name, placed, width, height).data, 1)
+            return zlib.compress(self._filtered(placed, width, height).tobytes(), 1)
 
         def load() -> tuple[bytes, int]:
             return (data := _DISK.get_or_make(f"{_code()} {key}", draw)), len(data)
@@ -74,6 +75,19 @@ class Drawing:
         # Drawn art packs to about a hundredth, and unpacks twenty times as fast as it is drawn.
         pixels = zlib.decompress(CELS.get(key, load, at_once=True), bufsize=4 * width * height)
         return Bitmap(np.frombuffer(pixels, np.uint8).reshape(height, width, 4))
+
+    def _filtered(self, placed: Matrix, width: int, height: int) -> Pixels:
+        """Some filters fail in resvg if their region is over five times the bitmap, which then gets a margin."""
+        svg, margin = PlainSvg(filters.at_scale(self.svg.markup, placed.xx), self.svg.fonts), 0
+        while True:
+            moved = Matrix.placing(margin * (1 + 1j)) @ placed
+            try:
+                pixels = rasterize(svg, self.name, moved, width + 2 * margin, height + 2 * margin)
+                return pixels[margin : margin + height, margin : margin + width]
+            except Fault as fault:
+                margin = max(3 * margin, max(width, height) // 4, 8)
+                if "assertion failed: src" not in fault.message or margin > _WIDEST_MARGIN:
+                    raise
 
 
 def _tile_side(content: Element) -> int:
