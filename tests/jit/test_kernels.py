@@ -1,10 +1,12 @@
 """When kernels are compiled, and the cache that keeps them."""
 
+import shutil
 import subprocess
 import sys
 
 import pytest
 
+from gaffe._base.disk_cache import cache_folder
 from gaffe._jit import compiler, kernels
 from gaffe._raster import startup
 
@@ -92,3 +94,15 @@ def test_numba_is_not_imported_until_a_kernel_is_called():
     program = "import sys, gaffe._raster, gaffe._render.movies, gaffe._sim.kernels.webs; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", program], text=True).split()
     assert "gaffe._raster.kernels.sprites" in loaded and not {"numba", "llvmlite.binding"} & set(loaded)
+
+
+def test_a_film_that_is_in_the_cache_loads_no_kernel(tmp_path, monkeypatch):
+    monkeypatch.setenv("GAFFE_CACHE_MB", "2000")
+    source = 'text t("A"); anime("a", 64, 48) { move(t, 9, 9, over: 3f); }'
+    program = f"import sys, gaffe; gaffe.loads({source!r}).render('a.mp4'); print('numba' in sys.modules)"
+    cache = tmp_path / "cache"
+    startup.compile_if_first_run(print)
+    shutil.copytree(cache_folder() / "kernels", cache / "kernels")
+    monkeypatch.setenv("GAFFE_CACHE", str(cache))
+    runs = [subprocess.check_output([sys.executable, "-c", program], cwd=tmp_path, text=True) for _ in "12"]
+    assert runs == ["True\n", "False\n"]

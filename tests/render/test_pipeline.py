@@ -10,7 +10,7 @@ from gaffe._layup.items import Layup
 from gaffe._layup.reel import Lens
 from gaffe._render import frames, pipeline
 from gaffe._render.frames import picture
-from gaffe._render.pipeline import developing
+from gaffe._render.pipeline import drawn_frames
 
 
 @pytest.mark.parametrize("name", ["f%d.png", "a.gif", "a.mp4"])
@@ -24,7 +24,7 @@ def test_any_number_of_jobs_writes_the_same_bytes(tmp_path, name):
 def test_one_thread_lays_up_in_rising_time_and_only_a_little_ahead():
     threads = set()
     job = job_of(lambda index: threads.add(threading.get_ident()) or counting(index), 50, jobs=3)
-    with developing(job, map(job.time, job.frames), lambda index, _: index) as results:
+    with drawn_frames(job, map(job.time, job.frames), lambda index, _: index) as results:
         for index, result in enumerate(results):
             assert result == index
             assert len(job.reel.asked) <= index + 6
@@ -35,7 +35,7 @@ def test_one_thread_lays_up_in_rising_time_and_only_a_little_ahead():
 def test_huge_frames_are_drawn_one_at_a_time(monkeypatch):
     monkeypatch.setattr(pipeline, "expose", lambda layups: None)
     job = replace(job_of(counting, 5, jobs=8), lens=Lens((16384, 16384)))
-    with developing(job, map(job.time, job.frames), lambda index, _: index) as results:
+    with drawn_frames(job, map(job.time, job.frames), lambda index, _: index) as results:
         assert [len(job.reel.asked) for _ in results] == [1, 2, 3, 4, 5]
 
 

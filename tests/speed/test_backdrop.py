@@ -32,3 +32,12 @@ def test_the_still_things_are_split_off_and_the_pixels_stay(still, moving):
 
 def test_nothing_is_split_off_over_a_thing_that_moves():
     assert split_backdrop(layups_of("circle m(5, at: (time / 1s * 30, 20)); circle s(5);")) is None
+
+
+def test_pictures_that_meet_are_not_parted():
+    tiles = 'sprite a("p.png", at: (8.5, 9)); sprite m("p.png", at: (time / 1s * 30, 30)); sprite b("p.png", at: (24.5, 9));'
+    layups = layups_of("circle ground(90);" + tiles)
+    backdrop, rests = split_backdrop(layups)
+    assert len(backdrop.items) == 1
+    for whole, rest in zip(layups, rests, strict=True):
+        assert np.array_equal(draw(rest, draw(backdrop)), draw(whole))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import atexit
+import ctypes
 import errno
 import gc
 import os
@@ -21,6 +22,7 @@ from gaffe._base.diagnostics import Fault, ScriptError, WrongCall, printable, su
 from gaffe._cli import cache, fmt, inspecting, lips, lsp, new, play, render, sheet, studio, terminal
 from gaffe._output.interrupts import STOP_SIGNALS
 
+_M_ARENA_MAX = -8
 _OWN_OPTIONS = ("--help", "-h", "--version")
 _OUTPUT_ERRORS = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EIO, errno.EPIPE)
 _PLAIN_NAME = re.compile(r"\w[\w.-]*")
@@ -108,12 +110,19 @@ def cli() -> None:
     """Turns drawings and a short script into a 2D cartoon. `gaffe SCRIPT` is `gaffe render SCRIPT`."""
 
 
+def _share_one_heap() -> None:
+    """With glibc's heap for each thread, what one encoder frees is kept from the next: 100 MB or more."""
+    if sys.platform == "linux" and hasattr(libc := ctypes.CDLL(None), "mallopt"):
+        libc.mallopt(_M_ARENA_MAX, 1)
+
+
 def main() -> None:
     # No work here is big enough for BLAS threads, and starting them costs more than a whole `check`.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # Start-up and compiling make many objects and little garbage.
     gc.set_threshold(50_000)
     atexit.register(gc.freeze)
+    _share_one_heap()
     for kind in STOP_SIGNALS:
         if signal.getsignal(kind) == signal.SIG_DFL:  # Under `nohup`, SIGHUP stays ignored.
             signal.signal(kind, signal.default_int_handler)

@@ -25,7 +25,7 @@ if TYPE_CHECKING:
     from gaffe._driver.production import Production
     from gaffe._driver.render_plan import RenderPlan
     from gaffe._driver.rendering import Options
-    from gaffe._render.job import Crew
+    from gaffe._render.job import SegmentPool
 
 
 def _offering(*words: str) -> Callable[[click.Context, click.Parameter, str], list[str]]:
@@ -121,7 +121,7 @@ def render(
             ):
                 read |= production.files.inputs
                 plan = _plan(production, target, settings, thread_started, is_spread=address is not None)
-                plan.write(listener, _crew(cluster()))
+                plan.write(listener, _pool(cluster()))
             terminal.print_written(plan.summary)
             if profile:
                 _print_profile(plan, time.process_time() - process_started)
@@ -156,7 +156,7 @@ def _print_profile(plan: RenderPlan, cpu_seconds: float) -> None:
         click.echo(printable(line), err=True)
 
 
-def _crew(cluster: Cluster | None) -> Crew | None:
+def _pool(cluster: Cluster | None) -> SegmentPool | None:
     if cluster is None:
         return None
     from gaffe._cluster.segments import SegmentSender

@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 
 
 class SegmentSender:
-    """A cluster as the Crew of a render."""
+    """A cluster as the SegmentPool of a render."""
 
     def __init__(self, cluster: Cluster) -> None:
         self._cluster = cluster

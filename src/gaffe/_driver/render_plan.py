@@ -31,7 +31,7 @@ from gaffe._output.target import (
     key_of,
     paths_of,
 )
-from gaffe._render.job import Crew, Job, Listener
+from gaffe._render.job import Job, Listener, SegmentPool
 
 
 @dataclass(frozen=True)
@@ -64,14 +64,14 @@ class RenderPlan:
             return [" ... ".join(ends), *map(str, (*self.extras, *self.up_to_date))]
         return list(map(str, self.paths))
 
-    def write(self, listener: Listener, crew: Crew | None = None) -> None:
-        """`crew` is a cluster's workers, which only an MP4 can use."""
+    def write(self, listener: Listener, pool: SegmentPool | None = None) -> None:
+        """`pool` is a cluster's workers, which only an MP4 can use."""
         with self.publishing(self.publication(listener), listener) as staging:
-            self.draw(staging, listener, crew)
+            self.draw(staging, listener, pool)
 
-    def draw(self, staging: Staging, listener: Listener, crew: Crew | None = None) -> None:
+    def draw(self, staging: Staging, listener: Listener, pool: SegmentPool | None = None) -> None:
         """Creates the target's own files."""
-        job, samples = replace(self.job, crew=crew), self.sound.samples
+        job, samples = replace(self.job, pool=pool), self.sound.samples
         with job.stopwatch.phase("starting"):
             from gaffe._render.film import render
 

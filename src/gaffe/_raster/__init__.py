@@ -5,13 +5,14 @@ Importing it is cheap. Numba is imported, and each kernel is loaded, when someth
 
 from gaffe._raster.convert import to_yuv420, unpremultiply
 from gaffe._raster.painter import draw
-from gaffe._raster.sprites import prepare_pictures
+from gaffe._raster.sprites import may_meet, prepare_pictures
 from gaffe._raster.startup import compile_if_first_run, load_all_kernels
 
 __all__ = [
     "compile_if_first_run",
     "draw",
     "load_all_kernels",
+    "may_meet",
     "prepare_pictures",
     "to_yuv420",
     "unpremultiply",

@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from gaffe._base.geometry import Matrix
+from gaffe._base.tiled_bitmap import TiledBitmap
 from gaffe._jit.kernels import Bytes, Integers, Picture, Table, Three
 from gaffe._layup.digest import digest
 from gaffe._layup.items import Sprites
@@ -25,6 +26,7 @@ from gaffe._raster.surface import Box, Surface, as_table
 
 # A picture at rest is kept if it takes up this many pixels, and is among so many first of its batch.
 _LARGE, _MOST_RESTING = 200 * 200, 12
+_WHOLE_FRAME = (1.0, 0.0, 0.0)
 
 
 class _Batch(NamedTuple):
@@ -80,9 +82,19 @@ def draw_picture(surface: Surface, picture: Picture, frame_from_picture: Matrix)
     _draw(surface, _Batch([pyramid], directories, matrices, np.ones((1, 4)), 0), NORMAL)
 
 
+def may_meet(items: Sequence[Sprites], frame_size: tuple[int, int]) -> bool:
+    """False only if these batches give the same pixels when they are drawn a few pictures at a time."""
+    if any(isinstance(bitmap, TiledBitmap) for item in items for bitmap in set(item.bitmaps)):
+        return True  # Only the windows that will stand for them could tell.
+    return any(
+        _leaders(list(map(_Batch.of, run)), _WHOLE_FRAME, *frame_size) is not None
+        for _, run in groupby(items, lambda item: item.blend)
+    )
+
+
 def sprites_box(sprites: Sprites) -> Box:
     """The frame pixels that the batch may touch."""
-    return _Batch.of(sprites).box((1.0, 0.0, 0.0))
+    return _Batch.of(sprites).box(_WHOLE_FRAME)
 
 
 def prepare_pictures(pictures: Iterable[Sprites], frame_size: tuple[int, int]) -> None:
@@ -95,22 +107,26 @@ def prepare_pictures(pictures: Iterable[Sprites], frame_size: tuple[int, int]) -
         digest(picture)
 
 
+def _leaders(batches: list[_Batch], view: Three, width: int, height: int) -> Integers | None:
+    """For each picture, the first of the set that it meets edge to edge. None if no two meet."""
+    counts = [len(batch.pyramids) for batch in batches]
+    if sum(counts) < 2:
+        return None
+    scratch = np.empty(joints.SCRATCH_BYTES_EACH * sum(counts), np.uint8)
+    directories = np.concatenate([batch.directories for batch in batches])
+    matrices = np.concatenate([batch.matrices for batch in batches])
+    flags = np.array([batch.flags for batch in batches], np.int64).repeat(counts)
+    if not joints.find_leaders(scratch, view, width, height, directories, matrices, flags):
+        return None
+    return scratch.view(np.int64)[: sum(counts)]
+
+
 def _in_turns(surface: Surface, batches: list[_Batch]) -> Iterator[tuple[bool, list[_Batch]]]:
     """The pictures in an order to draw them in, and whether each lot is a set that meets edge to edge."""
-    counts = [len(batch.pyramids) for batch in batches]
-    scratch = np.empty(joints.SCRATCH_BYTES_EACH * sum(counts), np.uint8)
-    if sum(counts) < 2 or not joints.find_leaders(
-        scratch,
-        surface.view,
-        surface.width,
-        surface.height,
-        np.concatenate([batch.directories for batch in batches]),
-        np.concatenate([batch.matrices for batch in batches]),
-        np.array([batch.flags for batch in batches], np.int64).repeat(counts),
-    ):
+    if (leaders := _leaders(batches, surface.view, surface.width, surface.height)) is None:
         yield False, batches
         return
-    leaders = scratch.view(np.int64)[: sum(counts)]
+    counts = [len(batch.pyramids) for batch in batches]
     order, starts = np.argsort(leaders, kind="stable"), np.cumsum([0, *counts])
     sets = np.where(np.bincount(leaders)[leaders] > 1, leaders, -1)[order]
     # A stretch is consecutive rows of one batch, which are all in one set or all in none.

@@ -2,10 +2,14 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from dataclasses import replace
+from itertools import takewhile
+from typing import cast
 
 from gaffe._layup.digest import digest
 from gaffe._layup.items import Item, Layup, Shapes, Sprites
+from gaffe._raster import may_meet
 
 
 def split_backdrop(layups: list[Layup]) -> tuple[Layup, list[Layup]] | None:
@@ -19,6 +23,11 @@ def split_backdrop(layups: list[Layup]) -> tuple[Layup, list[Layup]] | None:
             rows = _shared_rows(alike)
             break
         whole += 1
+    # Pictures that meet must be drawn together, or there would be a seam.
+    if (whole or rows) and any(may_meet(_pictures_around(each, whole, rows), each.size) for each in layups):
+        while whole and isinstance(first.items[whole - 1], Sprites):
+            whole -= 1
+        rows = 0
     if not (whole or rows):
         return None
 
@@ -27,6 +36,16 @@ def split_backdrop(layups: list[Layup]) -> tuple[Layup, list[Layup]] | None:
 
     shared = (*first.items[:whole], *([_rows(first.items[whole], slice(rows))] if rows else []))
     return replace(first, items=shared), [replace(each, items=rest(each.items[whole:])) for each in layups]
+
+
+def _pictures_around(layup: Layup, whole: int, rows: int) -> list[Sprites]:
+    """The run of pictures that would be cut after so many items and rows, if there is one."""
+
+    def leading(items: Iterable[Item]) -> list[Sprites]:
+        return cast(list[Sprites], list(takewhile(lambda item: isinstance(item, Sprites), items)))
+
+    before, after = leading(reversed(layup.items[:whole])), leading(layup.items[whole:])
+    return before[::-1] + after if after and (before or rows) else []
 
 
 def _are_equal(items: tuple[Item, ...]) -> bool:

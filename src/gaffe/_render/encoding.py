@@ -36,7 +36,7 @@ def encode(segment: Segment, painters: Executor, depth: int, stopwatch: Stopwatc
         if parts := split_backdrop(layups):
             under, layups = expose([parts[0]]), parts[1]
 
-    def develop(sub_frames: list[Layup]) -> VideoFrame:
+    def draw_frame(sub_frames: list[Layup]) -> VideoFrame:
         with stopwatch.phase("drawing"):
             pixels = expose(sub_frames, under)
         with stopwatch.phase("converting"):
@@ -45,14 +45,14 @@ def encode(segment: Segment, painters: Executor, depth: int, stopwatch: Stopwatc
     def tasks() -> Iterator[Callable[[], VideoFrame] | None]:
         rest = iter(layups)
         for first, *held in runs:
-            yield partial(develop, list(islice(rest, len(first.layups))))
+            yield partial(draw_frame, list(islice(rest, len(first.layups))))
             yield from [None] * len(held)
 
     return encode_segment(in_order(painters, tasks(), depth), segment.size, segment.fps, segment.encoding)
 
 
-class Threads:
-    """The Crew that a render has when it has no cluster."""
+class LocalPool:
+    """The SegmentPool that a render has when it has no cluster."""
 
     def __init__(self, job: Job, width: int, encoders: Executor, painters: Executor) -> None:
         self.width, self._encoders, self._painters = width, encoders, painters
@@ -69,11 +69,11 @@ class Threads:
 
 
 @contextmanager
-def threads_for(job: Job) -> Iterator[Threads]:
+def local_pool(job: Job) -> Iterator[LocalPool]:
     threads, (width, height) = job.jobs or usable_cores(), job.lens.size
     # A second encoder works while the first runs dry at the end of its segment.
     wanted = min(threads, max(2, threads // _CORES_AN_ENCODER))
     count = max(1, min(wanted, _ENCODERS_BYTES // (_ENCODER_BYTES_A_PIXEL * width * height)))
     # The painters are stopped first, and that stops each encoder at its next frame.
     with thread_pool(count) as encoders, thread_pool(min(threads, frames_at_once(job))) as painters:
-        yield Threads(job, count, encoders, painters)
+        yield LocalPool(job, count, encoders, painters)

@@ -13,7 +13,7 @@ from gaffe._output.target import MOVIE_ENDINGS, Atlas, Loop, Movie, Sequence, St
 from gaffe._raster import unpremultiply
 from gaffe._render.frames import load_kernels
 from gaffe._render.job import Job, Listener
-from gaffe._render.pipeline import developing, reporting
+from gaffe._render.pipeline import drawn_frames, reporting
 
 
 def render(
@@ -26,7 +26,7 @@ def render(
     """
     if sound is not None and not isinstance(target, Movie):
         listener.notice(f"a `{ending_of(target)}` file has no sound; {listing(MOVIE_ENDINGS)} would keep it")
-    if not job.crew:
+    if not job.pool:
         with job.stopwatch.phase("starting"):
             load_kernels(listener.notice)
     match target:
@@ -53,7 +53,9 @@ def _render_atlas(job: Job, target: Atlas, staging: Staging, listener: Listener)
     if not job.lens.transparent:
         listener.notice("the sprites keep their background; `--transparent` leaves it out")
     with staging.create(target.path) as file:
-        with developing(job, map(job.time, job.frames), lambda _, pixels: trim(unpremultiply(pixels))) as cut:
+        with drawn_frames(
+            job, map(job.time, job.frames), lambda _, pixels: trim(unpremultiply(pixels))
+        ) as cut:
             frames = zip(job.frames, reporting(cut, len(job.frames), listener), strict=True)
             sheet, data = make_atlas(frames, job.lens.size, job.fps, target.path)
         write_picture(file, sheet, ".png", alpha=True)
@@ -75,7 +77,7 @@ def _render_pictures(job: Job, target: Still | Sequence, staging: Staging, liste
             write_picture(file, unpremultiply(pixels) if alpha else pixels, ending, alpha=alpha)
         return index
 
-    with developing(job, map(job.time, job.frames), write) as written:
+    with drawn_frames(job, map(job.time, job.frames), write) as written:
         for index, original in enumerate(reporting(written, len(job.frames), listener)):
             if original != index:
                 staging.copy(path_of(original), path_of(index))

@@ -20,7 +20,7 @@ class ClusterLost(Fault):
     """No more work can be done on the cluster, for this film or the next."""
 
 
-class Crew(Protocol):
+class SegmentPool(Protocol):
     """Those who draw and encode the segments of an MP4: threads here, or a cluster's workers."""
 
     @property
@@ -61,7 +61,7 @@ class Job:
     crf: int = 20
     preset: str = "veryfast"
     cache: bool = True
-    crew: Crew | None = None
+    pool: SegmentPool | None = None
     passages: Callable[[Fraction], Iterable[Passage]] = lambda until: [Passage(Fraction(0), None)]
     keys: Callable[[], Keys] | None = None
     stopwatch: Stopwatch = field(default_factory=Stopwatch)

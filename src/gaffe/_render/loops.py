@@ -16,7 +16,7 @@ from gaffe._output.patches import patches
 from gaffe._output.timing import HUNDREDTHS, MILLISECONDS, Clock
 from gaffe._raster import unpremultiply
 from gaffe._render.job import Job, Listener
-from gaffe._render.pipeline import developing, in_parallel, reporting
+from gaffe._render.pipeline import drawn_frames, in_parallel, reporting
 
 T = TypeVar("T")
 _PALETTE_SAMPLES = 32
@@ -37,7 +37,7 @@ def render_loop(job: Job, file: BinaryIO, ending: str, listener: Listener) -> No
 def _render_gif(job: Job, file: BinaryIO, listener: Listener) -> None:
     spread = {step * (len(job.frames) - 1) // (_PALETTE_SAMPLES - 1) for step in range(_PALETTE_SAMPLES)}
     samples = [job.time(job.frames[index]) for index in sorted(spread)]
-    with developing(job, samples, lambda _, pixels: tally(unpremultiply(pixels))) as tallies:
+    with drawn_frames(job, samples, lambda _, pixels: tally(unpremultiply(pixels))) as tallies:
         colors = choose_palette(tallies)
     dither = Dither(colors, width=job.lens.size[0])
     with _timed(job, HUNDREDTHS, lambda pixels: indexed(unpremultiply(pixels), dither), listener) as frames:
@@ -53,5 +53,5 @@ def _timed(
     times = (job.time(job.frames[index]) for index, _ in clock.timing(count, job.fps))
     delays = (delay for _, delay in clock.timing(count, job.fps))
     shown = sum(1 for _ in clock.timing(count, job.fps))
-    with developing(job, times, lambda _, pixels: finish(pixels)) as frames:
+    with drawn_frames(job, times, lambda _, pixels: finish(pixels)) as frames:
         yield zip(reporting(frames, shown, listener), delays, strict=True)

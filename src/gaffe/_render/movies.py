@@ -22,9 +22,9 @@ from gaffe._output.movie import encoded, even_size, write_movie
 from gaffe._output.planes import bleed, frame_420, frame_444
 from gaffe._raster import to_yuv420, unpremultiply
 from gaffe._render.edition import edition
-from gaffe._render.encoding import threads_for
-from gaffe._render.job import Crew, Job, Keys, Listener
-from gaffe._render.pipeline import developing, reporting, usable_cores
+from gaffe._render.encoding import local_pool
+from gaffe._render.job import Job, Keys, Listener, SegmentPool
+from gaffe._render.pipeline import drawn_frames, reporting, usable_cores
 from gaffe._render.segments import Segment, scenes, stretches
 
 # Segments from the cache may queue up behind one that is being made, while the next to make is looked for.
@@ -54,7 +54,7 @@ def render_movie(
             return frame_444(pixels, encoding.pixel_format)
         return frame_420(to_yuv420(pixels), size, pixels[..., 3] if alpha else None)
 
-    with developing(job, map(job.time, job.frames), convert) as frames:
+    with drawn_frames(job, map(job.time, job.frames), convert) as frames:
         picture = partial(encoded, reporting(frames, len(job.frames), listener))
         write_movie(file, picture, size, job.fps, encoding, sound)
 
@@ -78,8 +78,8 @@ def _render_mp4(
         job.stopwatch.reused = total
         listener.progress(total, total)
         return
-    with nullcontext(job.crew) if job.crew else threads_for(job) as crew:
-        segments = _in_order(_SegmentSource(job, size, encoding, crew, keys, settings).all(), crew.width)
+    with nullcontext(job.pool) if job.pool else local_pool(job) as pool:
+        segments = _in_order(_SegmentSource(job, size, encoding, pool, keys, settings).all(), pool.width)
         write_movie(
             file,
             lambda stream: reporting(joined(segments, stream), total, listener),
@@ -95,12 +95,12 @@ def _render_mp4(
 
 @dataclass(frozen=True)
 class _SegmentSource:
-    """Gives each segment from the cache, or else a function that waits for the crew to make it."""
+    """Gives each segment from the cache, or else a function that waits for the pool to make it."""
 
     job: Job
     size: tuple[int, int]
     encoding: Encoding
-    crew: Crew
+    pool: SegmentPool
     keys: Keys | None
     settings: str
 
@@ -131,13 +131,13 @@ class _SegmentSource:
                 with job.stopwatch.phase("hashing"):
                     found = store.get(segment.key)
                 job.stopwatch.reused += len(exposures) if found else 0
-                yield found or self.crew.start(segment, store)
+                yield found or self.pool.start(segment, store)
         if key and self.keys and self.keys.can_keep():
             index.put(key, json.dumps(listed).encode())
 
 
 def _in_order(segments: Iterator[_Pending], width: int) -> Iterator[bytes]:
-    """It asks for more while the crew has room, and while what waits takes little memory."""
+    """It asks for more while the pool has room, and while what waits takes little memory."""
     queue: deque[_Pending] = deque()
 
     def may_go_on() -> bool:

@@ -29,7 +29,7 @@ _BYTES_PER_PIXEL = 8
 _SWITCH_SECONDS = 0.0005
 
 
-def developing(
+def drawn_frames(
     job: Job, times: Iterable[Fraction], finish: Callable[[int, Pixels], T]
 ) -> AbstractContextManager[Iterator[T]]:
     """Gives `finish(index, premultiplied pixels)` for each of `times`, in order, worked out in parallel.
@@ -38,7 +38,7 @@ def developing(
     Only a few frames are under way at once, and no thread outlives the block.
     """
 
-    def develop(index: int, layups: list[Layup]) -> T:
+    def draw_frame(index: int, layups: list[Layup]) -> T:
         with job.stopwatch.phase("drawing"):
             pixels = expose(layups)
         with job.stopwatch.phase("converting"):
@@ -51,7 +51,7 @@ def developing(
                 layups = sub_frames(job, time)
             with job.stopwatch.phase("hashing"):
                 exposure = Exposure.of(layups)
-            yield None if exposure.digest == previous else partial(develop, index, exposure.layups)
+            yield None if exposure.digest == previous else partial(draw_frame, index, exposure.layups)
             previous = exposure.digest
 
     return _running(job, tasks())

@@ -12,7 +12,7 @@ from gaffe._render.frames import load_kernels
 from gaffe._render.grid import Grid, label, over_checker
 from gaffe._render.job import Job, Listener
 from gaffe._render.onion import clean_plate, overlay
-from gaffe._render.pipeline import developing, reporting
+from gaffe._render.pipeline import drawn_frames, reporting
 
 _MOST_CELLS = 1000
 _PLATE_FRAMES = 15
@@ -33,7 +33,7 @@ def contact_sheet(job: Job, times: Sequence[Fraction], onion: bool, listener: Li
 def _grid(job: Job, times: Sequence[Fraction], listener: Listener) -> Pixels:
     grid = Grid.holding(len(times), job.lens.size)
     small = replace(job, lens=replace(job.lens, size=grid.cell))
-    with developing(small, times, lambda _, pixels: over_checker(pixels)) as cells:
+    with drawn_frames(small, times, lambda _, pixels: over_checker(pixels)) as cells:
         return grid.page(reporting(cells, len(times), listener), [label(time, job.fps) for time in times])
 
 
@@ -43,7 +43,7 @@ def _onion_skin(job: Job, times: Sequence[Fraction], listener: Listener) -> Pixe
     # Times between the poses count too, so that two poses are enough to tell figure from scenery.
     first, last = min(times), max(times)
     samples = [first + (last - first) * step / (count - 1) for step in range(count)]
-    with developing(job, samples, lambda _, pixels: pixels) as frames:
+    with drawn_frames(job, samples, lambda _, pixels: pixels) as frames:
         plate = clean_plate(list(frames))
-    with developing(job, times, lambda _, pixels: pixels) as poses:
+    with drawn_frames(job, times, lambda _, pixels: pixels) as poses:
         return over_checker(overlay(plate, reporting(poses, len(times), listener), len(times)))
