@@ -119,6 +119,11 @@ def test_a_part_keeps_the_styles_that_its_place_gave_it():
 
 def test_a_small_part_may_have_a_filter_as_large_as_the_page():
     light = '<feDiffuseLighting><fePointLight x="58" y="26" z="3"/></feDiffuseLighting><feComposite in2="SourceGraphic" operator="arithmetic" k1="1"/>'
-    whole = drawn(svg(FILTER.format(light) + '<rect id="it" x="56" y="24" width="5" height="5" fill="red" filter="url(#f)"/>'))
+    whole = drawn(
+        svg(
+            FILTER.format(light)
+            + '<rect id="it" x="56" y="24" width="5" height="5" fill="red" filter="url(#f)"/>'
+        )
+    )
     part = film("nop(1f);", 'background = "none"; sprite s("a.svg#it");', (64, 32)).frame(1)
     assert whole[26, 58, 0] > 240 and np.abs(part.astype(int) - whole).max() <= 2

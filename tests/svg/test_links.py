@@ -91,3 +91,10 @@ def test_files_that_link_to_each_other_end():
     Path("b.svg").write_text(svg(f'<g id="b"><use href="a.svg#a"/>{SQUARE.format("fill=%s")}</g>' % '"red"'))
     Path("a.css").write_text('@import "a.css";')
     assert box_of(gaffe.loads(STILL).at(0), RED) == (0, 0, 16, 16)
+
+
+@pytest.mark.parametrize("address", ["file:///C:/Art/my%20hat.png", "file://localhost/C:/Art/my%20hat.png", "C:/Art/my hat.png"])  # fmt: skip
+def test_a_link_as_windows_writes_it(address, art, monkeypatch):
+    Path("a.svg").write_text(svg(PICTURE.replace("@", address)))
+    monkeypatch.setattr(Files, "find", lambda _, name, *rest: {"C:/Art/my hat.png": art / "red.png"}[name])
+    assert load(Path("a.svg"), Files(), pytest.fail).bitmap(1).pixels[8, 8].tolist() == list(RED)

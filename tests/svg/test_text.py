@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from fontTools.fontBuilder import FontBuilder
 from fontTools.pens.ttGlyphPen import TTGlyphPen
-from support import BLACK, box_of
+from support import BLACK, RED, box_of, film
 from svg.svg_kit import drawn, said, shown, svg
 
 from gaffe._media.text import font_catalog, fonts
@@ -110,3 +110,23 @@ def test_text_shows_in_a_picture_and_through_a_use():
     inside = drawn(svg('<image width="64" height="32" href="inner.svg"/>'))
     used = drawn(svg(f'<defs>{TEXT.format("id=%s", "hi")}</defs><use href="#t" style="font-weight: 700; text-transform: uppercase"/>' % '"t"'))  # fmt: skip
     assert plain.any() and np.array_equal(plain, inside) and np.array_equal(plain, used)
+
+
+@pytest.mark.parametrize("text", ["ok สวัสดี x", "ok हिन्दी क्षत्रिय", "a مَرْحَبًا 12 שָׁלוֹם (x)", "q\u0323\u0307 fi", "👩\u200d💻 ❤️ 🇯🇵 x"])  # fmt: skip
+def test_marks_and_joined_letters_lie_as_in_a_text_node(text):
+    size = 400, 80
+    own = film(
+        "nop(1f);", f'background = "none"; text t("{text}", size: 32, align: left, at: (9, 40));', size
+    )
+    if said(own):
+        pytest.skip("no installed font has these characters")
+    ours = drawn(svg(f'<text x="9" y="50" font-size="32"><tspan>{text}</tspan></text>', *size), size)
+    # Ink in each column, blurred across a few, does not depend on the baseline.
+    a, b = (np.convolve(each[..., 3].sum(axis=0) / 255, np.ones(5) / 5) for each in (own.frame(1), ours))
+    assert np.abs(a - b).sum() < 0.1 * a.sum()
+
+
+def test_a_ligature_of_one_font_swallows_no_letter_of_another():
+    text = TEXT.format("", 'fi<tspan font-family="My Own" fill="red">ffif</tspan>')
+    left, _, right, _ = box_of(drawn(svg(face(font("A", "fi", 600)) + text)), RED, within=128)
+    assert right - left == 40

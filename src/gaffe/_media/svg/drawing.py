@@ -77,7 +77,7 @@ class Drawing:
         return Bitmap(np.frombuffer(pixels, np.uint8).reshape(height, width, 4))
 
     def _filtered(self, placed: Matrix, width: int, height: int) -> Pixels:
-        """Some filters fail in resvg if their region is over five times the bitmap, which then gets a margin."""
+        """resvg fails on some filters that are over five times the bitmap, which then gets a margin."""
         svg, margin = PlainSvg(filters.at_scale(self.svg.markup, placed.xx), self.svg.fonts), 0
         while True:
             moved = Matrix.placing(margin * (1 + 1j)) @ placed

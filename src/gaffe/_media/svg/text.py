@@ -1,29 +1,24 @@
-"""Chooses the fonts for an SVG's text as gaffe does for its own, and packs them for resvg.
-
-resvg gets only these, each under a name of our own, so it neither looks for fonts nor falls back on one.
-"""
+"""Chooses the fonts for an SVG's text as gaffe does for its own, so that resvg looks for none."""
 
 from __future__ import annotations
 
 import re
-from collections import defaultdict
 from collections.abc import Callable, Iterator
-from io import BytesIO
-from itertools import groupby
-from unicodedata import category, normalize
+from itertools import groupby, pairwise
+from operator import attrgetter, itemgetter
+from unicodedata import bidirectional, category
 from xml.etree.ElementTree import Element
-
-import uharfbuzz as hb
 
 from gaffe._base.diagnostics import Fault
 from gaffe._base.files import Warn
 from gaffe._media.svg import values
 from gaffe._media.svg.cascade import LeaveOut
+from gaffe._media.svg.font_pack import FontPack
 from gaffe._media.svg.resolving import Context
 from gaffe._media.text import font_catalog as catalog
 from gaffe._media.text.font_catalog import Entry, Style
 from gaffe._media.text.fonts import Font
-from gaffe._media.text.shaping import Paragraph
+from gaffe._media.text.shaping import Glyph, Paragraph
 
 _GENERIC: dict[str, tuple[str, ...]] = dict.fromkeys(
     ("sansserif", "sans", "cursive", "fantasy", "systemui", "uisansserif", "uirounded"),
@@ -36,6 +31,7 @@ _GENERIC |= dict.fromkeys(
     ("monospace", "uimonospace"),
     ("Menlo", "Consolas", "DejaVu Sans Mono", "Liberation Mono", "Noto Sans Mono"),
 )
+_JOINING, _RIGHT_TO_LEFT = ("Mn", "Mc", "Me", "Cf"), ("R", "AL")
 _WIDTHS = {"ultra-condensed": 50, "extra-condensed": 62.5, "condensed": 75, "semi-condensed": 87.5}
 _WIDTHS |= {"semi-expanded": 112.5, "expanded": 125, "extra-expanded": 150, "ultra-expanded": 200}
 _CASES: dict[str, Callable[[str], str]] = {
@@ -78,7 +74,7 @@ class Typesetter:
         self._warn, self._leave_out = warn, leave_out
         self._fonts: dict[Entry, Font] = {}
         self._choices: dict[tuple[str, Style], list[Font]] = {}
-        self._characters: dict[Font, set[str]] = defaultdict(set)
+        self._pack = FontPack()
         self._missing: dict[str, None] = {}
 
     def set_text(self, element: Element, contexts: dict[Element, Context]) -> None:
@@ -90,13 +86,15 @@ class Typesetter:
             element.set("xml:space", "preserve")
         has_own = any((text or "").strip() for text in (element.text, *(child.tail for child in element)))
         fonts = self._chosen(properties["font-family"], style_of(properties), is_seen=has_own)
-        element.set("font-family", self._family(fonts[0]))
+        element.set("font-family", self._pack.add_text(fonts[0], ""))
+        # Lists of `x` and `dx` go by characters, but blanks that keep their count would be spaced out too.
+        keeps_count = not any(values.numbers_in(properties["letter-spacing"]))
         case, children = _CASES.get(properties["text-transform"], str), []
-        element.text, spans = self._spans(case(element.text or ""), fonts)
+        element.text, spans = self._spans(case(element.text or ""), fonts, keeps_count)
         children += spans
         for child in element:
             self.set_text(child, contexts)
-            child.tail, spans = self._spans(case(child.tail or ""), fonts)
+            child.tail, spans = self._spans(case(child.tail or ""), fonts, keeps_count)
             children += [child, *spans]
         element[:] = children
 
@@ -105,23 +103,16 @@ class Typesetter:
             listed = ", ".join(f"U+{ord(char):04X}" for char in list(self._missing)[:5])
             hint = "install a font that has them, or turn the text into paths"
             self._warn(Fault(f"no font has some characters of `{self._name}`: {listed}", hint))
-        everything = set().union(*self._characters.values())
-        return tuple(
-            _packed(font, self._family(font), own, everything - own - self._missing.keys())
-            for font, own in self._characters.items()
-        )
+        return self._pack.files(set(self._missing))
 
-    def _family(self, font: Font) -> str:
-        self._characters[font].update(" " * font.has(" "))
-        return f"gaffe{list(self._characters).index(font)}"
-
-    def _spans(self, text: str, fonts: list[Font]) -> tuple[str, list[Element]]:
+    def _spans(self, text: str, fonts: list[Font], keeps_count: bool) -> tuple[str, list[Element]]:
         """The text before the first span, and the spans, with the text between them as their tails."""
-        start, spans = "", list[Element]()
-        for font, run in groupby(self._lettered(text, fonts), lambda pair: pair[1]):
-            self._characters[font].update(piece := "".join(char for char, _ in run))
-            if font is not fonts[0]:
-                spans.append(Element("tspan", {"font-family": self._family(font)}))
+        start, spans, own = "", list[Element](), self._pack.add_text(fonts[0], "")
+        pieces = (piece for run in _by_font(text, fonts) for piece in self._pieces(*run, keeps_count))
+        for family, run in groupby(pieces, itemgetter(1)):
+            piece = "".join(map(itemgetter(0), run))
+            if family != own:
+                spans.append(Element("tspan", {"font-family": family}))
                 spans[-1].text = piece
             elif spans:
                 spans[-1].tail = piece
@@ -129,25 +120,38 @@ class Typesetter:
                 start = piece
         return start, spans
 
-    def _lettered(self, text: str, fonts: list[Font]) -> Iterator[tuple[str, Font]]:
-        """Each character with the first of the fonts to have it, or else with one that stands in."""
-        last = fonts[0]
+    def _pieces(self, text: str, font: Font, keeps_count: bool) -> Iterator[tuple[str, str]]:
+        """The characters to write for each cluster, and their family. Other fonts stand in where needed."""
+        paragraph = Paragraph(re.sub(r"[\t\n\r]", " ", text), font)
+        self._missing |= dict.fromkeys(paragraph.missing)
+        # Each cluster's glyphs, placed from its own left side.
+        clusters: dict[int, list[Glyph]] = {}
+        left = 0
+        for start, same in groupby(paragraph.line(0, len(text)), attrgetter("cluster")):
+            clusters[start] = [glyph._replace(at=glyph.at - left) for glyph in same]
+            left += sum(glyph.advance for glyph in clusters[start])
+        bounds = pairwise([*sorted(clusters), len(text)])
+        for used, same_font in groupby(bounds, lambda bound: clusters[bound[0]][0].font):
+            run = [(text[start:end], clusters[start]) for start, end in same_font]
+            is_shaped = _needs_shaping("".join(each[0] for each in run), [g for each in run for g in each[1]])
+            for chars, glyphs in run:
+                yield self._piece(chars, used, glyphs if is_shaped else None, keeps_count)
 
-        def named(char: str) -> Font:
-            nonlocal last
-            if not (char.isspace() or category(char) in ("Mn", "Mc", "Me", "Cf")):
-                last = next((font for font in fonts if font.has(char)), fonts[0])
-            return last
-
-        for font, run in groupby(text, named):
-            piece = "".join(run)
-            paragraph = Paragraph(re.sub(r"[\t\n\r]", " ", piece), font)
-            self._missing |= dict.fromkeys(paragraph.missing)
-            starts = {glyph.cluster: glyph.font for glyph in paragraph.line(0, len(piece))}
-            for index, char in enumerate(piece):
-                font = starts.get(index, font)
-                lacks_space = char.isspace() and not font.has(" ")
-                yield char, self._chosen("sans-serif", font.style, False)[0] if lacks_space else font
+    def _piece(
+        self, chars: str, font: Font, glyphs: list[Glyph] | None, keeps_count: bool
+    ) -> tuple[str, str]:
+        if chars.isspace() and not font.has(" "):
+            font = self._chosen("sans-serif", font.style, False)[0]
+        kind = bidirectional(chars[0])
+        # Spaces, digits and punctuation stay as they are, since their direction depends on their neighbours.
+        if glyphs is None or (len(chars) == len(glyphs) == 1 and kind not in ("L", *_RIGHT_TO_LEFT)):
+            return chars, self._pack.add_text(font, chars)
+        cluster = tuple((glyph.id, glyph.at) for glyph in glyphs), sum(glyph.advance for glyph in glyphs)
+        char, family = self._pack.add_cluster(font, cluster, kind in _RIGHT_TO_LEFT)
+        if keeps_count and len(chars) > 1 and not font.has_colors:
+            blank, its_family = self._pack.add_cluster(font, ((), 0), kind in _RIGHT_TO_LEFT)
+            char += blank * (len(chars) - 1) * (its_family == family)
+        return char, family
 
     def _chosen(self, families: str, style: Style, is_seen: bool) -> list[Font]:
         if (families, style) not in self._choices:
@@ -190,35 +194,27 @@ class Typesetter:
         return self._fonts[entry]
 
 
+def _by_font(text: str, fonts: list[Font]) -> Iterator[tuple[str, Font]]:
+    """Runs of the text, each with the first of the fonts to have its letters, or else the very first."""
+    last = fonts[0]
+
+    def named(char: str) -> Font:
+        nonlocal last
+        if not (char.isspace() or category(char) in _JOINING):
+            last = next((font for font in fonts if font.has(char)), fonts[0])
+        return last
+
+    return (("".join(run), font) for font, run in groupby(text, named))
+
+
 def _folded(name: str) -> str:
     return re.sub(r"[\s_-]", "", name.casefold())
 
 
-def _packed(font: Font, family: str, own: set[str], others: set[str]) -> bytes:
-    """A font of just the characters `own`, in one style, that claims to have the `others` too.
-
-    resvg shapes a whole line with each of its fonts, and at a missing character would switch the line's font.
-    """
-    from fontTools.fontBuilder import FontBuilder
-    from fontTools.ttLib import TTFont
-
-    face, plan = font.shaper.face, hb.SubsetInput()
-    plan.unicode_set.update({ord(char) for text in own for form in _forms(text) for char in form})
-    plan.layout_feature_tag_set.add(int.from_bytes(b"smcp"))
-    plan.flags |= hb.SubsetFlags.NOTDEF_OUTLINE | hb.SubsetFlags.NO_HINTING
-    for axis, place in zip(face.axis_infos, font.shaper.get_var_coords_design(), strict=False):
-        plan.pin_axis_location(face, axis.tag, place)
-    try:
-        subset = TTFont(BytesIO(plan.subset(face).blob.data), recalcBBoxes=False, recalcTimestamp=False)
-        builder, glyphs = FontBuilder(font=subset), dict(subset.getBestCmap() or {})
-        blank = glyphs.get(ord(" "), subset.getGlyphOrder()[-1])
-        builder.setupCharacterMap(dict.fromkeys(map(ord, sorted(others)), blank) | glyphs, allowFallback=True)
-        builder.setupNameTable({"familyName": family, "styleName": "Regular", "psName": family}, mac=False)
-        subset.save(stream := BytesIO())
-    except Exception:  # fontTools raises errors of every kind for a damaged font.
-        raise Fault(f"the font `{font.name}` is damaged", "turn the SVG's text into paths") from None
-    return stream.getvalue()
-
-
-def _forms(char: str) -> tuple[str, ...]:
-    return char, normalize("NFD", char)
+def _needs_shaping(text: str, glyphs: list[Glyph]) -> bool:
+    """Whether a run has marks, joiners, emoji sequences or letters that run right to left."""
+    return (
+        len({glyph.cluster for glyph in glyphs}) < len(glyphs)
+        or (glyphs[0].font.has_colors and len(glyphs) < len(text))
+        or any(category(char) in _JOINING or bidirectional(char) in _RIGHT_TO_LEFT for char in text)
+    )
