@@ -10,9 +10,9 @@ from gaffe._compiler import arguments, members, names
 from gaffe._compiler.call_arguments import CallArguments, key_of
 from gaffe._compiler.expressions import expression
 from gaffe._compiler.scope import BoundRoutine, Scope
-from gaffe._library.bundles import is_bundled, usage_hint
 from gaffe._library.nodes.scenes import FILM, SCENE
 from gaffe._model import arg_types, timing
+from gaffe._model.bundles import is_bundled, usage_hint
 from gaffe._score import types
 from gaffe._score.declarations import REQUIRED, Parameter
 from gaffe._score.expressions import Constant

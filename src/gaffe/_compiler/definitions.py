@@ -12,8 +12,8 @@ from gaffe._compiler import arguments, loops
 from gaffe._compiler.expressions import expression
 from gaffe._compiler.scope import BoundRoutine, Lazy, Scope
 from gaffe._compiler.unit import Unit
-from gaffe._library.bundles import bundled
 from gaffe._model import arg_types
+from gaffe._model.bundles import bundled
 from gaffe._score import types
 from gaffe._score.declarations import Parameter
 from gaffe._score.expressions import Constant, Expr, Read

@@ -11,9 +11,9 @@ from gaffe._compiler.expressions import condition, expression
 from gaffe._compiler.loop_sizes import check_loop_sizes
 from gaffe._compiler.scope import BoundRoutine, Scope
 from gaffe._library import catalog
-from gaffe._library.bundles import suggest_import
 from gaffe._library.nodes.scenes import SCENE
 from gaffe._model import timing
+from gaffe._model.bundles import suggest_import
 from gaffe._score.declarations import CompoundKind
 from gaffe._score.expressions import Constant, Local
 from gaffe._score.score import Branch, Compound, Let, Member, Node, Scene, Step

@@ -160,8 +160,8 @@ class Declarer:
         self._declare_in_place(node, forms, scope)
         self._pending.append((node, {word: form for word, form in forms.items() if word not in own}, scope))
         inside = self._instance(node, command, actor, forms, scope) if actor else None
-        if kind.offspring is not None:
-            inside = self._offspring(node, kind.offspring, forms, scope)
+        if kind.load_children is not None:
+            inside = self._load_children(node, kind.load_children, forms, scope)
         if command.body is not None:
             around = replace(
                 scope.deeper(command.span, seed_path=(*scope.path.seed_path, command.call)),
@@ -224,7 +224,7 @@ class Declarer:
                 command = replace(command, name=tree.Name(form.span, command.word))
             self.node(command, inner, False, kind)
 
-    def _offspring(
+    def _load_children(
         self,
         node: Node,
         read: Callable[[CompileContext], Iterable[LoadedChild]],

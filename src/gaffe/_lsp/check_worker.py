@@ -146,7 +146,7 @@ def _offspring(score: Score) -> dict[str, dict[str, str]]:
     return {
         node.name: {each.name: each.kind.name for each in node.family() if each is not node}
         for node in score.nodes
-        if node.kind.offspring
+        if node.kind.load_children
     }
 
 

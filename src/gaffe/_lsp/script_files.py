@@ -11,8 +11,8 @@ from gaffe._base.diagnostics import Fault, Report, ScriptError
 from gaffe._base.files import Files
 from gaffe._base.regions import Region
 from gaffe._base.source import Source
-from gaffe._library.bundles import bundled
 from gaffe._lsp.scopes import BlockScope, Symbol
+from gaffe._model.bundles import bundled
 from gaffe._syntax import tree
 from gaffe._syntax.parser import parse
 from gaffe._syntax.regions import parse_regions

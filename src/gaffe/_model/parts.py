@@ -16,6 +16,8 @@ from gaffe._media.image.pictures import BitmapPicture, Picture
 from gaffe._score.protocols import Viewport
 
 LEAST_LEVEL, MOST_LEVEL = -8, 16
+# In the lighting of a Group, this much leaves a colour as it is.
+FULL_LIGHT = 128 / 255
 
 
 class Part(Protocol):

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import cmath
 import math
-from collections.abc import Callable
-from typing import Any
+from collections.abc import Callable, Hashable, Iterable
+from typing import Any, cast
 
 import numpy as np
 
@@ -13,68 +13,120 @@ from gaffe._base.color import CLEAR, WHITE, Color
 from gaffe._base.diagnostics import Fault, placed_at
 from gaffe._base.geometry import Floats, Matrix, Pair, as_points
 from gaffe._model import arg_types
+from gaffe._model.parts import Part
 from gaffe._score import types
-from gaffe._score.declarations import Box, NodeKind, Parameter
-from gaffe._score.protocols import CompileContext, Pose, View
+from gaffe._score.declarations import Box
+from gaffe._score.node_state import Internal, NodeState, Prepared, Property
+from gaffe._score.protocols import CompileContext, Pose, Viewport
 from gaffe._score.score import Node
 from gaffe._score.types import ArgType
 
-# A squash is kept as the logarithm of its stretch, turned by twice its angle, so that squashes simply add.
-SQUASH = "_squash"
-# The point of its parent from which a node's `at` is measured, where that is not the pivot.
-ORIGIN = "_origin"
+
+def _common(arg_type: ArgType, default: Any, meaning: str, **flags: Any) -> Property[Any]:
+    return Property(arg_type, default, meaning, named=True, **flags)
 
 
-def _property(name: str, arg_type: ArgType, default: Any, meaning: str, **more: Any) -> Parameter:
-    return Parameter(name, arg_type, default, meaning, named=True, **more)
+class Placed(NodeState[Prepared]):
+    """A node that has a place in the world, with the properties that all such nodes share."""
 
-
-POSITION = (
-    _property("x", arg_types.NUMBER, 0.0, "where its pivot is, from its parent's pivot"),
-    _property("y", arg_types.NUMBER, 0.0, "downwards"),
-    _property("at", arg_types.PAIR, None, "`x` and `y` together", halves=("x", "y")),
-    _property("angle", arg_types.ANGLE, 0.0, "clockwise"),
-)
-COMMON = (
-    *POSITION,
-    _property(
-        "scale", arg_types.PAIR_OR_NUMBER, 1 + 1j, "negative mirrors; it reads as a pair", multiplies=True
-    ),
-    _property(
-        "pivot",
+    x: Property[float] = _common(arg_types.NUMBER, 0.0, "where its pivot is, from its parent's pivot")
+    y: Property[float] = _common(arg_types.NUMBER, 0.0, "downwards")
+    at: Property[Pair] = _common(arg_types.PAIR, None, "`x` and `y` together", halves=("x", "y"))
+    angle: Property[float] = _common(arg_types.ANGLE, 0.0, "clockwise")
+    scale: Property[Pair] = _common(
+        arg_types.PAIR_OR_NUMBER, 1 + 1j, "negative mirrors; it reads as a pair", multiplies=True
+    )
+    pivot: Property[Pair] = _common(
         arg_types.PAIR,
         None,
         "from the top left of its box; by default the centre, or a group's or path's origin",
-    ),
-    _property("opacity", arg_types.SHARE, 1.0, "of it and its children as a whole"),
-    _property("visible", arg_types.TRUTH, True, "false hides its children too", is_stepped=True),
-    _property("z", arg_types.NUMBER, 0.0, "order among its siblings; below 0 is behind its parent"),
-    _property("tint", arg_types.COLOR, WHITE, "multiplies its colours"),
-    _property("brightness", arg_types.SIZE, 1.0, "multiplies its colours; 0 is a silhouette"),
-    _property("blur", arg_types.SIZE, 0.0, "the Gaussian's standard deviation, in world units"),
-    _property("shadow", arg_types.PAIR_OR_NUMBER, 0j, "the offset of a soft drop shadow"),
-    _property("shadow_color", arg_types.COLOR, Color(0.0, 0.0, 0.0, 0.4), "the shadow's colour"),
-    _property("glow", arg_types.SIZE, 0.0, "how far a halo reaches"),
-    _property("glow_color", arg_types.COLOR, CLEAR, "the halo's colour; with none, its own colours"),
-    _property(
-        "blend",
-        arg_types.one_of("normal", "add", "multiply", "screen"),
-        "normal",
-        "how it meets what is behind",
-    ),
-    _property("clip", arg_types.NODE, None, "it shows only inside this node's shape, which may be hidden"),
-    _property("depth", arg_types.POSITIVE, 1.0, "its distance on the multiplane stand; children inherit it"),
-    _property("parallax", arg_types.NUMBER, 1.0, "its share of the camera's moves; 0 is in frame pixels"),
-    _property("world", arg_types.PAIR, None, "its pivot in the world", read_only=True),
-    _property("world_angle", arg_types.ANGLE, None, "its angle in the world", read_only=True),
-    _property(
-        "bounds",
+    )
+    opacity: Property[float] = _common(arg_types.SHARE, 1.0, "of it and its children as a whole")
+    visible: Property[bool] = _common(arg_types.TRUTH, True, "false hides its children too", is_stepped=True)
+    z: Property[float] = _common(
+        arg_types.NUMBER, 0.0, "order among its siblings; below 0 is behind its parent"
+    )
+    tint: Property[Color] = _common(arg_types.COLOR, WHITE, "multiplies its colours")
+    brightness: Property[float] = _common(arg_types.SIZE, 1.0, "multiplies its colours; 0 is a silhouette")
+    blur: Property[float] = _common(arg_types.SIZE, 0.0, "the Gaussian's standard deviation, in world units")
+    shadow: Property[Pair] = _common(arg_types.PAIR_OR_NUMBER, 0j, "the offset of a soft drop shadow")
+    shadow_color: Property[Color] = _common(arg_types.COLOR, Color(0.0, 0.0, 0.0, 0.4), "the shadow's colour")
+    glow: Property[float] = _common(arg_types.SIZE, 0.0, "how far a halo reaches")
+    glow_color: Property[Color] = _common(
+        arg_types.COLOR, CLEAR, "the halo's colour; with none, its own colours"
+    )
+    blend: Property[str] = _common(
+        arg_types.one_of("normal", "add", "multiply", "screen"), "normal", "how it meets what is behind"
+    )
+    clip: Property[Node | None] = _common(
+        arg_types.NODE, None, "it shows only inside this node's shape, which may be hidden"
+    )
+    depth: Property[float] = _common(
+        arg_types.POSITIVE, 1.0, "its distance on the multiplane stand; children inherit it"
+    )
+    parallax: Property[float] = _common(
+        arg_types.NUMBER, 1.0, "its share of the camera's moves; 0 is in frame pixels"
+    )
+    world: Property[Pair] = _common(arg_types.PAIR, None, "its pivot in the world", read_only=True)
+    world_angle: Property[float] = _common(arg_types.ANGLE, None, "its angle in the world", read_only=True)
+    bounds: Property[tuple[float, ...]] = _common(
         ArgType("a list", (types.list_of(types.NUMBER),)),
         None,
         "[x, y, width, height] of it and its children in the world",
         read_only=True,
-    ),
-)
+    )
+    # The logarithm of its stretch, turned by twice its angle, so that squashes simply add.
+    squash = Internal(0j)
+    # The point of its parent from which its `at` is measured, where that is not the pivot.
+    origin = Internal(0j)
+
+    def derive_at(self) -> Pair:
+        return complex(self.x, self.y)
+
+    def derive_pivot(self) -> Pair:
+        return sum(self.box()) / 2
+
+    def derive_world(self) -> Pair:
+        return world_from_parent(self.pose, self.node).apply(place_in_parent(self.pose, self.node))
+
+    def derive_world_angle(self) -> float:
+        outer = world_from_parent(self.pose, self.node)
+        return cmath.phase(outer.apply(cmath.rect(1, self.angle)) - outer.apply(0j))
+
+    def derive_bounds(self) -> tuple[float, ...] | None:
+        pose, waiting = self.pose, [self.node]
+        corners: list[Pair] = []
+        while waiting:
+            node = waiting.pop()
+            waiting.extend(pose.children(node))
+            if node.kind.has_box:
+                corners += map(world_from_art(pose, node).apply, corners_of(pose.state(node).box()))
+        return box_around(as_points(corners or [self.world]))
+
+    def pictures_to_load(
+        self, viewport: Viewport
+    ) -> tuple[Hashable, list[Callable[[], Iterable[Part]]]] | None:
+        """For a live show to load ahead: a key that its look-alikes share, and what gives each cel."""
+        return None
+
+
+COMMON = tuple(each.parameter for each in vars(Placed).values() if isinstance(each, Property))
+SQUASH, ORIGIN = Placed.squash.name, Placed.origin.name
+
+
+def placed(node: Node, pose: Pose) -> Placed[Any]:
+    """For a node whose kind `is_placed`."""
+    return cast("Placed[Any]", node.kind.state(node, pose))
+
+
+def place_in_parent(pose: Pose, node: Node) -> Pair:
+    origin: Pair = pose.read(node, ORIGIN)
+    return complex(pose.read(node, "x"), pose.read(node, "y")) + origin
+
+
+def parent_from_node(pose: Pose, node: Node) -> Matrix:
+    read = pose.read
+    return axes_at(place_in_parent(pose, node), read(node, "angle"), read(node, "scale"), read(node, SQUASH))
 
 
 def axes(angle: Any, scale: Any, squash: Any) -> tuple[Any, Any]:
@@ -97,12 +149,6 @@ def axes_at(place: Pair, angle: float, scale: Pair, squash: Pair | None) -> Matr
     return Matrix(cos * wide, 0 - sin * tall, place.real, sin * wide, cos * tall, place.imag)
 
 
-def parent_from_node(view: View) -> Matrix:
-    node, read = view.node, view.pose.read
-    angle, scale, squash = read(node, "angle"), read(node, "scale"), read(node, SQUASH)
-    return axes_at(place_in_parent(view.pose, node), angle, scale, squash)
-
-
 def world_from_parent(pose: Pose, node: Node) -> Matrix:
     """From the coordinates in which the node's `at` is measured."""
     return pose.world_from_inside(pose.parent(node))
@@ -111,11 +157,6 @@ def world_from_parent(pose: Pose, node: Node) -> Matrix:
 def world_from_art(pose: Pose, node: Node) -> Matrix:
     """From the coordinates in which its box and its `pivot` are measured."""
     return pose.world_from_node(node) @ Matrix.placing(-pose.read(node, "pivot"))
-
-
-def place_in_parent(pose: Pose, node: Node) -> Pair:
-    origin: Pair = pose.read(node, ORIGIN) or 0j
-    return complex(pose.read(node, "x"), pose.read(node, "y")) + origin
 
 
 def inverse_of(matrix: Matrix) -> Matrix:
@@ -138,30 +179,6 @@ def decompose(matrix: Matrix, scale: Pair) -> tuple[float, Pair, Pair]:
     return cmath.phase(turning), scale * abs(turning) / math.cosh(strength), squash
 
 
-def _pivot(view: View) -> Pair:
-    return sum(view.node.kind.box(view)) / 2 if view.node.kind.box else 0j
-
-
-def _world(view: View) -> Pair:
-    return world_from_parent(view.pose, view.node).apply(place_in_parent(view.pose, view.node))
-
-
-def _world_angle(view: View) -> float:
-    outer = world_from_parent(view.pose, view.node)
-    return cmath.phase(outer.apply(cmath.rect(1, view["angle"])) - outer.apply(0j))
-
-
-def _bounds(view: View) -> tuple[float, ...]:
-    corners, waiting = [], [view.node]
-    while waiting:
-        part = View(waiting.pop(), view.pose)
-        waiting.extend(view.pose.children(part.node))
-        if part.node.kind.box:
-            box = corners_of(part.node.kind.box(part))
-            corners += [view.pose.world_from_node(part.node).apply(corner - part["pivot"]) for corner in box]
-    return box_around(as_points(corners or [view["world"]]))
-
-
 def corners_of(box: Box) -> list[Pair]:
     low, high = box
     return [low, complex(high.real, low.imag), high, complex(low.real, high.imag)]
@@ -170,24 +187,6 @@ def corners_of(box: Box) -> list[Pair]:
 def box_around(points: Floats) -> tuple[float, ...]:
     """As `bounds` gives it, for n × 2 points."""
     return (*points.min(axis=0).tolist(), *np.ptp(points, axis=0).tolist())
-
-
-def at_of(view: View) -> Pair:
-    return complex(view["x"], view["y"])
-
-
-def placed_kind(
-    *parameters: Parameter, derived: dict[str, Callable[[View], Any]] | None = None, **declaration: Any
-) -> NodeKind:
-    """A kind of node that has the common properties besides its own."""
-    common = {"at": at_of, "pivot": _pivot, "world": _world, "world_angle": _world_angle, "bounds": _bounds}
-    own = {parameter.name for parameter in parameters}
-    parameters += tuple(parameter for parameter in COMMON if parameter.name not in own)
-    return NodeKind(parameters=parameters, derived=common | (derived or {}), **declaration)
-
-
-def at_origin(view: View) -> Pair:
-    return 0j
 
 
 def box_of(size: Pair) -> Box:

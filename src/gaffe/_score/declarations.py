@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from enum import Enum, auto
 from fractions import Fraction
 from functools import cached_property
@@ -14,7 +14,8 @@ from gaffe._score.expressions import Primitive
 from gaffe._score.types import ArgType, Type
 
 if TYPE_CHECKING:
-    from gaffe._score.protocols import CompileContext, Pose, RunningOperation, Values, View, Viewport
+    from gaffe._score.node_state import NodeState
+    from gaffe._score.protocols import CompileContext, Pose, RunningOperation, Values
     from gaffe._score.score import Node
 
 REQUIRED: Final = object()
@@ -159,23 +160,19 @@ class LoadedChild(NamedTuple):
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class NodeKind(Builtin):
-    """`box` gives the least and greatest corner of what `look` draws, both measured as `pivot` is.
+    """`NodeState.declare` makes one, and fills in the fields down to `has_look` from its class."""
 
-    `derived` works out a property that is read-only, or that was left out and has no fixed default.
-    `adjusts` has the last word on a property: it takes the value that operations make, and gives another.
-    `simulate` is given a node's state (None at first) every TICK, and returns the next.
-    """
-
-    offspring: Callable[[CompileContext], Iterable[LoadedChild]] | None = (
-        None  # sees only the constant arguments
-    )
-    prepare: Callable[[CompileContext], Any] | None = None
-    box: Callable[[View], Box] | None = None
-    look: Callable[[View, Viewport], tuple[Any, ...]] | None = None
-    derived: Mapping[str, Callable[[View], Any]] = field(default_factory=dict)
-    adjusts: Mapping[str, Callable[[View, Any], Any]] = field(default_factory=dict)
-    simulate: Callable[[View, Any], Any] | None = None
-    simulates: Callable[[Node], bool] = lambda node: True  # whether this node needs `simulate`
+    state: type[NodeState[Any]]
+    internals: Mapping[str, Any]
+    derived: Mapping[str, Callable[[Any], Any]]
+    constraints: Mapping[str, Callable[[Any, Any], Any]]
+    prepare: Callable[[CompileContext], Any] | None
+    load_children: Callable[[CompileContext], Iterable[LoadedChild]] | None
+    has_box: bool
+    has_look: bool
+    is_scene: bool = False
+    is_bone: bool = False  # it bends the picture of the nearest node above it that `has_bones`
+    has_bones: bool = False
     members: NodeKind | None = None  # its first argument is an actor, of which it holds `count` of this kind
     ready_made: bool = False  # every script has one, named as its kind
     restless: bool = False  # its look may change though its own properties do not
@@ -184,9 +181,11 @@ class NodeKind(Builtin):
 
     @cached_property
     def plain_defaults(self) -> Mapping[str, Any]:
-        """Of the properties that are neither derived nor adjusted."""
+        """Of the properties that are neither derived nor constrained, and of its internal values."""
         fixed = (each for each in self.parameters if each.default is not None)
-        return {each.name: each.default for each in fixed if each.name not in self.adjusts}
+        return {each.name: each.default for each in fixed if each.name not in self.constraints} | dict(
+            self.internals
+        )
 
     @cached_property
     def stepped(self) -> tuple[str, ...]:

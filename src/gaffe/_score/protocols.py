@@ -13,6 +13,7 @@ from gaffe._base.files import Files
 from gaffe._base.geometry import Matrix
 from gaffe._base.source import Span
 from gaffe._score.expressions import Expr, Moment
+from gaffe._score.node_state import Key, NodeState
 from gaffe._score.score import Handler, Node, SpawnRequest, Step
 
 T = TypeVar("T")
@@ -97,6 +98,9 @@ class Pose(Moment, Protocol):
     @property
     def seed(self) -> int: ...
 
+    def state(self, node: Node) -> NodeState[Any]:
+        """The node in this pose, as an object of its kind's class."""
+
     def ready_made(self, name: str) -> Node: ...
 
     def is_present(self, node: Node) -> bool:
@@ -105,7 +109,7 @@ class Pose(Moment, Protocol):
     def instances(self, actor: str) -> list[Node]:
         """Those that are present."""
 
-    def unadjusted(self, node: Node, name: str) -> Any:
+    def unconstrained(self, node: Node, name: str) -> Any:
         """A property as the operations make it, before its kind has the last word."""
 
     def simulation(self, node: Node) -> Any:
@@ -165,18 +169,18 @@ class RunningOperation(Protocol):
 
     def __getitem__(self, name: str) -> Any: ...
 
-    def base(self, node: Node, name: str) -> Any:
+    def base(self, node: Node, name: Key[Any] | str) -> Any:
         """The value without the relative operations that are still running."""
 
-    def absolute(self, node: Node, name: str) -> Any:
+    def absolute(self, node: Node, name: Key[Any] | str) -> Any:
         """The value beneath its overlays too, which is where they fade to."""
 
-    def set(self, node: Node, name: str, value: Any) -> None: ...
+    def set(self, node: Node, name: Key[T] | str, value: T) -> None: ...
 
     def drive(
         self,
         node: Node,
-        name: str,
+        name: Key[Any] | str,
         curve: Curve,
         then: Curve | None = None,
         ends_even_if_stopped: bool = False,
@@ -186,10 +190,12 @@ class RunningOperation(Protocol):
         If the operation is stopped, it rests where it is; with `ends_even_if_stopped`, at the curve's end.
         """
 
-    def overlay(self, node: Node, name: str, curve: Curve, mix: Fraction, blends: bool = True) -> None:
+    def overlay(
+        self, node: Node, name: Key[Any] | str, curve: Curve, mix: Fraction, blends: bool = True
+    ) -> None:
         """Hides the absolute value of a number. It blends in for `mix` seconds, and later out."""
 
-    def add(self, node: Node, name: str, curve: Curve) -> None:
+    def add(self, node: Node, name: Key[Any] | str, curve: Curve) -> None:
         """Lays the curve on top of whatever else drives the property."""
 
     def reparent(self, node: Node, parent: Node) -> None:
@@ -204,17 +210,6 @@ class RunningOperation(Protocol):
 
     def announce(self, thing: object) -> None:
         """Tells whoever listens to the stage of something that is not in the picture, such as a sound."""
-
-
-@dataclass(slots=True)
-class View:
-    """One node in one pose."""
-
-    node: Node
-    pose: Pose
-
-    def __getitem__(self, name: str) -> Any:
-        return self.pose.read(self.node, name)
 
 
 @dataclass(frozen=True)

@@ -8,10 +8,11 @@ from fractions import Fraction
 from itertools import takewhile
 
 from gaffe._base.source import Span
-from gaffe._library.bundles import is_bundled
 from gaffe._model.arg_types import text_of
+from gaffe._model.bundles import is_bundled
 from gaffe._stage.schedule.operations import ReplayLayer
 from gaffe._stage.schedule.runner import Run
+from gaffe._stage.schedule.tasks import Call
 from gaffe._stage.stage import Stage, running
 
 
@@ -43,7 +44,9 @@ def queue_lines(stage: Stage, until: Fraction) -> Iterator[str]:
             rows.setdefault((run.now, end, span, is_backward), _Row(run.now, end, span, is_backward))
             return
         # A `cycle` around the call retraces the motion by itself, after the call has ended.
-        call = next((each for each in run.lineage() if each.task.span == span), None)
+        call = next(
+            (each for each in run.lineage() if isinstance(each.task, Call) and each.task.span == span), None
+        )
         owner = call or run.parent
         row = rows.setdefault((owner, span), _Row(run.now, end, span, call is None, owner))
         row.end = max(row.end, end)

@@ -22,7 +22,7 @@ import numpy as np
 
 from gaffe._base.source import Span
 from gaffe._layup.reel import Passage
-from gaffe._library.nodes.scenes import SCENE
+from gaffe._model.location import location_of
 from gaffe._score.declarations import Builtin
 from gaffe._score.expressions import Constant, Local, Primitive
 from gaffe._score.score import Node
@@ -99,8 +99,8 @@ class _Watcher:
 
     def finish_scene(self) -> None:
         own = None if self._fingerprint is None else self._fingerprint.digest()
-        transition = Pose(self._state, 0.0).read(self._state.scene, "enter")
-        shown_too = self._last_key if transition and transition.length else ""
+        transition = location_of(self._state.scene, Pose(self._state, 0.0)).transition()
+        shown_too = self._last_key if transition else ""
         key = None if own is None or shown_too is None else own + shown_too
         self.done += [Passage(start, key) for start in dict.fromkeys(self._starts)]
         self._last_key = own
@@ -161,8 +161,8 @@ class _Fingerprint:
         self._node_in_row[node.row] = node
         # What a node loads follows from its arguments and from the folders in which they were written.
         folders = [each.span.source.folder for each in node.given.values() if node.prepared is not None]
-        is_location = node.parent is None or node.kind is SCENE
-        simulates = bool(node.kind.simulate and node.kind.simulates(node))
+        is_location = node.parent is None or node.kind.is_scene
+        simulates = bool(node.kind.state.simulates(node))
         family = node.parent, () if is_location else node.children
         self._value((node.name, node.kind, node.actor, node.given, folders, node.env, simulates, family))
         self._value(self._situation(node))

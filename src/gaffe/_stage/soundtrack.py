@@ -9,9 +9,7 @@ from fractions import Fraction
 from gaffe._base.source import Span
 from gaffe._layup.reel import Reel
 from gaffe._layup.sounds import NEVER, RATE, Caption, Levels, SoundCue, Transcript, in_samples
-from gaffe._library.audio.sounds import Playing, audible
-from gaffe._library.audio.speech import Saying
-from gaffe._library.nodes.shots import Screening
+from gaffe._model.announcements import Playing, Saying, Screening, audible
 from gaffe._score.declarations import TICK
 from gaffe._score.score import Node
 from gaffe._stage.schedule.lengths import Length
@@ -94,10 +92,10 @@ class SoundRecorder:
         match thing:
             case Playing():
                 self._play(run, thing)
-            case Saying(speech, caption):
-                self._finds_shapes |= speech.written is None
+            case Saying(caption, length, finds_shapes):
+                self._finds_shapes |= finds_shapes
                 if caption:
-                    self._captions.append((Caption(run.now, run.now + speech.sound.duration, caption), run))
+                    self._captions.append((Caption(run.now, run.now + length, caption), run))
             case Screening(reel):
                 self._screen(run, reel)
 

@@ -11,7 +11,7 @@ from gaffe._base.diagnostics import Fault
 from gaffe._base.limits import deep_recursion
 from gaffe._layup.items import Layup
 from gaffe._layup.reel import Lens
-from gaffe._library.values.transitions import Transition
+from gaffe._model.location import Transition, location_of
 from gaffe._score.declarations import TICK
 from gaffe._score.expressions import EMPTY_ENV
 from gaffe._score.score import Node, Score
@@ -122,7 +122,7 @@ class Stage:
     def _can_be_copied(self) -> bool:
         """Not during a transition, whose old picture belongs to one lens."""
         state = self.state
-        entering = Pose(state, float(self.time)).read(state.scene, "enter")
+        entering = location_of(state.scene, Pose(state, float(self.time))).transition()
         is_settled = not entering or self.time >= state.entered[state.scene] + entering.length
         return is_settled and not state.defers_simulations
 
@@ -136,9 +136,9 @@ class Stage:
     def _change_scene(self, entering: Node, run: Run) -> None:
         """Keeps the last picture for a transition, unless that is over before anything is drawn."""
         pose = Pose(self.state, float(run.now))
-        transition: Transition | None = pose.read(entering, "enter")
+        transition = location_of(entering, pose).transition()
         self._leaving = None
-        if self._composer and transition and transition.length and run.now + transition.length > self._goal:
+        if self._composer and transition and run.now + transition.length > self._goal:
             self._leaving = transition, self._composer.layup_in_two(pose)[0]
         self.state.defers_simulations = self._defers_scene(run)
 

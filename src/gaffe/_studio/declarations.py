@@ -9,7 +9,7 @@ from functools import lru_cache
 from gaffe._base.diagnostics import Fault, ScriptError
 from gaffe._base.geometry import Pair
 from gaffe._base.source import Source, Span
-from gaffe._library.bundles import is_bundled
+from gaffe._model.bundles import is_bundled
 from gaffe._score.score import Node
 from gaffe._studio.edits import Edit, number_text
 from gaffe._syntax import tree

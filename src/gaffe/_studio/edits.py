@@ -13,7 +13,7 @@ from gaffe._base.diagnostics import Fault
 from gaffe._base.files import Files
 from gaffe._base.numerals import decimal_text
 from gaffe._base.source import Source, Span
-from gaffe._library.bundles import is_bundled
+from gaffe._model.bundles import is_bundled
 from gaffe._output.destinations import writing
 from gaffe._output.rewriting import rewrite
 

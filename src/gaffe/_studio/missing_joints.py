@@ -9,10 +9,10 @@ from pathlib import Path
 from gaffe._base.diagnostics import Diagnostic, ScriptError
 from gaffe._base.files import Files
 from gaffe._base.source import Source
-from gaffe._library.bundles import bundled, is_bundled
 from gaffe._library.puppets.puppet import PUPPET
 from gaffe._lsp.cursor import Cursor
 from gaffe._lsp.scopes import BlockScope
+from gaffe._model.bundles import bundled, is_bundled
 from gaffe._score.score import Score
 from gaffe._studio.puppets import PuppetRig, puppets_of
 from gaffe._syntax import tree

@@ -10,12 +10,12 @@ from gaffe._base.geometry import Matrix, Pair
 from gaffe._base.source import Span
 from gaffe._counted.reel import CountedReel
 from gaffe._layup.reel import Lens
-from gaffe._library.bundles import is_bundled
 from gaffe._library.live.contacts import covers
-from gaffe._library.nodes.scenes import frame_from_plane, plane_of
 from gaffe._library.puppets.joints import JOINT
 from gaffe._library.regions.edits import SceneryEdits
 from gaffe._library.regions.journal import edits_at
+from gaffe._model.bundles import is_bundled
+from gaffe._model.camera import frame_from_plane, plane_of
 from gaffe._model.placement import world_from_parent
 from gaffe._rig.regions.polygons import doubled_area
 from gaffe._score.protocols import Pose
@@ -95,7 +95,7 @@ def _topmost(pose: Pose, node: Node, point: Pair) -> Node | None:
     for each in reversed(family):
         if each is not node and (found := _topmost(pose, each, point)):
             return found
-        if each is node and node.kind.look is not None:
+        if each is node and node.kind.has_look:
             view = _frame_from(pose, node)
             if view.determinant and covers(pose, node, view.inverse().apply(point)):
                 return node

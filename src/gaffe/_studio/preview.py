@@ -15,9 +15,9 @@ from gaffe._counted.reel import CountedReel
 from gaffe._driver.production import Production
 from gaffe._layup.items import Layup
 from gaffe._layup.reel import Lens
-from gaffe._library.nodes.scenes import frame_from_plane
 from gaffe._library.regions.edits import SceneryEdits
 from gaffe._media.image.pictures import Picture
+from gaffe._model.camera import frame_from_plane
 from gaffe._model.parts import is_vector, picture_part, viewport_of
 from gaffe._raster import draw, unpremultiply
 from gaffe._render.onion import clean_plate, overlay

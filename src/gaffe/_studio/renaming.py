@@ -12,11 +12,11 @@ from gaffe._base.diagnostics import Fault
 from gaffe._base.files import Files
 from gaffe._base.source import Span
 from gaffe._driver.production import read_script
-from gaffe._library.bundles import is_bundled
 from gaffe._lsp.cursor import Cursor
 from gaffe._lsp.lookup import meaning
 from gaffe._lsp.scopes import Symbol
 from gaffe._lsp.script_files import ScriptFiles
+from gaffe._model.bundles import is_bundled
 from gaffe._studio.edits import Change, Edit, changes_of
 from gaffe._studio.places import quoted
 from gaffe._studio.project import Project, WouldBreak

@@ -2,43 +2,25 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from fractions import Fraction
 from functools import partial
 from pathlib import Path
 
 from gaffe._base.diagnostics import Fault
-from gaffe._base.source import Span
 from gaffe._media.audio import sounds
 from gaffe._media.audio.sounds import Sound
 from gaffe._model import arg_types
+from gaffe._model.announcements import LOUDEST, Playing, audible
 from gaffe._model.timing import FOREVER, PIPE
 from gaffe._score import types
-from gaffe._score.declarations import DurationRule, NodeKind, Operation, Parameter
+from gaffe._score.declarations import DurationRule, Operation, Parameter
+from gaffe._score.node_state import NodeState, Property
 from gaffe._score.protocols import CompileContext, RunningOperation
 from gaffe._score.score import Node
 from gaffe._score.types import ArgType
 
-LOUDEST = 100.0
 _VOLUME = replace(arg_types.SIZE, within=(0, LOUDEST))
-
-
-@dataclass(frozen=True)
-class Playing:
-    """Announces a sound, `delay` from now. The live `volume` of its `node` multiplies its own.
-
-    With `times` None it repeats for ever. `is_held` ties it to its operation, so that both stop together.
-    """
-
-    sound: Sound
-    node: Node | None = None
-    volume: float = 1.0
-    fade_in: Fraction = Fraction(0)
-    fade_out: Fraction = Fraction(0)
-    times: int | None = 1
-    delay: Fraction = Fraction(0)
-    is_held: bool = False
-    statement: Span | None = None  # the `play` to warn of if it is never heard
 
 
 def load_sound(context: CompileContext, name: str, folder: Path) -> Sound:
@@ -48,19 +30,19 @@ def load_sound(context: CompileContext, name: str, folder: Path) -> Sound:
     return sound
 
 
-def audible(volume: float) -> float:
-    return min(LOUDEST, max(0.0, volume))
+class SoundNode(NodeState[Sound]):
+    file = Property[str](arg_types.FILE, meaning="WAV, FLAC, MP3, Ogg, M4A, or a video", constant=True)
+    volume = Property[float](_VOLUME, 1.0, "multiplies its samples; 0 is silent")
+
+    @classmethod
+    def prepare(cls, context: CompileContext) -> Sound:
+        return context.open("file", partial(load_sound, context))
 
 
-SOUND = NodeKind(
+SOUND = SoundNode.declare(
     name="sound",
     summary="A sound whose `volume` can be animated. It is silent until `play` starts it.",
     example='sound tune("chime.wav", volume: 0.5);',
-    parameters=(
-        Parameter("file", arg_types.FILE, meaning="WAV, FLAC, MP3, Ogg, M4A, or a video", constant=True),
-        Parameter("volume", _VOLUME, 1.0, "multiplies its samples; 0 is silent"),
-    ),
-    prepare=lambda context: context.open("file", partial(load_sound, context)),
 )
 
 

@@ -6,23 +6,24 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property, partial
 from pathlib import Path
-from typing import Any
 
 from gaffe._base.diagnostics import placed_at
 from gaffe._library.audio.mouths import cels_of_shapes
-from gaffe._library.audio.sounds import Playing, load_sound
-from gaffe._library.nodes.shots import shot_caption
+from gaffe._library.audio.sounds import load_sound
+from gaffe._library.nodes.scenes import Film
 from gaffe._media.audio import mouth_cues
 from gaffe._media.audio.lips import finding
 from gaffe._media.audio.mouth_cues import REST, MouthCues
 from gaffe._media.audio.sounds import Sound
 from gaffe._model import arg_types
-from gaffe._score.declarations import DurationRule, NodeKind, Operation, Parameter
-from gaffe._score.protocols import CompileContext, Curve, Pose, RunningOperation, View
+from gaffe._model.announcements import Playing, Saying
+from gaffe._score.declarations import DurationRule, Operation, Parameter
+from gaffe._score.node_state import Internal, NodeState, Property
+from gaffe._score.protocols import CompileContext, Curve, Pose, RunningOperation
+from gaffe._score.score import Node
 
-# On a mouth, what it is saying; on `captions`, the mouths that may be saying something.
-_CAPTION = "_caption"
-_SPEAKERS = "_speakers"
+# On any node that speaks: what it is saying.
+_CAPTION = "internal caption"
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,14 +36,6 @@ class Speech:
     @cached_property
     def cues(self) -> MouthCues:
         return self.written or finding.cues_of(self.sound)
-
-
-@dataclass(frozen=True)
-class Saying:
-    """Announces a line."""
-
-    speech: Speech
-    caption: str
 
 
 @dataclass(frozen=True)
@@ -99,30 +92,34 @@ def _say(op: RunningOperation) -> None:
     caption = "\n".join(map(str.strip, op["caption"].strip().splitlines()))
     if caption:
         captions = op.pose.ready_made(CAPTIONS.name)
-        others = [each for each in _speakers(View(captions, op.pose)) if each is not mouth]
-        op.set(captions, _SPEAKERS, (*others, mouth))
+        others = [each for each in Captions(captions, op.pose).speakers() if each is not mouth]
+        op.set(captions, Captions.mouths, (*others, mouth))
         op.drive(mouth, _CAPTION, _Until(caption, ends), ends_even_if_stopped=True)
     op.announce(Playing(line.speech.sound, is_held=True))
-    op.announce(Saying(line.speech, caption))
+    op.announce(Saying(caption, line.speech.sound.duration, line.speech.written is None))
 
 
-def _speakers(view: View) -> list[Any]:
-    return [mouth for mouth in view[_SPEAKERS] or () if view.pose.read(mouth, _CAPTION)]
+class Captions(NodeState[None]):
+    current = Property[str](arg_types.STRING, None, "a line for each speaker, or empty", read_only=True)
+    # The mouths that may be saying something.
+    mouths = Internal[tuple[Node, ...]](())
+
+    def speakers(self) -> list[Node]:
+        return [mouth for mouth in self.mouths if self.pose.read(mouth, _CAPTION)]
+
+    def derive_current(self) -> str:
+        pose = self.pose
+        lines = [
+            Film(pose.scene, pose).shot_caption(),
+            *(pose.read(each, _CAPTION) for each in self.speakers()),
+        ]
+        return "\n".join(filter(None, lines))
 
 
-def _current(view: View) -> str:
-    lines = [shot_caption(view.pose), *(view.pose.read(each, _CAPTION) for each in _speakers(view))]
-    return "\n".join(filter(None, lines))
-
-
-CAPTIONS = NodeKind(
+CAPTIONS = Captions.declare(
     name="captions",
     summary="Ready-made. It holds the `caption` of what is being said.",
     example="text subtitle(captions.current, at: (160, 160), parallax: 0);",
-    parameters=(
-        Parameter("current", arg_types.STRING, None, "a line for each speaker, or empty", read_only=True),
-    ),
-    derived={"current": _current},
     ready_made=True,
 )
 SAY = Operation(

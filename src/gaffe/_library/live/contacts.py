@@ -12,11 +12,11 @@ from gaffe._base.color import WHITE
 from gaffe._base.geometry import Matrix, Pair
 from gaffe._library.nodes.scenes import GROUP
 from gaffe._model.parts import LightPart, viewport_of
-from gaffe._model.placement import COMMON, world_from_art
+from gaffe._model.placement import Placed, world_from_art
 from gaffe._model.silhouettes import Extent, Silhouette, overlap
 from gaffe._score import types
 from gaffe._score.declarations import EventKind, FirstArgument, Function, Parameter
-from gaffe._score.protocols import Pose, View
+from gaffe._score.protocols import Pose
 from gaffe._score.score import Node
 from gaffe._score.types import ArgType
 
@@ -51,21 +51,21 @@ class _Body:
         for node, opacity in self._leaves:
             placed = self._world_from_art(node)
             viewport = viewport_of(placed, _ALL_OF_IT)
-            parts = node.kind.look(View(node, self._pose), viewport) if node.kind.look else ()
+            parts = self._pose.state(node).look(viewport)
             items += [
                 part.item(placed, WHITE.times(opacity)) for part in parts if not isinstance(part, LightPart)
             ]
         return Silhouette(items)
 
     def _opacity(self, node: Node) -> float:
-        own = node.kind.parameter["opacity"] in COMMON
+        own = node.kind.parameter["opacity"] is Placed.opacity.parameter
         return float(
             self._pose.read(node, "visible") and (min(1.0, self._pose.read(node, "opacity")) if own else 1)
         )
 
     def _showing(self, node: Node, opacity: float) -> Iterator[tuple[Node, float]]:
         if node.kind.is_placed and (opacity := opacity * self._opacity(node)) >= 0.5:
-            if node.kind.look is not None:
+            if node.kind.has_look:
                 yield node, opacity
             for child in self._pose.children(node):
                 yield from self._showing(child, opacity)
@@ -75,12 +75,12 @@ class _Body:
 
     def _rough_extent(self, node: Node) -> Extent | None:
         """From its box, with room for a stroke or a letter's overhang; None where the box is no guide."""
-        view = View(node, self._pose)
-        if node.kind.restless or node.kind.box is None or view["tile"] not in (None, "none"):
+        read = self._pose.read
+        if node.kind.restless or not node.kind.has_box or read(node, "tile") not in (None, "none"):
             return None
-        (low, high), placed = node.kind.box(view), self._world_from_art(node)
+        (low, high), placed = self._pose.state(node).box(), self._world_from_art(node)
         half, middle = (high - low) / 2, placed.apply((low + high) / 2)
-        half += (1 + 1j) * ((view["stroke_width"] or 0) + min(half.real, half.imag) / 4)
+        half += (1 + 1j) * ((read(node, "stroke_width") or 0) + min(half.real, half.imag) / 4)
         across = abs(placed.xx) * half.real + abs(placed.xy) * half.imag
         down = abs(placed.yx) * half.real + abs(placed.yy) * half.imag
         return middle.real - across, middle.imag - down, middle.real + across, middle.imag + down

@@ -3,15 +3,15 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 from unicodedata import normalize
 
 from gaffe._base.diagnostics import Fault, suggest
 from gaffe._base.geometry import Pair
 from gaffe._library.live.contacts import covers
-from gaffe._library.nodes.scenes import camera_view, plane_of
 from gaffe._model import arg_types
+from gaffe._model.camera import camera_view, plane_of
 from gaffe._model.placement import needs
 from gaffe._score import types
 from gaffe._score.declarations import (
@@ -20,16 +20,15 @@ from gaffe._score.declarations import (
     EventKind,
     FirstArgument,
     Function,
-    NodeKind,
     Operation,
     Parameter,
 )
 from gaffe._score.expressions import Constant
-from gaffe._score.protocols import CompileContext, Pose, RunningOperation, Values, View
+from gaffe._score.node_state import Internal, NodeState, Property
+from gaffe._score.protocols import CompileContext, Pose, RunningOperation, Values
 from gaffe._score.score import Handler
 from gaffe._score.types import ArgType
 
-_PLACE, _KEYS = "_place", "_keys"
 _KEY_NAMES = {
     *("left", "right", "up", "down", "home", "end", "pageup", "pagedown", "page up", "page down"),
     *("space", "enter", "escape", "tab", "backspace", "delete", "insert", "pause", "menu", "application"),
@@ -71,35 +70,55 @@ def doubt_key(name: str) -> Fault | None:
     return Fault(f"no key is called `{name}`", *hints)
 
 
-def input_changes(happening: Event, pose: Pose) -> dict[str, Any]:
-    """What a happening does to the properties of the pointer, which keeps the keys too."""
-    changes: dict[str, Any] = {} if happening.place is None else {_PLACE: happening.place}
-    if happening.event in ("press", "drag", "release"):
-        changes["down"] = happening.event != "release"
-    if happening.event in ("key", "key_up"):
-        held = _keys(pose) - {happening.word}
-        changes[_KEYS] = held | {happening.word} if happening.event == "key" else held
-    return changes
+class Pointer(NodeState[None]):
+    """It keeps the keys that are down, too."""
+
+    x = Property[float](arg_types.NUMBER, None, "in world units", read_only=True)
+    y = Property[float](arg_types.NUMBER, None, read_only=True)
+    at = Property[Pair](arg_types.PAIR, None, read_only=True)
+    down = Property[bool](arg_types.TRUTH, False, "whether its button is", read_only=True)
+    world = Property[Pair](arg_types.PAIR, None, "the same as `at`", read_only=True)
+    # In frame pixels.
+    place = Internal[Pair | None](None)
+    keys = Internal[frozenset[str]](frozenset())
+
+    def changes_for(self, event: Event) -> Mapping[str, Any]:
+        changes: dict[str, Any] = {} if event.place is None else {Pointer.place.name: event.place}
+        if event.event in ("press", "drag", "release"):
+            changes[Pointer.down.name] = event.event != "release"
+        if event.event in ("key", "key_up"):
+            changes[Pointer.keys.name] = (
+                self.keys | {event.word} if event.event == "key" else self.keys - {event.word}
+            )
+        return changes
+
+    def on_plane(self, depth: float = 1.0, parallax: float = 1.0) -> Pair | None:
+        """None if that plane is behind the camera."""
+        view, shift = map(complex, camera_view(self.pose, depth, parallax))
+        place = complex(*self.pose.frame_size) / 2 if self.place is None else self.place
+        return (place - shift) / view if view else None
+
+    def derive_at(self) -> Pair:
+        return self.pose.once(Pointer, lambda: self.on_plane() or 0j)
+
+    def derive_world(self) -> Pair:
+        return self.at
+
+    def derive_x(self) -> float:
+        return self.at.real
+
+    def derive_y(self) -> float:
+        return self.at.imag
 
 
-def _keys(pose: Pose) -> frozenset[str]:
-    return pose.read(pose.ready_made("pointer"), _KEYS) or frozenset()
-
-
-def _pointer_on_plane(pose: Pose, depth: float = 1.0, parallax: float = 1.0) -> Pair | None:
-    place = pose.read(pose.ready_made("pointer"), _PLACE)
-    view, shift = map(complex, camera_view(pose, depth, parallax))
-    return ((complex(*pose.frame_size) / 2 if place is None else place) - shift) / view if view else None
-
-
-def _at(view: View) -> Pair:
-    return view.pose.once("pointer", lambda: _pointer_on_plane(view.pose) or 0j)
+def _pointer(pose: Pose) -> Pointer:
+    return Pointer(pose.ready_made("pointer"), pose)
 
 
 def _is_pressed(happening: Event, values: Values, pose: Pose) -> bool:
     if (node := values["node"]) is None:
         return True
-    point = _pointer_on_plane(pose, *plane_of(pose, node))
+    point = _pointer(pose).on_plane(*plane_of(pose, node))
     return point is not None and covers(pose, node, point)
 
 
@@ -134,19 +153,11 @@ _KEY = Parameter(
 _SIGNAL = Parameter("name", ArgType("a string", (types.STRING,), signal_name))
 
 BUILTINS = (
-    NodeKind(
+    Pointer.declare(
         name="pointer",
         ready_made=True,
         summary="The mouse. Until it first moves, it is at the frame's centre.",
         example="bind(ball, at: pointer.at); nop(1s);",
-        parameters=(
-            Parameter("x", arg_types.NUMBER, None, "in world units", read_only=True),
-            Parameter("y", arg_types.NUMBER, None, read_only=True),
-            Parameter("at", arg_types.PAIR, None, read_only=True),
-            Parameter("down", arg_types.TRUTH, False, "whether its button is", read_only=True),
-            Parameter("world", arg_types.PAIR, None, "the same as `at`", read_only=True),
-        ),
-        derived={"at": _at, "world": _at, "x": lambda view: _at(view).real, "y": lambda view: _at(view).imag},
     ),
     EventKind(
         name="press",
@@ -182,7 +193,7 @@ BUILTINS = (
         summary="Whether a key is down.",
         example='pressed("left")',
         parameters=(_KEY,),
-        run=lambda pose, name: name in _keys(pose),
+        run=lambda pose, name: name in _pointer(pose).keys,
         result=types.TRUTH,
         first_argument=FirstArgument.POSE,
     ),

@@ -7,12 +7,13 @@ from dataclasses import dataclass
 from fractions import Fraction
 
 from gaffe._base.diagnostics import Fault
-from gaffe._library.audio.sounds import Playing, load_sound
+from gaffe._library.audio.sounds import load_sound
 from gaffe._library.nodes.sprites import SPRITE
 from gaffe._library.values import eases
 from gaffe._media.audio.sounds import Sound
 from gaffe._media.image.cels import Cels, Timing
 from gaffe._model import arg_types
+from gaffe._model.announcements import Playing
 from gaffe._model.timing import LASTING
 from gaffe._score.declarations import DurationRule, Operation, Parameter
 from gaffe._score.protocols import CompileContext, Curve, Ease, Pose, RunningOperation

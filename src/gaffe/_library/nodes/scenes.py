@@ -2,107 +2,111 @@
 
 from __future__ import annotations
 
-from typing import Any
+from fractions import Fraction
+from typing import TYPE_CHECKING
 
-import numpy as np
-
-from gaffe._base.color import WHITE
-from gaffe._base.geometry import Matrix, Pair
+from gaffe._base.color import WHITE, Color
+from gaffe._base.geometry import Matrix
+from gaffe._layup.items import Inset, Item
+from gaffe._layup.reel import Lens, Reel
 from gaffe._library.loading import open_picture
-from gaffe._library.regions.scenery import Scenery
+from gaffe._library.regions.journal import Journalled, edits_at
+from gaffe._library.regions.scenery import Scenery, scenery_items
 from gaffe._model import arg_types
-from gaffe._model.placement import POSITION, at_of, placed_kind
+from gaffe._model.camera import Camera, frame_from_plane
+from gaffe._model.gradients import Gradient
+from gaffe._model.location import Location, Transition, location_of
+from gaffe._model.parts import viewport_of
+from gaffe._model.placement import Placed
 from gaffe._score import types
-from gaffe._score.declarations import NodeKind, Parameter
-from gaffe._score.protocols import CompileContext, Pose
-from gaffe._score.score import Node
+from gaffe._score.node_state import Internal, Property
+from gaffe._score.protocols import CompileContext
 from gaffe._score.types import ArgType
 
-
-def _prepare_scenery(context: CompileContext) -> Scenery | None:
-    return None if context["scenery"] is None else Scenery(open_picture(context, "scenery"))
-
-
-def home(pose: Pose) -> tuple[Pair, float]:
-    """Where the camera starts: centred, at the least zoom at which the scenery fills the frame."""
-    width, height = pose.frame_size
-    scenery: Scenery | None = pose.location.prepared
-    size = scenery.picture.size if scenery else complex(width, height)
-    return size / 2, max(width / size.real, height / size.imag)
+if TYPE_CHECKING:
+    from gaffe._media.image.pictures import Picture
 
 
-def camera_view(pose: Pose, depth: Any, parallax: Any) -> tuple[Any, Any]:
-    """For each plane, frame = view × world + shift. The view is 0 for a plane behind the camera."""
-    (start, start_zoom), camera = home(pose), pose.camera
-    closeness = (max(pose.read(camera, "zoom"), 1e-9) / start_zoom) ** parallax
-    distance = depth - 1 + 1 / closeness
-    scale = (distance > 1e-9) * start_zoom / np.maximum(distance, 1e-9)
-    view = scale * np.exp(-1j * pose.read(camera, "angle") * parallax)
-    shift = complex(*pose.frame_size) / 2 - view * (start + (pose.read(camera, "at") - start) * parallax)
-    return np.where(parallax == 0, 1, view), np.where(parallax == 0, 0, shift)
+class Film(Journalled, Location[Scenery | None]):
+    """The film's own node, which is the scene until one enters."""
+
+    scenery = Property[str | None](
+        arg_types.FILE, None, "the picture behind everything; its pixels are the world's units", constant=True
+    )
+    background = Property[Color | Gradient](arg_types.PAINT, WHITE, "what shows where nothing is drawn")
+    # The shot that shows in place of the scenery, with the time in it, and whether it is still playing.
+    shot = Internal[tuple[Reel, Fraction] | None](None)
+    is_shot_playing = Internal(False)
+
+    @classmethod
+    def prepare(cls, context: CompileContext) -> Scenery | None:
+        return None if context["scenery"] is None else Scenery(open_picture(context, "scenery"))
+
+    def picture(self) -> Picture | None:
+        return self.prepared.picture if self.prepared else None
+
+    def backdrop(self, lens: Lens) -> list[Item]:
+        if self.shot is not None:
+            return [self._inset(*self.shot, lens)]
+        pose, edits = self.pose, edits_at(self.pose)
+        if pose.location.prepared is None and not edits.blits:
+            return []
+        zoom = complex(lens.size[0] / pose.frame_size[0], lens.size[1] / pose.frame_size[1])
+        viewport = viewport_of(Matrix.placing(0j, zoom) @ frame_from_plane(pose), lens.size)
+        return scenery_items(pose.location.prepared, edits, viewport)
+
+    def shot_caption(self) -> str:
+        """What is being said in the shot that is playing, a line for each speaker."""
+        if self.shot is None or not self.is_shot_playing:
+            return ""
+        reel, time = self.shot
+        return "\n".join(text for start, end, text in reel.transcript.captions if start <= time < end)
+
+    def _inset(self, reel: Reel, time: Fraction, lens: Lens) -> Inset:
+        """As large as fits the frame."""
+        zoom, shutter = min(lens.size[0] / reel.size[0], lens.size[1] / reel.size[1]), self.pose.shutter
+        width, height = (max(1, round(side * zoom)) for side in reel.size)
+        opened = max(Fraction(0), time - shutter) if shutter is not None and self.is_shot_playing else None
+        layup = reel.layup(time, Lens((width, height), lens.transparent), opened)
+        return Inset(layup, (lens.size[0] - width) // 2, (lens.size[1] - height) // 2)
 
 
-def plane_of(pose: Pose, node: Node, parent: Node | None = None) -> tuple[float, float]:
-    """The depth and parallax that a node has or inherits, from its own parent or from the one given."""
-    if not node.kind.is_placed:
-        return 1.0, 1.0
-    depth, parallax = pose.read(node, "depth"), pose.read(node, "parallax")
-    outer = plane_of(pose, parent or pose.parent(node) or pose.root)
-    return outer[0] if depth == 1 else depth, outer[1] if parallax == 1 else parallax
+class SceneState(Film):
+    scenery = Property[str | None](arg_types.FILE, None, "by default, the script's", constant=True)
+    background = Property[Color | Gradient](arg_types.PAINT, None, "by default, the script's")
+    enter = Property[Transition | None](
+        ArgType("a transition", (types.TRANSITION,)), None, "`cut` by default", constant=True
+    )
+
+    def derive_background(self) -> Color | Gradient:
+        return location_of(self.pose.root, self.pose).background
+
+    def transition(self) -> Transition | None:
+        return self.enter if self.enter and self.enter.length else None
 
 
-def frame_from_plane(pose: Pose, depth: float = 1.0, parallax: float = 1.0) -> Matrix:
-    view, shift = map(complex, camera_view(pose, depth, parallax))
-    return Matrix(view.real, -view.imag, shift.real, view.imag, view.real, shift.imag)
+class GroupState(Placed[None]):
+    pass
 
 
-SCENERY = Parameter(
-    "scenery",
-    arg_types.FILE,
-    None,
-    "the picture behind everything; its pixels are the world's units",
-    constant=True,
-)
-BACKGROUND = Parameter("background", arg_types.PAINT, WHITE, "what shows where nothing is drawn")
-
-FILM = NodeKind(name="film", summary="", parameters=(SCENERY, BACKGROUND), prepare=_prepare_scenery)
-SCENE = NodeKind(
+FILM = Film.declare(name="film", summary="")
+SCENE = SceneState.declare(
     name="scene",
     summary="A member of `anime` with its own nodes, camera and `time`. It stays until the next one enters.",
     example='scene night(background: "navy", enter: iris(0.5s)) { circle moon(30, fill: "ivory"); nop(1s); }',
-    parameters=(
-        Parameter("scenery", arg_types.FILE, None, "by default, the script's", constant=True),
-        Parameter("background", arg_types.PAINT, None, "by default, the script's"),
-        Parameter(
-            "enter", ArgType("a transition", (types.TRANSITION,)), None, "`cut` by default", constant=True
-        ),
-    ),
-    prepare=_prepare_scenery,
-    derived={"background": lambda view: view.pose.read(view.pose.root, "background")},
+    is_scene=True,
 )
-CAMERA = NodeKind(
+CAMERA = Camera.declare(
     name="camera",
     ready_made=True,
     summary="It starts centred, at the least zoom at which the scenery fills the frame.",
     example="to(camera, at: ball.at, zoom: 2, over: 1s);",
-    parameters=(
-        Parameter("x", arg_types.NUMBER, None, "the world point at the frame's centre"),
-        Parameter("y", arg_types.NUMBER, None),
-        *POSITION[2:],
-        Parameter("zoom", arg_types.POSITIVE, None, "frame pixels to a world unit", multiplies=True),
-        Parameter("ambient", arg_types.COLOR, WHITE, "the light where no `light` reaches"),
-    ),
-    derived={
-        "at": at_of,
-        "x": lambda view: home(view.pose)[0].real,
-        "y": lambda view: home(view.pose)[0].imag,
-        "zoom": lambda view: home(view.pose)[1],
-    },
 )
-GROUP = placed_kind(
+GROUP = GroupState.declare(
     name="group",
     summary="Holds other nodes. They are placed from its origin, and turn about its `pivot`.",
     example="group pair(at: (160, 90), angle: time / 1s) { circle a(10, x: -30); circle b(10, x: 30); }",
     shifts_children=True,
 )
+
 BUILTINS = (CAMERA, GROUP)

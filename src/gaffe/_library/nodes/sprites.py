@@ -3,9 +3,12 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Callable, Hashable, Iterable
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
+from gaffe._base.color import Color
 from gaffe._base.diagnostics import Fault
 from gaffe._base.geometry import Matrix, Outline, Pair
 from gaffe._library.loading import art_of
@@ -15,27 +18,13 @@ from gaffe._media.image.cels import Cel, Cels
 from gaffe._media.image.pictures import Picture
 from gaffe._model import arg_types
 from gaffe._model.parts import CroppedPart, Part, picture_part
-from gaffe._model.placement import box_of, placed_kind
+from gaffe._model.placement import Placed, box_of
 from gaffe._score import types
-from gaffe._score.declarations import Parameter
-from gaffe._score.protocols import CompileContext, View, Viewport
+from gaffe._score.declarations import Box
+from gaffe._score.expressions import Constant
+from gaffe._score.node_state import Property
+from gaffe._score.protocols import CompileContext, Viewport
 from gaffe._score.types import ArgType
-
-
-def _prepare(context: CompileContext) -> Cels:
-    def load(names: str | tuple[str, ...], folder: Path) -> Cels:
-        key = ("cels", names, folder, context["clear"], context["grid"])
-        return context.once(
-            key, lambda: _load_cels(context, (names,) if isinstance(names, str) else names, folder)
-        )
-
-    cels = context.open("picture", load)
-    if context["cel"] is not None and not 0 <= context["cel"] < len(cels):
-        hint = f"its cels are 0 to {len(cels) - 1}"
-        raise Fault(f"this sprite has no cel {context['cel']:g}", hint, span=context.where("cel"))
-    if cels.drawn_box:
-        stay_where_drawn(context, cels.drawn_box)
-    return cels
 
 
 def _load_cels(context: CompileContext, names: tuple[str, ...], folder: Path) -> Cels:
@@ -67,84 +56,101 @@ def _grid(pair: Pair) -> tuple[int, int]:
     return arg_types.whole_number(pair.real, 1, 1024), arg_types.whole_number(pair.imag, 1, 1024)
 
 
-def _cel(view: View) -> Cel:
-    cels: Cels = view.node.prepared
-    number: int = math.floor(view["cel"] + 1e-9)
-    return cels.each[number % len(cels)]
-
-
-def _natural_size(view: View) -> Pair:
-    cels: Cels = view.node.prepared
-    return cels.drawn_box[1] if cels.drawn_box else _cel(view).picture.size
-
-
-def _fitted(view: View) -> Matrix:
-    """From the natural box to the sprite's."""
-    natural, size, fit = _natural_size(view), box_of(view["size"])[1], view["fit"]
-    across, down = size.real / natural.real, size.imag / natural.imag
-    if fit != "stretch" and across and down:
-        across = down = (min if fit == "contain" else max)(across, down)
-    spare = size - complex(across * natural.real, down * natural.imag)
-    return Matrix.placing(spare / 2, complex(across, down))
-
-
-def _pivot(view: View) -> Pair:
-    pivot = _cel(view).pivot
-    return box_of(view["size"])[1] / 2 if pivot is None else _fitted(view).apply(pivot)
-
-
-def _look(view: View, viewport: Viewport) -> tuple[Part, ...]:
-    cel, fitted, tile = _cel(view), _fitted(view), view["tile"]
-    picture, across, down = cel.picture, fitted.xx, fitted.yy
-    if not across or not down:
-        return ()
-    art_from_picture = fitted
-    if drawn_box := view.node.prepared.drawn_box:
-        art_from_picture = fitted @ Matrix.placing((cel.corner or 0j) - drawn_box[0])
-    part = picture_part(picture, art_from_picture, viewport)
-    if tile != "none":
-        return (replace(part, pixelated=view["pixelated"], tile_x=tile != "y", tile_y=tile != "x"),)
-    part = replace(part, pixelated=True) if view["pixelated"] else part
-    overflows = min(fitted.dx, fitted.dy) < -1e-6
-    return (CroppedPart(part, Outline.box(0j, view["size"])) if overflows else part,)
-
-
-SPRITE = placed_kind(
-    Parameter(
-        "picture",
+class Sprite(Placed[Cels]):
+    picture = Property[str | tuple[str, ...]](
         ArgType("a file name or a list of them", (types.STRING, types.list_of(types.STRING))),
         meaning='a bitmap, an SVG, a part (`"kid.svg#arm"`), or a cel or sequence of a library; '
         'a list, an animated picture, or a name like `"walk*.png"`, makes cels',
         constant=True,
-    ),
-    Parameter("size", arg_types.EXTENT, None, "its box; by default, the picture's"),
-    Parameter(
-        "fit", arg_types.one_of("stretch", "contain", "cover"), "stretch", "how the picture fills its box"
-    ),
-    Parameter(
-        "grid",
+    )
+    size = Property[Pair](arg_types.EXTENT, None, "its box; by default, the picture's")
+    fit = Property[str](
+        arg_types.one_of("stretch", "contain", "cover"), "stretch", "how the picture fills its box"
+    )
+    grid = Property[tuple[int, int] | None](
         ArgType("a pair", (types.PAIR,), _grid),
         None,
         "cuts a sheet into (columns, rows) of cels",
         constant=True,
-    ),
-    Parameter("clear", arg_types.COLOR, None, "a colour of the picture that is to be clear", constant=True),
-    Parameter("tile", arg_types.one_of("none", "x", "y", "both"), "none", "repeats it without end"),
-    Parameter("pixelated", arg_types.TRUTH, False, "keeps pixels square and hard"),
-    Parameter(
-        "cel",
-        arg_types.NUMBER,
-        0.0,
-        "which cel shows, from 0; rounded down, and it wraps round",
-        is_stepped=True,
-    ),
+    )
+    clear = Property[Color | None](
+        arg_types.COLOR, None, "a colour of the picture that is to be clear", constant=True
+    )
+    tile = Property[str](arg_types.one_of("none", "x", "y", "both"), "none", "repeats it without end")
+    pixelated = Property[bool](arg_types.TRUTH, False, "keeps pixels square and hard")
+    cel = Property[float](
+        arg_types.NUMBER, 0.0, "which cel shows, from 0; rounded down, and it wraps round", is_stepped=True
+    )
+
+    def box(self) -> Box:
+        return box_of(self.size)
+
+    def pictures_to_load(self, viewport: Viewport) -> tuple[Hashable, list[Callable[[], Iterable[Part]]]]:
+        def parts(number: int) -> Iterable[Part]:
+            given = self.node.given | {"cel": Constant(types.NUMBER, self.node.span, number)}
+            return Sprite(replace(self.node, given=given), self.pose).look(viewport)
+
+        first, key = math.floor(self.cel), (id(self.prepared), viewport.scale, self.size, self.fit, self.tile)
+        return key, [partial(parts, first + later) for later in range(len(self.prepared))]
+
+    @classmethod
+    def prepare(cls, context: CompileContext) -> Cels:
+        def load(names: str | tuple[str, ...], folder: Path) -> Cels:
+            key = ("cels", names, folder, context["clear"], context["grid"])
+            return context.once(
+                key, lambda: _load_cels(context, (names,) if isinstance(names, str) else names, folder)
+            )
+
+        cels = context.open("picture", load)
+        if context["cel"] is not None and not 0 <= context["cel"] < len(cels):
+            hint = f"its cels are 0 to {len(cels) - 1}"
+            raise Fault(f"this sprite has no cel {context['cel']:g}", hint, span=context.where("cel"))
+        if cels.drawn_box:
+            stay_where_drawn(context, cels.drawn_box)
+        return cels
+
+    def current_cel(self) -> Cel:
+        cels: Cels = self.prepared
+        number: int = math.floor(self.cel + 1e-9)
+        return cels.each[number % len(cels)]
+
+    def derive_size(self) -> Pair:
+        cels: Cels = self.prepared
+        return cels.drawn_box[1] if cels.drawn_box else self.current_cel().picture.size
+
+    def _fitted(self) -> Matrix:
+        """From the natural box to the sprite's."""
+        natural, size, fit = self.derive_size(), box_of(self.size)[1], self.fit
+        across, down = size.real / natural.real, size.imag / natural.imag
+        if fit != "stretch" and across and down:
+            across = down = (min if fit == "contain" else max)(across, down)
+        spare = size - complex(across * natural.real, down * natural.imag)
+        return Matrix.placing(spare / 2, complex(across, down))
+
+    def derive_pivot(self) -> Pair:
+        pivot = self.current_cel().pivot
+        return box_of(self.size)[1] / 2 if pivot is None else self._fitted().apply(pivot)
+
+    def look(self, viewport: Viewport) -> tuple[Part, ...]:
+        cel, fitted, tile = self.current_cel(), self._fitted(), self.tile
+        picture, across, down = cel.picture, fitted.xx, fitted.yy
+        if not across or not down:
+            return ()
+        art_from_picture = fitted
+        if drawn_box := self.prepared.drawn_box:
+            art_from_picture = fitted @ Matrix.placing((cel.corner or 0j) - drawn_box[0])
+        part = picture_part(picture, art_from_picture, viewport)
+        if tile != "none":
+            return (replace(part, pixelated=self.pixelated, tile_x=tile != "y", tile_y=tile != "x"),)
+        part = replace(part, pixelated=True) if self.pixelated else part
+        overflows = min(fitted.dx, fitted.dy) < -1e-6
+        return (CroppedPart(part, Outline.box(0j, self.size)) if overflows else part,)
+
+
+SPRITE = Sprite.declare(
     name="sprite",
     summary="A picture. An SVG stays sharp at any zoom.",
     example='sprite star("star.png", at: (160, 90), scale: 2);',
-    prepare=_prepare,
-    box=lambda view: box_of(view["size"]),
-    look=_look,
-    derived={"size": _natural_size, "pivot": _pivot},
 )
 
 

@@ -10,7 +10,8 @@ from gaffe._base.geometry import Pair
 from gaffe._model import arg_types
 from gaffe._model.placement import world_from_parent
 from gaffe._score import types
-from gaffe._score.protocols import Copied, View
+from gaffe._score.node_state import NodeState
+from gaffe._score.protocols import Copied
 from gaffe._score.score import Node
 from gaffe._score.types import ArgType
 
@@ -37,12 +38,12 @@ class Anchor(Copied):
     def __sub__(self, other: Anchor) -> Anchor:
         return self + other * -1
 
-    def in_world(self, view: View) -> Pair:
-        """Where it is, for the rope or cloth in view."""
-        parent = world_from_parent(view.pose, view.node)
+    def in_world(self, holder: NodeState[Any]) -> Pair:
+        """Where it is, for this rope or cloth."""
+        parent = world_from_parent(holder.pose, holder.node)
         place, origin = parent.apply(self.point), complex(parent.dx, parent.dy)
         for node, weight in self.nodes:
-            place += weight * (view.pose.read(node, "world") - origin)
+            place += weight * (holder.pose.read(node, "world") - origin)
         return place
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 from functools import lru_cache
+from typing import Any
 
 import numpy as np
 
@@ -13,70 +14,25 @@ from gaffe._base.geometry import Floats, Matrix, Pair
 from gaffe._layup.items import Item, Mesh
 from gaffe._library.loading import open_picture
 from gaffe._library.physics.anchors import ANCHORS, Anchor
-from gaffe._library.physics.common import SPRINGY, safe_inverse
+from gaffe._library.physics.common import Springy, safe_inverse
 from gaffe._media.image.pictures import Picture
 from gaffe._model import arg_types
 from gaffe._model.parts import Part, level_of
 from gaffe._model.placement import (
     box_around,
     box_of,
-    placed_kind,
     world_from_art,
     world_from_parent,
 )
-from gaffe._score.declarations import Parameter
-from gaffe._score.protocols import View, Viewport
+from gaffe._score.declarations import Box
+from gaffe._score.node_state import Property
+from gaffe._score.protocols import CompileContext, Viewport
 from gaffe._sim import cloths
 from gaffe._sim.cloths import Cloth, Drape
 
 _SMALLEST = 1e-3
 # Shading costs time for each pixel of the picture, so no side of it is longer.
 _MOST_TEXELS = 2048
-
-
-def _sides(view: View) -> tuple[Pair, Pair, Pair]:
-    """The top left corner and the two sides from it, in the world, where a sprite would lie."""
-    placed, size = world_from_art(view.pose, view.node), box_of(view["size"])[1]
-    corner = placed.apply(0j)
-    across, down = placed.apply(size.real + 0j) - corner, placed.apply(size.imag * 1j) - corner
-    return (
-        corner,
-        across if abs(across) > _SMALLEST else _SMALLEST,
-        down if abs(down) > _SMALLEST else _SMALLEST * 1j,
-    )
-
-
-def _pins(view: View) -> list[Pair]:
-    if (anchors := view.pose.unadjusted(view.node, "pins")) is not None:
-        return [anchor.in_world(view) for anchor in anchors]
-    corner, across, _ = _sides(view)
-    return [corner, corner + across]
-
-
-def _pin_places(view: View, anchors: tuple[Anchor, ...] | None) -> tuple[Pair, ...]:
-    """Pins read as pairs, whatever they are tied to."""
-    return tuple(map(safe_inverse(world_from_parent(view.pose, view.node)).apply, _pins(view)))
-
-
-def _hung(view: View) -> Cloth:
-    (corner, across, down), pins, given = _sides(view), _pins(view), view.node.given
-    if pins and "pins" in given and "x" not in given and "y" not in given:
-        return cloths.fitted(view.pose.time, across, down, pins)
-    return cloths.pinned(cloths.laid(view.pose.time, corner, across, down), pins)
-
-
-def _simulate(view: View, cloth: Cloth | None) -> Cloth:
-    pins, forces = _pins(view), (view["stiffness"], view["gravity"], view["wind"])
-    if cloth is None:
-        return cloths.settled(_hung(view), pins, *forces)
-    size = max(map(abs, _sides(view)[1:]))
-    return cloths.stepped(Cloth(cloth.web._replace(size=size), cloth.cut), view.pose.time, pins, *forces)
-
-
-def _drape(view: View) -> Drape:
-    return cloths.draped(
-        view.pose.simulation(view.node) or _simulate(view, None), view.pose.time, _pins(view)
-    )
 
 
 @dataclass(frozen=True, eq=False)
@@ -119,36 +75,82 @@ def _shaded(bitmap: Bitmap, shades: Floats) -> Bitmap:
     return Bitmap(lit.view(np.uint8).reshape(bitmap.pixels.shape))
 
 
-def _look(view: View, viewport: Viewport) -> tuple[Part, ...]:
-    picture = view.node.prepared
-    (_, across, down), (width, height) = _sides(view), (picture.size.real, picture.size.imag)
-    if min(abs(across), abs(down)) <= _SMALLEST:
-        return ()
-    scale = min(
-        level_of(viewport.scale * max(abs(across) / width, abs(down) / height)),
-        level_of(_MOST_TEXELS / 2 / max(width, height)),
+class ClothNode(Springy[Picture]):
+    picture = Property[str](arg_types.FILE, meaning="a bitmap or an SVG", constant=True)
+    pins = Property[tuple[Pair, ...]](
+        ANCHORS, None, "nodes, or points measured as `at` is; by default its two top corners"
     )
-    fabric, drape = _fabric(picture, scale), _drape(view)
-    return (_Hanging(fabric if viewport.solid else _shaded(fabric, drape.shades), drape),)
+    size = Property[Pair](arg_types.EXTENT, None, "when it lies flat; by default, the picture's", named=True)
+
+    @classmethod
+    def prepare(cls, context: CompileContext) -> Picture:
+        return open_picture(context, "picture")
+
+    def box(self) -> Box:
+        return box_of(self.size)
+
+    def derive_size(self) -> Pair:
+        return self.prepared.size
+
+    def derive_bounds(self) -> tuple[float, ...]:
+        return box_around(self._drape().points)
+
+    def _sides(self) -> tuple[Pair, Pair, Pair]:
+        """The top left corner and the two sides from it, in the world, where a sprite would lie."""
+        placed, size = world_from_art(self.pose, self.node), box_of(self.size)[1]
+        corner = placed.apply(0j)
+        across, down = placed.apply(size.real + 0j) - corner, placed.apply(size.imag * 1j) - corner
+        return (
+            corner,
+            across if abs(across) > _SMALLEST else _SMALLEST,
+            down if abs(down) > _SMALLEST else _SMALLEST * 1j,
+        )
+
+    def _pins(self) -> list[Pair]:
+        if (anchors := self.pose.unconstrained(self.node, "pins")) is not None:
+            return [anchor.in_world(self) for anchor in anchors]
+        corner, across, _ = self._sides()
+        return [corner, corner + across]
+
+    def constrain_pins(self, anchors: tuple[Anchor, ...] | None) -> tuple[Pair, ...]:
+        """Pins read as pairs, whatever they are tied to."""
+        return tuple(map(safe_inverse(world_from_parent(self.pose, self.node)).apply, self._pins()))
+
+    def _hung(self) -> Cloth:
+        (corner, across, down), pins, given = self._sides(), self._pins(), self.node.given
+        if pins and "pins" in given and "x" not in given and "y" not in given:
+            return cloths.fitted(self.pose.time, across, down, pins)
+        return cloths.pinned(cloths.laid(self.pose.time, corner, across, down), pins)
+
+    def simulate(self, cloth: Cloth | None) -> Cloth:
+        pins, forces = self._pins(), (self.stiffness, self.gravity, self.wind)
+        if cloth is None:
+            return cloths.settled(self._hung(), pins, *forces)
+        size = max(map(abs, self._sides()[1:]))
+        return cloths.stepped(Cloth(cloth.web._replace(size=size), cloth.cut), self.pose.time, pins, *forces)
+
+    def _drape(self) -> Drape:
+        return cloths.draped(
+            self.pose.simulation(self.node) or self.simulate(None), self.pose.time, self._pins()
+        )
+
+    def look(self, viewport: Viewport) -> tuple[Part, ...]:
+        picture: Any = self.prepared
+        (_, across, down), (width, height) = self._sides(), (picture.size.real, picture.size.imag)
+        if min(abs(across), abs(down)) <= _SMALLEST:
+            return ()
+        scale = min(
+            level_of(viewport.scale * max(abs(across) / width, abs(down) / height)),
+            level_of(_MOST_TEXELS / 2 / max(width, height)),
+        )
+        fabric, drape = _fabric(picture, scale), self._drape()
+        return (_Hanging(fabric if viewport.solid else _shaded(fabric, drape.shades), drape),)
 
 
-CLOTH = placed_kind(
-    Parameter("picture", arg_types.FILE, meaning="a bitmap or an SVG", constant=True),
-    Parameter("pins", ANCHORS, None, "nodes, or points measured as `at` is; by default its two top corners"),
-    Parameter("size", arg_types.EXTENT, None, "when it lies flat; by default, the picture's", named=True),
-    *SPRINGY,
+CLOTH = ClothNode.declare(
     name="cloth",
     summary="A picture on a sheet of springs, which drapes and flutters, with light on its folds.",
     example='cloth banner("kid.svg", pins: [(100, 10), (200, 10)], wind: 60);',
-    prepare=lambda context: open_picture(context, "picture"),
-    box=lambda view: box_of(view["size"]),
-    look=_look,
-    derived={
-        "size": lambda view: view.node.prepared.size,
-        "bounds": lambda view: box_around(_drape(view).points),
-    },
-    adjusts={"pins": _pin_places},
-    simulate=_simulate,
     restless=True,
     in_world=True,
 )

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from itertools import groupby
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -17,8 +17,8 @@ from gaffe._library.physics.baking import PlacedShape, baked
 from gaffe._library.physics.common import Relative, extent, magnification, visible_family
 from gaffe._media.image.pictures import Picture
 from gaffe._model.parts import BitmapPart, Part, ShapePart, level_of, picture_part
-from gaffe._model.placement import parent_from_node
-from gaffe._score.protocols import View, Viewport
+from gaffe._model.placement import Placed, parent_from_node
+from gaffe._score.protocols import Viewport
 from gaffe._sim.particles import Sighting
 
 
@@ -52,9 +52,9 @@ def picture_model(picture: Picture) -> Model:
     return Model(size, lambda scale: [_Layer(picture_part(picture, centred, _whole_viewport(scale)))])
 
 
-def node_model(view: View) -> Model:
+def node_model(state: Placed[Any]) -> Model:
     """A node and its children as they look now, wherever it stands."""
-    family = list(visible_family(view, parent_from_node(view)._replace(dx=0.0, dy=0.0)))
+    family = list(visible_family(state, parent_from_node(state.pose, state.node)._replace(dx=0.0, dy=0.0)))
 
     def layers(scale: float) -> list[_Layer]:
         found: list[_Layer] = []
@@ -72,14 +72,14 @@ def node_model(view: View) -> Model:
 
 
 def _pieces(family: list[Relative], scale: float) -> Iterator[_Layer | PlacedShape]:
-    for view, from_art, channels in family:
-        look, tint = view.node.kind.look, Color(*channels.tolist())
-        for part in look(view, _whole_viewport(scale * magnification(from_art))) if look else ():
+    for state, from_art, channels in family:
+        tint = Color(*channels.tolist())
+        for part in state.look(_whole_viewport(scale * magnification(from_art))):
             if isinstance(part, BitmapPart) and not (part.tile_x or part.tile_y):
                 yield _Layer(replace(part, art_from_own=from_art @ part.art_from_own), tint)
             elif type(part) is not ShapePart:
                 hint = "use a shape, text, or a sprite that is neither tiled nor cropped"
-                raise Fault(f"`{view.node}` cannot be a particle", hint, span=view.node.span)
+                raise Fault(f"`{state.node}` cannot be a particle", hint, span=state.node.span)
             elif len(part.outline.points):
                 yield PlacedShape(part.outline, part.paint, from_art, tint)
 

@@ -6,20 +6,21 @@ from typing import NamedTuple
 
 from gaffe._base.diagnostics import Fault
 from gaffe._base.geometry import Pair
-from gaffe._library.puppets.limbs import PULLS, posed_angle, pulled, turned
+from gaffe._library.puppets.limbs import Pulled, posed_angle, pulled, turned
 from gaffe._model import arg_types
 from gaffe._model.operators import NEGATE, Range
 from gaffe._model.placement import (
     ORIGIN,
+    Placed,
     place_in_parent,
-    placed_kind,
     world_from_parent,
 )
 from gaffe._rig import ik
 from gaffe._score import types
-from gaffe._score.declarations import TICK, Parameter
+from gaffe._score.declarations import TICK
 from gaffe._score.expressions import Apply, Constant, Read
-from gaffe._score.protocols import CompileContext, View
+from gaffe._score.node_state import Property
+from gaffe._score.protocols import CompileContext
 from gaffe._score.score import Node
 from gaffe._score.types import ArgType
 from gaffe._sim import springs
@@ -43,35 +44,10 @@ def declared_z(joint: Node) -> float:
     return float(z.value) if isinstance(z := joint.given.get("z"), Constant) else 0.0
 
 
-def _prepare(context: CompileContext) -> Pair:
-    joint, parent, span = context.node, context.node.parent, context.span
-    if parent is not None and parent.kind is JOINT:
-        context.assume(ORIGIN, -place_of(parent))
-    elif parent is not None and parent.kind.is_placed and not parent.kind.shifts_children:
-        pivot = Read(types.PAIR, span, (Constant(types.NODE, span, parent),), "pivot")
-        joint.given.setdefault(ORIGIN, Apply(types.PAIR, span, NEGATE, (pivot,)))
-    return place_of(joint)
-
-
 def _limits(limits: Range) -> Range:
     if not limits.start <= limits.end:
         raise Fault("these limits run backwards", "write the lesser angle first: `-150deg..0deg`")
     return Range(float(limits.start), float(limits.end))
-
-
-def _angle(view: View, angle: float) -> float:
-    """The lag of its spring is added to what operations make; a reach takes over from that, within limits."""
-    pose, joint = view.pose, view.node
-    if sprung := pose.simulation(joint):
-        angle += sprung.swing.lag
-    elif view["spring"] and not _is_sprung(joint):
-        raise Fault(
-            f"`{joint}` was declared without a spring", "declare it with `spring: 0` to change that later"
-        )
-    limits = view["limits"]
-    if pulls := view[PULLS]:
-        angle = pulled(pose, joint, ik.within(angle, limits or ik.FREE), pulls)
-    return ik.within(angle, limits) if limits else angle
 
 
 class _Sprung(NamedTuple):
@@ -81,51 +57,72 @@ class _Sprung(NamedTuple):
     swing: springs.Swing
 
 
-def _is_sprung(joint: Node) -> bool:
-    return "spring" in joint.given or "spring" in joint.animated
-
-
-def _bone(view: View) -> Pair:
-    """To the farthest joint beyond it, else to the middle of what rides on it, else straight on."""
-    joint, here = view.node, place_of(view.node)
-    if bone := max((place_of(each) - here for each in joint.family() if each.kind is JOINT), key=abs):
-        return bone
-    x, y, width, height = view["bounds"]
-    world_from_joint = view.pose.world_from_node(joint)
-    if (width or height) and world_from_joint.determinant:
-        middle = world_from_joint.inverse().apply(complex(x + width / 2, y + height / 2))
-        if abs(middle) > 1:
-            return middle
-    return here - place_of(joint.parent) if joint.parent and joint.parent.kind is JOINT else 0j
-
-
-def _simulate(view: View, sprung: _Sprung | None) -> _Sprung:
-    pose, joint = view.pose, view.node
-    outer, place = world_from_parent(pose, joint), place_in_parent(pose, joint)
-    if sprung is None:
-        return _Sprung(_bone(view), springs.Swing(outer, place))
-    bone = turned(pose, joint, posed_angle(pose, joint)).apply(sprung.bone)
-    swing = springs.step(sprung.swing, outer, place, bone, view["spring"], float(TICK))
-    return _Sprung(sprung.bone, swing)
-
-
-JOINT = placed_kind(
-    Parameter("x", arg_types.NUMBER, 0.0, "its place in the picture's pixels"),
-    Parameter("y", arg_types.NUMBER, 0.0),
-    Parameter(
-        "limits",
+class Joint(Pulled, Placed[Pair]):
+    x = Property[float](arg_types.NUMBER, 0.0, "its place in the picture's pixels")
+    y = Property[float](arg_types.NUMBER, 0.0)
+    limits = Property[Range | None](
         ArgType("a range of angles", (types.range_of(types.ANGLE),), _limits),
         None,
         "the least and greatest `angle`, whatever turns it",
         named=True,
-    ),
-    Parameter("spring", arg_types.SHARE, 0.0, "0 is stiff and 1 floppy: it lags and settles", named=True),
+    )
+    spring = Property[float](arg_types.SHARE, 0.0, "0 is stiff and 1 floppy: it lags and settles", named=True)
+
+    @classmethod
+    def simulates(cls, node: Node) -> bool:
+        return "spring" in node.given or "spring" in node.animated
+
+    @classmethod
+    def prepare(cls, context: CompileContext) -> Pair:
+        joint, parent, span = context.node, context.node.parent, context.span
+        if parent is not None and parent.kind is JOINT:
+            context.assume(ORIGIN, -place_of(parent))
+        elif parent is not None and parent.kind.is_placed and not parent.kind.shifts_children:
+            pivot = Read(types.PAIR, span, (Constant(types.NODE, span, parent),), "pivot")
+            joint.given.setdefault(ORIGIN, Apply(types.PAIR, span, NEGATE, (pivot,)))
+        return place_of(joint)
+
+    def constrain_angle(self, angle: float) -> float:
+        """Its spring's lag is added to what operations make; a reach takes over from that, within limits."""
+        pose, joint = self.pose, self.node
+        if sprung := pose.simulation(joint):
+            angle += sprung.swing.lag
+        elif self.spring and not self.simulates(joint):
+            raise Fault(
+                f"`{joint}` was declared without a spring", "declare it with `spring: 0` to change that later"
+            )
+        limits = self.limits
+        if pulls := self.pulls:
+            angle = pulled(pose, joint, ik.within(angle, limits or ik.FREE), pulls)
+        return ik.within(angle, limits) if limits else angle
+
+    def _bone(self) -> Pair:
+        """To the farthest joint beyond it, else to the middle of what rides on it, else straight on."""
+        joint, here = self.node, place_of(self.node)
+        if bone := max((place_of(each) - here for each in joint.family() if each.kind is JOINT), key=abs):
+            return bone
+        x, y, width, height = self.bounds
+        world_from_joint = self.pose.world_from_node(joint)
+        if (width or height) and world_from_joint.determinant:
+            middle = world_from_joint.inverse().apply(complex(x + width / 2, y + height / 2))
+            if abs(middle) > 1:
+                return middle
+        return here - place_of(joint.parent) if joint.parent and joint.parent.kind is JOINT else 0j
+
+    def simulate(self, sprung: _Sprung | None) -> _Sprung:
+        pose, joint = self.pose, self.node
+        outer, place = world_from_parent(pose, joint), place_in_parent(pose, joint)
+        if sprung is None:
+            return _Sprung(self._bone(), springs.Swing(outer, place))
+        bone = turned(pose, joint, posed_angle(pose, joint)).apply(sprung.bone)
+        swing = springs.step(sprung.swing, outer, place, bone, self.spring, float(TICK))
+        return _Sprung(sprung.bone, swing)
+
+
+JOINT = Joint.declare(
     name="joint",
+    is_bone=True,
     summary="A place in a puppet's picture. Its `angle` is 0 as drawn, and turns everything beyond it.",
     example="joint arm(160, 90, angle: time / 1s) { joint hand(220, 90) { circle palm(10); } }",
-    prepare=_prepare,
-    adjusts={"angle": _angle},
-    simulate=_simulate,
-    simulates=_is_sprung,
 )
 BUILTINS = (JOINT,)

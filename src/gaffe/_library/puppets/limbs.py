@@ -19,11 +19,10 @@ from gaffe._model.placement import (
     world_from_parent,
 )
 from gaffe._rig import ik
+from gaffe._score.node_state import Internal
 from gaffe._score.protocols import Copied, Pose
 from gaffe._score.score import Node
 
-# A joint's hidden property: the reaches that turn it, as a tuple of Pulls.
-PULLS = "_pulls"
 _NO_LENGTH = 1e-9
 _MOST_CORRECTIONS = 24
 
@@ -47,12 +46,21 @@ class Pull(NamedTuple):
     near: float
 
 
+class Pulled:
+    """What a joint keeps of the reaches that turn it."""
+
+    pulls = Internal[tuple[Pull, ...]](())
+
+
+PULLS = Pulled.pulls.name
+
+
 def limits_of(pose: Pose, joint: Node) -> ik.Limits:
     return pose.read(joint, "limits") or ik.FREE
 
 
 def posed_angle(pose: Pose, joint: Node) -> float:
-    return ik.within(pose.unadjusted(joint, "angle"), limits_of(pose, joint))
+    return ik.within(pose.unconstrained(joint, "angle"), limits_of(pose, joint))
 
 
 def turned(pose: Pose, joint: Node, angle: float) -> Matrix:
@@ -104,9 +112,7 @@ def answer(pose: Pose, joint: Node, reach: Reach, near: float) -> float:
     """The angle that a reach wants of one of its joints."""
     # A joint that another limb pulls too, such as a spine, is taken as it stands by those beyond it.
     number = first = reach.chain.index(joint)
-    while first and all(
-        pull.reach.tip is reach.tip for pull in pose.read(reach.chain[first - 1], PULLS) or ()
-    ):
+    while first and all(pull.reach.tip is reach.tip for pull in pose.read(reach.chain[first - 1], PULLS)):
         first -= 1
     angle = pose.once((reach, first), lambda: _solved(pose, reach, reach.chain[first:]))[number - first]
     # Only a free root may go either way round; an elbow unbends through straight.

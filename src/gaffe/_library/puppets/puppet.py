@@ -15,12 +15,13 @@ from gaffe._library.puppets.rigged_picture import MeshPart, RiggedPicture, trace
 from gaffe._media.image.pictures import Picture
 from gaffe._model import arg_types
 from gaffe._model.parts import level_of
-from gaffe._model.placement import box_of, placed_kind
+from gaffe._model.placement import Placed, box_of
 from gaffe._rig.skinning.bones import Bones
 from gaffe._rig.skinning.matte import Matte, is_blank, mask_matte
 from gaffe._rig.skinning.skin import Bend
-from gaffe._score.declarations import Box, LoadedChild, Parameter
-from gaffe._score.protocols import CompileContext, Pose, View, Viewport
+from gaffe._score.declarations import Box, LoadedChild
+from gaffe._score.node_state import Property
+from gaffe._score.protocols import CompileContext, Pose, Viewport
 from gaffe._score.score import Node
 
 if TYPE_CHECKING:
@@ -29,7 +30,7 @@ if TYPE_CHECKING:
 _MOST_JOINTS = 256
 
 
-class Puppet(NamedTuple):
+class PuppetParts(NamedTuple):
     """What a puppet's node has prepared. `joints` are those of `bones`, from 1 onwards."""
 
     joints: list[Node]
@@ -58,36 +59,6 @@ def _skeleton(context: CompileContext) -> Skeleton:
     return context.open("skeleton", read)
 
 
-def _offspring(context: CompileContext) -> Iterator[LoadedChild]:
-    for joint in _skeleton(context).joints if context["skeleton"] is not None else ():
-        yield LoadedChild(joint.name, JOINT, {"x": joint.at.real, "y": joint.at.imag}, joint.parent)
-
-
-def _prepare(context: CompileContext) -> Puppet:
-    joints = joints_of(context.node)
-    number = {node: index for index, node in enumerate([context.node, *joints])}
-    bones = Bones(
-        (0j, *map(place_of, joints)), (0, *(number[joint.parent or context.node] for joint in joints))
-    )
-    if context["picture"] is None:
-        if context["mask"] is not None:
-            raise Fault("a mask needs a picture to cut", "name the picture first", span=context.where("mask"))
-        return Puppet(joints, bones, None)
-    if len(joints) > _MOST_JOINTS:
-        raise Fault(f"`{context.node}` has more than the limit of {_MOST_JOINTS} joints", "use fewer joints")
-    picture = open_picture(context, "picture")
-    skeleton = None if context["skeleton"] is None else _skeleton(context)
-    if skeleton is not None and skeleton.size is not None:
-        with placed_at(skeleton.size_span):
-            _check_size(context, "skeleton", skeleton.size, picture)
-    mask = None if context["mask"] is None else open_picture(context, "mask")
-    figure = context.once(
-        ("figure", picture, mask, bones),
-        lambda: RiggedPicture(picture, _matte(context, picture, mask), bones),
-    )
-    return Puppet(joints, bones, figure, skeleton)
-
-
 def _check_size(context: CompileContext, argument: str, size: Pair, picture: Picture) -> None:
     if abs(size - picture.size) >= 1:
         raise Fault(
@@ -111,11 +82,6 @@ def _matte(context: CompileContext, picture: Picture, mask: Picture | None) -> M
     return matte
 
 
-def _box(view: View) -> Box:
-    figure = view.node.prepared.figure
-    return box_of(figure.picture.size if figure else 0j)
-
-
 def _bends(pose: Pose, puppet: Node, joints: list[Node], bones: Bones) -> Iterator[Bend]:
     placed = [pose.world_from_node(node) for node in (puppet, *joints)]
     for number, joint in enumerate(joints, 1):
@@ -136,36 +102,74 @@ def _enlargement(bends: list[Bend], bones: Bones) -> float:
     return min(max(scales), 1e6)
 
 
-def _look(view: View, viewport: Viewport) -> tuple[MeshPart, ...]:
-    joints, bones, figure, _ = view.node.prepared
-    if figure is None:
-        return ()
-    joints = [view.node.env.resolve(joint) for joint in joints]
-    skin, bends = figure.rig.skin, list(_bends(view.pose, view.node, joints, bones))
-    triangles = skin.sorted_triangles([view.pose.read(joint, "z") for joint in joints])
-    return (figure.part(level_of(viewport.scale * _enlargement(bends, bones)), skin.bent(bends), triangles),)
-
-
-PUPPET = placed_kind(
-    Parameter(
-        "picture",
-        arg_types.FILE,
-        None,
-        "a bitmap or an SVG; without one, only its riders show",
-        constant=True,
-    ),
-    Parameter(
-        "mask",
+class Puppet(Placed[PuppetParts]):
+    picture = Property[str | None](
+        arg_types.FILE, None, "a bitmap or an SVG; without one, only its riders show", constant=True
+    )
+    mask = Property[str | None](
         arg_types.FILE,
         None,
         "white where the figure is; without one, its alpha or the paper around it tells",
         named=True,
         constant=True,
-    ),
-    Parameter(
-        "skeleton", arg_types.FILE, None, "an AnimatedDrawings file of its joints", named=True, constant=True
-    ),
+    )
+    skeleton = Property[str | None](
+        arg_types.FILE, None, "an AnimatedDrawings file of its joints", named=True, constant=True
+    )
+
+    @classmethod
+    def load_children(cls, context: CompileContext) -> Iterator[LoadedChild]:
+        for joint in _skeleton(context).joints if context["skeleton"] is not None else ():
+            yield LoadedChild(joint.name, JOINT, {"x": joint.at.real, "y": joint.at.imag}, joint.parent)
+
+    @classmethod
+    def prepare(cls, context: CompileContext) -> PuppetParts:
+        joints = joints_of(context.node)
+        number = {node: index for index, node in enumerate([context.node, *joints])}
+        bones = Bones(
+            (0j, *map(place_of, joints)), (0, *(number[joint.parent or context.node] for joint in joints))
+        )
+        if context["picture"] is None:
+            if context["mask"] is not None:
+                raise Fault(
+                    "a mask needs a picture to cut", "name the picture first", span=context.where("mask")
+                )
+            return PuppetParts(joints, bones, None)
+        if len(joints) > _MOST_JOINTS:
+            raise Fault(
+                f"`{context.node}` has more than the limit of {_MOST_JOINTS} joints", "use fewer joints"
+            )
+        picture = open_picture(context, "picture")
+        skeleton = None if context["skeleton"] is None else _skeleton(context)
+        if skeleton is not None and skeleton.size is not None:
+            with placed_at(skeleton.size_span):
+                _check_size(context, "skeleton", skeleton.size, picture)
+        mask = None if context["mask"] is None else open_picture(context, "mask")
+        figure = context.once(
+            ("figure", picture, mask, bones),
+            lambda: RiggedPicture(picture, _matte(context, picture, mask), bones),
+        )
+        return PuppetParts(joints, bones, figure, skeleton)
+
+    def box(self) -> Box:
+        figure = self.prepared.figure
+        return box_of(figure.picture.size if figure else 0j)
+
+    def look(self, viewport: Viewport) -> tuple[MeshPart, ...]:
+        joints, bones, figure, _ = self.prepared
+        if figure is None:
+            return ()
+        joints = [self.node.env.resolve(joint) for joint in joints]
+        skin, bends = figure.rig.skin, list(_bends(self.pose, self.node, joints, bones))
+        triangles = skin.sorted_triangles([self.pose.read(joint, "z") for joint in joints])
+        return (
+            figure.part(level_of(viewport.scale * _enlargement(bends, bones)), skin.bent(bends), triangles),
+        )
+
+
+PUPPET = Puppet.declare(
     name="puppet",
+    has_bones=True,
     summary="A picture that is cut out, and bends with the joints declared in it.",
     example="""puppet kid("kid.svg", at: (160, 90)) {
   joint hip(60, 94) {
@@ -175,10 +179,6 @@ PUPPET = placed_kind(
     }
   }
 }""",
-    offspring=_offspring,
-    prepare=_prepare,
-    box=_box,
-    look=_look,
     restless=True,
 )
 BUILTINS = (PUPPET,)

@@ -77,14 +77,14 @@ def _side(op: RunningOperation, tip: Node, chain: tuple[Node, ...]) -> int:
     if op["bend"] is not None:
         return _SIDES[op["bend"]]
     limb = Limb(op.pose, chain, tip, [op.pose.read(joint, "angle") for joint in chain])
-    earlier = [pull.reach for pull in op.base(chain[-1], PULLS) or () if pull.reach.chain == chain]
+    earlier = [pull.reach for pull in op.base(chain[-1], PULLS) if pull.reach.chain == chain]
     return earlier[-1].side if earlier else ik.side_of(limb.bends, limb.limits)
 
 
 def _hand_over(op: RunningOperation, tip: Node, reach: Reach | None) -> None:
     pose = op.pose
     for joint in _joints(ancestors(pose, tip)):
-        pulls: tuple[Pull, ...] = op.base(joint, PULLS) or ()
+        pulls: tuple[Pull, ...] = op.base(joint, PULLS)
         taken = reach is not None and joint in reach.chain
         if not taken and all(pull.reach.tip is not tip for pull in pulls):
             continue

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import cmath
 from collections.abc import Callable
-from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any
 
@@ -14,22 +13,12 @@ from gaffe._base.color import BLACK, WHITE, Color
 from gaffe._base.geometry import Matrix, Outline, Pair, as_points
 from gaffe._layup.items import Blend, Group, Inset, Item, Layup
 from gaffe._model import arg_types
+from gaffe._model.location import Transition
 from gaffe._model.parts import ShapePart
 from gaffe._score import types
 from gaffe._score.declarations import Function, Parameter
 
 _Mix = Callable[..., tuple[Item, ...]]
-
-
-@dataclass(frozen=True)
-class Transition:
-    length: Fraction
-    mix: _Mix
-    options: tuple[Any, ...] = ()
-
-    def items(self, old: Layup, new: Layup, progress: float, zoom: float) -> tuple[Item, ...]:
-        """`zoom` is the layups' pixels to one of the script's."""
-        return self.mix(old, new, progress, zoom, *self.options)
 
 
 def _dissolve(old: Layup, new: Layup, progress: float, *_: object) -> tuple[Item, ...]:

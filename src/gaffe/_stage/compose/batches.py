@@ -13,7 +13,7 @@ from gaffe._base.color import Color
 from gaffe._base.geometry import Floats, Matrix, Pair
 from gaffe._layup.items import Blend, Group, Item, Shapes, Sprites
 from gaffe._model.parts import BitmapPart, Part, ShapePart
-from gaffe._stage.compose.table import Placed
+from gaffe._stage.compose.table import Placements
 
 
 @dataclass(eq=False)
@@ -32,7 +32,7 @@ class Piece:
             self.batch.is_gathered = False
 
 
-def frame_from_art(placed: Placed, row: int, pivot: Pair) -> Matrix:
+def frame_from_art(placed: Placements, row: int, pivot: Pair) -> Matrix:
     across, down = complex(placed.across[row]), complex(placed.down[row])
     origin = complex(placed.origin[row]) - across * pivot.real - down * pivot.imag
     return Matrix(across.real, down.real, origin.real, across.imag, down.imag, origin.imag)
@@ -72,7 +72,7 @@ class PartBatch:
                 tuple(part.paint for part in parts),
             )
 
-    def item(self, placed: Placed, tints: Floats) -> Item:
+    def item(self, placed: Placements, tints: Floats) -> Item:
         if not self.is_gathered:
             self._gather()
         first, part = self._pieces[0], self._pieces[0].part
@@ -95,7 +95,7 @@ class PartBatch:
         is_blended = getattr(item, "blend", Blend.NORMAL) == self._blend
         return item if is_blended else Group((item,), blend=self._blend)
 
-    def _matrices(self, placed: Placed) -> Floats:
+    def _matrices(self, placed: Placements) -> Floats:
         across, down = placed.across[self._rows], placed.down[self._rows]
         columns = np.stack(
             [across * own.real + down * own.imag for own in (self._across, self._down, self._origin)], axis=1

@@ -13,18 +13,15 @@ from gaffe._base.geometry import Floats, Matrix, Outline
 from gaffe._layup.culling import without_hidden
 from gaffe._layup.items import Blend, Group, Halo, Item, Layup
 from gaffe._layup.reel import Lens
-from gaffe._library.nodes.lights import FULL_LIGHT
-from gaffe._library.nodes.scenes import frame_from_plane
-from gaffe._library.nodes.shots import shot_item
-from gaffe._library.regions.journal import edits_at
-from gaffe._library.regions.scenery import scenery_items
+from gaffe._model.camera import Camera
 from gaffe._model.gradients import paint_over
-from gaffe._model.parts import ShapePart, viewport_of
+from gaffe._model.location import location_of
+from gaffe._model.parts import FULL_LIGHT, ShapePart
 from gaffe._stage.compose.batches import PartBatch, batches
 from gaffe._stage.compose.looks import Looks, silhouette
 from gaffe._stage.compose.order import DrawOrder, EffectGroup
 from gaffe._stage.compose.snapping import snapped, with_turned_cels
-from gaffe._stage.compose.table import Placed, Table
+from gaffe._stage.compose.table import Placements, Table
 from gaffe._stage.evaluate.pose import Pose
 from gaffe._stage.evaluate.state import State
 
@@ -72,7 +69,7 @@ class Composer:
         has_effect: NDArray[np.bool_] = (table["blur"] > 0) | (table["glow"] > 0) | (table["shadow"] != 0)
         return has_effect
 
-    def _drawn_apart(self, placed: Placed) -> NDArray[np.bool_]:
+    def _drawn_apart(self, placed: Placements) -> NDArray[np.bool_]:
         table, looks = self._table, self._looks
         is_composite = looks.part_counts > 1
         is_composite[table.parents[placed.shown]] = True
@@ -82,11 +79,11 @@ class Composer:
         apart[list(looks.clips)] = True
         return apart
 
-    def _tints(self, placed: Placed, apart: NDArray[np.bool_]) -> Floats:
+    def _tints(self, placed: Placements, apart: NDArray[np.bool_]) -> Floats:
         """What is drawn apart takes its opacity as a whole, on its group."""
         return placed.tint * np.where(apart, 1.0, np.clip(self._table["opacity"], 0, 1))[:, None]
 
-    def _order_for(self, placed: Placed, apart: NDArray[np.bool_], lifts: bool = False) -> DrawOrder:
+    def _order_for(self, placed: Placements, apart: NDArray[np.bool_], lifts: bool = False) -> DrawOrder:
         columns = (
             self._table["z"],
             self._table.parents,
@@ -102,7 +99,7 @@ class Composer:
         return self._order[1]
 
     def _items(
-        self, layers: list[PartBatch | EffectGroup], pose: Pose, placed: Placed, tints: Floats
+        self, layers: list[PartBatch | EffectGroup], pose: Pose, placed: Placements, tints: Floats
     ) -> tuple[Item, ...]:
         return tuple(
             layer.item(placed, tints)
@@ -111,7 +108,7 @@ class Composer:
             for layer in layers
         )
 
-    def _group(self, group: EffectGroup, pose: Pose, placed: Placed, tints: Floats) -> Group:
+    def _group(self, group: EffectGroup, pose: Pose, placed: Placements, tints: Floats) -> Group:
         table, row = self._table, group.row
         node, view = self._state.rows[row] or pose.root, complex(placed.view[row])
         halos = []
@@ -136,8 +133,8 @@ class Composer:
             blend=self._looks.blends.get(row, Blend.NORMAL),
         )
 
-    def _lighting(self, pose: Pose, placed: Placed, tints: Floats) -> tuple[Item, ...] | None:
-        ambient = pose.read(pose.camera, "ambient")
+    def _lighting(self, pose: Pose, placed: Placements, tints: Floats) -> tuple[Item, ...] | None:
+        ambient = Camera(pose.camera, pose).ambient
         lights = [
             piece
             for row, pieces in sorted(self._looks.lights.items())
@@ -153,7 +150,7 @@ class Composer:
 
     def _ground(self, pose: Pose, is_lit: bool) -> tuple[Color, tuple[Item, ...]]:
         """The background as the Layup's own colour where that will do, and else as an item."""
-        paint = CLEAR if self._lens.transparent else pose.read(self._state.scene, "background")
+        paint = CLEAR if self._lens.transparent else location_of(pose.scene, pose).background
         if isinstance(paint, Color) and not is_lit:
             return paint, ()
         size = complex(*pose.frame_size)
@@ -164,10 +161,4 @@ class Composer:
         )
 
     def _backdrop(self, pose: Pose) -> list[Item]:
-        if shot := shot_item(pose, self._lens):
-            return [shot]
-        edits = edits_at(pose)
-        if pose.location.prepared is None and not edits.blits:
-            return []
-        viewport = viewport_of(Matrix.placing(0j, self._zoom) @ frame_from_plane(pose), self._lens.size)
-        return scenery_items(pose.location.prepared, edits, viewport)
+        return location_of(pose.scene, pose).backdrop(self._lens)

@@ -13,7 +13,7 @@ from gaffe._score.score import Node
 from gaffe._stage.compose.batches import Piece, batches
 from gaffe._stage.compose.composer import Composer
 from gaffe._stage.compose.order import EffectGroup
-from gaffe._stage.compose.table import Placed
+from gaffe._stage.compose.table import Placements
 from gaffe._stage.evaluate.pose import Pose
 
 
@@ -46,7 +46,7 @@ class Itemizer(Composer):
             yield DrawingCost([pose.location], tuple(backdrop))
 
     def _effects(
-        self, cluster: EffectGroup, pose: Pose, placed: Placed, tints: Floats
+        self, cluster: EffectGroup, pose: Pose, placed: Placements, tints: Floats
     ) -> Iterator[DrawingCost]:
         group = self._group(cluster, pose, placed, tints)
         yield DrawingCost([self._state.rows[cluster.row] or pose.root], (group,), group.items)

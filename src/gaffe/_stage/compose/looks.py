@@ -2,16 +2,20 @@
 
 from __future__ import annotations
 
+from typing import Any
+
 import numpy as np
 from numpy.typing import NDArray
 
 from gaffe._base.diagnostics import placed_at
 from gaffe._layup.items import Blend
 from gaffe._model.parts import LEAST_LEVEL, MOST_LEVEL, BitmapPart, LightPart, viewport_of
-from gaffe._score.protocols import View, Viewport
+from gaffe._model.placement import Placed
+from gaffe._model.placement import placed as placed_node
+from gaffe._score.protocols import Viewport
 from gaffe._score.score import NO_ROW, Node
 from gaffe._stage.compose.batches import Piece, frame_from_art, likeness
-from gaffe._stage.compose.table import Placed, Table
+from gaffe._stage.compose.table import Placements, Table
 from gaffe._stage.evaluate.pose import Pose
 from gaffe._stage.evaluate.state import State
 
@@ -33,7 +37,7 @@ class Looks:
         return self._flags["parts"]
 
     @np.errstate(all="ignore")
-    def update(self, table: Table, placed: Placed, pose: Pose, frame_size: tuple[int, int]) -> None:
+    def update(self, table: Table, placed: Placements, pose: Pose, frame_size: tuple[int, int]) -> None:
         if (more := len(placed.shown) - len(self._flags)) > 0:
             self._flags = np.concatenate([self._flags, np.zeros(more, self._flags.dtype)])
         flags, scales = self._flags, np.maximum(np.abs(placed.across), np.abs(placed.down))
@@ -45,22 +49,24 @@ class Looks:
             flags["stale"][row] = False
             if (node := self._state.rows[row]) and node.kind.is_placed:
                 with placed_at(node.span):
-                    self._restyle(View(node, pose), 2.0 ** float(levels[row]), placed, frame_size)
+                    self._restyle(placed_node(node, pose), 2.0 ** float(levels[row]), placed, frame_size)
 
-    def _restyle(self, view: View, scale: float, placed: Placed, frame_size: tuple[int, int]) -> None:
-        node, row, blend = view.node, view.node.row, Blend[view["blend"].upper()]
+    def _restyle(
+        self, state: Placed[Any], scale: float, placed: Placements, frame_size: tuple[int, int]
+    ) -> None:
+        node, row, blend = state.node, state.node.row, Blend[state.blend.upper()]
         for kept in (self.blends, self.clips, self.lights):
             kept.pop(row, None)
         if blend:
             self.blends[row] = blend
-        if clip := view["clip"]:
+        if clip := state.clip:
             self.clips[row] = clip
-        if node.kind.look is None:
+        if not node.kind.has_look:
             self._flags[row] = 0
             self._set_pieces(row, ())
             return
-        pivot = 0j if node.kind.in_world else view["pivot"]
-        parts = node.kind.look(view, Viewport(scale, frame_from_art(placed, row, pivot), frame_size))
+        pivot = 0j if node.kind.in_world else state.pivot
+        parts = state.look(Viewport(scale, frame_from_art(placed, row, pivot), frame_size))
         if parts and isinstance(parts[0], LightPart):
             self.lights[row] = tuple(Piece(row, part, pivot, Blend.ADD) for part in parts)
             self._set_pieces(row, ())
@@ -80,14 +86,14 @@ class Looks:
             self.version += 1
 
 
-def silhouette(node: Node, placed: Placed, pose: Pose, frame_size: tuple[int, int]) -> list[Piece]:
+def silhouette(node: Node, placed: Placements, pose: Pose, frame_size: tuple[int, int]) -> list[Piece]:
     """What a node covers, whether or not it shows: its own shape, or else its children's."""
     if node.row == NO_ROW:
         return []
-    if node.kind.look is None:
+    if not node.kind.has_look:
         return [
             piece for child in pose.children(node) for piece in silhouette(child, placed, pose, frame_size)
         ]
     pivot = 0j if node.kind.in_world else pose.read(node, "pivot")
     viewport = viewport_of(frame_from_art(placed, node.row, pivot), frame_size, solid=True)
-    return [Piece(node.row, part, pivot, Blend.NORMAL) for part in node.kind.look(View(node, pose), viewport)]
+    return [Piece(node.row, part, pivot, Blend.NORMAL) for part in pose.state(node).look(viewport)]

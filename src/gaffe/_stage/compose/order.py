@@ -10,12 +10,10 @@ from itertools import groupby
 import numpy as np
 from numpy.typing import NDArray
 
-from gaffe._library.puppets.joints import JOINT
-from gaffe._library.puppets.puppet import PUPPET
 from gaffe._score.declarations import NodeKind
 from gaffe._stage.compose.batches import PartBatch, batches
 from gaffe._stage.compose.looks import Looks
-from gaffe._stage.compose.table import Placed, Table
+from gaffe._stage.compose.table import Placements, Table
 from gaffe._stage.evaluate.state import State
 
 
@@ -39,7 +37,7 @@ class DrawOrder:
     def __init__(
         self,
         table: Table,
-        placed: Placed,
+        placed: Placements,
         looks: Looks,
         has_effect: NDArray[np.bool_],
         state: State,
@@ -72,9 +70,9 @@ class DrawOrder:
             return (state.rows[row] or state.scene).kind
 
         parent = above = int(parents[row])
-        while kind(above) is JOINT and not self._has_effect[above]:
+        while kind(above).is_bone and not self._has_effect[above]:
             above = int(parents[above])
-        is_rider = kind(row) is not JOINT and kind(above) is PUPPET and self._looks.pieces.get(above)
+        is_rider = not kind(row).is_bone and kind(above).has_bones and self._looks.pieces.get(above)
         return above if is_rider else parent
 
     def _family(self, row: int, groups: tuple[int, ...]) -> list[int]:

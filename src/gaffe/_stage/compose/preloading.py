@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-import math
-from collections.abc import Callable, Hashable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
@@ -17,13 +16,10 @@ from gaffe._base.geometry import Matrix
 from gaffe._base.reloaded_bitmap import ReloadedBitmap
 from gaffe._layup.items import Sprites
 from gaffe._layup.reel import Lens
-from gaffe._library.nodes.scenes import SCENE, frame_from_plane, plane_of
-from gaffe._library.nodes.sprites import SPRITE
-from gaffe._model.parts import LEAST_LEVEL, BitmapPart, CroppedPart, picture_part, viewport_of
-from gaffe._model.placement import parent_from_node
-from gaffe._score import types
+from gaffe._model.camera import frame_from_plane, plane_of
+from gaffe._model.parts import LEAST_LEVEL, BitmapPart, CroppedPart, Part, picture_part, viewport_of
+from gaffe._model.placement import parent_from_node, placed
 from gaffe._score.expressions import Constant, Expr
-from gaffe._score.protocols import View, Viewport
 from gaffe._score.score import Node, Score
 from gaffe._stage.evaluate.pose import Pose
 from gaffe._stage.evaluate.state import State, cast_of
@@ -69,7 +65,7 @@ def _casts(score: Score, lens: Lens) -> Iterator[list[_Load]]:
     zoom = Matrix.placing(0j, complex(lens.size[0] / score.size[0], lens.size[1] / score.size[1]))
     copies = [copy for template in score.templates for copy in _as_declared(template, None)]
     known: set[Hashable] = set()
-    for scene in (score.root, *(node for node in score.nodes if node.kind is SCENE)):
+    for scene in (score.root, *(node for node in score.nodes if node.kind.is_scene)):
         state = State(score, Report())
         state.scene = scene
         pose = Pose(state, 0.0)
@@ -77,13 +73,12 @@ def _casts(score: Score, lens: Lens) -> Iterator[list[_Load]]:
             yield [partial(_scenery, pose, zoom, lens)]
         for node in dict.fromkeys([*cast_of(score.root), *cast_of(scene), *copies]):
             with suppress(Fault):
-                for frame_from_art in _placements(node, pose, zoom) if node.kind is SPRITE else ():
-                    view, viewport = View(node, pose), viewport_of(frame_from_art, lens.size)
-                    key = id(node.prepared), viewport.scale, view["size"], view["fit"], view["tile"]
-                    if key not in known:
-                        known.add(key)
-                        first, count = math.floor(view["cel"]), min(len(node.prepared), _MOST_CELS)
-                        yield [partial(_cel, view, first + later, viewport) for later in range(count)]
+                has_pictures = node.kind.is_placed and node.prepared is not None
+                for frame_from_art in _placements(node, pose, zoom) if has_pictures else ():
+                    found = placed(node, pose).pictures_to_load(viewport_of(frame_from_art, lens.size))
+                    if found and found[0] not in known:
+                        known.add(found[0])
+                        yield [partial(_cel, parts, frame_from_art) for parts in found[1][:_MOST_CELS]]
 
 
 def _as_declared(template: Node, parent: Node | None) -> Iterator[Node]:
@@ -101,7 +96,7 @@ def _placements(node: Node, pose: Pose, zoom: Matrix) -> Iterator[Matrix]:
     frame_from_node = zoom @ frame_from_plane(pose, *plane_of(pose, node))
     factors = _NEARBY[:1]
     for each in reversed([each for each in node.lineage() if each.kind.is_placed]):
-        own = parent_from_node(View(each, pose))
+        own = parent_from_node(pose, each)
         if not own.determinant:
             own, factors = Matrix.placing(complex(own.dx, own.dy)), _GROWING
         elif each.template and _SIZES & each.template.given.keys() - each.given.keys():
@@ -118,8 +113,6 @@ def _scenery(pose: Pose, zoom: Matrix, lens: Lens) -> Iterator[_Shown]:
     yield picture_part(pose.location.prepared.picture, Matrix(), viewport), frame_from_world
 
 
-def _cel(view: View, number: int, viewport: Viewport) -> Iterator[_Shown]:
-    node = view.node
-    showing = replace(node, given=node.given | {"cel": Constant(types.NUMBER, node.span, number)})
-    for part in SPRITE.look(View(showing, view.pose), viewport) if SPRITE.look else ():
-        yield cast(BitmapPart, part.part if isinstance(part, CroppedPart) else part), viewport.frame_from_art
+def _cel(parts: Callable[[], Iterable[Part]], frame_from_art: Matrix) -> Iterator[_Shown]:
+    for part in parts():
+        yield cast(BitmapPart, part.part if isinstance(part, CroppedPart) else part), frame_from_art

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from gaffe._base.color import Color
 from gaffe._base.geometry import Pair, Pairs
 from gaffe._layup.items import Group, Item, Sprites
-from gaffe._stage.compose.table import Placed, Table, stretched
+from gaffe._stage.compose.table import Placements, Table, stretched
 
 Truths = NDArray[np.bool_]
 _OFFSET_STEP = 0.25
@@ -22,7 +22,7 @@ _LEAST_AREA, _MOST_AREA = 240**2, 1200**2
 
 
 @np.errstate(all="ignore")
-def snapped(placed: Placed, table: Table, has_effect: Truths, zoom: Pair, tolerance: float) -> Placed:
+def snapped(placed: Placements, table: Table, has_effect: Truths, zoom: Pair, tolerance: float) -> Placements:
     """Each node turns about its own pivot, so errors do not add up along a chain.
 
     A node with an effect is one cel with its children, and first takes them along. The camera's own angle

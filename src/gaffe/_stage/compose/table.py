@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gaffe._base.geometry import Floats, Pair, Pairs
-from gaffe._library.nodes.scenes import camera_view
+from gaffe._model.camera import camera_view
 from gaffe._model.placement import COMMON, ORIGIN, SQUASH, axes
 from gaffe._score.declarations import NodeKind
 from gaffe._score.expressions import Constant
@@ -52,7 +52,7 @@ def stretched(pairs: Pairs, zoom: Pair) -> Pairs:
 
 
 @dataclass(frozen=True)
-class Placed:
+class Placements:
     """By row: where each node's axes and pivot lie in the frame, and what it inherits.
 
     `view` is the turn and zoom with which the camera sees the node's plane.
@@ -206,7 +206,7 @@ class Table:
         return generations
 
     @np.errstate(all="ignore")
-    def place(self, pose: Pose, zoom: Pair) -> Placed:
+    def place(self, pose: Pose, zoom: Pair) -> Placements:
         """`zoom` takes the script's frame to the picture's, in x and in y."""
         across, down = axes(self["angle"], self["scale"], self[SQUASH])
         origin = self["x"] + 1j * self["y"] + self[ORIGIN]
@@ -232,7 +232,7 @@ class Table:
         across, down, origin = (
             stretched(pairs, zoom) for pairs in (view * across, view * down, view * origin + shift)
         )
-        return Placed(across, down, origin, view * zoom.real, shown & (view != 0), depth, parallax, tint)
+        return Placements(across, down, origin, view * zoom.real, shown & (view != 0), depth, parallax, tint)
 
 
 def _values(batch: Batch, pose: Pose) -> NDArray[Any] | None:

@@ -27,7 +27,7 @@ class Channels(Copied):
         if (channel := own.get(name)) is None:
             parameter, given = node.property(name), node.given.get(name)
             multiplies = bool(parameter and parameter.multiplies)
-            channel = own[name] = Channel(node, name, multiplies, name in node.kind.adjusts)
+            channel = own[name] = Channel(node, name, multiplies, name in node.kind.constraints)
             if isinstance(given, Constant):
                 channel.constant = given.value
             elif given is not None:
@@ -42,7 +42,7 @@ class Channels(Copied):
         """Puts a node in its declared state, with its bindings at work."""
         self.forget(node)
         bound = [name for name, given in node.given.items() if not isinstance(given, Constant)]
-        for name in (*bound, *node.kind.adjusts):
+        for name in (*bound, *node.kind.constraints):
             self.note_change(self.of(node, name))
 
     def forget(self, node: Node) -> None:

@@ -10,10 +10,10 @@ from typing import Any, TypeVar
 from gaffe._base.diagnostics import Fault, chain_of_calls
 from gaffe._base.geometry import Matrix
 from gaffe._base.source import Span
-from gaffe._library.bundles import move_to_call
+from gaffe._model.bundles import move_to_call
 from gaffe._model.placement import parent_from_node
 from gaffe._score.expressions import Constant
-from gaffe._score.protocols import View
+from gaffe._score.node_state import NodeState
 from gaffe._score.score import Node
 from gaffe._stage.evaluate.layers import Calls, Channel
 from gaffe._stage.evaluate.state import State
@@ -65,6 +65,9 @@ class Pose:
     def location(self) -> Node:
         return self._state.scene if self._state.scene.prepared else self.root
 
+    def state(self, node: Node) -> NodeState[Any]:
+        return node.kind.state(node, self)
+
     def ready_made(self, name: str) -> Node:
         return self._state.score.ready_made[name]
 
@@ -87,9 +90,9 @@ class Pose:
         if (given := node.given.get(name)) is None:
             if name in (defaults := node.kind.plain_defaults):
                 return defaults[name]
-            if name not in node.kind.adjusts:
+            if name not in node.kind.constraints:
                 return self._default(node, name)
-        elif type(given) is Constant and name not in node.kind.adjusts:
+        elif type(given) is Constant and name not in node.kind.constraints:
             return given.value
         return self.value(self._state.channels.of(node, name))
 
@@ -130,7 +133,7 @@ class Pose:
             value = self._default(channel.node, channel.name)
         return value if channel.settled is None else channel.combine(value, channel.settled)
 
-    def unadjusted(self, node: Node, name: str) -> Any:
+    def unconstrained(self, node: Node, name: str) -> Any:
         return self.without_constraint(self._state.channels.of(node, name))
 
     def remember(self, channel: Channel, value: Any) -> None:
@@ -178,15 +181,17 @@ class Pose:
 
     def _default(self, node: Node, name: str) -> Any:
         parameter = node.kind.parameter.get(name)
-        if parameter is None or parameter.default is not None:
-            return parameter and parameter.default
+        if parameter is None:
+            return node.kind.internals.get(name)
+        if parameter.default is not None:
+            return parameter.default
         derive = node.kind.derived.get(name)
-        return derive and derive(View(node, self))
+        return derive and derive(self.state(node))
 
     def _circle(self, key: tuple[Channel, bool], span: Span) -> Circle:
         waiting = list(self._waiting)
         properties = dict.fromkeys((each.node, each.name) for each, _ in waiting[waiting.index(key) :])
-        links = [f"`{node}.{name.split('#')[0]}`".replace("`.", "`") for node, name in properties]
+        links = [f"`{node}.{name.split('#')[0].split()[-1]}`".replace("`.", "`") for node, name in properties]
         circle = " → ".join([*links[:12], *["..."] * (len(links) > 12), links[0]])
         hint = "give one of them a value that does not depend on the others"
         return Circle(f"these are bound in a circle: {circle}", hint, span=span)
@@ -206,7 +211,7 @@ class Pose:
 
     def world_from_node(self, node: Node) -> Matrix:
         if (placed := self._placed.get(node)) is None:
-            own = parent_from_node(View(node, self)) if node.kind.is_placed else None
+            own = parent_from_node(self, node) if node.kind.is_placed else None
             outer = self.world_from_inside(self.parent(node))
             placed = self._placed[node] = outer if own is None else own if outer is _SAME else outer @ own
         return placed
@@ -223,7 +228,9 @@ class Pose:
 
 
 def _constrained(channel: Channel, pose: Pose) -> Any:
-    return channel.node.kind.adjusts[channel.name](View(channel.node, pose), pose.without_constraint(channel))
+    return channel.node.kind.constraints[channel.name](
+        pose.state(channel.node), pose.without_constraint(channel)
+    )
 
 
 class BlurredPose(Pose):

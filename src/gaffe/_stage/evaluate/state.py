@@ -7,7 +7,6 @@ from fractions import Fraction
 from typing import Any
 
 from gaffe._base.diagnostics import Report
-from gaffe._library.nodes.scenes import SCENE
 from gaffe._score.protocols import Copied
 from gaffe._score.score import Node, Score
 from gaffe._stage.evaluate.channels import Channels
@@ -52,4 +51,4 @@ class State(Copied):
 
 def cast_of(scene: Node) -> list[Node]:
     """The nodes of a scene, or those of the film that are in every scene."""
-    return [scene, *(node for child in scene.children if child.kind is not SCENE for node in child.family())]
+    return [scene, *(node for child in scene.children if not child.kind.is_scene for node in child.family())]

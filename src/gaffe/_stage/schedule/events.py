@@ -10,7 +10,6 @@ from typing import Any
 from gaffe._base import limits
 from gaffe._base.diagnostics import Fault, placed_at
 from gaffe._base.source import Span
-from gaffe._library.live.events import input_changes
 from gaffe._score.declarations import TICK, Event
 from gaffe._score.protocols import Copied
 from gaffe._score.score import Node
@@ -65,8 +64,9 @@ class LogReplay:
 
 def deliver(happening: Event, runner: Runner, time: Fraction, echoes: int = 0) -> None:
     state = runner.state
-    for name, value in input_changes(happening, Pose(state, float(time))).items():
-        state.channels.set(state.score.ready_made["pointer"], name, value, time)
+    for node in state.score.ready_made.values():
+        for name, value in Pose(state, float(time)).state(node).changes_for(happening).items():
+            state.channels.set(node, name, value, time)
     pose = Pose(state, float(time))
     for listener in _listeners(runner):
         handler = listener.handler

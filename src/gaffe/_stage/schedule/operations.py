@@ -9,6 +9,7 @@ from typing import Any
 
 from gaffe._base.source import Span
 from gaffe._base.times import exact
+from gaffe._score.node_state import Key
 from gaffe._score.protocols import Copied, Curve
 from gaffe._score.score import Node, SpawnRequest, Step
 from gaffe._stage.evaluate.layers import Calls, Channel, Driver, Formula, Layer, Overlay, Relative
@@ -17,6 +18,10 @@ from gaffe._stage.schedule import events, presence
 from gaffe._stage.schedule.lengths import ZERO, Length
 from gaffe._stage.schedule.reparenting import reparent
 from gaffe._stage.schedule.runner import Phase, Run, Runner, duration
+
+
+def _name_of(key: Key[Any] | str) -> str:
+    return key if isinstance(key, str) else key.name
 
 
 class StartingOperation:
@@ -42,23 +47,23 @@ class StartingOperation:
             return exact(operation.distance(self) / self["speed"])
         return Fraction(self[operation.over] * self._run.tempo)
 
-    def base(self, node: Node, name: str) -> Any:
-        return self.pose.base(self._channels.of(node, name))
+    def base(self, node: Node, name: Key[Any] | str) -> Any:
+        return self.pose.base(self._channels.of(node, _name_of(name)))
 
-    def absolute(self, node: Node, name: str) -> Any:
-        return self.pose.absolute(self._channels.of(node, name))
+    def absolute(self, node: Node, name: Key[Any] | str) -> Any:
+        return self.pose.absolute(self._channels.of(node, _name_of(name)))
 
-    def set(self, node: Node, name: str, value: Any) -> None:
+    def set(self, node: Node, name: Key[Any] | str, value: Any) -> None:
         if node is self.pose.camera:
             self._runner.note_camera_user(self._run)
             self._runner.state.cuts += 1
-        self._channels.set(node, name, value, self._run.now)
+        self._channels.set(node, _name_of(name), value, self._run.now)
         self.pose = self._runner.pose(self._run)
 
     def drive(
         self,
         node: Node,
-        name: str,
+        name: Key[Any] | str,
         curve: Curve,
         then: Curve | None = None,
         ends_even_if_stopped: bool = False,
@@ -66,10 +71,12 @@ class StartingOperation:
         layer = Driver(*self._layer(node, name, curve), then=then, ends_even_if_stopped=ends_even_if_stopped)
         self._run.layers.append(layer)
 
-    def overlay(self, node: Node, name: str, curve: Curve, mix: Fraction, blends: bool = True) -> None:
+    def overlay(
+        self, node: Node, name: Key[Any] | str, curve: Curve, mix: Fraction, blends: bool = True
+    ) -> None:
         self._run.layers.append(Overlay(*self._layer(node, name, curve), mix=mix, blends=blends))
 
-    def add(self, node: Node, name: str, curve: Curve) -> None:
+    def add(self, node: Node, name: Key[Any] | str, curve: Curve) -> None:
         self._run.layers.append(Relative(*self._layer(node, name, curve)))
 
     def reparent(self, node: Node, parent: Node) -> None:
@@ -88,12 +95,14 @@ class StartingOperation:
         if self._runner.on_announce:
             self._runner.on_announce(self._run, thing)
 
-    def _layer(self, node: Node, name: str, curve: Curve) -> tuple[Channel, Curve, Playhead, Span, Calls]:
+    def _layer(
+        self, node: Node, name: Key[Any] | str, curve: Curve
+    ) -> tuple[Channel, Curve, Playhead, Span, Calls]:
         run = self._run
         if node is self.pose.camera:
             self._runner.note_camera_user(run)
         playhead = Playhead.forward(run.now, self.length, run.hold)
-        return self._channels.of(node, name), curve, playhead, self.step.span, run.calls
+        return self._channels.of(node, _name_of(name)), curve, playhead, self.step.span, run.calls
 
 
 @dataclass(frozen=True, eq=False)

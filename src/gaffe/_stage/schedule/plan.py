@@ -9,7 +9,7 @@ from fractions import Fraction
 from gaffe._base import limits
 from gaffe._base.diagnostics import Fault, Report
 from gaffe._base.source import Span
-from gaffe._library.bundles import is_bundled, usage_hint
+from gaffe._model.bundles import is_bundled, usage_hint
 from gaffe._model.timing import FOREVER, OVER
 from gaffe._score.declarations import DurationRule
 from gaffe._score.expressions import Constant, Expr

@@ -59,7 +59,7 @@ def admit(nodes: list[Node], runner: Runner, scene: Run, time: Fraction) -> None
         state.changed_rows.add(node.row)
         if node.actor:
             state.instances.setdefault(node.actor, {})[node] = None
-        if node.kind.simulate and node.kind.simulates(node):
+        if node.kind.state.simulates(node):
             if state.defers_simulations:
                 state.deferred[node] = state.ticks
             else:

@@ -11,7 +11,7 @@ import numpy as np
 
 from gaffe._base.geometry import Floats, Matrix
 from gaffe._base.source import Span
-from gaffe._library.nodes.scenes import frame_from_plane, plane_of
+from gaffe._model.camera import frame_from_plane, plane_of
 from gaffe._model.placement import ORIGIN, SQUASH, decompose, inverse_of, world_from_parent
 from gaffe._score.protocols import Curve
 from gaffe._score.protocols import Pose as AnyPose
@@ -47,7 +47,7 @@ def reparent(state: State, node: Node, parent: Node, time: Fraction, span: Span)
     factor = complex(new_scale.real / (scale.real or 1), new_scale.imag / (scale.imag or 1))
     if abs(factor - (1 + 1j)) > _ROUNDING:
         _shift(state, channels.of(node, "scale"), factor)
-    if abs(more := squash - (pose.read(node, SQUASH) or 0)) > _ROUNDING:
+    if abs(more := squash - pose.read(node, SQUASH)) > _ROUNDING:
         _shift(state, channels.of(node, SQUASH), more)
 
 

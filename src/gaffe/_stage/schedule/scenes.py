@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from gaffe._base.diagnostics import Fault
 from gaffe._base.source import Span
 from gaffe._base.times import seconds_text
+from gaffe._model.location import location_of
 from gaffe._score.protocols import Copied
 from gaffe._score.score import Node
 from gaffe._stage.evaluate.state import cast_of
@@ -94,7 +95,7 @@ def _dismiss_scene(run: Run, runner: Runner) -> None:
 
 def _check_transition(run: Run, runner: Runner, cause: str) -> None:
     state = runner.state
-    transition = runner.pose(run).read(state.scene, "enter")
+    transition = location_of(state.scene, runner.pose(run)).transition()
     if transition and (shown := run.now - state.entered[state.scene]) < transition.length:
         state.report.warn(
             state.scene.given["enter"].span,
@@ -109,6 +110,7 @@ def _reset_camera(entering: Run, runner: Runner) -> None:
     state, users, runner.camera_users = runner.state, runner.camera_users, {}
     state.channels.reset(state.score.camera)
     state.changed_rows.add(state.score.camera.row)
+    is_cut = location_of(state.scene, runner.pose(entering)).transition() is None
     for user in users:
         is_new, is_background = user.began == entering.now, any(each.background for each in user.lineage())
         is_outside = user.scene is runner.showings[state.score.root]
@@ -117,7 +119,7 @@ def _reset_camera(entering: Run, runner: Runner) -> None:
             user.task.start(user, runner)
             for layer in user.layers if user.over else ():
                 runner.end_layer(layer, user.now)
-        elif not is_background and (not user.over or (is_new and not _has_transition(entering, runner))):
+        elif not is_background and (not user.over or (is_new and is_cut)):
             state.report.warn(
                 user.task.span,
                 f"no frame shows {'this' if is_new else 'the rest of this'}: "
@@ -129,11 +131,6 @@ def _reset_camera(entering: Run, runner: Runner) -> None:
 def _are_together(first: Run, second: Run) -> bool:
     above = set(second.lineage())
     return isinstance(next(each for each in first.lineage() if each in above).task, Together)
-
-
-def _has_transition(entering: Run, runner: Runner) -> bool:
-    transition = runner.pose(entering).read(runner.state.scene, "enter")
-    return bool(transition and transition.length)
 
 
 @dataclass(frozen=True, eq=False)

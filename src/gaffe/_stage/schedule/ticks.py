@@ -7,7 +7,6 @@ from dataclasses import dataclass
 from gaffe._base.diagnostics import placed_at
 from gaffe._base.source import Span
 from gaffe._score.declarations import TICK
-from gaffe._score.protocols import View
 from gaffe._score.score import Node, Score
 from gaffe._stage.schedule.events import find_pairs
 from gaffe._stage.schedule.lengths import Length
@@ -19,9 +18,7 @@ def has_hits(score: Score) -> bool:
 
 
 def needs_ticks(score: Score) -> bool:
-    return has_hits(score) or any(
-        node.kind.simulate and node.kind.simulates(node) for node in score.nodes_and_templates
-    )
+    return has_hits(score) or any(node.kind.state.simulates(node) for node in score.nodes_and_templates)
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,7 +40,7 @@ class Ticking:
         while len(stepped) < len(states):
             for node in [each for each in states if each not in stepped]:
                 with placed_at(node.span):
-                    stepped[node] = node.kind.simulate and node.kind.simulate(View(node, pose), states[node])
+                    stepped[node] = pose.state(node).simulate(states[node])
         states.update(stepped)
         runner.state.ticks += 1
         if self.has_hits:

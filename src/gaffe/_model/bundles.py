@@ -10,7 +10,7 @@ from gaffe._base.diagnostics import Fault, listing, suggest
 from gaffe._base.source import Source, Span
 
 _SCHEME = "gaffe:"
-_FOLDER = Path(__file__).parent
+_FOLDER = Path(__file__).parents[1] / "_library"
 
 
 def _bundles() -> dict[str, Path]:

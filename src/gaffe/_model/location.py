@@ -1,0 +1,54 @@
+"""What the stage asks of the film's own node and of each scene."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import TYPE_CHECKING, Any, cast
+
+from gaffe._base.color import Color
+from gaffe._layup.items import Item, Layup
+from gaffe._layup.reel import Lens
+from gaffe._model.gradients import Gradient
+from gaffe._score.node_state import NodeState, Prepared, Property
+from gaffe._score.protocols import Pose
+from gaffe._score.score import Node
+
+if TYPE_CHECKING:
+    from gaffe._media.image.pictures import Picture
+
+
+@dataclass(frozen=True)
+class Transition:
+    """How a scene comes in. `mix` takes the arguments of `items`, and then the `options`."""
+
+    length: Fraction
+    mix: Callable[..., tuple[Item, ...]]
+    options: tuple[Any, ...] = ()
+
+    def items(self, old: Layup, new: Layup, progress: float, zoom: float) -> tuple[Item, ...]:
+        """`zoom` is the pictures' pixels to one of the script's."""
+        return self.mix(old, new, progress, zoom, *self.options)
+
+
+class Location(NodeState[Prepared]):
+    """It has prepared nothing unless it has a scenery of its own."""
+
+    background: Property[Color | Gradient]
+
+    def picture(self) -> Picture | None:
+        """Its scenery."""
+        raise NotImplementedError
+
+    def backdrop(self, lens: Lens) -> list[Item]:
+        """What lies behind all nodes while this is the scene that shows."""
+        raise NotImplementedError
+
+    def transition(self) -> Transition | None:
+        """None for a cut."""
+        return None
+
+
+def location_of(node: Node, pose: Pose) -> Location[Any]:
+    return cast("Location[Any]", node.kind.state(node, pose))
