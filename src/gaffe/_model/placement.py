@@ -79,6 +79,8 @@ class Placed(NodeState[Prepared]):
     squash = Internal(0j)
     # The point of its parent from which its `at` is measured, where that is not the pivot.
     origin = Internal(0j)
+    # What it is scaled by besides `scale`, as a puppet is to reach its `height`.
+    unit = Internal(1.0)
 
     def derive_at(self) -> Pair:
         return complex(self.x, self.y)
@@ -111,7 +113,7 @@ class Placed(NodeState[Prepared]):
 
 
 COMMON = tuple(each.parameter for each in vars(Placed).values() if isinstance(each, Property))
-SQUASH, ORIGIN = Placed.squash.name, Placed.origin.name
+SQUASH, ORIGIN, UNIT = Placed.squash.name, Placed.origin.name, Placed.unit.name
 
 
 def placed(node: Node, pose: Pose) -> Placed[Any]:
@@ -126,7 +128,8 @@ def place_in_parent(pose: Pose, node: Node) -> Pair:
 
 def parent_from_node(pose: Pose, node: Node) -> Matrix:
     read = pose.read
-    return axes_at(place_in_parent(pose, node), read(node, "angle"), read(node, "scale"), read(node, SQUASH))
+    scale = read(node, "scale") * read(node, UNIT)
+    return axes_at(place_in_parent(pose, node), read(node, "angle"), scale, read(node, SQUASH))
 
 
 def axes(angle: Any, scale: Any, squash: Any) -> tuple[Any, Any]:

@@ -8,7 +8,7 @@ from fractions import Fraction
 
 from gaffe._library.puppets.clips import ClipCurve, FittedClip, fit_clip
 from gaffe._model import arg_types
-from gaffe._model.placement import axes
+from gaffe._model.placement import UNIT, axes
 from gaffe._model.timing import OVER
 from gaffe._score import types
 from gaffe._score.declarations import DurationRule, Operation, Parameter
@@ -39,7 +39,7 @@ def _start(op: RunningOperation) -> None:
         offset = {"angle": math.tau * round(home / math.tau), "z": 0.0}.get(name, home)
         op.overlay(own[joint], name, _FromClip(clip, offset), _BLEND_SECONDS, blends=name != "z")
     if fitted.travel:
-        way = complex(axes(op.base(puppet, "angle"), op.base(puppet, "scale"), 0j)[0])
+        way = complex(axes(op.base(puppet, "angle"), op.base(puppet, "scale") * op.base(puppet, UNIT), 0j)[0])
         op.add(puppet, "x", _FromClip(fitted.travel, factor=way.real))
         op.add(puppet, "y", _FromClip(fitted.travel, factor=way.imag))
 

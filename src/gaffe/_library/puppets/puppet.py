@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from gaffe._base.diagnostics import Fault, placed_at
 from gaffe._base.geometry import Matrix, Pair
 from gaffe._library.loading import open_picture
+from gaffe._library.puppets.height import stand
 from gaffe._library.puppets.joints import JOINT, place_of
 from gaffe._library.puppets.rigged_picture import MeshPart, RiggedPicture, traced
 from gaffe._media.image.pictures import Picture
@@ -116,6 +117,13 @@ class Puppet(Placed[PuppetParts]):
     skeleton = Property[str | None](
         arg_types.FILE, None, "an AnimatedDrawings file of its joints", named=True, constant=True
     )
+    height = Property[float | None](
+        arg_types.POSITIVE,
+        None,
+        "of the figure from sole to crown, before `scale`; the default `pivot` is then between the soles",
+        named=True,
+        constant=True,
+    )
 
     @classmethod
     def load_children(cls, context: CompileContext) -> Iterator[LoadedChild]:
@@ -134,6 +142,7 @@ class Puppet(Placed[PuppetParts]):
                 raise Fault(
                     "a mask needs a picture to cut", "name the picture first", span=context.where("mask")
                 )
+            stand(context, None, joints)
             return PuppetParts(joints, bones, None)
         if len(joints) > _MOST_JOINTS:
             raise Fault(
@@ -149,6 +158,7 @@ class Puppet(Placed[PuppetParts]):
             ("figure", picture, mask, bones),
             lambda: RiggedPicture(picture, _matte(context, picture, mask), bones),
         )
+        stand(context, figure, joints)
         return PuppetParts(joints, bones, figure, skeleton)
 
     def box(self) -> Box:

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from gaffe._base.geometry import Floats, Pair, Pairs
 from gaffe._model.camera import camera_view
-from gaffe._model.placement import COMMON, ORIGIN, SQUASH, axes
+from gaffe._model.placement import COMMON, ORIGIN, SQUASH, UNIT, axes
 from gaffe._score.declarations import NodeKind
 from gaffe._score.expressions import Constant
 from gaffe._stage.evaluate.bindings import Batch, BindingBatches
@@ -24,7 +24,7 @@ _COLUMNS = {each.name: each for each in COMMON if each.name not in _NOT_COLUMNS 
 # What the table keeps for each row besides its node's properties.
 _OWN = {"present": False, "rank": 0, "parent": 0, "inner origin": 0j, "in world": False}
 _BLANK: dict[str, Any] = (
-    {name: each.default for name, each in _COLUMNS.items()} | {SQUASH: 0j, ORIGIN: 0j} | _OWN
+    {name: each.default for name, each in _COLUMNS.items()} | {SQUASH: 0j, ORIGIN: 0j, UNIT: 1.0} | _OWN
 )
 
 
@@ -34,7 +34,7 @@ def _columns_of(kind: NodeKind) -> frozenset[str]:
     if not kind.is_placed:
         return frozenset()
     alike = (name for name, each in _COLUMNS.items() if kind.parameter[name].arg_type is each.arg_type)
-    return frozenset({*alike, SQUASH, ORIGIN})
+    return frozenset({*alike, SQUASH, ORIGIN, UNIT})
 
 
 def _is_column(channel: Channel) -> bool:
@@ -208,7 +208,7 @@ class Table:
     @np.errstate(all="ignore")
     def place(self, pose: Pose, zoom: Pair) -> Placements:
         """`zoom` takes the script's frame to the picture's, in x and in y."""
-        across, down = axes(self["angle"], self["scale"], self[SQUASH])
+        across, down = axes(self["angle"], self["scale"] * self[UNIT], self[SQUASH])
         origin = self["x"] + 1j * self["y"] + self[ORIGIN]
         shown = self["present"] & self["visible"] & (self["opacity"] > 0)
         depth, parallax, tint = self["depth"].copy(), self["parallax"].copy(), self["tint"].copy()

@@ -12,7 +12,7 @@ import numpy as np
 from gaffe._base.geometry import Floats, Matrix
 from gaffe._base.source import Span
 from gaffe._model.camera import frame_from_plane, plane_of
-from gaffe._model.placement import ORIGIN, SQUASH, decompose, inverse_of, world_from_parent
+from gaffe._model.placement import ORIGIN, SQUASH, UNIT, decompose, inverse_of, world_from_parent
 from gaffe._score.protocols import Curve
 from gaffe._score.protocols import Pose as AnyPose
 from gaffe._score.score import Node
@@ -43,7 +43,7 @@ def reparent(state: State, node: Node, parent: Node, time: Fraction, span: Span)
     sense = np.array([[math.copysign(1, new_from_old.determinant)]])
     _carry_over(state, node, {"angle": new_angle}, sense, time, span)
     pose = Pose(state, float(time))
-    scale = pose.read(node, "scale")
+    scale = pose.read(node, "scale") * pose.read(node, UNIT)
     factor = complex(new_scale.real / (scale.real or 1), new_scale.imag / (scale.imag or 1))
     if abs(factor - (1 + 1j)) > _ROUNDING:
         _shift(state, channels.of(node, "scale"), factor)
