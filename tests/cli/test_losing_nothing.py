@@ -82,6 +82,12 @@ def test_a_file_that_nobody_named_is_replaced_only_while_it_is_as_gaffe_wrote_it
     assert Path(name).read_bytes() == edited
 
 
+def test_one_refusal_names_all_that_is_in_the_way():
+    for name in ("film0001.ppm", "film0003.ppm", "film.lst"):
+        Path(name).write_text("mine")
+    assert "also in the way: `film0003.ppm` and `film.lst`" in run("counted.g").stderr
+
+
 def test_a_named_file_is_replaced_and_every_written_file_is_printed():
     Path("a.png").write_text("mine")
     assert render("--atlas", "-o", "a.png").stdout == "a.png\na.json\na.srt\n"

@@ -122,3 +122,11 @@ def test_with_a_root_nothing_outside_is_checked_or_offered(confined_editor, tmp_
     text = 'import "../lib.g"; let a = sec|ret; anime("a", 8, 8) { nop(1s); }'
     assert not confined_editor.ask("definition", text)
     assert "leads outside the root" in confined_editor.messages()[0]["message"]
+
+
+def test_by_default_nothing_outside_the_scripts_folder_is_offered(editor, tmp_path_factory):
+    (library := tmp_path_factory.mktemp("private") / "lib.g").write_text("let secret = 1;")
+    assert not editor.ask(
+        "definition", f'import "{library}"; let a = sec|ret; anime("a", 8, 8) {{ nop(1s); }}'
+    )
+    assert "leads outside the root" in editor.messages()[0]["message"]

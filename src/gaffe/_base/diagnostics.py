@@ -256,6 +256,11 @@ def listing(words: Iterable[str], last: str = "or") -> str:
     return f"{', '.join(most)} {last} {final}" if most else final
 
 
+def short_listing(names: list[str]) -> str:
+    """A few as in "`a`, `b` and `c`", and more as in "`a` to `z`"."""
+    return listing(names, "and") if len(names) <= 3 else f"`{names[0]}` to `{names[-1]}`"
+
+
 def printable(text: str) -> str:
     """Keeps a user's control characters from steering a terminal or breaking a line-based file."""
     return _CONTROLS.sub("\ufffd", text)

@@ -133,7 +133,8 @@ def main() -> None:
             # On Windows click would expand `*`, `$` and `%` in any argument, and only `fmt` takes patterns.
             cli(prog_name="gaffe", windows_expand_args=sys.argv[1:2] == ["fmt"])
         finally:
-            sys.stdout.flush()
+            if not sys.stdout.closed:  # The language server closes it.
+                sys.stdout.flush()
     except OSError as error:
         if error.errno not in _OUTPUT_ERRORS or error.filename:
             raise

@@ -10,7 +10,7 @@ from hashlib import sha256
 from itertools import chain
 from pathlib import Path
 
-from gaffe._base.diagnostics import Fault, WrongCall, listing
+from gaffe._base.diagnostics import Fault, WrongCall, short_listing
 from gaffe._base.times import When, frame_count
 from gaffe._counted.listings import shot_lines
 from gaffe._counted.reel import CountedReel
@@ -102,10 +102,10 @@ class RenderPlan:
                 with publication.create(path) as file:
                     file.writelines(_encoded(lines))
         if removed := [path.name for path in publication.removed]:
-            listener.notice(f"removed what an earlier render left of this output: {_in_short(removed)}")
+            listener.notice(f"removed what an earlier render left of this output: {short_listing(removed)}")
         if isinstance(self.target, Sequence) and (older := older_frames(self.target, self.job.frames)):
             count = "an older frame is" if len(older) == 1 else f"{len(older)} older frames are"
-            listener.warning(f"{count} left beside the new ones: {_in_short(older)}")
+            listener.warning(f"{count} left beside the new ones: {short_listing(older)}")
 
     def _still_belongs(self, path: Path) -> bool:
         """Rendering a stretch of a sequence anew leaves the rest of the film in place."""
@@ -180,7 +180,3 @@ def _job_of_still(production: Production, target: Still, options: Options) -> Jo
 
 def _encoded(lines: Iterable[str]) -> Iterator[bytes]:
     return (line.removesuffix("\n").encode(errors="replace") + b"\n" for line in lines)
-
-
-def _in_short(names: list[str]) -> str:
-    return listing(names, "and") if len(names) <= 3 else f"`{names[0]}` to `{names[-1]}`"

@@ -141,6 +141,7 @@ class Server(LanguageServer):
         if is_region_file(path := Path(source.name)):
             return None
         files = Files(self._root)
+        files.set_script(source.folder)
         files.unsaved = {each.resolve(): self._source(uri).text for each, uri in self._open().items()}
         return ScriptFiles(source, files, self._offspring.get(path, {}))
 

@@ -8,7 +8,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
-from gaffe._base.diagnostics import Fault
+from gaffe._base.diagnostics import Fault, short_listing
 from gaffe._base.files import Files, fits
 from gaffe._output.destinations import check_destinations, destination, writing
 from gaffe._output.record import Record, digest_of
@@ -44,11 +44,13 @@ class Publication(Staging):
         named, unnamed = list(named), list(unnamed)
         check_destinations(named + unnamed, files.inputs)
         _check_patterns(named + unnamed, files)
-        self._stamps = {destination(path): _stamp(path) for path in unnamed}
-        if taken := [path for path in unnamed if self._stamps[destination(path)] or path.is_symlink()]:
-            with Record() as record:
-                for path in taken:
-                    _check_is_ours(path, record)
+        places = {destination(path): path for path in unnamed}
+        self._stamps = {place: _stamp(place) for place in places}
+        # A link that leads nowhere could be a stranger's, and would have a new file made where it points.
+        if taken := {
+            place: path for place, path in places.items() if self._stamps[place] or path.is_symlink()
+        }:
+            _check_are_ours(taken)
 
     def __exit__(self, failure: type[BaseException] | None, *_: object) -> None:
         super().__exit__(failure)
@@ -116,15 +118,17 @@ def place_captions(target: Target, is_whole: bool) -> Path:
     return usual if may_take else usual.with_suffix(f"{output.suffix}.srt")
 
 
-def _check_is_ours(path: Path, record: Record) -> None:
-    if not record.is_unchanged(place := destination(path)):
-        cause = (
-            "has changed since gaffe wrote it"
-            if record.output_of(place)
-            else "gaffe has no record of writing"
-        )
-        hint = "move or delete it, or give the output another name with `-o`"
-        raise Fault(f"this would replace `{path}`, which {cause}", hint)
+def _check_are_ours(paths: dict[Path, Path]) -> None:
+    """`paths` are as the user knows them, by their real places."""
+    with Record() as record:
+        if not (others := [place for place in paths if not record.is_unchanged(place)]):
+            return
+        was_ours = record.output_of(others[0]) is not None
+    cause = "has changed since gaffe wrote it" if was_ours else "gaffe has no record of writing"
+    hints = ["move or delete it, or give the output another name with `-o`"]
+    if more := [str(paths[place]) for place in others[1:]]:
+        hints.append(f"also in the way: {short_listing(more)}")
+    raise Fault(f"this would replace `{paths[others[0]]}`, which {cause}", *hints)
 
 
 def _check_patterns(paths: list[Path], files: Files) -> None:
@@ -140,8 +144,8 @@ def _check_patterns(paths: list[Path], files: Files) -> None:
                 raise Fault(message, "give the output another name or folder with `-o`")
 
 
-def _stamp(path: Path) -> _Stamp:
-    with writing(path), suppress(FileNotFoundError):
-        status = destination(path).stat()
+def _stamp(place: Path) -> _Stamp:
+    with writing(place), suppress(FileNotFoundError):
+        status = place.stat()
         return status.st_size, status.st_mtime_ns, status.st_ctime_ns
     return None
