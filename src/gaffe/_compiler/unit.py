@@ -41,6 +41,7 @@ class Unit:
     inside: dict[Node, Scope] = field(default_factory=dict)
     # None while a file is being taken in, which is how a circle shows.
     imports: dict[Path, Scope | None] = field(default_factory=dict)
+    bundles: set[str] = field(default_factory=set)  # those that any of its files imports
     imported: dict[str, list[tree.Statement]] = field(default_factory=dict)
     bodies: dict[Hashable, Body] = field(default_factory=dict)
     forcing: list[Lazy] = field(default_factory=list)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
 from fractions import Fraction
@@ -99,19 +99,31 @@ class Role(Enum):
     REPEAT = auto()
 
 
+class OperationPhase(NamedTuple):
+    """One stretch of an operation. `start` is called with the operation, as long as this, and `arguments`."""
+
+    length: Fraction
+    start: Callable[..., None]
+    arguments: tuple[Any, ...] = ()
+
+
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Operation(Builtin):
     """`prepare` runs once, when compiling; `start` in a timed script; `count` for each slot of a counted one.
 
     With `sets_properties`, further named arguments are properties of its first argument.
     `entry` declares what stands in its block, and `over` names the parameter that holds its length.
+    One with `phases` runs those in turn, and has no `start`. If its `length` gives None, it is as long as
+    they are, or takes its share of a sized compound. One with a `bundle` is known only after that import.
     """
 
     start: Callable[[RunningOperation], None] | None = None
     prepare: Callable[[CompileContext], Any] | None = None
     duration_rule: DurationRule = DurationRule.GIVEN_OR_SHARED
     over: str = "over"
-    length: Callable[[Any], Fraction] | None = None
+    length: Callable[[Any], Fraction | None] | None = None
+    phases: Callable[[RunningOperation], Sequence[OperationPhase]] | None = None
+    bundle: str = ""
     distance: Callable[[RunningOperation], float] | None = None
     sets_properties: bool = False
     keeps_live: bool = False  # its properties reach it as curves that stay live

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from enum import IntEnum
 from fractions import Fraction
 from pathlib import Path
 from typing import Any, Protocol, TypeVar
@@ -112,6 +113,12 @@ class Pose(Moment, Protocol):
     def unconstrained(self, node: Node, name: str) -> Any:
         """A property as the operations make it, before its kind has the last word."""
 
+    def resting(self, node: Node, name: str) -> Any:
+        """As `unconstrained`, but without the motions that are under way. What motions have left counts."""
+
+    def result(self, node: Node, name: str, result: str) -> float:
+        """How much of a property motions have left under this name."""
+
     def simulation(self, node: Node) -> Any:
         """The node's state at the latest tick, or None before its first."""
 
@@ -149,6 +156,15 @@ class Curve(Copied):
     def at(self, progress: float, pose: Pose) -> Any:
         """The value when this share of the operation's time has passed."""
         raise NotImplementedError
+
+
+class Rank(IntEnum):
+    """The order of motions on one property, from the bottom up. Within a rank, the later is on top."""
+
+    STANCE = 0
+    GAIT = 1
+    GESTURE = 2
+    ADDED = 3
 
 
 class RunningOperation(Protocol):
@@ -197,6 +213,16 @@ class RunningOperation(Protocol):
 
     def add(self, node: Node, name: Key[Any] | str, curve: Curve) -> None:
         """Lays the curve on top of whatever else drives the property."""
+
+    def act(self, node: Node, name: str, curve: Curve, rank: Rank = Rank.ADDED, result: str = "") -> None:
+        """Lays a motion on top of all else. The curve gives an offset, and how far it covers those beneath.
+
+        With a `result`, its last offset stays if it gets to its end. Otherwise what is left fades away.
+        On `scale`, the offset is the factor less 1.
+        """
+
+    def mirror(self, node: Node, share: float) -> None:
+        """Turns the node's `scale.x` negative, or back, once this share of the operation has passed."""
 
     def reparent(self, node: Node, parent: Node) -> None:
         """The node stays where it is, and whatever moves it finishes its path."""

@@ -173,7 +173,11 @@ class BindingBatches:
         """It is if a binding to an expression is all that there is to it."""
         driver = channel.driver
         has_more = (
-            channel.relatives or channel.overlays or channel.settled is not None or channel.is_constrained
+            channel.relatives
+            or channel.overlays
+            or channel.motions
+            or channel.settled is not None
+            or channel.is_constrained
         )
         if has_more or not isinstance(driver, Binding) or not isinstance(driver.curve, Formula):
             return False

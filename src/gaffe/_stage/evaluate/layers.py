@@ -3,7 +3,8 @@
 1. the absolute value: a constant, a binding, or a driver such as `to`;
 2. overlays, such as `perform`, which hide the absolute value for a while and then fade;
 3. relative layers, such as `move`, which add to what is beneath them, or multiply a scale;
-4. the constraint of the node's kind. For a joint's angle that is its spring, then IK, then its limits.
+4. a figure's motions, which add too, but cover each other (`motion_layers.py`);
+5. the constraint of the node's kind. For a joint's angle that is its spring, then IK, then its limits.
 """
 
 from __future__ import annotations
@@ -21,6 +22,7 @@ from gaffe._score.score import Node
 from gaffe._stage.evaluate.playhead import Playhead
 
 if TYPE_CHECKING:
+    from gaffe._stage.evaluate.motion_layers import Motion
     from gaffe._stage.evaluate.pose import Pose
 
 # The actions that led to an operation, innermost first, for messages.
@@ -34,6 +36,7 @@ class Channel(Copied):
     """`constant` is the absolute value while there is no `driver`; None leaves that to the node's kind.
 
     `settled` sums the relative layers that have ended since the last driver took over; None is no change.
+    `results` tells by name how much of that each lasting motion, such as a mood, has left.
     `still` is the whole value if nothing can move it, and else None. `Channels` keeps it up to date.
     """
 
@@ -46,11 +49,13 @@ class Channel(Copied):
     settled: Any = None
     overlays: list[Overlay] = field(default_factory=list)
     relatives: list[Relative] = field(default_factory=list)
+    motions: list[Motion] = field(default_factory=list)
+    results: dict[str, float] = field(default_factory=dict)
     still: Any = None
 
     @property
     def is_moving(self) -> bool:
-        return bool(self.driver or self.relatives or self.overlays or self.is_constrained)
+        return bool(self.driver or self.relatives or self.overlays or self.motions or self.is_constrained)
 
     def combine(self, value: Any, offset: Any) -> Any:
         if value is None or offset is None:
@@ -78,7 +83,7 @@ class Channel(Copied):
         """Replaces the absolute value's driver, and the overlays that would hide the new one."""
         if isinstance(self.driver, Driver):
             self.driver.cut_off(time)
-        self.driver = driver
+        self.driver, self.results = driver, {}
         self.replace_overlays([], time)
 
     def replace_overlays(self, overlays: list[Overlay], time: Fraction) -> None:

@@ -113,7 +113,27 @@ class Pose:
         value = self.base(channel)
         for layer in channel.relatives:
             value = channel.combine(value, layer.value(self))
+        if channel.motions and (offset := self._motion_offset(channel)):
+            return channel.combine(value, offset + 1 + 1j) if channel.multiplies else value + offset
         return value
+
+    def _motion_offset(self, channel: Channel) -> Any:
+        offset = 0.0
+        for motion in channel.motions:
+            offset = motion.over(offset, self)
+        return offset
+
+    def resting(self, node: Node, name: str) -> Any:
+        if (channel := self.channel(node, name)) is None:
+            return self.unconstrained(node, name) if name in node.kind.constraints else self.read(node, name)
+        value = self.base(channel)
+        for layer in channel.relatives:
+            value = channel.combine(value, layer.value(self))
+        return value
+
+    def result(self, node: Node, name: str, result: str) -> float:
+        channel = self.channel(node, name)
+        return channel.results.get(result, 0.0) if channel else 0.0
 
     def base(self, channel: Channel) -> Any:
         """Without the relative layers that still run."""

@@ -10,9 +10,10 @@ from typing import Any
 from gaffe._base.source import Span
 from gaffe._base.times import exact
 from gaffe._score.node_state import Key
-from gaffe._score.protocols import Copied, Curve
+from gaffe._score.protocols import Copied, Curve, Rank
 from gaffe._score.score import Node, SpawnRequest, Step
 from gaffe._stage.evaluate.layers import Calls, Channel, Driver, Formula, Layer, Overlay, Relative
+from gaffe._stage.evaluate.motion_layers import Mirror, MirrorAt, Motion
 from gaffe._stage.evaluate.playhead import Playhead
 from gaffe._stage.schedule import events, presence
 from gaffe._stage.schedule.lengths import ZERO, Length
@@ -43,6 +44,9 @@ class StartingOperation:
 
     def open_length(self) -> Fraction:
         operation = self.step.operation
+        if operation.phases is not None and operation.over not in self._arguments:
+            natural = sum((each.length for each in operation.phases(self)), ZERO)
+            return natural if "speed" in self._arguments else natural * self._run.tempo
         if operation.distance is not None and "speed" in self._arguments:
             return exact(operation.distance(self) / self["speed"])
         return Fraction(self[operation.over] * self._run.tempo)
@@ -78,6 +82,12 @@ class StartingOperation:
 
     def add(self, node: Node, name: Key[Any] | str, curve: Curve) -> None:
         self._run.layers.append(Relative(*self._layer(node, name, curve)))
+
+    def act(self, node: Node, name: str, curve: Curve, rank: Rank = Rank.ADDED, result: str = "") -> None:
+        self._run.layers.append(Motion(*self._layer(node, name, curve), rank=rank, result=result))
+
+    def mirror(self, node: Node, share: float) -> None:
+        self._run.layers.append(Mirror(*self._layer(node, "scale", MirrorAt(share))))
 
     def reparent(self, node: Node, parent: Node) -> None:
         reparent(self._runner.state, node, parent, self._run.now, self.step.span)
@@ -134,12 +144,15 @@ class RunStep:
         if self.step.operation.start is not None:
             self.step.operation.start(op)
         runner.state.cuts += self.step.operation.cuts
+        self.begin_layers(op, run, runner)
+        return Fraction(op.length)
+
+    def begin_layers(self, op: StartingOperation, run: Run, runner: Runner) -> None:
         for layer in run.layers:
             layer.begin(op.pose)
             runner.state.channels.note_change(layer.channel)
         if op.length and run.way_out is not None:
             run.way_out += run.layers
-        return Fraction(op.length)
 
 
 @dataclass(frozen=True, eq=False)

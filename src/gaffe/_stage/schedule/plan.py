@@ -18,6 +18,7 @@ from gaffe._stage.schedule import scenes, tasks
 from gaffe._stage.schedule.events import Log
 from gaffe._stage.schedule.lengths import ZERO, Length, check_fit, combined, deal, in_turn
 from gaffe._stage.schedule.operations import RunStep
+from gaffe._stage.schedule.phased import RunPhases
 from gaffe._stage.schedule.runner import Behavior, Task
 
 _SIZE_AROUND = "give a compound around it a size: `pipe(1s) { ... }`"
@@ -60,7 +61,9 @@ class Planner:
         match member:
             case Step():
                 self.has_cuts |= member.operation.cuts
-                return RunStep(member.span, _length_of(member), member)
+                return (RunPhases if member.operation.phases else RunStep)(
+                    member.span, _length_of(member), member
+                )
             case Compound():
                 return self._compound(member)
             case Invoke():
@@ -204,7 +207,9 @@ def _length_of(step: Step) -> Length:
     if (given := step.arguments.get(operation.over)) is not None:
         return _given_length(given)
     if operation.length is not None:
-        return Length(operation.length(step.prepared), rigid=operation.duration_rule is DurationRule.FIXED)
+        if (natural := operation.length(step.prepared)) is None:
+            return Length(open=step.span, mend=f"give `{operation.name}` a fixed `over:`")
+        return Length(natural, rigid=operation.duration_rule is DurationRule.FIXED)
     if operation.duration_rule is not DurationRule.GIVEN_OR_SHARED:
         return Length()
     return Length(
@@ -213,6 +218,8 @@ def _length_of(step: Step) -> Length:
 
 
 def _taking_a_share(task: Task) -> Task:
+    if isinstance(task, RunPhases) and task.length.open == task.span and not task.length.rigid:
+        return replace(task, length=Length(elastic=task.span))
     if (
         isinstance(task, RunStep)
         and task.step.operation.duration_rule is DurationRule.GIVEN_SHARED_OR_INSTANT

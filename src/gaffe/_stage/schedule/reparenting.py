@@ -131,7 +131,9 @@ def _sources(
     # A node that changes hands again and again must not build up a chain.
     if len(earlier) == len(channels) and not has_more and len({each.sources for each in earlier}) == 1:
         return earlier[0].sources, axes @ [each.factors for each in earlier]
-    copies = tuple(replace(each, relatives=[], is_constrained=False, still=None) for each in channels)
+    copies = tuple(
+        replace(each, relatives=[], motions=[], is_constrained=False, still=None) for each in channels
+    )
     for channel, copy in zip(channels, copies, strict=True):
         if takes_relatives:
             channel.relatives, copy.relatives = [], channel.relatives

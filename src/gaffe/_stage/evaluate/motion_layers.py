@@ -1,0 +1,87 @@
+"""The layers of a figure's motions, such as a walk. They lie on top of all that the script itself does."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from typing import TYPE_CHECKING, Any, Self
+
+from gaffe._score.protocols import Curve, Rank
+from gaffe._score.protocols import Pose as AnyPose
+from gaffe._stage.evaluate.layers import Layer, Relative
+
+if TYPE_CHECKING:
+    from gaffe._stage.evaluate.pose import Pose
+
+_SETTLING = Fraction(3, 10)
+_SETTLING_SECONDS = float(_SETTLING)
+# A motion that is stopped runs on for about this many seconds' worth, ever slower, so that nothing jolts.
+_COASTING = 0.04
+
+
+@dataclass(eq=False, slots=True)
+class Motion(Layer):
+    """Its curve gives an offset, and the share of the motions beneath it that it covers.
+
+    If it gets to its end and has a `result`, its last offset stays under that name. Whatever else is left
+    when it ends or is stopped fades away. It has its whole weight between the two times of `full`.
+    """
+
+    rank: Rank = Rank.ADDED
+    result: str = ""
+    full: tuple[float, float] = (-math.inf, math.inf)
+
+    def over(self, beneath: Any, pose: Pose) -> Any:
+        playhead, (first, last) = self.playhead, self.full
+        time = playhead.shown_time(pose.time)
+        if first <= time <= last:
+            offset, cover = self.curve.at(playhead.progress(time), pose)
+            return offset + (1 - cover) * beneath
+        edge = first if time < first else last
+        if (share := abs(time - edge) / _SETTLING_SECONDS) >= 1:
+            return beneath
+        coasted = math.copysign(_COASTING * -math.expm1(-abs(time - edge) / _COASTING), time - edge)
+        offset, cover = self.curve.at(playhead.progress(edge + coasted), pose)
+        return beneath + (offset - cover * beneath) * (1 - share * share * (3 - 2 * share))
+
+    def begin(self, pose: Pose) -> None:
+        channel, playhead = self.channel, self.playhead
+        if self.is_replay and self.result and playhead.exact_progress(playhead.begins) == 1:
+            self._keep(-self.curve.at(1.0, pose)[0])
+        showing = [each for each in channel.motions if each.full[1] + _SETTLING_SECONDS > pose.time]
+        channel.motions = sorted([*showing, self], key=lambda each: each.rank)
+
+    def end(self, time: Fraction, pose: Pose) -> None:
+        channel, progress = self.channel, self.playhead.exact_progress(time)
+        offset, cover = self.curve.at(progress, pose)
+        self.cut_off(time)
+        if self.result and progress == 1:
+            self._keep(offset)
+        elif (offset or cover) and self.playhead.rate:
+            self.full = self.full[0], min(self.full[1], float(time))
+            self.playhead.ends = time + _SETTLING
+            return
+        channel.motions = [each for each in channel.motions if each is not self]
+
+    def _keep(self, offset: float) -> None:
+        channel = self.channel
+        channel.settle(offset)
+        channel.results = {**channel.results, self.result: channel.results.get(self.result, 0.0) + offset}
+
+    def mirrored(self, turn: Fraction) -> Self:
+        full = 2 * float(turn) - self.full[1], 2 * float(turn) - self.full[0]
+        return replace(self, playhead=self.playhead.mirrored(turn), is_replay=True, full=full)
+
+
+@dataclass(eq=False, slots=True)
+class Mirror(Relative):
+    """Turns a node's scale the other way, in one jump. Facing is never mixed, so it happens for good."""
+
+
+@dataclass(frozen=True)
+class MirrorAt(Curve):
+    share: float
+
+    def at(self, progress: float, pose: AnyPose) -> complex:
+        return 1 + 1j if progress < self.share else -1 + 1j
