@@ -42,7 +42,8 @@ on("chosen", (place) => {
 });
 on("state", () => {
   const error = store.state.messages.find(({ severity }) => severity === "error");
-  error ? tell("chosen", error.place) : show();
+  // While joints are being added, the panel stays with them.
+  error && !store.state.lacksJoints ? tell("chosen", error.place) : show();
 });
 byId("source-back").onclick = () => {
   chosen = null;
