@@ -1,7 +1,7 @@
 """In the studio, from a save to the picture on examples/short, beside a still of that frame by the command.
 
-The playhead is half way through, and the save changes the mouse, who is in most scenes. The whole way is timed
-by the clock in headless Chromium. Its parts are CPU times in this process.
+The playhead is half way through, and the save changes the mouse, who is in most scenes. The whole way
+is timed by the clock in headless Chromium. Its parts are CPU times in this process.
 """
 
 from __future__ import annotations
@@ -15,8 +15,8 @@ from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
 
-from benchmarks.studio import AWAIT_PICTURE, AWAIT_SHEET, EDITS, EXAMPLES, QUIET, SAVES, SCRUB
 from benchmarks.processes import run_gaffe
+from benchmarks.studio import AWAIT_PICTURE, AWAIT_SHEET, EDITS, EXAMPLES, QUIET, SAVES, SCRUB
 from benchmarks.timing import report
 from gaffe._studio.fields import Fields
 from gaffe._studio.session import Session
@@ -49,7 +49,10 @@ def _in_browser(script: Path, chromium: str) -> list[float]:
     from playwright.sync_api import sync_playwright
 
     command, times = [sys.executable, "-m", "gaffe", "studio", str(script), "--no-open"], []
-    with sync_playwright() as playwright, subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
+    with (
+        sync_playwright() as playwright,
+        subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server,
+    ):
         try:
             page = playwright.chromium.launch(executable_path=chromium, args=QUIET).new_page()
             page.goto(server.stdout.readline().split()[-1])
@@ -87,5 +90,7 @@ def _parts(script: Path) -> list[list[float]]:
         time.sleep(TYPING_SECONDS)
         gc.collect()
         _save(script)
-        rounds.append([timed(reload), timed(session.anticipate), timed(lambda: session.answers["frame"](frame))])
+        rounds.append(
+            [timed(reload), timed(session.run_to_playhead), timed(lambda: session.answers["frame"](frame))]
+        )
     return rounds

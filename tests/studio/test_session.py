@@ -434,7 +434,7 @@ def test_after_any_saves_the_preview_is_a_fresh_render(tmp_path_factory, saves):
     for count, (name, number, frame) in enumerate(saves[:4]):
         (folder / name).write_text(TEXTS[name] % number + "\n" * (count + 1))
         client.notice_saves()
-        client.session.anticipate()
+        client.session.run_to_playhead()
         assert np.array_equal(client.ask("frame", frame=frame).pixels, gaffe.load(client.script).frame(frame))
 
 

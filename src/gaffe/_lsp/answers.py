@@ -79,4 +79,4 @@ def signature(cursor: Cursor, names: Names) -> lsp.SignatureHelp | None:
 
 def _length(text: str) -> int:
     """The labels of a signature are always counted in UTF-16."""
-    return PositionCodec().client_num_units(text)
+    return int(PositionCodec().client_num_units(text))

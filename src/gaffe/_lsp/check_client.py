@@ -18,20 +18,20 @@ _LONGEST_ANSWER = 1 << 28
 
 
 class CheckClient:
-    """`request_for` gives None for a file that has been closed."""
+    """Queues files for the checking process. `request_for` gives None for a file that has been closed."""
 
     def __init__(
         self, request_for: Callable[[Path], CheckRequest | None], tell: Callable[[Path, CheckResult], None]
     ) -> None:
         self._request_for, self._tell = request_for, tell
         self._waiting: list[Path] = []
-        self._overtaken: list[Path] = []  # slow ones, which get their turn when nothing else waits
+        self._overtaken: list[Path] = []  # Slow files get their turn when nothing else waits.
         self._asked = asyncio.Event()
         self._task: asyncio.Task[None] | None = None
         self._process: Process | None = None
 
     def ask(self, paths: list[Path]) -> None:
-        """These go first, in this order."""
+        """Puts files at the front of the queue, in this order."""
         self._waiting = list(dict.fromkeys([*paths, *self._waiting]))
         self._overtaken = [path for path in self._overtaken if path not in paths]
         self._asked.set()
@@ -74,7 +74,7 @@ class CheckClient:
             self._tell(path, CheckResult(messages=[message], inputs=[], offspring=None))
 
     async def _exchange(self, request: CheckRequest) -> CheckResult | None:
-        """None if the process has ended."""
+        """Sends a request, and gives its result, or None if the process has ended."""
         # With -P, a Python file in the user's folder cannot pass for a module.
         self._process = self._process or await asyncio.create_subprocess_exec(
             sys.executable,

@@ -13,7 +13,7 @@ Place = tuple[int, str]
 
 class CheckRequest(TypedDict):
     path: str
-    texts: dict[str, str]  # of all open files, by path
+    texts: dict[str, str]  # The texts of all open files, by path.
     root: str | None
 
 
@@ -27,7 +27,7 @@ class Message(TypedDict):
 class CheckResult(TypedDict):
     messages: list[Message]
     inputs: list[str]
-    offspring: dict[str, dict[str, str]] | None  # None if it did not compile
+    offspring: dict[str, dict[str, str]] | None  # It is None if the script did not compile.
 
 
 def ends_of(span: Span) -> tuple[Place, Place]:

@@ -34,14 +34,14 @@ class _Loaded:
     files: Files
     loaded: dict[object, Any] = field(default_factory=dict)
     stamps: dict[Path, object] = field(default_factory=dict)
-    warnings: list[Diagnostic] = field(default_factory=list)  # those that only loading gives
+    warnings: list[Diagnostic] = field(default_factory=list)  # Only loading gives these.
     fresh_size: int = 0
 
     def is_stale(self) -> bool:
         has_changed = any(_stamp_of(path) != stamp for path, stamp in self.stamps.items())
         return has_changed or len(self.loaded) > self.fresh_size + _MOST_LOADED
 
-    def take_stock(self) -> None:
+    def note_files(self) -> None:
         # Scripts and region files are read for each check, and so is a `shot` once it is forgotten.
         stable = (
             path for path in self.files.inputs if path.suffix.lower() != ".g" and not is_region_file(path)
@@ -54,7 +54,7 @@ class _Loaded:
 
 
 def _stamp_of(path: Path) -> object:
-    """It differs after a save."""
+    """A value that differs after each save of the file."""
     with suppress(OSError):
         status = path.stat()
         return status.st_mtime_ns, status.st_size, status.st_ino
@@ -93,11 +93,11 @@ def _compile(source: Source, kept: _Loaded) -> tuple[list[Diagnostic], Score | N
     except Fault as fault:
         return [fault.diagnostic(Span(source))], None
     finally:
-        kept.take_stock()
+        kept.note_files()
 
 
 def _moved(warning: Diagnostic, source: Source) -> Diagnostic | None:
-    """At the same words in a later text of the script, unless they are gone."""
+    """The warning at the same words in a later text of the script, or None if they are gone."""
     old = warning._span
     if warning.file != source.name:
         return warning
@@ -122,7 +122,7 @@ def _importer(library: Path) -> Source:
 
 
 def _messages(found: Diagnostic, script: Source) -> Iterator[Message]:
-    """An error in another file also shows in the script, since that file may not be open."""
+    """The messages for a diagnostic. An error in another file, which may not be open, shows here too."""
     text = "\n".join([found.message, *(f"hint: {hint}" for hint in found.hints)])
     if Path(found.file).is_absolute():
         yield Message(file=found.file, ends=ends_of(found._span), severity=found.severity, text=text)

@@ -17,14 +17,14 @@ from gaffe._syntax import tree
 
 
 class Offer(NamedTuple):
-    """With no `thing` it is a keyword, or one of an argument's words."""
+    """One completion. With no `thing` it is a keyword, or one of an argument's words."""
 
     text: str
     thing: Thing | None = None
 
 
 def offers(cursor: Cursor, names: Names) -> list[Offer]:
-    """The likeliest first. The editor picks those that fit what has been typed."""
+    """The completions, the likeliest first. The editor picks those that fit what has been typed."""
     found: dict[str, Offer] = {}
     for offer in _offers(cursor, names):
         if not (offer.text.startswith("_") and isinstance(offer.thing, Parameter)):

@@ -28,12 +28,12 @@ def headline(thing: Thing) -> str:
 
 
 def own_parameters(callee: Thing) -> list[Argument]:
-    """Without the many that every node has."""
+    """The parameters of a callee, without the many that every node has."""
     return [each for each in parameters_of(callee) if each not in COMMON]
 
 
 def label(argument: Argument) -> str:
-    """As in the reference, `name:` may be left out."""
+    """An argument as a signature shows it. As in the reference, a colon marks one that may be left out."""
     if isinstance(argument, Symbol):
         return headline(argument) if argument.role == "parameter" else f"{argument.name}:"
     return argument.name + ":" * (argument.default is not REQUIRED)
@@ -48,7 +48,7 @@ def summary(thing: Thing) -> str:
 
 
 def page(thing: Thing) -> str:
-    """In Markdown."""
+    """The text of a hover, in Markdown."""
     parts = [_code(headline(thing)), summary(thing)]
     if isinstance(thing, Builtin):
         own = [each for each in thing.parameters if each not in COMMON]

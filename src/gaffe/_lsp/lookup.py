@@ -17,7 +17,7 @@ from gaffe._syntax import tree
 
 
 def word_at(files: ScriptFiles, offset: int) -> Cursor:
-    """An editor's cursor may also stand just behind the word."""
+    """The cursor on the name or string at this offset, or just before it."""
     cursor = Cursor(files.top, offset)
     return cursor if cursor.word else Cursor(files.top, offset - 1)
 
@@ -50,7 +50,7 @@ def meaning(files: ScriptFiles, cursor: Cursor) -> Thing | None:
 def _parameter_meant(
     word: tree.Name, call: tree.Call, statement: tree.Statement, names: Names
 ) -> Thing | None:
-    """The one that the word labels, or of whose own words it is one, as `left` is in `align: left`."""
+    """The parameter that the word labels, or that offers the word, as `align` does `left`."""
     for count, argument in enumerate(call.arguments, 1):
         if word in (argument.name, argument.value):
             so_far = replace(call, arguments=call.arguments[:count])
@@ -64,19 +64,19 @@ def _parameter_meant(
 
 
 def definition(files: ScriptFiles, cursor: Cursor) -> Span | None:
-    """For the name of an imported file or of the region file, the start of that file."""
+    """Where the word is defined. The name of an import or of the region file leads to that file."""
     word = cursor.word
     if isinstance(word, tree.String) and (
         isinstance(cursor.statement, tree.Import) or word is files.region_file
     ):
         source = files.named_file(word)
-        return source and Span(source)
+        return Span(source) if source else None
     found = meaning(files, cursor)
     return found.span if isinstance(found, Symbol | Region) else None
 
 
 def point_definition(source: Source, offset: int) -> Span | None:
-    """In a region file."""
+    """Where the point at this offset of a region file is defined."""
     words = re.finditer(r"[^\n,={}!#;]+", source.text)
     name = next((word[0].strip() for word in words if word.start() <= offset <= word.end()), "")
     return next(

@@ -32,7 +32,7 @@ class Names:
     files: ScriptFiles
     scope: BlockScope
     offset: int
-    aliases: int = 0  # how many `let` have been followed to come here
+    aliases: int = 0  # This many `let` have been followed to come here.
 
     def symbols(self) -> Iterator[Symbol]:
         """The user's names, the nearest first. The parts of actors come last, as they do for the compiler."""
@@ -90,7 +90,7 @@ class Names:
         return thing
 
     def members(self, owner: Thing | None) -> Iterator[Thing]:
-        """What may follow its dot. Of something unknown, such as a parameter, what every node has."""
+        """What may follow the owner's dot. For an unknown owner, that is what every node has."""
         if isinstance(owner, Symbol) and owner.role == "node":
             actor = self._actor_of(owner)
             bodies = [each.body for each in (actor, owner) if each and each.body]
@@ -122,7 +122,7 @@ class Names:
         return named(call.callee.text, [*usual, *self.kinds(), ANIME])
 
     def arguments(self, call: tree.Call, statement: tree.Statement) -> list[Argument]:
-        """Its parameters, then the properties that it can set."""
+        """The parameters of a call, and then the properties that it can set."""
         callee = self.callee(call, statement)
         found = parameters_of(callee)
         if isinstance(callee, Operation) and callee.sets_properties:

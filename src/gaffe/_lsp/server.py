@@ -31,7 +31,7 @@ _Change = lsp.DidOpenTextDocumentParams | lsp.DidChangeTextDocumentParams | lsp.
 
 class Server(LanguageServer):
     def __init__(self, root: Root | None = None) -> None:
-        # Whole texts, because pygls would apply a change by lines that also end at a form feed.
+        # Editors send whole texts, since pygls would apply a change by lines that also end at a form feed.
         super().__init__(
             "gaffe", version("gaffe-anim"), text_document_sync_kind=lsp.TextDocumentSyncKind.Full
         )
@@ -85,7 +85,7 @@ class Server(LanguageServer):
             self._publish(self._open()[path])
 
     def _publish(self, checked: str | None = None) -> None:
-        """A file's messages come from its own check, and from those of the scripts that use it."""
+        """Sends each file's messages, from its own check and from those of the scripts that use it."""
         found: dict[str, list[lsp.Diagnostic]] = {
             uri: [] for uri in filter(None, [*self._published, checked])
         }
@@ -137,7 +137,7 @@ class Server(LanguageServer):
         return [] if text == source.text else [edit]
 
     def _files(self, source: Source) -> ScriptFiles | None:
-        """None for a region file."""
+        """The script with its imports, as the editor has them. None for a region file."""
         if is_region_file(path := Path(source.name)):
             return None
         files = Files(self._root)
@@ -160,7 +160,7 @@ class Server(LanguageServer):
         return {_path(each.uri): each.uri for each in self.workspace.text_documents.values()}
 
     def _uri(self, name: str) -> str:
-        """As the editor spells it, if it is open."""
+        """The URI of a file, as the editor spells it if it is open."""
         real = Path(name).resolve()
         return next((uri for path, uri in self._open().items() if path.resolve() == real), real.as_uri())
 
@@ -174,5 +174,5 @@ def _typing_at(files: ScriptFiles, offset: int) -> tuple[Cursor, Names]:
 
 
 def _path(uri: str) -> Path:
-    """A text that has no file yet stands in the server's folder."""
+    """The path for a URI. A text that has no file yet stands in the server's folder."""
     return Path(to_fs_path(uri) or quote(uri, safe="")).absolute()

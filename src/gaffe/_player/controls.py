@@ -78,5 +78,5 @@ class Controls:
 
 
 def _name(key: int) -> str:
-    """SDL's own, since pygame's older names leave out letters beyond ASCII."""
+    """SDL's name for a key. pygame's older names leave out letters beyond ASCII."""
     return str(pygame.key.name(key, use_compat=False)).strip()

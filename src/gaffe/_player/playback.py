@@ -45,7 +45,10 @@ class PlayOptions:
 
 
 class Playback:
-    """Only making one raises ScriptError. Later faults are shown, and stop it until a restart or a save."""
+    """A script as it plays. Only making one raises ScriptError.
+
+    Later faults are shown, and stop it until a restart or a save.
+    """
 
     def __init__(
         self, options: PlayOptions, terminal: Terminal, clock: Callable[[], float] = monotonic
@@ -65,15 +68,15 @@ class Playback:
         return not (self.is_paused or self.has_failed)
 
     def advance(self, seconds: Fraction, patience: float) -> None:
-        """Gives up after `patience` seconds of work, so that a heavy show slows down and stays responsive."""
-        with self._surviving():
+        """Moves time on, but for at most `patience` seconds of work, so a heavy show stays responsive."""
+        with self._catching_faults():
             if self.is_running:
                 self.take = self._advanced(self.take, seconds, patience, self._anew)
 
     def step(self) -> None:
         """Pauses, on the script's next frame."""
         self.is_paused, fps, time = True, self.production.score.fps, self.take.time
-        with self._surviving():
+        with self._catching_faults():
             if not self.has_failed:
                 seconds = (math.floor(time * fps) + 1) / fps - time
                 self.take = self._advanced(self.take, seconds, math.inf, self._anew)
@@ -82,13 +85,13 @@ class Playback:
         self.take, self.has_failed = self._anew(), False
 
     def send(self, event: str, **details: Any) -> None:
-        with self._surviving():
+        with self._catching_faults():
             if not self.has_failed:
                 self.take.send(event, **details)
 
     def layup(self, lens: Lens) -> Layup | None:
-        """None once it has failed."""
-        with self._surviving():
+        """The picture at this time, or None once the show has failed."""
+        with self._catching_faults():
             if not self.has_failed:
                 layup = self.take.layup(lens)
                 self._show_new(self.production.report.diagnostics)
@@ -96,8 +99,8 @@ class Playback:
         return None
 
     def sound(self) -> Samples:
-        """For the time advanced since the last call."""
-        with self._surviving():
+        """The samples for the time that has passed since the last call."""
+        with self._catching_faults():
             if not self.has_failed:
                 return self.take.sound()
         return silence()
@@ -159,7 +162,7 @@ class Playback:
         return new_take(production, replayed, is_recording=self._options.record is not None)
 
     def _advanced(self, take: Take, seconds: Fraction, patience: float, anew: Callable[[], Take]) -> Take:
-        """The same take, or a new one where the film has looped."""
+        """Advances a take. Gives the same one, or a new one if the film has looped."""
         deadline = self._clock() + patience
         while seconds > 0:
             take.advance(stride := min(seconds, STRIDE))
@@ -171,7 +174,7 @@ class Playback:
         return take
 
     @contextmanager
-    def _surviving(self) -> Iterator[None]:
+    def _catching_faults(self) -> Iterator[None]:
         try:
             yield
         except ScriptError as error:

@@ -24,7 +24,10 @@ _LEAST_PATIENCE, _MOST_PATIENCE = 0.1, 0.5
 
 
 def play(options: PlayOptions, terminal: Terminal) -> bool:
-    """Until the window is closed. False if the show had stopped on a fault. Raises ScriptError and Fault."""
+    """Plays until the window is closed, and gives False if the show had stopped on a fault by then.
+
+    Raises ScriptError or Fault if it cannot start.
+    """
     playback = Playback(options, terminal)
     if options.record is not None:
         if not playback.production.score.timed:
@@ -66,7 +69,7 @@ class Player:
             self._speaker.play(playback.sound())
             if is_stale or events:
                 self._draw()
-            self._window.entitle(self._title())
+            self._window.set_title(self._title())
             due = max(due + _FRAME_SECONDS, now := monotonic())
             sleep(due - now)
 

@@ -21,13 +21,13 @@ _STDERR = 2
 
 
 class Speaker:
-    """Silent where there is no audio device."""
+    """Plays a stream of samples. It is silent where there is no audio device."""
 
     def __init__(self) -> None:
         self._waiting = silence()
         self._channel: pygame.mixer.Channel | None = None
         self._is_idle = True
-        with suppress(pygame.error), _hushed():
+        with suppress(pygame.error), _without_stderr():
             pygame.mixer.init(RATE, _FLOAT32, 2, _DEVICE_BUFFER, allowedchanges=0)
             self._channel = pygame.mixer.Channel(0)
 
@@ -53,8 +53,8 @@ def _sound(samples: Samples) -> pygame.mixer.Sound:
 
 
 @contextmanager
-def _hushed() -> Iterator[None]:
-    """ALSA writes straight to standard error when it finds no device."""
+def _without_stderr() -> Iterator[None]:
+    """Hides standard error, to which ALSA writes directly when it finds no device."""
     kept = os.dup(_STDERR)
     try:
         with Path(os.devnull).open("wb") as nowhere:

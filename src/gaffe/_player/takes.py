@@ -20,7 +20,7 @@ STRIDE = Fraction(1, 20)
 
 
 class Take(Protocol):
-    """Its methods raise ScriptError for a fault that only running can find."""
+    """One run of a script. Its methods raise ScriptError for a fault that only running can find."""
 
     @property
     def time(self) -> Fraction: ...
@@ -38,7 +38,7 @@ class Take(Protocol):
         """All input so far, replayed or live."""
 
     def catch_up(self, heard: Log, until: Fraction, has_time: Callable[[], bool]) -> None:
-        """As the function `catch_up`."""
+        """Gets to where an earlier take was, as the function `catch_up` does."""
 
     def advance(self, seconds: Fraction) -> None: ...
 
@@ -47,11 +47,11 @@ class Take(Protocol):
     def layup(self, lens: Lens) -> Layup: ...
 
     def sound(self) -> Samples:
-        """As `Show.sound`."""
+        """The samples for the time that has passed since the last call."""
 
 
 def new_take(production: Production, replayed: Log, is_recording: bool) -> Take:
-    """`replayed` is the log that the production was made with."""
+    """Starts a take. `replayed` is the log that the production was made with."""
     if isinstance(production.reel, TimedReel):
         is_live = is_recording or any(each.handlers for each in production.reel.behaviors.values())
         return _Timed(production, replayed, loops=not is_live)
@@ -119,7 +119,7 @@ class _Timed:
 
 
 class _Counted:
-    """It hears nothing, and is silent."""
+    """A take of a counted script, which takes no input and is silent."""
 
     def __init__(self, production: Production) -> None:
         self._reel = reel = production.reel

@@ -17,7 +17,7 @@ _MOST_OF_THE_DESKTOP = 0.9
 
 
 class Window:
-    """`frame_size` is the script's. Raises a Fault where there is no display."""
+    """Shows frames of `frame_size`, which is the script's. Raises a Fault where there is no display."""
 
     def __init__(self, frame_size: Size) -> None:
         self.frame_size = frame_size
@@ -48,7 +48,7 @@ class Window:
         }
 
     def present(self, pixels: Pixels) -> None:
-        """Premultiplied, so what is clear shows black."""
+        """Shows a picture. Its pixels are premultiplied, so what is clear shows black."""
         self._picture = pygame.image.frombuffer(pixels.data, (pixels.shape[1], pixels.shape[0]), "RGBX")
         self.refresh()
 
@@ -61,7 +61,7 @@ class Window:
             screen.blit(picture if fits else pygame.transform.smoothscale(picture, place.size), place)
         pygame.display.flip()
 
-    def entitle(self, title: str) -> None:
+    def set_title(self, title: str) -> None:
         if title != self._title:
             self._title = title
             pygame.display.set_caption(title)

@@ -26,12 +26,12 @@ def _statements(source: Source) -> dict[int, tuple[tree.Statement, Span]]:
 
 
 def whole_span(statement: tree.Statement) -> Span:
-    """With its body, or its `;`."""
+    """The span of a statement with its body, or with its `;`."""
     return _statements(statement.span.source)[statement.span.start][1]
 
 
 def declaration_of(node: Node) -> tree.Command | None:
-    """None for a node that has no statement of its own in the user's files, as a joint of a skeleton file."""
+    """The user's statement that declares a node. A joint of a skeleton file, for one, has none."""
     if is_bundled(node.span.source) or (node.parent is not None and node.parent.span == node.span):
         return None
     statement, _ = _statements(node.span.source).get(node.span.start, (None, None))
@@ -66,7 +66,7 @@ def value_of(place: tuple[Span, Span]) -> Pair:
 
 
 def moved(place: tuple[Span, Span], to: Pair) -> list[Edit]:
-    """A number that keeps its value keeps its spelling."""
+    """The edits that give two numbers new values. One that keeps its value keeps its spelling."""
     old = value_of(place)
     halves = zip(place, (old.real, old.imag), (to.real, to.imag), strict=True)
     return [Edit(span, number_text(new)) for span, was, new in halves if new != was]

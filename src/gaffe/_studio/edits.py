@@ -19,7 +19,7 @@ from gaffe._output.rewriting import rewrite
 
 
 class Edit(NamedTuple):
-    """`text`, whose lines end in LF, takes the place of the span."""
+    """Replaces a span by `text`, whose lines end in LF."""
 
     span: Span
     text: str
@@ -42,7 +42,7 @@ class Change(NamedTuple):
 
 
 def changes_of(edits: Iterable[Edit]) -> list[Change]:
-    """Refuses a file that no longer holds the text which the edits were made for."""
+    """The changes that make these edits. Raises a Fault if a file no longer has the text of their spans."""
     by_file: dict[Path, list[Edit]] = {}
     for edit in edits:
         by_file.setdefault(Path(edit.span.source.name).resolve(), []).append(edit)
@@ -146,7 +146,7 @@ def number_text(value: float) -> str:
 
 
 def removal(span: Span) -> Edit:
-    """Takes its line too, unless something else stands on it."""
+    """An edit that deletes the span, and its line too if nothing else stands there."""
     text = span.source.text
     start = text.rfind("\n", 0, span.start) + 1
     before, after = text[start : span.start], text[span.end :].partition("\n")[0]

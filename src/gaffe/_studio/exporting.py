@@ -29,7 +29,7 @@ class _Stopped(Exception):
 
 
 class Export(Listener):
-    """It writes beside the script, under a name that no file has. `status` is replaced as it goes."""
+    """One export, written beside the script under a name that no file has. `status` says how it goes."""
 
     def __init__(
         self, script: Path, params: Mapping[str, str], ending: str, options: Options, root: Root | None
@@ -42,7 +42,7 @@ class Export(Listener):
         self._thread.start()
 
     def stop(self) -> None:
-        """Waits until nothing of it is left on disk."""
+        """Stops it, and waits until nothing of it is left on disk."""
         self._stopping.set()
         self._thread.join()
 
@@ -67,7 +67,7 @@ class Export(Listener):
             for name in ("shot.from", "shot.to"):
                 settings[name] = replace(settings[name], value=None)  # type: ignore[index]
             with writing(self._path), TemporaryDirectory(prefix=".export-", dir=self._path.parent) as hidden:
-                made = Path(hidden, f"film{self._path.suffix}")
+                made = Path(hidden, self._path.name)
                 plan = plan_render(production, target_of(made, options), options)
                 plan.write(self)
                 self.status = self.status | {"file": str(_publish(list(plan.paths), self._path))}
@@ -99,6 +99,6 @@ def _publish(made: list[Path], wanted: Path) -> Path:
 
 
 def _unused(wanted: Path) -> Iterator[Path]:
-    """A film must not be paired with the captions of another, so their name has to be free too."""
+    """The free names, in order. That of the captions must be free too, or players would show others."""
     paths = (wanted.with_stem(wanted.stem + f"-{number}" * (number > 1)) for number in count(1))
     return (path for path in paths if not any(map(os.path.lexists, (path, path.with_suffix(".srt")))))

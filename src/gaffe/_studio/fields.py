@@ -55,11 +55,11 @@ class Fields:
         return list(map(str, self.items(name)))
 
     def one_of(self, name: str, choices: Sequence[T]) -> T:
-        """The field is its index."""
+        """The choice whose index the field gives."""
         return choices[self.whole(name, 0, len(choices) - 1)]
 
     def named(self, name: str, choices: Mapping[str, T]) -> T:
-        """The field is its key. An editor may have taken it away since the page saw it."""
+        """The choice whose key the field gives. An editor may have taken it away since the page saw it."""
         if (key := self.text(name)) not in choices:
             raise Fault(f"there is no {name} `{key}` any more")
         return choices[key]

@@ -18,7 +18,10 @@ _HEADERS = {
 
 
 class Guard:
-    """The token is the first step of every path. A cookie would go to every other port of this host too."""
+    """Refuses a request without the token, or from another host or origin.
+
+    The token is the first step of every path, since a cookie would go to every other port of this host too.
+    """
 
     def __init__(self, app: ASGIApp, port: int, token: str) -> None:
         self._app, self._token = app, token.encode()

@@ -21,7 +21,7 @@ _PATIENCE = 2.0
 
 class LiveShow:
     def __init__(self, production: Production, lens: Lens, earlier: LiveShow | None = None) -> None:
-        """Hears again what `earlier` heard, to keep its place."""
+        """Replays the input of the `earlier` show, so that a game keeps its place through a reload."""
         self.production, self.lens = production, lens
         self._heard: Log = []
         self._show = Performance(production, lens, self._heard)

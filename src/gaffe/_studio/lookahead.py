@@ -26,7 +26,7 @@ def strides(time: Fraction, end: Fraction) -> Iterator[Fraction]:
 
 
 class Lookahead:
-    """It leaves checkpoints on its way."""
+    """Runs the film a little at a time, and leaves checkpoints on its way."""
 
     def __init__(self, preview: Preview) -> None:
         self._reel, self._end, self._time = preview.reel, preview.duration, Fraction(0)
@@ -43,6 +43,6 @@ class Lookahead:
                 for time in strides(self._time, self._end):
                     self._stage.seek(time, leaves_checkpoints=True)
                     self._time = time
-        except ScriptError:  # The frame at that time tells of it.
+        except ScriptError:  # The frame at that time will report it.
             self._time = self._end
         return float(self._time / self._end)

@@ -52,9 +52,7 @@ def rigs_without(
         return {}
     for key, rig in rigs.items():
         if str(rig.nodes[0]) in owners or (not owners and (len(rig.nodes) == 1 or key in begun)):
-            rig.needs = [
-                name for name in sorted(set(names)) if all(each.name != name for each in rig.nodes)
-            ]
+            rig.needs = [name for name in sorted(set(names)) if all(each.name != name for each in rig.nodes)]
     return rigs if any(rig.needs for rig in rigs.values()) else {}
 
 

@@ -19,7 +19,7 @@ def quoted(span: Span) -> str:
 
 
 class Places:
-    """The page can read only the texts that it has been pointed to; it never names a file on disk."""
+    """Describes places for the page, which can then read those texts and no other file."""
 
     def __init__(self) -> None:
         self._sources: dict[str, Source] = {}

@@ -44,7 +44,7 @@ class PictureAnswer:
 
 
 class Preview:
-    """Frames are numbered from 1."""
+    """Draws the frames of one compile at the page's size. Frames are numbered from 1."""
 
     def __init__(self, production: Production) -> None:
         self.production, self.score, self.reel = production, production.score, production.reel
@@ -73,21 +73,21 @@ class Preview:
         return PictureAnswer(unpremultiply(pixels), facts)
 
     def frame_from_world(self, number: int, lens: Lens) -> Matrix:
-        """Into the frame pixels of the script, whatever the lens."""
+        """The camera's matrix. It leads into the script's own frame pixels, whatever the lens."""
         if isinstance(self.reel, CountedReel):
             return self.easel(number, lens).frame_from_world(self.score.size)
         with self.posed(number, lens) as pose:
             return frame_from_plane(pose)
 
     def easel(self, number: int, lens: Lens) -> SceneryEdits:
-        """Of a counted script."""
+        """The state of a counted script at this frame."""
         assert isinstance(self.reel, CountedReel)
         self.reel.layup(self.time(number), lens)
         return self.reel.edits
 
     @contextmanager
     def posed(self, number: int, lens: Lens) -> Iterator[Pose]:
-        """Of a timed script. With the lens that draws it, the stage that is already there serves."""
+        """The pose of a timed script at this frame. With the lens that drew it, nothing is run again."""
         assert not isinstance(self.reel, CountedReel)
         with self.reel.posed_at(self.time(number), lens) as (_, pose):
             yield pose
@@ -98,7 +98,7 @@ def camera_facts(frame_from_world: Matrix) -> Json:
 
 
 def draw_art(picture: Picture) -> PictureAnswer:
-    """A small bitmap keeps its own pixels, so that a point can be put on one."""
+    """Draws a picture alone. A small bitmap keeps its own pixels, so that a point can be put on one."""
     scale = _ART_SIDE / max(picture.size.real, picture.size.imag)
     size, placing = _framing(picture.size, scale if is_vector(picture) else min(1.0, scale), 0)
     item = picture_part(picture, Matrix(), viewport_of(placing, size)).item(placing)

@@ -2,12 +2,10 @@
 
 from __future__ import annotations
 
-import gc
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from functools import cached_property
 from pathlib import Path
-from threading import Timer
 from time import time_ns
 from typing import Any
 
@@ -18,6 +16,7 @@ from gaffe._base.source import Source, Span
 from gaffe._base.watching import Watcher
 from gaffe._driver.production import produce, read_script
 from gaffe._score.score import Score
+from gaffe._studio import collector
 from gaffe._studio.edits import Change, contents, write_all
 from gaffe._studio.exposure import ExposureSheet
 from gaffe._studio.lookahead import Lookahead
@@ -32,7 +31,6 @@ from gaffe._syntax.parser import parse
 # Art that a script no longer names stays loaded for at most this many compiles.
 _COMPILES_KEPT = 50
 _TEXT_SUFFIXES = {".g", ".lm", ".yaml", ".yml"}
-_COLLECTOR_PAUSE_SECONDS = 2.0
 
 
 class Build:
@@ -73,7 +71,7 @@ class Project:
         return self.unrigged or (self.build.puppets if self.build else {})
 
     def reload_if_saved(self) -> bool:
-        """A text that has the bytes which were compiled, as after the studio's own save, does not count."""
+        """Reloads, and says so, if a file has changed. A text whose bytes are as compiled does not count."""
         touched = self._watcher.changes() if self._watcher else set()
         changed = touched - {path for path, _ in _read_texts(touched).items() & self._texts.items()}
         if not changed:
@@ -112,7 +110,7 @@ class Project:
         self._texts |= {change.path.resolve(): change.after for change in changes}
 
     def _try_compiling(self) -> Build | None:
-        """None if joints were missing, and still are."""
+        """Compiles an edit. Gives None if joints were missing and still are, and else raises WouldBreak."""
         try:
             return self._compile(read_script(self.script, self._files))
         except ScriptError as error:
@@ -121,7 +119,7 @@ class Project:
             raise WouldBreak(error.diagnostics) from None
 
     def _unrigged(self, failure: ScriptError) -> dict[str, PuppetRig]:
-        """Finding them takes more compiles, which a slip in a film that has worked is spared."""
+        """The puppets that lack joints. That takes more compiles, so it is tried only where it is likely."""
 
         def compile_texts(texts: dict[Path, str]) -> Score:
             with self._pretending(texts):
@@ -142,7 +140,7 @@ class Project:
             self._files.unsaved = outer
 
     def _compile(self, source: Source) -> Build:
-        _pause_collector()
+        collector.pause()
         self._compiles += 1
         known = params_of(source)
         params = {name: text for name, text in self.params.items() if name in known}
@@ -195,14 +193,6 @@ def _read_texts(paths: set[Path]) -> dict[Path, bytes | None]:
 
 def _is_made_of_text(key: object) -> bool:
     return type(key) is tuple and key[0] in ("text", "skeleton", "shot")
-
-
-def _pause_collector() -> None:
-    """A compile makes many objects that last, and Python would scan them all before the picture is up."""
-    gc.disable()
-    timer = Timer(_COLLECTOR_PAUSE_SECONDS, gc.enable)
-    timer.daemon = True
-    timer.start()
 
 
 def params_of(source: Source) -> dict[str, tree.Expression]:

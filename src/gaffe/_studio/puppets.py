@@ -33,7 +33,7 @@ _INDENT = "  "
 
 
 def puppets_of(score: Score) -> dict[str, PuppetRig]:
-    """Those that have a picture, one for each declaration, by a name that edits elsewhere leave alone."""
+    """The puppets with a picture, one for each declaration, by a key that edits elsewhere leave alone."""
     declared: dict[Span, Node] = {}
     for node in score.nodes_and_templates:
         if node.kind is PUPPET and node.prepared.figure is not None:
@@ -61,7 +61,7 @@ class PuppetRig:
         self._puppet = puppet
         joints, self._bones, self._figure, skeleton = puppet.prepared
         listed = {place.name: place for place in (skeleton.joints if skeleton else ())}
-        # The joints that come from its skeleton file.
+        # These joints come from its skeleton file.
         self._listed = {
             joint: listed[joint.name] for joint in joints if skeleton and joint.span == puppet.span
         }
@@ -87,7 +87,7 @@ class PuppetRig:
         return {"size": [self.size.real, self.size.imag], "joints": joints, "needs": self.needs}
 
     def bent(self, angles: list[float], frame_from_art: Matrix) -> Item:
-        """Each joint turned by its angle from the way it is drawn."""
+        """The puppet's picture, with each joint turned by its angle from the way that it is drawn."""
         bends = []
         for angle, at in zip(angles, self._bones.places[1:], strict=True):
             rotor = cmath.rect(1, angle)
@@ -139,7 +139,7 @@ def _declaration(node: Node) -> tree.Command:
 
 
 def _put_inside(parent: tree.Command, statement: str) -> Edit:
-    """As the last of its block, laid out like the text around it."""
+    """Adds a statement at the end of the parent's block, laid out like the text around it."""
     source, end = parent.span.source, whole_span(parent).end - 1
     line, column = source.locate(parent.span.start)
     before = source.line(line)[: column - 1]

@@ -26,7 +26,10 @@ _COLOR_AND_LIST = re.compile(r"\s*!\s*(#?\w+)\s*=[ \t]*(?:\{(?:#[^\n]*|[^}#])*\}
 
 
 class RegionFile:
-    """Its methods give the changes that would save a step. A script that names no such file gets one."""
+    """The scenery's region file. Its methods give the changes that an edit needs, and write nothing.
+
+    A script that names no such file gets one with its first point.
+    """
 
     def __init__(self, production: Production) -> None:
         self._script, named = production.score.span.source, production.score.settings["scenery.regions"]
@@ -68,7 +71,7 @@ class RegionFile:
         return changes_of(moved((Span(span.source, *found.span(1)), Span(span.source, *found.span(2))), to))
 
     def remove_points(self, names: list[str]) -> list[Change]:
-        """They also leave the regions that have them as corners."""
+        """Deletes points, and takes them out of the regions that have them as corners."""
         spans = [self._point(name).span for name in dict.fromkeys(names)]
         edits = [removal(span._replace(end=_following(span, _COORDINATES).end())) for span in spans]
         for region, corners in self._corners.items():

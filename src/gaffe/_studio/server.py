@@ -19,6 +19,7 @@ from starlette.routing import Mount, Route
 
 from gaffe._base.diagnostics import Fault, ScriptError, WrongCall
 from gaffe._base.root import Root
+from gaffe._studio import collector
 from gaffe._studio.fields import Fields
 from gaffe._studio.guard import Guard
 from gaffe._studio.preview import PictureAnswer
@@ -70,7 +71,7 @@ class _Site:
         return StreamingResponse(self._watch(), media_type="text/event-stream")
 
     async def _watch(self) -> AsyncIterator[str]:
-        """Files are watched only while a page is open."""
+        """Streams the news to one page. Saves are looked for only while a page is open."""
         told, session = None, self._session
         while not self.server.should_exit:
             look = asyncio.wrap_future(self._worker.submit(session.reload_if_saved))
@@ -86,7 +87,7 @@ class _Site:
                 if news != told:
                     yield f"data: {json.dumps((told := news) | {'state': state})}\n\n"
             if state is not None:
-                self._worker.submit(session.anticipate)
+                self._worker.submit(session.run_to_playhead)
             await asyncio.sleep(_LOOK_SECONDS)
 
     async def _api(self, request: Request) -> Response:
@@ -110,6 +111,7 @@ class _Site:
             )
         if isinstance(answer, PictureAnswer):
             answer = _packed(answer)
+            collector.resume_soon()
         if isinstance(answer, bytes):
             return Response(answer, media_type="application/octet-stream")
         return Response(json.dumps(answer), media_type="application/json")

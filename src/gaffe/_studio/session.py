@@ -66,18 +66,18 @@ class Session:
         self._project.reload()
 
     def reload_if_saved(self) -> Json | None:
-        """The new state, if there is one."""
+        """Gives the new state if a file was saved, and otherwise None."""
         return self._new_state() if self._project.reload_if_saved() else None
 
-    def anticipate(self) -> None:
+    def run_to_playhead(self) -> None:
         """Runs a reloaded film to the playhead, while the page gets ready to ask for that frame."""
         if (fields := self._watched) and not self._project.errors and self._build.preview.score.timed:
             # The frame will tell of a fault.
-            with suppress(ScriptError), self._heeding_warnings():
+            with suppress(ScriptError), self._noticing_warnings():
                 self._build.preview.frame_from_world(self._number(fields), self._lens(fields))
 
     @contextmanager
-    def _heeding_warnings(self) -> Iterator[None]:
+    def _noticing_warnings(self) -> Iterator[None]:
         report = self._build.preview.production.report
         found = len(report.diagnostics)
         yield
@@ -135,12 +135,12 @@ class Session:
         return self._build.preview.lens(fields.whole("height", 1, _TALLEST_PREVIEW))
 
     def _number(self, fields: Fields, name: str = "frame") -> int:
-        """The page may not yet know that the film has become shorter."""
+        """The frame that a field names, or the last: the page may not know that the film is shorter now."""
         return min(fields.whole(name, 1), self._build.preview.frames)
 
     def _frame(self, fields: Fields) -> PictureAnswer:
         preview, number = self._build.preview, self._number(fields)
-        with self._heeding_warnings():
+        with self._noticing_warnings():
             shown = preview.frame(number, self._lens(fields), fields.flag("onion"))
         self._watched = None if fields.flag("onion") else fields
         shown.facts["build"] = self._build.number
@@ -166,7 +166,7 @@ class Session:
         return picking.pick(self._build.preview, *where, fields.flag("outermost"), self.places)
 
     def _step_live(self, fields: Fields) -> PictureAnswer:
-        """A show that a fault has left half way is not used again."""
+        """Moves the live show on. One that a fault has left half way is not used again."""
         self._watched = None
         production, lens = self._build.preview.production, self._lens(fields)
         live, self._live = None if fields.flag("anew") else self._live, None

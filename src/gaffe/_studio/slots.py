@@ -19,13 +19,13 @@ def most_in_a_frame(reel: CountedReel) -> int:
 
 
 def of_frame(reel: CountedReel, number: int, places: Places) -> list[Json]:
-    """The last of those that lead from the frame before up to this one."""
+    """Describes the last slots that lead from the frame before up to this one."""
     first, end = _bounds(reel)[number - 1 : number + 1].tolist()
     return [_described(reel, index, places) for index in range(max(first, end - _MOST_LISTED), end)]
 
 
 def cells(reel: CountedReel, start: float, end: float, most: int, places: Places) -> list[Json] | None:
-    """Those between two times, which are in frames from 0. None if there are more than `most`."""
+    """The slots between two times, which are in frames from 0. None if there are more than `most`."""
     bounds = _bounds(reel)
     frames = np.arange(len(bounds))
     first, last = np.interp([start, end], frames, bounds).tolist()

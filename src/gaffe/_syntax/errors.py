@@ -43,7 +43,7 @@ def missing_semicolon(gap: Span) -> Fault:
 
 
 def unexpected(source: Source, before: list[Token], found: Token, expected: tuple[str, ...]) -> Fault:
-    """For a token that cannot stand where it does. `before` is its statement so far."""
+    """The fault for a token that cannot stand where it does. `before` is its statement so far."""
     span, last = Span(source, found.start, found.end), before[-1] if before else found
     is_runaway = last is not found and last.kind == STRING and "\n" in last.text
     if is_runaway or found.text in ('"', "'"):
@@ -68,7 +68,7 @@ def unexpected(source: Source, before: list[Token], found: Token, expected: tupl
 
 
 def _hints(words: list[str], found: Token, ahead: str, expected: tuple[str, ...]) -> list[str]:
-    """`ahead` is the two characters at which `found` starts."""
+    """Guesses at what was meant. `ahead` is the two characters at which `found` starts."""
     if ahead in ("//", "/*"):
         return ["start a comment with #"]
     if words[:1] == ["while"]:

@@ -18,7 +18,7 @@ _Line = list[Token]
 
 
 def formatted(source: Source) -> str:
-    """Raises ScriptError for a syntax error."""
+    """The script's text, laid out. Raises ScriptError for a syntax error."""
     report = Report()
     script = parse_script(source, report)
     report.raise_errors()
@@ -41,7 +41,7 @@ def formatted(source: Source) -> str:
 
 
 def _lines(tokens: list[Token]) -> list[_Line]:
-    """An empty one is a blank line. Several become one, and none stands just inside a bracket."""
+    """Groups tokens by line. Blank lines in a row become one empty list, or none just inside a bracket."""
     lines: list[_Line] = []
     for token in tokens:
         breaks = token.gap.count("\n")
@@ -54,7 +54,7 @@ def _lines(tokens: list[Token]) -> list[_Line]:
 
 
 def _depths(lines: list[_Line]) -> Iterator[int]:
-    """A line is one deeper than the line of its open bracket, or than the statement that it continues."""
+    """The indent of each line: one more than that of its open bracket, or of the statement it continues."""
     opened: list[int] = []
     statement: int | None = None
     brackets = 0

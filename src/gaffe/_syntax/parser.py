@@ -83,7 +83,7 @@ def parse_expression(source: Source) -> Expression:
 
 
 class _Parser:
-    """`_next` is the text of the token at hand if that is a mark, and otherwise its kind.
+    """Reads one text. `_next` is the text of the token at hand if that is a mark, and otherwise its kind.
 
     After an error it is `_UNSEEN`, which fits no form.
     """
@@ -116,7 +116,7 @@ class _Parser:
     # Statements
 
     def _block(self, is_top: bool = False) -> Block:
-        """Where a statement lacks its block, an empty one."""
+        """Reads a block, or the whole script. Where a statement lacks its block, gives an empty one."""
         if not is_top and self._next != "{":
             self._fail("{")
         if not is_top and self._recover() != "{":

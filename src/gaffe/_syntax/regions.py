@@ -32,7 +32,7 @@ class RegionReader:
 
     def read(self, report: Report) -> dict[str, Region | None]:
         entries = [self._trim(*match.span(), also=",;") for match in _ENTRY.finditer(self._text)]
-        # Points first, so that a region may stand above its points.
+        # Points are read first, so that a region may stand above its points.
         for entry in sorted(entries, key=lambda entry: "=" in self._words(entry)):
             with report.catching(entry):
                 if "=" in self._words(entry):

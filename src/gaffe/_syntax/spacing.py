@@ -90,7 +90,7 @@ class CodeLine:
 
 
 def spaced(rows: list[CodeLine]) -> list[str]:
-    """Extra spaces stay only in a row where they all line something up with a row next to it."""
+    """The text of each row. Extra spaces stay only if they all line it up with a row next to it."""
     as_written, doubtful = set(range(len(rows))), list(range(len(rows)))
     while doubtful:
         at = doubtful.pop()

@@ -17,22 +17,25 @@ NAME, NUMBER, STRING, MARK, COMMENT, STRAY, END = (
     "STRAY",
     "END",
 )
+_NAME = r"[^\W\d][\w\u0300-\u036f\u0900-\u0dff]*"
+_STRING = r""" "[^"]*" | '[^']*' """
 _TOKEN = re.compile(
-    r"""[\s\x1a]* (?:
-      (?P<NAME> [^\W\d] [\w\u0300-\u036f\u0900-\u0dff]* )
+    rf"""[\s\x1a]* (?:
+      (?P<NAME> {_NAME} )
     | (?P<NUMBER> (?: [0-9]+ (?: \.(?!\.) [0-9]* )? | \.[0-9]+ ) (?: [eE][+-]?[0-9]+ )? (?: % | \w* ) )
-    | (?P<MARK> \.\. | [<>=!]= | [-+*/<>=.,:;?()\[\]{}] )
-    | (?P<STRING> "[^"]*" | '[^']*' )
+    | (?P<MARK> \.\. | [<>=!]= | [-+*/<>=.,:;?()\[\]{{}}] )
+    | (?P<STRING> {_STRING} )
     | (?P<COMMENT> \# (?: [^\n]* [^\s\x1a] )? )
     | (?P<STRAY> . )
     | (?P<END> \Z )
     )""",
     re.VERBOSE,
 )
+_SKIMMED = re.compile(rf"{_STRING} | \#[^\n]* | \d\w* | (?P<name> {_NAME} ) | (?P<end> [;{{}}] )", re.VERBOSE)
 
 
 class Token(NamedTuple):
-    """A keyword is a NAME, since only the parser can tell them apart. `gap` is the white space before it."""
+    """A token, with the white space before it as `gap`. A keyword is a NAME: only the parser can tell."""
 
     kind: str
     text: str
@@ -54,6 +57,20 @@ def scan(text: str, start: int = 0) -> Iterator[Token]:
             return
 
 
+def skim_statement(text: str, start: int) -> tuple[int, set[str]]:
+    """The offset of the next `;` or brace, or else of the text's end, and the names before it.
+
+    It makes no tokens, so it gets quickly through a large file that is not a script at all.
+    """
+    names = set()
+    for found in _SKIMMED.finditer(text, start):
+        if found.lastgroup == "end":
+            return found.start(), names
+        if found.lastgroup == "name":
+            names.add(found[0])
+    return len(text), names
+
+
 def tokens_of(text: str) -> list[Token]:
-    """With the comments, and without the END."""
+    """All tokens of a text, with the comments and without the END."""
     return list(scan(text))[:-1]
