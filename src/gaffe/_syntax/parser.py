@@ -38,7 +38,7 @@ from gaffe._base.decoding import check_encoding
 from gaffe._base.diagnostics import Diagnostic, Fault, Report, ScriptError
 from gaffe._base.source import Source, Span
 from gaffe._syntax import errors, tree
-from gaffe._syntax.tokens import COMMENT, END, MARK, NAME, NUMBER, STATEMENT_ENDS, STRAY, STRING, Token, scan
+from gaffe._syntax.tokens import COMMENT, END, MARK, NAME, NUMBER, STRAY, STRING, Token, scan, skim_statement
 from gaffe._syntax.tree import Block, Call, Expression, Name, Operator, Statement
 
 # How tightly each operator binds. Comparisons and ranges do not chain.
@@ -90,9 +90,7 @@ class _Parser:
 
     def __init__(self, source: Source) -> None:
         self._source = source
-        self._tokens: Iterator[Token] = (token for token in scan(source.text) if token.kind != COMMENT)
-        self._token = self._last = Token(END, "", 0, "")
-        self._advance()
+        self._read_from(0)
         self._errors: list[Diagnostic] = []
         self._unread: set[str] = set()
         self._start = self._braces = self._brackets = 0
@@ -357,6 +355,13 @@ class _Parser:
     def _span(self) -> Span:
         return Span(self._source, self._token.start, self._token.end)
 
+    def _read_from(self, start: int) -> None:
+        self._tokens: Iterator[Token] = (
+            each for each in scan(self._source.text, start) if each.kind != COMMENT
+        )
+        self._token = Token(END, "", start, "")
+        self._advance()
+
     def _advance(self) -> Token:
         """Gives the token that was at hand."""
         self._last, token = self._token, next(self._tokens, self._token)
@@ -400,31 +405,28 @@ class _Parser:
 
     def _fail(self, *expected: str) -> None:
         if self._next != _UNSEEN:
-            self._complain(
-                errors.unexpected(self._source, [*self._statement_so_far()], self._token, expected)
+            read = takewhile(
+                lambda each: each.start < self._token.start, scan(self._source.text, self._start)
             )
+            before = [each for each in read if each.kind != COMMENT]
+            self._complain(errors.unexpected(self._source, before, self._token, expected))
             self._next, self._is_whole = _UNSEEN, False
 
     def _recover(self) -> str:
         """After an error, goes on to the next brace, or past the next `;`. Gives the mark that it met."""
         if self._next != _UNSEEN:
             return self._next
-        while self._token.kind != END and self._token.text not in STATEMENT_ENDS:
-            self._advance()
-        self._unread.update(token.text for token in self._statement_so_far() if token.kind == NAME)
+        if not self._is_cut_short:
+            end, names = skim_statement(self._source.text, self._start)
+            self._unread |= names
+            self._read_from(end)
         met = self._next = self._token.text or END
         if met == ";" or (met == "}" and not self._braces):
             self._advance()
         return met
 
-    def _statement_so_far(self) -> Iterator[Token]:
-        tokens = takewhile(
-            lambda token: token.start < self._token.start, scan(self._source.text, self._start)
-        )
-        return (token for token in tokens if token.kind != COMMENT)
-
     def _complain(self, fault: Fault) -> None:
-        if not self._is_cut_short:
+        if not self._is_cut_short and len(self._errors) < limits.ERRORS:
             self._errors.append(fault.diagnostic(Span(self._source)))
 
     def _cut_short(self, fault: Fault | None) -> None:
