@@ -33,15 +33,21 @@ def _last_cover(batch: Sprites | Shapes, corners: Floats) -> int | None:
         matrices = batch.frame_from_outline
         boxes = {each: box for each in set(batch.outlines) if (box := each.as_box)}
         pieces = batch.outlines
-    largest = max(((right - left) * (bottom - top) for left, top, right, bottom in boxes.values()), default=0)
+    if not boxes:
+        return None
+    largest = max((right - left) * (bottom - top) for left, top, right, bottom in boxes.values())
     with np.errstate(all="ignore"):
         areas = largest * np.abs(matrices[:, 0] * matrices[:, 4] - matrices[:, 1] * matrices[:, 3])
     # The compositor leaves out what is absurdly large, so that covers nothing.
     may_cover = (areas >= corners[2].prod()) & (areas < 1e18) & (batch.tints[:, 3] >= 1)
     for index in reversed(np.flatnonzero(may_cover).tolist()):
         if (box := boxes.get(pieces[index])) is not None:
-            seen = Matrix(*matrices[index].tolist()).inverse().apply_all(corners)
-            if (seen >= box[:2]).all() and (seen <= box[2:]).all() and _is_opaque(batch, index):
+            seen = map(
+                Matrix(*matrices[index].tolist()).inverse().apply,
+                (complex(x, y) for x, y in corners.tolist()),
+            )
+            is_inside = all(box[0] <= each.real <= box[2] and box[1] <= each.imag <= box[3] for each in seen)
+            if is_inside and _is_opaque(batch, index):
                 return int(index)
     return None
 

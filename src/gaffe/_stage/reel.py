@@ -28,7 +28,7 @@ from gaffe._stage.schedule.ticks import needs_ticks
 from gaffe._stage.soundtrack import SoundRecorder, transcribe
 from gaffe._stage.stage import Stage, posed, running
 
-# Going forward by more than this is a leap, after which going back is likely.
+# Only a leap further than this leaves checkpoints. Playing in order would never use them.
 _LEAP = Fraction(1, 2)
 # What a step of the simulations counts for, against the steps that `check` may take.
 _STEPS_OF_A_TICK = 100
@@ -42,7 +42,6 @@ class TimedReel:
         self.tasks, self.behaviors, self._has_cuts = planner.size, planner.behaviors, planner.has_cuts
         self.checkpoints = Checkpoints() if needs_ticks(score) else None
         self._stage: Stage | None = None
-        self._has_gone_back = False
         self._check_declarations()
 
     @cached_property
@@ -102,11 +101,10 @@ class TimedReel:
     def posed_at(self, time: Fraction, lens: Lens | None) -> Iterator[tuple[Stage, Pose]]:
         """A stage that an error has left half way is not used again."""
         stage, self._stage = self._stage, None
-        self._has_gone_back |= stage is not None and time < stage.time
         if stage is None or time < stage.time or lens != stage.lens:
             stage = Stage(self, lens)
         with running(self.score):
-            stage.seek(time, leaves_checkpoints=self._has_gone_back or time > stage.time + _LEAP)
+            stage.seek(time, leaves_checkpoints=time > stage.time + _LEAP)
         with posed(stage, time) as pose:
             yield stage, pose
         self._stage = stage

@@ -10,10 +10,12 @@ from typing import Any
 import numpy as np
 
 from gaffe._base.color import Color
-from gaffe._base.geometry import Floats, Matrix, Pair
+from gaffe._base.geometry import Floats, Matrix, Pair, as_points
 from gaffe._layup.items import Blend, Group, Item, Shapes, Sprites
 from gaffe._model.parts import BitmapPart, Part, ShapePart
 from gaffe._stage.compose.table import Placements
+
+_SAME = Matrix()
 
 
 @dataclass(eq=False)
@@ -58,13 +60,13 @@ class PartBatch:
         pieces, self.is_gathered = self._pieces, True
         parts: list[Any] = [piece.part for piece in pieces]
         self._rows = np.array([piece.row for piece in pieces])
-        self._origin = -np.array([piece.pivot for piece in pieces], complex)
-        self._across: Any = 1 + 0j
-        self._down: Any = 1j
-        if isinstance(parts[0], BitmapPart):
-            own = np.array([number for part in parts for number in part.art_from_own]).reshape(-1, 2, 3)
-            self._across, self._down, offset = (own[:, 0] + 1j * own[:, 1]).T
-            self._origin += offset
+        is_bitmap = isinstance(parts[0], BitmapPart)
+        # From each part's own coordinates to those around its node's pivot.
+        self._own = np.array(
+            [number for part in parts for number in (part.art_from_own if is_bitmap else _SAME)], float
+        ).reshape(-1, 2, 3)
+        self._own[:, :, 2] -= as_points([piece.pivot for piece in pieces])
+        if is_bitmap:
             self._bitmaps = tuple(part.bitmap for part in parts)
         elif isinstance(parts[0], ShapePart):
             self._outlines, self._paints = (
@@ -96,12 +98,10 @@ class PartBatch:
         return item if is_blended else Group((item,), blend=self._blend)
 
     def _matrices(self, placed: Placements) -> Floats:
-        across, down = placed.across[self._rows], placed.down[self._rows]
-        columns = np.stack(
-            [across * own.real + down * own.imag for own in (self._across, self._down, self._origin)], axis=1
-        )
-        columns[:, 2] += placed.origin[self._rows]
-        return np.concatenate([columns.real, columns.imag], axis=1)
+        outer, own = placed.matrices[self._rows], self._own
+        matrices: Floats = outer[:, :, :1] * own[:, :1] + outer[:, :, 1:2] * own[:, 1:]
+        matrices[:, :, 2] += outer[:, :, 2]
+        return matrices.reshape(-1, 6)
 
 
 def batches(pieces: Iterable[Piece], unblended_row: int = 0) -> list[PartBatch]:

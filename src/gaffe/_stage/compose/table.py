@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 from typing import Any
 
 import numpy as np
@@ -67,6 +67,12 @@ class Placements:
     parallax: Floats
     tint: Floats
 
+    @cached_property
+    def matrices(self) -> Floats:
+        """The same as `across`, `down` and `origin`, as n × 2 × 3."""
+        columns = np.stack([self.across, self.down, self.origin], axis=1)
+        return np.stack([columns.real, columns.imag], axis=1)
+
 
 class Table:
     """The transform, opacity and tint of every node, as arrays indexed by `Node.row`.
@@ -85,6 +91,7 @@ class Table:
         self._dirty_rows: set[int] = set()
         # What the moving properties that have no column were in the last frame.
         self._last_values: dict[Channel | tuple[Batch, int], Any] = {}
+        self._inherited_from: list[bytes] = []
         state.changed_rows.update(node.row for node in state.present)
 
     def __getitem__(self, name: str) -> Any:
@@ -105,12 +112,14 @@ class Table:
                 self._take_in(channel, pose)
         singles = list(self._singles)
         for batch in self._batches:
-            if _is_column(batch.first):
+            if not batch.is_worth_it:
+                singles += batch.members if batch.name not in batch.first.node.vars else ()
+            elif _is_column(batch.first):
                 if (values := _values(batch, pose)) is None or values.dtype == object:
                     singles += batch.members
                 else:
-                    columns[batch.first.name][batch.rows] = values
-            elif batch.first.name == "pivot":
+                    columns[batch.name][batch.rows] = values
+            elif batch.name == "pivot":
                 singles += batch.members
         for channel in singles:
             self._write(channel, pose)
@@ -194,6 +203,7 @@ class Table:
                 columns["inner origin"][row] = pose.read(node, "pivot")
             channels |= dict.fromkeys(state.channels.by_node.get(node, {}).values())
         self._dirty_rows |= rows
+        self._batches.version += 1
         self._generations = self._find_generations()
         return channels
 
@@ -210,22 +220,19 @@ class Table:
         """`zoom` takes the script's frame to the picture's, in x and in y."""
         across, down = axes(self["angle"], self["scale"] * self[UNIT], self[SQUASH])
         origin = self["x"] + 1j * self["y"] + self[ORIGIN]
-        shown = self["present"] & self["visible"] & (self["opacity"] > 0)
-        depth, parallax, tint = self["depth"].copy(), self["parallax"].copy(), self["tint"].copy()
-        tint[:, :3] *= np.maximum(self["brightness"], 0)[:, None]
+        shown, depth, parallax, tint = self._inherited()
+        has_inner_origins = self["inner origin"].any()
+        # A row holds a node's two axes and its origin, so that one step places all three in the parent.
+        axes_and_origin = np.stack([across, down, origin], axis=1)
         for rows in self._generations:
             up = self.parents[rows]
-            outer_across, outer_down = across[up], down[up]
-            inner = origin[rows] - self["inner origin"][up], across[rows], down[rows]
-            place, across[rows], down[rows] = (
-                outer_across * each.real + outer_down * each.imag for each in inner
-            )
-            origin[rows] = origin[up] + place
-            shown[rows] &= shown[up]
-            tint[rows] *= tint[up]
-            for plane in (depth, parallax):
-                own = plane[rows]
-                plane[rows] = np.where(own == 1, plane[up], own)
+            inner, outer = axes_and_origin[rows], axes_and_origin[up]
+            if has_inner_origins:
+                inner[:, 2] -= self["inner origin"][up]
+            inner = outer[:, :1] * inner.real + outer[:, 1:2] * inner.imag
+            inner[:, 2] += outer[:, 2]
+            axes_and_origin[rows] = inner
+        across, down, origin = axes_and_origin.T
         in_world = self["in world"]
         across[in_world], down[in_world], origin[in_world] = 1, 1j, 0
         view, shift = camera_view(pose, depth, parallax)
@@ -234,8 +241,25 @@ class Table:
         )
         return Placements(across, down, origin, view * zoom.real, shown & (view != 0), depth, parallax, tint)
 
+    def _inherited(self) -> tuple[NDArray[np.bool_], Floats, Floats, Floats]:
+        """Whether each node shows, with its depth, parallax and tint. It is kept until they change."""
+        names = "present", "visible", "opacity", "depth", "parallax", "tint", "brightness", "parent"
+        if (key := [self[name].tobytes() for name in names]) != self._inherited_from:
+            shown = self["present"] & self["visible"] & (self["opacity"] > 0)
+            depth, parallax, tint = self["depth"].copy(), self["parallax"].copy(), self["tint"].copy()
+            tint[:, :3] *= np.maximum(self["brightness"], 0)[:, None]
+            for rows in self._generations:
+                up = self.parents[rows]
+                shown[rows] &= shown[up]
+                tint[rows] *= tint[up]
+                for plane in (depth, parallax):
+                    own = plane[rows]
+                    plane[rows] = np.where(own == 1, plane[up], own)
+            self._inherited_from, self._last_inherited = key, (shown, depth, parallax, tint)
+        return self._last_inherited
+
 
 def _values(batch: Batch, pose: Pose) -> NDArray[Any] | None:
     """While the shutter is open, the pose holds what must not be blurred, and a batch would not know."""
-    is_held = pose.shutter is not None and batch.first.name in batch.first.node.kind.stepped
+    is_held = pose.shutter is not None and batch.name in batch.first.node.kind.stepped
     return None if is_held else batch.values(pose)

@@ -39,6 +39,7 @@ class _Slot(NamedTuple):
 
     kind: type[Expr]
     number: int
+    is_checked: bool = False  # it reads a property that may hold a value of another type
 
 
 class _Call(NamedTuple):
@@ -46,6 +47,14 @@ class _Call(NamedTuple):
 
     primitive: Primitive | None
     operands: tuple[_Slot | _Call, ...]
+
+
+class _Source(NamedTuple):
+    """The channels that one slot reads. If one `batch` holds them all, `places` says where."""
+
+    channels: _Array
+    batch: Batch | None
+    places: _Array
 
 
 def _shape(value: Expr, env: Environment, pose: Pose, slots: list[Any]) -> _Slot | _Call:
@@ -63,7 +72,7 @@ def _shape(value: Expr, env: Environment, pose: Pose, slots: list[Any]) -> _Slot
     else:
         kind, content = Expr, (value, env)
     slots.append(content)
-    return _Slot(kind, len(slots) - 1)
+    return _Slot(kind, len(slots) - 1, isinstance(value, Read) and value.fits is not None)
 
 
 def as_array(values: list[Any]) -> _Array:
@@ -75,8 +84,8 @@ def as_array(values: list[Any]) -> _Array:
 class Batch:
     """The bindings of one property, of one kind of node, that follow one formula."""
 
-    def __init__(self, formula: _Slot | _Call, batches: BindingBatches) -> None:
-        self._formula, self._batches = formula, batches
+    def __init__(self, name: str, formula: _Slot | _Call, batches: BindingBatches) -> None:
+        self.name, self._formula, self._batches = name, formula, batches
         self.members: dict[Channel, list[Any]] = {}
         self._version = -1
 
@@ -84,9 +93,13 @@ class Batch:
     def first(self) -> Channel:
         return next(iter(self.members))
 
+    @property
+    def is_worth_it(self) -> bool:
+        return len(self.members) >= _FEWEST
+
     def values(self, pose: Pose) -> _Array | None:
         """In the order of `members` and `rows`. None means that each has to be evaluated by itself."""
-        if len(self.members) < _FEWEST:
+        if not self.is_worth_it:
             return None
         found: list[_Array | None] = pose.once(self, list)
         if not found:
@@ -106,7 +119,7 @@ class Batch:
             self.rows = np.array([channel.node.row for channel in self.members])
             self.places = {channel: place for place, channel in enumerate(self.members)}
             self._slots = [as_array(list(slot)) for slot in zip(*self.members.values(), strict=True)]
-            self._sources: dict[int, tuple[Batch, _Array] | None] = {}
+            self._sources: dict[int, _Source] = {}
 
     def _evaluate(self, formula: _Slot | _Call, chosen: slice | _Array, pose: Pose) -> _Array:
         """For the members that are chosen."""
@@ -139,31 +152,35 @@ class Batch:
             return np.fromiter(map(ages.__getitem__, contents), float, len(contents))
         if slot.kind is not Read:
             return as_array([value.evaluate(pose, env) for value, env in contents])
-        if (source := self._source(slot.number, pose)) and (values := source[0].values(pose)) is not None:
-            gathered: _Array = values[source[1][chosen]]
-            if gathered.dtype != object:
-                return gathered
+        source = self._sources.get(slot.number) or self._find_source(slot.number, pose)
+        if source.batch and (values := source.batch.values(pose)) is not None and values.dtype != object:
+            gathered: _Array = values[source.places[chosen]]
+            return gathered
+        # Most of the rest are vars at rest.
+        stills = [channel.still for channel in source.channels[chosen]] if pose.shutter is None else [None]
+        if not slot.is_checked and None not in stills:
+            return as_array(stills)
         return as_array([read.of(node, pose) for node, read in contents])
 
-    def _source(self, number: int, pose: Pose) -> tuple[Batch, _Array] | None:
-        """The batch that holds all the properties that a slot reads, if one does, and their places in it."""
-        if number not in self._sources:
-            channels = [pose.channel(node, read.name) for node, read in self._slots[number]]
-            batch, *others = {self._batches.batch_of.get(channel) for channel in channels}
-            self._sources[number] = None
-            if batch and not others:
-                batch._prepare()
-                self._sources[number] = batch, np.array([batch.places[each] for each in channels if each])
-        return self._sources[number]
+    def _find_source(self, number: int, pose: Pose) -> _Source:
+        channels = [pose.channel(node, read.name) for node, read in self._slots[number]]
+        batch, *others = {self._batches.batch_of.get(channel) for channel in channels}
+        if batch and not others:
+            batch._prepare()
+        places = [batch.places[channel] for channel in channels] if batch and not others else []
+        source = self._sources[number] = _Source(
+            as_array(channels), None if others else batch, np.array(places)
+        )
+        return source
 
 
 class BindingBatches:
-    """`version` rises whenever a binding joins a batch or leaves one."""
+    """`version` rises whenever a binding joins a batch or leaves one, or a node comes or goes."""
 
     def __init__(self) -> None:
         self._by_formula: dict[object, Batch] = {}
         self._keys: dict[Batch, object] = {}
-        self.batch_of: dict[Channel | None, Batch] = {}
+        self.batch_of: dict[Channel, Batch] = {}
         self.version = 0
 
     def __iter__(self) -> Iterator[Batch]:
@@ -188,7 +205,7 @@ class BindingBatches:
             return False
         key = channel.node.kind, channel.name, channel.name in channel.node.vars, formula
         if (batch := self._by_formula.get(key)) is None:
-            batch = self._by_formula[key] = Batch(formula, self)
+            batch = self._by_formula[key] = Batch(channel.name, formula, self)
             self._keys[batch] = key
         batch.members[channel], self.batch_of[channel] = slots, batch
         self.version += 1

@@ -5,6 +5,7 @@ from __future__ import annotations
 from fractions import Fraction
 from typing import Any
 
+from gaffe._base.geometry import Matrix
 from gaffe._score.expressions import Constant
 from gaffe._score.protocols import Copied
 from gaffe._score.score import NO_ROW, Node
@@ -20,6 +21,8 @@ class Channels(Copied):
     def __init__(self) -> None:
         self.by_node: dict[Node, dict[str, Channel]] = {}
         self.changed: dict[Channel, None] = {}
+        # The matrices of nodes that are at rest in their parents, as far as they have been asked for.
+        self.still_placements: dict[Node, Matrix] = {}
 
     def of(self, node: Node, name: str) -> Channel:
         """Made if need be. A node with no row has gone, and what is done to it is not kept."""
@@ -30,6 +33,7 @@ class Channels(Copied):
             channel = own[name] = Channel(node, name, multiplies, name in node.kind.constraints)
             if isinstance(given, Constant):
                 channel.constant = given.value
+                channel.still = None if channel.is_constrained else given.value
             elif given is not None:
                 channel.driver = Binding(Formula(given, node.env), given.span, tuple(node.calls()))
         return channel
@@ -46,6 +50,7 @@ class Channels(Copied):
             self.note_change(self.of(node, name))
 
     def forget(self, node: Node) -> None:
+        self.still_placements.pop(node, None)
         for channel in self.by_node.pop(node, {}).values():
             self.changed.pop(channel, None)
 
@@ -59,5 +64,6 @@ class Channels(Copied):
         """To be called after any change to a channel or to one of its layers."""
         is_known = not channel.is_moving and channel.constant is not None
         channel.still = channel.combine(channel.constant, channel.settled) if is_known else None
+        self.still_placements.pop(channel.node, None)
         if channel.node.row != NO_ROW:
             self.changed[channel] = None

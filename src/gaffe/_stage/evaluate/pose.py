@@ -11,7 +11,7 @@ from gaffe._base.diagnostics import Fault, chain_of_calls
 from gaffe._base.geometry import Matrix
 from gaffe._base.source import Span
 from gaffe._model.bundles import move_to_call
-from gaffe._model.placement import parent_from_node
+from gaffe._model.placement import ORIGIN, SQUASH, parent_from_node
 from gaffe._score.expressions import Constant
 from gaffe._score.node_state import NodeState
 from gaffe._score.score import Node
@@ -20,6 +20,7 @@ from gaffe._stage.evaluate.state import State
 
 T = TypeVar("T")
 _SAME = Matrix()
+_PLACING = frozenset({"x", "y", "angle", "scale", SQUASH, ORIGIN})
 
 
 class Circle(Fault):
@@ -96,8 +97,8 @@ class Pose:
             return given.value
         return self.value(self._state.channels.of(node, name))
 
-    def channel(self, node: Node, name: str) -> Channel | None:
-        return self._channels.get(node, {}).get(name)
+    def channel(self, node: Node, name: str) -> Channel:
+        return self._state.channels.of(node, name)
 
     def value(self, channel: Channel) -> Any:
         """With all its layers."""
@@ -231,10 +232,18 @@ class Pose:
 
     def world_from_node(self, node: Node) -> Matrix:
         if (placed := self._placed.get(node)) is None:
-            own = parent_from_node(self, node) if node.kind.is_placed else None
+            own = self._parent_from_node(node) if node.kind.is_placed else None
             outer = self.world_from_inside(self.parent(node))
             placed = self._placed[node] = outer if own is None else own if outer is _SAME else outer @ own
         return placed
+
+    def _parent_from_node(self, node: Node) -> Matrix:
+        """A spring asks this of a whole chain of joints at every tick, so what cannot move is kept."""
+        if (matrix := self._state.channels.still_placements.get(node)) is None:
+            matrix, own = parent_from_node(self, node), self._channels.get(node, {})
+            if node in self._state.present and not any(own[name].is_moving for name in own.keys() & _PLACING):
+                self._state.channels.still_placements[node] = matrix
+        return matrix
 
     def world_from_inside(self, node: Node | None) -> Matrix:
         if node is None:
