@@ -37,6 +37,8 @@ def members_of(block: tree.Block | None, scope: Scope) -> list[Member]:
 def members(statements: Iterable[tuple[tree.Statement, Scope]]) -> list[Member]:
     compiled: list[Member] = []
     for statement, scope in statements:
+        if scope.unit.estimate and scope.unit.estimate.is_done:
+            break
         scope.unit.statements += 1
         scope.unit.expect_statements(scope.unit.statements, statement.span)
         with scope.unit.report.catching(statement.span):

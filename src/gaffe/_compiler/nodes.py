@@ -12,7 +12,7 @@ from gaffe._compiler import actions, arguments, definitions, loops
 from gaffe._compiler.context import BuiltinContext
 from gaffe._compiler.loop_sizes import check_loop_sizes
 from gaffe._compiler.scope import BoundRoutine, Lazy, Scope
-from gaffe._compiler.size_estimate import SizeEstimate, WithinLimit
+from gaffe._compiler.size_estimate import SizeEstimate
 from gaffe._library import catalog
 from gaffe._library.nodes.scenes import GROUP, SCENE
 from gaffe._model.operators import unify
@@ -101,7 +101,9 @@ class Declarer:
     def compile_arguments(self) -> None:
         for _, _, scope in self._pending[:1]:
             if scope.unit.estimate is not None and scope.unit.estimate.is_running:
-                raise WithinLimit
+                scope.unit.estimate.is_done = True
+                self.running, self.handlers = [], []
+                return
         for owner, lazy in self._defined:
             report = lazy.unit.report
             with report.inside(*owner.calls()), report.catching(lazy.span):

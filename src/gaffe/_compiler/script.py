@@ -17,7 +17,7 @@ from gaffe._compiler.expressions import expression
 from gaffe._compiler.nodes import Declarer
 from gaffe._compiler.scope import Scope
 from gaffe._compiler.settings import read_settings
-from gaffe._compiler.size_estimate import SizeEstimate, WithinLimit
+from gaffe._compiler.size_estimate import SizeEstimate
 from gaffe._compiler.unit import Unit
 from gaffe._library import catalog
 from gaffe._library.nodes.scenes import FILM
@@ -59,14 +59,16 @@ def compile_script(
 
     `loaded` keeps the files that it loads, and may come from an earlier compile with the same `files`.
     """
-    try:
-        return _compile(source, Unit(files, report, params, open_shot, loaded, estimate=SizeEstimate()))
-    except WithinLimit:
+    compiled = _compile(source, Unit(files, report, params, open_shot, loaded, estimate=SizeEstimate()))
+    if compiled is None:
         report.clear()
-        return _compile(source, Unit(files, report, params, open_shot, loaded))
+        compiled = _compile(source, Unit(files, report, params, open_shot, loaded))
+    assert compiled is not None
+    return compiled
 
 
-def _compile(source: Source, unit: Unit) -> Compiled:
+def _compile(source: Source, unit: Unit) -> Compiled | None:
+    """None if the script was so large that parts of it were only counted."""
     report = unit.report
     script = parse_script(source, report)
     unit.identities.add(script)
@@ -88,10 +90,10 @@ def _compile(source: Source, unit: Unit) -> Compiled:
     members.finish(declarer)
     inside = scope.inner()
     body = tuple(members.members_of(anime.body if anime else None, inside))
-    while unit.postponed:
+    while unit.postponed and not (unit.estimate and unit.estimate.is_done):
         unit.postponed.pop(0)()
-    if unit.estimate is not None and unit.estimate.is_running:
-        raise WithinLimit
+    if unit.estimate and unit.estimate.is_running:
+        return None
     header = _header(anime, script, scope)
     report.raise_errors()
     for check in unit.last_checks:

@@ -9,15 +9,15 @@ _SUSPICIOUS = 5000
 _DEEP = 12
 
 
-class WithinLimit(Exception):
-    """The count is done, but it cut corners, so the script has to be compiled anew."""
-
-
 @dataclass
 class SizeEstimate:
-    """Once a recursion or a deep nest has grown large, a use with arguments met before is only counted."""
+    """Once a recursion or a deep nest has grown large, a use with arguments met before is only counted.
+
+    Such a pass can only refuse the script or let it through, so it stops once the nodes are counted.
+    """
 
     is_running: bool = False
+    is_done: bool = False
     sizes: dict[Hashable, int] = field(default_factory=dict)
 
     def takes_up(self, made: int, depth: int, is_recursion: bool) -> bool:

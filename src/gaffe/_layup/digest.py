@@ -4,14 +4,14 @@ from __future__ import annotations
 
 from hashlib import sha256
 from struct import pack
-from typing import get_args
+from typing import Any, get_args
 
 import numpy as np
 
 from gaffe._base.bitmap import Bitmap
 from gaffe._base.color import Color
 from gaffe._base.geometry import Outline
-from gaffe._layup.items import Item, Layup
+from gaffe._layup.items import Item, Layup, drawn_fields
 
 _HASHED, _RECORDS = (Bitmap, Outline), (Layup, *get_args(Item))
 
@@ -22,7 +22,7 @@ def digest(value: Layup | Item) -> bytes:
     return sha256(b"".join(pieces)).digest()
 
 
-def _gather(value: object, pieces: list[bytes]) -> None:
+def _gather(value: Any, pieces: list[bytes]) -> None:
     if type(value) is tuple:
         pieces.append(b"(%d:" % len(value))
         for element in value:
@@ -35,7 +35,7 @@ def _gather(value: object, pieces: list[bytes]) -> None:
         pieces += b"%d:" % value.size, value.tobytes()
     elif isinstance(value, _RECORDS):
         pieces.append(type(value).__name__.encode())
-        for field in vars(value).values():
+        for field in drawn_fields(value).values():
             _gather(field, pieces)
     else:
         pieces.append(f"{value!r},".encode())

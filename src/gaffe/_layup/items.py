@@ -7,8 +7,9 @@ the result is then cut off at the pixel's own alpha.
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from enum import IntEnum
+from typing import Any
 
 from gaffe._base.bitmap import Bitmap
 from gaffe._base.color import CLEAR, WHITE, Color, Paint
@@ -25,7 +26,26 @@ class Blend(IntEnum):
 
 
 @dataclass(frozen=True, eq=False)
-class Sprites:
+class _FromNodes:
+    """`nodes` says where it comes from, for picking: one for each picture or shape, one for all, or none.
+
+    They change no pixel, so digests leave them out. Those of a Layup are its scene.
+    """
+
+    nodes: tuple[object, ...] = field(default=(), kw_only=True)
+
+
+def _some(nodes: tuple[object, ...], rows: slice) -> tuple[object, ...]:
+    return nodes[rows] if len(nodes) > 1 else nodes
+
+
+def drawn_fields(item: _FromNodes) -> dict[str, Any]:
+    """All that decides its pixels, in the order of its constructor."""
+    return {name: value for name, value in vars(item).items() if name != "nodes"}
+
+
+@dataclass(frozen=True, eq=False)
+class Sprites(_FromNodes):
     """A batch of n pictures. Each covers exactly its rectangle, with an outline one frame pixel soft.
 
     `frame_from_bitmap` is n × 6 (see Matrix) and `tints` n × 4. A tiled axis repeats without end or seam.
@@ -41,11 +61,17 @@ class Sprites:
 
     def only(self, rows: slice) -> Sprites:
         matrices, tints = self.frame_from_bitmap[rows], self.tints[rows]
-        return replace(self, bitmaps=self.bitmaps[rows], frame_from_bitmap=matrices, tints=tints)
+        return replace(
+            self,
+            bitmaps=self.bitmaps[rows],
+            frame_from_bitmap=matrices,
+            tints=tints,
+            nodes=_some(self.nodes, rows),
+        )
 
 
 @dataclass(frozen=True, eq=False)
-class Mesh:
+class Mesh(_FromNodes):
     """Textured triangles (m × 3 indices into both n × 2 point arrays), drawn in order, in either winding.
 
     An edge that two triangles share, by index, is seamless; any other edge is anti-aliased.
@@ -59,7 +85,7 @@ class Mesh:
 
 
 @dataclass(frozen=True, eq=False)
-class Shapes:
+class Shapes(_FromNodes):
     """A batch of n filled outlines. A gradient is in its outline's coordinates. Arrays are as in Sprites."""
 
     outlines: tuple[Outline, ...]
@@ -70,7 +96,9 @@ class Shapes:
 
     def only(self, rows: slice) -> Shapes:
         matrices, tints = self.frame_from_outline[rows], self.tints[rows]
-        return Shapes(self.outlines[rows], self.paints[rows], matrices, tints, self.blend)
+        return Shapes(
+            self.outlines[rows], self.paints[rows], matrices, tints, self.blend, nodes=_some(self.nodes, rows)
+        )
 
 
 @dataclass(frozen=True)
@@ -87,7 +115,7 @@ class Halo:
 
 
 @dataclass(frozen=True, eq=False)
-class Group:
+class Group(_FromNodes):
     """Items drawn together on a clear sheet, which then takes these steps in order.
 
     It is blurred (a Gaussian of `sigma`), cut to the alpha of `clip`, lit, given its halos, tinted, blended.
@@ -106,7 +134,7 @@ class Group:
 
 
 @dataclass(frozen=True, eq=False)
-class Inset:
+class Inset(_FromNodes):
     """Another layup, drawn by itself and laid over this one with its top left corner at whole pixels."""
 
     layup: Layup
@@ -118,7 +146,7 @@ Item = Sprites | Mesh | Shapes | Group | Inset
 
 
 @dataclass(frozen=True, eq=False)
-class Layup:
+class Layup(_FromNodes):
     size: tuple[int, int]
     background: Color = CLEAR
     items: tuple[Item, ...] = ()

@@ -66,7 +66,8 @@ class Steadier:
             rounded = {key: self._rounded(each) for key, each in distinct.items()}
             return tuple(map(rounded.__getitem__, map(id, value)))
         if is_dataclass(value):
-            fields = vars(value).items()
+            # Nodes are dropped, so that a frame that waits or is sent to a worker holds none.
+            fields = [(name, each) for name, each in vars(value).items() if name != "nodes"]
             kind: Any = type(value)
             return kind(*[self._rounded(each, _BY_FIELD.get(name, _FINE)) for name, each in fields])
         return value

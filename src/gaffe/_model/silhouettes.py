@@ -20,7 +20,7 @@ _ENDLESS = 1e9
 
 class Silhouette:
     def __init__(self, items: Iterable[Item]) -> None:
-        self._pieces = [(item, _extents(item)) for item in items]
+        self._pieces = [(item, extents_of(item)) for item in items]
         every = np.concatenate([np.empty((0, 4)), *(extents for _, extents in self._pieces)])
         left, top = every[:, :2].min(axis=0, initial=np.inf).tolist()
         right, bottom = every[:, 2:].max(axis=0, initial=-np.inf).tolist()
@@ -36,7 +36,7 @@ class Silhouette:
             columns, rows = np.searchsorted(xs, extents[:, ::2]), np.searchsorted(ys, extents[:, 1::2])
             for index in np.flatnonzero((columns[:, 0] < columns[:, 1]) & (rows[:, 0] < rows[:, 1])).tolist():
                 across, down = slice(*columns[index]), slice(*rows[index])
-                mask[down, across] |= _alpha(item, index, xs[across], ys[down]) >= 0.5
+                mask[down, across] |= alpha_of(item, index, xs[across], ys[down]) >= 0.5
         return mask
 
 
@@ -56,7 +56,7 @@ def overlap(first: Silhouette, second: Silhouette) -> bool:
     return bool(ours.any() and (ours & second.mask(xs, ys)).any())
 
 
-def _extents(item: Item) -> Floats:
+def extents_of(item: Item) -> Floats:
     """One row for each sprite, shape or triangle."""
     if isinstance(item, Mesh):
         corners = item.frame_points[item.triangles]
@@ -84,7 +84,7 @@ def _placed(matrices: Floats, middles: Floats, halves: Floats) -> Floats:
     return np.concatenate([middle - half, middle + half], axis=1)
 
 
-def _alpha(item: Item, index: int, xs: Floats, ys: Floats) -> Any:
+def alpha_of(item: Item, index: int, xs: Floats, ys: Floats) -> Any:
     if isinstance(item, Mesh):
         corners = item.triangles[index]
         frame, own = (_spanning(points[corners]) for points in (item.frame_points, item.bitmap_points))

@@ -4,18 +4,20 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
+from typing import cast
 
 from gaffe._base.diagnostics import Fault
 from gaffe._base.geometry import Matrix, Pair
 from gaffe._base.source import Span
 from gaffe._counted.reel import CountedReel
 from gaffe._layup.reel import Lens
-from gaffe._library.live.contacts import covers
+from gaffe._library.nodes.text import TEXT
 from gaffe._library.puppets.joints import JOINT
 from gaffe._library.regions.edits import SceneryEdits
 from gaffe._library.regions.journal import edits_at
 from gaffe._model.bundles import is_bundled
 from gaffe._model.camera import frame_from_plane, plane_of
+from gaffe._model.hits import extent_of, hit_at
 from gaffe._model.placement import world_from_parent
 from gaffe._rig.regions.polygons import doubled_area
 from gaffe._score.protocols import Pose
@@ -41,20 +43,25 @@ def pick(preview: Preview, number: int, lens: Lens, point: Pair, outermost: bool
             if isinstance(key, int) and _encloses(outline, point):
                 return described("blit", reel.queue.uses[key].span, outline)
         return described(*_in_scenery(score, score.root, easel, camera, point))
-    with preview.posed(number, lens) as pose:
-        if (node := _topmost(pose, pose.root, point)) is None:
-            return described(
-                *_in_scenery(score, pose.location, edits_at(pose), frame_from_plane(pose), point)
-            )
-        written = next(each for each in node.lineage() if not is_bundled(each.span.source))
-        found = described(str(node), written.span, _outline(pose, node))
-        handles = [each for each in node.lineage() if _can_be_dragged(each, score)]
-        if handles:
-            handle = handles[-1 if outermost else 0]
-            found["handle"] = described(str(handle), handle.span, _outline(pose, handle)) | {
-                "row": handle.row
-            }
-        return found
+    layup, zoom = reel.layup(preview.time(number), lens), lens.size[1] / score.size[1]
+    node, holder = hit_at(layup, point * zoom, is_solid=lambda each: each.kind is TEXT)
+
+    def around(node: Node) -> list[Pair]:
+        left, top, right, bottom = extent_of(layup, node) or (0, 0, 0, 0)
+        return _corners(complex(left, top) / zoom, complex(right - left, bottom - top) / zoom)
+
+    if node is None:
+        with preview.posed(number, lens) as pose:
+            if holder.nodes in ((), (pose.scene,)) and pose.location.prepared:
+                edits, camera = edits_at(pose), frame_from_plane(pose)
+                return described(*_in_scenery(score, pose.location, edits, camera, point))
+        return described(*_backdrop_of(cast(Node, (*holder.nodes, score.root)[0]), score), [])
+    written = next(each for each in node.lineage() if not is_bundled(each.span.source))
+    found = described(str(node), written.span, around(node))
+    if handles := [each for each in node.lineage() if _can_be_dragged(each, score)]:
+        handle = handles[-1 if outermost else 0]
+        found["handle"] = described(str(handle), handle.span, around(handle)) | {"row": handle.row}
+    return found
 
 
 def drag(preview: Preview, number: int, lens: Lens, node: Node, by: Pair) -> list[Change]:
@@ -74,37 +81,13 @@ def drag(preview: Preview, number: int, lens: Lens, node: Node, by: Pair) -> lis
 
 
 def _can_be_dragged(node: Node, score: Score) -> bool:
-    is_declared = node.template is None and score.timed
+    # A shot's nodes belong to another script.
+    is_declared = node.template is None and score.nodes[node.row : node.row + 1] == (node,)
     return is_declared and node.kind.is_placed and node.kind is not JOINT and literal_place(node) is not None
 
 
 def _frame_from(pose: Pose, node: Node) -> Matrix:
     return frame_from_plane(pose, *plane_of(pose, node))
-
-
-def _topmost(pose: Pose, node: Node, point: Pair) -> Node | None:
-    """Tries the node and its children from the front to the back."""
-
-    def nearness(each: Node) -> tuple[float, float]:
-        z = pose.read(each, "z") if each.kind.is_placed and each is not node else 0
-        return -plane_of(pose, each)[0], z
-
-    if node.kind.is_placed and not pose.read(node, "visible"):
-        return None
-    family = sorted([node, *pose.children(node)], key=nearness)
-    for each in reversed(family):
-        if each is not node and (found := _topmost(pose, each, point)):
-            return found
-        if each is node and node.kind.has_look:
-            view = _frame_from(pose, node)
-            if view.determinant and covers(pose, node, view.inverse().apply(point)):
-                return node
-    return None
-
-
-def _outline(pose: Pose, node: Node) -> list[Pair]:
-    x, y, width, height = pose.read(node, "bounds")
-    return list(map(_frame_from(pose, node).apply, _corners(complex(x, y), complex(width, height))))
 
 
 def _corners(corner: Pair, size: Pair) -> list[Pair]:
@@ -119,8 +102,18 @@ def _in_scenery(
     for region in sorted(regions, key=lambda each: abs(doubled_area(each.rest))):
         if _encloses(outline := list(map(camera.apply, easel.shape(region))), point):
             return region.name, region.span, outline
-    name = "scenery" if location.prepared else "background"
-    return name, location.given[name].span if name in location.given else score.span, []
+    return *_backdrop_of(location, score), []
+
+
+def _backdrop_of(scene: Node, score: Score) -> tuple[str, Span]:
+    """The scenery, or else the background, where the scene or the film gives it."""
+    given = (
+        (name, each.given[name].span)
+        for name in ("scenery", "background")
+        for each in scene.lineage()
+        if name in each.given
+    )
+    return next(given, ("background", score.span))
 
 
 def _encloses(polygon: list[Pair], point: Pair) -> bool:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Hashable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import groupby
 from typing import Any
 
@@ -13,6 +13,7 @@ from gaffe._base.color import Color
 from gaffe._base.geometry import Floats, Matrix, Pair, as_points
 from gaffe._layup.items import Blend, Group, Item, Shapes, Sprites
 from gaffe._model.parts import BitmapPart, Part, ShapePart
+from gaffe._score.score import Node
 from gaffe._stage.compose.table import Placements
 
 _SAME = Matrix()
@@ -22,6 +23,7 @@ _SAME = Matrix()
 class Piece:
     """A part of the node in a row. It takes a new part in place, so that the order need not be found anew."""
 
+    node: Node
     row: int
     part: Part
     pivot: Pair
@@ -29,7 +31,7 @@ class Piece:
     batch: PartBatch | None = None
 
     def become(self, other: Piece) -> None:
-        self.part, self.pivot = other.part, other.pivot
+        self.node, self.part, self.pivot = other.node, other.part, other.pivot
         if self.batch is not None:
             self.batch.is_gathered = False
 
@@ -60,6 +62,7 @@ class PartBatch:
         pieces, self.is_gathered = self._pieces, True
         parts: list[Any] = [piece.part for piece in pieces]
         self._rows = np.array([piece.row for piece in pieces])
+        self._nodes = tuple(piece.node for piece in pieces)
         is_bitmap = isinstance(parts[0], BitmapPart)
         # From each part's own coordinates to those around its node's pivot.
         self._own = np.array(
@@ -88,14 +91,20 @@ class PartBatch:
                 part.pixelated,
                 part.tile_x,
                 part.tile_y,
+                nodes=self._nodes,
             )
         if isinstance(part, ShapePart):
             return Shapes(
-                self._outlines, self._paints, self._matrices(placed), tints[self._rows], self._blend
+                self._outlines,
+                self._paints,
+                self._matrices(placed),
+                tints[self._rows],
+                self._blend,
+                nodes=self._nodes,
             )
         item = part.item(frame_from_art(placed, first.row, first.pivot), Color(*tints[first.row].tolist()))
         is_blended = getattr(item, "blend", Blend.NORMAL) == self._blend
-        return item if is_blended else Group((item,), blend=self._blend)
+        return replace(item if is_blended else Group((item,), blend=self._blend), nodes=self._nodes)
 
     def _matrices(self, placed: Placements) -> Floats:
         outer, own = placed.matrices[self._rows], self._own

@@ -61,7 +61,12 @@ class Composer:
             world = (*ground, *self._backdrop(pose), *self._items(order.world, pose, placed, tints))
             lit = world if light is None else (Group(world, light=light),)
             items = (*lit, *self._items(order.fixed, pose, placed, tints))
-            layup = Layup(self._lens.size, background, with_turned_cels(items) if self._tolerance else items)
+            layup = Layup(
+                self._lens.size,
+                background,
+                with_turned_cels(items) if self._tolerance else items,
+                nodes=(pose.scene,),
+            )
             return without_hidden(layup), self._items(order.lifted, pose, placed, tints)
 
     def _has_effect(self) -> NDArray[np.bool_]:

@@ -68,11 +68,11 @@ class Looks:
         pivot = 0j if node.kind.in_world else state.pivot
         parts = state.look(Viewport(scale, frame_from_art(placed, row, pivot), frame_size))
         if parts and isinstance(parts[0], LightPart):
-            self.lights[row] = tuple(Piece(row, part, pivot, Blend.ADD) for part in parts)
+            self.lights[row] = tuple(Piece(node, row, part, pivot, Blend.ADD) for part in parts)
             self._set_pieces(row, ())
         else:
             own = blend if len(parts) == 1 else Blend.NORMAL
-            self._set_pieces(row, tuple(Piece(row, part, pivot, own) for part in parts))
+            self._set_pieces(row, tuple(Piece(node, row, part, pivot, own) for part in parts))
         follows_scale = not all(isinstance(part, BitmapPart) and not part.is_vector for part in parts)
         self._flags[row] = node.kind.restless, follows_scale, self._flags["level"][row], len(parts)
 
@@ -96,4 +96,4 @@ def silhouette(node: Node, placed: Placements, pose: Pose, frame_size: tuple[int
         ]
     pivot = 0j if node.kind.in_world else pose.read(node, "pivot")
     viewport = viewport_of(frame_from_art(placed, node.row, pivot), frame_size, solid=True)
-    return [Piece(node.row, part, pivot, Blend.NORMAL) for part in pose.state(node).look(viewport)]
+    return [Piece(node, node.row, part, pivot, Blend.NORMAL) for part in pose.state(node).look(viewport)]

@@ -85,7 +85,7 @@ def _split(item: Item) -> Iterator[Item]:
         (np.abs(yx) > 1e-9) & (areas >= _LEAST_AREA) & (areas <= _MOST_AREA)
     ).tolist():
         if start < index:
-            yield _part(item, start, index)
+            yield item.only(slice(start, index))
         start = index + 1
         plain = Sprites(
             item.bitmaps[index:start],
@@ -93,15 +93,12 @@ def _split(item: Item) -> Iterator[Item]:
             np.ones((1, 4)),
             pixelated=item.pixelated,
         )
-        yield Group((plain,), tint=Color(*item.tints[index].tolist()), blend=item.blend, is_costly=True)
+        yield Group(
+            (plain,),
+            tint=Color(*item.tints[index].tolist()),
+            blend=item.blend,
+            is_costly=True,
+            nodes=item.only(slice(index, start)).nodes,
+        )
     if start < len(areas):
-        yield _part(item, start, len(areas))
-
-
-def _part(item: Sprites, start: int, end: int) -> Sprites:
-    return replace(
-        item,
-        bitmaps=item.bitmaps[start:end],
-        frame_from_bitmap=item.frame_from_bitmap[start:end],
-        tints=item.tints[start:end],
-    )
+        yield item.only(slice(start, None))
