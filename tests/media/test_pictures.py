@@ -8,7 +8,8 @@ from pytest import approx
 from gaffe._base.bitmap import Bitmap
 from gaffe._base.diagnostics import Fault
 from gaffe._base.files import Files
-from gaffe._media.image.pictures import BitmapPicture, cut_grid, load
+from gaffe._media.image.opening import load
+from gaffe._media.image.pictures import BitmapPicture, cut_grid
 
 RED, BLUE = [255, 0, 0, 255], [0, 0, 255, 255]
 PATTERN = (

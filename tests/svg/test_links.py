@@ -8,7 +8,7 @@ from svg.svg_kit import said, svg
 
 import gaffe
 from gaffe._base.files import Files
-from gaffe._media.image.pictures import load
+from gaffe._media.image.opening import load
 from gaffe._media.text.font_catalog import bundled_files
 
 SQUARE = '<rect width="16" height="16" {}/>'

@@ -13,10 +13,11 @@ from gaffe._base import limits
 from gaffe._base.diagnostics import Fault
 from gaffe._base.files import Files, Warn
 from gaffe._base.times import When
-from gaffe._media.image import pictures
+from gaffe._media.image import opening
 from gaffe._media.image.animations import may_be_animation, read_animation
 from gaffe._media.image.cels import Cel
-from gaffe._media.image.pictures import PHOTOSHOP_SIGNATURE, ZIP_SIGNATURE, BitmapPicture
+from gaffe._media.image.opening import PHOTOSHOP_SIGNATURE, ZIP_SIGNATURE
+from gaffe._media.image.pictures import BitmapPicture
 from gaffe._media.image.stills import Stills
 from gaffe._media.xml_tree import XML_SIGNATURE, may_be_svg
 
@@ -114,7 +115,7 @@ class Art:
         file = path.resolve()
         if (file, part) not in self._cels:
             if part is None:
-                self._cels[file, part] = Cel(pictures.load(path, self._files, warn, self._stills), path.stem)
+                self._cels[file, part] = Cel(opening.load(path, self._files, warn, self._stills), path.stem)
             else:
                 if file not in self._layered:
                     self._layered[file] = self._open_layers(path, warn)
@@ -128,6 +129,6 @@ class Art:
 
             return SvgParts(data, path, self._files, warn)
         if data.startswith((ZIP_SIGNATURE, PHOTOSHOP_SIGNATURE)):
-            return pictures.open_layered_bitmap(data, str(path), warn)
-        pictures.load(path, self._files, warn)  # If it is no picture at all, that is the better message.
+            return opening.open_layered_bitmap(data, str(path), warn)
+        opening.load(path, self._files, warn)  # If it is no picture at all, that is the better message.
         raise Fault(f"`{path}` has no parts", "leave out the `#`, or save it as SVG, ORA, KRA or PSD")
