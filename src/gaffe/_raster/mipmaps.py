@@ -13,18 +13,29 @@ import numpy as np
 
 from gaffe._base.bitmap import Bitmap
 from gaffe._jit.kernels import Picture
-from gaffe._raster.kernels.mipmaps import ACROSS, DETAIL, DOWN, HEIGHT, TILE, WIDTH, count_detail, shrink
+from gaffe._raster.kernels.mipmaps import (
+    ACROSS,
+    DETAIL,
+    DIRECTORY_BYTES,
+    DOWN,
+    HEIGHT,
+    HULL,
+    TILE,
+    WIDTH,
+    shrink,
+    survey,
+)
 from gaffe._raster.surface import packed
 
 
 class Pyramid:
-    """Kernels read the directory at `address`: each level's address or 0, then WIDTH, HEIGHT and DETAIL."""
+    """Kernels read the directory at `address`, which `kernels.mipmaps` describes."""
 
     def __init__(self, width: int, height: int, picture: Callable[[], Picture]) -> None:
         self._picture, self.texel_count = picture, width * height
         self._levels: dict[int, Picture] = {}
         self._building = RLock()
-        self._directory = np.frombuffer(bytearray(8 * (DETAIL + 1)), np.int64)
+        self._directory = np.frombuffer(bytearray(DIRECTORY_BYTES), np.int64)
         self._directory[WIDTH], self._directory[HEIGHT] = width, height
         self.address = self._directory.ctypes.data
         # This stands for the picture in a key, without keeping it alive.
@@ -40,7 +51,7 @@ class Pyramid:
     def _whole(self) -> Picture:
         picture = self._picture()
         self._detail = np.empty([-(-side // TILE) + 1 for side in picture.shape], np.uint32)
-        count_detail(self._detail, picture)
+        survey(self.address + 8 * HULL, self._detail, picture)
         self._directory[DETAIL] = self._detail.ctypes.data
         return picture
 

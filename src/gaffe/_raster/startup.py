@@ -10,7 +10,7 @@ from gaffe._raster.kernels import blending, blur, convert, joints, meshes, mipma
 
 # Nearly every film needs both lots, and they take about as long to compile as each other.
 _FOR_SHAPES: list[kernel[..., Any]] = [blending.fill, shapes.draw, convert.to_yuv420, mipmaps.shrink]
-_FOR_PICTURES: list[kernel[..., Any]] = [sprites.draw, mipmaps.count_detail, joints.find_leaders]
+_FOR_PICTURES: list[kernel[..., Any]] = [sprites.draw, mipmaps.survey, joints.find_leaders]
 _OTHERS: list[kernel[..., Any]] = [
     blending.lay,
     blur.box_blur,

@@ -1,14 +1,14 @@
 """Samples a picture through its mip-maps and lays it on a canvas. Sprites and triangles share this.
 
-Spans are cut into blocks of eight pixels, which wait in a queue. Each step then runs over the whole queue:
-one block's steps depend on each other, so the processor can overlap only those of different blocks.
-Whatever a sampler's places are, no read leaves the picture.
+Spans of pixels wait in a queue, so that short ones share the cost of setting up each step. A step runs over
+the whole queue, in blocks of eight pixels. Whatever a sampler's places are, no read leaves the picture.
 """
 
 from __future__ import annotations
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import NamedTuple
 
 from llvmlite import ir
 
@@ -25,6 +25,7 @@ from gaffe._raster.kernels.lanes import (
     Value,
     Variable,
     bilinear,
+    call,
     doubled,
     field,
     has_bit,
@@ -34,7 +35,6 @@ from gaffe._raster.kernels.lanes import (
     pointer,
     prefetch,
     split,
-    whole_numbers,
 )
 from gaffe._raster.kernels.memory import integers_at
 from gaffe._raster.kernels.sampling import (
@@ -51,37 +51,57 @@ from gaffe._raster.kernels.sampling import (
 )
 
 # A brush is a record of 64-bit words. Its user sets the first three, and only while the queue is empty.
-# OUTLINE is 0, or the address of four floats for each pair of the picture's opposite sides, in 256ths of a
+# OUTLINE is the address of four floats for each pair of the picture's opposite sides, in 256ths of a
 # pixel: the steps across and down of a pixel's depth inside the first side, that depth at (0, 0), and the
 # distance between the sides.
-SAMPLER, OUTLINE, MODE, _QUEUED, _TINT = range(5)
-_QUEUE, _MOST_QUEUED = 16, 64
-# A block in the queue has its address, its place, and how many pixels of its span are left.
-# Then come vectors, which each step leaves for the next.
-_OUT, _X, _Y, _COUNT = range(4)
-_U_FRACTIONS, _V_FRACTIONS, _INDICES, _X_WEIGHTS, _Y_WEIGHTS, _COLORS, _BLOCK_WORDS = range(4, 32, 4)
-BRUSH_BYTES = 8 * (_QUEUE + _MOST_QUEUED * _BLOCK_WORDS)
+SAMPLER, OUTLINE, MODE, _SPANS, _PIXELS, _TINT = range(6)
+# The queue holds spans, as `_Span` names their words. Their colours follow it, each padded to whole blocks.
+_QUEUE, _SPAN_WORDS, _MOST_SPANS, _MOST_PIXELS = 16, 7, 64, 2048
+_COLORS = _QUEUE + _SPAN_WORDS * _MOST_SPANS
+BRUSH_BYTES = 8 * _COLORS + 4 * _MOST_PIXELS
+# Within a block, places are in texels, with so many binary places.
+_FRACTION = 12
+_SINGLES = ir.VectorType(ir.FloatType(), BLOCK)
+
+
+class _Span(NamedTuple):
+    out: Value
+    colors: Value
+    x: Value
+    y: Value
+    length: Value
+    inner_left: Value
+    inner_right: Value
 
 
 @routine
 def set_brush(brush: int, tint: Four, mode: int) -> bool:
     """Empties the queue. Returns whether it leaves an opaque colour as it is, so that a fill would do."""
     words, factors = integers_at(brush), tint_factors(tint)
-    words[OUTLINE], words[MODE], words[_QUEUED] = 0, mode, 0
+    words[MODE], words[_SPANS], words[_PIXELS] = mode, 0, 0
     words[_TINT], words[_TINT + 1], words[_TINT + 2], words[_TINT + 3] = factors
     return mode == NORMAL and factors[0] == factors[1] == factors[2] == factors[3] == UNTINTED[0]
 
 
 @routine
-def paint_span(brush: int, row: int, left: int, right: int, y: int) -> None:
-    """Queues pixels of the row that starts at the address `row`. `flush` paints them, at the latest."""
+def paint_span(brush: int, row: int, left: int, right: int, y: int, inner: tuple[int, int]) -> None:
+    """Queues pixels of the row that starts at the address `row`. `flush` paints them, at the latest.
+
+    Those outside the `inner` columns are faded by the outline.
+    """
     words = integers_at(brush)
     while left < right:
-        block = integers_at(brush + 8 * (_QUEUE + _BLOCK_WORDS * words[_QUEUED]))
-        block[_OUT], block[_X], block[_Y], block[_COUNT] = row + 4 * left, left, y, right - left
-        words[_QUEUED] += 1
-        left += BLOCK
-        if words[_QUEUED] == _MOST_QUEUED:
+        span, length = (
+            integers_at(brush + 8 * (_QUEUE + _SPAN_WORDS * words[_SPANS])),
+            min(right - left, _MOST_PIXELS - words[_PIXELS]),
+        )
+        span[0], span[1] = row + 4 * left, brush + 8 * _COLORS + 4 * words[_PIXELS]
+        span[2], span[3], span[4] = left, y, length
+        span[5], span[6] = inner[0], inner[1] if inner[1] < right else right + BLOCK
+        words[_SPANS] += 1
+        words[_PIXELS] += length + BLOCK - 1 & -BLOCK
+        left += length
+        if (words[_SPANS] == _MOST_SPANS) | (words[_PIXELS] == _MOST_PIXELS):
             flush(brush)
 
 
@@ -89,116 +109,100 @@ def paint_span(brush: int, row: int, left: int, right: int, y: int) -> None:
 def flush(brush: int) -> None:
     """Samples, tints, fades and blends what is in the queue."""
     _paint_queue(brush)
-    integers_at(brush)[_QUEUED] = 0
+    integers_at(brush)[_SPANS] = integers_at(brush)[_PIXELS] = 0
 
 
 @emitted()
 def _paint_queue(builder: Builder, brush: Value) -> None:
-    sampler, outline, mode, queued = (field(builder, brush, n) for n in (SAMPLER, OUTLINE, MODE, _QUEUED))
-    tint = [field(builder, brush, _TINT + n) for n in range(4)]
-    across, down = _Axis(builder, sampler, U, WRAP_X), _Axis(builder, sampler, V, WRAP_Y)
+    sampler, outline, mode, queued = (field(builder, brush, n) for n in (SAMPLER, OUTLINE, MODE, _SPANS))
     first = builder.add(brush, I64(8 * _QUEUE))
-    end, has_outline = (
-        builder.add(first, builder.mul(queued, I64(8 * _BLOCK_WORDS))),
-        builder.icmp_signed("!=", outline, I64(0)),
-    )
+    end = builder.add(first, builder.mul(queued, I64(8 * _SPAN_WORDS)))
 
     @contextmanager
-    def each_block() -> Iterator[_Block]:
-        with loop(builder, end, 8 * _BLOCK_WORDS, first) as address:
-            yield _Block(builder, address)
+    def each_span() -> Iterator[_Span]:
+        with loop(builder, end, 8 * _SPAN_WORDS, first) as address:
+            yield _Span(*(field(builder, address, n) for n in range(_SPAN_WORDS)))
 
-    with each_block() as block:
-        x, y = block.word(_X), block.word(_Y)
-        prefetch(builder, pointer(builder, block.word(_OUT), I32))
-        block[_U_FRACTIONS], block[_V_FRACTIONS] = across.fractions(x, y), down.fractions(x, y)
     with loop(builder, field(builder, sampler, LEVELS_END), LEVEL_WORDS, I64(LEVELS)) as word:
-        level = _Level(builder, builder.add(sampler, builder.mul(word, I64(8))), across, down)
-        with each_block() as block:
-            level.locate(block)
-        with each_block() as block:
-            halves = level.sample(block)
-            with builder.if_else(builder.icmp_signed("==", word, I64(LEVELS))) as (finest, coarser):
-                with finest:
-                    block[_COLORS] = join(*halves)
-                with coarser:
-                    pairs = zip(split(block[_COLORS]), halves, strict=True)
-                    block[_COLORS] = join(*(lerp(*ends, level.weight) for ends in pairs))
-    pixels = Variable(builder)
-    with each_block() as block:
-        pixels.set(tinted(block[_COLORS], tint))
-        with builder.if_then(has_outline):
-            weights = doubled(_outline_weights(builder, outline, block.word(_X), block.word(_Y)))
+        level = _Level(builder, sampler, word)
+        with each_span() as span:
+            prefetch(builder, pointer(builder, span.out, I32))
+            level.sample(span)
+
+    tint, pixels = [field(builder, brush, _TINT + n) for n in range(4)], Variable(builder)
+    with each_span() as span, loop(builder, span.length, BLOCK) as index:
+        pixels.set(Lanes.load(builder, pointer(builder, span.colors, I32, index)))
+        pixels.set(tinted(pixels.get(), tint))
+        x = builder.add(span.x, index)
+        starts_outside = builder.icmp_signed("<", x, span.inner_left)
+        ends_outside = builder.icmp_signed(">", builder.add(x, I64(BLOCK)), span.inner_right)
+        with builder.if_then(builder.or_(starts_outside, ends_outside)):
+            weights = doubled(_coverage(builder, outline, x, span.y))
             pixels.set(join(*(half * weights + 128 >> 8 for half in split(pixels.get()))))
-        lay_block(pointer(builder, block.word(_OUT), I32), pixels.get(), block.word(_COUNT), mode)
-
-
-class _Block:
-    """Emits reads and writes of a block in the queue. Indexing it by a field's name gives that vector."""
-
-    def __init__(self, builder: Builder, address: Value) -> None:
-        self._builder, self._address = builder, address
-
-    def word(self, index: int) -> Value:
-        return field(self._builder, self._address, index)
-
-    def lane(self, index: int, lane: int) -> Value:
-        at = pointer(self._builder, self._address, I32, I64(2 * index + lane))
-        return self._builder.zext(self._builder.load(at), I64)
-
-    def __getitem__(self, index: int) -> Lanes:
-        return Lanes.load(self._builder, pointer(self._builder, self._address, I64, I64(index)))
-
-    def __setitem__(self, index: int, lanes: Lanes) -> None:
-        lanes.store(pointer(self._builder, self._address, I64, I64(index)))
+        lay_block(pointer(builder, span.out, I32, index), pixels.get(), builder.sub(span.length, index), mode)
 
 
 class _Axis:
-    """Emits the places of a block's pixels along one axis of the picture."""
+    """Emits where pixels fall along one axis of a mip-map of `size` texels."""
 
-    def __init__(self, builder: Builder, sampler: Value, first_word: int, wrap_bit: int) -> None:
-        self._builder, flags = builder, field(builder, sampler, FLAGS)
+    def __init__(self, builder: Builder, sampler: Value, first_word: int, wrap_bit: int, size: Value) -> None:
+        self._builder, self._size, flags = builder, size, field(builder, sampler, FLAGS)
         self._start, self._x_step, self._y_step = (field(builder, sampler, first_word + n) for n in range(3))
-        self._steps = Lanes.splat(builder, self._x_step) * Lanes.counting(builder).resized(I64)
-        self._wraps = has_bit(builder, flags, wrap_bit)
-        self._low = Lanes.splat(builder, builder.select(self._wraps, I64(-(1 << 63)), I64(0)))
-        self._high = Lanes.splat(
-            builder, builder.select(self._wraps, I64((1 << 63) - 1), I64((1 << PLACES) - 1))
-        )
+        self.wraps, is_nearest = has_bit(builder, flags, wrap_bit), has_bit(builder, flags, NEAREST)
+        self._period_mask = builder.select(self.wraps, I64((1 << 32) - 1), I64(-1))
         # A smooth sample goes from corners to centres, and rounds its weights to the nearest.
-        # A nearest one is moved a little, to keep float noise from choosing its texel.
-        is_nearest = has_bit(builder, flags, NEAREST)
-        self._bias = Lanes.splat(
-            builder, builder.select(is_nearest, I64(1 << 16), I64((1 << 23) - (1 << 31)))
-        )
-        self._place_mask = Lanes.splat(builder, builder.select(is_nearest, I32(-256), I32(-1)))
-        self._least = Lanes.splat(builder, builder.select(self._wraps, I32(-256), I32(0)))
-        self._no_limit = Lanes.splat(builder, builder.select(self._wraps, I32((1 << 23) - 1), I32(0)))
+        # A nearest one is moved a little, to keep rounding from choosing its texel.
+        self._bias = builder.select(is_nearest, I64(1 << 33 - _FRACTION), I64((1 << 23) - (1 << 31)))
+        self._kept_bits = Lanes.splat(builder, builder.select(is_nearest, I32(-1 << _FRACTION), I32(-1)))
+        self.step = builder.mul(builder.ashr(self._x_step, I64(PLACES - 32)), size)
+        steps = Lanes.splat(builder, self.step) * Lanes.counting(builder).resized(I64)
+        self._steps = (steps + (1 << 31 - _FRACTION) >> 32 - _FRACTION).resized(I32)
+        self._last = Lanes.everywhere(builder, size) - 1
 
-    def fractions(self, x: Value, y: Value) -> Lanes:
-        """How far through the picture each pixel lies, out of 2³²."""
+    def first(self, x: Value, y: Value) -> Value:
+        """The place of one pixel, in texels with 32 binary places."""
         builder = self._builder
-        first = builder.add(
-            self._start, builder.add(builder.mul(self._x_step, x), builder.mul(self._y_step, y))
+        place = builder.add(
+            builder.add(self._start, builder.mul(self._y_step, y)), builder.mul(self._x_step, x)
         )
-        places = (Lanes.splat(builder, first) + self._steps).at_least(self._low).at_most(self._high)
-        return (places >> PLACES - 32).resized(I32)
+        share = builder.and_(builder.ashr(place, I64(PLACES - 32)), self._period_mask)
+        return builder.add(builder.mul(share, self._size), self._bias)
 
-    def texels(self, fractions: Lanes, size: Value) -> tuple[Lanes, Lanes]:
-        """The texel before each place, and the weight of the one after it. Both lie inside, if they can."""
-        builder, sizes = self._builder, Lanes.splat(self._builder, size) & 0xFFFFFFFF
-        places = (fractions.resized(I64) * sizes + self._bias >> 24).resized(I32) & self._place_mask
-        last = Lanes.everywhere(builder, size) - 1 | self._no_limit
-        places = places.at_least(self._least).at_most(last << 8)
-        before = ((places + 256 >> 8) - 1).at_most(last - 1)
-        return before, doubled(places - (before << 8))
+    def block(self, first: Value) -> Lanes:
+        """The places of a block's pixels."""
+        start = Lanes.everywhere(self._builder, self._builder.ashr(first, I64(32 - _FRACTION)))
+        return start + self._steps & self._kept_bits
 
-    def inside(self, texels: Lanes, size: Value) -> Lanes:
-        """Brings texels that lie just outside the picture into it."""
-        sizes = Lanes.everywhere(self._builder, size)
-        period = Lanes.everywhere(self._builder, self._builder.select(self._wraps, size, I64(0)))
-        texels = (texels + period).where(texels.test("<", 0), texels)
-        return texels.where(texels.test("<", sizes), texels - period).at_least(0).at_most(sizes - 1)
+    def holds(self, first: Value, length: Value) -> Value:
+        """Whether a run of texels from a place, and the one after it, lie inside."""
+        builder, texel = self._builder, self._builder.lshr(first, I64(32))
+        return builder.icmp_unsigned("<", builder.add(texel, length), self._size)
+
+    def leaves(self, places: Lanes) -> Lanes:
+        return (places | (self._last << _FRACTION) - places).test("<", 0)
+
+    def clamped(self, places: Lanes) -> tuple[Lanes, Lanes]:
+        """The texel before each place and the weight of the next, where there are at least two."""
+        places = places.at_least(0).at_most(self._last << _FRACTION)
+        before = (places >> _FRACTION).at_most(self._last - 1)
+        return before, doubled(places - (before << _FRACTION) >> _FRACTION - 8)
+
+    def either_side(self, places: Lanes) -> list[Lanes]:
+        """The texels before and after each place, wrapped or clamped."""
+        builder, sizes = self._builder, self._last + 1
+        before = Lanes(builder, builder.ashr(places.value, places.value.type([_FRACTION] * BLOCK)))
+        periods = builder.fdiv(*(builder.sitofp(each.value, _SINGLES) for each in (before, sizes)))
+        periods = builder.fptosi(
+            call(builder, f"llvm.floor.v{BLOCK}f32", _SINGLES, periods), before.value.type
+        )
+        wraps = Lanes.splat(builder, self.wraps)
+        before = (before - Lanes(builder, periods) * sizes).where(wraps, before)
+        after = (before + 1).where(before.test("!=", self._last), self._last.where(wraps.test("==", 0), 0))
+        return [each.at_least(0).at_most(self._last) for each in (before, after)]
+
+
+def _weights(places: Lanes) -> Lanes:
+    return doubled(places >> _FRACTION - 8 & 255)
 
 
 def _texel_pairs(builder: Builder, row: Value, indices: list[Value]) -> list[Lanes]:
@@ -213,70 +217,108 @@ def _texel_pairs(builder: Builder, row: Value, indices: list[Value]) -> list[Lan
 
 
 class _Level:
-    """Emits bilinear samples of one mip-map."""
+    """Emits bilinear samples of the mip-map whose record starts at a word of a sampler."""
 
-    def __init__(self, builder: Builder, record: Value, across: _Axis, down: _Axis) -> None:
-        self._builder, self._across, self._down = builder, across, down
-        self._texels, self._width, self._height, weight = (field(builder, record, n) for n in range(4))
+    def __init__(self, builder: Builder, sampler: Value, word: Value) -> None:
+        self._builder, record = builder, builder.add(sampler, builder.mul(word, I64(8)))
+        self._texels, self._width, height, weight = (field(builder, record, n) for n in range(4))
+        self._across, self._down = (
+            _Axis(builder, sampler, U, WRAP_X, self._width),
+            _Axis(builder, sampler, V, WRAP_Y, height),
+        )
         self._rows = self._texels, builder.add(self._texels, builder.mul(self._width, I64(4)))
-        self._widths, self.weight = (
+        self._widths, self._weight = (
             Lanes.everywhere(builder, self._width),
             doubled(Lanes.everywhere(builder, weight)),
         )
+        self._is_coarser = builder.icmp_signed("!=", word, I64(LEVELS))
+        self._is_thin = builder.or_(
+            *(builder.icmp_signed("==", side, I64(1)) for side in (self._width, height))
+        )
+        # A step of one texel is rounded, and may fall short by as many units as the picture is wide.
+        shortfall = builder.sub(I64(1 << 32), self._across.step)
+        is_level = builder.icmp_signed("==", self._down.step, I64(0))
+        self._is_unscaled = builder.and_(is_level, builder.icmp_unsigned("<=", shortfall, self._width))
 
-    def _corner(self, block: _Block) -> tuple[tuple[Lanes, Lanes], tuple[Lanes, Lanes]]:
-        return self._across.texels(block[_U_FRACTIONS], self._width), self._down.texels(
-            block[_V_FRACTIONS], self._height
+    def sample(self, span: _Span) -> None:
+        """Writes a span's colours, or mixes them into those of the finer levels."""
+        builder, across, down = self._builder, self._across, self._down
+        u, v = across.first(span.x, span.y), down.first(span.x, span.y)
+        padded = builder.and_(builder.add(span.length, I64(BLOCK - 1)), I64(-BLOCK))
+        is_run = builder.and_(self._is_unscaled, builder.and_(across.holds(u, padded), down.holds(v, I64(1))))
+        with builder.if_else(is_run) as (in_a_run, scattered):
+            with in_a_run:
+                weights = [
+                    _weights(axis.block(place)).pick([0] * 2 * BLOCK)
+                    for axis, place in ((across, u), (down, v))
+                ]
+                start = builder.add(
+                    builder.mul(builder.lshr(v, I64(32)), self._width), builder.lshr(u, I64(32))
+                )
+                with loop(builder, span.length, BLOCK) as index:
+                    places = builder.add(start, index), builder.add(builder.add(start, index), I64(1))
+                    self._prefetch_below(places[0])
+                    corners = [
+                        Lanes.load(builder, pointer(builder, row, I32, n))
+                        for row in self._rows
+                        for n in places
+                    ]
+                    self._keep(span, index, bilinear(corners, *weights))
+            with scattered, loop(builder, span.length, BLOCK) as index:
+                x = builder.add(span.x, index)
+                self._keep(
+                    span,
+                    index,
+                    self._scattered(across.block(across.first(x, span.y)), down.block(down.first(x, span.y))),
+                )
+
+    def _prefetch_below(self, index: Value) -> None:
+        """The next row of the canvas is likely to need the row after the two that are being read."""
+        prefetch(
+            self._builder, pointer(self._builder, self._rows[1], I32, self._builder.add(index, self._width))
         )
 
-    def locate(self, block: _Block) -> None:
-        """Finds the weights, and each upper left texel. That is -1 if any of the four lies over an edge."""
-        (x, block[_X_WEIGHTS]), (y, block[_Y_WEIGHTS]) = self._corner(block)
-        heights = Lanes.everywhere(self._builder, self._height)
-        is_inside = (x | y | self._widths - 2 - x | heights - 2 - y).test(">=", 0)
-        block[_INDICES] = (y * self._widths + x).where(is_inside, -1)
+    def _keep(self, span: _Span, index: Value, halves: list[Lanes]) -> None:
+        at = pointer(self._builder, span.colors, I32, index)
+        with self._builder.if_else(self._is_coarser) as (coarser, finest):
+            with finest:
+                join(*halves).store(at)
+            with coarser:
+                pairs = zip(split(Lanes.load(self._builder, at)), halves, strict=True)
+                join(*(lerp(*ends, self._weight) for ends in pairs)).store(at)
 
-    def sample(self, block: _Block) -> list[Lanes]:
-        """The two halves of the block's colours."""
-        builder, indices, corners = (
-            self._builder,
-            block[_INDICES],
-            [Variable(self._builder) for _ in range(4)],
-        )
+    def _scattered(self, u: Lanes, v: Lanes) -> list[Lanes]:
+        builder, across, down = self._builder, self._across, self._down
+        found, is_slow = [Variable(builder) for _ in range(6)], Variable(builder, ir.IntType(1), 1)
 
-        def keep(found: list[Lanes]) -> None:
-            for corner, lanes in zip(corners, found, strict=True):
-                corner.set(lanes)
+        def keep(corners: list[Lanes], *weights: Lanes) -> None:
+            for variable, lanes in zip(found, (*corners, *weights), strict=True):
+                variable.set(lanes.viewed(I32))
 
-        with builder.if_else(indices.test(">=", 0).all(), likely=True) as (inside, over_edge):
-            with inside:
-                places = [block.lane(_INDICES, lane) for lane in range(BLOCK)]
-                # The next row of the canvas is likely to need the row after these two.
-                prefetch(builder, pointer(builder, self._rows[1], I32, builder.add(places[0], self._width)))
-                in_a_run = (indices - Lanes.counting(builder)).test("==", indices.pick([0] * BLOCK)).all()
-                with builder.if_else(in_a_run) as (unscaled, scattered):
-                    with unscaled:
-                        starts = places[0], builder.add(places[0], I64(1))
-                        keep(
-                            [
-                                Lanes.load(builder, pointer(builder, row, I32, n))
-                                for row in self._rows
-                                for n in starts
-                            ]
-                        )
-                    with scattered:
-                        keep([side for row in self._rows for side in _texel_pairs(builder, row, places)])
-            with over_edge:
-                keep(self._one_by_one(block))
-        weights = (block[each].viewed(I16) for each in (_X_WEIGHTS, _Y_WEIGHTS))
-        return bilinear([corner.get() for corner in corners], *weights)
+        is_slow.set(Lanes.of(builder, [self._is_thin]))
+        for axis, places in ((across, u), (down, v)):
+            with builder.if_then(axis.wraps):
+                is_slow.set(
+                    is_slow.get() | Lanes.of(builder, [builder.not_(axis.leaves(places).test("==", 0).all())])
+                )
+        with builder.if_else(is_slow.get()[0], likely=False) as (slowly, quickly):
+            with slowly:
+                keep(self._one_by_one(across.either_side(u), down.either_side(v)), _weights(u), _weights(v))
+            with quickly:
+                (x, x_weights), (y, y_weights) = across.clamped(u), down.clamped(v)
+                indices = y * self._widths + x
+                places = [builder.zext(indices[lane], I64) for lane in range(BLOCK)]
+                self._prefetch_below(places[0])
+                keep(
+                    [side for row in self._rows for side in _texel_pairs(builder, row, places)],
+                    x_weights,
+                    y_weights,
+                )
+        return bilinear([each.get() for each in found[:4]], *(each.get().viewed(I16) for each in found[4:]))
 
-    def _one_by_one(self, block: _Block) -> list[Lanes]:
+    def _one_by_one(self, columns: list[Lanes], rows: list[Lanes]) -> list[Lanes]:
         """The slow way to the four corners, for the seam of a tiled picture and a level one texel wide."""
         builder, wanted = self._builder, Variable(self._builder, I32, 4 * BLOCK)
-        (x, _), (y, _) = self._corner(block)
-        columns = [self._across.inside(x + n, self._width) for n in (0, 1)]
-        rows = [self._down.inside(y + n, self._height) for n in (0, 1)]
         for corner, indices in enumerate(row * self._widths + column for row in rows for column in columns):
             indices.store(wanted.lane(I64(corner * BLOCK)))
         with loop(builder, I64(4 * BLOCK)) as lane:
@@ -285,24 +327,26 @@ class _Level:
         return [Lanes.load(builder, wanted.lane(I64(corner * BLOCK))) for corner in range(4)]
 
 
-def _outline_weights(builder: Builder, outline: Value, x: Value, y: Value) -> Lanes:
+def _coverage(builder: Builder, outline: Value, x: Value, y: Value) -> Lanes:
     """How much of each pixel of a block lies inside a picture's outline, out of 256."""
 
-    columns = builder.sitofp(
-        (Lanes.everywhere(builder, x) + Lanes.counting(builder)).value, ir.VectorType(F64, BLOCK)
-    )
+    def everywhere(number: Value) -> Value:
+        return Lanes.splat(builder, builder.fptrunc(number, _SINGLES.element)).value
 
-    def ramp(depths: Value) -> Lanes:
-        """It starts half a pixel outside the side, and carries a half for rounding."""
-        return whole_numbers(builder, builder.fadd(depths, depths.type([128.5] * BLOCK)), 0, 256)
+    def chosen(comparison: str, one: Value, other: Value) -> Value:
+        return builder.select(builder.fcmp_ordered(comparison, one, other), one, other)
 
-    def share(first_word: int) -> Lanes:
+    def share(first_word: int) -> Value:
+        """The part of a pixel's width that lies between two sides."""
         x_step, y_step, start, breadth = (field(builder, outline, first_word + n, F64) for n in range(4))
-        depth = builder.fadd(builder.fmul(y_step, builder.sitofp(y, F64)), start)
-        near = builder.fadd(
-            Lanes.splat(builder, depth).value, builder.fmul(Lanes.splat(builder, x_step).value, columns)
-        )
-        far = builder.fsub(Lanes.splat(builder, breadth).value, near)
-        return (ramp(near) + ramp(far) - 256).at_least(0)
+        moves = builder.fmul(x_step, builder.sitofp(x, F64)), builder.fmul(y_step, builder.sitofp(y, F64))
+        depth = builder.fadd(builder.fadd(*moves), start)
+        steps = builder.fmul(everywhere(x_step), _SINGLES(list(map(float, range(BLOCK)))))
+        near = builder.fadd(everywhere(depth), steps)
+        far = builder.fsub(everywhere(builder.fsub(breadth, depth)), steps)
+        inside = builder.fadd(chosen("<", near, far), _SINGLES([128.0] * BLOCK))
+        most = everywhere(chosen("<", breadth, F64(256)))
+        return chosen(">", chosen("<", inside, most), _SINGLES(None))
 
-    return share(0) * share(4) + 128 >> 8
+    product = builder.fptosi(builder.fmul(share(0), share(4)), ir.VectorType(I32, BLOCK))
+    return Lanes(builder, product) + 128 >> 8

@@ -23,7 +23,7 @@ from gaffe._raster.kernels.lanes import (
     call,
     loop,
     pointer,
-    whole_numbers,
+    ramp,
 )
 from gaffe._raster.kernels.memory import Pointer, clamp, set_bit
 
@@ -73,12 +73,7 @@ def _wind(
         return Lanes.everywhere(builder, number, element, SAMPLES)
 
     samples = Lanes.counting(builder, SAMPLES)
-    singles = ir.VectorType(ir.FloatType(), SAMPLES)
-    start, slope = (
-        Lanes.splat(builder, builder.fptrunc(each, singles.element), SAMPLES).value for each in (x, step)
-    )
-    steps = builder.sitofp((samples - everywhere(first)).value, singles)
-    crossings = whole_numbers(builder, builder.fadd(start, builder.fmul(slope, steps)), 0, 1 << 30)
+    crossings = ramp(builder, x, step, samples - everywhere(first), 0, 1 << 30)
     pixels = (crossings + (SAMPLES - 1) - sample_columns(builder) >> SAMPLES.bit_length() - 1).at_most(
         everywhere(last)
     )

@@ -175,13 +175,17 @@ class Lanes:
         return Lanes(self.builder, self.builder.bitcast(self.value, ir.VectorType(element, count)))
 
 
-def whole_numbers(builder: Builder, floats: Value, low: int, high: int) -> Lanes:
-    """A vector of floats, kept from `low` to `high` and then cut to whole numbers. NaN gives `low`."""
-    count = floats.type.count
+def ramp(builder: Builder, first: Value, step: Value, steps: Lanes, low: int, high: int) -> Lanes:
+    """first + step × steps in single floats, kept from `low` to `high`, then cut to whole numbers."""
+    kind = ir.VectorType(ir.FloatType(), len(steps))
+    start, slope = (
+        Lanes.splat(builder, builder.fptrunc(each, kind.element), len(steps)) for each in (first, step)
+    )
+    values = builder.fadd(start.value, builder.fmul(slope.value, builder.sitofp(steps.value, kind)))
     for comparison, limit in ((">", low), ("<", high)):
-        bound = floats.type([float(limit)] * count)
-        floats = builder.select(builder.fcmp_ordered(comparison, floats, bound), floats, bound)
-    return Lanes(builder, builder.fptosi(floats, ir.VectorType(I32, count)))
+        bound = kind([float(limit)] * len(steps))
+        values = builder.select(builder.fcmp_ordered(comparison, values, bound), values, bound)
+    return Lanes(builder, builder.fptosi(values, steps.value.type))
 
 
 class Variable:

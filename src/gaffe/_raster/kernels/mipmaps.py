@@ -1,16 +1,19 @@
-"""Prepares a picture for sampling: halves it, and finds where it is all of one colour."""
+"""Prepares a picture for sampling: halves it, and finds where it is clear or all of one colour."""
 
 from __future__ import annotations
 
 from gaffe._jit.kernels import Canvas, Picture, emitted, kernel, routine
 from gaffe._raster.kernels.gil import HELD, settle, spend
+from gaffe._raster.kernels.hulls import DIRECTIONS, measure_hull
 from gaffe._raster.kernels.lanes import BLOCK, I16, I32, I64, Builder, Lanes, Value, pointer
 from gaffe._raster.kernels.memory import address_of, pixels_at
 
-# A picture's directory is an array of 64-bit words: the address of each level or 0, then these three.
+# A picture's directory is an array of 64-bit words: the address of each level or 0, then its size, the
+# address of its table of detail, and the floats of its hull.
 # A level's number is ACROSS times the halvings of its width, plus DOWN times those of its height.
 ACROSS, DOWN = 32, 1
-WIDTH, HEIGHT, DETAIL = range(ACROSS * ACROSS, ACROSS * ACROSS + 3)
+WIDTH, HEIGHT, DETAIL, HULL = range(ACROSS * ACROSS, ACROSS * ACROSS + 4)
+DIRECTORY_BYTES = 8 * (HULL + 2 * DIRECTIONS)
 NONE_MISSING = -1
 # The side of the squares of texels in which detail is counted.
 TILE = BLOCK
@@ -95,14 +98,15 @@ def _differs(builder: Builder, row: Value, color: Value) -> Value:
 
 
 @kernel
-def count_detail(sums: Canvas, picture: Picture) -> None:
-    """Fills a summed-area table, with a first row and column of zeros, of the tiles that have detail.
+def survey(hull: int, sums: Canvas, picture: Picture) -> None:
+    """Writes the hull, and a summed-area table of the tiles with detail, whose first row and column are 0.
 
     A tile has none if it is of one colour, together with the next texel to its right and below.
     So a rectangle of tiles with no detail is all of one colour.
     """
     height, width = picture.shape
     gil, table, columns = spend(HELD, picture.size), pixels_at(address_of(sums)), sums.shape[1]
+    measure_hull(hull, picture)
     for column in range(columns):
         table[column] = 0
     for row in range(1, len(sums)):

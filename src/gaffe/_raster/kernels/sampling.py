@@ -1,7 +1,7 @@
 """Samplers, which say where a canvas's pixels fall in a picture and which of its mip-maps to read.
 
-A sampler is a record of 64-bit words. Its places are in fixed point, with the whole picture as the unit, so a
-pixel's colour does not depend on which other pixels are drawn with it.
+A sampler is a record of 64-bit words. Its places are in fixed point, with the whole picture as the unit, so
+they serve every mip-map, and wrap around a tiled picture by overflowing.
 """
 
 from __future__ import annotations
@@ -49,8 +49,9 @@ def _halvings(texels_per_pixel: float, size: int) -> tuple[int, int]:
 
 @routine
 def _fixed(place: float, wraps: int) -> int:
+    """If it wraps, the result is the one nearest to 0 that means the same."""
     if wraps:
-        place -= math.floor(clamp(place, -1e18, 1e18))
+        place -= round(clamp(place, -1e18, 1e18))
     return round(clamp(place, -_MOST_UNITS, _MOST_UNITS) * _UNIT)
 
 

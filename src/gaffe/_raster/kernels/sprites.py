@@ -12,6 +12,7 @@ from gaffe._jit.kernels import Bytes, Canvas, Integers, Table, Three, kernel, ro
 from gaffe._raster.kernels.affine import Affine, inverted, magnitude, placed
 from gaffe._raster.kernels.brush import BRUSH_BYTES, OUTLINE, SAMPLER, flush, paint_span, set_brush
 from gaffe._raster.kernels.gil import HELD, settle, spend
+from gaffe._raster.kernels.hulls import ACROSS, DIRECTIONS, DOWN, STRIP_BYTES, columns_in, set_strip
 from gaffe._raster.kernels.lanes import BLOCK
 from gaffe._raster.kernels.memory import (
     FAR,
@@ -22,7 +23,7 @@ from gaffe._raster.kernels.memory import (
     floor_in,
     integers_at,
 )
-from gaffe._raster.kernels.mipmaps import HEIGHT, NONE_MISSING, WIDTH
+from gaffe._raster.kernels.mipmaps import HEIGHT, HULL, NONE_MISSING, WIDTH
 from gaffe._raster.kernels.sampling import (
     SAMPLER_BYTES,
     U_BLEED,
@@ -34,14 +35,18 @@ from gaffe._raster.kernels.sampling import (
     set_sampler,
 )
 
-# The scratch holds a brush, a sampler, an outline, and a stack with an area for each halving of a side.
+# The scratch holds a brush, a sampler and an outline. Then come the strips within which no pixel is faded,
+# those outside which none shows, and a stack with an area for each halving of a side.
 _SAMPLER, _OUTLINE = BRUSH_BYTES, BRUSH_BYTES + SAMPLER_BYTES
-_STACK = _OUTLINE + 8 * 8
+_INNER = _OUTLINE + 8 * 8
+_OUTER = _INNER + 2 * STRIP_BYTES
+_STACK = _OUTER + DIRECTIONS * STRIP_BYTES
 SCRATCH_BYTES = _STACK + 4 * 8 * 128
-# An area is not split if it has no more pixels than this, or if this share of it has detail.
-_LEAST_PIXELS, _DENSE = 256, 0.7
-# Fading costs a little for each pixel, so an area that the outline crosses is split down to this.
-_MOST_FADED = 8192
+# An area is not split if this share of it has detail.
+_DENSE = 0.5
+# Nor is one of so few pixels. Looking closer pays less where sampling is cheap, as for an unscaled picture,
+# and where the area's box in the picture is a loose fit, as for a turned one.
+_LEAST_PIXELS, _LEAST_UNSCALED, _LEAST_TURNED = 512, 4096, 16384
 
 
 @routine
@@ -67,7 +72,7 @@ def _box(matrix: Affine, directory: int, flags: int) -> Rectangle:
 
 @routine
 def _set_sides(at: int, x_step: float, y_step: float, origin: float, size: int, wraps: int) -> float:
-    """Writes one half of an outline, as a brush reads it. Returns half a pixel in texels."""
+    """Writes one half of an outline, as a brush reads it. Returns half a pixel in texels, if it has sides."""
     sides, scale = floats_at(at), 0.0 if wraps else 256 / math.sqrt(x_step * x_step + y_step * y_step)
     sides[0], sides[1] = x_step * scale, y_step * scale
     sides[2] = 256.0 if wraps else (origin + (x_step + y_step) / 2) * scale
@@ -76,15 +81,23 @@ def _set_sides(at: int, x_step: float, y_step: float, origin: float, size: int, 
 
 
 @routine
-def _between_sides(at: int, y: int, left: int, right: int) -> tuple[int, int]:
-    """Those of a row's pixels that one half of an outline may let show."""
-    sides = floats_at(at)
-    if abs(sides[0]) < 1e-9:
-        return left, right
-    depth, run = sides[1] * y + sides[2], 1 / sides[0]
-    one, other = (-128 - depth) * run, (sides[3] + 128 - depth) * run
-    first = ceil_in(min(one, other), left, right)
-    return first, ceil_in(max(one, other), first, right)
+def _set_strips(
+    scratch: int, directory: int, bitmap_from_canvas: Affine, flags: int, halves: tuple[float, float]
+) -> int:
+    """Returns how many outer strips there are. They are the hull's, cut to the outline."""
+    sampler, hull, count = integers_at(scratch + _SAMPLER), floats_at(directory + 8 * HULL), 0
+    u_margin, v_margin = sampler[U_BLEED] + max(halves[0], 0.0), sampler[V_BLEED] + max(halves[1], 0.0)
+    for n in range(DIRECTIONS):
+        margin = ACROSS[n] * u_margin + abs(DOWN[n]) * v_margin
+        low, high = hull[2 * n] - margin, hull[2 * n + 1] + margin
+        if n < 2:
+            size, half = integers_at(directory)[WIDTH + n], halves[n]
+            set_strip(scratch + _INNER + STRIP_BYTES * n, bitmap_from_canvas, n, half, size - half)
+            low, high = low if low > 0 else -half, high if high < size else size + half
+        if not ((ACROSS[n] != 0) & (flags & WRAP_X != 0)) | ((DOWN[n] != 0) & (flags & WRAP_Y != 0)):
+            set_strip(scratch + _OUTER + STRIP_BYTES * count, bitmap_from_canvas, n, low, high)
+            count += 1
+    return count
 
 
 @routine
@@ -110,10 +123,10 @@ def _draw_one(
     width, height = integers_at(directory)[WIDTH], integers_at(directory)[HEIGHT]
     u_half = _set_sides(scratch + _OUTLINE, ux, uy, u_origin, width, flags & WRAP_X)
     v_half = _set_sides(scratch + _OUTLINE + 32, vx, vy, v_origin, height, flags & WRAP_Y)
+    strips = _set_strips(scratch, directory, bitmap_from_canvas, flags, (u_half, v_half))
     u_bleed, v_bleed = integers_at(scratch + _SAMPLER)[U_BLEED], integers_at(scratch + _SAMPLER)[V_BLEED]
     origin, stride, stack, depth = address_of(canvas), canvas.shape[1], integers_at(scratch + _STACK), 0
-    # Wide areas suit memory, where rows lie together. Square ones fit a turned picture's detail more closely.
-    aspect, least_pixels = (4, _LEAST_PIXELS) if (uy == 0) & (vx == 0) else (1, _LEAST_PIXELS // 2)
+    least_pixels = _LEAST_TURNED if vx != 0 else _LEAST_UNSCALED if ux == 1 else _LEAST_PIXELS
     left, top, right, bottom = box
     while True:
         area, pixels = (left, top, right, bottom), (right - left) * (bottom - top)
@@ -131,29 +144,25 @@ def _draw_one(
         elif is_inside & can_fill & (color >> 24 == 255):
             for y in range(top, bottom):
                 fill_pixels(origin + 4 * (y * stride + left), right - left, color)
-        elif (
-            (pixels <= least_pixels)
-            | (is_inside & (detail == 0))
-            | ((detail > _DENSE) & (is_inside | (pixels <= _MOST_FADED)))
-        ):
-            integers_at(scratch)[OUTLINE] = 0 if is_inside else scratch + _OUTLINE
+        elif (pixels <= least_pixels) | (is_inside & (detail == 0)) | (detail > _DENSE):
             for y in range(top, bottom):
-                first, end = left, right
-                if not is_inside:
-                    first, end = _between_sides(scratch + _OUTLINE, y, first, end)
-                    first, end = _between_sides(scratch + _OUTLINE + 32, y, first, end)
-                paint_span(scratch, origin + 4 * y * stride, first, end, y)
-            flush(scratch)
+                first, end = columns_in(
+                    scratch + _OUTER, 0 if is_inside & (vx == 0) else strips, y, left, right
+                )
+                if first < end:
+                    inner = (left, right) if is_inside else columns_in(scratch + _INNER, 2, y, left, right)
+                    paint_span(scratch, origin + 4 * y * stride, first, end, y, inner)
         else:
-            # One half waits on the stack.
+            # One half waits on the stack. Areas stay wide, since a row lies together in memory.
             stack[depth], stack[depth + 1], stack[depth + 2], stack[depth + 3] = area
-            if right - left > max(aspect * (bottom - top), BLOCK):
+            if right - left > 8 * (bottom - top):
                 right = stack[depth] = left + ((right - left) // 2 + BLOCK - 1 & -BLOCK)
             else:
                 bottom = stack[depth + 1] = (top + bottom) // 2
             depth += 4
             continue
         if not depth:
+            flush(scratch)
             return
         depth -= 4
         left, top, right, bottom = stack[depth], stack[depth + 1], stack[depth + 2], stack[depth + 3]
@@ -173,7 +182,7 @@ def draw(
 ) -> tuple[int, int]:
     """Draws from `first` on. Stops at a sprite that needs a level built, and returns its index and that."""
     gil, brush = HELD, address_of(scratch)
-    integers_at(brush)[SAMPLER] = brush + _SAMPLER
+    integers_at(brush)[SAMPLER], integers_at(brush)[OUTLINE] = brush + _SAMPLER, brush + _OUTLINE
     for index in range(first, len(directories)):
         canvas_from_bitmap, directory = placed(matrices, index, view), directories[index]
         left, top, right, bottom = _box(canvas_from_bitmap, directory, flags)

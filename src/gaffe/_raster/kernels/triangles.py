@@ -158,7 +158,7 @@ def draw_triangle(band: Band, points: Pointer, a: int, b: int, c: int, fill: int
             rim_rows |= 1 << y - top
             first, end = _rim_columns(band, upper, lower, long, y)
             while first < end:
-                paint_span(band.brush, colors + 4 * row, first, min(first + BLOCK, end), y)
+                paint_span(band.brush, colors + 4 * row, first, min(first + BLOCK, end), y, (0, band.width))
                 first = next_bit(band.rim, row + first + BLOCK, row + end) - row
     if rim_rows:
         flush(band.brush)
@@ -177,6 +177,6 @@ def draw_triangle(band: Band, points: Pointer, a: int, b: int, c: int, fill: int
         if fill:
             fill_pixels(band.pixels + 4 * (row + first), end - first, fill)
         else:
-            paint_span(band.brush, band.pixels + 4 * row, first, end, y)
+            paint_span(band.brush, band.pixels + 4 * row, first, end, y, (0, band.width))
     if not fill:
         flush(band.brush)
