@@ -98,10 +98,10 @@ def test_text_shows(svg, family):
     assert svg(f'<text y="9" font-size="10" font-family="{family}">Hi</text>').bitmap(4).pixels.max() == 255
 
 
-def test_scales_round_up_to_a_power_of_two(svg):
+def test_scales_round_up_to_a_step(svg):
     picture = svg()
-    assert picture.bitmap(2.1) is picture.bitmap(4)
-    assert [picture.bitmap(scale).width for scale in (0, 0.5, 1, 2.1)] == [2, 10, 20, 80]
+    assert picture.bitmap(2.1) is picture.bitmap(3)
+    assert [picture.bitmap(scale).width for scale in (0, 0.5, 1, 2.1)] == [2, 10, 20, 60]
 
 
 def test_a_pattern_limits_the_zoom(svg):

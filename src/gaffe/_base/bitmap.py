@@ -43,19 +43,12 @@ class Bitmap:
 class DeferredBitmap(Bitmap):
     """Made by the first thread that needs its pixels, so never for a frame that is cached or looks elsewhere.
 
-    `recipe` is all that they depend on. `may_be_opaque` is a cheap test that can rule that out.
+    `recipe` is all that they depend on.
     """
 
-    def __init__(
-        self,
-        width: int,
-        height: int,
-        recipe: bytes,
-        make: Callable[[], Bitmap],
-        may_be_opaque: Callable[[], bool],
-    ) -> None:
+    def __init__(self, width: int, height: int, recipe: bytes, make: Callable[[], Bitmap]) -> None:
         self.width, self.height, self.digest = width, height, sha256(recipe).digest()
-        self._make, self._may_be_opaque, self._making = make, may_be_opaque, Lock()
+        self._make, self._making = make, Lock()
         self._made: Bitmap | None = None
 
     @property
@@ -63,7 +56,3 @@ class DeferredBitmap(Bitmap):
         with self._making:
             self._made = self._made or self._make()
             return self._made.pixels
-
-    @cached_property
-    def is_opaque(self) -> bool:
-        return self._may_be_opaque() and super().is_opaque

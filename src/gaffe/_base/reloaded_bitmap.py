@@ -52,4 +52,4 @@ class ReloadedBitmap(Bitmap):
             # The cel cache takes what is asked for a second time, such as the cels of a loop.
             return CELS.get(recipe, lambda: (self.load(halvings), self.byte_count))
 
-        return RECENT_WINDOWS.get(recipe, lambda: DeferredBitmap(width, height, recipe, make, lambda: True))
+        return RECENT_WINDOWS.get(recipe, lambda: DeferredBitmap(width, height, recipe, make))

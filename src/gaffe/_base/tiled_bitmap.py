@@ -40,8 +40,8 @@ class TiledBitmap(Bitmap):
     """It holds no pixels. The compositor asks for a `window`, which is put together from square tiles.
 
     The tiles lie on a fixed grid, so no pixel depends on what was asked for earlier. `recipe` is all that
-    they depend on. `tile` makes one from its left, top, width and height; `resized` gives the same picture
-    with a share of the pixels each way.
+    they depend on. `tile` makes one from its left, top, width and height; `halved` gives the same picture
+    with half as many pixels each way.
     """
 
     def __init__(
@@ -51,12 +51,11 @@ class TiledBitmap(Bitmap):
         recipe: bytes,
         tile_side: int,
         tile: Callable[[int, int, int, int], Pixels],
-        resized: Callable[[float], Bitmap],
+        halved: Callable[[], Bitmap],
     ) -> None:
         self.width, self.height, self.digest = width, height, sha256(recipe).digest()
         self.is_opaque = False  # Only all of its tiles could tell.
-        self._side, self._tile, self.resized = tile_side, tile, resized
-        self._coarser: dict[float, TiledBitmap] = {}
+        self._side, self._tile, self.halved = tile_side, tile, halved
         self._counts = -(-width // tile_side), -(-height // tile_side)
 
     @property
@@ -82,17 +81,10 @@ class TiledBitmap(Bitmap):
             corner = complex(self._start(columns[0], self.width), self._start(rows[0], self.height))
             still_repeats = repeats[0] and len(columns) == across, repeats[1] and len(rows) == down
             return Window(self._joined(columns, rows), Matrix.placing(corner), still_repeats)
-        return self.coarser_window(0.5, low, high, repeats, most_pixels)
-
-    def coarser_window(
-        self, share: float, low: Pair, high: Pair, repeats: tuple[bool, bool], most_pixels: int
-    ) -> Window | None:
-        """As `window`, with only that share of the pixels each way."""
-        other = self._coarser.get(share) or self.resized(share)
+        other = self.halved()
         pixel = complex(self.width / other.width, self.height / other.height)
         if not isinstance(other, TiledBitmap):
             return Window(other, Matrix.placing(0j, pixel), repeats)
-        self._coarser[share] = other
         low, high = (complex(each.real / pixel.real, each.imag / pixel.imag) for each in (low, high))
         part = other.window(low, high, repeats, most_pixels)
         return part and Window(part.bitmap, Matrix.placing(0j, pixel) @ part.whole_from_window, part.repeats)
@@ -137,7 +129,7 @@ class TiledBitmap(Bitmap):
             return Bitmap(pixels)
 
         recipe = self.digest + b"%d %d %d %d" % (columns[0] % across, rows[0] % down, width, height)
-        return RECENT_WINDOWS.get(recipe, lambda: DeferredBitmap(width, height, recipe, make, lambda: True))
+        return RECENT_WINDOWS.get(recipe, lambda: DeferredBitmap(width, height, recipe, make))
 
 
 def fits(width: int, height: int, pixels: int = WHOLE_PIXELS) -> bool:
@@ -147,7 +139,7 @@ def fits(width: int, height: int, pixels: int = WHOLE_PIXELS) -> bool:
 def small_enough(bitmap: Bitmap) -> Bitmap:
     """For work on all of a picture's pixels: the bitmap, or a coarser one that fits in memory."""
     while isinstance(bitmap, TiledBitmap) and not fits(bitmap.width, bitmap.height):
-        bitmap = bitmap.resized(0.5)
+        bitmap = bitmap.halved()
     return bitmap
 
 

@@ -22,8 +22,6 @@ from gaffe._layup.items import Group, Inset, Item, Layup, Mesh, Sprites
 _REACH = 4
 # Soft outlines and filtering take in this many frame pixels more.
 _MARGIN = 4
-# A step between two powers of two. It saves two fifths of the pixels there, and the blend of two mip-maps.
-_BETWEEN = 0.75
 # A turned picture needs up to five of its pixels for each of the frame's, and more at the window's edges.
 _PIXELS_PER_PIXEL, _MOST_PIXELS = 8, 8192 * 8192
 _WINDOWED = TiledBitmap, ReloadedBitmap
@@ -129,11 +127,9 @@ def _window(
     is_beyond = not repeats[1] and (high.imag < 0 or low.imag > whole.height)
     if is_beside or is_beyond or not cmath.isfinite(high - low):
         return None
-    scale = max(math.hypot(placed.xx, placed.yx), math.hypot(placed.xy, placed.yy))
     if isinstance(whole, ReloadedBitmap):
+        scale = max(math.hypot(placed.xx, placed.yx), math.hypot(placed.xy, placed.yy))
         return whole.window(1 if batch.pixelated else scale, repeats)
-    if scale <= _BETWEEN:
-        return whole.coarser_window(_BETWEEN, low, high, repeats, view.most_pixels)
     return whole.window(low, high, repeats, view.most_pixels)
 
 

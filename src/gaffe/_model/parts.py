@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from bisect import bisect_left
 from dataclasses import dataclass
 from typing import Protocol
 
@@ -15,7 +16,10 @@ from gaffe._layup.items import Group, Item, Shapes, Sprites
 from gaffe._media.image.pictures import BitmapPicture, Picture
 from gaffe._score.protocols import Viewport
 
-LEAST_LEVEL, MOST_LEVEL = -8, 16
+# 1, 1.5, 2, 3, 4 and so on. With these steps no picture is so much finer than the frame as to need mip-maps.
+LEVELS = tuple(step * 2.0**power for power in range(-8, 16) for step in (1, 1.5))
+# A turned matrix of scale 1 can measure a hair over 1.
+LEVEL_SLACK = 1 - 1e-6
 # In the lighting of a Group, this much leaves a colour as it is.
 FULL_LIGHT = 128 / 255
 
@@ -75,9 +79,8 @@ def is_vector(picture: Picture) -> bool:
 
 
 def level_of(scale: float) -> float:
-    """The power of two at or above a scale. Vector art is prepared once for each."""
-    level = math.ceil(math.log2(scale) - 1e-6) if scale > 0 else LEAST_LEVEL
-    return float(2.0 ** min(MOST_LEVEL, max(LEAST_LEVEL, level)))
+    """The level at or above a scale. Vector art is prepared once for each."""
+    return LEVELS[bisect_left(LEVELS, scale * LEVEL_SLACK, hi=len(LEVELS) - 1)]
 
 
 def viewport_of(frame_from_art: Matrix, frame_size: tuple[int, int], solid: bool = False) -> Viewport:
@@ -86,7 +89,7 @@ def viewport_of(frame_from_art: Matrix, frame_size: tuple[int, int], solid: bool
 
 
 def picture_part(picture: Picture, art_from_picture: Matrix, viewport: Viewport) -> BitmapPart:
-    """The picture, at the sharpness that the sight needs."""
+    """The picture, at the sharpness that the viewport needs."""
     bitmap = picture.bitmap(
         level_of(viewport.scale * max(abs(art_from_picture.xx), abs(art_from_picture.yy)))
     )

@@ -240,7 +240,7 @@ class RunningOperation(Protocol):
 
 @dataclass(frozen=True)
 class Viewport:
-    """How a node is seen. `scale` is a power of two, at least the frame pixels to one of its units."""
+    """How a node is seen. `scale` is one of a few steps, at least the frame pixels to one of its units."""
 
     scale: float
     frame_from_art: Matrix

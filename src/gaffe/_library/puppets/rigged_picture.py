@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -11,7 +12,6 @@ from gaffe._base.geometry import Floats, Indices, Matrix
 from gaffe._base.tiled_bitmap import small_enough
 from gaffe._layup.items import Item, Mesh
 from gaffe._media.image.pictures import Picture
-from gaffe._model.parts import level_of
 from gaffe._rig.skinning.bones import Bones
 from gaffe._rig.skinning.matte import Matte, cut
 from gaffe._rig.skinning.rig import Rig, cached_rig
@@ -21,7 +21,8 @@ _LEAST_TRACED_SIDE = 512
 
 def traced(picture: Picture) -> Bitmap:
     """The picture, sharp enough for finding its outline."""
-    return picture.bitmap(level_of(_LEAST_TRACED_SIDE / max(picture.size.real, picture.size.imag)))
+    scale = _LEAST_TRACED_SIDE / max(picture.size.real, picture.size.imag)
+    return picture.bitmap(2.0 ** math.ceil(math.log2(scale) - 1e-6))
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,4 +1,4 @@
-"""SVG pictures: a bitmap for each power-of-two scale, whose pixels are made when a frame needs them."""
+"""SVG pictures: a bitmap for each step of scale, whose pixels are made when a frame needs them."""
 
 from __future__ import annotations
 
@@ -39,28 +39,20 @@ class SvgPicture:
     def bitmap(self, scale: float) -> Bitmap:
         scale = self._rounded_up(scale)
         while not self.drawing.tile_side and not fits(*self._pixels(scale)):
-            scale /= 2
-        return self._bitmap(scale)
-
-    def _bitmap(self, scale: float) -> Bitmap:
+            scale = self._rounded_up(scale * 0.6)
         width, height = self._pixels(scale)
         recipe = self.drawing.svg.digest + repr((self.corner, self.size, self.clear, width, height)).encode()
         draw = partial(self._drawn, complex(self.size.real / width, self.size.imag / height))
 
         def make() -> tuple[Bitmap, int]:
             if fits(width, height, _PLAIN_PIXELS):
-                plain = DeferredBitmap(
-                    width, height, recipe, partial(draw, 0, 0, width, height), lambda: True
-                )
+                plain = DeferredBitmap(width, height, recipe, partial(draw, 0, 0, width, height))
                 return plain, with_mipmaps(plain)
             side = self.drawing.tile_side or max(width, height)
-            resized = partial(self._resized, scale)
-            return TiledBitmap(width, height, recipe, side, lambda *box: draw(*box).pixels, resized), 0
+            halved = partial(self.bitmap, scale / 2)
+            return TiledBitmap(width, height, recipe, side, lambda *box: draw(*box).pixels, halved), 0
 
         return CELS.get(recipe, make, at_once=True)
-
-    def _resized(self, scale: float, share: float) -> Bitmap:
-        return self._bitmap(scale * share)
 
     def cels(self, columns: int, rows: int) -> tuple[Picture, ...]:
         width, height = self.size.real / columns, self.size.imag / rows
@@ -76,10 +68,11 @@ class SvgPicture:
         return replace(self, clear=color)
 
     def _rounded_up(self, scale: float) -> float:
+        """To a power of two, or one and a half times one."""
         longest, scale = max(self.size.real, self.size.imag), min(scale, self.drawing.finest_scale)
         wanted = min(scale, _FINEST_SIDE / longest) if scale * longest > 1 else 1 / longest
-        # A turned matrix of scale 1 can measure a hair over 1.
-        return math.ldexp(1, math.ceil(math.log2(wanted) - 1e-9))
+        power = math.ldexp(1, math.ceil(math.log2(wanted) - 1e-9))
+        return 0.75 * power if wanted <= 0.75 * power else power
 
     def _pixels(self, scale: float) -> tuple[int, int]:
         width, height = (max(1, math.ceil(side * scale - 1e-6)) for side in (self.size.real, self.size.imag))

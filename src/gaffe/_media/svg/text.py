@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable, Iterator
 from itertools import groupby, pairwise
 from operator import attrgetter, itemgetter
-from unicodedata import bidirectional, category
+from unicodedata import bidirectional, category, normalize
 from xml.etree.ElementTree import Element
 
 from gaffe._base.diagnostics import Fault
@@ -89,7 +89,12 @@ class Typesetter:
         element.set("font-family", self._pack.add_text(fonts[0], ""))
         # Lists of `x` and `dx` go by characters, but blanks that keep their count would be spaced out too.
         keeps_count = not any(values.numbers_in(properties["letter-spacing"]))
-        case, children = _CASES.get(properties["text-transform"], str), []
+        change, children = _CASES.get(properties["text-transform"], str), []
+        is_listed = any(len(values.numbers_in(element.get(key, ""))) > 1 for key in ("x", "y", "dx", "dy"))
+
+        def case(text: str) -> str:
+            return change(text if is_listed else normalize("NFC", text))
+
         element.text, spans = self._spans(case(element.text or ""), fonts, keeps_count)
         children += spans
         for child in element:

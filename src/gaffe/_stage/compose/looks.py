@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from gaffe._base.diagnostics import placed_at
 from gaffe._layup.items import Blend
-from gaffe._model.parts import LEAST_LEVEL, MOST_LEVEL, BitmapPart, LightPart, viewport_of
+from gaffe._model.parts import LEVEL_SLACK, LEVELS, BitmapPart, LightPart, viewport_of
 from gaffe._model.placement import Placed
 from gaffe._model.placement import placed as placed_node
 from gaffe._score.protocols import Viewport
@@ -18,6 +18,8 @@ from gaffe._stage.compose.batches import Piece, frame_from_art, likeness
 from gaffe._stage.compose.table import Placements, Table
 from gaffe._stage.evaluate.pose import Pose
 from gaffe._stage.evaluate.state import State
+
+_LEVELS = np.array(LEVELS)
 
 
 class Looks:
@@ -41,7 +43,7 @@ class Looks:
         if (more := len(placed.shown) - len(self._flags)) > 0:
             self._flags = np.concatenate([self._flags, np.zeros(more, self._flags.dtype)])
         flags, scales = self._flags, np.maximum(np.abs(placed.across), np.abs(placed.down))
-        levels = np.clip(np.nan_to_num(np.ceil(np.log2(scales) - 1e-6)), LEAST_LEVEL, MOST_LEVEL)
+        levels = _LEVELS[np.searchsorted(_LEVELS[:-1], scales * LEVEL_SLACK)]
         flags["stale"][list(table.dirty_rows(pose, placed.shown))] = True
         flags["stale"] |= flags["follows_scale"] & (levels != flags["level"])
         flags["level"] = levels
@@ -49,7 +51,7 @@ class Looks:
             flags["stale"][row] = False
             if (node := self._state.rows[row]) and node.kind.is_placed:
                 with placed_at(node.span):
-                    self._restyle(placed_node(node, pose), 2.0 ** float(levels[row]), placed, frame_size)
+                    self._restyle(placed_node(node, pose), float(levels[row]), placed, frame_size)
 
     def _restyle(
         self, state: Placed[Any], scale: float, placed: Placements, frame_size: tuple[int, int]

@@ -17,7 +17,7 @@ from gaffe._base.reloaded_bitmap import ReloadedBitmap
 from gaffe._layup.items import Sprites
 from gaffe._layup.reel import Lens
 from gaffe._model.camera import frame_from_plane, plane_of
-from gaffe._model.parts import LEAST_LEVEL, BitmapPart, CroppedPart, Part, picture_part, viewport_of
+from gaffe._model.parts import LEVELS, BitmapPart, CroppedPart, Part, picture_part, viewport_of
 from gaffe._model.placement import parent_from_node, placed
 from gaffe._score.expressions import Constant, Expr
 from gaffe._score.score import Node, Score
@@ -27,9 +27,9 @@ from gaffe._stage.reel import TimedReel
 
 _MOST_CELS = 2000
 # A size that only playing will tell is taken to be near the declared one.
-_NEARBY: tuple[float, ...] = 1.0, 2.0, 0.5
+_NEARBY: tuple[float, ...] = 1.0, 1.5, 2.0, 0.75, 0.5
 # What starts from nothing passes through every smaller scale.
-_GROWING = (*_NEARBY, *(2.0**level for level in range(-2, LEAST_LEVEL - 1, -1)), 0.0)
+_GROWING = (*_NEARBY, *(level for level in reversed(LEVELS) if level < 0.5), 0.0)
 _SIZES = frozenset({"scale", "size", "depth"})
 
 _Shown = tuple[BitmapPart, Matrix]
