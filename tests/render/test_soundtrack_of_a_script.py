@@ -54,3 +54,16 @@ def test_a_silent_format_gets_the_captions_and_a_notice(made, tmp_path, caplog, 
 def test_a_still_has_no_captions(made, tmp_path):
     made.render(tmp_path / "a.png", at=2.1)
     assert not list(tmp_path.glob("*.srt"))
+
+
+def test_an_unchanged_film_is_not_run_again_for_its_captions(made, tmp_path, own_cache, monkeypatch):
+    made.render(tmp_path / "a.mp4")
+    captions = (tmp_path / "a.srt").read_text()
+    with monkeypatch.context() as patch:
+        patch.setattr("gaffe._driver.soundtrack.soundtrack", lambda *_: pytest.fail("the film was run"))
+        made.render(tmp_path / "b.mp4")
+    made.render(tmp_path / "c.webm")
+    assert onset(samples_of(tmp_path / "c.webm")[:, 0]) == 2 * RATE
+    assert (tmp_path / "b.srt").read_text() == (tmp_path / "c.srt").read_text() == captions
+    made.render(tmp_path / "d.mp4", start=1)
+    assert "00:00:01,000 --> 00:00:01,500" in (tmp_path / "d.srt").read_text()

@@ -16,7 +16,7 @@ from gaffe._counted.listings import shot_lines
 from gaffe._counted.reel import CountedReel
 from gaffe._driver.production import Production
 from gaffe._driver.rendering import Options, duration_of, film_job, still_job, target_of, time_in_film
-from gaffe._driver.soundtrack import Soundtrack, soundtrack
+from gaffe._driver.soundtrack import Soundtrack, cached_soundtrack
 from gaffe._output.destinations import older_frames
 from gaffe._output.publication import Publication, place_captions
 from gaffe._output.record import digest_of
@@ -155,7 +155,7 @@ def _plan(production: Production, target: Target | None, options: Options, is_na
         )
     target = target or target_of(f"{prefix or 'film'}.mp4", options)
     with job.stopwatch.phase("sound"):
-        sound = soundtrack(production, job.time(job.frames.start), job.time(job.frames.stop), duration)
+        sound = cached_soundtrack(production, job, duration)
     up_to_date: tuple[Path, ...] = ()
     if sound.captions:
         if digest_of(captions_path(target)) == sha256(b"".join(_encoded(sound.captions))).digest():

@@ -2,15 +2,19 @@
 
 from __future__ import annotations
 
+import json
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from fractions import Fraction
+from functools import partial
 from typing import TYPE_CHECKING
 
+from gaffe._base.disk_cache import DiskCache, size_limit
 from gaffe._base.samples import Samples, silence
 from gaffe._layup.sounds import RATE, in_samples
 from gaffe._media.audio.lips import finding
 from gaffe._media.audio.sounds import Sound
+from gaffe._render.job import Job
 from gaffe._sound.mixer import LOOK_BEHIND, Mixer
 from gaffe._sound.subtitles import srt_lines
 from gaffe._stage.soundtrack import SoundRecorder
@@ -63,6 +67,28 @@ def soundtrack(
         srt_lines(heard.captions, start, end),
         [finding.notice()] if heard.finds_shapes else [],
     )
+
+
+def cached_soundtrack(production: Production, job: Job, length: Fraction) -> Soundtrack:
+    """As `soundtrack`, for the job's frames. An unchanged film is run for it only if its samples are read."""
+    make = partial(soundtrack, production, job.time(job.frames.start), job.time(job.frames.stop), length)
+    if not (job.keys and size_limit() and has_sound(production)):
+        return make()
+    from gaffe._render.edition import source_version
+
+    cache, keys = DiskCache("soundtracks"), job.keys()
+    key = f"{source_version()} {keys.film} {job.fps} {job.start} {job.frames}"
+    if (found := cache.get(key)) is None:
+        made = make()
+        if keys.can_keep():
+            cache.put(key, json.dumps([made.samples is not None, made.captions, made.notices]).encode())
+        return made
+
+    def samples() -> Iterator[Samples]:
+        yield from make().samples or ()
+
+    is_heard, captions, notices = json.loads(found)
+    return Soundtrack(samples() if is_heard else None, captions, notices)
 
 
 class LiveSound:
