@@ -62,7 +62,7 @@ def skim_statement(text: str, start: int) -> tuple[int, set[str]]:
 
     It makes no tokens, so it gets quickly through a large file that is not a script at all.
     """
-    names = set()
+    names: set[str] = set()
     for found in _SKIMMED.finditer(text, start):
         if found.lastgroup == "end":
             return found.start(), names
