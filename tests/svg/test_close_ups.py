@@ -104,3 +104,21 @@ def test_a_hit_on_a_vast_picture_needs_no_vast_bitmap():
     write('<rect width="100" height="1" fill="red"/>', 100, 1)
     head = 'sprite s("a.svg", scale: 9000); circle c(9, fill: "red"); on hit(s, c) { set(c, fill: "blue"); }'
     assert pixel(film("nop(3f);", head, SIZE).frame(3), 1, 1) == BLUE
+
+
+@pytest.mark.parametrize("depth", [2, 3, 5])
+@pytest.mark.parametrize("layer", ['clip-path="url(#c)"', 'opacity="0.9999"'])
+def test_nested_layers_cover_every_tile(layer, depth):
+    clip = '<clipPath id="c"><rect width="100" height="100"/></clipPath>'
+    write(
+        f'{clip}{f"<g {layer}>" * depth}<rect width="100" height="100" fill="red"/>{"</g>" * depth}', 100, 100
+    )
+    frame = film("nop(1f);", 'sprite s("a.svg", scale: 16, pivot: (90, 90), at: (80, 45));', SIZE).frame(1)
+    assert np.abs(frame.astype(int) - RED).max() <= 2
+
+
+def test_nested_layers_cover_the_last_cel_of_a_sheet():
+    layers = '<g opacity="0.9999">' * 4
+    write(f'{layers}<rect width="400" height="20" fill="red"/>{"</g>" * 4}', 400, 20)
+    frame = film("nop(1f);", 'sprite s("a.svg", grid: (20, 1), cel: 19, pivot: (0, 0));', (20, 20)).frame(1)
+    assert np.abs(frame.astype(int) - RED).max() <= 2

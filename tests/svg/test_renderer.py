@@ -3,6 +3,7 @@
 import os
 import signal
 import subprocess
+import sys
 import warnings
 from pathlib import Path
 
@@ -81,3 +82,9 @@ def test_pixels_are_kept_on_disk(own_cache, monkeypatch):
     for module in ("drawing", "picture"):
         monkeypatch.setattr(f"gaffe._media.svg.{module}.CELS", CelCache())
     assert (drawn(red(15)) == first).all()
+
+
+def test_the_watchdog_of_windows_ends_the_process():
+    program = "import runpy, sys, time; end = runpy.run_path(sys.argv[1])['_end_after']; sys.platform = 'win32'; end(9); end(0); end(0.01); time.sleep(9)"
+    words = [sys.executable, "-c", program, Path(renderer.__file__).with_name("renderer_process.py")]
+    assert "Timeout" in subprocess.run(words, capture_output=True, text=True).stderr

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import zlib
 from dataclasses import dataclass
 from functools import cache
@@ -19,25 +20,27 @@ from gaffe._base.geometry import Matrix, Pair
 from gaffe._media.svg import filters
 from gaffe._media.svg.patterns import largest_tile
 from gaffe._media.svg.renderer import PlainSvg, rasterize
+from gaffe._media.svg.tiling import tile_side
 from gaffe._media.svg.tree import Document, markup_of
 
 _DISK = DiskCache("drawings")
 _PATTERN_SIDE = 4096
-# resvg goes through every element for each tile, so a drawing of more elements gets larger tiles.
-_TILE_SIDES = ((300, 256), (3000, 512), (30_000, 1024))
-_LARGEST_TILE = 2048
 _WIDEST_MARGIN = 2048
 
 
 @dataclass(frozen=True, eq=False)
 class Drawing:
-    """It gets no sharper above `finest_scale`. With no `tile_side` it has to be drawn in one piece."""
+    """It gets no sharper above `finest_scale`. With no `tile_side` it has to be drawn in one piece.
+
+    Its ink lies below and to the right of `start`.
+    """
 
     name: str
     size: Pair
     svg: PlainSvg
     finest_scale: float
     tile_side: int | None
+    start: Pair = 0j
 
     @staticmethod
     def of(document: Document, content: Element) -> Drawing:
@@ -52,22 +55,21 @@ class Drawing:
             document.size,
             PlainSvg(markup_of(content, document.size), document.fonts),
             min(_PATTERN_SIDE / max(pattern_side, 1e-9), filters.finest_scale(content)),
-            # A filter needs what lies beyond a tile; without it a blur fades away.
-            None if filters.are_used(content) else _tile_side(content),
+            tile_side(content),
         )
         drawing.render(0j, drawing.size, 1, 1)
         return drawing
 
     def render(self, corner: Pair, size: Pair, width: int, height: int) -> Bitmap:
         """A rectangle of natural pixels, stretched over a bitmap of that width and height."""
-        key = f"{self.svg.digest.hex()} {corner} {size} {width} {height}"
+        key = f"{self.svg.digest.hex()} {self.start} {corner} {size} {width} {height}"
 
         def draw() -> bytes:
             scale = complex(width / size.real, height / size.imag)
             placed = Matrix.placing(0j, scale) @ Matrix.placing(-corner)
             if self.tile_side:
                 return zlib.compress(rasterize(self.svg, self.name, placed, width, height).data, 1)
-            return zlib.compress(self._filtered(placed, width, height).tobytes(), 1)
+            return zlib.compress(self._in_one_piece(placed, width, height).tobytes(), 1)
 
         def load() -> tuple[bytes, int]:
             return (data := _DISK.get_or_make(f"{_code()} {key}", draw)), len(data)
@@ -76,25 +78,30 @@ class Drawing:
         pixels = zlib.decompress(CELS.get(key, load, at_once=True), bufsize=4 * width * height)
         return Bitmap(np.frombuffer(pixels, np.uint8).reshape(height, width, 4))
 
-    def _filtered(self, placed: Matrix, width: int, height: int) -> Pixels:
-        """resvg fails on some filters that are over five times the bitmap, which then gets a margin."""
-        svg, margin = PlainSvg(filters.at_scale(self.svg.markup, placed.xx), self.svg.fonts), 0
+    def _in_one_piece(self, placed: Matrix, width: int, height: int) -> Pixels:
+        """resvg goes wrong where a layer or a filter reaches over twice the bitmap's size beyond it.
+
+        So a cel far inside a sheet gets a margin above and to its left, and a failing filter one all round.
+        """
+        svg, start = (
+            PlainSvg(filters.at_scale(self.svg.markup, placed.xx), self.svg.fonts),
+            placed.apply(self.start),
+        )
+        before = [
+            min(_WIDEST_MARGIN, max(0, math.ceil((-place - 2 * side + 4) / 3)))
+            for place, side in ((start.real, width), (start.imag, height))
+        ]
+        margin = 0
         while True:
-            moved = Matrix.placing(margin * (1 + 1j)) @ placed
+            left, top = before[0] + margin, before[1] + margin
+            moved = Matrix.placing(complex(left, top)) @ placed
             try:
-                pixels = rasterize(svg, self.name, moved, width + 2 * margin, height + 2 * margin)
-                return pixels[margin : margin + height, margin : margin + width]
+                pixels = rasterize(svg, self.name, moved, left + width + margin, top + height + margin)
+                return pixels[top : top + height, left : left + width]
             except Fault as fault:
                 margin = max(3 * margin, max(width, height) // 4, 8)
                 if "assertion failed: src" not in fault.message or margin > _WIDEST_MARGIN:
                     raise
-
-
-def _tile_side(content: Element) -> int:
-    tags = [element.tag for element in content.iter()]
-    if not {"image", "pattern"}.isdisjoint(tags):  # These are made anew, and whole, for each tile.
-        return _LARGEST_TILE
-    return next((side for most, side in _TILE_SIDES if len(tags) <= most), _LARGEST_TILE)
 
 
 @cache

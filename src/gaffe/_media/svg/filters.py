@@ -14,17 +14,11 @@ from gaffe._media.svg.values import numbers_in, pixels_in
 _MOST_OCTAVES = 9
 # In pixels. The time that `feMorphology` takes grows with its radius.
 _WIDEST_RADIUS = 48
-# Our attributes: the radius of a `feMorphology` in natural pixels, and a mark on an `image` with filters.
-_RADIUS, HOLDS_FILTERS = "data-gaffe-radius", "data-gaffe-filters"
+# Our attribute on a `feMorphology`: its radius in natural pixels.
+_RADIUS = "data-gaffe-radius"
 SPREADING = re.compile(r"\b(blur|drop-shadow)\(([^()]*)\)")
 # An offset of one pixel of the bitmap. It holds the natural pixels to one unit of the filter.
 _ONE_PIXEL = re.compile(r'(?<= d[xy]=")pixel ([\d.e+-]{1,30})(?=")')
-
-
-def are_used(content: Element) -> bool:
-    return any(
-        each.get("filter", "none") != "none" or HOLDS_FILTERS in each.attrib for each in content.iter()
-    )
 
 
 def finest_scale(content: Element) -> float:

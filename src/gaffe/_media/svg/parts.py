@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 from xml.etree.ElementTree import Element
 
@@ -47,7 +48,7 @@ class SvgParts:
             raise Fault(
                 fault.message, *fault.hints, f"gaffe looks within {_PAGES_AROUND[-1]} pages of the page"
             )
-        return Cel(SvgPicture(drawing, *box), name.rpartition("/")[2], box[0])
+        return Cel(SvgPicture(replace(drawing, start=box[0]), *box), name.rpartition("/")[2], box[0])
 
     def _alone(self, part: Element) -> Element:
         """The file with only the part drawn. Whatever else it needs is moved into `defs`."""

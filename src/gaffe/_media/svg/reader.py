@@ -18,11 +18,12 @@ from gaffe._base.diagnostics import Fault
 from gaffe._base.files import Files, Warn
 from gaffe._base.geometry import Pair
 from gaffe._media.image.bitmaps import decode
-from gaffe._media.svg import filters, values
+from gaffe._media.svg import values
 from gaffe._media.svg.cascade import Cascade, FontFace
 from gaffe._media.svg.links import Links
 from gaffe._media.svg.patterns import TILE_SHARE, largest_tile
 from gaffe._media.svg.resolving import Context, Resolver
+from gaffe._media.svg.tiling import IN_ONE_PIECE, tile_side
 from gaffe._media.svg.tree import ADDED, EXPORT_PLAIN, Document, by_id, markup_of, parse_svg, unpacked
 from gaffe._media.svg.uses import copy_into_uses
 from gaffe._media.xml_tree import may_be_svg
@@ -146,7 +147,7 @@ class _Reader:
             if folder is None:
                 raise Fault(f"`{self._name}` has an SVG inside an SVG inside it", EXPORT_PLAIN)
             content, size = self._content(picture.data, None)
-            notes = {filters.HOLDS_FILTERS: ""} if filters.are_used(content) else {}
+            notes = {} if tile_side(content) else {IN_ONE_PIECE: ""}
             if not any("viewBox" in each.attrib for each in [*content.iter("svg")][:1]):
                 notes["preserveAspectRatio"] = "none"  # Chromium stretches such a picture.
             if tile := largest_tile(content, size):

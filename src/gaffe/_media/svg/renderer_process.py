@@ -16,8 +16,7 @@ def serve() -> None:
     trees: dict[bytes, Any] = {}
     while True:  # It ends with an EOFError when gaffe does.
         key, source, forgets, matrix, size, seconds = pickle.load(sys.stdin.buffer)
-        # This watchdog needs no GIL, works on every system, and also ends a process whose parent is gone.
-        faulthandler.dump_traceback_later(seconds, exit=True)
+        _end_after(seconds)
         if forgets:
             trees.clear()
         reply: bytes | str
@@ -31,9 +30,19 @@ def serve() -> None:
             reply = render(trees[key], matrix, bg_size=size)
         except BaseException as error:  # A panic in Rust is no Exception.
             reply = str(error).rpartition("value: ")[2]
-        faulthandler.cancel_dump_traceback_later()
+        _end_after(0)
         pickle.dump(reply, sys.stdout.buffer)
         sys.stdout.buffer.flush()
+
+
+def _end_after(seconds: float) -> None:
+    """Sets a watchdog, or with 0 clears it. It needs no GIL, and also ends a process whose parent is gone."""
+    if sys.platform != "win32":
+        signal.setitimer(signal.ITIMER_PROF, seconds)  # In CPU time, so a busy machine does not set it off.
+    elif seconds:
+        faulthandler.dump_traceback_later(seconds, exit=True)
+    else:
+        faulthandler.cancel_dump_traceback_later()
 
 
 if __name__ == "__main__":
