@@ -162,7 +162,7 @@ def path_data(path: Path) -> str:
     )
 
 
-def box_around(boxes: list[tuple[Box, Matrix]]) -> Box | None:
+def _box_holding(boxes: list[tuple[Box, Matrix]]) -> Box | None:
     """The upright box around some boxes, each placed by its matrix."""
     points = [
         matrix.apply(corner + part)
@@ -227,6 +227,6 @@ class Placer:
         elif element.tag not in ("g", "a"):
             return None
         shown = (child for child in children if child.get("display") != "none" and child in self._viewports)
-        return box_around(
+        return _box_holding(
             [(box, inner @ self.matrix(child)) for child in shown if (box := self._box(child, with_stroke))]
         )

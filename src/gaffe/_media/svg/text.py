@@ -17,7 +17,7 @@ from gaffe._media.svg.font_pack import FontPack
 from gaffe._media.svg.resolving import Context
 from gaffe._media.text import font_catalog as catalog
 from gaffe._media.text.font_catalog import Entry, Style
-from gaffe._media.text.fonts import Font
+from gaffe._media.text.fonts import Font, folded_name
 from gaffe._media.text.shaping import Glyph, Paragraph
 
 _GENERIC: dict[str, tuple[str, ...]] = dict.fromkeys(
@@ -176,7 +176,7 @@ class Typesetter:
 
     def _nearest(self, family: str, style: Style) -> list[Entry]:
         """Several files may share a style, each with some of the characters."""
-        name = _folded(family)
+        name = folded_name(family)
         if not (entries := self._embedded(family)[::-1]):
             names = (*_GENERIC[name], catalog.DEFAULT_FAMILY) if name in _GENERIC else (family,)
             entries = next(filter(None, map(self._installed, names)), [])
@@ -186,10 +186,10 @@ class Typesetter:
 
     def _installed(self, family: str) -> list[Entry]:
         """The styles of a family, or the one that has this name, as `Lato-Bold` has."""
-        name = _folded(family)
+        name = folded_name(family)
         for source in [catalog.bundled] if self._is_confined else [catalog.bundled, catalog.installed]:
-            entries = [entry for entry in source() if _folded(entry.family) == name]
-            if entries := entries or [entry for entry in source() if name in map(_folded, entry.names)]:
+            entries = [entry for entry in source() if folded_name(entry.family) == name]
+            if entries := entries or [entry for entry in source() if name in map(folded_name, entry.names)]:
                 return entries
         return []
 
@@ -210,10 +210,6 @@ def _by_font(text: str, fonts: list[Font]) -> Iterator[tuple[str, Font]]:
         return last
 
     return (("".join(run), font) for font, run in groupby(text, named))
-
-
-def _folded(name: str) -> str:
-    return re.sub(r"[\s_-]", "", name.casefold())
 
 
 def _needs_shaping(text: str, glyphs: list[Glyph]) -> bool:

@@ -73,11 +73,11 @@ def find_font(name: str, folder: Path, files: Files, warn: Warn) -> Font:
     is_confined = files.is_confined
     if name.lower().endswith(catalog.SUFFIXES + _WEB_SUFFIXES):
         return _read(files.read_bytes(files.find(name, folder, warn)), name, is_confined)
-    wanted = _folded(name)
+    wanted = folded_name(name)
     sources = [catalog.bundled] if is_confined else [catalog.bundled, catalog.installed]
     for source in sources:
-        family = [entry for entry in source() if _folded(entry.family) == wanted]
-        fitting = family or [entry for entry in source() if wanted in map(_folded, entry.names)]
+        family = [entry for entry in source() if folded_name(entry.family) == wanted]
+        fitting = family or [entry for entry in source() if wanted in map(folded_name, entry.names)]
         if fitting and wanted:
             return _nearest(fitting, Style(), is_confined)
     known = [known for source in sources for e in source() for known in (e.family, *e.names)]
@@ -142,7 +142,9 @@ def _fallback_fonts(style: Style) -> list[Font]:
 
 def _is_last_resort(entry: Entry) -> bool:
     """Such a font, like `.LastResort` on macOS, claims every character and draws a box for it."""
-    return "lastresort" in _folded(entry.family) or bool(hb.Font(entry.face).get_nominal_glyph(_UNASSIGNED))
+    return "lastresort" in folded_name(entry.family) or bool(
+        hb.Font(entry.face).get_nominal_glyph(_UNASSIGNED)
+    )
 
 
 @lru_cache(maxsize=32)
@@ -179,5 +181,5 @@ def _font(entry: Entry, is_confined: bool) -> Font:
     return Font(entry, is_confined)
 
 
-def _folded(name: str) -> str:
+def folded_name(name: str) -> str:
     return re.sub(r"[\s_-]", "", name.casefold())
