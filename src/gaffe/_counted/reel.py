@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from fractions import Fraction
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -14,7 +15,7 @@ from gaffe._base.color import BLACK, CLEAR
 from gaffe._base.diagnostics import Fault, Report
 from gaffe._base.geometry import Outline
 from gaffe._counted.checks import check_queue
-from gaffe._counted.listings import queue_lines
+from gaffe._counted.listings import queue_lines, shot_lines
 from gaffe._counted.queue import lay_out
 from gaffe._layup.items import Item, Layup
 from gaffe._layup.reel import Lens, Passage
@@ -37,14 +38,22 @@ class CountedReel:
         self.queue = lay_out(score, report)
         check_queue(score, self.queue, report)
         self.frame_slots = np.flatnonzero(self.queue.having(Role.SHUTTER)).astype(np.int32)
-        self.transcript = Transcript()
-        self.duration = len(self.frame_slots) / self.fps
+        self.transcript, self.shot_list = Transcript(), partial(shot_lines, self)
+        self.longest = self.duration = len(self.frame_slots) / self.fps
         self.edits, self._slots_run = SceneryEdits(), 0
 
     def layup(self, time: Fraction, lens: Lens, opened: Fraction | None = None) -> Layup:
         """Its frames have no in-betweens, so motion blur never mixes two."""
         with CELS.serving(self.score.settings["cels.budget"].value):
             return self._layup(time if opened is None else opened, lens)
+
+    def sampling_rate(self, fps: Fraction) -> Fraction:
+        """It has only its own frames, which another rate plays faster or slower."""
+        return self.fps
+
+    def node_costs(self, times: Iterable[Fraction], lens: Lens) -> Iterator[Any]:
+        """It has no nodes."""
+        return iter(())
 
     def values(self, time: Fraction, expressions: list[Expr]) -> list[Any]:
         constants = [each.value for each in expressions if isinstance(each, Constant)]

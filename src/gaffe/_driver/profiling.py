@@ -11,9 +11,6 @@ from gaffe._driver.render_plan import RenderPlan
 from gaffe._layup.items import Item, Layup
 from gaffe._raster import draw
 from gaffe._score.score import Node
-from gaffe._stage.compose.costs import Itemizer
-from gaffe._stage.reel import TimedReel
-from gaffe._stage.stage import Stage, posed
 
 _SAMPLES, _MOST_NODES = 8, 10
 _PHASES = ("compiling", "posing", "hashing", "drawing", "converting", "sound")
@@ -28,18 +25,17 @@ def profile_lines(plan: RenderPlan, cpu_seconds: float) -> Iterator[str]:
     yield f"{'phase':<22}{'CPU s':>8}{'share':>7}"
     for name, spent in seconds.items():
         yield f"{name:<22}{spent:8.2f}{spent / cpu_seconds:7.0%}"
-    if isinstance(plan.production.reel, TimedReel) and (costs := _node_costs(plan, plan.production.reel)):
+    if costs := _node_costs(plan):
         yield "costliest nodes, in ms of drawing a frame"
         for cost, span, nodes in costs[:_MOST_NODES]:
             name = str(nodes[0]) or "scenery"
             yield f"{1000 * cost:8.2f}  {span}  {name}" + f" and {len(nodes) - 1} more" * (len(nodes) > 1)
 
 
-def _node_costs(plan: RenderPlan, reel: TimedReel) -> list[tuple[float, Span, list[Node]]]:
+def _node_costs(plan: RenderPlan) -> list[tuple[float, Span, list[Node]]]:
     """Mean seconds for each declaration, dearest first. Its nodes are drawn alone, in a few frames."""
     job = plan.job
-    stage, spent = Stage(reel, None), defaultdict[Span, float](float)
-    itemizer, nodes = Itemizer(stage.runner.state, job.lens), defaultdict[Span, dict[Node, None]](dict)
+    spent, nodes = defaultdict[Span, float](float), defaultdict[Span, dict[Node, None]](dict)
     picks = sorted(
         {job.frames[(2 * step + 1) * len(job.frames) // (2 * _SAMPLES)] for step in range(_SAMPLES)}
     )
@@ -52,10 +48,8 @@ def _node_costs(plan: RenderPlan, reel: TimedReel) -> list[tuple[float, Span, li
         return thread_time() - started
 
     blank = min(cost(()) for _ in range(3))
-    for number in picks:
-        with posed(stage, job.time(number)) as pose:
-            for share in itemizer.shares(pose):
-                span, base = share.nodes[0].span, cost(share.less) if share.less else blank
-                spent[span] += max(0.0, cost(share.items) - base) / len(picks)
-                nodes[span].update(dict.fromkeys(share.nodes))
+    for share in plan.production.reel.node_costs(map(job.time, picks), job.lens):
+        span, base = share.nodes[0].span, cost(share.less) if share.less else blank
+        spent[span] += max(0.0, cost(share.items) - base) / len(picks)
+        nodes[span].update(dict.fromkeys(share.nodes))
     return sorted(((spent[span], span, list(nodes[span])) for span in spent), key=lambda each: -each[0])

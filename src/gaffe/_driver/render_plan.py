@@ -12,8 +12,6 @@ from pathlib import Path
 
 from gaffe._base.diagnostics import Fault, WrongCall, short_listing
 from gaffe._base.times import When, frame_count
-from gaffe._counted.listings import shot_lines
-from gaffe._counted.reel import CountedReel
 from gaffe._driver.production import Production
 from gaffe._driver.rendering import Options, duration_of, film_job, still_job, target_of, time_in_film
 from gaffe._driver.soundtrack import Soundtrack, cached_soundtrack
@@ -143,15 +141,15 @@ def _plan(production: Production, target: Target | None, options: Options, is_na
     if isinstance(target, Still):
         return RenderPlan(production, _job_of_still(production, target, options), target, is_named)
     job = film_job(production, options)
-    total = frame_count(duration, job.fps if score.timed else score.fps)
+    total = frame_count(duration, reel.sampling_rate(job.fps))
     extras: dict[Path, Iterable[str]] = {}
-    if target is None and isinstance(reel, CountedReel):
+    if target is None and reel.shot_list is not None:
         target = frames = Sequence(Path(), prefix, max(4, len(str(job.frames[-1]))), ".ppm")
         if options.transparent:
             check_transparent(target)
         warnings = production.report.diagnostics
-        extras[Path(f"{prefix}.lst")] = shot_lines(
-            reel, job.frames, job.lens.size, job.fps, lambda number: frames.path(number).name, warnings
+        extras[Path(f"{prefix}.lst")] = reel.shot_list(
+            job.frames, job.lens.size, job.fps, lambda number: frames.path(number).name, warnings
         )
     target = target or target_of(f"{prefix or 'film'}.mp4", options)
     with job.stopwatch.phase("sound"):

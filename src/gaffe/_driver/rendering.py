@@ -64,15 +64,15 @@ def duration_of(production: Production, options: Options) -> Fraction:
     length = options.length.seconds(production.score.fps)
     if not 0 < length <= limits.FILM_SECONDS:
         raise WrongCall(f"a length lies above 0s, and at most at {limits.FILM_SECONDS}s")
-    return length if production.score.timed else min(length, production.reel.duration)
+    return min(length, production.reel.longest)
 
 
 def time_of(when: When, production: Production, options: Options) -> Fraction:
     score = production.score
     if when.unit == "end":
-        fps = _rate(production, options) if score.timed else score.fps
+        fps = production.reel.sampling_rate(_rate(production, options))
         return max(0, frame_count(duration_of(production, options), fps) - 1) / fps
-    if score.timed and when.seconds(score.fps) > limits.FILM_SECONDS:
+    if when.seconds(score.fps) > max(Fraction(limits.FILM_SECONDS), production.reel.longest):
         raise WrongCall(f"no film is longer than {limits.FILM_SECONDS}s")
     return when.seconds(score.fps)
 
@@ -118,7 +118,7 @@ def film_job(production: Production, options: Options) -> Job:
             "or render it with `--length 2s`, or one still with `--at 0s`",
         )
         raise Fault("this film has no length", *hints).as_error(score.span)
-    fps = job.fps if score.timed else score.fps
+    fps = production.reel.sampling_rate(job.fps)
     frames = production.shot(duration, fps)
     first, last = frames[0], frames[-1]
     if options.start:

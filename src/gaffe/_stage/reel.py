@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from fractions import Fraction
 from functools import cached_property
@@ -16,6 +16,7 @@ from gaffe._layup.sounds import Transcript
 from gaffe._score.expressions import EMPTY_ENV, Constant, Expr
 from gaffe._score.score import Score
 from gaffe._stage.checkpoints import Checkpoints
+from gaffe._stage.compose.costs import DrawingCost, Itemizer
 from gaffe._stage.evaluate.pose import Circle, Pose
 from gaffe._stage.evaluate.state import State
 from gaffe._stage.listing import queue_lines
@@ -35,6 +36,9 @@ _STEPS_OF_A_TICK = 100
 
 
 class TimedReel:
+    # It runs on past its end for as long as it is asked to, and it has no `.lst`.
+    longest, shot_list = Fraction(limits.FILM_SECONDS), None
+
     def __init__(self, score: Score, report: Report, log: Log = ()) -> None:
         self.score, self.report, self.size, self.fps = score, report, score.size, score.fps
         planner = Planner(report)
@@ -61,6 +65,18 @@ class TimedReel:
         with self.posed_at(time, lens) as (stage, pose):
             is_blurred = opened is not None and stage.is_open_since(opened)
             return stage.blurred_layup() if is_blurred else stage.layup(pose)
+
+    def sampling_rate(self, fps: Fraction) -> Fraction:
+        """It has a picture for any time."""
+        return fps
+
+    def node_costs(self, times: Iterable[Fraction], lens: Lens) -> Iterator[DrawingCost]:
+        """The frames at these rising times, taken apart by declaration."""
+        stage = Stage(self, None)
+        itemizer = Itemizer(stage.state, lens)
+        for time in times:
+            with posed(stage, time) as pose:
+                yield from list(itemizer.shares(pose))
 
     def values(self, time: Fraction, expressions: list[Expr]) -> list[Any]:
         with self.posed_at(time, None) as (_, pose):

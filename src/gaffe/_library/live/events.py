@@ -200,7 +200,8 @@ BUILTINS = (
     Operation(
         name="send",
         summary="Raises a signal.",
-        example='send("boo"); nop(1s);',
+        example='circle ball(20, at: (160, 90));\non signal("boo") { shake(ball, 6, over: 0.5s); }\n'
+        'anime("boo", 320, 180) { send("boo"); nop(1s); }',
         parameters=(_SIGNAL,),
         duration_rule=DurationRule.INSTANT,
         prepare=_prepare_send,
