@@ -1,49 +1,56 @@
-"""A slip in using `gaffe:motions` is shown in the user's script, once."""
+"""Importing `gaffe:motions`, and slips in using it."""
 
 import pytest
-from support import STOCK, errors, marked, script
+from support import STOCK, errors, film, marked, script, warnings
 
 IMPORT = 'import "gaffe:motions";'
-LIMBS = " ".join(
-    f"joint {side}_{part}({x}, {10 * y});"
-    for side, x in (("left", 5), ("right", -5))
-    for y, part in enumerate(["shoulder", "elbow", "hand", "hip", "knee", "foot"])
-)
-CAT = f"puppet cat() {{ joint hip(0, 30); joint neck(0, 0); {LIMBS} }}"
+CAT = 'puppet cat(skeleton: "kid.yaml"); puppet bare(); circle ball(5); var n = 2;'
 
 
 @pytest.mark.parametrize(
-    ("call", "cause"),
-    [("walk(cat, 400, over: 4)", "takes a time"), ("wave(cat)", "`torso`"), ("wave(3)", "a number")],
+    ("call", "place", "cause"),
+    [
+        ("walk(cat, 400, over: 4)", "4", "takes a time"),
+        ("wave(3)", "3", "a number"),
+        ("walk(cta)", "cta", "not defined"),
+        ("nod(bare)", "nod(bare)", "has no joints"),
+        ("nod(n > 1 ? ball : cat)", "nod(n > 1 ? ball : cat)", "`ball` has no joints"),
+        ("walk(cat, 9, over: -n * 1s)", "-n * 1s", "negative (at 0s)"),
+        ("walk(cat, 9, to: ball)", "ball", "both say where"),
+        ("run(cat, 9, in_place: true)", "true", "both say where"),
+        ("walk(cat, 9, over: 1s, speed: 5)", "5", "both give it a length"),
+        ("walk(cat, to: cat)", "walk(cat, to: cat)", "itself"),
+        ("walk(cat, 9, steps: 1000000)", "1000000", "limit of 40,000"),
+        ("run(cat, 1000000000)", "run(cat, 1000000000)", "limit of"),
+        ("wave(cat, cat.left_foot)", "cat.left_foot", "not a hand"),
+        ('turn(cat, toward: "up")', '"up"', "not a direction"),
+        ('feel(cat, "angry")', '"angry"', "`cross`"),
+        ("give(cat, ball, bare)", "bare", "has no joints"),
+        ("put(cat, ball)", "put(cat, ball)", "does not hold"),
+        ("take(cat, cat)", "take(cat, cat)", "cannot hold"),
+    ],
 )
-def test_a_fault_inside_a_motion_is_the_call_s(call, cause):
-    (error,) = errors(script("go();", f"{IMPORT} {CAT} action go() {{ {call}; }}"))
-    assert marked(error) == call and cause in error.message
-    assert [hint.split()[:2] for hint in error.hints] == [["docs/rig-motion.md", "says"], ["in", "`go`,"]]
-
-
-def test_a_slip_in_an_argument_keeps_its_own_place_and_hint():
-    (error,) = errors(script("walk(cta);", IMPORT + CAT))
-    assert (marked(error), error.hints) == ("cta", ("did you mean `cat`?",))
+def test_a_slip_has_its_place_and_its_cause(call, place, cause):
+    (error,) = errors(script(f"{call}; nop(1s);", IMPORT + CAT), STOCK)
+    assert marked(error) == place and cause in error.message
 
 
 def test_a_missing_import_is_named():
-    (error,) = errors(script("walk(cat);", CAT))
+    (error,) = errors(script("walk(cat);", CAT), STOCK)
     assert IMPORT in error.hints[0]
 
 
-@pytest.mark.parametrize("members", ["thread(2s) { walk(cat, 90); }", "pipe(2s) { nop(1s); walk(cat, 90); }"])
-def test_an_open_walk_in_a_sized_compound_is_the_call_s(members):
-    (error,) = errors(script(members, IMPORT + 'puppet cat(skeleton: "kid.yaml");'), STOCK)
-    assert (marked(error), error.hints) == ("walk(cat, 90)", ("give `walk` a fixed `over:`",))
+def test_an_open_walk_in_an_action_cannot_share_a_size():
+    (error,) = errors(
+        script("pipe(2s) { stroll(); }", IMPORT + CAT + "action stroll() { walk(cat, 90); }"), STOCK
+    )
+    assert (marked(error), error.hints[0]) == ("walk(cat, 90)", "give `walk` a fixed `over:`")
 
 
-@pytest.mark.parametrize(
-    ("call", "cause"),
-    [("wave(cat, times: n)", "on arrival"), ("walk(cat, 9, over: -n * 1s)", "negative (at 0s)")],
-)
-def test_a_fault_that_shows_only_later_is_the_call_s_too(call, cause):
-    head = f'{IMPORT} puppet cat(skeleton: "kid.yaml"); var n = 2; action go() {{ {call}; }}'
-    (error,) = errors(script("go(); nop(1s);", head), STOCK)
-    assert marked(error) == call and cause in error.message
-    assert [hint.split()[:2] for hint in error.hints] == [["docs/rig-motion.md", "says"], ["in", "`go`,"]]
+@pytest.mark.parametrize("imports", [IMPORT + 'import "own.g";', 'import "own.g";' + IMPORT])
+def test_the_script_s_own_names_hide_bundled_ones(tmp_path, imports):
+    (tmp_path / "own.g").write_text("action sit(how_long) { nop(how_long); }")
+    made = film(
+        "sit(2s); turn(); let look = 1s; nop(look);", imports + "action turn() { nop(4s); }", folder=tmp_path
+    )
+    assert made.duration == 7 and not warnings(made)

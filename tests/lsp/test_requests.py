@@ -142,7 +142,7 @@ def test_definitions(editor, text, place):
 def test_definitions_in_unsaved_bundled_and_region_files(editor):
     editor.type('import "film.g"; import "gaffe:motions";\n' + LIBRARY, "lib.g")
     assert editor.ask("definition", ANIME + "ho|p(")["range"]["start"]["line"] == 3
-    assert editor.ask("definition", ANIME + "wa|lk(")["uri"].endswith("/motions.g")
+    assert editor.ask("definition", ANIME + "wa|lk(") is None
     assert editor.ask("definition", ANIME + "mo|ve(") is None
     point = editor.ask("definition", "a,1,1\nb,8,1\nc,4,8\nflap!FFFFFF=a,|b,c", "park.lm")
     assert point["range"]["start"] == {"line": 1, "character": 0}

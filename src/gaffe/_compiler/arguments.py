@@ -134,7 +134,9 @@ def argument(form: tree.Expression, parameter: Parameter, scope: Scope) -> Expr:
         ):
             return Constant(types.ACTOR, form.span, form.text)
         if form.text in arg_type.words and not (
-            holder and arg_type.takes(expressions.expression(form, scope).type)
+            holder
+            and not arg_type.words_come_first
+            and arg_type.takes(expressions.expression(form, scope).type)
         ):
             return Constant(types.STRING, form.span, form.text)
         if arg_type.words and not holder and (near := suggest(form.text, arg_type.words)):

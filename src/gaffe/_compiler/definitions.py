@@ -10,10 +10,10 @@ from gaffe._base.diagnostics import Fault, ScriptError, placed_at
 from gaffe._base.source import Source
 from gaffe._compiler import arguments, loops
 from gaffe._compiler.expressions import expression
-from gaffe._compiler.scope import BoundRoutine, Lazy, Scope
+from gaffe._compiler.scope import Ambiguous, BoundRoutine, Entry, Lazy, Scope
 from gaffe._compiler.unit import Unit
 from gaffe._model import arg_types
-from gaffe._model.bundles import bundled
+from gaffe._model.bundles import bundled, is_bundled
 from gaffe._score import types
 from gaffe._score.declarations import Parameter
 from gaffe._score.expressions import Constant, Expr, Read
@@ -133,6 +133,8 @@ def _take_in(statement: tree.Import, scope: Scope) -> None:
     with unit.gathering_names(), placed_at(place):
         name = statement.file.value
         path = bundled(name) or unit.files.find(name, place.source.folder, unit.warn_at(place))
+        if bundled(name):
+            unit.bundles.add(name)
         if path.resolve() not in unit.imports:
             unit.imports[path.resolve()] = None
             unit.imports[path.resolve()] = _read_library(unit.files.read_source(path), unit)
@@ -143,9 +145,22 @@ def _take_in(statement: tree.Import, scope: Scope) -> None:
             )
             raise Fault(f"these files import each other: {circle}", "move what they share to a third")
     for name, entry in ((library.parent or library).names | library.names).items():
-        if not name.startswith("_") and scope.parent.names.setdefault(name, entry) is not entry:
+        if name.startswith("_") or (earlier := scope.parent.names.setdefault(name, entry)) is entry:
+            continue
+        # The user's own names hide bundled ones, in whatever order they are imported.
+        if _comes_with_gaffe(earlier) == _comes_with_gaffe(entry):
             unit.report.warn(place, f"this hides the `{name}` of an earlier import", "rename one of them")
-            scope.parent.names[name] = entry
+        elif _comes_with_gaffe(entry):
+            continue
+        scope.parent.names[name] = entry
+
+
+def _comes_with_gaffe(entry: Entry) -> bool:
+    return (
+        entry is not None
+        and not isinstance(entry, Ambiguous)
+        and is_bundled((entry.form if isinstance(entry, BoundRoutine) else entry).span.source)
+    )
 
 
 def file_scope(unit: Unit) -> Scope:

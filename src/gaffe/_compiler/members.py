@@ -13,7 +13,7 @@ from gaffe._compiler.scope import BoundRoutine, Scope
 from gaffe._library import catalog
 from gaffe._library.nodes.scenes import SCENE
 from gaffe._model import timing
-from gaffe._model.bundles import suggest_import
+from gaffe._model.bundles import import_hint, suggest_import
 from gaffe._score.declarations import CompoundKind
 from gaffe._score.expressions import Constant, Local
 from gaffe._score.score import Branch, Compound, Let, Member, Node, Scene, Step
@@ -138,6 +138,10 @@ def _command(command: tree.Command, scope: Scope) -> Member:
     if kind := catalog.COMPOUNDS.get(word):
         return _compound(command, kind, scope)
     if operation := catalog.OPERATIONS.get(word):
+        if operation.bundle and operation.bundle not in scope.unit.bundles:
+            raise Fault(
+                f"`{word}` is not imported", import_hint(operation.bundle), span=command.call.callee.span
+            )
         return steps.use(command, operation, scope)
     members_of(command.body, scope.deeper(command.span))
     if scope.unit.excuses(word):

@@ -1,4 +1,4 @@
-"""The files of definitions that come with gaffe, written in gaffe."""
+"""What `import "gaffe:name"` brings: the file `_library/name.g`, and the operations that name that bundle."""
 
 from __future__ import annotations
 
@@ -45,10 +45,14 @@ def move_to_call(fault: Fault, calls: Sequence[tuple[str, Span]]) -> list[tuple[
     return list(calls)
 
 
+def import_hint(bundle: str) -> str:
+    return f'start the script with `import "{bundle}";`'
+
+
 def suggest_import(action: str) -> tuple[str, ...]:
     """A hint that names the bundle with this action, or nothing."""
     return tuple(
-        f'start the script with `import "{name}";`'
+        import_hint(name)
         for name, path in _bundles().items()
         if action in re.findall(r"^action ([a-z]\w*)", path.read_text(encoding="utf-8"), re.MULTILINE)
     )

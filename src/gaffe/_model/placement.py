@@ -5,6 +5,7 @@ from __future__ import annotations
 import cmath
 import math
 from collections.abc import Callable, Hashable, Iterable
+from dataclasses import dataclass
 from typing import Any, cast
 
 import numpy as np
@@ -121,12 +122,26 @@ def placed(node: Node, pose: Pose) -> Placed[Any]:
     return cast("Placed[Any]", node.kind.state(node, pose))
 
 
-def place_in_parent(pose: Pose, node: Node) -> Pair:
+@dataclass(frozen=True)
+class RestingPose:
+    """Reads a pose as it would be with no motion under way, and without one of their results."""
+
+    pose: Pose
+    without: str = ""
+
+    def read(self, node: Node, name: str) -> Any:
+        value = self.pose.resting(node, name)
+        if name == "scale":  # A figure may start to move while it grows from nothing.
+            return complex(value.real or 1e-3, value.imag or 1e-3)
+        return value - self.pose.result(node, name, self.without) if self.without else value
+
+
+def place_in_parent(pose: Pose | RestingPose, node: Node) -> Pair:
     origin: Pair = pose.read(node, ORIGIN)
     return complex(pose.read(node, "x"), pose.read(node, "y")) + origin
 
 
-def parent_from_node(pose: Pose, node: Node) -> Matrix:
+def parent_from_node(pose: Pose | RestingPose, node: Node) -> Matrix:
     read = pose.read
     scale = read(node, "scale") * read(node, UNIT)
     return axes_at(place_in_parent(pose, node), read(node, "angle"), scale, read(node, SQUASH))

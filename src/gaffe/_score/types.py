@@ -104,6 +104,7 @@ class ArgType:
     item: ArgType | None = None
     doubt: Callable[[Any], Fault | None] | None = None
     convert_arrays: Callable[[Any], Any] | None = None
+    words_come_first: bool = False  # a bare word is itself, even where the script has a node of that name
 
     def takes(self, given: Type) -> bool:
         if not self.types or given is self.types[0]:

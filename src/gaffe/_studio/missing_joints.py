@@ -7,26 +7,31 @@ from collections.abc import Callable, Collection
 from pathlib import Path
 
 from gaffe._base.diagnostics import Diagnostic, ScriptError
-from gaffe._base.files import Files
 from gaffe._base.source import Source
+from gaffe._library.acting.figure import NO_JOINTS
 from gaffe._library.puppets.puppet import PUPPET
 from gaffe._lsp.cursor import Cursor
 from gaffe._lsp.scopes import BlockScope
-from gaffe._model.bundles import bundled, is_bundled
+from gaffe._model.bundles import is_bundled
 from gaffe._score.score import Score
 from gaffe._studio.puppets import PuppetRig, puppets_of
-from gaffe._syntax import tree
 from gaffe._syntax.parser import parse
 
 # The compiler's words for a joint that is not there, after a dot or alone.
 _MISSING = re.compile(
-    r"`(?P<owner>.+)` has no (?:part or )?property `(?P<part>\w+)`|`(?P<name>\w+)` is not defined"
+    rf"`(?P<owner>.+)` (?:has no (?:part or )?property `(?P<part>\w+)`|{NO_JOINTS})"
+    r"|`(?P<name>\w+)` is not defined"
 )
 _MOST_ROUNDS = 10
+_USUAL_JOINTS = ["hip", "torso", "neck"] + [
+    f"{side}_{part}"
+    for side in ("left", "right")
+    for part in ("shoulder", "elbow", "hand", "hip", "knee", "foot")
+]
 
 
 def is_wanted_by_a_motion(errors: list[Diagnostic]) -> bool:
-    return any(_motion_at(error) for error in errors)
+    return any(error.message.endswith(NO_JOINTS) for error in errors)
 
 
 def rigs_without(
@@ -41,8 +46,8 @@ def rigs_without(
     missing = [_MISSING.fullmatch(error.message) for error in errors]
     if not all(missing):
         return {}
-    names = [found["part"] or found["name"] for found in missing if found]
-    names = [*(name for error in errors for name in _joints_of(_motion_at(error))), *names]
+    names = [name for found in missing if found and (name := found["part"] or found["name"])]
+    names += _USUAL_JOINTS * is_wanted_by_a_motion(errors)
     owners = {found["owner"] for found in missing if found} - {None}
     if (score := _compiled_without(errors, compile_texts)) is None:
         return {}
@@ -82,27 +87,3 @@ def _compiled_without(
             node.span = node.span._replace(source=real.get(node.span.source.name, node.span.source))
         return score
     return None
-
-
-def _motions() -> dict[str, tree.Routine]:
-    script = parse(Files().read_source(bundled("gaffe:motions") or Path()))
-    return {each.name.text: each for each in script.statements if isinstance(each, tree.Routine)}
-
-
-def _motion_at(error: Diagnostic) -> tree.Routine | None:
-    """An error in a motion is reported at its call."""
-    word, bracket, _ = error._span.text.partition("(")
-    return _motions().get(word.strip()) if bracket else None
-
-
-def _joints_of(motion: tree.Routine | None) -> list[str]:
-    """Those that it names, also in the actions that it calls. Its first parameter is the puppet."""
-    motions = _motions() if motion else {}
-    found, names = [motion] if motion else [], []
-    for action in found:
-        for form in tree.walk(action):
-            if isinstance(form, tree.Command) and form.word in motions and motions[form.word] not in found:
-                found.append(motions[form.word])
-            elif isinstance(form, tree.Member) and form.owner.span.text == action.parameters[0].name.text:
-                names.append(form.name.text)
-    return [name for name in names if name not in PUPPET.parameter]

@@ -11,6 +11,7 @@ import numpy as np
 from gaffe._base.color import WHITE
 from gaffe._base.geometry import Matrix, Pair
 from gaffe._library.nodes.scenes import GROUP
+from gaffe._library.puppets.ground_shadow import ShadowPart
 from gaffe._model.parts import LightPart, viewport_of
 from gaffe._model.placement import Placed, world_from_art
 from gaffe._model.silhouettes import Extent, Silhouette, overlap
@@ -53,7 +54,9 @@ class _Body:
             viewport = viewport_of(placed, _ALL_OF_IT)
             parts = self._pose.state(node).look(viewport)
             items += [
-                part.item(placed, WHITE.times(opacity)) for part in parts if not isinstance(part, LightPart)
+                part.item(placed, WHITE.times(opacity))
+                for part in parts
+                if not isinstance(part, LightPart | ShadowPart)
             ]
         return Silhouette(items)
 

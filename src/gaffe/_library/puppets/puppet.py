@@ -4,18 +4,20 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from gaffe._base.diagnostics import Fault, placed_at
 from gaffe._base.geometry import Matrix, Pair
 from gaffe._library.loading import open_picture
+from gaffe._library.puppets.ground_shadow import ground_shadow
 from gaffe._library.puppets.height import stand
 from gaffe._library.puppets.joints import JOINT, place_of
-from gaffe._library.puppets.rigged_picture import MeshPart, RiggedPicture, traced
+from gaffe._library.puppets.rigged_picture import RiggedPicture, traced
 from gaffe._media.image.pictures import Picture
 from gaffe._model import arg_types
-from gaffe._model.parts import level_of
+from gaffe._model.parts import Part, level_of
 from gaffe._model.placement import Placed, box_of
 from gaffe._rig.skinning.bones import Bones
 from gaffe._rig.skinning.matte import Matte, is_blank, mask_matte
@@ -124,6 +126,16 @@ class Puppet(Placed[PuppetParts]):
         named=True,
         constant=True,
     )
+    drawn = Property[str](
+        replace(arg_types.one_of("right", "left", "front"), words_come_first=True),
+        "right",
+        "which way the drawing faces; one from the front is not mirrored when it turns",
+        named=True,
+        constant=True,
+    )
+    ground_shadow = Property[bool](
+        arg_types.TRUTH, False, "a soft shadow under its feet, which stays on the ground", named=True
+    )
 
     @classmethod
     def load_children(cls, context: CompileContext) -> Iterator[LoadedChild]:
@@ -165,16 +177,18 @@ class Puppet(Placed[PuppetParts]):
         figure = self.prepared.figure
         return box_of(figure.picture.size if figure else 0j)
 
-    def look(self, viewport: Viewport) -> tuple[MeshPart, ...]:
+    def look(self, viewport: Viewport) -> tuple[Part, ...]:
         joints, bones, figure, _ = self.prepared
         if figure is None:
             return ()
         joints = [self.node.env.resolve(joint) for joint in joints]
         skin, bends = figure.rig.skin, list(_bends(self.pose, self.node, joints, bones))
         triangles = skin.sorted_triangles([self.pose.read(joint, "z") for joint in joints])
-        return (
-            figure.part(level_of(viewport.scale * _enlargement(bends, bones)), skin.bent(bends), triangles),
-        )
+        points = skin.bent(bends)
+        mesh = figure.part(level_of(viewport.scale * _enlargement(bends, bones)), points, triangles)
+        if self.ground_shadow and not viewport.solid:
+            return (*ground_shadow(self.pose, self.node, skin.points, points), mesh)
+        return (mesh,)
 
 
 PUPPET = Puppet.declare(

@@ -4,12 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import partial
 from itertools import takewhile
 
 from gaffe._base.diagnostics import Fault
 from gaffe._base.geometry import Pair
 from gaffe._library.puppets.joints import JOINT
 from gaffe._library.puppets.limbs import PULLS, Limb, Pull, Reach, ancestors, answer, posed_angle
+from gaffe._library.values.eases import in_out
 from gaffe._model import arg_types
 from gaffe._model.timing import LASTING
 from gaffe._rig import ik
@@ -20,6 +22,7 @@ from gaffe._score.score import Node
 from gaffe._score.types import ArgType
 
 _LONGEST_CHAIN = 32
+_LETTING_GO_SECONDS = 0.2
 _SIDES = {"clockwise": 1, "counterclockwise": -1}
 
 
@@ -81,7 +84,7 @@ def _side(op: RunningOperation, tip: Node, chain: tuple[Node, ...]) -> int:
     return earlier[-1].side if earlier else ik.side_of(limb.bends, limb.limits)
 
 
-def _hand_over(op: RunningOperation, tip: Node, reach: Reach | None) -> None:
+def _hand_over(op: RunningOperation, tip: Node, reach: Reach | None, ease: Ease | None = None) -> None:
     pose = op.pose
     for joint in _joints(ancestors(pose, tip)):
         pulls: tuple[Pull, ...] = op.base(joint, PULLS)
@@ -97,7 +100,16 @@ def _hand_over(op: RunningOperation, tip: Node, reach: Reach | None) -> None:
         growing = (Pull(reach, 1.0, answer(pose, joint, reach, near)),) if reach and taken else ()
         kept = tuple(pull for pull in pulls if not taken and pull.reach.tip is not tip)
         fading = tuple(pull for pull in pulls if pull not in kept)
-        op.drive(joint, PULLS, _Handover(kept, fading, growing, op.ease))
+        op.drive(joint, PULLS, _Handover(kept, fading, growing, ease or op.ease))
+
+
+def let_go_soon(op: RunningOperation, tip: Node) -> None:
+    """Ends a reach for this tip, if there is one, in the first moments of another operation."""
+    _hand_over(op, tip, None, partial(_sped_up, max(1.0, float(op.length) / _LETTING_GO_SECONDS)))
+
+
+def _sped_up(factor: float, progress: float) -> float:
+    return in_out(min(1.0, factor * progress))
 
 
 def _reach(op: RunningOperation) -> None:

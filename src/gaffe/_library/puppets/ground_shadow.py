@@ -1,0 +1,54 @@
+"""A puppet's `ground_shadow`: a soft patch that stays where the figure would stand if no motion lifted it."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from gaffe._base.color import CLEAR, WHITE, Color, RadialGradient
+from gaffe._base.geometry import Floats, Matrix, Outline
+from gaffe._layup.items import Item
+from gaffe._model.parts import ShapePart
+from gaffe._model.placement import RestingPose, parent_from_node, world_from_art
+from gaffe._score.protocols import Pose
+from gaffe._score.score import Node
+
+_SQUARE = Outline.box(-1 - 1j, 2 + 2j)
+_SHADE = RadialGradient(((0.0, Color(0, 0, 0, 0.3)), (0.55, Color(0, 0, 0, 0.22)), (1.0, CLEAR)), 0j, 1.0, 0j)
+
+
+@dataclass(frozen=True, eq=False)
+class ShadowPart:
+    art_from_patch: Matrix
+    strength: float
+
+    def item(self, frame_from_art: Matrix, tint: Color = WHITE) -> Item:
+        fainter = Color(*(channel * self.strength for channel in tint))
+        return ShapePart(_SQUARE, _SHADE).item(frame_from_art @ self.art_from_patch, fainter)
+
+
+def ground_shadow(pose: Pose, puppet: Node, drawn: Floats, posed: Floats) -> tuple[ShadowPart, ...]:
+    """`drawn` and `posed` are points that outline the figure, in its picture's pixels."""
+    shown = world_from_art(pose, puppet)
+    if not len(drawn) or abs(shown.determinant) < 1e-18:
+        return ()
+    (left, top), (right, sole) = drawn.min(axis=0), drawn.max(axis=0)
+    height = sole - top or right - left or 1.0
+    # It lies under the lower part of the figure, wherever a pose has taken that.
+    low = posed[drawn[:, 1] >= sole - 0.15 * height, 0]
+    middle, half = float(low.min() + low.max()) / 2, max(0.66 * float(np.ptp(low)), 0.22 * height)
+
+    # A motion may lift the puppet itself, or an actor around it.
+    resting, world_from_rest, node = RestingPose(pose), Matrix(), puppet
+    while (parent := pose.parent(node)) is not None:
+        if node.kind.is_placed:
+            if node is puppet or node.kind.shifts_children:
+                world_from_rest = Matrix.placing(-pose.read(node, "pivot")) @ world_from_rest
+            world_from_rest = parent_from_node(resting, node) @ world_from_rest
+        node = parent
+    art_from_rest = shown.inverse() @ world_from_rest
+    lift = max(0.0, art_from_rest.apply(complex(middle, sole)).imag - sole) / height
+    size = 1 / (1 + 1.6 * lift)
+    patch = Matrix.placing(complex(middle, sole - 0.012 * height), size * complex(half, 0.045 * height))
+    return (ShadowPart(art_from_rest @ patch, 0.4 + 0.6 * size),)
