@@ -168,6 +168,17 @@ def test_only_a_scene_that_may_look_different_is_posed_again(
     assert sorted(found) == posed_again
 
 
+def test_a_simulation_that_was_spawned_before_the_scenes_is_in_all_their_keys(own_cache, tmp_path):
+    def rendered(pull, cache):
+        members = f"""spawn(rope(from: (40, 0), to: mark));
+          scene() {{ cycle(6f) {{ move(mark, {pull}, 0); }} set(mark, x: 0); }} scene() {{ nop(6f); }}"""
+        film(members, "circle mark(3, y: 20);", LENS.size).render(tmp_path / "a.mp4", cache=cache)
+        return (tmp_path / "a.mp4").read_bytes()
+
+    rendered(9, True)
+    assert rendered(30, True) == rendered(30, False)
+
+
 @pytest.mark.parametrize("name", ["pond", "catch", "fireworks", "flag", "puppet", "short"])
 def test_a_checkpoint_shares_nothing_that_leads_to_what_changes(name):
     """So a class that should be marked as Copied, and is not, fails here instead of corrupting a seek."""

@@ -110,9 +110,9 @@ class _Watcher:
         self._starts, self._fingerprint, self._is_entering = [self._time], self._new_fingerprint(), True
         state = self._state
         # The film's own simulations carry all that has happened so far into the scene.
-        in_scene = set(state.scene.family()) if state.scene is not state.score.root else set()
-        if self._fingerprint and any(
-            node.template is None and node not in in_scene for node in (*state.simulations, *state.deferred)
+        simulated = (*state.simulations, *state.deferred)
+        if self._fingerprint and not all(
+            any(each.kind.is_scene for each in node.lineage()) for node in simulated
         ):
             self._fingerprint.add(self._last_key if self._last_key is not None else object())
         if self._on_scene:
