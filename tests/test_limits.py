@@ -188,6 +188,7 @@ CASES = {
     "sound with a long gap": ("4 hours", CHECK, SOUND, with_gap),
     "spoken line": ("30 minutes", CHECK, SAY.replace("@", "x"), wav(1801)),
     "line with words": ("60 s" if find_spec("pocketsphinx") else "needs pocketsphinx", "lips --words hello", wav(61)),
+    "written line": ("1,000", CHECK, timed('voice v("en_US-john-medium");', f'say(v, "{"la " * 334}");')),
     "frame rate": ("1000", CHECK, timed("fps = 1001;")),
     "frame": ("16,384", CHECK, timed(size="16385, 8")),
     "--scale": ("16,384", "render --scale 2049", timed()),

@@ -22,7 +22,7 @@ either_way = pytest.mark.parametrize("by_phonemes", [False, pytest.param(True, m
 
 
 def found(path, by_phonemes):
-    return finding.find(sounds.load(path, Files()), by_phonemes)
+    return finding.find(sounds.load(path, Files()), by_phonemes).cues
 
 
 def between(cues, start, end):
@@ -121,7 +121,7 @@ LOAF = Path(__file__).parents[2] / "examples" / "short" / "sounds" / "mine.opus"
 
 @needs_extra
 def test_known_words_are_fitted_even_to_a_line_with_no_silence_round_it():
-    cues = finding.fitted(sounds.load(LOAF, Files()), "A whole loaf! And all for me.")
+    cues = finding.timing_of(sounds.load(LOAF, Files()), "A whole loaf! And all for me.").cues
     # The teeth touch the lip for each f, and the lips close for the one m. The voice pauses from 1 s to 1.25 s.
     telling = [
         (shape, time > 1.1) for time, shape in zip(cues.times, cues.shapes, strict=True) if shape in "AG"
@@ -134,21 +134,20 @@ def test_known_words_are_fitted_even_to_a_line_with_no_silence_round_it():
 @pytest.mark.parametrize(
     ("words", "cause"),
     [
-        ("A whole zzloaf", "`zzloaf` is not in the English dictionary"),
         ("?!", "no words"),
         ("a whole loaf " * 40, "do not fit"),
     ],
 )
 def test_words_that_cannot_be_fitted(words, cause):
     with pytest.raises(Fault, match=cause):
-        finding.fitted(sounds.load(LOAF, Files()), words)
+        finding.timing_of(sounds.load(LOAF, Files()), words)
 
 
 @needs_extra
 def test_words_are_fitted_to_a_minute_at_most(tmp_path):
     long = write(tmp_path / "long.wav", np.zeros(61_000), 1000, "pcm_u8")
     with pytest.raises(Fault, match="60 s"):
-        finding.fitted(sounds.load(long, Files()), "hello")
+        finding.timing_of(sounds.load(long, Files()), "hello")
 
 
 @needs_extra

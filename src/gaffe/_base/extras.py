@@ -8,7 +8,7 @@ from typing import Literal
 
 from gaffe._base.diagnostics import Fault
 
-Extra = Literal["cluster", "lips", "lsp", "play", "psd", "studio"]
+Extra = Literal["cluster", "lips", "lsp", "play", "psd", "studio", "voice"]
 
 # What a user knows them as, and their modules.
 _LIBRARIES: dict[Extra, tuple[str, tuple[str, ...]]] = {
@@ -18,6 +18,7 @@ _LIBRARIES: dict[Extra, tuple[str, tuple[str, ...]]] = {
     "play": ("pygame-ce", ("pygame",)),
     "psd": ("psd-tools[composite]", ("psd_tools",)),
     "studio": ("starlette and uvicorn", ("starlette", "uvicorn")),
+    "voice": ("piper-tts[alignment]", ("piper", "onnx")),
 }
 
 

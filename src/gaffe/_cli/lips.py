@@ -6,6 +6,7 @@ from pathlib import Path
 
 import click
 
+from gaffe._base import extras
 from gaffe._base.files import Files
 from gaffe._cli import terminal
 
@@ -20,6 +21,8 @@ def lips(sound: Path, words: str | None) -> None:
 
     line = sounds.load(sound, Files())
     line.check_whole(lambda fault: terminal.say("warning", fault.message, *fault.hints))
-    cues = finding.cues_of(line) if words is None else finding.fitted(line, words)
+    if words is not None:
+        extras.require("lips", "`--words`")
+    cues = finding.timing_of(line, words).cues
     terminal.say("note", finding.notice())
     click.echo(cues.as_tsv(), nl=False)

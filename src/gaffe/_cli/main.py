@@ -19,7 +19,7 @@ import click
 from click.shell_completion import CompletionItem
 
 from gaffe._base.diagnostics import Fault, ScriptError, WrongCall, printable, suggest
-from gaffe._cli import cache, fmt, inspecting, lips, lsp, new, play, render, sheet, studio, terminal
+from gaffe._cli import cache, fmt, inspecting, lips, lsp, new, play, render, sheet, studio, terminal, voices
 from gaffe._output.interrupts import STOP_SIGNALS
 
 _M_ARENA_MAX = -8
@@ -99,6 +99,7 @@ def _usage_errors_cleaned() -> Iterator[None]:
         inspecting.queue,
         inspecting.probe,
         lips.lips,
+        voices.voices,
         fmt.fmt,
         lsp.lsp,
         cache.cache,

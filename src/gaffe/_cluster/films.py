@@ -20,7 +20,9 @@ from gaffe._base.source import Source
 from gaffe._driver.production import produce
 from gaffe._driver.render_plan import RenderPlan, plan_render
 from gaffe._driver.rendering import Options
+from gaffe._driver.soundtrack import new_lines
 from gaffe._media.text import font_catalog
+from gaffe._media.voices.lines import LineSource, NewLine
 from gaffe._output.destinations import writing
 from gaffe._output.staging import Staging
 from gaffe._output.target import Sequence, Target, paths_of
@@ -79,6 +81,7 @@ class _FilmTask:
     target: Target
     paths: tuple[Path, ...]
     is_confined: bool
+    lines: list[NewLine]  # so that a worker needs no voice
 
     def render(self, *contents: bytes) -> _Rendered:
         with writing(Path("a worker's temporary folder")), TemporaryDirectory(prefix="gaffe-") as name:
@@ -94,7 +97,8 @@ class _FilmTask:
             else:
                 target = replace(target, path=out / target.path.name)
             # The sender has named the target, so the prefix does not matter.
-            production = produce(script, files, self.params, log=self.log, clean_prefix=str)
+            loaded: dict[object, object] = {LineSource: LineSource(given=self.lines)}
+            production = produce(script, files, self.params, loaded, log=self.log, clean_prefix=str)
             known = production.report.diagnostics
             plan = plan_render(production, target, self.options)
             with Staging() as staging:
@@ -130,7 +134,8 @@ class FilmSender:
         target, frames, publication = plan.target, plan.job.frames, plan.publication(listener)
         paths = tuple(sorted(needed))
         is_confined = self._files.is_confined
-        task = _FilmTask(self._script, params, self._log, self._options, target, paths, is_confined)
+        lines = new_lines(plan.production)
+        task = _FilmTask(self._script, params, self._log, self._options, target, paths, is_confined, lines)
         wait = self._cluster.run(task.render, *map(self._shared, paths))
 
         def collect() -> list[Diagnostic]:

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 
 from gaffe._base.diagnostics import AlreadyReported, Fault, suggest
 from gaffe._base.source import Span
-from gaffe._compiler import actions, arguments, handlers, loops, names, nodes, steps
+from gaffe._compiler import actions, arguments, bodies, handlers, loops, names, nodes, steps
 from gaffe._compiler.expressions import condition, expression
 from gaffe._compiler.loop_sizes import check_loop_sizes
 from gaffe._compiler.scope import BoundRoutine, Scope
@@ -142,6 +142,10 @@ def _command(command: tree.Command, scope: Scope) -> Member:
             raise Fault(
                 f"`{word}` is not imported", import_hint(operation.bundle), span=command.call.callee.span
             )
+        if operation.waits_in:
+            return bodies.wait(command, operation, scope)
+        if operation.takes_members and command.body:
+            return bodies.with_members(command, operation, scope)
         return steps.use(command, operation, scope)
     members_of(command.body, scope.deeper(command.span))
     if scope.unit.excuses(word):

@@ -12,8 +12,8 @@ from typing import TYPE_CHECKING
 from gaffe._base.disk_cache import DiskCache, size_limit
 from gaffe._base.samples import Samples, silence
 from gaffe._layup.sounds import RATE, in_samples
-from gaffe._media.audio.lips import finding
 from gaffe._media.audio.sounds import Sound
+from gaffe._media.voices.lines import Line, NewLine
 from gaffe._render.job import Job
 from gaffe._sound.mixer import LOOK_BEHIND, Mixer
 from gaffe._sound.subtitles import srt_lines
@@ -45,6 +45,12 @@ def has_sound(production: Production) -> bool:
     return any(isinstance(each, Sound) for each in production.loaded.values())
 
 
+def new_lines(production: Production) -> list[NewLine]:
+    """The synthesised lines that are not kept."""
+    lines = (each.new for each in production.loaded.values() if isinstance(each, Line))
+    return list({new.place: new for new in lines if new}.values())
+
+
 def soundtrack(
     production: Production, start: Fraction, end: Fraction, length: Fraction | None = None
 ) -> Soundtrack:
@@ -65,7 +71,8 @@ def soundtrack(
     return Soundtrack(
         Mixer().stream(heard.cues, first, last) if sounds_at_all else None,
         srt_lines(heard.captions, start, end),
-        [finding.notice()] if heard.finds_shapes else [],
+        # The notice of a recording with words says all that one without does.
+        sorted(heard.notices, key=len)[-1:],
     )
 
 
@@ -98,7 +105,7 @@ class LiveSound:
     """
 
     def __init__(self, stage: Stage) -> None:
-        self._hearing, self._mixer, self._taken = SoundRecorder(stage), Mixer(), -LIVE_DELAY
+        self._hearing, self._mixer, self._taken = SoundRecorder(stage), Mixer(is_live=True), -LIVE_DELAY
 
     def take(self, time: Fraction) -> Samples:
         """The samples from the time last asked for, at first 0, up to `time`."""

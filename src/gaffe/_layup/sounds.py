@@ -52,6 +52,8 @@ class SoundCue:
     """A sound, repeated without a gap from `start` to `stop`. `levels` count from `start`.
 
     Its first `skip` samples are not heard. `is_cut` says that it stops before its own end.
+    `part` is the start and end of the stretch of the sound that is played, if not all. While a cue that
+    `is_speech` plays, the volume falls to the share `duck`.
     """
 
     sound: Sound
@@ -63,6 +65,9 @@ class SoundCue:
     fade_out: int = 0
     skip: int = 0
     is_cut: bool = False
+    part: tuple[int, int] | None = None
+    duck: float = 1.0
+    is_speech: bool = False
 
     def cut(self, end: int) -> SoundCue:
         # Rounding may put the end of a line's operation one sample before that of its sound.
@@ -72,18 +77,26 @@ class SoundCue:
 
 
 class Caption(NamedTuple):
+    """`word_starts` has the time of each word of the text."""
+
     start: Fraction
     end: Fraction
     text: str
+    word_starts: tuple[float, ...] = ()
+
+    def later(self, seconds: Fraction) -> Caption:
+        shift = float(seconds)
+        starts = tuple(each + shift for each in self.word_starts)
+        return Caption(self.start + seconds, self.end + seconds, self.text, starts)
 
 
 @dataclass(frozen=True)
 class Transcript:
-    """The sounds and captions of a film. `finds_shapes` says that some line has no written mouth cues."""
+    """The sounds and captions of a film. `notices` tell how the timings of its recordings were found."""
 
     cues: list[SoundCue] = field(default_factory=list)
     captions: list[Caption] = field(default_factory=list)
-    finds_shapes: bool = False
+    notices: frozenset[str] = frozenset()
 
     def shifted(self, seconds: Fraction, begins: Fraction, ends: Fraction) -> Transcript:
         """So much later, with only what then lies between the two times."""
@@ -97,8 +110,6 @@ class Transcript:
             )
             for cue in self.cues
         ]
-        captions = [
-            Caption(max(begins, start + seconds), min(ends, end + seconds), text)
-            for start, end, text in self.captions
-        ]
-        return Transcript([cue.cut(last) for cue in cues], captions, self.finds_shapes)
+        moved = (caption.later(seconds) for caption in self.captions)
+        captions = [each._replace(start=max(begins, each.start), end=min(ends, each.end)) for each in moved]
+        return Transcript([cue.cut(last) for cue in cues], captions, self.notices)

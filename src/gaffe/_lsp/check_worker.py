@@ -18,6 +18,7 @@ from gaffe._base.root import Root
 from gaffe._base.source import Source, Span
 from gaffe._driver.production import produce
 from gaffe._lsp.check_messages import CheckRequest, CheckResult, Message, ends_of, is_region_file
+from gaffe._media.voices.lines import LineSource
 from gaffe._score.score import Score
 from gaffe._syntax import tree
 from gaffe._syntax.parser import parse
@@ -32,7 +33,7 @@ class _Loaded:
     """What a script has loaded, kept from one check to the next until one of those files changes."""
 
     files: Files
-    loaded: dict[object, Any] = field(default_factory=dict)
+    loaded: dict[object, Any] = field(default_factory=lambda: {LineSource: LineSource(guesses=True)})
     stamps: dict[Path, object] = field(default_factory=dict)
     warnings: list[Diagnostic] = field(default_factory=list)  # Only loading gives these.
     fresh_size: int = 0

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from gaffe._base.source import Span
 from gaffe._layup.reel import Reel
+from gaffe._layup.sounds import Caption
 from gaffe._score.score import Node
 
 if TYPE_CHECKING:
@@ -24,7 +25,8 @@ def audible(volume: float) -> float:
 class Playing:
     """Announces a sound, `delay` from now. The live `volume` of its `node` multiplies its own.
 
-    With `times` None it repeats for ever. `is_held` ties it to its operation, so that both stop together.
+    With `times` None it repeats for ever. What `is_speech` stops with its operation, and what plays
+    `across` outlasts its scene. `part` is the stretch of the sound to play, if not all.
     """
 
     sound: Sound
@@ -34,17 +36,19 @@ class Playing:
     fade_out: Fraction = Fraction(0)
     times: int | None = 1
     delay: Fraction = Fraction(0)
-    is_held: bool = False
+    is_speech: bool = False
+    part: tuple[Fraction, Fraction] | None = None
+    duck: float = 1.0
+    across: bool = False
     statement: Span | None = None  # the `play` to warn of if it is never heard
 
 
 @dataclass(frozen=True)
 class Saying:
-    """Announces a line. `finds_shapes` says that it has no written mouth cues."""
+    """Announces a line. The caption's times count from now. `notice` tells how its timing was found."""
 
-    caption: str
-    length: Fraction
-    finds_shapes: bool
+    caption: Caption
+    notice: str
 
 
 @dataclass(frozen=True)

@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+from fractions import Fraction
 from typing import Any
 
 from gaffe._base.diagnostics import Fault
+from gaffe._base.times import exact
 from gaffe._model import arg_types
 from gaffe._score import types
 from gaffe._score.declarations import CompoundKind, Operation, Parameter, Role
+from gaffe._score.expressions import Primitive
 from gaffe._score.types import ArgType
 
 FOREVER = "forever"
@@ -55,17 +58,27 @@ def _compound(name: str, summary: str, head: str, **nature: bool) -> CompoundKin
 
 
 PIPE = _compound("pipe", "One after another.", "1s, ease: in_out")
+REPEAT = _compound("repeat", "All together, as `thread`.", "1s, exposure: 2", together=True)
 COMPOUNDS = (
     PIPE,
     _compound("cycle", "One after another, each there and back.", "1s, times: 2", returns=True),
     _compound(
         "thread", "All together; it ends with the longest.", "1s, stagger: 0.2s", together=True, weaves=True
     ),
-    _compound("repeat", "All together, as `thread`.", "1s, exposure: 2", together=True),
+    REPEAT,
     _compound("loop", "All together, there and back.", "1s", together=True, returns=True),
     _compound("hold", "Its operations make one step that runs together.", "1s", holds=True),
 )
 
+
+def _time_to_next(moments: tuple[float, ...], began: float, now: float) -> Fraction:
+    """A moment that an earlier wait has just reached is past, but one at the very start is not."""
+    elapsed = now - began
+    ahead = (each - elapsed for each in moments if each > elapsed + 1e-5 or elapsed == 0)
+    return exact(round(next(ahead, 0.0), 6))
+
+
+TIME_TO_NEXT = Primitive("time to next", _time_to_next)
 WAITS = (
     Operation(
         name="nop",

@@ -16,7 +16,7 @@ from gaffe._score.types import ArgType, Type
 if TYPE_CHECKING:
     from gaffe._score.node_state import NodeState
     from gaffe._score.protocols import CompileContext, Pose, RunningOperation, Values
-    from gaffe._score.score import Node
+    from gaffe._score.score import Node, Step
 
 REQUIRED: Final = object()
 TICK: Final = Fraction(1, 120)
@@ -107,6 +107,16 @@ class OperationPhase(NamedTuple):
     arguments: tuple[Any, ...] = ()
 
 
+class WaitRule(NamedTuple):
+    """For an operation that stands among the members of a `holder`, and waits for the next of some moments.
+
+    `moments` gets its step and the holder's, and gives them in order, in seconds from the holder's start.
+    """
+
+    holder: str
+    moments: Callable[[Step, Step], tuple[float, ...]]
+
+
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Operation(Builtin):
     """`prepare` runs once, when compiling; `start` in a timed script; `count` for each slot of a counted one.
@@ -129,6 +139,8 @@ class Operation(Builtin):
     keeps_live: bool = False  # its properties reach it as curves that stay live
     cuts: bool = False  # it changes the whole picture at once, as a new scene does
     entry: Operation | None = None
+    takes_members: bool = False  # its block is a pipe that starts with it
+    waits_in: WaitRule | None = None
     role: Role | None = None
     count: Callable[..., None] | None = None
     moves: Callable[[Values], bool] = lambda values: True  # whether its motion changes anything

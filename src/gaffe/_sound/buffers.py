@@ -24,15 +24,16 @@ class SoundBuffer:
         self._file = SpooledTemporaryFile(_BYTES_IN_MEMORY)  # noqa: SIM115
         weakref.finalize(self, self._file.close)
 
-    def looped(self, start: int, count: int) -> Samples:
-        """`count` samples of the sound repeated without end."""
-        start %= self.length
-        if start + count <= self.length:
-            return self._read(start, count)
-        if count >= self.length:
-            return self._read(0, self.length)[np.arange(start, start + count) % self.length]
-        head = self.length - start
-        return np.concatenate([self._read(start, head), self._read(0, count - head)])
+    def looped(self, start: int, count: int, first: int, last: int) -> Samples:
+        """`count` samples of the stretch from `first` up to `last`, repeated without end."""
+        length = last - first
+        start %= length
+        if start + count <= length:
+            return self._read(first + start, count)
+        if count >= length:
+            return self._read(first, length)[np.arange(start, start + count) % length]
+        head = length - start
+        return np.concatenate([self._read(first + start, head), self._read(first, count - head)])
 
     def _read(self, start: int, count: int) -> Samples:
         self._file.seek(self._decoded * _BYTES_A_SAMPLE)

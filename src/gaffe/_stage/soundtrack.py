@@ -50,7 +50,7 @@ class SoundRecorder:
         self._stage = stage
         self._entries: list[_Entry] = []
         self._captions: list[tuple[Caption, Run]] = []
-        self._finds_shapes = False
+        self._notices: set[str] = set()
         self._meter = _Meter(stage.film.task.span)
         stage.runner.on_announce = self._hear
 
@@ -74,7 +74,9 @@ class SoundRecorder:
             for caption, run in self._captions
         ]
         return Transcript(
-            [cue for cue in cues if cue.stop > cue.start + cue.skip], captions, self._finds_shapes
+            [cue for cue in cues if cue.stop > cue.start + cue.skip],
+            captions,
+            frozenset(self._notices - {""}),
         )
 
     def forget(self, before: int) -> None:
@@ -92,29 +94,41 @@ class SoundRecorder:
         match thing:
             case Playing():
                 self._play(run, thing)
-            case Saying(caption, length, finds_shapes):
-                self._finds_shapes |= finds_shapes
-                if caption:
-                    self._captions.append((Caption(run.now, run.now + length, caption), run))
+            case Saying(caption, notice):
+                self._notices.add(notice)
+                if caption.text:
+                    self._captions.append((caption.later(run.now), run))
             case Screening(reel):
                 self._screen(run, reel)
 
     def _play(self, run: Run, playing: Playing) -> None:
-        start, one_pass = in_samples(run.now + playing.delay), in_samples(playing.sound.duration)
+        start = in_samples(run.now + playing.delay)
+        part = playing.part and (in_samples(playing.part[0]), in_samples(playing.part[1]))
+        one_pass = part[1] - part[0] if part else in_samples(playing.sound.duration)
         stop = NEVER if playing.times is None else min(NEVER, start + playing.times * one_pass)
         fades = in_samples(playing.fade_in), in_samples(playing.fade_out)
         levels = Levels() if playing.node else None
-        ties = [run.scene] if run.scene else []
-        if playing.is_held:
+        ties = [run.scene] if run.scene and not playing.across else []
+        if playing.is_speech:
             ties.append(run)
         if playing.times is None:  # so that it does not outlive an actor that is removed
-            ties += [above for above in run.lineage() if isinstance(above.task, Living)]
-        cue = SoundCue(playing.sound, start, stop, playing.volume, levels, *fades)
-        self._entries.append(
-            entry := _Entry(
-                cue, tuple(ties), self._end_of_scene(run), run if playing.delay else None, playing.statement
-            )
+            ties += [
+                above for above in run.lineage() if isinstance(above.task, Living) and not playing.across
+            ]
+        cue = SoundCue(
+            playing.sound,
+            start,
+            stop,
+            playing.volume,
+            levels,
+            *fades,
+            part=part,
+            duck=playing.duck,
+            is_speech=playing.is_speech,
         )
+        foreseen = NEVER if playing.across else self._end_of_scene(run)
+        entry = _Entry(cue, tuple(ties), foreseen, run if playing.delay else None, playing.statement)
+        self._entries.append(entry)
         if playing.node and levels:
             self._meter.watch(playing.node, levels, entry, run, self._stage.runner)
 
@@ -122,7 +136,7 @@ class SoundRecorder:
         inner = shot.transcript.shifted(run.now, run.now, run.now + shot.duration)
         self._entries += [_Entry(cue, (run,)) for cue in inner.cues]
         self._captions += [(caption, run) for caption in inner.captions]
-        self._finds_shapes |= inner.finds_shapes
+        self._notices |= inner.notices
 
     def _end_of_scene(self, run: Run) -> int:
         """A scene that ends the film goes on as the film does."""

@@ -21,7 +21,7 @@ def cels_of_shapes(context: CompileContext) -> dict[str, float]:
     mouth = context["mouth"]
     with placed_at(context.where("mouth")):
         if mouth.kind is not SPRITE:
-            raise Fault(f"`{mouth}` is not a sprite, so it has no cels", _WHAT_A_MOUTH_HAS)
+            raise Fault(f"`{mouth}` cannot speak: it is not a sprite or a voice", _WHAT_A_MOUTH_HAS)
         names = context.prepared(mouth).names
         cels = _by_name(str(mouth), names) or _by_order(str(mouth), names)
     return {shape: float(cels[shape if shape in cels else STAND_INS[shape]]) for shape in SHAPES}

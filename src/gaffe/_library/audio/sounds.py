@@ -8,6 +8,8 @@ from functools import partial
 from pathlib import Path
 
 from gaffe._base.diagnostics import Fault
+from gaffe._base.times import seconds_text
+from gaffe._layup.sounds import in_samples
 from gaffe._media.audio import sounds
 from gaffe._media.audio.sounds import Sound
 from gaffe._model import arg_types
@@ -33,6 +35,10 @@ def load_sound(context: CompileContext, name: str, folder: Path) -> Sound:
 class SoundNode(NodeState[Sound]):
     file = Property[str](arg_types.FILE, meaning="WAV, FLAC, MP3, Ogg, M4A, or a video", constant=True)
     volume = Property[float](_VOLUME, 1.0, "multiplies its samples; 0 is silent")
+    length = Property[Fraction](arg_types.LENGTH, None, "of its file", read_only=True)
+
+    def derive_length(self) -> Fraction:
+        return self.prepared.duration
 
     @classmethod
     def prepare(cls, context: CompileContext) -> Sound:
@@ -54,9 +60,13 @@ def _check_node(node: Node) -> None:
 def _prepare(context: CompileContext) -> Sound | None:
     played = context["sound"]
     if isinstance(played, str):
-        return context.open("sound", partial(load_sound, context))
+        sound = context.open("sound", partial(load_sound, context))
+        _part(sound, context["from"], context["to"])
+        return sound
     if played is not None:
         context.open("sound", lambda node, folder: _check_node(node))
+        if played.prepared is not None:
+            _part(played.prepared, context["from"], context["to"])
     elif context.arguments["sound"].type != types.NODE:
         raise Fault(
             "a file's name must be known before the film runs",
@@ -66,6 +76,19 @@ def _prepare(context: CompileContext) -> Sound | None:
     return None
 
 
+def _part(sound: Sound, start: Fraction | None, end: Fraction | None) -> tuple[Fraction, Fraction] | None:
+    """None for all of it. An end beyond the sound's is the sound's."""
+    if not start and end is None:
+        return None
+    start, end = Fraction(start or 0), sound.duration if end is None else min(sound.duration, Fraction(end))
+    if in_samples(start) < in_samples(end):
+        return start, end
+    if end == sound.duration:
+        message = f"`from` is {seconds_text(start)}, but `{sound.path.name}` lasts only {seconds_text(end)}"
+        raise Fault(message, "`from` and `to` are times within the sound; `delay:` starts it later")
+    raise Fault("`to` must come after `from`", "both are times within the sound")
+
+
 def _play(op: RunningOperation) -> None:
     node = None if op.step.prepared else op["sound"]
     if node is not None:
@@ -73,7 +96,19 @@ def _play(op: RunningOperation) -> None:
     sound = node.prepared if node else op.step.prepared
     times = None if op["times"] == FOREVER else op["times"]
     fades = Fraction(op["fade_in"]), Fraction(op["fade_out"])
-    op.announce(Playing(sound, node, audible(op["volume"]), *fades, times, statement=op.step.span))
+    op.announce(
+        Playing(
+            sound,
+            node,
+            audible(op["volume"]),
+            *fades,
+            times,
+            part=_part(sound, op["from"], op["to"]),
+            duck=min(1.0, max(0.0, op["duck"])),
+            across=op["across"],
+            statement=op.step.span,
+        )
+    )
 
 
 PLAY = Operation(
@@ -88,6 +123,10 @@ PLAY = Operation(
             "fade_out", arg_types.LENGTH, Fraction(0), "to silence, at its end or its scene's", named=True
         ),
         replace(PIPE.parameter["times"], default=1, meaning="passes in succession, or `forever`"),
+        Parameter("from", arg_types.LENGTH, Fraction(0), "where in the sound each pass starts", named=True),
+        Parameter("to", arg_types.LENGTH, None, "where in the sound each pass ends", named=True),
+        Parameter("duck", arg_types.SHARE, 1.0, "the share of its volume while a line is said", named=True),
+        Parameter("across", arg_types.TRUTH, False, "it runs on past the end of its scene", named=True),
     ),
     prepare=_prepare,
     duration_rule=DurationRule.INSTANT,

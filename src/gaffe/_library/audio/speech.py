@@ -1,145 +1,203 @@
-"""Spoken lines, with lip sync and captions."""
+"""`say`, which speaks a written line or plays a recorded one, and `until`, which waits for a word of it."""
 
 from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from fractions import Fraction
 from functools import cached_property, partial
 from pathlib import Path
 
-from gaffe._base.diagnostics import placed_at
+from gaffe._base.diagnostics import Fault, placed_at, suggest
+from gaffe._layup.sounds import Caption
+from gaffe._library.audio.captions import show_caption
 from gaffe._library.audio.mouths import cels_of_shapes
 from gaffe._library.audio.sounds import load_sound
-from gaffe._library.nodes.scenes import Film
-from gaffe._media.audio import mouth_cues
+from gaffe._library.audio.voices import VOICE, spoken_line, voice_of
+from gaffe._media.audio import mouth_cues, words
 from gaffe._media.audio.lips import finding
 from gaffe._media.audio.mouth_cues import REST, MouthCues
-from gaffe._media.audio.sounds import Sound
+from gaffe._media.audio.sounds import Sound, is_sound_name
+from gaffe._media.audio.words import Timing
 from gaffe._model import arg_types
 from gaffe._model.announcements import Playing, Saying
-from gaffe._score.declarations import DurationRule, Operation, Parameter
-from gaffe._score.node_state import Internal, NodeState, Property
+from gaffe._score import types
+from gaffe._score.declarations import DurationRule, Operation, Parameter, WaitRule
 from gaffe._score.protocols import CompileContext, Curve, Pose, RunningOperation
-from gaffe._score.score import Node
-
-# On any node that speaks: what it is saying.
-_CAPTION = "internal caption"
+from gaffe._score.score import Step
+from gaffe._score.types import ArgType
 
 
 @dataclass(frozen=True, eq=False)
 class Speech:
-    """A sound with its cues. Those that no file gives are found when they are first needed."""
+    """A sound with its timing. What is not `known` is found in the sound when it is first needed.
+
+    `text` is what is said, if the script tells. `written` are the cues of a file.
+    """
 
     sound: Sound
-    written: MouthCues | None
+    text: str = ""
+    known: Timing | None = None
+    written: MouthCues | None = None
 
     @cached_property
+    def timing(self) -> Timing:
+        return self.known or finding.timing_of(self.sound)
+
+    @property
     def cues(self) -> MouthCues:
-        return self.written or finding.cues_of(self.sound)
+        return self.written or self.timing.cues
 
 
 @dataclass(frozen=True)
 class _Line:
+    """`cels` are those of a mouth sprite. `notice` tells the user how the timing was found."""
+
     speech: Speech
-    cels: Mapping[str, float]
+    cels: Mapping[str, float] | None
+    notice: str
 
 
 @dataclass(frozen=True)
 class _Talking(Curve):
     """After `ends` it rests, also on a cycle's way back, where no sound is repeated."""
 
-    line: _Line
+    speech: Speech
+    cels: Mapping[str, float]
     ends: float
 
     def at(self, progress: float, pose: Pose) -> float:
-        speech = self.line.speech
         if progress == 1 or pose.time >= self.ends:
-            return self.line.cels[REST]
-        return self.line.cels[speech.cues.at(progress * speech.sound.duration)]
-
-
-@dataclass(frozen=True)
-class _Until(Curve):
-    text: str
-    ends: float
-
-    def at(self, progress: float, pose: Pose) -> str:
-        return self.text if progress < 1 and pose.time < self.ends else ""
+            return self.cels[REST]
+        return self.cels[self.speech.cues.at(progress * self.speech.sound.duration)]
 
 
 def _prepare(context: CompileContext) -> _Line:
-    cels = cels_of_shapes(context)
-    context.assume("cel", cels[REST], context["mouth"])
-    sound = context.open("sound", partial(load_sound, context))
-    if context["cues"] is not None:
-        return _Line(Speech(sound, context.open("cues", partial(_read_cues, context, sound))), cels)
+    speaker, cels = context["mouth"], None
+    if speaker.kind is not VOICE:
+        cels = cels_of_shapes(context)
+        context.assume("cel", cels[REST], speaker)
+    voice, line = voice_of(speaker, context), context["sound"]
+    if voice and not is_sound_name(line):
+        if context["words"] is not None:
+            hint = "take it out; `caption:` gives other words to show"
+            raise Fault(
+                "`words` is for a recording, and this line is written", hint, span=context.where("words")
+            )
+        sound, timing, _ = spoken_line(voice, line, context)
+        return _Line(Speech(sound, line, timing, _written_cues(context, sound)), cels, "")
+    speech = _recorded(context)
+    is_analysed = speech.known is not None or (cels is not None and speech.written is None)
+    return _Line(speech, cels, finding.notice(speech.known is not None) if is_analysed else "")
+
+
+def _recorded(context: CompileContext) -> Speech:
+    try:
+        sound = context.open("sound", partial(load_sound, context))
+    except Fault as fault:
+        if not is_sound_name(context["sound"]):
+            speaker = context["mouth"]
+            mend = (
+                "name a model in it" if speaker.kind is VOICE else f"give `{speaker}` a `voice:` with a model"
+            )
+            fault.hints = (f"to have these words spoken, {mend}; docs/voices.md shows how", *fault.hints)
+        raise
+    written = _written_cues(context, sound)
+    if (text := context["words"]) is not None:
+        with placed_at(context.where("words")):
+            timing = context.once(("timing", sound, text), lambda: finding.timing_of(sound, text))
+        return Speech(sound, text, timing, written)
+    if written is not None or context["mouth"].kind is VOICE:
+        return Speech(sound, written=written)
     with placed_at(context.where("sound")):
         finding.check_length(sound)
-    return _Line(context.once(("speech", sound), lambda: Speech(sound, None)), cels)
+    return context.once(("speech", sound), lambda: Speech(sound))
 
 
-def _read_cues(context: CompileContext, sound: Sound, name: str, folder: Path) -> MouthCues:
-    path = context.files.find(name, folder, context.warn)
-    source = context.once(("text", path.resolve()), lambda: context.files.read_source(path))
-    cues = context.once(("mouth cues", source), lambda: mouth_cues.parse(source))
-    return cues.fitted(sound.duration, context.fps, context.warn)
+def _written_cues(context: CompileContext, sound: Sound) -> MouthCues | None:
+    def read(name: str, folder: Path) -> MouthCues:
+        path = context.files.find(name, folder, context.warn)
+        source = context.once(("text", path.resolve()), lambda: context.files.read_source(path))
+        cues = context.once(("mouth cues", source), lambda: mouth_cues.parse(source))
+        return cues.fitted(sound.duration, context.fps, context.warn)
+
+    return None if context["cues"] is None else context.open("cues", read)
 
 
 def _say(op: RunningOperation) -> None:
     line: _Line = op.step.prepared
-    mouth, ends = op["mouth"], op.pose.time + float(op.length) - 1e-9
-    op.drive(mouth, "cel", _Talking(line, ends), ends_even_if_stopped=True)
-    caption = "\n".join(map(str.strip, op["caption"].strip().splitlines()))
-    if caption:
-        captions = op.pose.ready_made(CAPTIONS.name)
-        others = [each for each in Captions(captions, op.pose).speakers() if each is not mouth]
-        op.set(captions, Captions.mouths, (*others, mouth))
-        op.drive(mouth, _CAPTION, _Until(caption, ends), ends_even_if_stopped=True)
-    op.announce(Playing(line.speech.sound, is_held=True))
-    op.announce(Saying(caption, line.speech.sound.duration, line.speech.written is None))
+    speaker, speech = op["mouth"], line.speech
+    if line.cels is not None:
+        ends = op.pose.time + float(op.length) - 1e-9
+        op.drive(speaker, "cel", _Talking(speech, line.cels, ends), ends_even_if_stopped=True)
+    caption = _caption(speech, op["caption"])
+    if caption.text:
+        show_caption(op, speaker, caption)
+    op.announce(Playing(speech.sound, is_speech=True))
+    op.announce(Saying(caption, line.notice))
 
 
-class Captions(NodeState[None]):
-    current = Property[str](arg_types.STRING, None, "a line for each speaker, or empty", read_only=True)
-    # The mouths that may be saying something.
-    mouths = Internal[tuple[Node, ...]](())
-
-    def speakers(self) -> list[Node]:
-        return [mouth for mouth in self.mouths if self.pose.read(mouth, _CAPTION)]
-
-    def derive_current(self) -> str:
-        pose = self.pose
-        lines = [
-            Film(pose.scene, pose).shot_caption(),
-            *(pose.read(each, _CAPTION) for each in self.speakers()),
-        ]
-        return "\n".join(filter(None, lines))
+def _caption(speech: Speech, given: str | None) -> Caption:
+    """A written line that runs over several rows of the script is still one paragraph."""
+    text = " ".join(speech.text.split()) if given is None else given.strip()
+    text = "\n".join(map(str.strip, text.splitlines()))
+    said = speech.known.words if speech.known else ()
+    starts = words.spread(words.split_words(text), said, float(speech.sound.duration))
+    return Caption(Fraction(0), speech.sound.duration, text, starts)
 
 
-CAPTIONS = Captions.declare(
-    name="captions",
-    summary="Ready-made. It holds the `caption` of what is being said.",
-    example="text subtitle(captions.current, at: (160, 160), parallax: 0);",
-    ready_made=True,
-)
 SAY = Operation(
     name="say",
-    summary="Moves a mouth to a sound, for as long as that plays.",
+    summary="Speaks a line and moves a mouth to it. Members in its block run in turn, from the line's start.",
     example='sprite mouth("mouth.svg", grid: (9, 1), at: (160, 90), scale: 2);\n'
     'anime("hello", 320, 180) { say(mouth, "hello.opus", caption: "Hello there!"); }',
     parameters=(
         Parameter(
-            "mouth", arg_types.NODE, meaning="a sprite with cels A to F, then any of G, H, X", constant=True
+            "mouth",
+            arg_types.NODE,
+            meaning="who speaks: a sprite with cels A to F, then any of G, H, X; or a voice, which narrates",
+            constant=True,
         ),
-        Parameter("sound", arg_types.FILE, constant=True),
+        Parameter(
+            "sound",
+            ArgType("a file name or words", (types.STRING,)),
+            meaning="a recording, or words for the speaker's voice",
+            constant=True,
+        ),
         Parameter(
             "cues", arg_types.FILE, None, "a file of Rhubarb's; else found from the sound", constant=True
         ),
-        Parameter("caption", arg_types.TEXT, "", "for the `.srt`, and for `captions.current`", named=True),
+        Parameter("caption", arg_types.TEXT, None, "for subtitles; by default, the words", named=True),
+        Parameter("words", arg_types.STRING, None, "what is said in a recording", named=True, constant=True),
     ),
     prepare=_prepare,
     duration_rule=DurationRule.FIXED,
     length=lambda line: line.speech.sound.duration,
     start=_say,
+    takes_members=True,
 )
-BUILTINS = (SAY, CAPTIONS)
+
+
+def _starts_of_phrase(until: Step, say: Step) -> tuple[float, ...]:
+    phrase, speech = until["word"], say.prepared.speech
+    if speech.known is None:
+        hint = 'give them to `say`, as in `words: "You are late."`'
+        raise Fault("the words of this recording are not known", hint, span=until.span)
+    if words.folded(phrase) and (starts := words.starts_of(phrase, speech.known.words)):
+        return tuple(starts)
+    said = [word.text for word in speech.known.words]
+    hints = suggest(phrase, said) or [f"its words are: {' '.join(said)[:200]}"]
+    raise Fault(f"this line does not say `{phrase[:80]}`", *hints, span=until.span)
+
+
+UNTIL = Operation(
+    name="until",
+    summary="In the block of a `say`, waits until a word or phrase next begins; if that is past, not at all.",
+    example='voice john("en_US-john-medium");\ncircle ball(10, at: (160, 90));\nanime("late", 320, 180) {\n'
+    '  say(john, "You are late again.") { until("late"); set(ball, fill: "red"); }\n}',
+    parameters=(
+        Parameter("word", arg_types.TEXT, meaning="letter case and punctuation do not matter", constant=True),
+    ),
+    waits_in=WaitRule(SAY.name, _starts_of_phrase),
+)
+BUILTINS = (SAY, UNTIL)

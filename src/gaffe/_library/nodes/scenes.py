@@ -7,8 +7,10 @@ from typing import TYPE_CHECKING
 
 from gaffe._base.color import WHITE, Color
 from gaffe._base.geometry import Matrix
+from gaffe._base.times import exact
 from gaffe._layup.items import Inset, Item
 from gaffe._layup.reel import Lens, Reel
+from gaffe._layup.sounds import Caption
 from gaffe._library.loading import open_picture
 from gaffe._library.regions.journal import Journalled, edits_at
 from gaffe._library.regions.scenery import Scenery, scenery_items
@@ -55,12 +57,13 @@ class Film(Journalled, Location[Scenery | None]):
         viewport = viewport_of(Matrix.placing(0j, zoom) @ frame_from_plane(pose), lens.size)
         return scenery_items(pose.location.prepared, edits, viewport)
 
-    def shot_caption(self) -> str:
-        """What is being said in the shot that is playing, a line for each speaker."""
+    def shot_captions(self) -> list[Caption]:
+        """What is being said in the shot that is playing, with times of this film."""
         if self.shot is None or not self.is_shot_playing:
-            return ""
+            return []
         reel, time = self.shot
-        return "\n".join(text for start, end, text in reel.transcript.captions if start <= time < end)
+        began = exact(self.pose.time) - time
+        return [each.later(began) for each in reel.transcript.captions if each.start <= time < each.end]
 
     def _inset(self, reel: Reel, time: Fraction, lens: Lens) -> Inset:
         """As large as fits the frame."""

@@ -24,6 +24,7 @@ from gaffe._score.declarations import Box
 from gaffe._score.expressions import Constant
 from gaffe._score.node_state import Property
 from gaffe._score.protocols import CompileContext, Viewport
+from gaffe._score.score import Node
 from gaffe._score.types import ArgType
 
 
@@ -80,6 +81,9 @@ class Sprite(Placed[Cels]):
     pixelated = Property[bool](arg_types.TRUTH, False, "keeps pixels square and hard")
     cel = Property[float](
         arg_types.NUMBER, 0.0, "which cel shows, from 0; rounded down, and it wraps round", is_stepped=True
+    )
+    voice = Property[Node | None](
+        arg_types.NODE, None, "for a mouth: speaks its written lines", named=True, constant=True
     )
 
     def box(self) -> Box:

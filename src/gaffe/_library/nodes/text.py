@@ -31,6 +31,26 @@ def _typeset(*arguments: Any) -> TextBlock:
     return typeset(*arguments)
 
 
+def open_font(context: CompileContext) -> Font:
+    """The one that the argument `font` names, or the default."""
+    from gaffe._media.text import fonts
+
+    def find(name: str, folder: Path) -> Font:
+        return context.once(
+            ("font", name, folder), lambda: fonts.find_font(name, folder, context.files, context.warn)
+        )
+
+    if context["font"] is None:
+        return fonts.default_font(is_confined=context.files.is_confined)
+    return context.open("font", find)
+
+
+def warn_of_missing(block: TextBlock, state: Placed[Any]) -> None:
+    if block.missing:
+        listed = ", ".join(f"`{char}` (U+{ord(char):04X})" for char in block.missing[:5])
+        state.pose.warn(state.node, Fault(f"no font has {listed}", "give `font:` a font file that does"))
+
+
 class Text(Placed["Font"]):
     content = Property[str](arg_types.TEXT, is_stepped=True)
     font = Property[str | None](
@@ -52,29 +72,18 @@ class Text(Placed["Font"]):
 
     @classmethod
     def prepare(cls, context: CompileContext) -> Font:
-        from gaffe._media.text import fonts
-
-        def find(name: str, folder: Path) -> Font:
-            return context.once(
-                ("font", name, folder), lambda: fonts.find_font(name, folder, context.files, context.warn)
-            )
-
         content = context.node.given.get("content")
         if isinstance(content, Constant) and "\\n" in str(content.value):
             hint = "a string has no escapes: end the line inside the quotes, or give `width:`"
             context.warn(Fault("`\\n` is drawn as it is written", hint, span=content.span))
-        if context["font"] is None:
-            return fonts.default_font(is_confined=context.files.is_confined)
-        return context.open("font", find)
+        return open_font(context)
 
     def block(self) -> TextBlock:
         size, width, height = (
             None if side is None else max(1e-3, side) for side in (self.size, self.width, self.height)
         )
         block = _typeset(self.content, self.prepared, size, width, height, self.align)
-        if block.missing:
-            listed = ", ".join(f"`{char}` (U+{ord(char):04X})" for char in block.missing[:5])
-            self.pose.warn(self.node, Fault(f"no font has {listed}", "give `font:` a font file that does"))
+        warn_of_missing(block, self)
         return block
 
     def derive_pivot(self) -> Pair:

@@ -89,6 +89,13 @@ def decode(path: Path, rate: int) -> Iterator[Samples]:
             passed += len(block)
 
 
+def decode_mono(pcm: bytes, pcm_rate: int, rate: int) -> Iterator[Samples]:
+    """As `decode` would give a WAV file of these 16-bit samples."""
+    frame = AudioFrame.from_ndarray(np.frombuffer(pcm, np.int16)[None], "s16", "mono")
+    frame.sample_rate = pcm_rate
+    return _resampled(iter([(0, frame)]), rate)
+
+
 class _Track:
     """The sound in an open file. `delay` and `lost` are in seconds, and are found as `frames` is read.
 

@@ -3,16 +3,25 @@
 from __future__ import annotations
 
 import hashlib
+import re
+import wave
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import cache
+from io import BytesIO
 from pathlib import Path
 
 from gaffe._base.diagnostics import Fault
 from gaffe._base.disk_cache import DiskCache, fingerprint
 from gaffe._base.files import Files, Warn
 from gaffe._base.samples import Samples
+
+_SOUND_ENDING = re.compile(
+    r"\.(wave?|w64|aif[fc]?|au|caf|flac|wv|mp[234]"
+    r"|og[agv]|opus|m4[abv]|aac|ac3|amr|wma|3gp|avi|mk[av]|mov|web[am])\s*$",
+    re.IGNORECASE,
+)
 
 
 @dataclass(frozen=True)
@@ -38,6 +47,38 @@ class Sound:
         from gaffe._media.audio.decoding import decode
 
         return decode(self.path, rate)
+
+
+@dataclass(frozen=True, kw_only=True)
+class MemorySound(Sound):
+    """A mono 16-bit WAV file that is not on disk. Its `path` only names it."""
+
+    wav: bytes = field(compare=False, repr=False)
+
+    @staticmethod
+    def of(name: str, wav: bytes) -> MemorySound:
+        with wave.open(BytesIO(wav)) as file:
+            duration = Fraction(file.getnframes(), file.getframerate())
+        return MemorySound(Path(name), hashlib.sha256(wav).hexdigest(), duration, wav=wav)
+
+    def blocks(self, rate: int) -> Iterator[Samples]:
+        from gaffe._media.audio.decoding import decode_mono
+
+        with wave.open(BytesIO(self.wav)) as file:
+            return decode_mono(file.readframes(file.getnframes()), file.getframerate(), rate)
+
+
+def as_wav(voice: Samples, rate: int) -> bytes:
+    """Of mono samples within ±1."""
+    written = BytesIO()
+    with wave.open(written, "wb") as file:
+        file.setparams((1, 2, rate, 0, "NONE", ""))
+        file.writeframes((voice * 32767).round().astype("int16").tobytes())
+    return written.getvalue()
+
+
+def is_sound_name(text: str) -> bool:
+    return bool(_SOUND_ENDING.search(text))
 
 
 def load(path: Path, files: Files) -> Sound:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Literal, NamedTuple
 
@@ -66,6 +66,20 @@ class TextBlock:
                     found := color_bitmap(glyph.font, glyph.id, self._fineness(scale), foreground)
                 ):
                     yield found[0], Matrix.placing(start + glyph.at * unit, unit * (1 + 1j)) @ found[1]
+
+    def split(self, start: int, end: int) -> tuple[TextBlock, TextBlock]:
+        """Of one paragraph: all but the characters from `start` up to `end`, and those alone."""
+
+        def only(is_inside: bool) -> TextBlock:
+            lines = (
+                line._replace(
+                    glyphs=[each for each in line.glyphs if (start <= each.cluster < end) == is_inside]
+                )
+                for line in self._lines
+            )
+            return replace(self, _lines=tuple(lines))
+
+        return only(False), only(True)
 
     def _shown(self, reveal: float) -> Iterator[tuple[Pair, list[Glyph]]]:
         """The start of each line, and its glyphs that are revealed."""

@@ -1,4 +1,4 @@
-"""The cues of a sound: by phonemes if pocketsphinx is installed, else by loudness and spectrum."""
+"""The timing of a recording: by phonemes if pocketsphinx is installed, else by loudness and spectrum."""
 
 from __future__ import annotations
 
@@ -7,25 +7,26 @@ import numpy as np
 from gaffe._base import extras
 from gaffe._base.diagnostics import Fault
 from gaffe._base.source import Source
-from gaffe._media.audio import mouth_cues
-from gaffe._media.audio.lips import spectrum, timing
-from gaffe._media.audio.mouth_cues import REST, MouthCues
+from gaffe._media.audio import timing_files
+from gaffe._media.audio.lips import prosody, spectrum, timing
 from gaffe._media.audio.sounds import Sound, cached_text
+from gaffe._media.audio.words import Timing, Word, split_words
 
 LONGEST_MINUTES = 30
 # Fitting takes memory for each pair of a phoneme and a step.
 LONGEST_WITH_WORDS_S = 60
+_MOST_LETTERS_A_SECOND = 60
 
 
 def knows_phonemes() -> bool:
     return extras.is_installed("lips")
 
 
-def notice() -> str:
+def notice(has_words: bool = False) -> str:
     if knows_phonemes():
         return "mouth shapes come from English phonemes, heard by pocketsphinx"
     return (
-        "mouth shapes come from loudness and spectrum; "
+        f"mouth shapes come from loudness and spectrum{', and word times from pauses' * has_words}; "
         f"with the `lips` extra they follow English phonemes ({extras.how_to_install('lips')})"
     )
 
@@ -38,35 +39,37 @@ def check_length(sound: Sound) -> None:
         )
 
 
-def cues_of(sound: Sound) -> MouthCues:
+def timing_of(sound: Sound, words: str | None = None) -> Timing:
+    """Words that are known cannot be misheard, and get their times."""
     check_length(sound)
+    if words is not None:
+        _check_words(sound, words)
     by_phonemes = knows_phonemes()
-    name = f"{sound.digest}.{'phonemes' if by_phonemes else 'spectrum'}.tsv"
-    return mouth_cues.parse(Source(name, cached_text(name, lambda: find(sound, by_phonemes).as_tsv())))
+    key = f"{sound.digest}.{'phonemes' if by_phonemes else 'spectrum'}.{words!a}"
+    text = cached_text(key, lambda: timing_files.as_json(find(sound, by_phonemes, words)))
+    return timing_files.parse(Source(key, text))
 
 
-def fitted(sound: Sound, words: str) -> MouthCues:
-    """The cues of a line whose words are known, and so cannot be misheard."""
-    extras.require("lips", "`--words`")
+def _check_words(sound: Sound, words: str) -> None:
     if sound.duration > LONGEST_WITH_WORDS_S:
         raise Fault(
             f"`{sound.path.name}` is longer than the {LONGEST_WITH_WORDS_S} s to which words are fitted",
-            "cut it into lines, or leave `--words` out",
+            "cut it into lines, or give no words",
         )
-    return find(sound, True, words)
+    if len(words) > _MOST_LETTERS_A_SECOND * (sound.duration + 1):
+        raise timing.words_do_not_fit()
+    if not split_words(words):
+        raise Fault("no words are given", "write what is said in the recording")
 
 
-def find(sound: Sound, by_phonemes: bool, words: str | None = None) -> MouthCues:
-    """As in Rhubarb, the first cue is at 0, and the last is a rest at the sound's end."""
+def find(sound: Sound, by_phonemes: bool, words: str | None = None) -> Timing:
     voice = np.concatenate([np.zeros(0, np.float32), *(x.mean(axis=1) for x in sound.blocks(spectrum.RATE))])
     shapes = spectrum.shapes(voice)
+    timed: tuple[Word, ...] = ()
     if by_phonemes:
         from gaffe._media.audio.lips import phonemes
 
-        shapes = phonemes.shapes(voice, shapes, words)
-    end = int(sound.duration * timing.STEPS_A_SECOND)
-    holds = [hold for hold in timing.animated(shapes) if hold.start < end]
-    times = [*(hold.start for hold in holds), end]
-    return MouthCues(
-        tuple(step / timing.STEPS_A_SECOND for step in times), "".join(hold.shape for hold in holds) + REST
-    )
+        shapes, timed = phonemes.shapes_and_words(voice, shapes, split_words(words or ""))
+    elif words:
+        timed = prosody.words_by_pauses(words, shapes)
+    return Timing(timing.cues(shapes, sound.duration), timed, prosody.stresses(voice, spectrum.RATE))

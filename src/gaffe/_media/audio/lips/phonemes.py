@@ -7,17 +7,21 @@ since alone it cannot tell an m from an n.
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cache
+from itertools import accumulate, pairwise
 from threading import Lock
+from typing import NamedTuple
 
 import numpy as np
 from pocketsphinx import Decoder
 
-from gaffe._base.diagnostics import Fault
 from gaffe._base.samples import Samples
+from gaffe._media.audio.lips.pronouncing import parts_in_letters, phonemes_by_rule
 from gaffe._media.audio.lips.spectrum import STEP
+from gaffe._media.audio.lips.timing import STEPS_A_SECOND, words_do_not_fit
 from gaffe._media.audio.mouth_cues import REST
+from gaffe._media.audio.words import Word
 
 # A gliding vowel goes through several shapes, which share its time.
 _PHONEMES_OF = {
@@ -45,19 +49,37 @@ _LONGEST_STILL = 25
 _one_listener = Lock()
 
 
-def shapes(voice: Samples, guessed: str, words: str | None = None) -> str:
-    """Betters the shapes that were guessed for each step. They stay where no word is made out."""
+class _Heard(NamedTuple):
+    """A phoneme or a word, in steps."""
+
+    name: str
+    start: int
+    length: int
+
+
+def shapes_and_words(voice: Samples, guessed: str, words: Sequence[str]) -> tuple[str, tuple[Word, ...]]:
+    """Betters the shapes that were guessed for each step, and times the `words`, if any are given."""
     # The model expects silence around speech, and misplaces the words of a line that is trimmed close.
-    hush = REST * _MARGIN
-    return _bettered(np.pad(voice, _MARGIN * STEP), hush + guessed + hush, words)[_MARGIN:-_MARGIN]
+    voice, padded = np.pad(voice, _MARGIN * STEP), REST * _MARGIN + guessed + REST * _MARGIN
+    if not words:
+        phrases = [(*span, _hear(voice[span[0] * STEP : span[1] * STEP])[0]) for span in _phrases(padded)]
+        return _bettered(padded, phrases)[_MARGIN:-_MARGIN], ()
+    parts = [parts_in_letters(word) for word in words]
+    phonemes, heard = _hear(voice, [part for each in parts for part in each])
+    if len(heard) != sum(map(len, parts)):
+        raise words_do_not_fit()
+    timed = []
+    for word, (first, last) in zip(words, pairwise(accumulate(map(len, parts), initial=0)), strict=True):
+        start, end = heard[first].start, heard[last - 1].start + heard[last - 1].length
+        seconds = (min(len(guessed) - 1, max(0, step - _MARGIN)) / STEPS_A_SECOND for step in (start, end))
+        timed.append(Word(word, *seconds))
+    return _bettered(padded, [(0, len(padded), phonemes)])[_MARGIN:-_MARGIN], tuple(timed)
 
 
-def _bettered(voice: Samples, guessed: str, words: str | None) -> str:
+def _bettered(guessed: str, phrases: list[tuple[int, int, list[_Heard]]]) -> str:
+    """The guesses stay where no word is made out."""
     steps = list(guessed)
-    for first, last in _phrases(guessed) if words is None else [(0, len(guessed))]:
-        heard = _hear(voice[first * STEP : last * STEP], words)
-        if words is not None and not heard:
-            raise Fault("these words do not fit the sound", "give all that is said in it, and nothing else")
+    for first, last, heard in phrases:
         for phoneme, start, length in heard:
             start += first
             if glide := _SHAPES_OF.get(phoneme):
@@ -88,45 +110,50 @@ def _phrases(guessed: str) -> Iterator[tuple[int, int]]:
 
 
 @cache
-def _decoder() -> Decoder:
+def _decoder(is_told_words: bool) -> Decoder:
+    """The one that is told words learns new ones, which the other must not hear in later sounds."""
     # One narrow pass: a word that only sounds like the right one gives the same shapes.
-    return Decoder(loglevel="FATAL", fwdflat=False, bestpath=False, maxhmmpf=3000, maxwpf=10)
+    narrow = {"loglevel": "FATAL", "fwdflat": False, "bestpath": False, "maxhmmpf": 3000, "maxwpf": 10}
+    return Decoder(lm=None, **narrow) if is_told_words else Decoder(**narrow)
 
 
-def _spelled(words: str, decoder: Decoder) -> str:
-    """As the dictionary has them: in small letters, and with no marks but the apostrophes inside."""
-    each_word = re.findall(r"\w+(?:'\w+)*", words.lower().replace("\N{RIGHT SINGLE QUOTATION MARK}", "'"))
-    if not each_word:
-        raise Fault("no words are given", "write what is said, or leave `--words` out")
-    for word in each_word:
-        if decoder.lookup_word(word) is None:
-            raise Fault(
-                f"`{word}` is not in the English dictionary",
-                "write numbers out, and a rare word as common ones that sound like it",
-            )
-    return " ".join(each_word)
+def _in_dictionary(word: str, decoder: Decoder) -> str:
+    """The name of its entry, which is added if it has none."""
+    name = word if re.fullmatch("[a-z']+", word) else word.encode().hex()
+    if decoder.lookup_word(name) is None:
+        decoder.add_word(name, phonemes_by_rule(word), False)
+    return name
 
 
-def _hear(phrase: Samples, words: str | None) -> list[tuple[str, int, int]]:
-    """Each phoneme, with its first step and its number of steps."""
+def _hear(phrase: Samples, words: Sequence[str] = ()) -> tuple[list[_Heard], list[_Heard]]:
+    """The phonemes and the words. There are none if nothing is made out, or the `words` do not fit."""
     # The model has never heard perfect silence, so a faint noise is added.
     noise = np.random.default_rng(0).normal(0, 4, len(phrase))
     audio = (phrase * (20_000 / max(1e-6, np.abs(phrase).max())) + noise).astype("<i2").tobytes()
     with _one_listener:
-        decoder = _decoder()
-        if words is None:
-            decoder.activate_search()
+        decoder = _decoder(bool(words))
+        if words:
+            decoder.set_align_text(" ".join(_in_dictionary(word, decoder) for word in words))
         else:
-            decoder.set_align_text(_spelled(words, decoder))
+            decoder.activate_search()
         _listen(decoder, audio)
         if decoder.hyp() is None or not decoder.hyp().hypstr:
-            return []
+            return [], []
         try:
             decoder.set_alignment()
             _listen(decoder, audio)
         except RuntimeError:  # the words do not fit the sound after all
-            return []
-        return [(each.name, each.start, each.duration) for each in decoder.get_alignment().phones()]
+            return [], []
+        aligned = decoder.get_alignment()
+        return (
+            [_Heard(each.name, each.start, each.duration) for each in aligned.phones()],
+            # Silence and noise are named in brackets.
+            [
+                _Heard(each.name, each.start, each.duration)
+                for each in aligned.words()
+                if each.name[0] not in "<[("
+            ],
+        )
 
 
 def _listen(decoder: Decoder, audio: bytes) -> None:

@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import re
+from fractions import Fraction
 from itertools import pairwise
 from typing import NamedTuple
 
-from gaffe._media.audio.mouth_cues import REST
+from gaffe._base.diagnostics import Fault
+from gaffe._media.audio.mouth_cues import REST, MouthCues
 
 STEPS_A_SECOND = 100
 # The lips get there before the sound comes out.
@@ -24,6 +26,20 @@ class Hold(NamedTuple):
     start: int
     end: int
     shape: str
+
+
+def words_do_not_fit() -> Fault:
+    return Fault("these words do not fit the sound", "give all that is said in it, and nothing else")
+
+
+def cues(shapes: str, duration: Fraction) -> MouthCues:
+    """As in Rhubarb, the first cue is at 0, and the last is a rest at the sound's end."""
+    end = int(duration * STEPS_A_SECOND)
+    holds = [hold for hold in animated(shapes) if hold.start < end]
+    times = [*(hold.start for hold in holds), end]
+    return MouthCues(
+        tuple(step / STEPS_A_SECOND for step in times), "".join(hold.shape for hold in holds) + REST
+    )
 
 
 def animated(shapes: str) -> list[Hold]:

@@ -1,0 +1,1 @@
+"""Voices that speak written lines: their models, synthesis, and the lines that are cached or kept."""
