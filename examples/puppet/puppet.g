@@ -9,11 +9,10 @@ circle sun(46, at: (810, 100), fill: "#ffe28a");
 ellipse far_hill((900, 300), at: (190, 450), fill: "#bfdfa6");
 ellipse near_hill((800, 240), at: (800, 460), fill: "#aad591");
 rect meadow((960, 120), at: (480, 480), fill: "#8cc474");
-ellipse shade((150, 18), at: (fox.x, 478), fill: "#0002");
 
 # The pivot is between the soles, so `at` is where the fox stands.
 # These joint names are the ones that the motions know.
-puppet fox("fox.svg", pivot: (222, 390), at: (-90, 478)) {
+puppet fox("fox.svg", pivot: (222, 390), at: (-90, 478), ground_shadow: true) {
   joint root(222, 274) {
     joint hip(222, 274) {
       joint torso(222, 184) {
@@ -52,37 +51,12 @@ path tussock(
 
 anime puppet("puppet", 960, 540) {
   walk(fox, 500, over: 4s);
+  look(fox, flower);
   nod(fox, times: 1);
-
-  # Stoop on planted feet, and take hold.
-  reach(left_foot, left_foot.world, bend: clockwise);
-  reach(right_foot, right_foot.world, bend: clockwise);
-  thread(0.7s) {
-    move(fox, 10, 10);
-    rotate(hip, 34deg);
-    rotate(neck, -14deg);
-    rotate(tail, 25deg);
-    rotate(left_foot, -32deg);
-    rotate(right_foot, -32deg);
-    reach(left_hand, flower.world, bend: counterclockwise, over: 0.7s);
-  }
-  attach(flower, left_hand);
-  nop(0.2s);
-
-  thread(0.6s) {
-    move(fox, -10, -10);
-    rotate(hip, -34deg);
-    rotate(neck, 14deg);
-    rotate(tail, -25deg);
-    rotate(left_foot, 32deg);
-    rotate(right_foot, 32deg);
-    reach(left_hand, fox.at + (108, -200), over: 0.6s);
-    to(flower, angle: 62deg);
-  }
+  take(fox, flower);
+  thread() { look(fox); feel(fox, "happy"); }
   thread() {
-    let_go(left_foot, over: 0.2s);
-    let_go(right_foot, over: 0.2s);
-    wave(fox, right_hand);
+    wave(fox);
     cycle(0.5s, times: 4) { rotate(tail, -14deg); }
   }
   idle(fox, 1.6s);

@@ -20,8 +20,7 @@ actor mouse(warm = false) {
   var slant = -28deg;
   var gale = 0;
 
-  ellipse shade((190, 24), y: (ground - self.y) / self.scale.y, fill: "#3d2b3d22");
-  puppet body("art/mouse.svg", pivot: (230, 504)) {
+  puppet body("art/mouse.svg", pivot: (230, 504), ground_shadow: true) {
     joint root(230, 384) {
       joint hip(230, 376) {
         joint torso(230, 292) {
@@ -127,7 +126,7 @@ actor mouse(warm = false) {
   action strolls(steps) {
     thread() {
       walk(self, 36 * (steps - 1), over: (steps + 1) * beat, steps: steps);
-      loop(beat, times: steps, delay: beat / 2) { rotate(neck, -3deg); move(right_goal, 0, -6); }
+      loop(beat, times: steps, delay: beat / 2) { move(right_goal, 0, -6); }
       cycle(2 * beat, times: floor(steps / 2), delay: beat / 2) { move(left_goal, 34, -20); }
     }
   }

@@ -257,3 +257,12 @@ def test_a_jump_stretches_on_the_way_up_and_squashes_on_landing():
     made = acting("jump(kid);")
     rest, rising, landed = probe(made, "distance(kid.right_hip.world, kid.left_hip.world)", 0, 0.42, 1)
     assert rising < 0.93 * rest and landed > 1.07 * rest
+
+
+@pytest.mark.parametrize(
+    ("members", "far", "near_"), [("", True, False), ("set(kid.right_shoulder, z: -1);", False, True)]
+)
+def test_the_far_arm_swings_behind_the_body_unless_the_script_has_chosen(members, far, near_):
+    made = acting(members + "walk(kid); nop(0.1s);")
+    assert list(probe(made, "[kid.left_shoulder.z < 0, kid.right_shoulder.z < 0]", 1)) == [far, near_]
+    assert at_end(made, "kid.left_shoulder.z") == 0

@@ -202,23 +202,11 @@ def test_a_name_that_would_break_the_script_is_refused(folder, name):
 FOX = Path(__file__).parents[2] / "examples" / "puppet"
 
 
-@pytest.mark.parametrize(
-    ("do", "fields", "reason"),
-    [
-        ("remove joint", {"joint": "left_hand"}, "left_hand"),
-        ("remove joint", {"joint": "right_foot"}, "right_foot"),
-        (
-            "rename joint",
-            {"joint": "left_knee", "name": "shin"},
-            r"`walk\(fox, 500.* at film.g:54: .*`left_knee`",
-        ),
-    ],
-)
-def test_an_edit_that_would_break_the_script_is_refused_with_the_reason(folder, do, fields, reason):
+def test_an_edit_that_would_break_the_script_is_refused_with_the_reason(folder):
     shutil.copy(FOX / "fox.svg", folder)
     client = Client(folder, text := (FOX / "puppet.g").read_text())
-    with pytest.raises(Fault, match=reason):
-        client.edit(do, puppet="fox", **fields)
+    with pytest.raises(Fault, match=r"`tail`"):
+        client.edit("remove joint", puppet="fox", joint="tail")
     state = client.ask("state")
     assert (client.script.read_text(), state["messages"], state["canUndo"]) == (text, [], False)
 

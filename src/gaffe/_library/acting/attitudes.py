@@ -84,7 +84,7 @@ def start_look(
         side = (side_of(figure, place) * figure.direction) * min(1.0, abs(way.real) / (0.3 * figure.size))
         down = math.atan2(way.imag, abs(way.real) + 1e-9)
         # A head in profile pitches, whichever side the target is on. One seen head-on tilts towards it.
-        pitch = float(np.clip(0.45 * down, -24 * DEG, 20 * DEG)) * (
+        pitch = float(np.clip(0.45 * down, -24 * DEG, 14 * DEG)) * (
             0.5 * side if figure.is_frontal or side < 0 else 1
         )
         first, then = _arriving(posing), _arriving(posing, 0.2)

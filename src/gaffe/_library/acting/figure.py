@@ -169,10 +169,15 @@ class Figure:
         """How far the foot stands outside its hip, in leg lengths."""
         return leg.out * (self.places[leg.end] - self.places[leg.top]).real / self.length(leg)
 
-    def knee_side(self, leg: Limb) -> int:
+    @property
+    def knee_ahead(self) -> float:
+        """Stubby legs would crumple, so their knees point mostly at the viewer, and they just get shorter."""
+        return 0.35 if self.is_beast or self.leg < 0.27 * self.size else 1.0
+
+    def knee_side(self, leg: Limb) -> float:
         """Where the knee goes in a squat: 1 for ahead. It goes outwards on a figure that is seen head-on."""
         is_astride = not self.is_beast and all(self.splay(each) > 0.2 for each in self.legs)
-        return leg.out if is_astride or (self.is_frontal and not self.is_beast) else 1
+        return self.knee_ahead * (leg.out if is_astride or (self.is_frontal and not self.is_beast) else 1)
 
     def own(self, point: Pair) -> Pair:
         """A point of its parent, in the ground's space."""

@@ -40,7 +40,7 @@ class Gait(NamedTuple):
     style: Style
 
 
-WALK = Gait(0.6, Fraction(9, 20), 0.22, Style(1.3, 0.13, Bearing(3.5 * DEG, 27 * DEG, 20 * DEG, 0.03)))
+WALK = Gait(0.6, Fraction(9, 20), 0.22, Style(1.3, 0.13, Bearing(3.5 * DEG, 23 * DEG, 20 * DEG, 0.03)))
 RUN = Gait(1.15, Fraction(3, 10), 0.16, Style(0.62, 0.42, Bearing(15 * DEG, 44 * DEG, 82 * DEG, -0.2)))
 
 

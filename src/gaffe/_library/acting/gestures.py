@@ -59,7 +59,7 @@ def _wave(op: RunningOperation, seconds: float) -> None:
     lift = posing.keys((0, 0), (0.08, -0.05), (0.36, 1), (seconds - 0.38, 1), (seconds, 0))
     fold = posing.keys((0, 0), (0.24, 1), (0.42, 0), (seconds - 0.4, 0), (seconds - 0.2, 0.8), (seconds, 0))
     swing = _swings(posing, 0.4, times, 0.4)
-    posing.aim(arm, DEG * (100 + 8 * swing), DEG * (18 + 44 * swing + 35 * fold), lift)
+    posing.aim(arm, DEG * (100 + 8 * swing), DEG * (12 + 42 * swing + 35 * fold), lift)
     posing.turn(arm.end, -out * 26 * DEG * (_swings(posing, 0.4, times, 0.4, 0.07) - swing) * up)
     posing.move(arm.top, -0.012j * figure.size * up)
     posing.play()

@@ -117,7 +117,12 @@ def _comfortable(op: RunningOperation, figure: Figure, arm: int | None, point: P
 def _within_reach(op: RunningOperation, figure: Figure, arm: int | None, point: Pair) -> Phases:
     """Turns and walks, as far as it has to. `figure` is as it will be once it has turned."""
     spare = figure.own(point).real - _comfortable(op, figure, arm, point)
-    if spare > 0.15 * _span(figure, arm)[1] + 0.2 * figure.size * is_seated(op.pose, figure.who):
+    # It would rather lean a little further than shuffle.
+    needed, _ = _best_stoop(op, figure, arm, point, any_x=True)
+    depth, shoulder = _best_stoop(op, figure, arm, point, any_x=False)
+    length = _span(figure, arm)[1]
+    can_lean = depth < needed + 0.4 and abs(figure.own(point) - shoulder) < length
+    if spare > 0.15 * length and not can_lean:
         return approach(op.pose, figure.who, figure.at + figure.direction * spare)
     return turning(figure_of(op.pose, figure.who), figure.direction)
 

@@ -53,33 +53,31 @@ def _jump(op: RunningOperation) -> None:
         0.02j * keys((0.92, 0), (1.06, 1), (1.25, 0)),
     )
 
-    cover, bent = posing.held(0.12, 0.12), posing.held(0.1, 0.1)
     for number, leg in enumerate(figure.legs):
         late, side = 0.04 * (number % 2), figure.knee_side(leg)
         tuck = keys((0.44, 0), (0.64 + late, 1 - 0.3 * (number % 2)), (0.88, 0))
-        toes = keys((0.33, 0), (0.42, 1), (0.66, 0.5), (0.84, 0.6), (_LANDING, 0))
-        foot = posing.home(leg) + posing.travel - 1j * lift
-        foot = foot + tuck * (0.12 * figure.leg * (leg.out if side == leg.out else -1) * -0.5 - 1.1j * depth)
-        posing.step(leg, foot, side, bent, side * 35 * DEG * toes * (time > _TAKE_OFF) * smooth(air / 0.12))
-    for number, arm in enumerate(free_arms(op.pose, figure)):
-        late, high = 0.025 * (number % 2), 135 - 22 * (number % 2)
-        if len(figure.arms) > 2:
-            posing.turn(
-                arm.top,
-                -arm.out
-                * DEG
-                * keys((0, 0), (0.26, -18), (0.5, 22), (0.9, 10), (1.05, -16), (1.3, 0), late=0.01 * number),
-            )
-            continue
-        back = 12 - 38 * arm.out * (ahead == 1)
-        upper = keys(
-            (0, back), (0.27, back), (0.48, high), (0.68, high - 25), (0.88, high - 35), (1.06, 22), late=late
-        )
-        bend = keys((0, 10), (0.3, 15), (0.42, 40), (0.55, 8), (0.8, 22), (0.98, 35), (1.15, 8), late=late)
-        posing.aim(arm, upper * DEG, bend * DEG, posing.held(0.24, 0.26), Rank.GAIT)
-    posing.claim_all(cover, Rank.GAIT)
+        toes = keys((_TAKE_OFF, 0), (0.45, 1), (0.66, 0.5), (0.84, 0.6), (_LANDING, 0))
+        foot = posing.home(leg) + posing.travel - 1j * lift - tuck * (0.06 * side * figure.leg + 1.1j * depth)
+        posing.step(leg, foot, side, posing.held(0.1, 0.1), side * 35 * DEG * toes)
+    _swing_arms_up(posing, is_in_profile=ahead == 1)
+    posing.claim_all(posing.held(0.12, 0.12), Rank.GAIT)
     free_feet(op, figure)
     posing.play()
+
+
+def _swing_arms_up(posing: Posing, is_in_profile: bool) -> None:
+    """They go back in the crouch, lead the way up, and come down after the body. One is lower and later."""
+    figure, keys = posing.figure, posing.keys
+    for number, arm in enumerate(free_arms(posing.op.pose, figure)):
+        late, high = 0.025 * (number % 2), 135 - 22 * (number % 2)
+        if len(figure.arms) > 2:
+            flap = keys((0, 0), (0.26, -18), (0.5, 22), (0.9, 10), (1.05, -16), (1.3, 0), late=0.01 * number)
+            posing.turn(arm.top, -arm.out * DEG * flap)
+            continue
+        back = 12 - 38 * arm.out * is_in_profile
+        upper = keys((0.27, back), (0.48, high), (0.68, high - 25), (0.88, high - 35), (1.06, 22), late=late)
+        bend = keys((0, 10), (0.3, 15), (0.42, 40), (0.55, 8), (0.8, 22), (0.98, 35), (1.15, 8), late=late)
+        posing.aim(arm, upper * DEG, bend * DEG, posing.held(0.24, 0.26), Rank.GAIT)
 
 
 def _jump_phases(op: RunningOperation) -> Phases:

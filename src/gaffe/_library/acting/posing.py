@@ -12,7 +12,7 @@ import numpy as np
 
 from gaffe._base.geometry import Floats, Matrix, Pair
 from gaffe._library.acting.figure import Figure, Limb
-from gaffe._model.placement import SQUASH
+from gaffe._model.placement import SQUASH, RestingPose
 from gaffe._score.protocols import Curve, Pose, Rank, RunningOperation
 from gaffe._score.score import Node
 
@@ -120,10 +120,15 @@ class Posing:
         if joint is not None:
             self._moves[joint] = self._moves.get(joint, 0j) + offsets
 
-    def put_behind(self, joint: int, is_behind: Series) -> None:
-        """Draws a limb behind the trunk at those moments."""
-        z = self.op.pose.resting(self.figure.joints[joint], "z")
-        self._depths[joint] = min(0.0, -1.5 - z) * is_behind
+    def layer(self, arm: Limb, side: int, when: Series) -> None:
+        """At those moments, draws a claimed arm in front of the trunk and the legs, or with -1 behind.
+
+        A figure that has an arm behind it already is drawn from the side, and is left as it is.
+        """
+        figure, resting = self.figure, RestingPose(self.op.pose, self.figure.without)
+        zs = {each: resting.read(figure.joints[each.top], "z") for each in figure.arms}
+        if min(zs.values()) >= 0:
+            self._depths[arm.top] = side * max(0.0, 1.5 - side * zs[arm]) * when
 
     def change(self, node: Node, name: str, offsets: Series) -> None:
         """For a number of some other node, such as the smile of the figure's face."""
@@ -244,6 +249,8 @@ class Posing:
         self.turn(arm.top, -arm.out * (upper - rest) * weight)
         self.turn(arm.middle, -arm.out * (bend - rest_bend) * weight)
         self.claim(arm, np.clip(weight, 0.0, 1.0), rank)
+        if len(self.figure.arms) <= 2:
+            self.layer(arm, 1, (weight > 0.02) | (self._depths.get(arm.top, 0.0) > 0))
 
     def reach(self, arm: Limb, point: Pair, weight: Series, moment: int) -> None:
         """Aims so that at one moment the hand is on a point of the ground, or as near as it gets."""
@@ -304,7 +311,7 @@ class Posing:
                     self._turns.get(number, 0.0) * math.copysign(1, axes.determinant),
                     claim,
                 )
-            if number in self._claims and any(number == arm.top for arm in figure.arms):
+            if is_touched and any(number == arm.top for arm in figure.arms):
                 tracks[joint, "z"] = self._depths.get(number, 0.0), claim
             if (number in self._moves or figure.without) and axes.determinant:
                 offset = _mapped(axes.inverse(), self._moves.get(number, 0j))

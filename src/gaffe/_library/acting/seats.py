@@ -119,5 +119,5 @@ def _squat(posing: Posing, height: float, down: Series) -> None:
     posing.nod(-tilt)
     for leg in figure.legs:
         ahead = 0.5 * figure.leg * down * (leg.out < 0)
-        posing.step(leg, posing.home(leg) + ahead - 1j * lift, 1.0, smooth(4 * down))
+        posing.step(leg, posing.home(leg) + ahead - 1j * lift, figure.knee_ahead, smooth(4 * down))
     posing.play(keeps=True)

@@ -56,6 +56,7 @@ class _Stride(NamedTuple):
     landed: int
     feet: tuple[tuple[Pair, float], ...]
     sink: float
+    knee: float
     bearing: Bearing
 
 
@@ -138,7 +139,10 @@ class Strides:
             posing.flatten(self._going * (0.1 * self._down() - 0.06 * arc(self._airborne())))
         bent = np.minimum(1.0, 4 * self._going)
         for leg, (foot, roll) in zip(figure.legs, feet, strict=True):
-            posing.step(leg, foot, 1.0, bent, roll)
+            knee = self._knee((groups[leg] - leader) % 2)
+            if self._last:
+                knee += (self._last.knee - knee[0]) * (1 - smooth(self._beat / 0.3))
+            posing.step(leg, foot, figure.knee_ahead * knee, bent, roll)
         self._hand_on(feet, float(sink[-1]), bearing, (leader + self._steps - 1) % 2)
 
     def _hand_on(self, feet: list[tuple[Series, Series]], sink: float, bearing: Bearing, landed: int) -> None:
@@ -156,7 +160,10 @@ class Strides:
         posing.play()
         if not self._halts and op.length:
             speed, end = self._step * self._beats / float(op.length), op.pose.time + float(op.length)
-            op.set(figure.who, _STRIDE, _Stride(end, figure.direction, speed, landed, ends, sink, bearing))
+            knee = float(self._knee(0)[-1])
+            op.set(
+                figure.who, _STRIDE, _Stride(end, figure.direction, speed, landed, ends, sink, knee, bearing)
+            )
 
     def _phase(self) -> Series:
         """The share of a beat since a foot came down."""
@@ -176,6 +183,16 @@ class Strides:
     def _down(self) -> Series:
         """Rises to 1 and falls again while a foot bears the weight."""
         return np.sin(np.pi * np.minimum(1.0, self._phase() / self._stance)) * (self._beat >= self._first - 1)
+
+    def _knee(self, turn: int) -> Series:
+        """In a walk, a leg looks straight as it lands and as it pushes, and bends to take the weight."""
+        if self._stance < 1:
+            return np.ones_like(self._beat)
+        beat = (self._beat - self._first - turn) % 2.0
+        bent = smooth(beat / 0.2) * smooth((0.8 - beat) / 0.4) + smooth((beat - 1) / 0.25) * smooth(
+            (2 - beat) / 0.2
+        )
+        return 0.3 + 0.7 * bent
 
     def _flight(self) -> Series:
         height = min(0.22 * self._step * max(0.0, 1 - self._stance), 0.45 * self._figure.size)
@@ -251,7 +268,7 @@ class Strides:
                 1 + np.cos(math.tau * (self._phase() - 0.13))
             )
         else:
-            bob = drop + 0.13 * length * self._vigour * self._down()
+            bob = drop + 0.09 * length * self._vigour * self._down()
         sink = (bob + 0.005 * length + (tall if figure.legs else -drop)) * self._going - flight
         if self._last:
             sink += (self._last.sink - sink[0]) * (1 - smooth(self._beat / 0.9))
@@ -286,16 +303,16 @@ class Strides:
             if self._hops:
                 cycle = 2 * cycle - 1.2
             upper, bend = posing.arm_angles(arm)
-            if not is_holding(self._op.pose, figure, arm):
+            if is_free := not is_holding(self._op.pose, figure, arm):
                 share = 1.0 if len(figure.arms) <= 2 else 0.4
                 upper += lowering[arm] - arm.out * share * (swing * np.cos(cycle) + 0.15 * elbow)
                 bend = arm.out * share * (elbow - 0.4 * swing * np.cos(cycle - 0.6))
-                # The arm on the side that it goes to is the far one, so it swings back behind the body.
-                if arm.out > 0 and share == 1 and not self._hops:
-                    posing.put_behind(arm.top, going > 0.02)
             else:
                 upper -= arm.out * 0.2 * swing * np.cos(cycle)
             posing.aim(arm, upper, bend, going, Rank.GAIT)
+            # The arm on the side that it goes to is the far one, so it swings back behind the body.
+            if is_free and arm.out > 0 and len(figure.arms) <= 2 and not self._hops:
+                posing.layer(arm, -1, going > 0.02)
         return Bearing(float(lean[-1]), float(swing[-1]), float(elbow[-1]), float(late[-1]))
 
 
