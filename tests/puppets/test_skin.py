@@ -168,10 +168,16 @@ def test_a_drawing_stays_sharp(folder, outer, joint):
     assert ((row > 8) & (row < 247)).sum() <= 2
 
 
-def test_riders_are_drawn_over_it_and_it_has_a_box(folder):
+def test_riders_are_drawn_over_it(folder):
     head = 'puppet p("bar.png", at: (100, 100)) { joint a(20, 50) { circle dot(4, fill: "blue"); } }'
     assert pixel(still(folder, head), 20, 50) == BLUE
-    assert probe(film("nop(1s);", head, folder=folder), "p.bounds", 0) == near([0, 0, 200, 200])
+
+
+def test_its_bounds_are_its_posed_figure_with_its_riders(folder):
+    head = ARM.replace("c(170, 50);", "c(170, 50) { circle dot(20); }")
+    made = film("nop(1s); set(b, angle: 90deg); nop(1s); set(p, scale: -2); nop(1s);", head, folder=folder)
+    expected = [[10, 30, 180, 40], [10, 35, 110, 105], [-240, -280, 220, 210]]
+    assert probe(made, "p.bounds", 0.5, 1.5, 2.5) == near(expected, 1.5)
 
 
 def test_without_a_picture_its_pivot_is_the_origin():

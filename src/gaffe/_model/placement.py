@@ -103,8 +103,12 @@ class Placed(NodeState[Prepared]):
             node = waiting.pop()
             waiting.extend(pose.children(node))
             if node.kind.has_box:
-                corners += map(world_from_art(pose, node).apply, corners_of(pose.state(node).box()))
+                corners += placed(node, pose).world_corners()
         return box_around(as_points(corners or [self.world]))
+
+    def world_corners(self) -> list[Pair]:
+        """Points in the world that span what it draws itself."""
+        return list(map(world_from_art(self.pose, self.node).apply, corners_of(self.box())))
 
     def pictures_to_load(
         self, viewport: Viewport

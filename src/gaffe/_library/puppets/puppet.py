@@ -18,7 +18,7 @@ from gaffe._library.puppets.rigged_picture import RiggedPicture, traced
 from gaffe._media.image.pictures import Picture
 from gaffe._model import arg_types
 from gaffe._model.parts import Part, level_of
-from gaffe._model.placement import Placed, box_of
+from gaffe._model.placement import Placed, box_around, box_of, placed, world_from_art
 from gaffe._rig.skinning.bones import Bones
 from gaffe._rig.skinning.matte import Matte, is_blank, mask_matte
 from gaffe._rig.skinning.skin import Bend
@@ -176,6 +176,25 @@ class Puppet(Placed[PuppetParts]):
     def box(self) -> Box:
         figure = self.prepared.figure
         return box_of(figure.picture.size if figure else 0j)
+
+    def world_corners(self) -> list[Pair]:
+        if self.prepared.figure is None:
+            return super().world_corners()
+        x, y, width, height = self.figure_bounds()
+        return [complex(x, y), complex(x + width, y + height)]
+
+    def figure_bounds(self, joint: Node | None = None) -> tuple[float, ...]:
+        """As `bounds`, for its posed picture without riders, or for the part of it that a joint carries."""
+        joints, bones, figure, _ = self.prepared
+        if figure is None:
+            return placed(joint or self.node, self.pose).bounds
+        joints = [self.node.env.resolve(each) for each in joints]
+        skin = figure.rig.skin
+        points = skin.bent(list(_bends(self.pose, self.node, joints, bones)))
+        outline = skin.outline(points, joints.index(joint) + 1 if joint else 0)
+        if joint and not len(outline):
+            return placed(joint, self.pose).bounds
+        return box_around(world_from_art(self.pose, self.node).apply_all(outline))
 
     def look(self, viewport: Viewport) -> tuple[Part, ...]:
         joints, bones, figure, _ = self.prepared

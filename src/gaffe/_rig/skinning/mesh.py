@@ -23,6 +23,7 @@ from gaffe._rig.skinning.matte import FAINTEST
 _SIDE = 560
 _MARGIN, _PADDING, _SPACING = 5, 24, 13
 _CANDIDATES = 12
+_RIM_SPACING = 3
 
 
 class FigureMesh(NamedTuple):
@@ -55,6 +56,17 @@ def mesh_figure(alpha: Pixels) -> FigureMesh:
 def outline(depth: Floats) -> Floats:
     """The centres of the figure's outermost cells."""
     return np.argwhere(depth == 1)[:, ::-1].astype(np.float64) + 0.5
+
+
+def rim(mesh: FigureMesh) -> tuple[Indices, Floats]:
+    """Places along the outline, each as the corners of its triangle and its shares of them."""
+    places = outline(mesh.depth)
+    spaced = np.unique(places // _RIM_SPACING @ (1, 1j), return_index=True)[1]
+    places = places[np.concatenate([spaced, places.argmin(axis=0), places.argmax(axis=0)])]
+    corners = mesh.triangles[triangles_at(places, mesh.points, mesh.triangles)]
+    x, y = np.moveaxis(mesh.points[corners] - places[:, None], 2, 0)
+    areas = np.abs(np.roll(x * np.roll(y, -1, axis=1) - y * np.roll(x, -1, axis=1), -1, axis=1)) + 1e-9
+    return corners, areas / areas.sum(axis=1, keepdims=True)
 
 
 def triangles_at(places: Floats, points: Floats, triangles: Indices) -> Indices:

@@ -20,7 +20,7 @@ from gaffe._rig.skinning.skin import Skin
 
 _CACHE = DiskCache("rigs")
 _KEPT_IN_MEMORY = 32
-_SKIN_ARRAYS = ("points", "triangles", "weights", "radii")
+_SKIN_ARRAYS = ("points", "triangles", "weights", "radii", "rim_corners", "rim_shares")
 
 
 class Rig(NamedTuple):
@@ -38,7 +38,7 @@ def make_rig(bitmap: Bitmap, size: Pair, mask: Matte | None, bones: Bones) -> Ri
 
     `bitmap` covers a picture of `size`, in whose pixels the bones are. Raises a Fault if no figure is left.
     """
-    from gaffe._rig.skinning.mesh import mesh_figure
+    from gaffe._rig.skinning.mesh import mesh_figure, rim
     from gaffe._rig.skinning.paper import paper_matte
     from gaffe._rig.skinning.weights import skin_weights
 
@@ -55,7 +55,9 @@ def make_rig(bitmap: Bitmap, size: Pair, mask: Matte | None, bones: Bones) -> Ri
     in_cells = (places - mesh.corner) / mesh.cell
     weights, radii = skin_weights(mesh, Bones(tuple(complex(x, y) for x, y in in_cells), bones.parents))
     points = (mesh.corner + mesh.points * mesh.cell) * pixel
-    return Rig(matte, Skin(bones, points, mesh.triangles, weights, radii * (mesh.cell * pixel).max()))
+    return Rig(
+        matte, Skin(bones, points, mesh.triangles, weights, radii * (mesh.cell * pixel).max(), *rim(mesh))
+    )
 
 
 def cached_rig(bitmap: Bitmap, size: Pair, mask: Matte | None, bones: Bones) -> Rig:

@@ -32,15 +32,23 @@ class Skin:
     """A mesh that is bound to bones, and can be posed.
 
     `points` and each joint's half thickness, `radii`, are in pixels. `weights` is points × joints.
+    Each place on the figure's outline is a mix of three points, `rim_corners`, by its `rim_shares`.
     """
 
     def __init__(
-        self, bones: Bones, points: Floats, triangles: Indices, weights: Floats, radii: Floats
+        self,
+        bones: Bones,
+        points: Floats,
+        triangles: Indices,
+        weights: Floats,
+        radii: Floats,
+        rim_corners: Indices,
+        rim_shares: Floats,
     ) -> None:
         self.bones, self.points, self.triangles, self.weights = bones, points, triangles, weights
-        self.radii = radii
+        self.radii, self.rim_corners, self.rim_shares = radii, rim_corners, rim_shares
         self._rest = points[:, 0] + 1j * points[:, 1]
-        beyond = bones.subtree_sums(weights)
+        beyond = self._beyond = bones.subtree_sums(weights)
         self._moved = [np.flatnonzero(shares) for shares in beyond.T]
         self._shares = [beyond[moved, joint] for joint, moved in enumerate(self._moved)]
         self._slack = [
@@ -73,6 +81,12 @@ class Skin:
                 arms *= arc + self._slack[joint] * (chord - arc)
             points[moved] = arms + (place + share * shift if abs(shift) > 1e-9 else place)
         return as_points(points)
+
+    def outline(self, points: Floats, joint: int = 0) -> Floats:
+        """Places along the figure's edge, given the posed `points`: those that a joint mostly carries."""
+        is_carried = (self._beyond[self.rim_corners, joint] * self.rim_shares).sum(axis=1) > 0.5
+        corners, shares = self.rim_corners[is_carried], self.rim_shares[is_carried]
+        return np.asarray(np.einsum("pc,pcx->px", shares, points[corners]))
 
     def sorted_triangles(self, z: Sequence[float]) -> Indices:
         """The triangles from back to front. `z` is for joint 1 onwards, and adds up along a limb.
