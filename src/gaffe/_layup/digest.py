@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from hashlib import sha256
+from operator import attrgetter
 from struct import pack
 from typing import Any, get_args
 
@@ -14,6 +15,7 @@ from gaffe._base.geometry import Outline
 from gaffe._layup.items import Item, Layup, drawn_fields
 
 _HASHED, _RECORDS = (Bitmap, Outline), (Layup, *get_args(Item))
+_OWN_DIGEST = attrgetter("digest")
 
 
 def digest(value: Layup | Item) -> bytes:
@@ -25,6 +27,9 @@ def digest(value: Layup | Item) -> bytes:
 def _gather(value: Any, pieces: list[bytes]) -> None:
     if type(value) is tuple:
         pieces.append(b"(%d:" % len(value))
+        if value and isinstance(value[0], _HASHED):  # A batch's pictures or outlines may be thousands.
+            pieces += map(_OWN_DIGEST, value)
+            return
         for element in value:
             _gather(element, pieces)
     elif isinstance(value, _HASHED):

@@ -20,6 +20,7 @@ from gaffe._layup.items import Layup
 _COARSE, _FINE = (1.5 * 2.0 ** (52 - places) for places in (14, 26))
 # Frame pixels and colours are coarse. What may yet be multiplied is fine.
 _MATRIX = np.array([_FINE, _FINE, _COARSE] * 2)
+_EXACT = (int, Bitmap)
 _BY_FIELD = {
     "frame_from_bitmap": _MATRIX,
     "frame_from_outline": _MATRIX,
@@ -43,7 +44,7 @@ class Steadier:
     def _rounded(self, value: Any, shift: Any = _FINE) -> Any:
         if isinstance(value, np.ndarray):
             return (value + shift) - shift if value.dtype == np.float64 else value
-        if value is None or isinstance(value, int | Bitmap):
+        if value is None or isinstance(value, _EXACT):
             return value
         if isinstance(value, float):
             return (float(value) + _FINE) - _FINE

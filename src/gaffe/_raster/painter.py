@@ -43,7 +43,7 @@ class _Painter:
         self._boxes: dict[Item, Box] = {}
 
     def frame(self, layup: Layup, under: Pixels | None = None) -> Surface:
-        surface = Surface(Box(0, 0, *layup.size), color=layup.background)
+        surface = Surface(Box(0, 0, *layup.size), color=layup.background if under is None else None)
         if under is not None:
             np.copyto(surface.pixels, packed(under))
         return self._draw(surface, layup.items)

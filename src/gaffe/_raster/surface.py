@@ -60,12 +60,14 @@ NOWHERE = Box(0, 0, 0, 0)
 class Surface:
     """The pixels of `box`, on the frame's grid halved `halvings` times. Only wide blurs halve it."""
 
-    def __init__(self, box: Box, halvings: int = 0, color: Color = CLEAR) -> None:
+    def __init__(self, box: Box, halvings: int = 0, color: Color | None = CLEAR) -> None:
+        """With no `color`, its pixels are left for the caller to set."""
         self.box, self.halvings = box, halvings
         self.width, self.height = box.right - box.left, box.bottom - box.top
         self.view: Three = (0.5**halvings, float(box.left), float(box.top))
         self.pixels: Canvas = np.empty((self.height, self.width), np.uint32)
-        blending.fill(self.pixels, 0 if color is CLEAR else _as_pixel(color))
+        if color is not None:
+            blending.fill(self.pixels, 0 if color is CLEAR else _as_pixel(color))
 
     def lay(self, source: Surface, mode: int, tint: Four = NO_TINT) -> None:
         """Blends in a surface of the same grid."""
