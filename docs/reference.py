@@ -134,6 +134,7 @@ def page() -> str:
         *_rows(catalog.COMPOUNDS.values(), "compound", bare=True),
         *_table(timing.OPTIONS, "option"),
         "## Operations",
+        "Every operation takes `delay:` and `mix:`, as a compound does.",
         "These options mean the same wherever a signature lists them.",
         "",
         *_table((timing.OVER, timing.EASE, timing.SPEED), "option"),

@@ -10,7 +10,6 @@ HEAD = BALL + "let n = 0; for i in 0..2 { circle dot(); } action hop() { move(ba
     ("members", "hint"),
     [
         ("move(ball, 1, 2, 3s);", "`over: 3s`"),
-        ("move(ball, 1, 2, over: 1s, delay: 2s);", "`pipe(delay: 2s) { ... }`"),
         ("to(ball, x: 1, over: 1s, times: 2);", "`pipe(times: 2) { ... }`"),
         ("hop(ease: in);", "`pipe(ease: in) { ... }`"),
         ("hop(over: 1s);", "take the `over:` out"),

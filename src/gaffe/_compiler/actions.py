@@ -33,8 +33,8 @@ def use(command: tree.Command, scope: Scope) -> Member | None:
     if isinstance(form, tree.Name):
         routine = scope.routine(form.text)
         if routine and is_bundled(routine.form.span.source):
-            return _invoke_bundled(command, routine, scope)
-        return _lasting(_invoke(command, routine, scope), command, [routine], scope) if routine else None
+            return _with_options(_invoke_bundled(command, routine, scope), command, [routine], scope)
+        return _with_options(_invoke(command, routine, scope), command, [routine], scope) if routine else None
     owner = expression(form.owner, scope) if isinstance(form, tree.Member) else None
     if not isinstance(form, tree.Member) or owner is None or owner.type != types.NODE:
         raise Fault("this is not an action", "an actor's action is used like `nemo.swim();`", span=form.span)
@@ -42,20 +42,25 @@ def use(command: tree.Command, scope: Scope) -> Member | None:
     invokes = {node: _invoke(command, routine, scope) for node, routine in routines.items()}
     is_known = isinstance(owner, Constant) and owner.value.row != NO_ROW
     used = next(iter(invokes.values())) if is_known else Dispatch(form.name.span, owner, invokes)
-    return _lasting(used, command, routines.values(), scope)
+    return _with_options(used, command, routines.values(), scope)
 
 
-def _has_own_over(routine: BoundRoutine) -> bool:
-    return any(each.name.text == timing.OVER.name for each in routine.form.parameters)
+def _options_of(routine: BoundRoutine) -> list[Parameter]:
+    """Its own parameters hide the options of the same name."""
+    own = {each.name.text for each in routine.form.parameters}
+    return [each for each in (timing.OVER, *timing.UNIVERSAL) if each.name not in own]
 
 
-def _lasting(used: Member, command: tree.Command, routines: Iterable[BoundRoutine], scope: Scope) -> Member:
-    """`over:` is the size of a `pipe` around the action, unless that has a parameter of this name."""
-    for given in command.call.arguments:
-        if given.name and given.name.text == timing.OVER.name and not all(map(_has_own_over, routines)):
-            size = arguments.check_all({timing.OVER.name: given.value}, [timing.OVER], scope).finish()
-            return Compound(command.span, timing.PIPE, {timing.SIZE.name: size[timing.OVER.name]}, (used,))
-    return used
+def _with_options(
+    used: Member, command: tree.Command, routines: Iterable[BoundRoutine], scope: Scope
+) -> Member:
+    """They are those of a `pipe` around the action, whose size is `over:`."""
+    known = {each.name: each for routine in routines for each in _options_of(routine)}
+    forms = {each.name.text: each.value for each in command.call.arguments if each.name}
+    options = arguments.check_all(forms, known.values(), scope).finish()
+    if timing.OVER.name in options:
+        options[timing.SIZE.name] = options.pop(timing.OVER.name)
+    return Compound(command.span, timing.PIPE, options, (used,)) if options else used
 
 
 def _action_of(node: Node, form: tree.Member, scope: Scope) -> BoundRoutine:
@@ -87,7 +92,7 @@ def _invoke(command: tree.Command, routine: BoundRoutine, scope: Scope) -> Invok
     inner, passing = replace(routine.scope.inner(), path=path), CallArguments(routine, scope)
     if inner.clock.kind is FILM and scope.clock.kind is SCENE:
         inner.clock = scope.clock
-    options = [timing.OVER] if scope.unit.timed and not _has_own_over(routine) else []
+    options = _options_of(routine) if scope.unit.timed else []
     forms = arguments.match(command.call, parameters_of(routine) + options, scope)[0]
     for parameter in routine.form.parameters:
         form = forms.get(parameter.name.text)

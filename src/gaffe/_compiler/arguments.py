@@ -34,7 +34,9 @@ class Checked:
         sound, self.sound = self.sound, False
         with scope.unit.report.catching(form.span):
             if parameter.read_only:
-                raise Fault(f"`{parameter.name}` can only be read", "change `x`, `y` or `angle` instead")
+                is_active = parameter.name == timing.ACTIVE
+                hint = "`go` to the state" if is_active else "change `x`, `y` or `angle` instead"
+                raise Fault(f"`{parameter.name}` can only be read", hint)
             value = coerce(value, form, parameter, scope) if value else argument(form, parameter, scope)
             halves = (
                 [expressions.half(value, second, form.span) for second in (False, True)]

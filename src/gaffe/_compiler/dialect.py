@@ -32,7 +32,7 @@ def _is_timed(form: tree.Form, own: set[str]) -> bool:
         case tree.Command(name=None):
             operation = catalog.OPERATIONS.get(form.word)
             return form.word not in own and (
-                form.word == SCENE.name or (operation is not None and not operation.role)
+                form.word in (SCENE.name, "race") or (operation is not None and not operation.role)
             )
         case tree.Command():
             return form.word in (*catalog.NODE_KINDS, SCENE.name) or form.word in own

@@ -178,9 +178,12 @@ def _compound(command: tree.Command, kind: CompoundKind, scope: Scope) -> Compou
     if {"times", "while"} <= named:
         raise Fault("`times` and `while` both say how often it runs", "keep one of them")
     forms = arguments.match(command.call, kind.parameters, scope)[0]
+    if kind.races and (size := forms.get(timing.SIZE.name)):
+        hint = f"take the size out; for a limit, add the member `nop({size.span.text});`"
+        raise Fault("a `race` takes no size: it ends with its first member to end", hint, span=size.span)
     # What belongs to one pass is drawn anew for each.
     once = arguments.check_all(
-        {name: forms.pop(name) for name in ("times", "delay") if name in forms}, kind.parameters, scope
+        {name: forms.pop(name) for name in ("times", "delay", "mix") if name in forms}, kind.parameters, scope
     )
     each = arguments.check_all(forms, kind.parameters, scope.inner(repeats=inner.path.repeats))
     return Compound(command.span, kind, once.finish() | each.finish(), inside)
@@ -205,6 +208,13 @@ def finish(declarer: nodes.Declarer) -> None:
     declarer.compile_arguments()
     for node, statements in declarer.running:
         _run_in(node, statements)
+    for node, command, scope in declarer.states:
+        with scope.unit.report.inside(*node.calls()), scope.unit.report.catching(command.span):
+            seed_path, guards = (*scope.path.seed_path, command.call), scope.path.guards + 1
+            inner = scope.deeper(
+                command.span, seed_path=seed_path, repeats=True, guards=guards, scenes_fit=False
+            )
+            node.body = pipe(command.body, inner, command.span)
     for handler, scope in declarer.handlers:
         with scope.unit.report.catching(handler.span):
             handlers.add_handler(handler, scope)

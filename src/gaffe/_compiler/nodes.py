@@ -49,6 +49,7 @@ class Declarer:
 
     running: list[tuple[Node, Statements]] = field(default_factory=list)
     handlers: list[tuple[tree.Handler, Scope]] = field(default_factory=list)
+    states: list[tuple[Node, tree.Command, Scope]] = field(default_factory=list)
     _pending: list[tuple[Node, dict[str, tree.Expression], Scope]] = field(default_factory=list)
     _defined: list[tuple[Node, Lazy]] = field(default_factory=list)
 
@@ -102,7 +103,7 @@ class Declarer:
         for _, _, scope in self._pending[:1]:
             if scope.unit.estimate is not None and scope.unit.estimate.is_running:
                 scope.unit.estimate.is_done = True
-                self.running, self.handlers = [], []
+                self.running, self.handlers, self.states = [], [], []
                 return
         for owner, lazy in self._defined:
             report = lazy.unit.report
@@ -164,7 +165,14 @@ class Declarer:
         inside = self._instance(node, command, actor, forms, scope) if actor else None
         if kind.load_children is not None:
             inside = self._load_children(node, kind.load_children, forms, scope)
-        if command.body is not None:
+        if kind.is_state:
+            if command.body is None:
+                raise Fault(
+                    f"`{kind.name}` needs a block",
+                    f"put its members in braces: `{kind.name} name() {{ ... }}`",
+                )
+            self.states.append((node, command, scope))
+        elif command.body is not None:
             around = replace(
                 scope.deeper(command.span, seed_path=(*scope.path.seed_path, command.call)),
                 owner=node,

@@ -20,7 +20,34 @@ from gaffe._syntax import tree
 _Named = list[tuple[tree.Name, tree.Expression]]
 
 
-def use(command: tree.Command, operation: Operation, scope: Scope) -> Step | Dispatch:
+def use(command: tree.Command, operation: Operation, scope: Scope) -> Step | Dispatch | Compound:
+    """`delay:` and `mix:` are taken out first, unless the operation or its node has its own of that name."""
+    forms = {
+        given.name.text: given.value
+        for given in reversed(command.call.arguments)
+        if given.name and scope.unit.timed and _is_universal(given.name.text, command, operation, scope)
+    }
+    if not forms:
+        return _use(command, operation, scope)
+    arguments.match(command.call, (*operation.parameters, *timing.UNIVERSAL), scope, takes_more=True)
+    options = arguments.check_all(forms, timing.UNIVERSAL, scope)
+    rest = tuple(each for each in command.call.arguments if not (each.name and each.name.text in forms))
+    used = _use(replace(command, call=replace(command.call, arguments=rest)), operation, scope)
+    if isinstance(used, Step):
+        return replace(used, options=options.finish())
+    return Compound(command.span, timing.PIPE, options.finish(), (used,))
+
+
+def _is_universal(word: str, command: tree.Command, operation: Operation, scope: Scope) -> bool:
+    if all(word != each.name for each in timing.UNIVERSAL) or word in operation.parameter:
+        return False
+    if not operation.sets_properties:
+        return True
+    target = arguments.match(command.call, operation.parameters, scope, takes_more=True)[0]["target"]
+    return not any(node.property(word) for node in names.possible_nodes(expression(target, scope)))
+
+
+def _use(command: tree.Command, operation: Operation, scope: Scope) -> Step | Dispatch:
     """What is prepared for one node, as `flipbook` is, is compiled for each node that it may get."""
     subjects = [each for each in operation.parameters if each.constant and each.arg_type is arg_types.NODE]
     if subjects:

@@ -14,6 +14,7 @@ from gaffe._base.color import CLEAR, WHITE, Color
 from gaffe._base.diagnostics import Fault, placed_at
 from gaffe._base.geometry import Floats, Matrix, Pair, as_points
 from gaffe._model import arg_types
+from gaffe._model.curves import mix
 from gaffe._model.parts import Part
 from gaffe._score import types
 from gaffe._score.declarations import Box
@@ -77,7 +78,7 @@ class Placed(NodeState[Prepared]):
         read_only=True,
     )
     # The logarithm of its stretch, turned by twice its angle, so that squashes simply add.
-    squash = Internal(0j)
+    squash = Internal(0j, mix)
     # The point of its parent from which its `at` is measured, where that is not the pivot.
     origin = Internal(0j)
     # What it is scaled by besides `scale`, as a puppet is to reach its `height`.

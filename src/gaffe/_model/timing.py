@@ -14,6 +14,8 @@ from gaffe._score.expressions import Primitive
 from gaffe._score.types import ArgType
 
 FOREVER = "forever"
+# The property of a state that the schedule sets.
+ACTIVE = "active"
 
 OVER = Parameter(
     "over", arg_types.LENGTH, None, "its length; without it, its share of its compound", named=True
@@ -21,6 +23,12 @@ OVER = Parameter(
 EASE = Parameter("ease", arg_types.EASE, None, "by default, that of its compound", named=True)
 SPEED = Parameter("speed", arg_types.POSITIVE, None, "pixels a second, in place of `over`", named=True)
 LASTING = (OVER, EASE)
+DELAY = Parameter("delay", arg_types.LENGTH, None, "a wait before it starts", named=True)
+MIX = Parameter(
+    "mix", arg_types.LENGTH, None, "it plays as an overlay, which fades in and out for this long", named=True
+)
+# Every compound, operation and action takes these, unless the name means something else to it.
+UNIVERSAL = (DELAY, MIX)
 
 # The compiler checks a size, since it is a count of slots in one sort of script and a time in the other.
 SIZE = Parameter("size", ArgType("a time, or a number of slots", (types.TIME, types.NUMBER)), None)
@@ -43,7 +51,7 @@ OPTIONS = (
         named=True,
     ),
     Parameter("while", arg_types.TRUTH, None, "a pass, again and again, while this is true", named=True),
-    Parameter("delay", arg_types.LENGTH, None, "a wait before the first pass", named=True),
+    *UNIVERSAL,
     Parameter("stagger", arg_types.LENGTH, None, "the time between the starts of its members", named=True),
     Parameter("ease", arg_types.EASE, None, "the default for the operations inside", named=True),
     Parameter(
@@ -68,6 +76,13 @@ COMPOUNDS = (
     REPEAT,
     _compound("loop", "All together, there and back.", "1s", together=True, returns=True),
     _compound("hold", "Its operations make one step that runs together.", "1s", holds=True),
+    CompoundKind(
+        name="race",
+        summary="All together; the first to end stops the others. It takes no size.",
+        example="race() { move(ball, 200, 0, speed: 100); nop(1s); }",
+        parameters=OPTIONS,
+        races=True,
+    ),
 )
 
 

@@ -152,6 +152,7 @@ class CompoundKind(Builtin):
     returns: bool = False
     weaves: bool = False
     holds: bool = False
+    races: bool = False
 
 
 class Event(NamedTuple):
@@ -188,6 +189,7 @@ class NodeKind(Builtin):
 
     state: type[NodeState[Any]]
     internals: Mapping[str, Any]
+    internal_mixes: Mapping[str, Callable[[Any, Any, Any], Any]]
     derived: Mapping[str, Callable[[Any], Any]]
     constraints: Mapping[str, Callable[[Any, Any], Any]]
     prepare: Callable[[CompileContext], Any] | None
@@ -195,6 +197,7 @@ class NodeKind(Builtin):
     has_box: bool
     has_look: bool
     is_scene: bool = False
+    is_state: bool = False  # its block holds members, which play while it is the active one of its set
     is_bone: bool = False  # it bends the picture of the nearest node above it that `has_bones`
     has_bones: bool = False
     members: NodeKind | None = None  # its first argument is an actor, of which it holds `count` of this kind

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from typing import TYPE_CHECKING, Any, ClassVar, Generic, Self, TypeVar, overload
 
 from gaffe._score.declarations import REQUIRED, Box, Event, LoadedChild, NodeKind, Parameter
@@ -48,10 +48,13 @@ class Property(Key[T]):
 
 
 class Internal(Key[T]):
-    """One that only built-ins know. Operations set and drive it as they do a property, so it seeks alike."""
+    """One that only built-ins know. Operations set and drive it as they do a property, so it seeks alike.
 
-    def __init__(self, default: T) -> None:
-        self.default = default
+    An overlay takes it back if it has a `mix`, which gives a share of the way from one value to another.
+    """
+
+    def __init__(self, default: T, mix: Callable[[T, T, float], T] | None = None) -> None:
+        self.default, self.mix = default, mix
 
     def __set_name__(self, owner: type, attribute: str) -> None:
         # No name in a script has a space.
@@ -126,6 +129,9 @@ class NodeState(Generic[Prepared]):
             state=cls,
             parameters=tuple(key.parameter for key in keys.values() if isinstance(key, Property)),
             internals={key.name: key.default for key in keys.values() if isinstance(key, Internal)},
+            internal_mixes={
+                key.name: key.mix for key in keys.values() if isinstance(key, Internal) and key.mix
+            },
             derived=methods("derive_"),
             constraints=methods("constrain_"),
             prepare=cls.prepare if has("prepare") else None,

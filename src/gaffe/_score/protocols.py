@@ -227,12 +227,14 @@ class RunningOperation(Protocol):
     def reparent(self, node: Node, parent: Node) -> None:
         """The node stays where it is, and whatever moves it finishes its path."""
 
-    def spawn(self, request: SpawnRequest, life: Fraction | None) -> Node:
-        """A copy of a template in the current scene, with its handlers and motions at work."""
+    def spawn(self, request: SpawnRequest, life: Fraction | None) -> Node | None:
+        """A copy of a template in the current scene, at work. An overlay that is fading makes none."""
 
     def remove(self, node: Node) -> None: ...
 
     def signal(self, name: str) -> None: ...
+
+    def go(self, state: Node) -> None: ...
 
     def announce(self, thing: object) -> None:
         """Tells whoever listens to the stage of something that is not in the picture, such as a sound."""

@@ -30,6 +30,7 @@ class Node:
     actor: str = ""  # the actor that it is an instance of
     running: list[Member] = field(default_factory=list)
     handlers: list[Handler] = field(default_factory=list)
+    body: Compound | None = None  # of a state
     animated: set[str] = field(default_factory=set)  # the properties that some operation may set
     # Of a spawned node: what it was copied from, and the surroundings of its declarations.
     template: Node | None = None
@@ -58,6 +59,11 @@ class Node:
         return ".".join(node.name for node in reversed(list(self.lineage())) if node.name).replace(".[", "[")
 
 
+def states_of(node: Node) -> list[Node]:
+    """The set of states that it holds. The first is active at first."""
+    return [child for child in node.children if child.kind.is_state]
+
+
 class SpawnRequest(NamedTuple):
     """A template, with the values and the luck for one copy of it."""
 
@@ -68,7 +74,7 @@ class SpawnRequest(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Step:
-    """One use of an operation. `arguments` holds only those that were written."""
+    """One use of an operation. `arguments` holds those that were written; `options`, `delay` and `mix`."""
 
     span: Span
     operation: Operation
@@ -76,6 +82,7 @@ class Step:
     properties: Mapping[str, Expr] = field(default_factory=dict)
     entries: tuple[Step, ...] = ()
     prepared: Any = None
+    options: Mapping[str, Expr] = field(default_factory=dict)
 
     def __getitem__(self, name: str) -> Any:
         """An argument's value if it is known before the film runs, its default if it was left out."""

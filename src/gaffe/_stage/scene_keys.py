@@ -37,7 +37,7 @@ _PLAIN = frozenset(
     {type(None), bool, int, float, complex, str, bytes, Fraction, attrgetter, BuiltinFunctionType}
 )
 # These fields only serve messages, lead back to their owner, or follow from the others.
-_LEFT_OUT = frozenset({"span", "calls", "channel", "type", "still", "fits", "prepared"})
+_LEFT_OUT = frozenset({"span", "calls", "channel", "type", "still", "fits", "prepared", "owner", "serial"})
 
 
 def passages(stage: Stage, until: Fraction, loaded: Mapping[object, Any] | None) -> Iterator[Passage]:

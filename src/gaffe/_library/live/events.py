@@ -140,7 +140,7 @@ def _prepare_send(context: CompileContext) -> None:
 
 def _spawn(op: RunningOperation) -> None:
     node = op.spawn(op["actor"], op["life"])
-    if op["at"] is not None:
+    if node and op["at"] is not None:
         op.set(node, "x", op["at"].real)
         op.set(node, "y", op["at"].imag)
 
@@ -178,6 +178,13 @@ BUILTINS = (
         name="key",
         summary="A key goes down.",
         example='on key("space") { cycle(0.5s, ease: out) { move(ball, 0, -60); } }',
+        parameters=(_KEY,),
+        hears=_is_named,
+    ),
+    EventKind(
+        name="key_up",
+        summary="A key goes up.",
+        example='on key_up("space") { to(ball, scale: 1, over: 0.2s); }',
         parameters=(_KEY,),
         hears=_is_named,
     ),

@@ -46,10 +46,18 @@ class Pull(NamedTuple):
     near: float
 
 
+def _mix_pulls(first: tuple[Pull, ...], second: tuple[Pull, ...], share: float) -> tuple[Pull, ...]:
+    weights: dict[tuple[Reach, float], float] = {}
+    for pulls, part in ((first, 1 - share), (second, share)):
+        for reach, weight, near in pulls:
+            weights[reach, near] = weights.get((reach, near), 0.0) + weight * part
+    return tuple(Pull(reach, weight, near) for (reach, near), weight in weights.items() if abs(weight) > 1e-9)
+
+
 class Pulled:
     """What a joint keeps of the reaches that turn it."""
 
-    pulls = Internal[tuple[Pull, ...]](())
+    pulls = Internal[tuple[Pull, ...]]((), _mix_pulls)
 
 
 PULLS = Pulled.pulls.name

@@ -55,13 +55,17 @@ class Channels(Copied):
             self.changed.pop(channel, None)
 
     def set(self, node: Node, name: str, value: Any, time: Fraction) -> None:
-        channel = self.of(node, name)
+        self.set_channel(self.of(node, name), value, time)
+
+    def set_channel(self, channel: Channel, value: Any, time: Fraction) -> None:
         channel.take_over(None, time)
         channel.constant, channel.settled = value, None
         self.note_change(channel)
 
     def note_change(self, channel: Channel) -> None:
         """To be called after any change to a channel or to one of its layers."""
+        while channel.owner is not None:
+            channel = channel.owner
         is_known = not channel.is_moving and channel.constant is not None
         channel.still = channel.combine(channel.constant, channel.settled) if is_known else None
         self.still_placements.pop(channel.node, None)

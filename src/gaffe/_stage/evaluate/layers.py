@@ -1,7 +1,7 @@
 """A channel is one property of one node, as a stack of layers. From the bottom up, they are:
 
 1. the absolute value: a constant, a binding, or a driver such as `to`;
-2. overlays, such as `perform`, which hide the absolute value for a while and then fade;
+2. overlays, such as a state's, which hide the absolute value for a while and then fade (`overlays.py`);
 3. relative layers, such as `move`, which add to what is beneath them, or multiply a scale;
 4. a figure's motions, which add too, but cover each other (`motion_layers.py`);
 5. the constraint of the node's kind. For a joint's angle that is its spring, then IK, then its limits.
@@ -9,7 +9,6 @@
 
 from __future__ import annotations
 
-import math
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from typing import TYPE_CHECKING, Any, Self
@@ -20,9 +19,11 @@ from gaffe._score.protocols import Copied, Curve
 from gaffe._score.protocols import Pose as AnyPose
 from gaffe._score.score import Node
 from gaffe._stage.evaluate.playhead import Playhead
+from gaffe._stage.evaluate.weights import Weight
 
 if TYPE_CHECKING:
     from gaffe._stage.evaluate.motion_layers import Motion
+    from gaffe._stage.evaluate.overlays import Overlay
     from gaffe._stage.evaluate.pose import Pose
 
 # The actions that led to an operation, innermost first, for messages.
@@ -38,6 +39,8 @@ class Channel(Copied):
     `settled` sums the relative layers that have ended since the last driver took over; None is no change.
     `results` tells by name how much of that each lasting motion, such as a mood, has left.
     `still` is the whole value if nothing can move it, and else None. `Channels` keeps it up to date.
+
+    An overlay has an inner channel for its own layers. Its `owner` is the channel that the overlay lies on.
     """
 
     node: Node
@@ -52,6 +55,9 @@ class Channel(Copied):
     motions: list[Motion] = field(default_factory=list)
     results: dict[str, float] = field(default_factory=dict)
     still: Any = None
+    owner: Channel | None = None
+    # Whether its driver gives the absolute value of its owner, with what has settled there.
+    follows_owner: bool = False
 
     @property
     def is_moving(self) -> bool:
@@ -76,20 +82,32 @@ class Channel(Copied):
         return 1 / (offset or _LEAST_FACTOR)
 
     def settle(self, offset: Any) -> None:
+        """Keeps what a relative layer leaves. That was on top of the overlays, so they keep it too."""
+        self.add_to_settled(offset)
+        for overlay in self.overlays:
+            if overlay.inner is not None and not overlay.inner.follows_owner:
+                overlay.inner.settle(offset)
+
+    def add_to_settled(self, offset: Any) -> None:
         unchanged = (1 + 1j if isinstance(offset, complex) else 1.0) if self.multiplies else None
         self.settled = self.combine(unchanged if self.settled is None else self.settled, offset)
 
     def take_over(self, driver: Binding | Driver | None, time: Fraction) -> None:
-        """Replaces the absolute value's driver, and the overlays that would hide the new one."""
+        """Replaces the absolute value's driver, and the overlays that give way to a new one."""
         if isinstance(self.driver, Driver):
             self.driver.cut_off(time)
-        self.driver, self.results = driver, {}
-        self.replace_overlays([], time)
+        self.driver, self.results, self.follows_owner = driver, {}, False
+        if self.overlays:
+            self.drop_overlays_that_give_way(time)
 
-    def replace_overlays(self, overlays: list[Overlay], time: Fraction) -> None:
+    def drop_overlays_that_give_way(self, time: Fraction) -> None:
         for overlay in self.overlays:
-            overlay.cut_off(time)
-        self.overlays = overlays
+            if overlay.gives_way:
+                overlay.cut_off(time)
+        self.overlays = [each for each in self.overlays if not each.gives_way]
+
+    def add_overlay(self, overlay: Overlay) -> None:
+        self.overlays = sorted([*self.overlays, overlay], key=lambda each: each.rank)
 
 
 @dataclass(frozen=True)
@@ -117,7 +135,10 @@ class Binding(Copied):
 
 @dataclass(eq=False, slots=True)
 class Layer(Copied):
-    """What a running operation does to one channel. A replay is the mirror image in time of another layer."""
+    """What a running operation does to one channel. A replay is the mirror image in time of another layer.
+
+    An overlay has a `weight`, and so has a motion that was made inside one.
+    """
 
     channel: Channel
     curve: Curve
@@ -125,6 +146,7 @@ class Layer(Copied):
     span: Span
     calls: Calls
     is_replay: bool = False
+    weight: Weight | None = None
 
     def begin(self, pose: Pose) -> None:
         """Puts it on its channel."""
@@ -185,11 +207,11 @@ class Driver(Layer):
     def begin(self, pose: Pose) -> None:
         channel = self.channel
         if not self.is_replay:
-            if isinstance(channel.driver, Binding) or channel.overlays:
+            if isinstance(channel.driver, Binding) or any(each.gives_way for each in channel.overlays):
                 self.displaced = _at_rest(channel, pose)
             self.absorbed, channel.settled = channel.settled, None
         elif self.playhead.rate > 0 and self.absorbed is not None:
-            channel.settle(channel.opposite(self.absorbed))
+            channel.add_to_settled(channel.opposite(self.absorbed))
         channel.take_over(self, self.playhead.begins)
 
     def end(self, time: Fraction, pose: Pose) -> None:
@@ -207,66 +229,20 @@ class Driver(Layer):
         # The layers before this one will be retraced next, and expect to find their offsets in `settled`.
         if self.absorbed is not None:
             channel.constant = channel.combine(channel.constant, channel.opposite(self.absorbed))
-            channel.settle(self.absorbed)
+            channel.add_to_settled(self.absorbed)
         if progress == 0 and (old := self.displaced) is not None:
-            channel.constant, channel.driver, channel.overlays = old.constant, old.driver, list(old.overlays)
+            channel.constant, channel.driver, channel.follows_owner = (
+                old.constant,
+                old.driver,
+                old.follows_owner,
+            )
+            for overlay in old.overlays:
+                channel.add_overlay(overlay)
 
 
 def _at_rest(channel: Channel, pose: Pose) -> Channel:
-    """A copy with only what goes on by itself: its binding and its overlays."""
-    copy = replace(channel, relatives=[], overlays=list(channel.overlays))
+    """A copy with only what goes on by itself: its binding, and the overlays that give way."""
+    copy = replace(channel, relatives=[], overlays=[each for each in channel.overlays if each.gives_way])
     if isinstance(channel.driver, Driver):
         copy.constant, copy.driver = channel.driver.value(pose), None
     return copy
-
-
-@dataclass(eq=False, slots=True)
-class Overlay(Layer):
-    """A curve that hides the absolute value, which runs on beneath. It replaces the overlays before it.
-
-    It starts from the value that showed, and that `gap` closes in `mix` seconds. So a motion that starts
-    as the last one ended goes on at full speed. Once it ends or is stopped, it holds its value and fades
-    for `mix` seconds. It has its whole weight between the two times of `full`. Unless it `blends`, it
-    shows whole or not at all.
-    """
-
-    mix: Fraction = Fraction(0)
-    blends: bool = True
-    full: tuple[float, float] = (-math.inf, math.inf)
-    gap: float = 0.0
-    absorbed: float = 0.0
-
-    def over(self, beneath: float, pose: Pose) -> float:
-        time, (first, last) = self.playhead.shown_time(pose.time), self.full
-        weight = _remaining(max(first - time, time - last) / float(self.mix))
-        if not weight:
-            return beneath
-        progress = self.playhead.progress(min(max(time, first), last))
-        # A gap closes within an operation that is shorter than the mix.
-        left = _remaining(progress / min(1.0, float(self.mix) * abs(self.playhead.rate) or 1.0))
-        # Relative layers that have ended since it began stay on top of it.
-        value: float = self.curve.at(progress, pose) + (self.channel.settled or 0.0) - self.absorbed
-        if not self.blends:
-            return value + self.gap * (progress == 0)
-        return beneath + (value + self.gap * left - beneath) * weight
-
-    def begin(self, pose: Pose) -> None:
-        channel = self.channel
-        if not self.is_replay:
-            self.gap, self.absorbed = pose.base(channel) - self.curve.at(0, pose), channel.settled or 0.0
-        channel.replace_overlays([self], self.playhead.begins)
-
-    def end(self, time: Fraction, pose: Pose) -> None:
-        self.full = self.full[0], min(self.full[1], float(time))
-        if self in self.channel.overlays:
-            self.playhead.ends = time + self.mix
-
-    def mirrored(self, turn: Fraction) -> Self:
-        full = 2 * float(turn) - self.full[1], 2 * float(turn) - self.full[0]
-        return replace(self, playhead=self.playhead.mirrored(turn), is_replay=True, full=full)
-
-
-def _remaining(share: float) -> float:
-    """Falls smoothly from 1 to 0 as the share goes from 0 to 1."""
-    share = min(1.0, max(0.0, share))
-    return 1 - share * share * (3 - 2 * share)

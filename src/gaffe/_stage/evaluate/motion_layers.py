@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any, Self
 from gaffe._score.protocols import Curve, Rank
 from gaffe._score.protocols import Pose as AnyPose
 from gaffe._stage.evaluate.layers import Layer, Relative
+from gaffe._stage.evaluate.weights import Weight, remaining
 
 if TYPE_CHECKING:
     from gaffe._stage.evaluate.pose import Pose
@@ -32,18 +33,18 @@ class Motion(Layer):
     result: str = ""
     full: tuple[float, float] = (-math.inf, math.inf)
 
-    def over(self, beneath: Any, pose: Pose) -> Any:
+    def offset_and_cover(self, pose: Pose) -> tuple[Any, float]:
         playhead, (first, last) = self.playhead, self.full
         time = playhead.shown_time(pose.time)
         if first <= time <= last:
-            offset, cover = self.curve.at(playhead.progress(time), pose)
-            return offset + (1 - cover) * beneath
+            both: tuple[Any, float] = self.curve.at(playhead.progress(time), pose)
+            return both
         edge = first if time < first else last
         if (share := abs(time - edge) / _SETTLING_SECONDS) >= 1:
-            return beneath
+            return 0.0, 0.0
         coasted = math.copysign(_COASTING * -math.expm1(-abs(time - edge) / _COASTING), time - edge)
         offset, cover = self.curve.at(playhead.progress(edge + coasted), pose)
-        return beneath + (offset - cover * beneath) * (1 - share * share * (3 - 2 * share))
+        return offset * remaining(share), cover * remaining(share)
 
     def begin(self, pose: Pose) -> None:
         channel, playhead = self.channel, self.playhead
@@ -72,6 +73,21 @@ class Motion(Layer):
     def mirrored(self, turn: Fraction) -> Self:
         full = 2 * float(turn) - self.full[1], 2 * float(turn) - self.full[0]
         return replace(self, playhead=self.playhead.mirrored(turn), is_replay=True, full=full)
+
+
+def offset_of(motions: list[Motion], pose: Pose) -> Any:
+    """What they add up to. Those of overlays that cross-fade do not cover each other, lest they dip."""
+    parts: dict[Weight | None, Any] = {}
+    for motion in motions:
+        (offset, cover), weight = motion.offset_and_cover(pose), motion.weight
+        share = 1.0 if weight is None else pose.whole_weight(weight)
+        for other in parts if cover else ():
+            if other is weight:
+                parts[other] *= 1 - cover
+            elif not (weight and other and weight.crosses(other)):
+                parts[other] *= 1 - cover * share
+        parts[weight] = parts.get(weight, 0.0) + offset * share
+    return sum(parts.values())
 
 
 @dataclass(eq=False, slots=True)

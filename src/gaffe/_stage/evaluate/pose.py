@@ -16,7 +16,10 @@ from gaffe._score.expressions import Constant
 from gaffe._score.node_state import NodeState
 from gaffe._score.score import Node
 from gaffe._stage.evaluate.layers import Calls, Channel
+from gaffe._stage.evaluate.motion_layers import offset_of
+from gaffe._stage.evaluate.overlays import mixed
 from gaffe._stage.evaluate.state import State
+from gaffe._stage.evaluate.weights import Weight
 
 T = TypeVar("T")
 _SAME = Matrix()
@@ -49,6 +52,7 @@ class Pose:
         self._constrained: dict[Channel, Any] = {}
         self._made: dict[object, Any] = {}
         self._placed: dict[Node, Matrix] = {}
+        self._weights: dict[Weight, float] = {}
         # What is being worked out, outermost first. The flag is true for a constraint.
         self._waiting: dict[tuple[Channel, bool], None] = {}
         self.root, self.camera, self.frame_size = state.score.root, state.score.camera, state.score.size
@@ -114,15 +118,18 @@ class Pose:
         value = self.base(channel)
         for layer in channel.relatives:
             value = channel.combine(value, layer.value(self))
-        if channel.motions and (offset := self._motion_offset(channel)):
+        if channel.motions and (offset := offset_of(channel.motions, self)):
             return channel.combine(value, offset + 1 + 1j) if channel.multiplies else value + offset
         return value
 
-    def _motion_offset(self, channel: Channel) -> Any:
-        offset = 0.0
-        for motion in channel.motions:
-            offset = motion.over(offset, self)
-        return offset
+    def weight(self, weight: Weight) -> float:
+        if (share := self._weights.get(weight)) is None:
+            share = self._weights[weight] = weight.at(self.time)
+        return share
+
+    def whole_weight(self, weight: Weight) -> float:
+        """With the weights of the overlays around it."""
+        return self.weight(weight) * (1.0 if weight.outer is None else self.whole_weight(weight.outer))
 
     def resting(self, node: Node, name: str) -> Any:
         if (channel := self.channel(node, name)) is None:
@@ -139,9 +146,11 @@ class Pose:
     def base(self, channel: Channel) -> Any:
         """Without the relative layers that still run."""
         value = self.absolute(channel)
-        for overlay in channel.overlays:
-            value = overlay.over(value, self)
-        return value
+        return mixed(value, channel.overlays, self) if channel.overlays else value
+
+    def base_of_driver(self, channel: Channel) -> Any:
+        """Where an absolute operation starts from: beneath the overlays that will stay on top of it."""
+        return mixed(self.absolute(channel), [each for each in channel.overlays if each.gives_way], self)
 
     def absolute(self, channel: Channel) -> Any:
         """The lowest layer, with the relative layers that have ended."""

@@ -36,7 +36,8 @@ class _Patience:
         if (loop := _loop_around(run)) is None:
             self._others += 1
             return
-        if run.wakings > 1 and _is_endless(run.task):  # Its first pass may have a better message.
+        # Its first pass may have a better message, and a `race` may stop it.
+        if run.wakings > 1 and _is_endless(run.task) and not any(each.is_race for each in run.lineage()):
             raise too_long(run.task.span)
         self._own += 1
         is_long = run.now - loop.began > limits.OPEN_SECONDS

@@ -17,6 +17,7 @@ from gaffe._stage.evaluate.pose import Pose
 from gaffe._stage.schedule.lengths import Length
 from gaffe._stage.schedule.presence import new_life
 from gaffe._stage.schedule.runner import Listener, Phase, Run, Runner
+from gaffe._stage.schedule.states import watch_conditions
 
 Log = Sequence[tuple[Fraction, Event]]
 
@@ -67,6 +68,9 @@ def deliver(happening: Event, runner: Runner, time: Fraction, echoes: int = 0) -
     for node in state.score.ready_made.values():
         for name, value in Pose(state, float(time)).state(node).changes_for(happening).items():
             state.channels.set(node, name, value, time)
+    # A key may go down and up between two ticks.
+    if runner.state_sets and happening.event != "signal":
+        watch_conditions(runner, time)
     pose = Pose(state, float(time))
     for listener in _listeners(runner):
         handler = listener.handler

@@ -9,14 +9,17 @@ from typing import Any
 
 from gaffe._base.source import Span
 from gaffe._base.times import exact
+from gaffe._score.declarations import DurationRule
 from gaffe._score.node_state import Key
 from gaffe._score.protocols import Copied, Curve, Rank
 from gaffe._score.score import Node, SpawnRequest, Step
-from gaffe._stage.evaluate.layers import Calls, Channel, Driver, Formula, Layer, Overlay, Relative
+from gaffe._stage.evaluate.layers import Calls, Channel, Driver, Formula, Layer, Relative
 from gaffe._stage.evaluate.motion_layers import Mirror, MirrorAt, Motion
+from gaffe._stage.evaluate.overlays import ChannelOverlay, CurveOverlay
 from gaffe._stage.evaluate.playhead import Playhead
-from gaffe._stage.schedule import events, presence
+from gaffe._stage.schedule import events, presence, states
 from gaffe._stage.schedule.lengths import ZERO, Length
+from gaffe._stage.schedule.mixing import is_for_good, is_place, mix_of, take_short_ways
 from gaffe._stage.schedule.reparenting import reparent
 from gaffe._stage.schedule.runner import Phase, Run, Runner, duration
 
@@ -26,11 +29,17 @@ def _name_of(key: Key[Any] | str) -> str:
 
 
 class StartingOperation:
-    """The stage's side of RunningOperation. All arguments are read before the operation changes anything."""
+    """The stage's side of RunningOperation. All arguments are read before the operation changes anything.
+
+    Inside an overlay, it tells what is mixed from what is travel and what happens for good.
+    """
 
     def __init__(self, step: Step, run: Run, runner: Runner) -> None:
         self.step, self.pose, self.length = step, runner.pose(run), ZERO
         self._run, self._runner, self._channels = run, runner, runner.state.channels
+        self._mixing, self._is_fading = run.mixing, run.mixing is not None and run.mixing.is_fading
+        # The overlays that it has acted on.
+        self.overlays: list[ChannelOverlay] = []
         self._arguments = {name: given.evaluate(self.pose, run.env) for name, given in step.arguments.items()}
         self.properties: Mapping[str, Any] = {
             name: Formula(given, run.env) if step.operation.keeps_live else given.evaluate(self.pose, run.env)
@@ -52,16 +61,19 @@ class StartingOperation:
         return Fraction(self[operation.over] * self._run.tempo)
 
     def base(self, node: Node, name: Key[Any] | str) -> Any:
-        return self.pose.base(self._channels.of(node, _name_of(name)))
+        channel = self._channels.of(node, _name_of(name))
+        if self._mixing and self._is_mixed(channel):
+            return self._mixing.start_value(channel, self.pose, self._swings)
+        return self.pose.base_of_driver(channel)
 
     def absolute(self, node: Node, name: Key[Any] | str) -> Any:
         return self.pose.absolute(self._channels.of(node, _name_of(name)))
 
     def set(self, node: Node, name: Key[Any] | str, value: Any) -> None:
-        if node is self.pose.camera:
-            self._runner.note_camera_user(self._run)
-            self._runner.state.cuts += 1
-        self._channels.set(node, _name_of(name), value, self._run.now)
+        if (channel := self._channel_to_take_over(self._channel(node, name))) is None:
+            return
+        self._runner.state.cuts += node is self.pose.camera
+        self._channels.set_channel(channel, value, self._run.now)
         self.pose = self._runner.pose(self._run)
 
     def drive(
@@ -72,47 +84,108 @@ class StartingOperation:
         then: Curve | None = None,
         ends_even_if_stopped: bool = False,
     ) -> None:
-        layer = Driver(*self._layer(node, name, curve), then=then, ends_even_if_stopped=ends_even_if_stopped)
+        if (channel := self._channel_to_take_over(self._channel(node, name))) is None:
+            return
+        layer = Driver(*self._layer(channel, curve), then=then, ends_even_if_stopped=ends_even_if_stopped)
+        if self._mixing and channel.owner is None and is_place(channel) and not self.step.operation.phases:
+            layer.curve = self._mixing.weighted(channel, curve, layer.playhead, must_arrive=True)
+            for each in self._mixing.lineage() if then else ():
+                each.bound[channel], each.channels[channel] = then or curve, None
         self._run.layers.append(layer)
 
     def overlay(
         self, node: Node, name: Key[Any] | str, curve: Curve, mix: Fraction, blends: bool = True
     ) -> None:
-        self._run.layers.append(Overlay(*self._layer(node, name, curve), mix=mix, blends=blends))
+        if (channel := self._channel_to_take_over(self._channel(node, name))) is not None:
+            self._run.layers.append(CurveOverlay(*self._layer(channel, curve), seconds=mix, blends=blends))
 
     def add(self, node: Node, name: Key[Any] | str, curve: Curve) -> None:
-        self._run.layers.append(Relative(*self._layer(node, name, curve)))
+        channel, mixing = self._channel(node, name), self._mixing
+        if mixing and is_place(channel) and self._is_progress(curve):
+            if not mixing.outermost.drops_travel:
+                layer = Relative(*self._layer(channel, curve))
+                if not self._swings:
+                    layer.curve = mixing.weighted(channel, curve, layer.playhead, must_arrive=False)
+                self._run.layers.append(layer)
+        elif mixing and mix_of(channel):
+            self._run.layers.append(Relative(*self._layer(self._inner(channel), curve)))
+        elif not self._is_fading:
+            self._run.layers.append(Relative(*self._layer(channel, curve)))
 
     def act(self, node: Node, name: str, curve: Curve, rank: Rank = Rank.ADDED, result: str = "") -> None:
-        self._run.layers.append(Motion(*self._layer(node, name, curve), rank=rank, result=result))
+        motion = Motion(*self._layer(self._channel(node, name), curve), rank=rank, result=result)
+        if self._mixing and not result:
+            motion.weight = self._mixing.weight
+            self._mixing.note(motion.channel)
+        if not (result and self._is_fading):
+            self._run.layers.append(motion)
 
     def mirror(self, node: Node, share: float) -> None:
-        self._run.layers.append(Mirror(*self._layer(node, "scale", MirrorAt(share))))
+        if not self._is_fading:
+            self._run.layers.append(Mirror(*self._layer(self._channel(node, "scale"), MirrorAt(share))))
 
     def reparent(self, node: Node, parent: Node) -> None:
-        reparent(self._runner.state, node, parent, self._run.now, self.step.span)
+        if not self._is_fading:
+            reparent(self._runner.state, node, parent, self._run.now, self.step.span)
 
-    def spawn(self, request: SpawnRequest, life: Fraction | None) -> Node:
-        return presence.spawn(request, life, self._runner, self._run)
+    def spawn(self, request: SpawnRequest, life: Fraction | None) -> Node | None:
+        return None if self._is_fading else presence.spawn(request, life, self._runner, self._run)
 
     def remove(self, node: Node) -> None:
-        presence.remove(node, self._runner, self._run)
+        if not self._is_fading:
+            presence.remove(node, self._runner, self._run)
 
     def signal(self, name: str) -> None:
-        events.signal(name, self._runner, self._run)
+        if not self._is_fading:
+            events.signal(name, self._runner, self._run)
+
+    def go(self, state: Node) -> None:
+        if not self._is_fading:
+            states.go(state, self._runner, self._run.now)
 
     def announce(self, thing: object) -> None:
-        if self._runner.on_announce:
+        if self._runner.on_announce and not self._is_fading:
             self._runner.on_announce(self._run, thing)
 
-    def _layer(
-        self, node: Node, name: Key[Any] | str, curve: Curve
-    ) -> tuple[Channel, Curve, Playhead, Span, Calls]:
-        run = self._run
+    @property
+    def _swings(self) -> bool:
+        return self._run.way_out is not None
+
+    def _is_progress(self, curve: Curve) -> bool:
+        """Whether an offset to a place is travel. That of a gait or a clip is, even in a `cycle`."""
+        if self.step.operation.duration_rule is DurationRule.NATURAL:
+            return True
+        return not self._swings and curve.at(1.0, self.pose) != 0
+
+    def _is_mixed(self, channel: Channel) -> bool:
+        """For an absolute operation in an overlay. What a motion takes over, as a prop, is its result."""
+        is_travel = is_place(channel) and not self._swings
+        return not is_travel and not self.step.operation.phases and mix_of(channel) is not None
+
+    def _channel_to_take_over(self, channel: Channel) -> Channel | None:
+        if (mixing := self._mixing) is None:
+            return channel
+        if self._is_mixed(channel):
+            return self._inner(channel)
+        if self._is_fading:
+            return None
+        if is_place(channel):
+            mixing.follow_travel(channel, self._run.now)
+        return channel
+
+    def _inner(self, channel: Channel) -> Channel:
+        assert self._mixing is not None
+        self.overlays += self._mixing.overlays_for(channel, self.pose, self._run.now, self._swings)
+        return self.overlays[-1].inner or channel
+
+    def _channel(self, node: Node, name: Key[Any] | str) -> Channel:
         if node is self.pose.camera:
-            self._runner.note_camera_user(run)
-        playhead = Playhead.forward(run.now, self.length, run.hold)
-        return self._channels.of(node, _name_of(name)), curve, playhead, self.step.span, run.calls
+            self._runner.note_camera_user(self._run)
+        return self._channels.of(node, _name_of(name))
+
+    def _layer(self, channel: Channel, curve: Curve) -> tuple[Channel, Curve, Playhead, Span, Calls]:
+        run = self._run
+        return channel, curve, Playhead.forward(run.now, self.length, run.hold), self.step.span, run.calls
 
 
 @dataclass(frozen=True, eq=False)
@@ -151,6 +224,8 @@ class RunStep:
         for layer in run.layers:
             layer.begin(op.pose)
             runner.state.channels.note_change(layer.channel)
+        if op.overlays:
+            take_short_ways(op.overlays, runner.pose(run), run.now)
         if op.length and run.way_out is not None:
             run.way_out += run.layers
 
@@ -164,7 +239,7 @@ class ReplayLayer(Copied):
     layer: Layer
 
     def wake(self, run: Run, runner: Runner) -> None:
-        if run.wakings:
+        if run.wakings or (run.mixing and run.mixing.is_fading and is_for_good(self.layer)):
             runner.finish(run)
             return
         layer, playhead = self.layer, self.layer.playhead

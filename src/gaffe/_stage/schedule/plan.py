@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from contextlib import nullcontext
 from dataclasses import replace
 from fractions import Fraction
@@ -13,8 +14,21 @@ from gaffe._model.bundles import is_bundled, usage_hint
 from gaffe._model.timing import FOREVER, OVER
 from gaffe._score.declarations import DurationRule
 from gaffe._score.expressions import Constant, Expr
-from gaffe._score.score import Body, Branch, Compound, Dispatch, Invoke, Let, Member, Node, Scene, Score, Step
-from gaffe._stage.schedule import scenes, tasks
+from gaffe._score.score import (
+    Body,
+    Branch,
+    Compound,
+    Dispatch,
+    Invoke,
+    Let,
+    Member,
+    Node,
+    Scene,
+    Score,
+    Step,
+    states_of,
+)
+from gaffe._stage.schedule import scenes, states, tasks
 from gaffe._stage.schedule.events import Log
 from gaffe._stage.schedule.lengths import ZERO, Length, check_fit, combined, deal, in_turn
 from gaffe._stage.schedule.operations import RunStep
@@ -45,7 +59,7 @@ class Planner:
         if body.length.fixed > limits.FILM_SECONDS:
             self._report.add(too_long(score.span).diagnostic(score.span))
         for node in score.nodes_and_templates:
-            if node.running or node.handlers:
+            if node.running or node.handlers or states_of(node):
                 self.behaviors[node] = self._part(node)
         self._report.raise_errors()
         return scenes.RunFilm(score.span, body.length, body, log)
@@ -54,16 +68,28 @@ class Planner:
         with self._report.inside(*node.calls()):
             running = tuple(self._needs_no_share(self._task(member)) for member in node.running)
             handlers = tuple((each, self._needs_no_share(self._task(each.body))) for each in node.handlers)
-        return Behavior(running, handlers)
+            own = {each: self._state(each) for each in states_of(node)}
+        return Behavior(running, handlers, states.States(own) if own else None)
+
+    def _state(self, node: Node) -> Task:
+        task = self._pass_of(node)
+        is_once = isinstance(once := node.given.get("once"), Constant) and once.value
+        return task if is_once else tasks.Again(node.span, Length(open=node.span), task)
+
+    def _pass_of(self, state: Node) -> Task:
+        """What its body runs `forever` ends with the pass."""
+        assert state.body is not None
+        body = self._needs_no_share(self._task(state.body))
+        if tasks.is_instant(body):
+            self._report.add(states.takes_no_time().diagnostic(state.span))
+        return tasks.Together(state.span, body.length, (body,))
 
     def _task(self, member: Member) -> Task:
         self.size += 1
         match member:
             case Step():
                 self.has_cuts |= member.operation.cuts
-                return (RunPhases if member.operation.phases else RunStep)(
-                    member.span, _length_of(member), member
-                )
+                return _step(member, _length_of(member))
             case Compound():
                 return self._compound(member)
             case Invoke():
@@ -120,17 +146,15 @@ class Planner:
             mend = f"give the `{compound.kind.name}` at {span.position} the size of one pass"
             task = self._needs_no_share(task, mend)
             task = tasks.Again(span, length, task, None if forever else times, condition)
-        delay, exposure = options.get("delay"), options.get("exposure")
-        if delay or exposure or "ease" in options:
-            length = in_turn([_given_length(delay), task.length]) if delay else task.length
-            held = exposure.value if isinstance(exposure, Constant) else None
-            task = tasks.WithOptions(span, length, task, delay, options.get("ease"), held)
+        task = _with_options(task, options)
         return tasks.InBackground(span, Length(), task) if forever else task
 
     def _one_pass(self, compound: Compound) -> Task:
         span, kind = compound.span, compound.kind
         size, stagger = compound.options.get("size"), compound.options.get("stagger")
         members = [self._task(member) for member in compound.members]
+        if kind.races:
+            return self._race(span, members, stagger)
         together = kind.together or kind.holds
         if size is not None:
             taken = (
@@ -162,6 +186,22 @@ class Planner:
             task = tasks.InTurn(span, length, tuple(members), size, portion)
         return _there_and_back(task) if portion < 1 else task
 
+    def _race(self, span: Span, members: list[Task], stagger: Expr | None) -> Task:
+        mend = "give it a sized compound inside the `race`: `pipe(1s) { ... }`"
+        leads = _leads([self._needs_no_share(member, mend) for member in members], stagger)
+        racing = [(member.length, lead) for member, lead in leads if not tasks.is_instant(member)]
+        if not racing:
+            hint = "add a member that takes time, such as `nop(1s);`"
+            self._report.warn(
+                span, "this `race` ends at once: instants and what runs `forever` do not count", hint
+            )
+        first = min(
+            (lead + length.fixed for length, lead in racing or [(Length(), lead) for _, lead in leads[-1:]]),
+            default=ZERO,
+        )
+        lengths = [length for length, _ in racing] + ([_given_length(stagger)] if stagger else [])
+        return tasks.Race(span, replace(combined(lengths, first), elastic=None), tuple(members), stagger)
+
     def _sized(self, compound: Compound, members: list[Task], natural: Length, portion: Fraction) -> Length:
         """The compound's length, once its members are found to fit its size."""
         kind, size, stagger = compound.kind, compound.options.get("size"), compound.options.get("stagger")
@@ -169,8 +209,9 @@ class Planner:
             return natural
         is_pipe = not (kind.together or kind.holds or stagger)
         for member in members:
+            bare = tasks.without_options(member)
             if member.length.open and not (
-                is_pipe and isinstance(member, RunStep) and "speed" in member.step.arguments
+                is_pipe and isinstance(bare, RunStep) and "speed" in bare.step.arguments
             ):
                 hint = (not member.length.elastic and member.length.mend) or _unsizing(compound)
                 message = "this length is only known on arrival, so it cannot share a fixed size"
@@ -200,6 +241,23 @@ def _unsizing(compound: Compound) -> str:
     return f"move the size of the `{compound.kind.name}` at {compound.span.position} to its members"
 
 
+def _with_options(task: Task, options: Mapping[str, Expr]) -> Task:
+    span, delay, exposure = task.span, options.get("delay"), options.get("exposure")
+    if "mix" in options:
+        task = tasks.Mixed(span, task.length, task, options["mix"])
+    if not (delay or exposure or "ease" in options):
+        return task
+    length = in_turn([_given_length(delay), task.length]) if delay else task.length
+    held = exposure.value if isinstance(exposure, Constant) else None
+    return tasks.WithOptions(span, length, task, delay, options.get("ease"), held)
+
+
+def _step(step: Step, length: Length) -> Task:
+    return _with_options(
+        (RunPhases if step.operation.phases else RunStep)(step.span, length, step), step.options
+    )
+
+
 def _length_of(step: Step) -> Length:
     operation = step.operation
     if "speed" in step.arguments:
@@ -218,6 +276,8 @@ def _length_of(step: Step) -> Length:
 
 
 def _taking_a_share(task: Task) -> Task:
+    if (bare := tasks.without_options(task)) is not task and isinstance(bare, RunStep):
+        return _step(bare.step, _taking_a_share(bare).length)
     if isinstance(task, RunPhases) and task.length.open == task.span and not task.length.rigid:
         return replace(task, length=Length(elastic=task.span))
     if (

@@ -51,7 +51,7 @@ def new_life(runner: Runner, parent: Run, span: Span, time: Fraction) -> Run:
 
 def admit(nodes: list[Node], runner: Runner, scene: Run, time: Fraction) -> None:
     """Puts nodes on stage as they were declared, and starts what they do by themselves."""
-    state = runner.state
+    state, with_states = runner.state, []
     for node in nodes:
         state.channels.reset(node)
         state.parents.pop(node, None)
@@ -71,12 +71,16 @@ def admit(nodes: list[Node], runner: Runner, scene: Run, time: Fraction) -> None
                 tuple(node.calls()),
                 (-1, state.ranks[node.row]),
             )
+            if behavior.states:
+                with_states.append((behavior.states, life))
             for place, task in enumerate(behavior.running):
                 runner.start_under(life, task, time, place=place)
             if behavior.handlers:
                 runner.listeners[node] = [
                     Listener(handler, body, life) for handler, body in behavior.handlers
                 ]
+    for states, life in with_states:
+        states.begin(life, runner, time)
 
 
 def dismiss(nodes: list[Node], runner: Runner, time: Fraction) -> None:
@@ -85,6 +89,7 @@ def dismiss(nodes: list[Node], runner: Runner, time: Fraction) -> None:
     for node in nodes:
         _vanish(node, state)
         runner.listeners.pop(node, None)
+        runner.state_sets.pop(node, None)
         if life := runner.lives.pop(node, None):
             runner.cancel(life, time)
     pose = Pose(state, float(time))

@@ -8,12 +8,12 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from enum import IntEnum
 from fractions import Fraction
-from typing import Any, Protocol
+from typing import TYPE_CHECKING, Any, Protocol
 
 from gaffe._base.diagnostics import Fault
 from gaffe._base.source import Span
 from gaffe._base.times import seconds_text
-from gaffe._score.expressions import Environment, Expr
+from gaffe._score.expressions import EMPTY_ENV, Environment, Expr
 from gaffe._score.protocols import Copied, Ease
 from gaffe._score.score import Handler, Node
 from gaffe._stage.evaluate.layers import Calls, Layer
@@ -21,6 +21,10 @@ from gaffe._stage.evaluate.playhead import PoseHold
 from gaffe._stage.evaluate.pose import Pose, traced
 from gaffe._stage.evaluate.state import State
 from gaffe._stage.schedule.lengths import Length
+
+if TYPE_CHECKING:
+    from gaffe._stage.schedule.mixing import Mixing
+    from gaffe._stage.schedule.states import States, StateSet
 
 _AFTER_ITS_CHILDREN = (math.inf,)
 # The planned end of a run whose length is open.
@@ -74,6 +78,9 @@ class Run(Copied):
     scene: Run | None = None  # lasts as long as the scene that it belongs to
     echo: tuple[Fraction, int] | None = None  # when its handler fired, after how many signals at that time
     deadline: Fraction | None = None  # of a keeper, its planned end
+    mixing: Mixing | None = None  # the innermost overlay that it is in
+    holds: tuple[Mixing, ...] = ()  # the overlays that do not fade before it ends
+    is_race: bool = False
     began: Fraction = Fraction(0)
     ended: Fraction | None = None
 
@@ -89,9 +96,9 @@ class Run(Copied):
             run = run.parent
 
     def deadlines(self) -> Iterator[Fraction]:
-        """The planned ends of the threads, scenes and spawned nodes that will stop it."""
+        """The planned ends of the threads, races, scenes and spawned nodes that will stop it."""
         for run in self.lineage():
-            if run.background and run.parent and run.parent.deadline is not None:
+            if run.parent and (run.background or run.parent.is_race) and run.parent.deadline is not None:
                 yield run.parent.deadline
 
 
@@ -112,6 +119,7 @@ class Behavior:
 
     running: tuple[Task, ...]
     handlers: tuple[tuple[Handler, Task], ...]
+    states: States | None
 
 
 @dataclass(eq=False)
@@ -137,6 +145,7 @@ class Runner(Copied):
         self.showings: dict[Node, Run] = {}  # of the film and the scene: a run that lasts while it shows
         self.lives: dict[Node, Run] = {}  # of each node with a Behavior: a run that lasts while it is present
         self.listeners: dict[Node, list[Listener]] = {}
+        self.state_sets: dict[Node, StateSet] = {}  # by the node that holds them
         self.looks_for_hits = False
         # The operations on the camera that are running, or that began at the latest time when any did.
         self.camera_users: dict[Run, None] = {}
@@ -202,6 +211,7 @@ class Runner(Copied):
             parent.keeper,
         )
         child.began, child.scene, child.echo = now, parent.scene, parent.echo
+        child.mixing = parent.mixing
         parent.children[child] = None
         self.sleep(child, now, phase)
         return child
@@ -212,6 +222,8 @@ class Runner(Copied):
         child.parent, child.background, child.share = keeper, True, None
         child.way_out = keeper.way_out
         keeper.children[child] = None
+        for mixing in run.mixing.lineage() if run.mixing else ():
+            mixing.be_held_by(child)
         return child
 
     def start_under(
@@ -224,6 +236,10 @@ class Runner(Copied):
         child = self.start(life, task, place, phase=phase)
         child.background = True
         return child
+
+    def start_alone(self, task: Task, time: Fraction, phase: Phase) -> None:
+        """For a task that wakes once, before all else in its phase, and that nothing can stop."""
+        self.sleep(Run(task, None, (-math.inf,), time, EMPTY_ENV, float), time, phase)
 
     def cancel(self, run: Run, time: Fraction) -> None:
         """Stops a background run where it is."""
@@ -260,6 +276,8 @@ class Runner(Copied):
             self.end_layer(layer, time)
         for child in run.children:
             self._stop(child, time)
+        for mixing in run.holds:
+            mixing.release(time, self)
 
     def _keep_pace(self, due: float) -> None:
         instant = int(due * 10)

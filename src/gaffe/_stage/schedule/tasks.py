@@ -12,7 +12,9 @@ from gaffe._score.expressions import Expr, UnboundLocal, pick
 from gaffe._score.score import NO_ROW, Body, Invoke, Let, Node
 from gaffe._stage.evaluate.layers import Layer
 from gaffe._stage.evaluate.playhead import PoseHold
+from gaffe._stage.evaluate.weights import Weight
 from gaffe._stage.schedule.lengths import ZERO, Length, check_fit, deal
+from gaffe._stage.schedule.mixing import Mixing, mirror_weights
 from gaffe._stage.schedule.operations import ReplayLayer, RunStep, StartingOperation
 from gaffe._stage.schedule.runner import (
     UNKNOWN_END,
@@ -73,11 +75,17 @@ class InTurn(Arranged):
         child.share = member.length.fixed * child.tempo + dealt[1]
 
 
+def without_options(task: Task) -> Task:
+    """An operation, without what its `delay:` and `mix:` put around it."""
+    return without_options(task.member) if isinstance(task, WithOptions | Mixed) else task
+
+
 def _measured(task: Task, run: Run, runner: Runner) -> Length:
-    if not isinstance(task, RunStep) or not task.length.open:
+    if not isinstance(bare := without_options(task), RunStep) or not task.length.open:
         return task.length
     try:
-        return Length(StartingOperation(task.step, run, runner).open_length(), rigid=True)
+        delay = runner.evaluate(run, bare.step.options["delay"]) if "delay" in bare.step.options else ZERO
+        return Length(delay + StartingOperation(bare.step, run, runner).open_length(), rigid=True)
     except UnboundLocal:  # it reads a `let` that has not been reached
         return Length(rigid=True)
 
@@ -121,6 +129,67 @@ class Together(Arranged):
 
 
 @dataclass(frozen=True, eq=False)
+class Race(Arranged):
+    """Ends with the first of the members that are not mere instants. `notes` holds their runs."""
+
+    members: tuple[Task, ...]
+    stagger: Expr | None
+
+    def wake(self, run: Run, runner: Runner) -> None:
+        if run.wakings:
+            if any(each.over for each in run.notes) or not (run.notes or run.children):
+                runner.finish(run)
+            return
+        gap = runner.evaluate(run, self.stagger) * run.tempo if self.stagger else ZERO
+        run.notes, run.deadline, run.is_race = [], planned_end(run), True
+        for member in self.members:
+            if isinstance(member, Assign):
+                member.assign(run, runner)
+                continue
+            child = runner.start(run, member, place := len(run.children), gap * place)
+            child.keeper = run
+            run.notes += [] if is_instant(member) else [child]
+        if not run.children:
+            runner.finish(run)
+
+
+def is_instant(task: Task) -> bool:
+    """Whether it is sure to take no time, as what runs `forever` is."""
+    if isinstance(task, Choose):
+        return is_instant(task.then) and is_instant(task.otherwise)
+    if isinstance(task, InTurn) and task.size is None and task.length.open:
+        return all(map(is_instant, task.members))
+    return not (task.length.fixed or task.length.open or task.length.elastic)
+
+
+@dataclass(frozen=True, eq=False)
+class Mixed(Arranged):
+    """Plays its member as an overlay. What that leaves running `forever` keeps the overlay from fading."""
+
+    member: Task
+    mix: Expr
+
+    def wake(self, run: Run, runner: Runner) -> None:
+        if run.wakings:
+            if run.now == run.began and run.holds[-1].holders == 1 and not self.length.open:
+                message = "this takes no time, so its `mix` never lets it show"
+                runner.state.report.warn(self.span, message, "to hold a pose, end it with `nop(1s);`")
+            runner.finish(run)
+            return
+        seconds, outer = runner.evaluate(run, self.mix), run.mixing
+        weight = Weight(
+            float(run.now), float(seconds), runner.steps, outer.weight if outer else None, _cycles_around(run)
+        )
+        run.mixing = Mixing(weight, seconds, self.span, outer, run.hold, run.way_out)
+        run.mixing.be_held_by(run)
+        runner.start(run, self.member)
+
+
+def _cycles_around(run: Run) -> int:
+    return sum(isinstance(each.task, ThereAndBack) for each in run.lineage() if each is not run)
+
+
+@dataclass(frozen=True, eq=False)
 class ThereAndBack(Arranged):
     """Plays its member, then the mirror image in time of every layer that it made."""
 
@@ -135,10 +204,14 @@ class ThereAndBack(Arranged):
             began, way_out = run.notes
             played = [each for each in way_out if min(each.playhead.ends, run.now) > each.playhead.begins]
             way_back: list[Layer] = [layer.mirrored(run.now) for layer in reversed(played)]
+            is_weighted = any(layer.weight for layer in way_back)
+            mixings = mirror_weights(way_back, _cycles_around(run), run.now, runner) if is_weighted else {}
             for place, layer in enumerate(way_back):
-                runner.start(
+                child = runner.start(
                     run, ReplayLayer(layer.span, Length(), layer), place, layer.playhead.begins - run.now
                 )
+                if layer.weight in mixings:
+                    mixings[layer.weight].be_held_by(child)
             if run.way_out is not None:
                 run.way_out += way_out + way_back
             run.notes = len(way_back) + 2

@@ -1,4 +1,4 @@
-"""Steps the simulations and looks for hits, 120 times a second."""
+"""Steps the simulations and looks for hits and at the conditions of states, 120 times a second."""
 
 from __future__ import annotations
 
@@ -11,6 +11,7 @@ from gaffe._score.score import Node, Score
 from gaffe._stage.schedule.events import find_pairs
 from gaffe._stage.schedule.lengths import Length
 from gaffe._stage.schedule.runner import Phase, Run, Runner
+from gaffe._stage.schedule.states import watch_conditions
 
 
 def has_hits(score: Score) -> bool:
@@ -18,7 +19,10 @@ def has_hits(score: Score) -> bool:
 
 
 def needs_ticks(score: Score) -> bool:
-    return has_hits(score) or any(node.kind.state.simulates(node) for node in score.nodes_and_templates)
+    return has_hits(score) or any(
+        node.kind.state.simulates(node) or (node.kind.is_state and "while" in node.given)
+        for node in score.nodes_and_templates
+    )
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,4 +49,6 @@ class Ticking:
         runner.state.ticks += 1
         if self.has_hits:
             find_pairs(runner, run.now)
+        if runner.state_sets:
+            watch_conditions(runner, run.now)
         runner.sleep(run, run.now + TICK, Phase.TICK)
