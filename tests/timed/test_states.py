@@ -1,5 +1,7 @@
 """`state`, `go` and `on key_up`."""
 
+from fractions import Fraction
+
 import numpy as np
 import pytest
 from support import BALL, errors, film, marked, near, probe, run, script
@@ -101,6 +103,22 @@ def test_each_actor_and_each_copy_has_a_set_of_its_own():
 def test_a_scenes_states_end_with_it():
     made = film(f"scene one() {{ {holding('a', 4)} nop(1s); }} scene two() {{ nop(1s); }}")
     assert probe(made, "ball.blur", 0, 1.1, 1.5) == near([4, 2, 0])
+
+
+@pytest.mark.parametrize("is_in_scene", [False, True])
+def test_a_state_can_be_played_by_itself_on_the_spot(is_in_scene):
+    states = f"""{holding("a", 4)} state b() {{
+      thread(2s) {{ move(ball, 50, 0); to(ball, y: 0); cycle() {{ rotate(ball, 1); }} }}
+    }}"""
+    made = film(f"scene() {{ {states} nop(9s); }}") if is_in_scene else film("hide(ball);", BALL + states)
+    reel = made._production.reel
+    ball, state = (next(node for node in reel.score.nodes if node.name == name) for name in ("ball", "b"))
+    alone = reel.of_state(state)
+    assert alone.duration == 2
+    for time, angle in ((0, 0), (1, 1), (3, 1)):
+        with alone.posed_at(Fraction(time), None) as (_, pose):
+            found = [pose.read(ball, name) for name in ("x", "y", "angle", "blur", "visible")]
+            assert found == near([100, 100, angle, 0, True])
 
 
 HERO = f"""{BALL} var ups = 0; state resting() {{ nop(1s); }}

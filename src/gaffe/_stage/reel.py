@@ -14,7 +14,7 @@ from gaffe._layup.items import Layup
 from gaffe._layup.reel import Lens, Passage
 from gaffe._layup.sounds import Transcript
 from gaffe._score.expressions import EMPTY_ENV, Constant, Expr
-from gaffe._score.score import Score
+from gaffe._score.score import Node, Score
 from gaffe._stage.checkpoints import Checkpoints
 from gaffe._stage.compose.costs import DrawingCost, Itemizer
 from gaffe._stage.evaluate.pose import Circle, Pose
@@ -39,14 +39,21 @@ class TimedReel:
     # It runs on past its end for as long as it is asked to, and it has no `.lst`.
     longest, shot_list = Fraction(limits.FILM_SECONDS), None
 
-    def __init__(self, score: Score, report: Report, log: Log = ()) -> None:
+    def __init__(self, score: Score, report: Report, log: Log = (), solo: Node | None = None) -> None:
         self.score, self.report, self.size, self.fps = score, report, score.size, score.fps
-        planner = Planner(report)
+        planner = Planner(report, solo)
         self.plan: Task = planner.film(score, log)
         self.tasks, self.behaviors, self._has_cuts = planner.size, planner.behaviors, planner.has_cuts
         self.checkpoints = Checkpoints() if needs_ticks(score) else None
         self._stage: Stage | None = None
         self._check_declarations()
+
+    def of_state(self, state: Node) -> TimedReel:
+        """A film of one declared state in place of the script's members, at full weight and with no travel.
+
+        It lasts for one pass. Unless the state plays `once`, later times show its later passes.
+        """
+        return TimedReel(self.score, self.report, solo=state)
 
     @cached_property
     def duration(self) -> Fraction:

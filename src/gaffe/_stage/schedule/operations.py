@@ -169,7 +169,9 @@ class StartingOperation:
             return self._inner(channel)
         if self._is_fading:
             return None
-        if is_place(channel):
+        if is_place(channel) and not self.step.operation.phases:
+            if mixing.outermost.drops_travel:
+                return None
             mixing.follow_travel(channel, self._run.now)
         return channel
 

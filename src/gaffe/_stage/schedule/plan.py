@@ -47,15 +47,17 @@ def too_long(span: Span) -> Fault:
 
 
 class Planner:
-    def __init__(self, report: Report) -> None:
-        self._report = report
+    """With a `solo`, that state is the whole film, and the rest of its set is left out."""
+
+    def __init__(self, report: Report, solo: Node | None = None) -> None:
+        self._report, self._solo = report, solo
         self._bodies: dict[Body, Task] = {}
         self._planning: set[Body] = set()
         self.behaviors: dict[Node, Behavior] = {}
         self.size, self.has_cuts = 0, False
 
     def film(self, score: Score, log: Log) -> Task:
-        body = self._needs_no_share(self._task(score.body))
+        body = self._alone(self._solo) if self._solo else self._needs_no_share(self._task(score.body))
         if body.length.fixed > limits.FILM_SECONDS:
             self._report.add(too_long(score.span).diagnostic(score.span))
         for node in score.nodes_and_templates:
@@ -69,12 +71,20 @@ class Planner:
             running = tuple(self._needs_no_share(self._task(member)) for member in node.running)
             handlers = tuple((each, self._needs_no_share(self._task(each.body))) for each in node.handlers)
             own = {each: self._state(each) for each in states_of(node)}
-        return Behavior(running, handlers, states.States(own) if own else None)
+        return Behavior(running, handlers, states.States(own) if own and self._solo not in own else None)
 
     def _state(self, node: Node) -> Task:
         task = self._pass_of(node)
         is_once = isinstance(once := node.given.get("once"), Constant) and once.value
         return task if is_once else tasks.Again(node.span, Length(open=node.span), task)
+
+    def _alone(self, state: Node) -> Task:
+        first, whole = self._pass_of(state), self._state(state)
+        task = states.Solo(
+            state.span, first.length, state, first, whole if isinstance(whole, tasks.Again) else None
+        )
+        scene = next((each for each in state.lineage() if each.kind.is_scene), None)
+        return scenes.RunScene(scene.span, task.length, scene, task) if scene else task
 
     def _pass_of(self, state: Node) -> Task:
         """What its body runs `forever` ends with the pass."""

@@ -113,6 +113,29 @@ class _Playing(Copied):
             self.states.end_once(runner, run.now)
 
 
+@dataclass(frozen=True, eq=False)
+class Solo:
+    """Plays a state by itself, on the spot. It ends with the `first` pass, and leaves the `rest` running."""
+
+    span: Span
+    length: Length
+    state: Node
+    first: Task
+    rest: Task | None
+
+    def wake(self, run: Run, runner: Runner) -> None:
+        if run.wakings:
+            if self.rest and run.keeper:
+                runner.start_in_background(run, self.rest, run.keeper)
+            runner.finish(run)
+            return
+        weight = Weight(float(run.now), 0.0, runner.steps, replaces=())
+        # It counts as a holder that never lets go, so the last pose stays.
+        run.mixing = Mixing(weight, Fraction(0), self.span, drops_travel=True, holders=1)
+        runner.state.channels.set(self.state, ACTIVE, True, run.now)
+        runner.start(run, self.first)
+
+
 def takes_no_time() -> Fault:
     return Fault("this state's body takes no time", "to hold a pose, end it with `nop(1s);`")
 
@@ -124,7 +147,7 @@ def go(node: Node, runner: Runner, time: Fraction) -> None:
         states.go(node, runner, time)
         return
     scene = next((each for each in node.lineage() if each.kind.is_scene), None)
-    if scene and not node.template and (scene is not runner.state.scene or (states and states.life.over)):
+    if scene and not node.template and (scene is not runner.state.scene or states):
         raise Fault(
             f"`{node}` is in no set now, since its scene is not playing",
             "`go` to it in that scene, or declare it before `anime`",
