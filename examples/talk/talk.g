@@ -1,4 +1,4 @@
-# Two characters talk over ducked music, with subtitles. Their mouth shapes are found from the sound.
+# Two characters talk over ducked music, with subtitles. Their mouth shapes and word times are found from the sound.
 # The lines are spoken by the Piper synthesiser (voices en_US-ljspeech-medium and en_US-john-medium).
 # The music and the rimshot are sums of sines and noise, made with numpy.
 scenery = "street.svg";
@@ -57,36 +57,34 @@ for side in [-1, 1] {
   }
 }
 
-text subtitle(captions.current, at: (480, 506), size: 28, fill: "white", stroke: "#1c1826", stroke_width: 5,
-  parallax: 0);
+subtitles subs(size: 26, highlight: "gold");
 
 sound music("sounds/stroll.opus", volume: 0.8);
 
 # The speaker's head bobs as the line begins.
 action speak(head, mouth, line, words) {
   thread() {
-    say(mouth, line, caption: words);
+    say(mouth, line, words: words);
     cycle(0.7s, times: 2) { rotate(head, 3deg); }
   }
 }
 
 anime talk("talk", 960, 540) {
-  play(music, times: forever, fade_in: 0.3s, fade_out: 1s);
+  play(music, times: forever, duck: 0.25, fade_in: 0.3s, fade_out: 1s);
   cycle(3s, times: forever) { squash(barnaby, 0.015); }
   cycle(2.2s, times: forever) { squash(mabel, 0.015); }
   nop(0.8s);
   thread(0.4s) {
-    to(music, volume: 0.2);
     to(mabel.face.frown, 18deg);
     to(barnaby.face.frown, -14deg);
   }
 
   speak(mabel.head, mabel.mouth, "sounds/late.opus", "Barnaby! You are late for the movie.");
   speak(barnaby.head, barnaby.mouth, "sounds/sorry.opus", "Sorry, Mabel. I got held up at the studio.");
-  thread() {
+  say(mabel.mouth, "sounds/why.opus", words: "Held up? By whom?") {
     to(mabel.face.frown, -8deg, over: 0.3s);
+    until("by");
     to(mabel.head, angle: -7deg, over: 0.3s);
-    say(mabel.mouth, "sounds/why.opus", caption: "Held up? By whom?");
   }
   thread() {
     to(barnaby.face.gaze, (0, -6), over: 0.2s);

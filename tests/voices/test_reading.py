@@ -30,6 +30,7 @@ def test_words(text, words):
         ("At 8:00, 9:05 or 7:00 pm", "At 8 o'clock, 9 oh 5 or 7 pm"),
         ("...Well... I -- no — why...?", "Well; I; no; why?"),
         ("So *very* good 👍🏽 :) [[x]] ♪", "So very good x"),
+        ("! Shh! Fine 😀! Mmm, ok ?", "[[ʃʃʃ!]] Fine! [[mmm,]] ok?"),
         ("STOP IT, I SAID", "Stop It, I Said"),
         ("Ask Mr. Li, #1 at 3 mm", "Ask mister Li, number 1 at 3 mm"),
         ("soft\u00adly\u200b\n\t\uff47o", "softly go"),

@@ -96,6 +96,7 @@ def test_a_voice_with_no_model_narrates_a_recording():
         ('say(m, "gone.wav") { until("hello"); }', '"gone.wav"', "cannot find"),
         ('say(mute, "Hello there.");', '"Hello there."', "give `mute` a `voice:`"),
         ('say(plain, "Hello there.");', '"Hello there."', "name a model"),
+        (f'say(john, "{"9" * 101}");', f'"{"9" * 101}"', "limit of 100"),
         ('say(john, "");', '""', "no words"),
         ('say(john, " ... ?! 👍🏽❤️");', '" ... ?! 👍🏽❤️"', "no words"),
         ('say(john, "Hi.", words: "Hi.");', '"Hi."', "for a recording"),

@@ -144,6 +144,11 @@ def test_a_changed_line_changes_the_film_despite_the_cache(own_cache):
     assert rendered("Yes.") != rendered("No.")
 
 
+def test_numbers_count_towards_the_limit_as_they_are_read_out():
+    [error] = errors(script(f'say(john, "{"777,777,777 " * 80}");', JOHN))
+    assert "2,000 phonemes" in error.message
+
+
 def test_an_alphabet_that_the_voice_cannot_read():
     [error] = errors(script('say(john, "Say привет.");', JOHN))
     assert ("cannot read Cyrillic" in error.message, marked(error)) == (True, '"Say привет."')

@@ -13,6 +13,7 @@ from gaffe._base.diagnostics import Fault
 from gaffe._base.files import Files
 from gaffe._base.geometry import Matrix
 from gaffe._base.source import Span
+from gaffe._score.declarations import OperationPhase
 from gaffe._score.expressions import Expr, Moment
 from gaffe._score.node_state import Key, NodeState
 from gaffe._score.score import Handler, Node, SpawnRequest, Step
@@ -223,6 +224,9 @@ class RunningOperation(Protocol):
 
     def mirror(self, node: Node, share: float) -> None:
         """Turns the node's `scale.x` negative, or back, once this share of the operation has passed."""
+
+    def alongside(self, phase: OperationPhase, after: Fraction = Fraction(0)) -> None:
+        """Runs a shorter phase beside the operation, from so much later. It is stopped with it."""
 
     def reparent(self, node: Node, parent: Node) -> None:
         """The node stays where it is, and whatever moves it finishes its path."""

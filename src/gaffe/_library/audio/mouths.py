@@ -1,14 +1,25 @@
-"""Which cel of a sprite draws which mouth shape."""
+"""A speaker's mouth, and how it takes each shape."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
 
 from gaffe._base.diagnostics import Fault, listing, placed_at
 from gaffe._library.nodes.sprites import SPRITE
-from gaffe._media.audio.mouth_cues import BASIC_SHAPES, BLAIR_SHAPES, REST, SHAPES, STAND_INS, are_blairs
+from gaffe._media.audio.mouth_cues import (
+    BASIC_SHAPES,
+    BLAIR_SHAPES,
+    REST,
+    SHAPES,
+    STAND_INS,
+    MouthCues,
+    are_blairs,
+)
 from gaffe._score.protocols import CompileContext
+from gaffe._score.score import Node
 
 # `A`, `mouth_a`, `lisa-A` and `mouthA` all end in the word A.
 _LAST_WORD = re.compile(r"(?:(?<![^\W_])[a-z]+|(?<![A-Z])[A-Z]+|[A-Z][a-z]+)$")
@@ -16,15 +27,41 @@ _RHUBARB_SHAPES = {shape: shape for shape in SHAPES} | {"REST": REST}
 _WHAT_A_MOUTH_HAS = "a mouth has the cels A to F, and then any of G, H and X; docs/sound.md shows them"
 
 
-def cels_of_shapes(context: CompileContext) -> dict[str, float]:
-    """A cel of the argument `mouth` for each of the nine shapes."""
-    mouth = context["mouth"]
+@dataclass(frozen=True)
+class Mouth:
+    """`moves` is the property of the node that takes the shapes, and `values` has its value for each."""
+
+    node: Node
+    moves: str
+    values: Mapping[str, Any]
+
+    @property
+    def at_rest(self) -> object:
+        return self.values[REST]
+
+    def at(self, cues: MouthCues, time: float) -> object:
+        return self.values[cues.at(time)]
+
+
+def mouth_of(speaker: Node, body: Node | None, context: CompileContext) -> Mouth | None:
+    """`body` is its puppet, if it has one. A puppet with no mouth gets a warning."""
+    sprite = speaker
+    if body is not None:
+        named = (each for each in speaker.family() if each.kind is SPRITE and each.name == "mouth")
+        if (sprite := next(named, body)) is body:
+            hint = "declare a sprite in it that is named `mouth`"
+            context.warn(Fault(f"`{body}` speaks, but has no mouth to move", hint, span=body.span))
+            return None
     with placed_at(context.where("mouth")):
-        if mouth.kind is not SPRITE:
-            raise Fault(f"`{mouth}` cannot speak: it is not a sprite or a voice", _WHAT_A_MOUTH_HAS)
-        names = context.prepared(mouth).names
-        cels = _by_name(str(mouth), names) or _by_order(str(mouth), names)
-    return {shape: float(cels[shape if shape in cels else STAND_INS[shape]]) for shape in SHAPES}
+        if sprite.kind is not SPRITE:
+            raise Fault(
+                f"`{sprite}` cannot speak: it is not a sprite, a puppet or a voice", _WHAT_A_MOUTH_HAS
+            )
+        names = context.prepared(sprite).names
+        cels = _by_name(str(sprite), names) or _by_order(str(sprite), names)
+    values = {shape: float(cels[shape if shape in cels else STAND_INS[shape]]) for shape in SHAPES}
+    context.assume("cel", values[REST], sprite)
+    return Mouth(sprite, "cel", values)
 
 
 def _by_name(mouth: str, names: Sequence[str]) -> dict[str, int] | None:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property, partial
@@ -10,13 +9,17 @@ from pathlib import Path
 
 from gaffe._base.diagnostics import Fault, placed_at, suggest
 from gaffe._layup.sounds import Caption
+from gaffe._library.acting import speaking
+from gaffe._library.acting.attitudes import MOOD
+from gaffe._library.acting.figure import skeleton_of
 from gaffe._library.audio.captions import show_caption
-from gaffe._library.audio.mouths import cels_of_shapes
+from gaffe._library.audio.mouths import Mouth, mouth_of
 from gaffe._library.audio.sounds import load_sound
 from gaffe._library.audio.voices import VOICE, spoken_line, voice_of
+from gaffe._library.nodes.sprites import SPRITE
 from gaffe._media.audio import mouth_cues, words
 from gaffe._media.audio.lips import finding
-from gaffe._media.audio.mouth_cues import REST, MouthCues
+from gaffe._media.audio.mouth_cues import MouthCues
 from gaffe._media.audio.sounds import Sound, is_sound_name
 from gaffe._media.audio.words import Timing
 from gaffe._model import arg_types
@@ -51,10 +54,11 @@ class Speech:
 
 @dataclass(frozen=True)
 class _Line:
-    """`cels` are those of a mouth sprite. `notice` tells the user how the timing was found."""
+    """`notice` tells the user how the timing was found."""
 
     speech: Speech
-    cels: Mapping[str, float] | None
+    mouth: Mouth | None
+    is_figure: bool
     notice: str
 
 
@@ -63,21 +67,23 @@ class _Talking(Curve):
     """After `ends` it rests, also on a cycle's way back, where no sound is repeated."""
 
     speech: Speech
-    cels: Mapping[str, float]
+    mouth: Mouth
     ends: float
 
-    def at(self, progress: float, pose: Pose) -> float:
+    def at(self, progress: float, pose: Pose) -> object:
         if progress == 1 or pose.time >= self.ends:
-            return self.cels[REST]
-        return self.cels[self.speech.cues.at(progress * self.speech.sound.duration)]
+            return self.mouth.at_rest
+        return self.mouth.at(self.speech.cues, progress * float(self.speech.sound.duration))
 
 
 def _prepare(context: CompileContext) -> _Line:
-    speaker, cels = context["mouth"], None
-    if speaker.kind is not VOICE:
-        cels = cels_of_shapes(context)
-        context.assume("cel", cels[REST], speaker)
-    voice, line = voice_of(speaker, context), context["sound"]
+    speaker, line = context["mouth"], context["sound"]
+    body = speaking.body_of(speaker) if speaker.kind is not SPRITE else None
+    mouth = None if speaker.kind is VOICE else mouth_of(speaker, body, context)
+    if "feel" in context.arguments:
+        with placed_at(context.where("feel")):
+            skeleton_of(speaker)
+    voice = voice_of(body or speaker, context)
     if voice and not is_sound_name(line):
         if context["words"] is not None:
             hint = "take it out; `caption:` gives other words to show"
@@ -85,10 +91,14 @@ def _prepare(context: CompileContext) -> _Line:
                 "`words` is for a recording, and this line is written", hint, span=context.where("words")
             )
         sound, timing, _ = spoken_line(voice, line, context)
-        return _Line(Speech(sound, line, timing, _written_cues(context, sound)), cels, "")
+        return _Line(Speech(sound, line, timing, _written_cues(context, sound)), mouth, bool(body), "")
     speech = _recorded(context)
-    is_analysed = speech.known is not None or (cels is not None and speech.written is None)
-    return _Line(speech, cels, finding.notice(speech.known is not None) if is_analysed else "")
+    finds_shapes = mouth is not None and speech.written is None
+    if finds_shapes or body:
+        with placed_at(context.where("sound")):
+            finding.check_length(speech.sound)
+    has_words = speech.known is not None
+    return _Line(speech, mouth, bool(body), finding.notice(has_words) if finds_shapes or has_words else "")
 
 
 def _recorded(context: CompileContext) -> Speech:
@@ -107,10 +117,8 @@ def _recorded(context: CompileContext) -> Speech:
         with placed_at(context.where("words")):
             timing = context.once(("timing", sound, text), lambda: finding.timing_of(sound, text))
         return Speech(sound, text, timing, written)
-    if written is not None or context["mouth"].kind is VOICE:
+    if written is not None:
         return Speech(sound, written=written)
-    with placed_at(context.where("sound")):
-        finding.check_length(sound)
     return context.once(("speech", sound), lambda: Speech(sound))
 
 
@@ -127,9 +135,13 @@ def _written_cues(context: CompileContext, sound: Sound) -> MouthCues | None:
 def _say(op: RunningOperation) -> None:
     line: _Line = op.step.prepared
     speaker, speech = op["mouth"], line.speech
-    if line.cels is not None:
-        ends = op.pose.time + float(op.length) - 1e-9
-        op.drive(speaker, "cel", _Talking(speech, line.cels, ends), ends_even_if_stopped=True)
+    if (mouth := line.mouth) is not None:
+        curve = _Talking(speech, mouth, op.pose.time + float(op.length) - 1e-9)
+        op.drive(speaker.env.resolve(mouth.node), mouth.moves, curve, ends_even_if_stopped=True)
+    if op["feel"] is not None:
+        speaking.take_mood(op, speaker, op["feel"])
+    if line.is_figure and op["gestures"]:
+        speaking.act_line(op, speaker, speech.timing.stresses, speech.sound.digest)
     caption = _caption(speech, op["caption"])
     if caption.text:
         show_caption(op, speaker, caption)
@@ -155,7 +167,7 @@ SAY = Operation(
         Parameter(
             "mouth",
             arg_types.NODE,
-            meaning="who speaks: a sprite with cels A to F, then any of G, H, X; or a voice, which narrates",
+            meaning="who speaks: a puppet; a sprite with mouth cels; or a voice, which narrates",
             constant=True,
         ),
         Parameter(
@@ -169,6 +181,14 @@ SAY = Operation(
         ),
         Parameter("caption", arg_types.TEXT, None, "for subtitles; by default, the words", named=True),
         Parameter("words", arg_types.STRING, None, "what is said in a recording", named=True, constant=True),
+        Parameter("feel", MOOD, None, "a puppet takes on this mood as it begins", named=True),
+        Parameter(
+            "gestures",
+            arg_types.TRUTH,
+            True,
+            "a puppet beats on its stresses, and the others listen",
+            named=True,
+        ),
     ),
     prepare=_prepare,
     duration_rule=DurationRule.FIXED,

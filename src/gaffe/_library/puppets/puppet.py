@@ -126,6 +126,7 @@ class Puppet(Placed[PuppetParts]):
         named=True,
         constant=True,
     )
+    voice = Property[Node | None](arg_types.NODE, None, "speaks its written lines", named=True, constant=True)
     drawn = Property[str](
         replace(arg_types.one_of("right", "left", "front"), words_come_first=True),
         "right",

@@ -59,7 +59,9 @@ def timing_of(
         start = round(sound.start * STEPS_A_SECOND)
         for step in range(start, min(len(steps), max(start + 1, round(sound.end * STEPS_A_SECOND)))):
             steps[step] = _SHAPE_OF.get(sound.letter, "B")
-    vowels = [sound.start for sound in sounds if sound.is_stressed]
+    vowels = {sound.start: False for sound in sounds if sound.is_stressed}
+    for pause in (phoneme for phoneme in phonemes if phoneme.symbol in _PAUSES or phoneme is phonemes[-1]):
+        vowels |= dict.fromkeys([start for start in vowels if start < pause.end][-1:], True)
     return Timing(
         timing.cues("".join(steps), duration),
         _words(split_words(text), alone, sounds),

@@ -51,7 +51,11 @@ def check_line(text: str) -> None:
     if len(text) > limits.LINE_CHARACTERS:
         message = f"this line has {len(text):,} characters, and the limit is {limits.LINE_CHARACTERS:,}"
         raise Fault(message, "cut it into several lines, each with its own `say`")
-    if not word_spans(text):
+    spans = word_spans(text)
+    if any(end - start > limits.WORD_CHARACTERS for start, end in spans):
+        message = f"a word of this line has more than the limit of {limits.WORD_CHARACTERS} characters"
+        raise Fault(message, "put spaces in it")
+    if not spans:
         raise Fault("this line has no words to say", "write some; for a silence, use `nop(1s);`")
 
 
@@ -73,6 +77,8 @@ def readable(text: str, language: str) -> str:
     text = re.sub(r"^(?:\W*(?:\.\.+|…))", "", text)
     text = re.sub(r" ?(?:\.\.+|…|\.(?: \.)+|--+|—| [-\N{EN DASH}] )(?=[?!])", "", text)
     text = re.sub(r" ?(?:\.\.+|…|\.(?: \.)+|--+|—| [-\N{EN DASH}] ) ?", "; ", text)
+    # A mark that stands alone would be read out by its name.
+    text = re.sub(r" (?=[,;:.!?]+(?: |$))|^[,;:!? ]+", "", text)
     # Shouting is not a row of abbreviations.
     if text.isupper() and " " in text:
         text = re.sub(r"(?<=\w)\w+", lambda found: found[0].lower(), text)
@@ -101,7 +107,8 @@ def _in_english(text: str) -> str:
     text = re.sub(r"#(?=\d)", "number ", text)
     text = re.sub(r"\b(Mrs?|Ms|Dr|Prof)\.(?= \w)", lambda found: _TITLES[found[1].lower()], text)
     for pattern, phonemes in _NOISES.items():
-        text = re.sub(rf"(?<!\d )\b{pattern}\b", f"[[{phonemes}]]", text, flags=re.IGNORECASE)
+        noise = rf"(?<!\d )\b{pattern}\b[\"'”)]*([,;:.!?]?)[,;:.!?]*"
+        text = re.sub(noise, rf"[[{phonemes}\1]]", text, flags=re.IGNORECASE)
     return text
 
 

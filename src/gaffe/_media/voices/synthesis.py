@@ -13,6 +13,7 @@ from typing import Any
 import av
 import numpy as np
 
+from gaffe._base import limits
 from gaffe._base.diagnostics import Fault
 from gaffe._base.files import unreadable
 from gaffe._base.samples import Samples
@@ -33,6 +34,8 @@ from piper.patch_voice_with_alignment import add_alignment_output
 _BEFORE = 0.1
 _BETWEEN_SENTENCES = 0.25
 _AFTER = 0.2
+# In phonemes. The model needs memory for each pair of them, and garbles a sentence that is far longer.
+_LONGEST_BREATH = 300
 _PEAK = 0.8
 # A prime, so that no two rows of a tensor get the same noise.
 _NOISE_COUNT = 262_139
@@ -50,8 +53,10 @@ def speak(model: Model, stamp: object, text: str, speed: float, pitch: float) ->
             reading.check_script(text, language, model.name)
         piper = _load(model, stamp)
         try:
-            voice, phonemes = _sentences(piper, reading.readable(text, language), speed)
+            voice, phonemes = _spoken(piper, _sentences(piper, reading.readable(text, language)), speed)
             alone = [_phonemes(piper, reading.readable(word, language)) for word in _words_with_signs(text)]
+        except (Fault, MemoryError):
+            raise
         except Exception as error:  # ONNX Runtime's errors have no common class
             raise model.damaged(f"it fails to speak ({_first_line(error)})") from None
     if not any(phoneme.symbol.isalpha() for phoneme in phonemes):
@@ -131,13 +136,29 @@ def _fix_noise(graph: Any) -> None:
             graph.node.insert(place, onnx.helper.make_node(operator, inputs, [output]))
 
 
-def _sentences(piper: Any, text: str, speed: float) -> tuple[Samples, list[Phoneme]]:
+def _sentences(piper: Any, text: str) -> Iterator[list[str]]:
+    """The phonemes of each. One that is too long for a breath is parted at a pause, or else a space."""
+    sentences = [
+        [each for each in whole if each in piper.config.phoneme_id_map] for whole in piper.phonemize(text)
+    ]
+    if sum(map(len, sentences)) > limits.LINE_PHONEMES:
+        message = f"read out, this line has more than the limit of {limits.LINE_PHONEMES:,} phonemes"
+        raise Fault(message, "cut it into several lines, each with its own `say`")
+    for symbols in sentences:
+        while len(symbols) > _LONGEST_BREATH:
+            places = range(_LONGEST_BREATH // 4, _LONGEST_BREATH)
+            end = max(places, key=lambda at: (symbols[at] in ",;:", symbols[at] == " ", at)) + 1
+            yield symbols[:end]
+            del symbols[:end]
+        yield symbols
+
+
+def _spoken(piper: Any, sentences: Iterator[list[str]], speed: float) -> tuple[Samples, list[Phoneme]]:
     config = piper.config
     settings = SynthesisConfig(length_scale=config.length_scale / speed)
     pieces: list[Samples] = []
     phonemes: list[Phoneme] = []
-    for sentence in piper.phonemize(text):
-        symbols = [symbol for symbol in sentence if symbol in config.phoneme_id_map]
+    for symbols in sentences:
         if not any(map(str.isalpha, symbols)):
             continue
         audio, lengths = piper.phoneme_ids_to_audio(piper.phonemes_to_ids(symbols), settings, True)

@@ -9,7 +9,7 @@ from typing import Any
 
 from gaffe._base.source import Span
 from gaffe._base.times import exact
-from gaffe._score.declarations import DurationRule
+from gaffe._score.declarations import DurationRule, OperationPhase
 from gaffe._score.node_state import Key
 from gaffe._score.protocols import Copied, Curve, Rank
 from gaffe._score.score import Node, SpawnRequest, Step
@@ -124,6 +124,11 @@ class StartingOperation:
         if not self._is_fading:
             self._run.layers.append(Mirror(*self._layer(self._channel(node, "scale"), MirrorAt(share))))
 
+    def alongside(self, phase: OperationPhase, after: Fraction = ZERO) -> None:
+        task = _RunAlongside(self.step.span, Length(phase.length, rigid=True), self.step)
+        child = self._runner.start(self._run, task, after=after)
+        child.background, child.notes = True, phase
+
     def reparent(self, node: Node, parent: Node) -> None:
         if not self._is_fading:
             reparent(self._runner.state, node, parent, self._run.now, self.step.span)
@@ -230,6 +235,21 @@ class RunStep:
             take_short_ways(op.overlays, runner.pose(run), run.now)
         if op.length and run.way_out is not None:
             run.way_out += run.layers
+
+
+@dataclass(frozen=True, eq=False)
+class _RunAlongside(RunStep):
+    """A phase that runs beside its operation. The run's notes hold it."""
+
+    def wake(self, run: Run, runner: Runner) -> None:
+        if run.wakings:
+            runner.finish(run)
+            return
+        op = StartingOperation(self.step, run, runner)
+        op.length, start, arguments = run.notes
+        start(op, *arguments)
+        self.begin_layers(op, run, runner)
+        runner.sleep(run, run.now + op.length, Phase.END)
 
 
 @dataclass(frozen=True, eq=False)

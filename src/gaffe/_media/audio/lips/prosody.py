@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Mapping, Sequence
 from itertools import accumulate, pairwise
 from typing import NamedTuple
 
@@ -21,28 +21,34 @@ from gaffe._media.audio.words import Stress, Word, word_spans
 _SYLLABLE = 12
 _LEAST_APART = 35
 _SHORTEST_PAUSE = 18
-_WEAKEST = 0.35
+# Shares of the loudest stress.
+_WEAKEST, _CLOSING = 0.35, 0.85
 # A word takes as long as its letters and this many more.
 _WORD_OVERHEAD = 0.5
 # The last word of a clause is drawn out by this many letters.
 _DRAWN_OUT = 4
 
 
-def stresses(voice: Samples, rate: int, vowels: Iterable[float] | None = None) -> tuple[Stress, ...]:
-    """The loudest syllables, far enough apart to beat on. `vowels` are the starts of the stressed ones."""
+def stresses(voice: Samples, rate: int, vowels: Mapping[float, bool] | None = None) -> tuple[Stress, ...]:
+    """The strongest syllables, far enough apart to beat on.
+
+    `vowels` are the starts of the stressed ones, and say which is the last of its clause. That one carries
+    the point, though the voice has grown softer by then.
+    """
     step = rate / STEPS_A_SECOND
     loudness = _loudness(voice, step)
     if vowels is None:
         around = sliding_window_view(np.pad(loudness, _SYLLABLE), 2 * _SYLLABLE + 1).max(axis=1)
-        places = np.flatnonzero((loudness == around) & (loudness > 0)).tolist()
+        places = dict.fromkeys(np.flatnonzero((loudness == around) & (loudness > 0)).tolist(), False)
     else:
-        places = [min(len(loudness) - 1, round(time * STEPS_A_SECOND)) for time in vowels]
+        places = {min(len(loudness) - 1, round(time * STEPS_A_SECOND)): last for time, last in vowels.items()}
     loudest = max((loudness[place] for place in places), default=0) or 1
+    strengths = {place: max(loudness[place] / loudest, _CLOSING * last) for place, last in places.items()}
     is_free, kept = np.ones(len(loudness), bool), []
-    for place in sorted(places, key=lambda place: -loudness[place]):
-        if is_free[place] and loudness[place] >= _WEAKEST * loudest:
+    for place in sorted(places, key=lambda place: -strengths[place]):
+        if is_free[place] and strengths[place] >= _WEAKEST:
             is_free[max(0, place - _LEAST_APART) : place + _LEAST_APART] = False
-            kept.append(Stress(place / STEPS_A_SECOND, round(float(loudness[place] / loudest), 2)))
+            kept.append(Stress(place / STEPS_A_SECOND, round(float(strengths[place]), 2)))
     return tuple(sorted(kept))
 
 
