@@ -180,3 +180,19 @@ def test_without_the_extra_words_are_fitted_by_pauses(monkeypatch):
     assert (
         "word times from pauses" in sound.notices[0] and sound.captions[2] == "Well, here comes trouble. Run!"
     )
+
+
+def test_a_delay_holds_back_the_line_and_its_members():
+    made = film('say(m, "You are late again.", delay: 1s) { until("late"); set(t, time); }', HEAD)
+    assert (probe(made, "t", 2), made.duration, probe(made, "m.cel", 1.5)) == near((1 + WORD, 1 + END, 3))
+
+
+def test_a_line_that_loses_a_race_stops_with_its_members():
+    made = film("race() { nop(0.5s); " + LATE + '{ until("late"); set(t, time); } } nop(1s);', HEAD)
+    assert (probe(made, "[t]", 1), probe(made, "captions.current", 1)) == ([-1], "")
+    assert not heard(made)[RATE // 2 :].any()
+
+
+def test_an_overlay_leaves_the_mouth_on_whole_cels():
+    made = film('pipe(mix: 1s) { say(m, "You are late again."); } nop(1s);', HEAD)
+    assert probe(made, "m.cel", 0.3, 0.5, 2.2) == [5, 3, 8]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from dataclasses import replace
 
 from gaffe._base.diagnostics import AlreadyReported, Fault
@@ -21,12 +22,17 @@ def _name_for(word: str) -> str:
 
 
 def with_members(command: tree.Command, operation: Operation, scope: Scope) -> Compound:
-    """The members are a pipe that runs together with the operation."""
+    """The members are a pipe that runs together with the operation. Its `delay` and `mix` hold for both."""
     span, inner = command.span, scope.deeper(command.span)
     inner.names[_name_for(operation.name)] = None
     start: list[Member] = []
+    options: Mapping[str, Expr] = {}
     with scope.unit.report.catching(span):
-        head = steps.use(replace(command, body=None), operation, scope)
+        head: Member = steps.use(replace(command, body=None), operation, scope)
+        if isinstance(head, Step):
+            options, head = head.options, replace(head, options={})
+        elif isinstance(head, Compound):
+            options, head = head.options, head.members[0]
         if isinstance(head, Dispatch):
             owner = Local(head.owner.type, head.owner.span, (head.owner,))
             start, head = [Let(span, owner, head.owner)], replace(head, owner=owner)
@@ -37,7 +43,7 @@ def with_members(command: tree.Command, operation: Operation, scope: Scope) -> C
     body = members.pipe(command.body, inner, span)
     if not start:
         raise AlreadyReported
-    return Compound(span, timing.REPEAT, {}, (*start, body))
+    return Compound(span, timing.REPEAT, options, (*start, body))
 
 
 def wait(command: tree.Command, operation: Operation, scope: Scope) -> Step:
@@ -50,7 +56,8 @@ def wait(command: tree.Command, operation: Operation, scope: Scope) -> Step:
             f"put it there: `{rule.holder}(...) {{ {operation.name}(...); }}`; to wait for a time, use `nop`"
         )
         raise Fault(f"`{operation.name}` stands only in the body of a `{rule.holder}`", hint, span=span)
-    step, around = steps.step(command, operation, scope), holder.entry(_name_for(rule.holder))
+    step, around = steps.use(command, operation, scope), holder.entry(_name_for(rule.holder))
+    assert isinstance(step, Step)
     if not isinstance(around, Constant):
         raise AlreadyReported
 

@@ -72,6 +72,7 @@ def check_script(text: str, language: str, voice: str) -> None:
 def readable(text: str, language: str) -> str:
     # Stylised letters are made plain; the synthesiser knows fractions and powers as they are.
     text = "".join(unicodedata.normalize("NFKC", each) if each.isalpha() else each for each in text)
+    text = re.sub(r"\d", lambda digit: str(int(digit[0])), text)
     text = re.sub(r"(?<!\w)[:;]-?[()DP](?!\w)|<3(?!\d)|[*_~^|\\<>\[\]{}`]", " ", text)
     text = " ".join("".join(map(_without_decoration, unicodedata.normalize("NFC", text))).split())
     text = re.sub(r"^(?:\W*(?:\.\.+|…))", "", text)
