@@ -45,11 +45,12 @@ RUN = Gait(1.15, Fraction(3, 10), 0.16, Style(0.62, 0.42, Bearing(15 * DEG, 44 *
 
 
 class _Manner(NamedTuple):
-    """`steps` is None unless the script gives them."""
+    """`steps` is None if they go by the distance. Unless the script gives them, a hurry makes them fewer."""
 
     steps: int | None = None
     halts: bool = True
     in_place: bool = False
+    are_given: bool = False
 
 
 def _stride(gait: Gait, figure: Figure) -> float:
@@ -73,6 +74,7 @@ def _start(op: RunningOperation, who: Node, gait: Gait, way: Pair, manner: _Mann
     steps, halts = manner.steps, manner.halts
     if steps is None:
         steps = _usual_steps(gait, figure, way, halts)
+    if not manner.are_given:
         # A figure that stands astride has to start with its rear foot, and to close with its front one.
         steps += halts and steps % 2 and any(figure.splay(leg) > 0.2 for leg in figure.legs)
         steps = max(1 + halts, min(steps, int(op.length / gait.quickest) - halts))
@@ -148,17 +150,15 @@ def _phases(gait: Gait, op: RunningOperation) -> Phases:
         distance = strides * _stride(gait, figure) * figure.direction
         if manner.in_place and speed:
             distance = math.copysign(max(abs(distance), strides * gait.quickest * speed), distance)
-        manner = manner._replace(steps=manner.steps or (None if speed else _USUAL_STRIDES + manner.halts))
-        if op["steps"] is None and not manner.in_place and "over" in op.step.arguments:
-            manner = manner._replace(steps=None)
+        manner = manner._replace(steps=strides + manner.halts)
     return [*getting_up(pose, who), _going(gait, figure, complex(distance), manner, speed)]
 
 
 def _manner(values: Values) -> _Manner:
     if values["in_place"]:
-        return _Manner(2, halts=False, in_place=True)
+        return _Manner(2, halts=False, in_place=True, are_given=True)
     steps = values["steps"]
-    return _Manner(steps and max(steps, 1 + values["halt"]), values["halt"])
+    return _Manner(steps and max(steps, 1 + values["halt"]), values["halt"], are_given=bool(steps))
 
 
 def _known_length(gait: Gait, context: CompileContext) -> Fraction | None:

@@ -8,6 +8,7 @@ from fractions import Fraction
 
 import numpy as np
 
+from gaffe._base import limits
 from gaffe._base.diagnostics import Fault, placed_at
 from gaffe._library.acting.declaring import HEAD, TARGET, Phases, motion, simple_motion
 from gaffe._library.acting.figure import Figure, Limb, figure_of, place_for, skeleton_of
@@ -20,7 +21,7 @@ from gaffe._score.declarations import Operation, OperationPhase, Parameter
 from gaffe._score.protocols import CompileContext, RunningOperation
 from gaffe._score.score import Node
 
-_TIMES = arg_types.whole(0, 1000)
+_TIMES = arg_types.whole(0, limits.STEPS)
 
 
 def _swings(posing: Posing, start: float, times: int, each: float, late: float = 0.0) -> Series:
