@@ -209,3 +209,14 @@ def test_the_shadow_stays_on_the_ground_and_shrinks_in_a_jump():
     standing, aloft = (255 - made.at(time)[180, :, 0].astype(int) for time in (0, 0.65))
     assert 0 < (aloft > 3).sum() < 0.7 * (standing > 3).sum()
     assert made.at(0.65)[179, 60, 0] < 240 and (made.at(0.65)[120:170] == 255).all()
+
+
+@pytest.mark.parametrize(
+    "members", ["relax(kid); wave(kid);", "wave(kid); sit(kid);", "walk(kid); relax(kid);"]
+)
+@pytest.mark.parametrize("compound", ["thread", "loop"])
+def test_a_result_that_settles_under_another_motion_makes_no_jump(members, compound):
+    made = acting(f"{compound}() {{ {members} }} nop(0.4s);", STANDING)
+    smoothly(made, "[kid.left_shoulder.angle, kid.left_elbow.angle]", 0.3)
+    if "wave" in members:
+        assert probe(made, "kid.left_hand.world.y - kid.left_shoulder.world.y", 1.2) < -8

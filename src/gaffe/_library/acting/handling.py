@@ -172,11 +172,9 @@ def _pose_reach(op: RunningOperation, grasp: _Grasp, is_back: bool, carries: boo
 
 def _carry(posing: Posing, arm: Limb, weight: Series) -> None:
     """The forearm is held out, clear of the body."""
-    upper = (
-        min(posing.arm_angles(arm)[0], 28 * DEG)
-        if len(posing.figure.arms) <= 2
-        else posing.arm_angles(arm)[0]
-    )
+    upper = posing.arm_angles(arm)[0]
+    if len(posing.figure.arms) <= 2:
+        upper = min(upper, 28 * DEG)
     posing.aim(arm, upper, max(20 * DEG, 95 * DEG - upper), weight)
 
 
@@ -186,33 +184,44 @@ def _reach_out(op: RunningOperation, *grasps: _Grasp) -> None:
 
 
 def _hand_over(op: RunningOperation, thing: Node, giver: _Grasp | None, taker: _Grasp | None) -> None:
-    pose = op.pose
     if taker is not None:
-        hand = _holder(figure_of(pose, taker.who), taker.arm)
-        op.reparent(thing, hand)
-        # With no arm, it holds the thing where its mouth would be.
-        for name in ("x", "y") if taker.arm is not None else ():
-            op.drive(thing, name, _Slide(op.base(thing, name), 0.0), ends_even_if_stopped=True)
-        joints = tuple(each for each in hand.lineage() if each.kind is JOINT)
-        upright = _Upright(
-            joints, op.base(thing, "angle") + sum(op.pose.read(each, "angle") for each in joints)
-        )
-        op.drive(thing, "angle", upright, then=upright, ends_even_if_stopped=True)
+        _grip(op, thing, taker)
         _pose_reach(op, taker, is_back=True, carries=True)
     elif giver is not None:
-        home = next(
-            each
-            for each in [*thing.lineage()][1:]
-            if not any(up.kind is JOINT or up is giver.who for up in each.lineage())
-        )
-        op.reparent(thing, home)
-        op.set(thing, "angle", op.base(thing, "angle"))
-        world = world_from_parent(op.pose, giver.who).apply(giver.point)
-        goal = inverse_of(op.pose.world_from_inside(home)).apply(world)
-        for name, end in (("x", goal.real), ("y", goal.imag)):
-            op.drive(thing, name, _Slide(op.base(thing, name), end), ends_even_if_stopped=True)
+        _set_down(op, thing, giver)
     if giver is not None:
         _pose_reach(op, giver, is_back=True)
+
+
+def _grip(op: RunningOperation, thing: Node, taker: _Grasp) -> None:
+    figure = figure_of(op.pose, taker.who)
+    hand, place = _holder(figure, taker.arm), 0j
+    op.reparent(thing, hand)
+    if taker.arm is None:  # It holds the thing about where its mouth would be.
+        place = complex(op.base(thing, "x"), op.base(thing, "y"))
+        shown = abs(figure.axes[figure.head or 0].apply(place))
+        place *= min(1.0, 0.3 * figure.size / (shown or 1.0))
+    _slide(op, thing, place)
+    joints = tuple(each for each in hand.lineage() if each.kind is JOINT)
+    upright = _Upright(joints, op.base(thing, "angle") + sum(op.pose.read(each, "angle") for each in joints))
+    op.drive(thing, "angle", upright, then=upright, ends_even_if_stopped=True)
+
+
+def _set_down(op: RunningOperation, thing: Node, giver: _Grasp) -> None:
+    """It goes back to the parent that it was declared in, or to the first one outside any figure."""
+    above = [*thing.lineage()][1:]
+    home = next(
+        up for up in above if not any(each.kind is JOINT or each is giver.who for each in up.lineage())
+    )
+    op.reparent(thing, home)
+    op.set(thing, "angle", op.base(thing, "angle"))
+    world = world_from_parent(op.pose, giver.who).apply(giver.point)
+    _slide(op, thing, inverse_of(op.pose.world_from_inside(home)).apply(world))
+
+
+def _slide(op: RunningOperation, thing: Node, goal: Pair) -> None:
+    for name, end in (("x", goal.real), ("y", goal.imag)):
+        op.drive(thing, name, _Slide(op.base(thing, name), end), ends_even_if_stopped=True)
 
 
 def _exchange(thing: Node, giver: _Grasp | None, taker: _Grasp | None) -> Phases:
@@ -264,38 +273,33 @@ def _give(op: RunningOperation) -> Phases:
     if other is who:
         raise Fault(f"`{who}` cannot give a thing to itself", "name another figure")
     _check_apart(other, thing)
+    # All is measured in the units of the giver's parent.
     ours_from_theirs = inverse_of(world_from_parent(pose, who)) @ world_from_parent(pose, other)
-    theirs_from_ours, unit = ours_from_theirs.inverse(), math.sqrt(abs(ours_from_theirs.determinant))
-    their_figure = figure_of(pose, other)
-    place, their_side = (
-        ours_from_theirs.apply(their_figure.at),
-        side_of(their_figure, theirs_from_ours.apply(figure_of(pose, who).at)),
-    )
-    ours = standing_figure(pose, who)
+    to_theirs, unit = ours_from_theirs.inverse().apply, math.sqrt(abs(ours_from_theirs.determinant))
+    ours, waiting = standing_figure(pose, who), figure_of(pose, other)
+    place = ours_from_theirs.apply(waiting.at)
     ours = ours.turned(pose, side_of(ours, place) or ours.direction)
-    theirs = their_figure.turned(pose, their_side or -ours.direction)
-    our_arm, their_arm = (
-        _held_by(pose, ours, thing),
-        _nearer_arm(pose, theirs, theirs_from_ours.apply(ours.at)),
-    )
-    (our_top, our_length), (their_top, their_length) = _span(ours, our_arm), _span(theirs, their_arm)
+    theirs = waiting.turned(pose, side_of(waiting, to_theirs(ours.at)) or -ours.direction)
+    our_arm, their_arm = _held_by(pose, ours, thing), _nearer_arm(pose, theirs, to_theirs(ours.at))
 
     # The hands meet a little below the shoulders, and nearer to the height that suits the shorter arm.
-    goal = in_front_of(pose, ours, other)
-    heights = goal.imag + ours.places[our_top].imag, place.imag + unit * theirs.places[their_top].imag
-    y = np.average(heights, weights=(unit * their_length, our_length)) + 0.25 * min(
-        our_length, unit * their_length
-    )
-    our_reach = _comfortable(op, ours, our_arm, complex(0, y - goal.imag + ours.at.imag))
-    their_reach = unit * _comfortable(op, theirs, their_arm, theirs_from_ours.apply(complex(place.real, y)))
+    (our_top, our_length), (their_top, their_length) = _span(ours, our_arm), _span(theirs, their_arm)
+    ground = in_front_of(pose, ours, other).imag
+    heights = ground + ours.places[our_top].imag, place.imag + unit * theirs.places[their_top].imag
+    lengths = unit * their_length, our_length
+    y = float(np.average(heights, weights=lengths)) + 0.25 * min(lengths)
+    our_reach = _comfortable(op, ours, our_arm, complex(0, y - ground + ours.at.imag))
+    their_reach = unit * _comfortable(op, theirs, their_arm, to_theirs(complex(place.real, y)))
+
     goal = in_front_of(pose, ours, other, our_reach + their_reach)
-    going = approach(pose, who, goal) if abs(goal - ours.at) > 0.15 * our_length else []
-    goal = goal if going else ours.at
-    point = complex(goal.real + (place - goal).real * our_reach / max(our_reach + their_reach, 1e-6), y)
-    if not going or goal.real == ours.at.real:
+    if abs(goal - ours.at) < 0.15 * our_length:
+        goal = ours.at
+    going = approach(pose, who, goal)
+    if goal.real == ours.at.real:
         going = [*turning(figure_of(pose, who), ours.direction), *going]
-    giver, taker = _Grasp(who, our_arm, point), _Grasp(other, their_arm, theirs_from_ours.apply(point))
-    return [*turning(their_figure, theirs.direction), *going, *_exchange(thing, giver, taker)]
+    point = complex(goal.real + (place - goal).real * our_reach / max(our_reach + their_reach, 1e-6), y)
+    giver, taker = _Grasp(who, our_arm, point), _Grasp(other, their_arm, to_theirs(point))
+    return [*turning(waiting, theirs.direction), *going, *_exchange(thing, giver, taker)]
 
 
 def _check_other(context: CompileContext) -> None:

@@ -16,7 +16,7 @@ from gaffe._score.protocols import Pose, Rank, RunningOperation
 from gaffe._score.score import Node
 
 _RESULT = "seat"
-# The height of its seat above the ground, while a figure sits.
+# The height of its seat above the ground, while a figure sits. It is kept in a tuple, which is never mixed.
 _HEIGHT = "internal seat height"
 SITTING, RISING = Fraction(1), Fraction(4, 5)
 
@@ -75,6 +75,7 @@ def _pose(posing: Posing, height: float, down: Series, bow: Series) -> None:
     # It hops on to a seat that is higher than its hips.
     hop = (0.12 * leg + 0.3 * -drop) * arc(down) if drop < 0 else 0.0
     seat = -back * down + 1j * (drop * down - hop)
+    # A seat that is just as high as its hips must still leave a result, or it would not count as seated.
     for root in figure.roots:
         posing.move(root, seat + 1e-4j * down)
     posing.lean(((6 if figure.is_frontal else 26) * bow - 3 * down) * DEG)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from dataclasses import dataclass, replace
 from fractions import Fraction
+from itertools import takewhile
 from typing import TYPE_CHECKING, Any, Self
 
 from gaffe._score.protocols import Curve, Rank
@@ -27,52 +28,68 @@ class Motion(Layer):
 
     If it gets to its end and has a `result`, its last offset stays under that name. Whatever else is left
     when it ends or is stopped fades away. It has its whole weight between the two times of `full`.
+    `settled` is what motions beneath it have left since it began, which it goes on covering.
     """
 
     rank: Rank = Rank.ADDED
     result: str = ""
     full: tuple[float, float] = (-math.inf, math.inf)
+    settled: float = 0.0
 
     def offset_and_cover(self, pose: Pose) -> tuple[Any, float]:
         playhead, (first, last) = self.playhead, self.full
         time = playhead.shown_time(pose.time)
         if first <= time <= last:
-            both: tuple[Any, float] = self.curve.at(playhead.progress(time), pose)
-            return both
+            offset, cover = self.curve.at(playhead.progress(time), pose)
+            return offset - cover * self.settled, cover
         edge = first if time < first else last
         if (share := abs(time - edge) / _SETTLING_SECONDS) >= 1:
             return 0.0, 0.0
         coasted = math.copysign(_COASTING * -math.expm1(-abs(time - edge) / _COASTING), time - edge)
         offset, cover = self.curve.at(playhead.progress(edge + coasted), pose)
-        return offset * remaining(share), cover * remaining(share)
+        return (offset - cover * self.settled) * remaining(share), cover * remaining(share)
 
     def begin(self, pose: Pose) -> None:
         channel, playhead = self.channel, self.playhead
-        if self.is_replay and self.result and playhead.exact_progress(playhead.begins) == 1:
-            self._keep(-self.curve.at(1.0, pose)[0])
         showing = [each for each in channel.motions if each.full[1] + _SETTLING_SECONDS > pose.time]
         channel.motions = sorted([*showing, self], key=lambda each: each.rank)
+        if self.is_replay and self.result and playhead.exact_progress(playhead.begins) == 1:
+            self._keep(-self.curve.at(1.0, pose)[0])
 
     def end(self, time: Fraction, pose: Pose) -> None:
         channel, progress = self.channel, self.playhead.exact_progress(time)
         offset, cover = self.curve.at(progress, pose)
         self.cut_off(time)
+        full, after = (self.full[0], min(self.full[1], float(time))), []
         if self.result and progress == 1:
             self._keep(offset)
+            if cover and self.playhead.rate and (self.settled or channel.motions[0] is not self):
+                after = [replace(self, curve=_Cover(cover), result="", full=full)]
         elif (offset or cover) and self.playhead.rate:
-            self.full = self.full[0], min(self.full[1], float(time))
-            self.playhead.ends = time + _SETTLING
+            self.full, self.playhead.ends = full, time + _SETTLING
             return
-        channel.motions = [each for each in channel.motions if each is not self]
+        channel.motions = [kept for each in channel.motions for kept in (after if each is self else [each])]
 
     def _keep(self, offset: float) -> None:
         channel = self.channel
         channel.settle(offset)
         channel.results = {**channel.results, self.result: channel.results.get(self.result, 0.0) + offset}
+        for above in takewhile(lambda each: each is not self, reversed(channel.motions)):
+            above.settled += offset
 
     def mirrored(self, turn: Fraction) -> Self:
         full = 2 * float(turn) - self.full[1], 2 * float(turn) - self.full[0]
         return replace(self, playhead=self.playhead.mirrored(turn), is_replay=True, full=full)
+
+
+@dataclass(frozen=True)
+class _Cover(Curve):
+    """What is left of a motion whose result has settled: it uncovers those beneath it only by and by."""
+
+    share: float
+
+    def at(self, progress: float, pose: AnyPose) -> tuple[float, float]:
+        return 0.0, self.share
 
 
 def offset_of(motions: list[Motion], pose: Pose) -> Any:
