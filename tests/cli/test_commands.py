@@ -247,3 +247,10 @@ def test_a_missing_extra_gets_the_install_line_of_the_docs(monkeypatch, module, 
     shutil.copy(STOCK / "hello.opus", ".")
     monkeypatch.setitem(sys.modules, module, None)
     assert f'in gaffe\'s folder, run: pip install ".[{extra}]"' in run(*words).stderr
+
+
+def test_a_sheet_of_a_film_with_no_length_goes_on_past_a_second(tmp_path):
+    (path := tmp_path / "a.g").write_text('circle c(9, at: (time / 1s * 20, 20)); anime("a", 200, 40) {}')
+    for times in ("2s,3s", "2s,8s"):
+        assert run("sheet", path, "--at", times, "--onion", "-o", tmp_path / f"{times}.png").exit_code == 0
+    assert (tmp_path / "2s,3s.png").read_bytes() != (tmp_path / "2s,8s.png").read_bytes()

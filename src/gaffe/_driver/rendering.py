@@ -166,7 +166,7 @@ def sheet_job(
     """Without `times`, up to `count` frames spread evenly from the first to the last."""
     if times or not duration_of(production, options):
         chosen = [time_in_film(when, production, options) for when in times or [When(Fraction(0))]]
-        return still_job(production, options, Fraction(0)), chosen
+        return still_job(production, options, max(chosen)), chosen
     job = film_job(production, options)
     picks = {round(step * (len(job.frames) - 1) / max(1, count - 1)) for step in range(count)}
     return job, [job.time(job.frames[pick]) for pick in sorted(picks)]
