@@ -62,6 +62,7 @@ PICTURES = {
     "card.jpg": still("card", "3.6s", "--set name=Mira"),
     "pond.jpg": replayed("pond", "2.5s"),
     "catch.jpg": replayed("catch", "5.6s"),
+    "hero.jpg": replayed("hero", "5.03s"),
     "embed.jpg": replayed("embed", "0.55s"),
     "ball.gif": "render ball/ball.g --scale 0.3334 --fps 20",
     "tutorial_rig.png": "sheet cat.g --rig",
