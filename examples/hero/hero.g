@@ -36,7 +36,7 @@ puppet hero("hare.svg", height: 250, at: (200, 470), ground_shadow: true) {
   }
 
   # One of these is active at a time, and the next fades in as it fades out.
-  state resting() { idle(hero); }
+  state resting(mix: 0.12s) { idle(hero); }
   state going_right(while: way > 0, mix: 0.1s) { turn(hero, right, over: 0s); run(hero, 150, halt: false); }
   state going_left(while: way < 0, mix: 0.1s) { turn(hero, left, over: 0s); run(hero, -150, halt: false); }
   state jumping(once: true, mix: 0.1s) { jump(hero, 130 * way, height: 110, over: 0.9s); }
