@@ -90,6 +90,8 @@ def any_figure():
             facing,
             -0.5,
         )
+    if chance(0.08):
+        _scribble_over(sketch)
     for name, y in (("torso", -0.28 if head else 0), ("hip", 0.36)):
         sketch.landmarks[name] = complex(np.mean(span(body, y)), y)
     if legs and chance(0.06):
@@ -105,6 +107,14 @@ def _lightened(colour):
         if colour and sum(colour) < 220 and chance(0.7)
         else colour
     )
+
+
+def _scribble_over(sketch):
+    """Colouring that heeds no line."""
+    for _ in range(randint(1, 4)):
+        at = choice([0j, *sketch.landmarks.values()]) + jitter(0.08)
+        patch = stretched(blob("lumpy"), spread(0.1, 0.5), spread(0.06, 0.3)) * turn(uniform(0, 180))
+        sketch.colour_in(at + patch, sketch.colour())
 
 
 def _body(plan):
@@ -178,8 +188,10 @@ def _arms(plan, body):
         inset = 0 if is_stroke else min(widths[0] * 0.35, (right - left) / 3)
         root = complex((right if side > 0 else left) - side * inset, y)
         way = stretched(turn(pose[0] + gauss(0, 7)), side, 1)
+        odd = spread(0.5, 1.8) if chance(0.1) else spread(0.8, 1.25)
+        own = widths if is_stroke else widths * odd * (spread(1, 2) if chance(0.06) else 1)
         if chance(0.985):
-            arms.append(limb(root, way, side * pose[1], length * spread(0.8, 1.25), widths, side, round_tip))
+            arms.append(limb(root, way, side * pose[1], length * odd, own, side, round_tip))
     return arms
 
 

@@ -44,6 +44,8 @@ def widths_of(width):
 
 def limb(root, way, bend, length, widths, side, round_tip):
     """`bend` is in degrees at the middle, and `widths` is None for a stroke."""
+    if chance(0.06):  # A stroke may start short of the body, or well within it.
+        root += way * uniform(-0.1, 0.05)
     middle = root + way * length * uniform(0.44, 0.56)
     spine = path(root, middle, middle + way * turn(bend) * length / 2)
     spine = resampled(rounded(spine if chance(0.6) else resampled(spine, 7), closed=False), 11)
@@ -72,7 +74,9 @@ def draw_limb(sketch, part, fill, weight, sleeve):
 
 
 def any_hand():
-    return pick(none=5, ball=3, rays=4, sun=2.5, petals=2.5, mitten=1.5, glove=3, cross=1, scribble=0.8)
+    return pick(
+        none=5, ball=3, rays=4, sun=2.5, petals=2.5, mitten=1.5, glove=3, cross=1, scribble=0.8, lump=1.2
+    )
 
 
 def hand(sketch, arm, kind, size, fill):
@@ -91,6 +95,10 @@ def hand(sketch, arm, kind, size, fill):
         return wrist
     if kind == "scribble":
         sketch.line(rounded(palm + path(*(jitter(size * 0.7) for _ in range(14))), closed=False), fill)
+    elif kind == "lump":
+        sketch.shape(
+            palm + blob(choice(["cloud", "spiky", "lumpy", "box", "heart"])) * way * size * 1.2, fill
+        )
     elif kind == "petals":
         for finger in arc(-fan, fan, count):
             sketch.shape(wrist + oval(1, 0.9, uniform(0.18, 0.32)) * finger * way * size * 1.1, fill)

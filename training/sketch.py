@@ -78,6 +78,9 @@ class Sketch:
         """`solid` colours it right in. One that is not `closed` lacks the line from its end to its start."""
         self.marks.append((self._shape, points, self.is_extra, fill, colour or self.pen(), solid, closed))
 
+    def colour_in(self, points, colour):
+        self.marks.append((self._colour_in, points, self.is_extra, colour))
+
     def dot(self, points, colour=None):
         colour = colour or self.ink
         self.shape(points, colour, colour, solid=True)

@@ -73,7 +73,7 @@ def test_the_embedding_program_drives_its_show(monkeypatch):
 
 
 def test_starter_project(tmp_path):
-    assert_moves_without_warnings(start_project(tmp_path / "first"), tmp_path)
+    assert_moves_without_warnings(start_project(tmp_path / "first", None, print), tmp_path)
 
 
 def test_hunter_is_counted_and_uses_the_whole_manual():

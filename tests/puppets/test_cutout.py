@@ -4,8 +4,8 @@ from PIL import Image, ImageDraw
 from support import RED, errors, film, flat, marked, save, script
 
 from gaffe._base.bitmap import Bitmap
+from gaffe._rig.finding.paper import paper_matte
 from gaffe._rig.skinning.matte import cut
-from gaffe._rig.skinning.paper import paper_matte
 
 HEAD_AND_BODY = np.array([(150.0, 70), (150, 150)])
 

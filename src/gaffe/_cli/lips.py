@@ -20,7 +20,7 @@ def lips(sound: Path, words: str | None) -> None:
     from gaffe._media.audio.lips import finding
 
     line = sounds.load(sound, Files())
-    line.check_whole(lambda fault: terminal.say("warning", fault.message, *fault.hints))
+    line.check_whole(terminal.warn)
     if words is not None:
         extras.require("lips", "`--words`")
     cues = finding.timing_of(line, words).cues

@@ -19,7 +19,21 @@ import click
 from click.shell_completion import CompletionItem
 
 from gaffe._base.diagnostics import Fault, ScriptError, WrongCall, printable, suggest
-from gaffe._cli import cache, fmt, inspecting, lips, lsp, new, play, render, sheet, studio, terminal, voices
+from gaffe._cli import (
+    cache,
+    fmt,
+    inspecting,
+    lips,
+    lsp,
+    new,
+    play,
+    render,
+    rig,
+    sheet,
+    studio,
+    terminal,
+    voices,
+)
 from gaffe._output.interrupts import STOP_SIGNALS
 
 _M_ARENA_MAX = -8
@@ -95,6 +109,7 @@ def _usage_errors_cleaned() -> Iterator[None]:
         studio.studio,
         sheet.sheet,
         new.new,
+        rig.rig,
         inspecting.check,
         inspecting.queue,
         inspecting.probe,

@@ -33,6 +33,10 @@ def say(severity: str, message: str, *hints: str) -> None:
     click.echo(_colored("\n".join(map(printable, lines)), severity), err=True)
 
 
+def warn(fault: Fault) -> None:
+    say("warning", fault.message, *fault.hints)
+
+
 def complain(failure: Fault | ScriptError) -> None:
     if isinstance(failure, Fault):
         say("error", failure.message, *failure.hints)

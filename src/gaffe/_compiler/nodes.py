@@ -51,6 +51,8 @@ class Declarer:
     handlers: list[tuple[tree.Handler, Scope]] = field(default_factory=list)
     states: list[tuple[Node, tree.Command, Scope]] = field(default_factory=list)
     _pending: list[tuple[Node, dict[str, tree.Expression], Scope]] = field(default_factory=list)
+    # By declaring node, name and kind: a guessed child, or None for an empty place, and the scope around.
+    _guesses: dict[tuple[Node, str, NodeKind], tuple[Node | None, Scope]] = field(default_factory=dict)
     _defined: list[tuple[Node, Lazy]] = field(default_factory=list)
 
     def define(self, statements: list[tree.Statement], scope: Scope) -> list[tree.Statement]:
@@ -157,12 +159,14 @@ class Declarer:
         except (Fault, AlreadyReported):
             scope.unit.unread.update(form.text for form in tree.walk(command) if isinstance(form, tree.Name))
             raise
-        node = scope.unit.add_node(name.text + scope.subscript, kind, command.span, scope.owner)
-        if named:
-            _publish(name, Constant(types.NODE, name.span, node), scope)
+        guessed, home = self._take_guess(name.text + scope.subscript, kind, scope)
+        node = guessed or scope.unit.add_node(name.text + scope.subscript, kind, command.span, home.owner)
+        node.span = command.span
+        if named and not guessed:
+            _publish(name, Constant(types.NODE, name.span, node), home)
         self._declare_in_place(node, forms, scope)
         self._pending.append((node, {word: form for word, form in forms.items() if word not in own}, scope))
-        inside = self._instance(node, command, actor, forms, scope) if actor else None
+        inside = self._instance(node, command, actor, forms, scope) if actor else scope.unit.inside.get(node)
         if kind.load_children is not None:
             inside = self._load_children(node, kind.load_children, forms, scope)
         if kind.is_state:
@@ -191,6 +195,17 @@ class Declarer:
         if inside is not None:
             scope.unit.inside[node] = inside
         return node
+
+    def _take_guess(self, name: str, kind: NodeKind, scope: Scope) -> tuple[Node | None, Scope]:
+        """The guessed node that a declaration replaces, without its values; and the scope that names it."""
+        for above in scope.owner.lineage() if self._guesses else ():
+            if guess := self._guesses.pop((above, name, kind), None):
+                if (node := guess[0]) is None:
+                    return guess if above is scope.owner else (None, scope)
+                node.given.clear()
+                self._pending = [each for each in self._pending if each[0] is not node]
+                return guess
+        return None, scope
 
     def _declare_in_place(self, node: Node, forms: dict[str, tree.Expression], scope: Scope) -> None:
         """Takes the nodes that are written as arguments out of `forms`, and makes them children."""
@@ -249,9 +264,13 @@ class Declarer:
                 unit, node.kind, node.span, checked.finish(), checked.places, declared=node
             )
             insides: dict[str | None, Scope] = {None: replace(scope.inner(), owner=node, host=scope)}
-            for name, kind, values, parent in read(preparing):
+            for name, kind, values, parent, is_guess in read(preparing):
                 around = insides[parent]
-                child = unit.add_node(name, kind, node.span, around.owner)
+                child = None if values is None else unit.add_node(name, kind, node.span, around.owner)
+                if is_guess:
+                    self._guesses[node, name, kind] = child, around
+                if child is None or values is None:
+                    continue
                 child.given.update(
                     {word: Constant(types.NOTHING, node.span, value) for word, value in values.items()}
                 )

@@ -175,12 +175,17 @@ Box = tuple[Pair, Pair]
 
 
 class LoadedChild(NamedTuple):
-    """A node that a file declares. `parent` names an earlier one; with None it is the declaring node."""
+    """A node that a file declares. `parent` names an earlier one; with None it is the declaring node.
+
+    One that `is_guess` gives way to a node of that name and kind in the script, which takes its place in the
+    tree. With no `values` it is only such a place.
+    """
 
     name: str
     kind: NodeKind
-    values: Mapping[str, Any]
+    values: Mapping[str, Any] | None
     parent: str | None = None
+    is_guess: bool = False
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

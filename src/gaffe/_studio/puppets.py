@@ -103,11 +103,16 @@ class PuppetRig:
 
     def add_joint(self, parent: Node, name: str, at: Pair) -> list[Change]:
         self.check_free(name)
+        return self._declare(parent, name, at)
+
+    def _declare(self, parent: Node, name: str, at: Pair) -> list[Change]:
         statement = f"joint {name}({number_text(at.real)}, {number_text(at.imag)});"
         return changes_of([_put_inside(_declaration(parent), statement)])
 
     def move_joint(self, joint: Node, to: Pair) -> list[Change]:
         listed = self._listed.get(joint)
+        if listed is None and joint.span == self._puppet.span:  # It was found, so a declaration replaces it.
+            return self._declare(self._puppet, joint.name, to)
         if (place := plain_pair(listed.numbers) if listed else literal_place(joint)) is None:
             raise Fault(f"the place of `{joint.name}` is not two plain numbers", "change it in your editor")
         return changes_of(moved(place, to))

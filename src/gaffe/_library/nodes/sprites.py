@@ -11,6 +11,7 @@ from pathlib import Path
 from gaffe._base.color import Color
 from gaffe._base.diagnostics import Fault
 from gaffe._base.geometry import Matrix, Outline, Pair
+from gaffe._library.cutouts import CUTOUT_MEANING, cut_out
 from gaffe._library.loading import art_of
 from gaffe._library.nodes.drawn_places import stay_where_drawn
 from gaffe._media.image import pictures
@@ -45,6 +46,12 @@ def _load_cels(context: CompileContext, names: tuple[str, ...], folder: Path) ->
             sheet._replace(picture=piece)
             for sheet in cels
             for piece in pictures.cut_grid(sheet.picture, *context["grid"])
+        ]
+    if context["cutout"]:
+        name = names[0] if len(cels) == 1 else ""
+        cels = [
+            cel._replace(picture=cut_out(context, cel.picture, name or f"cel {number}"))
+            for number, cel in enumerate(cels)
         ]
     return Cels(tuple(cels))
 
@@ -85,6 +92,7 @@ class Sprite(Placed[Cels]):
     voice = Property[Node | None](
         arg_types.NODE, None, "for a mouth: speaks its written lines", named=True, constant=True
     )
+    cutout = Property[bool](arg_types.TRUTH, False, CUTOUT_MEANING, named=True, constant=True)
 
     def box(self) -> Box:
         return box_of(self.size)
@@ -100,7 +108,7 @@ class Sprite(Placed[Cels]):
     @classmethod
     def prepare(cls, context: CompileContext) -> Cels:
         def load(names: str | tuple[str, ...], folder: Path) -> Cels:
-            key = ("cels", names, folder, context["clear"], context["grid"])
+            key = ("cels", names, folder, context["clear"], context["grid"], context["cutout"])
             return context.once(
                 key, lambda: _load_cels(context, (names,) if isinstance(names, str) else names, folder)
             )

@@ -10,7 +10,9 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from gaffe._base.diagnostics import Fault, placed_at
 from gaffe._base.geometry import Matrix, Pair
+from gaffe._library.cutouts import CUTOUT_MEANING, cut_out, masked
 from gaffe._library.loading import open_picture
+from gaffe._library.puppets.found_skeleton import AUTO, finish_found, found_children
 from gaffe._library.puppets.ground_shadow import ground_shadow
 from gaffe._library.puppets.height import stand
 from gaffe._library.puppets.joints import JOINT, place_of
@@ -22,10 +24,12 @@ from gaffe._model.placement import Placed, box_around, box_of, placed, world_fro
 from gaffe._rig.skinning.bones import Bones
 from gaffe._rig.skinning.matte import Matte, is_blank, mask_matte
 from gaffe._rig.skinning.skin import Bend
+from gaffe._score import types
 from gaffe._score.declarations import Box, LoadedChild
 from gaffe._score.node_state import Property
 from gaffe._score.protocols import CompileContext, Pose, Viewport
 from gaffe._score.score import Node
+from gaffe._score.types import ArgType
 
 if TYPE_CHECKING:
     from gaffe._media.mocap.skeletons import Skeleton
@@ -85,6 +89,27 @@ def _matte(context: CompileContext, picture: Picture, mask: Picture | None) -> M
     return matte
 
 
+def _picture(context: CompileContext) -> Picture:
+    picture = open_picture(context, "picture")
+    if context["cutout"] and context["mask"] is not None:
+        raise Fault("a mask says what to cut out already", "give one of them", span=context.where("cutout"))
+    is_implied = context["skeleton"] == AUTO and context["mask"] is None and "cutout" not in context.arguments
+    return cut_out(context, picture, context["picture"]) if context["cutout"] or is_implied else picture
+
+
+def _searched(context: CompileContext) -> Picture:
+    """The picture in which `skeleton: auto` looks for a figure."""
+    if context["picture"] is None:
+        raise Fault(
+            "`auto` needs a picture to search", "name the picture first", span=context.where("skeleton")
+        )
+    picture = open_picture(context, "picture")
+    if context["mask"] is None:
+        return picture
+    mask = open_picture(context, "mask")
+    return context.once(("masked", picture, mask), lambda: masked(picture, _matte(context, picture, mask)))
+
+
 def _bends(pose: Pose, puppet: Node, joints: list[Node], bones: Bones) -> Iterator[Bend]:
     placed = [pose.world_from_node(node) for node in (puppet, *joints)]
     for number, joint in enumerate(joints, 1):
@@ -117,8 +142,13 @@ class Puppet(Placed[PuppetParts]):
         constant=True,
     )
     skeleton = Property[str | None](
-        arg_types.FILE, None, "an AnimatedDrawings file of its joints", named=True, constant=True
+        ArgType("`auto` or a file name", (types.STRING,), words=(AUTO,)),
+        None,
+        "`auto` finds its joints, and implies `cutout`; or an AnimatedDrawings file of its joints",
+        named=True,
+        constant=True,
     )
+    cutout = Property[bool](arg_types.TRUTH, False, CUTOUT_MEANING, named=True, constant=True)
     height = Property[float | None](
         arg_types.POSITIVE,
         None,
@@ -140,7 +170,9 @@ class Puppet(Placed[PuppetParts]):
 
     @classmethod
     def load_children(cls, context: CompileContext) -> Iterator[LoadedChild]:
-        for joint in _skeleton(context).joints if context["skeleton"] is not None else ():
+        if context["skeleton"] == AUTO:
+            yield from found_children(context, _searched(context))
+        for joint in _skeleton(context).joints if context["skeleton"] not in (None, AUTO) else ():
             yield LoadedChild(joint.name, JOINT, {"x": joint.at.real, "y": joint.at.imag}, joint.parent)
 
     @classmethod
@@ -151,18 +183,19 @@ class Puppet(Placed[PuppetParts]):
             (0j, *map(place_of, joints)), (0, *(number[joint.parent or context.node] for joint in joints))
         )
         if context["picture"] is None:
-            if context["mask"] is not None:
-                raise Fault(
-                    "a mask needs a picture to cut", "name the picture first", span=context.where("mask")
-                )
+            for cutter in filter(context.__getitem__, ("mask", "cutout")):
+                cause = f"a {cutter} needs a picture to cut"
+                raise Fault(cause, "name the picture first", span=context.where(cutter))
             stand(context, None, joints)
             return PuppetParts(joints, bones, None)
         if len(joints) > _MOST_JOINTS:
             raise Fault(
                 f"`{context.node}` has more than the limit of {_MOST_JOINTS} joints", "use fewer joints"
             )
-        picture = open_picture(context, "picture")
-        skeleton = None if context["skeleton"] is None else _skeleton(context)
+        picture = _picture(context)
+        if context["skeleton"] == AUTO:
+            finish_found(context, _searched(context))
+        skeleton = None if context["skeleton"] in (None, AUTO) else _skeleton(context)
         if skeleton is not None and skeleton.size is not None:
             with placed_at(skeleton.size_span):
                 _check_size(context, "skeleton", skeleton.size, picture)

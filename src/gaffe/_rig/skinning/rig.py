@@ -14,6 +14,7 @@ from gaffe._base.bitmap import Bitmap
 from gaffe._base.diagnostics import Fault
 from gaffe._base.disk_cache import DiskCache, fingerprint
 from gaffe._base.geometry import Pair, as_points
+from gaffe._rig.finding import findings
 from gaffe._rig.skinning.bones import Bones
 from gaffe._rig.skinning.matte import FAINTEST, Matte, cut, is_cut_out
 from gaffe._rig.skinning.skin import Skin
@@ -38,8 +39,8 @@ def make_rig(bitmap: Bitmap, size: Pair, mask: Matte | None, bones: Bones) -> Ri
 
     `bitmap` covers a picture of `size`, in whose pixels the bones are. Raises a Fault if no figure is left.
     """
+    from gaffe._rig.finding.paper import paper_matte
     from gaffe._rig.skinning.mesh import mesh_figure, rim
-    from gaffe._rig.skinning.paper import paper_matte
     from gaffe._rig.skinning.weights import skin_weights
 
     pixel = np.array([size.real / bitmap.width, size.imag / bitmap.height])
@@ -77,7 +78,7 @@ def cached_rig(bitmap: Bitmap, size: Pair, mask: Matte | None, bones: Bones) -> 
 
 @cache
 def _code_version() -> str:
-    return fingerprint(Path(__file__).parent.glob("*.py"), np.__version__)
+    return fingerprint(Path(__file__).parent.glob("*.py"), findings.code_version())
 
 
 def _read(key: str, bones: Bones) -> Rig | None:

@@ -1,0 +1,1 @@
+"""Finds a drawn figure in a photograph: its outline, its joints and its face."""
