@@ -10,7 +10,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from functools import cache
-from importlib.metadata import version
 from pathlib import Path
 from typing import NamedTuple
 
@@ -155,6 +154,8 @@ def _stamp(model: Model) -> tuple[object, ...]:
 
 @cache
 def _code_version() -> str:
+    from importlib.metadata import version
+
     here = Path(__file__).parent
     code = [*here.glob("*.py"), *here.with_name("audio").rglob("*.py")]
     return fingerprint(code, *map(version, ("piper-tts", "onnxruntime", "av")))

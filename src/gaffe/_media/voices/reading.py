@@ -5,8 +5,6 @@ from __future__ import annotations
 import re
 import unicodedata
 
-from fontTools.unicodedata import script, script_name
-
 from gaffe._base import limits
 from gaffe._base.diagnostics import Fault
 from gaffe._media.audio.words import word_spans
@@ -60,6 +58,8 @@ def check_line(text: str) -> None:
 
 
 def check_script(text: str, language: str, voice: str) -> None:
+    from fontTools.unicodedata import script, script_name
+
     for letter in filter(str.isalpha, unicodedata.normalize("NFKC", text)):
         code = script(letter)
         if code not in _SHARED_SCRIPTS and _family(language) not in _LANGUAGES_OF.get(code, "").split():
