@@ -184,3 +184,15 @@ def test_a_download_that_has_changed_is_not_used(monkeypatch):
     [error] = errors(script('say(john, "One.");', JOHN))
     assert "has changed" in error.message and f"gaffe voices get {NAME}" in error.hints[0]
     assert os.environ["ORT_DISABLE_TELEMETRY"] == "1"
+
+
+def test_a_changed_line_leaves_the_scenes_before_it_in_the_cache(own_cache):
+    def new_scenes(line):
+        scenes = f'scene a() {{ say(m, "Yes."); }} scene b() {{ say(m, "{line}"); }}'
+        head = JOHN + 'sprite m("mouth.svg", grid: (9, 1), at: (32, 16), voice: john);'
+        Path("a.g").write_text(script(scenes, head, (64, 32)))
+        before = set(own_cache.glob("scenes/*"))
+        assert run("a.g", "-o", "a.mp4").exit_code == 0
+        return len(set(own_cache.glob("scenes/*")) - before)
+
+    assert new_scenes("No.") == 2 * new_scenes("Maybe.") > 0

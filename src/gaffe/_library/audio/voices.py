@@ -79,7 +79,7 @@ def spoken_line(voice: Voice, text: str, context: CompileContext) -> Line:
             lambda: source.line(voice, text, folder, context.files, context.warn),
         )
     # The film's key, and whether it has sound at all, are found from the sounds that were loaded.
-    context.once(("sound", line.sound), lambda: line.sound)
+    context.once(("sound", line.sound.digest), lambda: line.sound)
     return line
 
 
