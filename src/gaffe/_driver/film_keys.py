@@ -10,7 +10,7 @@ from hashlib import sha256
 from pathlib import Path
 
 from gaffe._driver.production import Production
-from gaffe._media.audio.sounds import Sound
+from gaffe._media.audio.sounds import MemorySound, Sound
 from gaffe._render.job import Keys
 
 
@@ -20,8 +20,11 @@ def keys_of(production: Production, duration: Fraction) -> Keys:
     has_shots = any(isinstance(name, tuple) and name[0] == "shot" for name in production.loaded)
     # A scene's key covers what was compiled from the scripts. It does not look inside a shot.
     scripts = production.compiled.scripts[:1] if has_shots else production.compiled.scripts
-    sounds = [(each.path, each.digest) for each in production.loaded.values() if isinstance(each, Sound)]
-    surroundings = files.listings, files.is_confined, sounds, _machine()
+    sounds = [each for each in production.loaded.values() if isinstance(each, Sound)]
+    # A scene's own key has the digest of each line that is synthesised for it.
+    lines = [each.digest for each in sounds if isinstance(each, MemorySound) and not has_shots]
+    others = [(each.path, each.digest) for each in sounds if has_shots or not isinstance(each, MemorySound)]
+    surroundings = files.listings, files.is_confined, others, _machine()
     settings = [
         (name, each.value) for name, each in score.settings.items() if name not in ("ease", "background")
     ]
@@ -30,7 +33,14 @@ def keys_of(production: Production, duration: Fraction) -> Keys:
     source = score.span.source
     return Keys(
         film=_hashed(
-            source.text, source.folder.absolute(), params, production.log, reads, duration, surroundings
+            source.text,
+            source.folder.absolute(),
+            params,
+            production.log,
+            reads,
+            lines,
+            duration,
+            surroundings,
         ),
         scenes=_hashed(score.size, settings, source.folder.absolute(), assets, surroundings),
         # A warning that only drawing finds would not be given again, and a file read later is in no key.
