@@ -15,7 +15,7 @@ DOCS = Path(__file__).parent
 EXAMPLES = DOCS.parent / "examples"
 PALETTE_SIZE = 128
 STILL_WIDTH = 320
-OWN_WIDTHS = {"short.jpg": 640, "tutorial_rig.png": 820}
+OWN_WIDTHS = {"short.jpg": 640, "sets.jpg": 960, "tutorial_rig.png": 820}
 
 
 def onion(script: str, times: str) -> str:
@@ -50,6 +50,7 @@ PICTURES = {
     "exaggeration.png": onion("principles/exaggeration.g", "--at 0.2s,0.9s"),
     "appeal.png": onion("principles/appeal.g", "--at 0s,0.93s,1.86s,3.2s"),
     "motions.png": "render ../docs/stock/motions.g --at 2s",
+    "sets.jpg": "sheet ../docs/stock/sets.g --at 0s,1s,2s,3s,4s,5s",
     "short.jpg": still("short", "29.1s"),
     "puppet.jpg": still("puppet", "7.8s"),
     "talk.jpg": still("talk", "2.2s"),

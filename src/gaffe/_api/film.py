@@ -23,7 +23,7 @@ from gaffe._base.files import Files
 from gaffe._base.root import Root
 from gaffe._base.times import When, frame_count
 from gaffe._driver import rendering
-from gaffe._driver.production import Production, produce, read_script, script_from
+from gaffe._driver.production import Production, frame_size, produce, read_script, script_from
 from gaffe._driver.render_plan import plan_render
 from gaffe._driver.rendering import Options
 from gaffe._render.job import Listener
@@ -174,13 +174,14 @@ def load(
     params: Mapping[str, Any] | None = None,
     *,
     root: str | PathLike[str] | None = None,
+    size: tuple[int, int] | None = None,
 ) -> Film:
     """Compiles a script, with `params` in place of its params' defaults. Raises ScriptError.
 
-    With `root`, the script and all that it names have to lie in that folder.
+    With `root`, the script and all that it names have to lie in that folder. `size` replaces that of `anime`.
     """
     files, given = _files(root), _params(params)
-    return Film(produce(read_script(typed.path("path", path), files), files, given))
+    return Film(produce(read_script(typed.path("path", path), files), files, given, size=_size(size)))
 
 
 def loads(
@@ -189,16 +190,17 @@ def loads(
     params: Mapping[str, Any] | None = None,
     *,
     root: str | PathLike[str] | None = None,
+    size: tuple[int, int] | None = None,
 ) -> Film:
     """Compiles a script's text; the files that it names are looked up in `folder`. Raises ScriptError.
 
-    With `root`, they have to lie in that folder.
+    With `root`, they have to lie in that folder. `size` replaces that of `anime`.
     """
     typed.expect("text", text, str, "the script as a string (`load` takes a path)")
     files, home = _files(root), typed.path("folder", folder)
     if files.root:
         files.root.trust(home)
-    return Film(produce(script_from(text, home), files, _params(params)))
+    return Film(produce(script_from(text, home), files, _params(params), size=_size(size)))
 
 
 def _files(root: str | PathLike[str] | None) -> Files:
@@ -208,6 +210,18 @@ def _files(root: str | PathLike[str] | None) -> Files:
         return Files(None if root is None else Root(typed.path("root", root)))
     except WrongCall as fault:
         raise ValueError(fault.message) from None
+
+
+def _size(size: tuple[int, int] | None) -> tuple[int, int] | None:
+    typed.expect("size", size, tuple | list | None, "a width and a height, such as (1080, 1920)")
+    if size is None:
+        return None
+    if len(size) != 2:
+        raise ValueError("`size` is a width and a height, such as (1080, 1920)")
+    try:
+        return frame_size(*(typed.whole("size", side) for side in size))
+    except WrongCall as fault:
+        raise ValueError(fault.in_one_line) from None
 
 
 def _params(params: Mapping[str, Any] | None) -> Mapping[str, Any]:

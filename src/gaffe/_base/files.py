@@ -24,7 +24,7 @@ _LONGEST_PATH = 4096
 class Files:
     """Finds and reads files, and remembers them so that no output overwrites one.
 
-    It looks at nothing outside the root but the scripts that come with gaffe. `root` is the one that the
+    It looks at nothing outside the root but what comes with gaffe. `root` is the one that the
     caller gave. Without it, `set_script` sets a default one, and what the caller names stays in reach.
     """
 
@@ -65,6 +65,8 @@ class Files:
         if not name.strip() or "\0" in name:
             raise Fault("this is not a file name", "give the name of a file beside the script")
         written = Path(name.replace("\\", "/"))
+        if _comes_with_gaffe(folder) and _comes_with_gaffe(folder / written):
+            return folder / written
         self._admit(folder / written, name)
         if self.unsaved and (folder / written).resolve() in self.unsaved:
             return folder / written

@@ -57,15 +57,16 @@ class Batch:
         table: Path,
         output_name: OutputName | None,
         log: Log,
+        size: tuple[int, int] | None = None,
     ) -> None:
         self._script, self._files, self._params, self._output_name = script, files, params, output_name
-        self._log = log
+        self._log, self._size = log, size
         self._table_folder = Root(table.parent, is_default=True)
         self._table_folder.trust(script.folder)
         self._loaded: dict[object, Any] = {}
         self._loaded_lately: deque[list[object]] = deque()
         self._writer_of: dict[str, int] = {}
-        with_defaults = produce(script, files, params, self._loaded)
+        with_defaults = produce(script, files, params, self._loaded, size=size)
         self._definitions = _params_of(script)
         defaults = with_defaults.compiled.params
         named, report = output_name.columns if output_name else [], Report()
@@ -185,6 +186,7 @@ class Batch:
                 self._log,
                 trusted=trusted,
                 clean_prefix=safe_name,
+                size=self._size,
             )
         finally:
             if len(self._loaded) > known:

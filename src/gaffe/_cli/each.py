@@ -22,6 +22,7 @@ def render_each(
     output: str | None,
     table: Path,
     params: options.Params,
+    size: options.Size,
     log: str | None,
     root: Root | None,
     settings: Options,
@@ -37,7 +38,13 @@ def render_each(
     output_name, files = None if output is None else OutputName.parse(output, settings), Files(root)
     source = read_script(options.script_path(script), files)
     batch = Batch(
-        source, files, dict(params), table, output_name, () if log is None else load_log(Path(log), files)
+        source,
+        files,
+        dict(params),
+        table,
+        output_name,
+        () if log is None else load_log(Path(log), files),
+        size,
     )
     terminal.show(batch.warnings)
     bad, shown = 0, set[str]()

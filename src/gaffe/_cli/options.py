@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 
 F = TypeVar("F", bound=Callable[..., Any])
 Params = tuple[tuple[str, str], ...]
+Size = tuple[int, int] | None
 _TIME = re.compile(r"([0-9]{1,15}(?:\.[0-9]{0,20})?|\.[0-9]{1,20}) ?(s|ms|f)|0")
 
 
@@ -44,6 +45,14 @@ def _rate(text: str) -> Fraction:
     if not re.fullmatch(r"[0-9]{1,9}(\.[0-9]{1,20}|/[1-9][0-9]{0,9})?", text):
         raise click.BadParameter(f"`{text}` is not a rate; write it like `24`, `29.97` or `30000/1001`")
     return Fraction(text)
+
+
+def _size(text: str) -> Size:
+    from gaffe._driver.production import frame_size
+
+    if not (found := re.fullmatch(r"([0-9]{1,9}) ?[xX×] ?([0-9]{1,9})", text.strip())):
+        raise click.BadParameter(f"`{text}` is not a size; write it like `1080x1920`")
+    return frame_size(int(found[1]), int(found[2]))
 
 
 def _assignment(text: str) -> tuple[str, str]:
@@ -70,6 +79,7 @@ end = time_option("--to", "end", help="Stops before this time.")
 length = time_option("--length", help="Runs for this long, whatever the script's own length.")
 fps = click.option("--fps", type=_rate, metavar="N", help="Frames a second, in place of the script's.")
 scale = click.option("--scale", type=float, default=1.0, metavar="K", help="Multiplies the frame's size.")
+size = click.option("--size", type=_size, metavar="WxH", help="The frame's size, in place of the script's.")
 transparent = click.option("--transparent", is_flag=True, help="Leaves the background out.")
 jobs = click.option("--jobs", type=int, metavar="N", help="Threads that draw; all cores by default.")
 input_log = click.option("--input", "log", type=FILE, metavar="LOG", help="Replays an input log.")
@@ -89,7 +99,7 @@ def script_path(name: str | None) -> Path | None:
 
 
 def compiled(
-    name: str | None, assignments: Params, root: Root | None, log_name: str | None = None
+    name: str | None, assignments: Params, root: Root | None, log_name: str | None = None, size: Size = None
 ) -> Production:
     from gaffe._driver.input_logs import load_log
     from gaffe._driver.production import produce, read_script
@@ -102,15 +112,16 @@ def compiled(
         files,
         dict(assignments),
         log=() if log_name is None else load_log(Path(log_name), files),
+        size=size,
     )
 
 
 @contextmanager
 def opened(
-    name: str | None, assignments: Params, root: Root | None, log_name: str | None = None
+    name: str | None, assignments: Params, root: Root | None, log_name: str | None = None, size: Size = None
 ) -> Iterator[Production]:
     """Shows the script's warnings at once, and afterwards those that running it has added."""
-    production = compiled(name, assignments, root, log_name)
+    production = compiled(name, assignments, root, log_name, size)
     terminal.show(shown := production.report.diagnostics)
     try:
         yield production

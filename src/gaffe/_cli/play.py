@@ -22,10 +22,16 @@ from gaffe._cli import options, terminal
     help="Writes the take as an input log, for `--input`.",
 )
 @options.params
+@options.size
 @options.input_log
 @options.root
 def play(
-    script: Path, record: Path | None, params: options.Params, log: str | None, root: Root | None
+    script: Path,
+    record: Path | None,
+    params: options.Params,
+    size: options.Size,
+    log: str | None,
+    root: Root | None,
 ) -> None:
     """Plays SCRIPT in a window, with input and sound, and reloads it when it is saved."""
     extras.require("play", "`play`")
@@ -35,5 +41,5 @@ def play(
 
     if root and record:
         root.check_output(record)
-    settings = PlayOptions(script, dict(params), None if log is None else Path(log), record, root)
+    settings = PlayOptions(script, dict(params), None if log is None else Path(log), record, root, size)
     sys.exit(0 if player.play(settings, terminal) else 1)

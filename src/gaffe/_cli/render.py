@@ -53,6 +53,7 @@ def _offering(*words: str) -> Callable[[click.Context, click.Parameter, str], li
     metavar="TABLE.csv",
     help="One film a row; {column} in -o names each.",
 )
+@options.size
 @options.scale
 @options.fps
 @options.transparent
@@ -86,6 +87,7 @@ def render(
     output: str | None,
     table: str | None,
     params: options.Params,
+    size: options.Size,
     log: str | None,
     root: Root | None,
     no_cache: bool,
@@ -113,10 +115,12 @@ def render(
 
         def once(read: set[Path]) -> bool:
             if table is not None:
-                return render_each(script, output, Path(table), params, log, root, settings, cluster, read)
+                return render_each(
+                    script, output, Path(table), params, size, log, root, settings, cluster, read
+                )
             thread_started, process_started = time.thread_time(), time.process_time()
             with (
-                options.opened(script, params, root, log) as production,
+                options.opened(script, params, root, log, size) as production,
                 closing(TerminalListener()) as listener,
             ):
                 read |= production.files.inputs

@@ -42,6 +42,7 @@ from gaffe._cli.terminal import TerminalListener
 @options.end
 @options.length
 @options.params
+@options.size
 @options.scale
 @options.fps
 @options.transparent
@@ -52,6 +53,7 @@ def sheet(
     script: str | None,
     output: str | None,
     params: options.Params,
+    size: options.Size,
     log: str | None,
     root: Root | None,
     onion: bool,
@@ -68,7 +70,10 @@ def sheet(
     if rig and (onion or times):
         raise WrongCall("`--rig` shows the puppets at rest", "leave out `--onion` and `--at`")
     settings = rendering.Options(**chosen)
-    with options.opened(script, params, root, log) as production, closing(TerminalListener()) as listener:
+    with (
+        options.opened(script, params, root, log, size) as production,
+        closing(TerminalListener()) as listener,
+    ):
         if rig:
             from gaffe._driver.rig_sheet import rig_sheet
 

@@ -50,6 +50,8 @@ class _MirroredFiles(Files):
         return self._mirror.joinpath(*Path(os.path.normpath(below_the_top)).parts[1:])
 
     def find(self, name: str, folder: Path, warn: Warn) -> Path:
+        if not folder.is_relative_to(self._mirror):  # A bundle's art is in the worker's own gaffe.
+            return super().find(name, folder, warn)
         name = re.sub("^[A-Za-z]:(?=/)", "", name.replace("\\", "/"))
         path = self.place(Path("/", folder.relative_to(self._mirror), name))
         return super().find(str(path.relative_to(self._mirror)), self._mirror, warn)
@@ -82,6 +84,7 @@ class _FilmTask:
     paths: tuple[Path, ...]
     is_confined: bool
     lines: list[NewLine]  # so that a worker needs no voice
+    size: tuple[int, int] | None = None
 
     def render(self, *contents: bytes) -> _Rendered:
         with writing(Path("a worker's temporary folder")), TemporaryDirectory(prefix="gaffe-") as name:
@@ -98,7 +101,9 @@ class _FilmTask:
                 target = replace(target, path=out / target.path.name)
             # The sender has named the target, so the prefix does not matter.
             loaded: dict[object, object] = {LineSource: LineSource(given=self.lines)}
-            production = produce(script, files, self.params, loaded, log=self.log, clean_prefix=str)
+            production = produce(
+                script, files, self.params, loaded, log=self.log, clean_prefix=str, size=self.size
+            )
             known = production.report.diagnostics
             plan = plan_render(production, target, self.options)
             with Staging() as staging:
@@ -134,8 +139,10 @@ class FilmSender:
         target, frames, publication = plan.target, plan.job.frames, plan.publication(listener)
         paths = tuple(sorted(needed))
         is_confined = self._files.is_confined
-        lines = new_lines(plan.production)
-        task = _FilmTask(self._script, params, self._log, self._options, target, paths, is_confined, lines)
+        lines, size = new_lines(plan.production), plan.production.score.size
+        task = _FilmTask(
+            self._script, params, self._log, self._options, target, paths, is_confined, lines, size
+        )
         wait = self._cluster.run(task.render, *map(self._shared, paths))
 
         def collect() -> list[Diagnostic]:

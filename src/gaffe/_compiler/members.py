@@ -11,6 +11,7 @@ from gaffe._compiler.expressions import condition, expression
 from gaffe._compiler.loop_sizes import check_loop_sizes
 from gaffe._compiler.scope import BoundRoutine, Scope
 from gaffe._library import catalog
+from gaffe._library.directing.casts import note_entrances
 from gaffe._library.nodes.scenes import SCENE
 from gaffe._model import timing
 from gaffe._model.bundles import import_hint, suggest_import
@@ -200,7 +201,9 @@ def _scene(command: tree.Command, scope: Scope) -> Scene:
     declarer = nodes.Declarer()
     node, statements = declarer.scene(command, scope)
     finish(declarer)
-    return Scene(command.span, node, Compound(command.span, timing.PIPE, {}, tuple(members(statements))))
+    body = Compound(command.span, timing.PIPE, {}, tuple(members(statements)))
+    scope.unit.last_checks.append(lambda: note_entrances(node, body))
+    return Scene(command.span, node, body)
 
 
 def finish(declarer: nodes.Declarer) -> None:

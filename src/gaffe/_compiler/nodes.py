@@ -15,6 +15,7 @@ from gaffe._compiler.scope import BoundRoutine, Lazy, Scope
 from gaffe._compiler.size_estimate import SizeEstimate
 from gaffe._library import catalog
 from gaffe._library.nodes.scenes import GROUP, SCENE
+from gaffe._model.bundles import suggest_import
 from gaffe._model.operators import unify
 from gaffe._score import types
 from gaffe._score.declarations import LoadedChild, NodeKind
@@ -343,7 +344,11 @@ def _kind(command: tree.Command, scope: Scope, of_actors: NodeKind) -> tuple[Nod
     if scope.unit.excuses(command.word):
         raise AlreadyReported
     near = suggest(command.word, [*catalog.NODE_KINDS, *scope.routines("actor"), "action", "actor", "anime"])
-    hints = near or ("docs/reference.md lists the kinds; `actor` defines your own",)
+    hints = (
+        suggest_import(command.word)
+        or near
+        or ("docs/reference.md lists the kinds; `actor` defines your own",)
+    )
     raise Fault(f"there is no kind of node `{command.word}`", *hints, span=command.call.callee.span)
 
 

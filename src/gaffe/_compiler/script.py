@@ -20,6 +20,7 @@ from gaffe._compiler.settings import read_settings
 from gaffe._compiler.size_estimate import SizeEstimate
 from gaffe._compiler.unit import Unit
 from gaffe._library import catalog
+from gaffe._library.directing.casts import note_entrances
 from gaffe._library.nodes.scenes import FILM
 from gaffe._library.settings import ANIME
 from gaffe._model import timing
@@ -103,6 +104,7 @@ def _compile(source: Source, unit: Unit) -> Compiled | None:
     }
     span, size = (anime or script).span, (header["width"], header["height"])
     pipe = Compound(span, timing.PIPE, {}, body)
+    note_entrances(root, pipe)
     score = Score(
         span,
         unit.timed,

@@ -31,18 +31,12 @@ def keys_of(production: Production, duration: Fraction) -> Keys:
     assets = [read for read in reads if read[0].resolve() not in scripts]
     params = [(name, each.value) for name, each in production.compiled.params.items()]
     source = score.span.source
+    folder = source.folder.absolute()
     return Keys(
         film=_hashed(
-            source.text,
-            source.folder.absolute(),
-            params,
-            production.log,
-            reads,
-            lines,
-            duration,
-            surroundings,
+            source.text, folder, params, score.size, production.log, reads, lines, duration, surroundings
         ),
-        scenes=_hashed(score.size, settings, source.folder.absolute(), assets, surroundings),
+        scenes=_hashed(score.size, settings, folder, assets, surroundings),
         # A warning that only drawing finds would not be given again, and a file read later is in no key.
         can_keep=lambda: not production.has_new_warnings and len(files.contents) == len(reads),
     )

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 from gaffe._base import limits
 from gaffe._base.decoding import check_text_size, read_stream
-from gaffe._base.diagnostics import AlreadyReported, Fault, Report, ScriptError, printable
+from gaffe._base.diagnostics import AlreadyReported, Fault, Report, ScriptError, WrongCall, printable
 from gaffe._base.files import Files, unreadable
 from gaffe._base.source import Source, Span, unify_line_ends
 from gaffe._base.times import frame_count
@@ -85,6 +85,14 @@ def script_from(text: str, folder: Path) -> Source:
     return Source("<string>", unify_line_ends(text.removeprefix("\ufeff")), folder)
 
 
+def frame_size(width: int, height: int) -> tuple[int, int]:
+    """A size that a caller gives in place of the script's."""
+    if not 1 <= min(width, height) <= max(width, height) <= limits.FRAME_SIDE:
+        hint = f"keep each side from 1 to {limits.FRAME_SIDE} pixels"
+        raise WrongCall(f"a frame cannot be {width} × {height}", hint)
+    return width, height
+
+
 def _checked_prefix(prefix: str) -> str:
     if "/" in prefix or "\\" in prefix or printable(prefix) != prefix:
         raise Fault("a prefix is a file name, never a path", "take the folder out, and choose one with `-o`")
@@ -101,11 +109,12 @@ def produce(
     within: tuple[Path, ...] = (),
     trusted: Iterable[object] | None = None,
     clean_prefix: Callable[[str], str] = _checked_prefix,
+    size: tuple[int, int] | None = None,
 ) -> Production:
     """Compiles that share `files` and `loaded` load each picture once. Raises ScriptError.
 
     `within` lists the scripts whose shots lead here. The files that `trusted` values name may lie outside
-    the default root; by default, those are all the values of `params`.
+    the default root; by default, those are all the values of `params`. `size` replaces that of `anime`.
     """
     if not within:
         files.set_script(source.folder, params.values() if trusted is None else trusted)
@@ -128,7 +137,7 @@ def produce(
     compiled = compile_script(source, files, report, params, open_shot, loaded)
     for warning in getattr(log, "warnings", ()):
         report.add(warning)
-    score = compiled.score
+    score = replace(compiled.score, size=size or compiled.score.size)
     with report.catching(score.span):
         compiled = replace(compiled, score=replace(score, prefix=score.prefix and clean_prefix(score.prefix)))
     report.raise_errors()

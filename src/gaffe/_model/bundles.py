@@ -50,9 +50,9 @@ def import_hint(bundle: str) -> str:
 
 
 def suggest_import(action: str) -> tuple[str, ...]:
-    """A hint that names the bundle with this action, or nothing."""
+    """A hint that names the bundle with this action or actor, or nothing."""
     return tuple(
         import_hint(name)
         for name, path in _bundles().items()
-        if action in re.findall(r"^action ([a-z]\w*)", path.read_text(encoding="utf-8"), re.MULTILINE)
+        if action in re.findall(r"^act(?:ion|or) ([a-z]\w*)", path.read_text(encoding="utf-8"), re.MULTILINE)
     )

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Mapping
+from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import TYPE_CHECKING, Any, cast
 
@@ -32,6 +32,18 @@ class Transition:
         return self.mix(old, new, progress, zoom, *self.options)
 
 
+@dataclass(frozen=True)
+class Opening:
+    """What a scene does to the film's own nodes as it enters, in this order.
+
+    `parents` gives nodes new ones. `resets` puts nodes back as declared, but for the properties listed.
+    """
+
+    parents: Mapping[Node, Node] = field(default_factory=dict)
+    resets: Mapping[Node, Collection[str]] = field(default_factory=dict)
+    values: Mapping[tuple[Node, str], Any] = field(default_factory=dict)
+
+
 class Location(NodeState[Prepared]):
     """It has prepared nothing unless it has a scenery of its own."""
 
@@ -48,6 +60,9 @@ class Location(NodeState[Prepared]):
     def transition(self) -> Transition | None:
         """None for a cut."""
         return None
+
+    def opening(self) -> Opening:
+        raise NotImplementedError
 
 
 def location_of(node: Node, pose: Pose) -> Location[Any]:

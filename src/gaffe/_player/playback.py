@@ -42,6 +42,7 @@ class PlayOptions:
     replay: Path | None = None
     record: Path | None = None
     root: Root | None = None
+    size: tuple[int, int] | None = None
 
 
 class Playback:
@@ -153,7 +154,7 @@ class Playback:
         options = self._options
         source = read_script(options.script, files)
         replayed = [] if options.replay is None else load_log(options.replay, files)
-        return produce(source, files, options.params, log=replayed), replayed
+        return produce(source, files, options.params, log=replayed, size=options.size), replayed
 
     def _anew(self) -> Take:
         return self._new_take(self.production, self._replayed)

@@ -35,5 +35,6 @@ def write_take(take: Take, path: Path, inputs: Collection[Path]) -> None:
 def render_command(options: PlayOptions, take: Take) -> str:
     settings = [word for name, value in options.params.items() for word in ("--set", f"{name}={value}")]
     settings += ["--root", str(options.root.folder)] if options.root else []
+    settings += ["--size", "{}x{}".format(*options.size)] if options.size else []
     length = f"{max(1, math.ceil(take.time * 10)) / 10:g}s"
     return quoted("gaffe", str(options.script), *settings, "--input", str(options.record), "--length", length)

@@ -103,11 +103,17 @@ def approach(
     figure = standing_figure(pose, who)
     if abs(way := goal - figure.at) < 1e-6:
         return []
-    going = _going(gait, figure, way, manner, speed)
-    return [*getting_up(pose, who), *turning(figure, side_of(figure, goal)), going]
+    steps = stepping(gait, figure, way, manner, speed)
+    return [*getting_up(pose, who), *turning(figure, side_of(figure, goal)), steps]
 
 
-def _going(gait: Gait, figure: Figure, way: Pair, manner: _Manner, speed: float | None) -> OperationPhase:
+def stepping(
+    gait: Gait,
+    figure: Figure,
+    way: Pair,
+    manner: _Manner = _Manner(),  # noqa: B008
+    speed: float | None = None,
+) -> OperationPhase:
     length = _length(gait, manner.steps or _usual_steps(gait, figure, way, manner.halts), manner.halts)
     return OperationPhase(
         exact(abs(way) / speed) if speed else length, _start, (figure.who, gait, way, manner)
@@ -151,7 +157,7 @@ def _phases(gait: Gait, op: RunningOperation) -> Phases:
         if manner.in_place and speed:
             distance = math.copysign(max(abs(distance), strides * gait.quickest * speed), distance)
         manner = manner._replace(steps=strides + manner.halts)
-    return [*getting_up(pose, who), _going(gait, figure, complex(distance), manner, speed)]
+    return [*getting_up(pose, who), stepping(gait, figure, complex(distance), manner, speed)]
 
 
 def _manner(values: Values) -> _Manner:

@@ -11,18 +11,20 @@ from gaffe._base.times import exact
 from gaffe._layup.items import Inset, Item
 from gaffe._layup.reel import Lens, Reel
 from gaffe._layup.sounds import Caption
+from gaffe._library.directing import casts
 from gaffe._library.loading import open_picture
 from gaffe._library.regions.journal import Journalled, edits_at
 from gaffe._library.regions.scenery import Scenery, scenery_items
 from gaffe._model import arg_types
 from gaffe._model.camera import Camera, frame_from_plane
 from gaffe._model.gradients import Gradient
-from gaffe._model.location import Location, Transition, location_of
+from gaffe._model.location import Location, Opening, Transition, location_of
 from gaffe._model.parts import viewport_of
 from gaffe._model.placement import Placed
 from gaffe._score import types
 from gaffe._score.node_state import Internal, Property
 from gaffe._score.protocols import CompileContext
+from gaffe._score.score import Node
 from gaffe._score.types import ArgType
 
 if TYPE_CHECKING:
@@ -57,6 +59,9 @@ class Film(Journalled, Location[Scenery | None]):
         viewport = viewport_of(Matrix.placing(0j, zoom) @ frame_from_plane(pose), lens.size)
         return scenery_items(pose.location.prepared, edits, viewport)
 
+    def opening(self) -> Opening:
+        return casts.opening(self.pose, self.node, None)
+
     def shot_captions(self) -> list[Caption]:
         """What is being said in the shot that is playing, with times of this film."""
         if self.shot is None or not self.is_shot_playing:
@@ -80,6 +85,17 @@ class SceneState(Film):
     enter = Property[Transition | None](
         ArgType("a transition", (types.TRANSITION,)), None, "`cut` by default", constant=True
     )
+
+    cast = Property[tuple[Node, ...] | None](
+        casts.CAST,
+        None,
+        "of the puppets declared before `anime`, only these show, and they start in their drawn pose",
+        named=True,
+        constant=True,
+    )
+
+    def opening(self) -> Opening:
+        return casts.opening(self.pose, self.node, self.cast)
 
     def derive_background(self) -> Color | Gradient:
         return location_of(self.pose.root, self.pose).background

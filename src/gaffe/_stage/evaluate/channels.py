@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Collection
 from fractions import Fraction
 from typing import Any
 
@@ -42,9 +43,13 @@ class Channels(Copied):
         """An operation may outlive its channel, as when a new scene resets the camera."""
         return channel.node in self.by_node and self.by_node[channel.node].get(channel.name) is channel
 
-    def reset(self, node: Node) -> None:
+    def reset(self, node: Node, keeping: Collection[str] = ()) -> None:
         """Puts a node in its declared state, with its bindings at work."""
+        kept = [channel for name, channel in self.by_node.get(node, {}).items() if name in keeping]
         self.forget(node)
+        for channel in kept:
+            self.by_node.setdefault(node, {})[channel.name] = channel
+            self.note_change(channel)
         bound = [name for name, given in node.given.items() if not isinstance(given, Constant)]
         for name in (*bound, *node.kind.constraints):
             self.note_change(self.of(node, name))

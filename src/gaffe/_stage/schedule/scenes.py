@@ -40,6 +40,7 @@ class RunFilm:
         life.scene = run.scene = run.keeper = life
         presence.admit([*cast_of(score.root), *score.ready_made.values()], runner, life, run.now)
         runner.showings[score.root] = life
+        _open(run, runner)
         runner.start_under(life, LogReplay(self.span, self.log), run.now)
         if needs_ticks(score):
             runner.start_under(life, Ticking(self.span, has_hits(score)), run.now)
@@ -77,8 +78,21 @@ class RunScene:
         runner.showings[self.scene], run.notes, life.deadline = showing, life, planned_end(run)
         showing.scene, life.scene, run.scene, run.keeper = showing, life, life, life
         presence.admit(cast_of(self.scene), runner, life, run.now)
+        _open(run, runner)
         _reset_camera(run, runner)
         runner.start(run, self.member, 1)
+
+
+def _open(run: Run, runner: Runner) -> None:
+    state = runner.state
+    opening = location_of(state.scene, runner.pose(run)).opening()
+    for node, parent in opening.parents.items():
+        reparent(state, node, parent, run.now, run.task.span)
+    for node, keeping in opening.resets.items():
+        state.channels.reset(node, keeping)
+        state.changed_rows.add(node.row)
+    for (node, name), value in opening.values.items():
+        state.channels.set(node, name, value, run.now)
 
 
 def _dismiss_scene(run: Run, runner: Runner) -> None:

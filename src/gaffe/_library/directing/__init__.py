@@ -1,0 +1,1 @@
+"""Directing: shots, casts, entrances and the art of the sets."""

@@ -1,0 +1,59 @@
+"""Composes a shot: how large its subjects are in the frame, and where."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from gaffe._base.geometry import Pair
+from gaffe._library.directing.subjects import Subject, box_around
+from gaffe._model.placement import corners_of
+
+# Shares of the frame: at each side, above the head, below the feet, and by which a gaze moves its owner back.
+_MARGIN, _HEADROOM, _FOOTROOM, _LEAD = 0.06, 0.1, 0.07, 0.09
+# Between a subject and the subtitles.
+_GAP = 0.02
+
+
+class _Shot(NamedTuple):
+    """`fill` is its size against the most that fits. The share `above` of any spare height is above it."""
+
+    fill: float
+    above: float
+
+
+SHOTS = {
+    "wide": _Shot(0.55, 0.88),
+    "full": _Shot(1.0, 0.85),
+    "medium": _Shot(0.94, 0.35),
+    "close": _Shot(1.0, 0.35),
+}
+
+
+def compose(
+    subjects: Sequence[Subject], shot: str, frame: Pair, free: tuple[float, float], roll: Pair
+) -> tuple[Pair, float]:
+    """The point of the subjects' plane for the frame's centre, and the frame pixels to one of its units.
+
+    `free` are the heights in the frame between which there are no subtitles. `roll` is the camera's turn.
+    """
+    head_low, head_high = box_around(c / roll for each in subjects for c in corners_of(each.head))
+    low, high = box_around(c / roll for each in subjects for c in corners_of(each.body))
+    width, height = frame.real, frame.imag
+    top = max(_HEADROOM * height, free[0] + _GAP * height)
+    bottom = max(min((1 - _FOOTROOM) * height, free[1] - _GAP * height), top + 0.2 * height)
+    size, to_chin = high - low, head_high.imag - low.imag
+    rooms = (
+        ((1 - 2 * _MARGIN) * width, size.real),
+        ((1 - 4 * _MARGIN) * width, (head_high - head_low).real if size.imag > to_chin else 0),
+        (bottom - top, to_chin),
+        (height - top, size.imag),
+    )
+    scale = SHOTS[shot].fill * min(room / needed for room, needed in rooms if needed > 1e-9)
+
+    spare = min(bottom - top - scale * to_chin, height - top - scale * size.imag)
+    y = low.imag + (height / 2 - top - SHOTS[shot].above * spare) / scale
+    slack = ((1 - 2 * _MARGIN) * width - scale * size.real) / 2
+    gaze = sum(each.gaze for each in subjects) / len(subjects)
+    x = (low + high).real / 2 + gaze * min(_LEAD * width, slack) / scale
+    return complex(x, y) * roll, scale

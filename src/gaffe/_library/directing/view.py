@@ -1,0 +1,171 @@
+"""`view`, which aims the camera at nodes, and `frame`."""
+
+from __future__ import annotations
+
+import cmath
+import math
+from dataclasses import dataclass, replace
+
+from gaffe._base.diagnostics import Fault
+from gaffe._base.geometry import Pair
+from gaffe._library.audio.subtitles import SUBTITLES
+from gaffe._library.directing.framing import SHOTS, compose
+from gaffe._library.directing.subjects import Subject, framed_part, no_size, subject_of
+from gaffe._model import arg_types, timing
+from gaffe._model.camera import Camera, home, plane_of
+from gaffe._model.curves import Crossfade, mix, mix_above_zero
+from gaffe._model.placement import RestingPose, parent_from_node, world_from_parent
+from gaffe._score import types
+from gaffe._score.declarations import DurationRule, Operation, Parameter
+from gaffe._score.node_state import NodeState, Property
+from gaffe._score.protocols import Curve, Pose, RunningOperation
+from gaffe._score.score import Node
+from gaffe._score.types import ArgType
+
+# The camera stops this far short of the plane at depth 1, however small a subject beyond it is.
+_NEAREST = 0.01
+
+
+def _anchor(pose: Pose, node: Node) -> tuple[Pair, float]:
+    """Its place and its scale in the world, without the bob of a motion, which would shake the camera."""
+    placed = world_from_parent(pose, node) @ parent_from_node(RestingPose(pose), node)
+    return placed.apply(0j), math.sqrt(abs(placed.determinant)) or 1e-9
+
+
+@dataclass(frozen=True)
+class _Followed:
+    """A subject as it was when the shot began, and its anchor then."""
+
+    node: Node
+    subject: Subject
+    anchor: tuple[Pair, float]
+
+    def now(self, pose: Pose) -> Subject:
+        (was, old), (place, new) = self.anchor, _anchor(pose, self.node)
+
+        def moved(low: Pair, high: Pair) -> tuple[Pair, Pair]:
+            return place + (low - was) * new / old, place + (high - was) * new / old
+
+        return replace(self.subject, head=moved(*self.subject.head), body=moved(*self.subject.body))
+
+
+@dataclass(frozen=True)
+class _Aim:
+    subjects: tuple[_Followed, ...]
+    shot: str
+    free: tuple[float, float]
+
+    def camera(self, pose: Pose) -> dict[str, float]:
+        """Undoes `camera_view` for the plane of the first subject."""
+        depth, parallax = plane_of(pose, self.subjects[0].node)
+        if parallax == 0:
+            raise Fault(f"`{self.subjects[0].node}` does not move with the camera", "its `parallax` is 0")
+        roll = cmath.rect(1, Camera(pose.camera, pose).angle * parallax)
+        subjects = [each.now(pose) for each in self.subjects]
+        center, scale = compose(subjects, self.shot, complex(*pose.frame_size), self.free, roll)
+        start, start_zoom = home(pose)
+        distance = start_zoom / scale - (depth - 1)
+        distance = max(distance, _NEAREST) if depth > 1 else distance
+        at = start + (center - start) / parallax
+        closeness = math.exp(max(-20.0, min(20.0, -math.log(distance) / parallax)))
+        return {"x": at.real, "y": at.imag, "zoom": start_zoom * closeness}
+
+
+@dataclass(frozen=True)
+class _Following(Curve):
+    aim: _Aim
+    name: str
+
+    def at(self, progress: float, pose: Pose) -> float:
+        return pose.once(("view", id(self.aim)), lambda: self.aim.camera(pose))[self.name]
+
+
+@dataclass(frozen=True)
+class _Fixed(Curve):
+    value: float
+
+    def at(self, progress: float, pose: Pose) -> float:
+        return self.value
+
+
+def _dolly(start: float, end: float, motion: float) -> float:
+    """The frame's width changes evenly, so what is in both the first and the last frame stays in."""
+    return 1 / mix_above_zero(1 / start, 1 / end, motion)
+
+
+def _free_of_subtitles(pose: Pose) -> tuple[float, float]:
+    top, bottom = 0.0, float(pose.frame_size[1])
+    for node in (*pose.root.children, *pose.scene.children):
+        if node.kind is SUBTITLES and pose.read(node, "visible") and not pose.read(node, "parallax"):
+            _, y, _, height = pose.read(node, "bounds")
+            if 2 * y + height > pose.frame_size[1]:
+                bottom = min(bottom, y)
+            else:
+                top = max(top, y + height)
+    return top, bottom
+
+
+def _view(op: RunningOperation) -> None:
+    pose, shot = op.pose, op["shot"]
+    subjects = (_Followed(each, subject_of(pose, each, shot), _anchor(pose, each)) for each in op["subject"])
+    aim = _Aim(tuple(subjects), shot, _free_of_subtitles(pose))
+    for name, value in aim.camera(pose).items():
+        if not op.length:
+            op.set(pose.camera, name, value)
+        if op.length or op["follow"]:
+            goal = _Following(aim, name) if op["follow"] else _Fixed(value)
+            move = Crossfade(op.base(pose.camera, name), goal, op.ease, _dolly if name == "zoom" else mix)
+            op.drive(pose.camera, name, move, then=goal if op["follow"] else None)
+
+
+def _subjects(given: Node | tuple[Node, ...]) -> tuple[Node, ...]:
+    nodes = (given,) if isinstance(given, Node) else given
+    if not nodes:
+        raise Fault("this list is empty, so there is nothing to view", "list the nodes: `[al, bo]`")
+    for node in nodes:
+        # A group may yet get a size, from what is attached to it.
+        if not framed_part(node).kind.is_placed:
+            raise no_size(node)
+    return nodes
+
+
+class Frame(NodeState[None]):
+    size = Property[Pair](arg_types.PAIR, None, "its width and height in pixels", read_only=True)
+    center = Property[Pair](arg_types.PAIR, None, "half of that", read_only=True)
+
+    def derive_size(self) -> Pair:
+        return complex(*self.pose.frame_size)
+
+    def derive_center(self) -> Pair:
+        return self.size / 2
+
+
+BUILTINS = (
+    Frame.declare(
+        name="frame",
+        ready_made=True,
+        summary="The frame, whose size `--size` may change.",
+        example="to(ball, at: frame.center, over: 1s);",
+    ),
+    Operation(
+        name="view",
+        summary="Aims the camera at nodes, in a frame of any shape. With no length it is a cut.",
+        example='view(ball, "wide"); view(ball, "close", over: 1s);',
+        parameters=(
+            Parameter(
+                "subject",
+                ArgType("a node or a list of them", (types.NODE, types.list_of(types.NODE)), _subjects),
+            ),
+            Parameter(
+                "shot",
+                arg_types.one_of(*SHOTS),
+                "full",
+                "`medium` is from the waist up, and `close` is head and shoulders",
+            ),
+            *timing.LASTING,
+            Parameter("follow", arg_types.TRUTH, False, "keeps the framing as the subject moves", named=True),
+        ),
+        duration_rule=DurationRule.GIVEN_OR_INSTANT,
+        start=_view,
+    ),
+)
