@@ -4,17 +4,18 @@ import gc
 from fractions import Fraction
 from pathlib import Path
 
+import numpy as np
 import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
-from support import film, script
+from support import STOCK, film, probe, script
 
 import gaffe
 from gaffe._layup.digest import digest
 from gaffe._layup.reel import Lens
 from gaffe._render import segments
 from gaffe._stage.checkpoints import Checkpoint, is_copied
-from gaffe._stage.evaluate import bindings
+from gaffe._stage.evaluate import bindings, motion_batch
 from gaffe._stage.stage import Stage, posed
 
 LENS = Lens((48, 32))
@@ -76,7 +77,9 @@ def test_a_fault_in_one_binding_of_a_batch_has_its_place():
 
 
 HEAD = """var kept = 0; circle mark(3, at: (kept, 9), fill: "teal");
-actor spark(r) { circle glint(r, x: time / 1f); } on signal("ping") { move(mark, 0, 3, over: 5f); }"""
+actor spark(r) { circle glint(r, x: time / 1f); } on signal("ping") { move(mark, 0, 3, over: 5f); }
+state calm() { nop(3f); } state wild(mix: 3f) { thread(4f) { move(mark, 2, 0); cycle() { scale(mark, 2); } } }
+state shy(once: true) { to(mark, fill: "red", opacity: 0.5, over: 3f); }"""
 DEEDS = [
     "nop(2f);",
     "nop(10ms);",
@@ -98,6 +101,13 @@ DEEDS = [
     "remove(own);",
     "to(camera, zoom: 2, over: 2f);",
     "pipe(times: forever) { move(own, 0, 1, over: 2f); }",
+    "go(wild);",
+    "go(shy, delay: 1f);",
+    "go(calm);",
+    "pipe(mix: 9f) { set(mark, scale: 3); nop(4f); }",
+    "pipe(mix: 8f) { set(mark, scale: 3); nop(4f); }",
+    "cycle() { scale(mark, 2, over: 2f, mix: 3f); }",
+    "race() { cycle(9f, mix: 8f) { to(mark, y: 25); } move(own, 9, 0, over: 3f); }",
 ]
 scenes = st.tuples(
     st.lists(st.sampled_from(DEEDS), max_size=2),
@@ -106,7 +116,14 @@ scenes = st.tuples(
 )
 films = st.tuples(
     st.lists(scenes, min_size=2, max_size=3),
-    st.sampled_from(["", "", "rope tether(from: (40, 0), to: mark);"]),
+    st.sampled_from(
+        [
+            "",
+            "",
+            "rope tether(from: (40, 0), to: mark);",
+            "state far(while: kept > 3) { to(mark, blur: 2, over: 5f); }",
+        ]
+    ),
 )
 
 
@@ -139,6 +156,67 @@ def test_the_cache_changes_nothing_after_an_edit(own_cache, tmp_path, parts, oth
     gaffe.loads(text_of(new, lasting)).render(tmp_path / "cached.mp4")
     gaffe.loads(text_of(new, lasting)).render(tmp_path / "afresh.mp4", cache=False)
     assert (tmp_path / "cached.mp4").read_bytes() == (tmp_path / "afresh.mp4").read_bytes()
+
+
+def compounds(inner):
+    heads = st.sampled_from(
+        [
+            "pipe(mix: 0.2s)",
+            "thread(mix: 0.3s, delay: 2f)",
+            "pipe()",
+            "thread()",
+            "cycle()",
+            "loop(mix: 0.2s)",
+            "race()",
+        ]
+    )
+    return st.builds("{} {{ {} }}".format, heads, st.lists(inner, min_size=1, max_size=2).map(" ".join))
+
+
+SMOOTH = [
+    "to(ball, angle: 1, over: 6f);",
+    "to(ball, angle: -0.5, over: 9f);",
+    "rotate(ball, 0.4, over: 5f);",
+    "nop(2f);",
+]
+smooth = st.recursive(st.sampled_from(SMOOTH), compounds, max_leaves=4)
+
+
+@settings(max_examples=40)
+@given(smooth, smooth, smooth, st.integers(1, 9))
+def test_overlays_never_jump_and_leave_nothing_behind(first, second, members, frames):
+    head = f"""circle ball(3); state rest() {{ nop(1s); }} state a() {{ {first} }} state b(once: true) {{ {second} }}"""
+    wait = f"nop({frames}f);"
+    made = film(
+        f"go(a); {wait} go(b); {wait} go(a); {wait} go(rest); pipe(mix: 0.2s) {{ {members} }} nop(0.5s);",
+        head,
+    )
+    angles = np.array(probe(made, "ball.angle", *(Fraction(n, 240) for n in range(int(made.duration * 240)))))
+    assert np.abs(np.diff(np.exp(1j * angles))).max() < 0.16
+    assert angles[-1] == pytest.approx(0, abs=1e-9)
+
+
+MOTIONS = ["walk(kid, 60, halt: false);", "run(kid, -50);", "jump(kid, 9);", "wave(kid);", "idle(kid);"]
+
+
+@settings(max_examples=6)
+@given(*[st.sampled_from(MOTIONS)] * 3)
+def test_motions_in_a_batch_equal_those_one_by_one_whether_sought_or_played(first, second, third):
+    head = f"""import "gaffe:motions";
+    puppet kid(skeleton: "kid.yaml", scale: 0.2, at: (9, 0)) {{ state a() {{ {first} }} state b() {{ {second} }} }}
+    circle dot(2, at: left_hand.world); circle spot(2, at: right_foot.world);"""
+    members = f"nop(0.6s); go(b); cycle() {{ race(mix: 0.2s) {{ {third} nop(0.7s); }} }} go(a); nop(1s);"
+
+    def pictures(frames):
+        reel = film(members, head, LENS.size, STOCK)._production.reel
+        return [digest(reel.layup(Fraction(n, 12), LENS)) for n in frames]
+
+    one_by_one = pictures(range(34))
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(motion_batch, "_FEWEST", 1)
+        patch.setattr(motion_batch, "_LEAST_POOL", 2)
+        assert pictures(range(34)) == one_by_one
+        assert pictures([27, 9, 19]) == [one_by_one[n] for n in (27, 9, 19)]
 
 
 @pytest.mark.parametrize(
@@ -179,7 +257,7 @@ def test_a_simulation_that_was_spawned_before_the_scenes_is_in_all_their_keys(ow
     assert rendered(30, True) == rendered(30, False)
 
 
-@pytest.mark.parametrize("name", ["pond", "catch", "fireworks", "flag", "puppet", "short"])
+@pytest.mark.parametrize("name", ["pond", "catch", "fireworks", "flag", "puppet", "short", "hero"])
 def test_a_checkpoint_shares_nothing_that_leads_to_what_changes(name):
     """So a class that should be marked as Copied, and is not, fails here instead of corrupting a seek."""
     reel = gaffe.load(Path(__file__).parents[2] / "examples" / name / f"{name}.g")._production.reel

@@ -11,12 +11,14 @@ from typing import TypeVar
 
 from gaffe._base.regions import Region
 from gaffe._library import catalog
+from gaffe._library.motion.states import State
 from gaffe._library.nodes.scenes import GROUP, SCENE
 from gaffe._library.settings import ANIME
 from gaffe._lsp.scopes import ROUTINES, BlockScope, Symbol
 from gaffe._lsp.script_files import ScriptFiles
 from gaffe._model import arg_types
 from gaffe._model.placement import COMMON
+from gaffe._model.timing import UNIVERSAL
 from gaffe._score import types
 from gaffe._score.declarations import Builtin, NodeKind, Operation, Parameter
 from gaffe._syntax import tree
@@ -132,6 +134,8 @@ class Names:
                     found.append(replace(each, named=True))
                 elif isinstance(each, Symbol) and each.role == "var":
                     found.append(each)
+        if isinstance(callee, Operation) or (isinstance(callee, Symbol) and callee.role == "action"):
+            found += [each for each in UNIVERSAL if not named(each.name, found)]
         return found
 
     def _actor_of(self, node: Symbol) -> Symbol | None:
@@ -179,6 +183,8 @@ def parameters_of(callee: Thing | None) -> list[Argument]:
 
 def holds_nodes(scope: BlockScope) -> bool:
     host = scope.host
+    if host.word == State.kind.name:
+        return False
     return not host.parent or host.word == SCENE.name or bool(host.owner and host.owner.role != "action")
 
 

@@ -8,6 +8,7 @@ from typing import Any
 
 from gaffe._base.color import Color, parse_color
 from gaffe._base.diagnostics import Fault
+from gaffe._base.geometry import Floats
 from gaffe._model import arg_types
 from gaffe._model.gradients import Gradient
 from gaffe._score.protocols import Curve, Ease, Pose
@@ -116,6 +117,31 @@ class While(Curve):
 
     def at(self, progress: float, pose: Pose) -> Any:
         return self.during if progress < 1 else self.after
+
+
+@dataclass(frozen=True, eq=False)
+class Samples:
+    """It is no Curve, so that checkpoints share it."""
+
+    values: Floats
+    cover: Floats | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Track(Curve):
+    """A motion's offset and cover. It is over after the share `within` of its operation, and then holds."""
+
+    samples: Samples
+    within: float = 1.0
+
+    def at(self, progress: float, pose: Pose) -> tuple[float, float]:
+        values, cover = self.samples.values, self.samples.cover
+        last = len(values) - 1
+        place = progress / self.within * last if progress < self.within else last
+        index = int(place) if place < last else last - 1
+        share, before = place - index, values.item(index)
+        covered = 0.0 if cover is None else cover.item(index) * (1 - share) + cover.item(index + 1) * share
+        return before * (1 - share) + values.item(index + 1) * share, covered
 
 
 def tween(start: Any, end: Any, ease: Ease, mixing: Mix) -> Slide:

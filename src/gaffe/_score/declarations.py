@@ -202,6 +202,8 @@ class NodeKind(Builtin):
     has_box: bool
     has_look: bool
     is_scene: bool = False
+    # If it names any, its constraints do nothing until one of these properties is given or changed.
+    constraint_inputs: tuple[str, ...] = ()
     is_state: bool = False  # its block holds members, which play while it is the active one of its set
     is_bone: bool = False  # it bends the picture of the nearest node above it that `has_bones`
     has_bones: bool = False

@@ -37,7 +37,20 @@ _PLAIN = frozenset(
     {type(None), bool, int, float, complex, str, bytes, Fraction, attrgetter, BuiltinFunctionType}
 )
 # These fields only serve messages, lead back to their owner, or follow from the others.
-_LEFT_OUT = frozenset({"span", "calls", "channel", "type", "still", "fits", "prepared", "owner", "serial"})
+_LEFT_OUT = frozenset(
+    {
+        "span",
+        "calls",
+        "channel",
+        "type",
+        "still",
+        "fits",
+        "prepared",
+        "outer_channel",
+        "serial",
+        "travel_sums",
+    }
+)
 
 
 def passages(stage: Stage, until: Fraction, loaded: Mapping[object, Any] | None) -> Iterator[Passage]:

@@ -4,16 +4,16 @@ from __future__ import annotations
 
 import cmath
 import math
-from dataclasses import dataclass
 from itertools import pairwise
 from typing import Any
 
 import numpy as np
 
-from gaffe._base.geometry import Floats, Matrix, Pair
+from gaffe._base.geometry import Matrix, Pair
 from gaffe._library.acting.figure import Figure, Limb
+from gaffe._model.curves import Samples, Track
 from gaffe._model.placement import SQUASH, RestingPose
-from gaffe._score.protocols import Curve, Pose, Rank, RunningOperation
+from gaffe._score.protocols import Pose, Rank, RunningOperation
 from gaffe._score.score import Node
 
 # One number or pair for each moment of a motion, or one for all of them.
@@ -23,32 +23,7 @@ _SAMPLES_A_SECOND, _MOST_SAMPLES = 120, 300_000
 _NOTHING = 1e-7
 
 
-@dataclass(frozen=True, eq=False)
-class _Samples:
-    """It is no Curve, so that checkpoints share it."""
-
-    values: Floats
-    cover: Floats | None = None
-
-
-@dataclass(frozen=True, eq=False)
-class _Track(Curve):
-    """An offset and its cover. It is over after the share `within` of its operation, and then holds."""
-
-    samples: _Samples
-    within: float = 1.0
-
-    def at(self, progress: float, pose: Pose) -> tuple[float, float]:
-        values, cover = self.samples.values, self.samples.cover
-        last = len(values) - 1
-        place = progress / self.within * last if progress < self.within else last
-        index = int(place) if place < last else last - 1
-        share, before = place - index, values.item(index)
-        covered = 0.0 if cover is None else cover.item(index) * (1 - share) + cover.item(index + 1) * share
-        return before * (1 - share) + values.item(index + 1) * share, covered
-
-
-class _Travel(_Track):
+class _Travel(Track):
     def at(self, progress: float, pose: Pose) -> Any:
         return super().at(progress, pose)[0]
 
@@ -288,11 +263,11 @@ class Posing:
             if moves or (cover is not None and name in ("angle", "z")):
                 if abs(values[-1]) < _NOTHING:
                     values[-1] = 0.0
-                samples = _Samples(values, None if cover is None else cover * weight)
-                op.act(node, name, _Track(samples, within), rank, result * keeps)
+                samples = Samples(values, None if cover is None else cover * weight)
+                op.act(node, name, Track(samples, within), rank, result * keeps)
         for name, way in (("x", np.real(self.travel) * figure.direction), ("y", np.imag(self.travel))):
             if np.any(way):
-                op.add(figure.who, name, _Travel(_Samples(way * ones), within))
+                op.add(figure.who, name, _Travel(Samples(way * ones), within))
 
     def _tracks(self) -> dict[tuple[Node, str], tuple[Series, tuple[Series | None, Rank]]]:
         figure, added = self.figure, (None, Rank.ADDED)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from gaffe._base.diagnostics import Fault
 from gaffe._base.geometry import Pair
-from gaffe._library.puppets.limbs import Pulled, posed_angle, pulled, turned
+from gaffe._library.puppets.limbs import PULLS, Pulled, posed_angle, pulled, turned
 from gaffe._model import arg_types
 from gaffe._model.operators import NEGATE, Range
 from gaffe._model.placement import (
@@ -122,6 +122,7 @@ class Joint(Pulled, Placed[Pair]):
 JOINT = Joint.declare(
     name="joint",
     is_bone=True,
+    constraint_inputs=("limits", "spring", PULLS),
     summary="A place in a puppet's picture. Its `angle` is 0 as drawn, and turns everything beyond it.",
     example="joint arm(160, 90, angle: time / 1s) { joint hand(220, 90) { circle palm(10); } }",
 )

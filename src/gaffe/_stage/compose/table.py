@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 from functools import cache, cached_property
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -16,6 +17,7 @@ from gaffe._score.declarations import NodeKind
 from gaffe._score.expressions import Constant
 from gaffe._stage.evaluate.bindings import Batch, BindingBatches
 from gaffe._stage.evaluate.layers import Channel
+from gaffe._stage.evaluate.motion_batch import MotionBatch
 from gaffe._stage.evaluate.pose import Pose
 from gaffe._stage.evaluate.state import State
 
@@ -44,6 +46,12 @@ def _is_column(channel: Channel) -> bool:
 def _shapes_look(channel: Channel) -> bool:
     """A var does nothing by itself."""
     return channel.name not in channel.node.vars and not _is_column(channel)
+
+
+def _has_only_motions(channel: Channel) -> bool:
+    return _is_column(channel) and not (
+        channel.driver or channel.relatives or channel.overlays or channel.is_constrained
+    )
 
 
 def stretched(pairs: Pairs, zoom: Pair) -> Pairs:
@@ -87,6 +95,10 @@ class Table:
         # The channels that move: in batches, or else by themselves. All are listed by row too.
         self._batches = BindingBatches()
         self._singles: dict[Channel, None] = {}
+        self._motions = MotionBatch()
+        # By column, the channels of that batch that only motions move, with the value beneath those.
+        self._only_motions: dict[str, dict[Channel, tuple[int, int, float]]] = {"x": {}, "y": {}, "angle": {}}
+        self._only_motions_as_arrays: dict[str, Floats] = {}
         self._moving_by_row: dict[int, dict[Channel, None]] = {}
         self._dirty_rows: set[int] = set()
         # What the moving properties that have no column were in the last frame.
@@ -110,7 +122,7 @@ class Table:
         for channel in changed:
             if channel.node in state.present and channels.is_current(channel):
                 self._take_in(channel, pose)
-        singles = list(self._singles)
+        singles = [*self._singles, *self._write_motions(pose)]
         for batch in self._batches:
             if not batch.is_worth_it:
                 singles += batch.members if batch.name not in batch.first.node.vars else ()
@@ -123,6 +135,25 @@ class Table:
                 singles += batch.members
         for channel in singles:
             self._write(channel, pose)
+
+    def _write_motions(self, pose: Pose) -> list[Channel]:
+        """Gives the channels that are left to be written one by one."""
+        batch = self._motions
+        if not batch.is_worth_it:
+            return [channel for channels in self._only_motions.values() for channel in channels]
+        offsets = batch.offsets(pose)
+        others = [channel for channel in self._singles if channel in batch.slots]
+        pose.remember_motions(
+            zip(others, offsets[[batch.slots[each] for each in others]].tolist(), strict=True), ()
+        )
+        for name, channels in self._only_motions.items():
+            if name not in self._only_motions_as_arrays:
+                numbers = chain.from_iterable(channels.values())
+                self._only_motions_as_arrays[name] = np.fromiter(numbers, float).reshape(-1, 3).T
+            slots, rows, beneath = self._only_motions_as_arrays[name]
+            values = self._columns[name][rows.astype(np.intp)] = beneath + offsets[slots.astype(np.intp)]
+            pose.remember_motions((), zip(channels, values.tolist(), strict=True))
+        return []
 
     def dirty_rows(self, pose: Pose, shown: NDArray[np.bool_]) -> set[int]:
         """The rows in which a property with no column has changed since the last call.
@@ -166,12 +197,27 @@ class Table:
             self._write(channel, pose)
             return
         moving[channel] = None
+        if (
+            self._motions.add_if_vectorizable(channel)
+            and _has_only_motions(channel)
+            and channel.name in self._only_motions
+        ):
+            self._only_motions[channel.name][channel] = (
+                self._motions.slots[channel],
+                channel.node.row,
+                pose.base(channel),
+            )
+            self._only_motions_as_arrays.pop(channel.name, None)
+            return
         if not self._batches.add_if_vectorizable(channel, pose) and channel.name not in channel.node.vars:
             self._singles[channel] = None
 
     def _forget(self, channel: Channel) -> None:
         self._batches.discard(channel)
         self._singles.pop(channel, None)
+        self._motions.discard(channel)
+        if self._only_motions.get(channel.name, {}).pop(channel, None):
+            self._only_motions_as_arrays.pop(channel.name, None)
 
     def _write(self, channel: Channel, pose: Pose) -> None:
         if _is_column(channel):

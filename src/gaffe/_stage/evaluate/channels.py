@@ -13,6 +13,14 @@ from gaffe._score.score import NO_ROW, Node
 from gaffe._stage.evaluate.layers import Binding, Channel, Formula
 
 
+def _is_constrained(node: Node, name: str) -> bool:
+    """As it was declared. Most joints have no spring and no limits, and nothing reaches with them."""
+    inputs = node.kind.constraint_inputs
+    return name in node.kind.constraints and (
+        not inputs or any(each in node.given or each in node.animated for each in inputs)
+    )
+
+
 class Channels(Copied):
     """Only a property that is bound, or that an operation has touched, has a channel.
 
@@ -31,7 +39,7 @@ class Channels(Copied):
         if (channel := own.get(name)) is None:
             parameter, given = node.property(name), node.given.get(name)
             multiplies = bool(parameter and parameter.multiplies)
-            channel = own[name] = Channel(node, name, multiplies, name in node.kind.constraints)
+            channel = own[name] = Channel(node, name, multiplies, _is_constrained(node, name))
             if isinstance(given, Constant):
                 channel.constant = given.value
                 channel.still = None if channel.is_constrained else given.value
@@ -67,10 +75,18 @@ class Channels(Copied):
         channel.constant, channel.settled = value, None
         self.note_change(channel)
 
+    def _constrain(self, node: Node) -> None:
+        for name in node.kind.constraints:
+            if not (channel := self.of(node, name)).is_constrained:
+                channel.is_constrained = True
+                self.note_change(channel)
+
     def note_change(self, channel: Channel) -> None:
         """To be called after any change to a channel or to one of its layers."""
-        while channel.owner is not None:
-            channel = channel.owner
+        while channel.outer_channel is not None:
+            channel = channel.outer_channel
+        if channel.name in channel.node.kind.constraint_inputs:
+            self._constrain(channel.node)
         is_known = not channel.is_moving and channel.constant is not None
         channel.still = channel.combine(channel.constant, channel.settled) if is_known else None
         self.still_placements.pop(channel.node, None)

@@ -40,7 +40,7 @@ class Channel(Copied):
     `results` tells by name how much of that each lasting motion, such as a mood, has left.
     `still` is the whole value if nothing can move it, and else None. `Channels` keeps it up to date.
 
-    An overlay has an inner channel for its own layers. Its `owner` is the channel that the overlay lies on.
+    An overlay has an inner channel for its own layers. The overlay lies on that one's `outer_channel`.
     """
 
     node: Node
@@ -55,9 +55,9 @@ class Channel(Copied):
     motions: list[Motion] = field(default_factory=list)
     results: dict[str, float] = field(default_factory=dict)
     still: Any = None
-    owner: Channel | None = None
-    # Whether its driver gives the absolute value of its owner, with what has settled there.
-    follows_owner: bool = False
+    outer_channel: Channel | None = None
+    # Whether its driver gives the absolute value of its outer channel, with what has settled there.
+    follows_outer: bool = False
 
     @property
     def is_moving(self) -> bool:
@@ -85,7 +85,7 @@ class Channel(Copied):
         """Keeps what a relative layer leaves. That was on top of the overlays, so they keep it too."""
         self.add_to_settled(offset)
         for overlay in self.overlays:
-            if overlay.inner is not None and not overlay.inner.follows_owner:
+            if overlay.inner is not None and not overlay.inner.follows_outer:
                 overlay.inner.settle(offset)
 
     def add_to_settled(self, offset: Any) -> None:
@@ -96,7 +96,7 @@ class Channel(Copied):
         """Replaces the absolute value's driver, and the overlays that give way to a new one."""
         if isinstance(self.driver, Driver):
             self.driver.cut_off(time)
-        self.driver, self.results, self.follows_owner = driver, {}, False
+        self.driver, self.results, self.follows_outer = driver, {}, False
         if self.overlays:
             self.drop_overlays_that_give_way(time)
 
@@ -231,10 +231,10 @@ class Driver(Layer):
             channel.constant = channel.combine(channel.constant, channel.opposite(self.absorbed))
             channel.add_to_settled(self.absorbed)
         if progress == 0 and (old := self.displaced) is not None:
-            channel.constant, channel.driver, channel.follows_owner = (
+            channel.constant, channel.driver, channel.follows_outer = (
                 old.constant,
                 old.driver,
-                old.follows_owner,
+                old.follows_outer,
             )
             for overlay in old.overlays:
                 channel.add_overlay(overlay)

@@ -5,21 +5,23 @@ from __future__ import annotations
 import math
 from dataclasses import dataclass, replace
 from fractions import Fraction
+from functools import reduce
 from itertools import takewhile
+from operator import add
 from typing import TYPE_CHECKING, Any, Self
 
 from gaffe._score.protocols import Curve, Rank
 from gaffe._score.protocols import Pose as AnyPose
 from gaffe._stage.evaluate.layers import Layer, Relative
-from gaffe._stage.evaluate.weights import Weight, remaining
+from gaffe._stage.evaluate.weights import remaining
 
 if TYPE_CHECKING:
     from gaffe._stage.evaluate.pose import Pose
 
 _SETTLING = Fraction(3, 10)
-_SETTLING_SECONDS = float(_SETTLING)
+SETTLING_SECONDS = float(_SETTLING)
 # A motion that is stopped runs on for about this many seconds' worth, ever slower, so that nothing jolts.
-_COASTING = 0.04
+COASTING = 0.04
 
 
 @dataclass(eq=False, slots=True)
@@ -43,15 +45,15 @@ class Motion(Layer):
             offset, cover = self.curve.at(playhead.progress(time), pose)
             return offset - cover * self.settled, cover
         edge = first if time < first else last
-        if (share := abs(time - edge) / _SETTLING_SECONDS) >= 1:
+        if (share := abs(time - edge) / SETTLING_SECONDS) >= 1:
             return 0.0, 0.0
-        coasted = math.copysign(_COASTING * -math.expm1(-abs(time - edge) / _COASTING), time - edge)
+        coasted = (time - edge) * COASTING / (abs(time - edge) + COASTING)
         offset, cover = self.curve.at(playhead.progress(edge + coasted), pose)
         return (offset - cover * self.settled) * remaining(share), cover * remaining(share)
 
     def begin(self, pose: Pose) -> None:
         channel, playhead = self.channel, self.playhead
-        showing = [each for each in channel.motions if each.full[1] + _SETTLING_SECONDS > pose.time]
+        showing = [each for each in channel.motions if each.full[1] + SETTLING_SECONDS > pose.time]
         channel.motions = sorted([*showing, self], key=lambda each: each.rank)
         if self.is_replay and self.result and playhead.exact_progress(playhead.begins) == 1:
             self._keep(-self.curve.at(1.0, pose)[0])
@@ -94,17 +96,17 @@ class _Cover(Curve):
 
 def offset_of(motions: list[Motion], pose: Pose) -> Any:
     """What they add up to. Those of overlays that cross-fade do not cover each other, lest they dip."""
-    parts: dict[Weight | None, Any] = {}
+    parts: list[Any] = []
     for motion in motions:
         (offset, cover), weight = motion.offset_and_cover(pose), motion.weight
         share = 1.0 if weight is None else pose.whole_weight(weight)
-        for other in parts if cover else ():
-            if other is weight:
-                parts[other] *= 1 - cover
+        for place in range(len(parts)) if cover else ():
+            if (other := motions[place].weight) is weight:
+                parts[place] *= 1 - cover
             elif not (weight and other and weight.crosses(other)):
-                parts[other] *= 1 - cover * share
-        parts[weight] = parts.get(weight, 0.0) + offset * share
-    return sum(parts.values())
+                parts[place] *= 1 - cover * share
+        parts.append(offset * share)
+    return reduce(add, parts, 0.0)
 
 
 @dataclass(eq=False, slots=True)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import ChainMap
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from fractions import Fraction
 from typing import Any, TypeVar
 
@@ -47,9 +47,11 @@ class Pose:
     def __init__(self, state: State, time: float) -> None:
         self._state, self.time = state, time
         self._channels: Mapping[Node, dict[str, Channel]] = state.channels.by_node
-        # What has been worked out: the values of drivers and of constraints, and whatever `once` made.
+        # What has been worked out: the values of drivers, constraints and mixes, and whatever `once` made.
         self._driven: dict[Channel, Any] = {}
         self._constrained: dict[Channel, Any] = {}
+        self._mixed: dict[Channel, Any] = {}
+        self._offsets: dict[Channel, float] = {}
         self._made: dict[object, Any] = {}
         self._placed: dict[Node, Matrix] = {}
         self._weights: dict[Weight, float] = {}
@@ -107,7 +109,11 @@ class Pose:
     def value(self, channel: Channel) -> Any:
         """With all its layers."""
         if not channel.is_constrained:
-            return self.without_constraint(channel)
+            if not (channel.motions or channel.overlays):
+                return self.without_constraint(channel)
+            if (value := self._mixed.get(channel)) is None:
+                value = self._mixed[channel] = self.without_constraint(channel)
+            return value
         if channel not in self._constrained:
             self._constrained[channel] = self._once(
                 (channel, True), channel.node.span, (), _constrained, channel
@@ -118,9 +124,13 @@ class Pose:
         value = self.base(channel)
         for layer in channel.relatives:
             value = channel.combine(value, layer.value(self))
-        if channel.motions and (offset := offset_of(channel.motions, self)):
+        if channel.motions and (offset := self._offset(channel)):
             return channel.combine(value, offset + 1 + 1j) if channel.multiplies else value + offset
         return value
+
+    def _offset(self, channel: Channel) -> Any:
+        offset = self._offsets.get(channel)
+        return offset_of(channel.motions, self) if offset is None else offset
 
     def weight(self, weight: Weight) -> float:
         if (share := self._weights.get(weight)) is None:
@@ -132,15 +142,17 @@ class Pose:
         return self.weight(weight) * (1.0 if weight.outer is None else self.whole_weight(weight.outer))
 
     def resting(self, node: Node, name: str) -> Any:
-        if (channel := self.channel(node, name)) is None:
+        if (channel := self._channels.get(node, {}).get(name)) is None:
             return self.unconstrained(node, name) if name in node.kind.constraints else self.read(node, name)
+        if channel.still is not None:
+            return channel.still
         value = self.base(channel)
         for layer in channel.relatives:
             value = channel.combine(value, layer.value(self))
         return value
 
     def result(self, node: Node, name: str, result: str) -> float:
-        channel = self.channel(node, name)
+        channel = self._channels.get(node, {}).get(name)
         return channel.results.get(result, 0.0) if channel else 0.0
 
     def base(self, channel: Channel) -> Any:
@@ -169,6 +181,13 @@ class Pose:
     def remember(self, channel: Channel, value: Any) -> None:
         """Takes the value of a channel's driver from a caller that has already worked it out."""
         self._driven[channel] = value
+
+    def remember_motions(
+        self, offsets: Iterable[tuple[Channel, float]], values: Iterable[tuple[Channel, float]]
+    ) -> None:
+        """Likewise takes what the motions of some channels add up to, and the whole values of others."""
+        self._offsets.update(offsets)
+        self._mixed.update(values)
 
     def with_channels(self, channels: Sequence[Channel]) -> Pose:
         """The same moment, with these channels of one node in place of its own."""

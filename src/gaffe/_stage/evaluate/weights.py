@@ -3,14 +3,16 @@
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass, replace
+from bisect import bisect_right
+from dataclasses import dataclass, field, replace
 from itertools import pairwise
 
 from gaffe._score.protocols import Copied, Curve, Pose
 
+ALWAYS = -math.inf, math.inf
 _ROUNDING = 1e-9
 # Weighted travel is summed over so many pieces of each rise or fall.
-_PIECES = 4
+_PIECES = 8
 
 
 def remaining(share: float) -> float:
@@ -67,11 +69,18 @@ class Weight(Copied):
             self.level, self.stop = self.at(time), time
         self.falls += ((time, length),)
 
+    @property
+    def lifetime(self) -> tuple[float, float]:
+        """When it and the overlays around it had all begun, and when the first of them began to fade."""
+        if self.source is not None:
+            return self.source.lifetime
+        start, stop = self.outer.lifetime if self.outer else ALWAYS
+        return max(start, self.start), min(stop, self.stop)
+
     def crosses(self, other: Weight) -> bool:
-        """Whether one of the two, or of the overlays around them, began as the other was fading."""
-        if self.stop <= other.start or other.stop <= self.start:
-            return True
-        return bool((self.outer and self.outer.crosses(other)) or (other.outer and self.crosses(other.outer)))
+        """Whether one of the two began as the other was fading."""
+        (start, stop), (other_start, other_stop) = self.lifetime, other.lifetime
+        return stop <= other_start or other_stop <= start
 
     def mirrored(self, turn: float, outer: Weight | None) -> Weight:
         return Weight(turn, self.rise, self.serial, outer, self.cycles, source=replace(self))
@@ -86,20 +95,26 @@ class WeightedTravel(Curve):
     begins: float
     length: float
     rises: bool
+    # By the count of falls: when the pieces meet, and the curve and the travel at those that are past.
+    travel_sums: dict[int, tuple[list[float], list[tuple[float, float]]]] = field(default_factory=dict)
 
     def at(self, progress: float, pose: Pose) -> float:
-        weight, curve, begins, length = self.weight, self.curve, self.begins, self.length
-        time, value = begins + progress * length, curve.at(progress, pose)
-        ramps = [(weight.start, weight.rise)] if self.rises and begins < weight.start + weight.rise else []
-        if time > weight.stop:
-            ramps += weight.falls
-        if not ramps:
-            return float(value)
-        knots = {start + span * piece / _PIECES for start, span in ramps for piece in range(_PIECES + 1)}
-        times = [begins, *sorted(each for each in knots if begins < each < time), time]
-        share_at = weight.at if self.rises else weight.fallen
-        travelled = before = curve.at(0.0, pose)
-        for start, end in pairwise(times):
-            after = value if end == time else curve.at((end - begins) / length, pose)
-            travelled, before = travelled + (after - before) * share_at((start + end) / 2), after
-        return float(travelled)
+        weight, time = self.weight, self.begins + progress * self.length
+        value: float = self.curve.at(progress, pose)
+        if time <= weight.stop and not (self.rises and self.begins < weight.start + weight.rise):
+            return value
+        times, sums = self.travel_sums.get(len(weight.falls)) or self._cut_up(pose)
+        share_at, piece = weight.at if self.rises else weight.fallen, bisect_right(times, time) - 1
+        for start, end in pairwise(times[len(sums) - 1 : piece + 1]):
+            (before, travelled), after = sums[-1], self.curve.at((end - self.begins) / self.length, pose)
+            sums.append((after, travelled + (after - before) * share_at((start + end) / 2)))
+        before, travelled = sums[piece]
+        return travelled + (value - before) * share_at((times[piece] + time) / 2)
+
+    def _cut_up(self, pose: Pose) -> tuple[list[float], list[tuple[float, float]]]:
+        weight, first = self.weight, self.curve.at(0.0, pose)
+        ramps = [(weight.start, weight.rise)] * self.rises + list(weight.falls)
+        times = {start + length * piece / _PIECES for start, length in ramps for piece in range(_PIECES + 1)}
+        later = sorted(each for each in times if each > self.begins)
+        self.travel_sums[len(weight.falls)] = found = [self.begins, *later], [(first, first)]
+        return found

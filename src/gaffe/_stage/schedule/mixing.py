@@ -121,7 +121,7 @@ class Mixing(Copied):
                 return
             host = overlay.inner
             host.take_over(Binding(Beneath(channel), self.span, ()), time)
-            host.settled, host.follows_owner = None, True
+            host.settled, host.follows_outer = None, True
 
     def weighted(self, channel: Channel, curve: Curve, playhead: Playhead, must_arrive: bool) -> Curve:
         """Travel, as the state around it lets it through."""
@@ -137,7 +137,7 @@ class Mixing(Copied):
         return next((each for each in found if isinstance(each, ChannelOverlay)), None)
 
     def _new_overlay(self, host: Channel, value: object, time: Fraction) -> ChannelOverlay:
-        inner = Channel(host.node, host.name, host.multiplies, False, value, owner=host)
+        inner = Channel(host.node, host.name, host.multiplies, False, value, outer_channel=host)
         playhead = Playhead(time, _NEVER, float(time), 0.0, self.hold)
         return ChannelOverlay(
             host,
@@ -207,7 +207,7 @@ def take_short_ways(overlays: list[ChannelOverlay], pose: Pose, time: Fraction) 
 
 def is_for_good(layer: Layer) -> bool:
     """Of a layer that was made in an overlay: whether it is neither mixed nor travel."""
-    return layer.channel.owner is None and layer.weight is None and not is_place(layer.channel)
+    return layer.channel.outer_channel is None and layer.weight is None and not is_place(layer.channel)
 
 
 def _end_what_is_for_good(run: Run, time: Fraction, runner: Runner) -> None:

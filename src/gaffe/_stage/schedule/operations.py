@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any
@@ -51,10 +51,11 @@ class StartingOperation:
     def __getitem__(self, name: str) -> Any:
         return self._arguments[name] if name in self._arguments else self.step[name]
 
-    def open_length(self) -> Fraction:
+    def open_length(self, phases: Sequence[OperationPhase] | None = None) -> Fraction:
+        """`phases` are its own, if the caller has worked them out."""
         operation = self.step.operation
         if operation.phases is not None and operation.over not in self._arguments:
-            natural = sum((each.length for each in operation.phases(self)), ZERO)
+            natural = sum((each.length for each in phases or operation.phases(self)), ZERO)
             return natural if "speed" in self._arguments else natural * self._run.tempo
         if operation.distance is not None and "speed" in self._arguments:
             return exact(operation.distance(self) / self["speed"])
@@ -87,7 +88,12 @@ class StartingOperation:
         if (channel := self._channel_to_take_over(self._channel(node, name))) is None:
             return
         layer = Driver(*self._layer(channel, curve), then=then, ends_even_if_stopped=ends_even_if_stopped)
-        if self._mixing and channel.owner is None and is_place(channel) and not self.step.operation.phases:
+        if (
+            self._mixing
+            and channel.outer_channel is None
+            and is_place(channel)
+            and not self.step.operation.phases
+        ):
             layer.curve = self._mixing.weighted(channel, curve, layer.playhead, must_arrive=True)
             for each in self._mixing.lineage() if then else ():
                 each.bound[channel], each.channels[channel] = then or curve, None

@@ -34,7 +34,7 @@ class RunPhases(RunStep):
         assert operation.phases is not None
         phases = operation.phases(op)
         natural = sum((each.length for each in phases), Fraction(0))
-        length = op.open_length() if self.length.open else duration(self.length, run)
+        length = op.open_length(phases) if self.length.open else duration(self.length, run)
         run.notes = [each._replace(length=each.length and each.length * length / natural) for each in phases]
         if length and not natural:
             # With nothing to do, it still takes the time that it was given.
