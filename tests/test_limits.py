@@ -236,6 +236,7 @@ CASES = {
     "number": ("1e+12", CHECK, timed(members="move(b, 1.1e12, 0, over: 1s);")),
     "particles": ("200,000", RUN, timed('emitter e("star.png", rate: 1e9);')),
     "flock": ("20,000", CHECK, timed("flock f(circle(1), count: 20001);")),
+    "steps": ("40,000", RUN, timed('import "gaffe:motions";' + KID, "walk(kid, 1000000000, over: 14000s);")),
     "chain": ("32", CHECK, timed(KID, "reach(kid.left_hand, b, chain: 33, over: 1s);")),
     "joints of a puppet": ("256", CHECK, PUPPET, skeleton(257, lambda n: 0)),
     "skeleton file": ("200,000", CHECK, PUPPET, "#" * 200_001),

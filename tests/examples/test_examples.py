@@ -56,10 +56,9 @@ def test_the_hedgehog_of_the_log_scores_and_an_idle_one_loses():
 
 def test_the_hero_stops_when_the_key_is_let_go_and_always_lands():
     hero = replayed(EXAMPLES / "hero" / "hero.g")
-    let_go, later = probe(hero, "hero.x", 2.7, 3.4)
-    assert let_go > 600 and 0 <= later - let_go < 25
-    assert probe(hero, "[hero.y, hero.scale.x, stars]", 6.5)[:2] == near([470, -1])
-    assert probe(hero, "stars", 6.5) >= 1
+    let_go, later, last = probe(hero, "[hero.x, hero.y, hero.scale.x, stars]", 2.7, 3.4, 6)
+    assert let_go[0] > 600 and 0 <= later[0] - let_go[0] < 25
+    assert last[1:3] == near([470, -1]) and last[3] >= 1
 
 
 def test_the_embedding_program_drives_its_show(monkeypatch):

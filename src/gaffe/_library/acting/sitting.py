@@ -18,7 +18,7 @@ def _sit(op: RunningOperation) -> Phases:
         return [*getting_up(pose, who), OperationPhase(SITTING, sit_down, (who, 0.0))]
     figure = standing_figure(pose, who)
     left, right, top = top_of(pose, who, op["on"])
-    margin = min(0.3 * figure.leg, (right - left) / 2)
+    margin = min(max(0.7 * figure.leg, 0.25 * figure.size), (right - left) / 2)
     hips = figure.at.real + figure.direction * (figure.hips.real - set_back(figure))
     going = getting_up(pose, who)
     if not left + margin / 2 - 0.05 * figure.leg <= hips <= right - margin / 2 + 0.05 * figure.leg:
