@@ -108,9 +108,9 @@ def test_a_puppet_with_no_joints_is_rigged_until_the_script_compiles(folder):
     needs = state["puppets"][0]["needs"]
     assert state["film"] is None and state["lacksJoints"] and {"neck", "tail"} <= set(needs)
     assert client.ask("art", angles={}).pixels.shape == (40, 100, 4)
-    for count, name in enumerate(["neck", "tail"]):
-        assert client.ask("state")["puppets"][0]["needs"] == (needs if not count else ["tail"])
-        client.edit("add joint", joint="", name="new", at=at(10 + 10 * count, 20))
+    for count, name in enumerate(needs):
+        assert client.ask("state")["puppets"][0]["needs"] == needs[count:]
+        client.edit("add joint", joint="", name="new", at=at(10 + 5 * count, 20))
         state = client.edit("rename joint", joint="new", name=name)
     assert state["film"] and not state["lacksJoints"] and gaffe.load(client.script).duration > 1
 

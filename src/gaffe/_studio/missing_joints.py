@@ -34,6 +34,13 @@ def is_wanted_by_a_motion(errors: list[Diagnostic]) -> bool:
     return any(error.message.endswith(NO_JOINTS) for error in errors)
 
 
+def keep_asking(before: dict[str, PuppetRig], after: dict[str, PuppetRig]) -> None:
+    """Motions make do from the first joint on, but whoever is rigging still wants the list of the others."""
+    for key in before.keys() & after.keys():
+        usual = set(before[key].needs) & set(_USUAL_JOINTS)
+        after[key].needs = sorted((usual - {each.name for each in after[key].nodes}) | set(after[key].needs))
+
+
 def rigs_without(
     errors: list[Diagnostic], compile_texts: Callable[[dict[Path, str]], Score], begun: Collection[str]
 ) -> dict[str, PuppetRig]:

@@ -20,7 +20,7 @@ from gaffe._studio import collector
 from gaffe._studio.edits import Change, contents, write_all
 from gaffe._studio.exposure import ExposureSheet
 from gaffe._studio.lookahead import Lookahead
-from gaffe._studio.missing_joints import is_wanted_by_a_motion, rigs_without
+from gaffe._studio.missing_joints import is_wanted_by_a_motion, keep_asking, rigs_without
 from gaffe._studio.places import quoted
 from gaffe._studio.preview import Preview
 from gaffe._studio.puppets import PuppetRig, puppets_of
@@ -87,7 +87,8 @@ class Project:
             self.source = read_script(self.script, self._files)
             self._adopt(self._compile(self.source))
         except ScriptError as error:
-            self.errors, self.unrigged = error.diagnostics, self._unrigged(error)
+            keep_asking(self.puppets, unrigged := self._unrigged(error))
+            self.errors, self.unrigged = error.diagnostics, unrigged
         self._watch(started)
 
     def save(self, changes: list[Change]) -> None:
@@ -150,6 +151,7 @@ class Project:
             raise fault.as_error(Span(source)) from None
 
     def _adopt(self, build: Build) -> None:
+        keep_asking(self.puppets, build.puppets)
         self.build, self.source = build, build.preview.score.span.source
         self.errors, self.unrigged = [], {}
         known = params_of(self.source)
