@@ -65,11 +65,11 @@ actor mouse(warm = false) {
               }
             }
           }
-          joint left_shoulder(266, 290, z: 3) {
+          joint left_shoulder(266, 290, z: 1.5) {
             joint left_elbow(313, 304) {
               joint left_hand(360, 318) {
-                sprite crumb("art/props.svg#crumb", at: (26, -8), visible: false);
-                sprite left_paw("art/props.svg#paw", at: (0, 0), scale: 0.85);
+                sprite crumb("art/props.svg#crumb", at: (26, -8), visible: false, z: 2);
+                sprite left_paw("art/props.svg#paw", at: (0, 0), scale: 0.85, z: 2);
               }
             }
           }

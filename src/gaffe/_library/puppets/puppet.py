@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
@@ -35,6 +36,7 @@ if TYPE_CHECKING:
     from gaffe._media.mocap.skeletons import Skeleton
 
 _MOST_JOINTS = 256
+_HEAD = re.compile(r"(^|_)(head|neck)$", re.IGNORECASE)
 
 
 class PuppetParts(NamedTuple):
@@ -180,7 +182,9 @@ class Puppet(Placed[PuppetParts]):
         joints = joints_of(context.node)
         number = {node: index for index, node in enumerate([context.node, *joints])}
         bones = Bones(
-            (0j, *map(place_of, joints)), (0, *(number[joint.parent or context.node] for joint in joints))
+            (0j, *map(place_of, joints)),
+            (0, *(number[joint.parent or context.node] for joint in joints)),
+            tuple(number[joint] for joint in joints if _HEAD.search(joint.name)),
         )
         if context["picture"] is None:
             for cutter in filter(context.__getitem__, ("mask", "cutout")):

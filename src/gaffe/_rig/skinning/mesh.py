@@ -1,7 +1,8 @@
 """Covers a figure with triangles.
 
-Points are set in a ring around it, along the middle of its narrow gaps, and in a lattice. The triangles
-that touch the figure are kept, so none of it is lost, and are parted wherever their shared edge misses it.
+Points are set in a ring around it, along the middle of its narrow gaps, and in a lattice, which is
+finer round the joints where limbs start. The triangles that touch the figure are kept, so none of it is lost,
+and are parted wherever their shared edge misses it.
 """
 
 from __future__ import annotations
@@ -16,7 +17,7 @@ from scipy import ndimage, sparse
 from scipy.spatial import Delaunay, KDTree
 
 from gaffe._base.bitmap import Pixels
-from gaffe._base.geometry import Floats, Indices
+from gaffe._base.geometry import Floats, Indices, as_points
 from gaffe._rig.skinning.matte import FAINTEST
 
 # Every figure is meshed at one size, in cells, so that the cost and the feel do not depend on its pixels.
@@ -24,6 +25,9 @@ _SIDE = 560
 _MARGIN, _PADDING, _SPACING = 5, 24, 13
 _CANDIDATES = 12
 _RIM_SPACING = 3
+# The circles round a hinge: the radius of each, and its number of points.
+_ROSETTE = ((0, 1), (4, 6), (8.5, 11), (14, 15), (20.5, 18), (28, 20))
+_MOST_HINGES = 16
 
 
 class FigureMesh(NamedTuple):
@@ -39,12 +43,20 @@ class FigureMesh(NamedTuple):
     cell: Floats
 
 
-def mesh_figure(alpha: Pixels) -> FigureMesh:
-    """A mesh that covers all of the figure. `alpha` must have a pixel of at least FAINTEST."""
+def mesh_figure(alpha: Pixels, hinges: Floats) -> FigureMesh:
+    """A mesh that covers all of the figure, and is fine at the `hinges`, which are in pixels.
+
+    `alpha` must have a pixel of at least FAINTEST.
+    """
     solid, corner, cell = _in_cells(alpha >= FAINTEST)
     depth = ndimage.distance_transform_edt(solid)
     clearance, nearest = ndimage.distance_transform_edt(~solid, return_indices=True)
-    points = np.concatenate([_ring(clearance, nearest), _lattice(depth, clearance)]) + 0.5
+    points, lattice = _ring(clearance, nearest), _lattice(depth, clearance)
+    for hinge in (hinges[:_MOST_HINGES] - corner) / cell - 0.5:
+        points = np.concatenate([points, _rosette(hinge, clearance, points)])
+        is_far = np.hypot(*(lattice - hinge).T) > _ROSETTE[-1][0] + _SPACING / 3
+        lattice = lattice[is_far | (clearance[*lattice.T[::-1].astype(int)] > 0)]
+    points = np.concatenate([points, lattice]) + 0.5
     whole = Delaunay(points)
     touches = _edges_touch(points, whole.simplices, clearance)
     kept = np.logical_or.reduce(touches, axis=1)
@@ -121,6 +133,16 @@ def _lattice(depth: Floats, clearance: Floats) -> Floats:
     columns[1::2] += _SPACING // 2
     free = (depth[rows, columns] >= 3) | (clearance[rows, columns] > 2 * _MARGIN)
     return np.stack([columns[free], rows[free]], axis=1).astype(float)
+
+
+def _rosette(hinge: Floats, clearance: Floats, taken: Floats) -> Floats:
+    """Circles of points on the figure or just beside it, clear of those that are set already."""
+    around = [
+        radius * np.exp(1j * math.tau * (np.arange(count) + radius) / count) for radius, count in _ROSETTE
+    ]
+    points = hinge + as_points(np.concatenate(around))
+    room = ndimage.map_coordinates(clearance, points.T[::-1], order=0, cval=_MARGIN)
+    return np.asarray(points[(room < _MARGIN / 2) & (KDTree(taken).query(points)[0] > _MARGIN / 2)])
 
 
 def _edges_touch(points: Floats, triangles: Indices, clearance: Floats) -> NDArray[np.bool_]:

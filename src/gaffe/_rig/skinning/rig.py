@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from functools import cache
 from hashlib import sha256
 from io import BytesIO
@@ -41,7 +42,7 @@ def make_rig(bitmap: Bitmap, size: Pair, mask: Matte | None, bones: Bones) -> Ri
     """
     from gaffe._rig.finding.paper import paper_matte
     from gaffe._rig.skinning.mesh import mesh_figure, rim
-    from gaffe._rig.skinning.weights import skin_weights
+    from gaffe._rig.skinning.weights import bind
 
     pixel = np.array([size.real / bitmap.width, size.imag / bitmap.height])
     places = as_points(bones.places) / pixel
@@ -52,9 +53,9 @@ def make_rig(bitmap: Bitmap, size: Pair, mask: Matte | None, bones: Bones) -> Ri
             "no drawing is left once this puppet's picture is cut out",
             "give a `mask:` that is white on the figure",
         )
-    mesh = mesh_figure(alpha)
+    mesh = mesh_figure(alpha, places[bones.limbs])
     in_cells = (places - mesh.corner) / mesh.cell
-    weights, radii = skin_weights(mesh, Bones(tuple(complex(x, y) for x, y in in_cells), bones.parents))
+    mesh, weights, radii = bind(mesh, replace(bones, places=tuple(complex(x, y) for x, y in in_cells)))
     points = (mesh.corner + mesh.points * mesh.cell) * pixel
     return Rig(
         matte, Skin(bones, points, mesh.triangles, weights, radii * (mesh.cell * pixel).max(), *rim(mesh))

@@ -2,73 +2,118 @@
 
 Discs are set along each bone, as wide as the figure is there. A point belongs to the disc whose edge it is
 deepest in, measuring through the figure, so a belly is the spine's though an arm is nearer.
-That ownership is then blurred along the mesh, further for a thicker limb.
+That ownership is then blurred along the mesh, further for a thicker limb. Where a head, a limb or a foot
+is joined on by a seam, the seam decides instead.
 """
 
 from __future__ import annotations
 
 import cmath
-from typing import NamedTuple
+from collections.abc import Sequence
 
 import numpy as np
 from scipy import sparse
 from scipy.sparse.linalg import splu
-from scipy.spatial import KDTree
 
-from gaffe._base.geometry import Floats, Indices, Pair, Pairs, as_points
+from gaffe._base.geometry import Floats, Indices, Pairs
 from gaffe._rig.skinning.bones import Bones
-from gaffe._rig.skinning.mesh import FigureMesh, outline, triangles_at
+from gaffe._rig.skinning.discs import DISC_SPACING, THINNEST, discs_along
+from gaffe._rig.skinning.mesh import FigureMesh
+from gaffe._rig.skinning.seams import Seam, find_seams
 
-# In cells.
-_DISC_SPACING, _THINNEST = 10, 6
-_MOST_DISCS_ON_A_BONE = 40
 # A way through the mesh's graph is up to this much longer than the straight one.
 _DETOUR = 1.05
+_ACROSS_A_SEAM = 1e4
 # A trunk is seldom round, so its flanks lie about this much further out than its nearest outline.
 _FLANK = 1.17
-# A head or a hand is this much wider than the neck or wrist before it.
-_BULGE = 1.2
 # Shares of a limb's half thickness.
 _MITRE, _BLUR = 0.9, 0.25
 _LEAST_WEIGHT = 0.02
 
 
-class _Disc(NamedTuple):
-    """A circle on the bone that ends at the joint `end`. `point` is the mesh's nearest to its centre."""
-
-    place: Pair
-    radius: float
-    point: int
-    owner: int
-    end: int
-    is_on_figure: bool
-
-
-def skin_weights(mesh: FigureMesh, bones: Bones) -> tuple[Floats, Floats]:
+def bind(mesh: FigureMesh, bones: Bones) -> tuple[FigureMesh, Floats, Floats]:
     """Binds a mesh to bones. All lengths are in the mesh's cells.
 
-    Gives the weights, points × joints with each row summing to 1, and each joint's half thickness.
+    Gives the mesh, parted where a limb only touches another part; the weights, points × joints with each
+    row summing to 1; and each joint's half thickness.
     """
-    points: Pairs = mesh.points[:, 0] + 1j * mesh.points[:, 1]
     if len(bones.places) == 1:
-        return np.ones((len(points), 1)), np.ones(1)
-    graph = _graph(points, mesh.triangles)
-    parts = sparse.csgraph.connected_components(graph, directed=False)[1]
-    discs = _discs(mesh, points, parts, bones)
-    places, radii, anchors, owners, ends, _ = map(np.array, zip(*discs, strict=True))
-    straight = np.abs(points - places[:, None])
-    through = sparse.csgraph.dijkstra(graph, indices=anchors) - abs(points[anchors] - places)[:, None]
-    won = _owning_discs(np.maximum(straight, through / _DETOUR), radii, owners, bones)
-    owned = _mitred(points, owners[won], ends[won], radii[won], bones)
-    for part in np.setdiff1d(parts, parts[anchors]):
-        loose = parts == part
-        owned[loose] = np.arange(len(bones.places)) == owners[straight[:, loose].min(axis=1).argmin()]
-    mean_radii = (radii[won, None] * owned).sum(axis=0) / np.maximum(owned.sum(axis=0), 1)
-    thickness = np.maximum(mean_radii, 2 * _THINNEST)
-    beyond = _blurred(bones.subtree_sums(owned), points, mesh, _BLUR * thickness)
-    return _from_subtree_sums(
-        np.clip((beyond - _LEAST_WEIGHT) / (1 - 2 * _LEAST_WEIGHT), 0, 1), bones
-    ), thickness
+        return mesh, np.ones((len(mesh.points), 1)), np.ones(1)
+    binding = _Binding(mesh, bones)
+    parted, seams = find_seams(mesh, bones, binding.discs, bones.subtree_sums(binding.owned()[0]))
+    if parted is not mesh:
+        binding = _Binding(parted, bones)
+    return parted, *binding.weights(seams)
+
+
+class _Binding:
+    """A mesh, with the distances from the discs to its points."""
+
+    def __init__(self, mesh: FigureMesh, bones: Bones) -> None:
+        self._mesh, self._bones = mesh, bones
+        points = self._points = mesh.points[:, 0] + 1j * mesh.points[:, 1]
+        self._graph = _graph(points, mesh.triangles)
+        parts = sparse.csgraph.connected_components(self._graph, directed=False)[1]
+        self.discs = discs_along(mesh, points, parts, bones)
+        places, self._radii, anchors, _, self._owners, self._ends, _ = map(
+            np.array, zip(*self.discs, strict=True)
+        )
+        self._straight = np.abs(points - places[:, None])
+        through = (
+            sparse.csgraph.dijkstra(self._graph, indices=anchors) - abs(points[anchors] - places)[:, None]
+        )
+        self._distances = np.maximum(self._straight, through / _DETOUR)
+        self._loose_parts = [parts == part for part in np.setdiff1d(parts, parts[anchors])]
+
+    def owned(self, sides: Sequence[tuple[int, Floats]] = ()) -> tuple[Floats, Floats]:
+        """Points × joints, and each joint's half thickness.
+
+        No disc reaches across a seam; `sides` has each one's joint, and how far past it each point is.
+        """
+        bones, owners, distances = self._bones, self._owners, self._distances.copy()
+        for joint, past in sides:
+            is_beyond = bones.carries[joint, owners]
+            if is_beyond.any():
+                distances[np.ix_(is_beyond, past < 0)] += _ACROSS_A_SEAM
+                distances[np.ix_(~is_beyond, past > 0)] += _ACROSS_A_SEAM
+        won = _owning_discs(distances, self._radii, owners, bones)
+        radii = self._radii[won]
+        owned = _mitred(self._points, owners[won], self._ends[won], radii, bones)
+        for loose in self._loose_parts:
+            owned[loose] = (
+                np.arange(len(bones.places)) == owners[self._straight[:, loose].min(axis=1).argmin()]
+            )
+        mean_radii = (radii[:, None] * owned).sum(axis=0) / np.maximum(owned.sum(axis=0), 1)
+        return owned, np.maximum(mean_radii, 2 * THINNEST)
+
+    def weights(self, seams: Sequence[Seam]) -> tuple[Floats, Floats]:
+        bones, sides = self._bones, [(seam.joint, self._past(seam)) for seam in seams]
+        owned, thickness = self.owned(sides)
+        beyond = _blurred(bones.subtree_sums(owned), self._points, self._mesh, _BLUR * thickness)
+        beyond = np.clip((beyond - _LEAST_WEIGHT) / (1 - 2 * _LEAST_WEIGHT), 0, 1)
+        # Heads go first, since they bend what is before their seams, and must leave the arms out of that.
+        for seam, (joint, past) in sorted(zip(seams, sides, strict=True), key=lambda each: each[0].bends_to):
+            joined = ~np.isnan(past)
+            nearness = np.clip(
+                3 * (1 - np.abs(self._points[joined] - bones.places[joint]) / seam.reach), 0, 1
+            )
+            start = seam.bends_from * nearness
+            share = np.clip((past[joined] - start) / (seam.bends_to - start), 0, 1)[:, None]
+            share = share * share * (3 - 2 * share)
+            others = np.where(bones.carries[joint], beyond[joined], beyond[joined] * (1 - share))
+            beyond[joined] = others + share * bones.carries[:, joint]
+            beyond[joined, joint] = share[:, 0]
+        return _from_subtree_sums(beyond, bones), thickness
+
+    def _past(self, seam: Seam) -> Floats:
+        """How far each point is past a seam, through the figure. It is NaN in a part that is not joined."""
+        inside, outside = (self._mesh.triangles[side].ravel() for side in (seam.carried, ~seam.carried))
+        away: Floats = sparse.csgraph.dijkstra(
+            self._graph, indices=np.intersect1d(inside, outside), min_only=True
+        )
+        away[np.isinf(away)] = np.nan
+        away[np.unique(outside)] *= -1
+        return away
 
 
 def _owning_discs(distances: Floats, radii: Floats, owners: Indices, bones: Bones) -> Indices:
@@ -99,75 +144,6 @@ def _graph(points: Pairs, triangles: Indices) -> sparse.csr_array:
     return sparse.csr_array((np.abs(points[one] - points[other]), (one, other)), shape=(len(points),) * 2)
 
 
-def _discs(mesh: FigureMesh, points: Pairs, parts: Indices, bones: Bones) -> list[_Disc]:
-    """The discs along all bones, each with the joint that moves it."""
-    rim = KDTree(outline(mesh.depth))
-
-    def depth_at(spots: Floats) -> Floats:
-        columns, rows = np.clip(spots, 0, np.array(mesh.depth.shape[::-1]) - 1).astype(int).T
-        return mesh.depth[rows, columns]
-
-    def discs_at(places: Pairs, owner: int, end: int) -> list[_Disc]:
-        spots = as_points(places)
-        spots = np.where(depth_at(spots)[:, None] > 0, spots, rim.data[rim.query(spots)[1]])
-        corners = mesh.triangles[triangles_at(spots, mesh.points, mesh.triangles)]
-        anchors = corners[np.arange(len(places)), np.abs(points[corners] - places[:, None]).argmin(axis=1)]
-        on_figure = spots[:, 0] + 1j * spots[:, 1]
-        return [
-            _Disc(place, radius, anchor, owner, end, miss < _THINNEST)
-            for place, radius, anchor, miss in zip(
-                on_figure, depth_at(spots), anchors, abs(on_figure - places), strict=True
-            )
-        ]
-
-    # Limbs that no skeleton joins hang from a body that stays with the puppet.
-    has_still_body = len(bones.children[0]) > 1 and not any(bones.is_trunk[1:])
-    discs: list[_Disc] = []
-    jointed = set()
-    for end, parent in enumerate(bones.parents[1:], 1):
-        stop = bones.places[end]
-        (joint,) = discs_at(np.array([stop]), end, end)
-        jointed.add(parts[joint.point])
-        if not parent and not has_still_body:
-            discs += [joint] * (not bones.children[end])
-            continue
-        start = bones.places[parent] if parent else complex(points.mean())
-        if start == stop and (bones.children[end] or len(bones.children[parent]) > 1) and discs:
-            continue
-        count = min(_MOST_DISCS_ON_A_BONE, 2 + int(abs(stop - start) / _DISC_SPACING))
-        first, *between, last = discs_at(np.linspace(start, stop, count, dtype=complex), parent, end)
-        bone = [first, *(disc for disc in between if disc.is_on_figure), last]
-        discs += bone if bones.children[end] else _with_bulge(bone)
-    # An end joint at the neck takes the head beyond it, but a hand on the hip does not take the body.
-    for end, place in enumerate(bones.places):
-        if not bones.children[end] and (way := bones.direction_in(end)):
-            onward = place + way * np.arange(0, max(mesh.depth.shape), _DISC_SPACING)
-            if (swelling := _swelling(depth_at(as_points(onward)))) is not None:
-                bulge = discs_at(onward[swelling], end, end)
-                others = (disc for disc in discs if disc.end != end)
-                if all(abs(disc.place - bulge[-1].place) > bulge[-1].radius for disc in others):
-                    discs += bulge
-    return [disc for disc in discs if parts[disc.point] in jointed] or discs
-
-
-def _swelling(radii: Floats) -> slice | None:
-    """Along a line of discs, the stretch from a waist near the first to the widest place after it."""
-    waist = int(radii[: 1 + int(radii[0] / _DISC_SPACING)].argmin())
-    widest = waist + int(np.argmax(np.append(np.diff(radii[waist:]) < 0, True)))
-    swells = radii[waist] > 0 and radii[widest] > _BULGE * radii[0] + 1
-    return slice(waist + 1, widest + 1) if swells else None
-
-
-def _with_bulge(bone: list[_Disc]) -> list[_Disc]:
-    """An end joint in the middle of a head or a hand takes all of it, back to the neck or wrist."""
-    radii = np.array([disc.radius for disc in bone])
-    is_near = np.array([abs(disc.place - bone[-1].place) for disc in bone]) < 2 * radii[-1] + _DISC_SPACING
-    waist = np.flatnonzero(is_near & (radii <= radii[is_near].min() + 1))[-1]
-    if radii[waist:].max() < _BULGE * radii[waist] + 1:
-        return bone
-    return bone[: waist + 1] + [disc._replace(owner=disc.end) for disc in bone[waist + 1 :]]
-
-
 def _mitred(points: Pairs, owner: Indices, end: Indices, radius: Floats, bones: Bones) -> Floats:
     """Points × joints. Two bones meet, softly, on the line that halves their angle.
 
@@ -181,8 +157,8 @@ def _mitred(points: Pairs, owner: Indices, end: Indices, radius: Floats, bones: 
         along = (
             (points - place) * cmath.rect(1, -cmath.phase(direction_in + bones.direction_out(joint)))
         ).real
-        past = np.clip(0.5 + along / np.maximum(_MITRE * radius, 2 * _DISC_SPACING), 0, 1)
-        is_near = np.abs(points - place) < 1.5 * radius + _DISC_SPACING
+        past = np.clip(0.5 + along / np.maximum(_MITRE * radius, 2 * DISC_SPACING), 0, 1)
+        is_near = np.abs(points - place) < 1.5 * radius + DISC_SPACING
         onward = owned[:, parent] * past * ((end == joint) & (is_near | (not children)))
         back = owned[:, joint] * (1 - past) * ((owner == joint) & is_near & bool(children))
         owned[:, joint] += onward - back
