@@ -137,6 +137,31 @@ def test_z_is_live_and_equal_limbs_lie_as_declared(folder):
     assert [pixel(made.at(time), 95, 65) for time in (1.5, 0.5, 1.5)] == [RED, GREEN, RED]
 
 
+@pytest.mark.parametrize(
+    ("z", "over_body_red_green"),
+    [(0, "++ "), (1, "+++"), (-0.5, "+  "), (-2, "   ")],
+)
+@pytest.mark.parametrize("opacity", [1, 0.5])
+def test_a_prop_lies_among_the_limbs_by_its_z(folder, z, over_body_red_green, opacity):
+    head = BODY.replace(
+        "red_hand(130, 150);", f'red_hand(130, 150) {{ rect prop((200, 10), fill: "white", z: {z}); }}'
+    )
+    picture = still(folder, head, f"set(red, z: 1); set(green, z: 2); set(p, opacity: {opacity});")
+    assert "".join(" +"[min(pixel(picture, x, 150)[:3]) > 100] for x in (100, 130, 60)) == over_body_red_green
+    assert (picture[10:190, 80:120, 3] == round(255 * opacity)).all()
+
+
+def test_a_rider_may_lie_below_every_limb(folder):
+    head = ARM.replace("a(20, 50) {", 'a(20, 50, z: 1) { circle dot(25, fill: "blue", z: -0.5);')
+    picture = still(folder, head)
+    assert (pixel(picture, 20, 50), pixel(picture, 20, 30)) == (RED, BLUE)
+
+
+def test_a_rider_on_no_joint_is_over_every_limb(folder):
+    head = BODY.replace("{ joint hip", '{ circle dot(4, at: (130, 150), fill: "white"); joint hip')
+    assert pixel(still(folder, head, "set(red, z: 5);"), 130, 150) == (255, 255, 255, 255)
+
+
 def test_the_root_carries_all_and_a_mirror_is_exact(folder):
     pose = "set(b, angle: 100deg);"
     plain = still(folder, ARM, pose)

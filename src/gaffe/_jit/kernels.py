@@ -36,7 +36,7 @@ Four = Annotated[tuple[float, float, float, float], "UniTuple(float64, 4)"]
 Three = Annotated[tuple[float, float, float], "UniTuple(float64, 3)"]
 
 KERNELS = DiskCache("kernels", holds_code=True)
-_FOLDERS = ("_jit", "_raster/kernels", "_sim/kernels")
+_FOLDERS = ("_jit", "_raster/kernels", "_sim/kernels", "_rig/kernels")
 _COMPILE_ELSEWHERE = """import importlib, sys
 for name in sys.argv[1:]:
     module, function = name.split(":")

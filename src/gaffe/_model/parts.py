@@ -28,6 +28,14 @@ class Part(Protocol):
     def item(self, frame_from_art: Matrix, tint: Color = WHITE) -> Item: ...
 
 
+class StackedPart(Part):
+    """One whose bones lay it at several heights, so that what rides on them can be drawn in between."""
+
+    def between(self, low: float, high: float) -> Part:
+        """What of it lies above `low`, and no higher than `high`."""
+        raise NotImplementedError
+
+
 @dataclass(frozen=True, eq=False)
 class BitmapPart:
     """A bitmap. One that `is_vector` was made for one scale, and is made anew for another."""

@@ -95,8 +95,8 @@ class PuppetRig:
                 Bend(angle, Matrix(rotor.real, -rotor.imag, at.real, rotor.imag, rotor.real, at.imag))
             )
         skin = self._figure.rig.skin
-        triangles = skin.sorted_triangles([declared_z(joint) for joint in self.nodes[1:]])
-        item: Item = self._figure.part(level_of(frame_from_art.xx), skin.bent(bends), triangles).item(
+        stack = skin.stacked(tuple(map(declared_z, self.nodes[1:])))
+        item: Item = self._figure.part(level_of(frame_from_art.xx), skin.bent(bends), stack).item(
             frame_from_art
         )
         return item

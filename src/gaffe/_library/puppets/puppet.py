@@ -21,7 +21,16 @@ from gaffe._library.puppets.rigged_picture import RiggedPicture, traced
 from gaffe._media.image.pictures import Picture
 from gaffe._model import arg_types
 from gaffe._model.parts import Part, level_of
-from gaffe._model.placement import Placed, box_around, box_of, placed, world_from_art
+from gaffe._model.placement import (
+    SQUASH,
+    Placed,
+    axes_at,
+    box_around,
+    box_of,
+    place_in_parent,
+    placed,
+    world_from_art,
+)
 from gaffe._rig.skinning.bones import Bones
 from gaffe._rig.skinning.matte import Matte, is_blank, mask_matte
 from gaffe._rig.skinning.skin import Bend
@@ -112,16 +121,20 @@ def _searched(context: CompileContext) -> Picture:
     return context.once(("masked", picture, mask), lambda: masked(picture, _matte(context, picture, mask)))
 
 
-def _bends(pose: Pose, puppet: Node, joints: list[Node], bones: Bones) -> Iterator[Bend]:
-    placed = [pose.world_from_node(node) for node in (puppet, *joints)]
-    for number, joint in enumerate(joints, 1):
-        parent = bones.parents[number]
-        if placed[parent].determinant:
-            pivot = bones.places[parent] if parent else pose.read(puppet, "pivot")
-            own = placed[parent].inverse() @ placed[number]
-            yield Bend(pose.read(joint, "angle"), Matrix.placing(pivot) @ own)
-        else:  # The parent is flat, and so is all beyond it.
-            yield Bend(0.0, Matrix.placing(bones.places[number]))
+def _bends(pose: Pose, puppet: Node, joints: list[Node], bones: Bones) -> list[Bend]:
+    read, nodes, pivots = pose.read, (puppet, *joints), (pose.read(puppet, "pivot"), *bones.places[1:])
+    bends = []
+    for joint, parent in zip(joints, bones.parents[1:], strict=True):
+        angle = read(joint, "angle")
+        if pose.parent(joint) is nodes[parent]:
+            place = place_in_parent(pose, joint) + pivots[parent]
+            own = axes_at(place, angle, read(joint, "scale"), read(joint, SQUASH))
+        elif (outer := pose.world_from_node(nodes[parent])).determinant:
+            own = Matrix.placing(pivots[parent]) @ outer.inverse() @ pose.world_from_node(joint)
+        else:  # It is attached elsewhere, and the picture that it would pull on is flat.
+            angle, own = 0.0, Matrix.placing(place_of(joint))
+        bends.append(Bend(angle, own))
+    return bends
 
 
 def _enlargement(bends: list[Bend], bones: Bones) -> float:
@@ -228,7 +241,7 @@ class Puppet(Placed[PuppetParts]):
             return placed(joint or self.node, self.pose).bounds
         joints = [self.node.env.resolve(each) for each in joints]
         skin = figure.rig.skin
-        points = skin.bent(list(_bends(self.pose, self.node, joints, bones)))
+        points = skin.bent(_bends(self.pose, self.node, joints, bones))
         outline = skin.outline(points, joints.index(joint) + 1 if joint else 0)
         if joint and not len(outline):
             return placed(joint, self.pose).bounds
@@ -239,10 +252,10 @@ class Puppet(Placed[PuppetParts]):
         if figure is None:
             return ()
         joints = [self.node.env.resolve(joint) for joint in joints]
-        skin, bends = figure.rig.skin, list(_bends(self.pose, self.node, joints, bones))
-        triangles = skin.sorted_triangles([self.pose.read(joint, "z") for joint in joints])
+        skin, bends = figure.rig.skin, _bends(self.pose, self.node, joints, bones)
+        stack = skin.stacked(tuple(self.pose.read(joint, "z") for joint in joints))
         points = skin.bent(bends)
-        mesh = figure.part(level_of(viewport.scale * _enlargement(bends, bones)), points, triangles)
+        mesh = figure.part(level_of(viewport.scale * _enlargement(bends, bones)), points, stack)
         if self.ground_shadow and not viewport.solid:
             return (*ground_shadow(self.pose, self.node, skin.points, points), mesh)
         return (mesh,)

@@ -3,18 +3,22 @@
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
+
+import numpy as np
 
 from gaffe._base.bitmap import Bitmap
 from gaffe._base.color import WHITE, Color
-from gaffe._base.geometry import Floats, Indices, Matrix
+from gaffe._base.geometry import Floats, Matrix
 from gaffe._base.tiled_bitmap import small_enough
 from gaffe._layup.items import Item, Mesh
 from gaffe._media.image.pictures import Picture
+from gaffe._model.parts import StackedPart
 from gaffe._rig.skinning.bones import Bones
 from gaffe._rig.skinning.matte import Matte, cut
 from gaffe._rig.skinning.rig import Rig, cached_rig
+from gaffe._rig.skinning.skin import Stack
 
 _LEAST_TRACED_SIDE = 512
 
@@ -26,17 +30,21 @@ def traced(picture: Picture) -> Bitmap:
 
 
 @dataclass(frozen=True, eq=False)
-class MeshPart:
+class MeshPart(StackedPart):
     """A figure in a pose, as a part of a look."""
 
     bitmap: Bitmap
     bitmap_points: Floats
     art_points: Floats
-    triangles: Indices
+    stack: Stack
+
+    def between(self, low: float, high: float) -> MeshPart:
+        kept = slice(*np.searchsorted(self.stack.heights, (low, high), side="right"))
+        return replace(self, stack=Stack(self.stack.triangles[kept], self.stack.heights[kept]))
 
     def item(self, frame_from_art: Matrix, tint: Color = WHITE) -> Item:
         frame_points = frame_from_art.apply_all(self.art_points)
-        return Mesh(self.bitmap, self.bitmap_points, frame_points, self.triangles, tint)
+        return Mesh(self.bitmap, self.bitmap_points, frame_points, self.stack.triangles, tint)
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,7 +68,7 @@ class RiggedPicture:
             self._cut[size] = cut(whole, self.rig.matte)
         return self._cut[size]
 
-    def part(self, scale: float, points: Floats, triangles: Indices) -> MeshPart:
+    def part(self, scale: float, points: Floats, stack: Stack) -> MeshPart:
         bitmap, size = self.bitmap(scale), self.picture.size
         pixels = bitmap.width / size.real, bitmap.height / size.imag
-        return MeshPart(bitmap, self.rig.skin.points * pixels, points, triangles)
+        return MeshPart(bitmap, self.rig.skin.points * pixels, points, stack)

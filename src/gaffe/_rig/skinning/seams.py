@@ -77,7 +77,9 @@ def find_seams(
         elif length > longest:
             continue
         elif not children:
-            seam, loose = Seam(joint, carried, -0.15 * length, 0.3 * length + 1), []
+            # With its joint well inside it, a foot slides against the shin, which then has to give.
+            slide = min(max(nearest - _SHORTEST_BEND, 0), 0.3 * length)
+            seam, loose = Seam(joint, carried, -0.15 * length - slide, 0.3 * length - slide + 1), []
         elif width < _THIN:
             # A thin limb bends wholly outside the body, and does not cling to it on leaving at a slant.
             seam = Seam(joint, carried, 0, max(0.6 * width, _SHORTEST_BEND))

@@ -8,17 +8,19 @@ as in the web under an arm, that arc would balloon, so there the positions are b
 from __future__ import annotations
 
 import cmath
-import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from gaffe._base.geometry import Floats, Indices, Matrix, as_points
+from gaffe._base.geometry import Floats, Indices, Matrix
+from gaffe._rig.kernels.bending import bend
 from gaffe._rig.skinning.bones import Bones
 
 # In half thicknesses from a joint.
 _TAUT_WITHIN = 1.3
+# Puppets of one picture share a skin, and each may have its limbs in another order.
+_KEPT_STACKS = 32
 
 
 class Bend(NamedTuple):
@@ -26,6 +28,13 @@ class Bend(NamedTuple):
 
     angle: float
     picture_from_joint: Matrix
+
+
+class Stack(NamedTuple):
+    """Triangles from back to front, each with its height: the summed `z` of the joints that carry it."""
+
+    triangles: Indices
+    heights: Floats
 
 
 class Skin:
@@ -49,38 +58,29 @@ class Skin:
         self.radii, self.rim_corners, self.rim_shares = radii, rim_corners, rim_shares
         self._rest = points[:, 0] + 1j * points[:, 1]
         beyond = self._beyond = bones.subtree_sums(weights)
-        self._moved = [np.flatnonzero(shares) for shares in beyond.T]
-        self._shares = [beyond[moved, joint] for joint, moved in enumerate(self._moved)]
-        self._slack = [
-            np.clip(np.abs(self._rest[moved] - place) / radius - _TAUT_WITHIN, 0, 1)
-            for moved, place, radius in zip(self._moved, bones.places, radii, strict=True)
-        ]
+        joint, moved = np.nonzero(beyond.T[1:])
+        places = np.array(bones.places[1:], complex)
+        slack = np.clip(np.abs(self._rest[moved] - places[joint]) / radii[joint + 1] - _TAUT_WITHIN, 0, 1)
         # A joint swings the shorter way, but further away from the bone before it than towards it.
-        self._middle_angles = [
+        middles = [
             -cmath.phase(bones.direction_out(joint) * bones.direction_in(joint).conjugate() + 1e-9) / 2
-            for joint in range(len(bones.parents))
+            for joint in range(1, len(bones.parents))
         ]
+        self._binding = (
+            np.stack([places.real, places.imag, middles], axis=1),
+            np.searchsorted(joint, np.arange(len(bones.places))).astype(np.int64),
+            moved.astype(np.int64),
+            np.stack([beyond[moved, joint + 1], slack], axis=1),
+        )
         self._triangle_weights = weights[triangles].sum(axis=1)
-        self._last_sorted: tuple[list[int], Indices] = [], triangles
+        self._stacks: dict[tuple[float, ...], Stack] = {}
 
     def bent(self, bends: Sequence[Bend]) -> Floats:
         """The points in a pose. `bends` is for joint 1 onwards."""
         points = self._rest.copy()
-        for joint in range(len(bends), 0, -1):
-            angle, (xx, xy, dx, yx, yy, dy) = bends[joint - 1]
-            place, moved, share = self.bones.places[joint], self._moved[joint], self._shares[joint]
-            angle = self._middle_angles[joint] + math.remainder(angle - self._middle_angles[joint], math.tau)
-            back = cmath.rect(1, -angle)
-            across, down = back * complex(xx, yx) - 1, back * complex(xy, yy) - 1j
-            shift = complex(dx, dy) - place
-            arms = points[moved] - place
-            if abs(across) + abs(down) > 1e-9:
-                arms += share * (across * arms.real + down * arms.imag)
-            if angle:
-                arc, chord = np.exp(share * (1j * angle)), 1 + share * (back.conjugate() - 1)
-                arms *= arc + self._slack[joint] * (chord - arc)
-            points[moved] = arms + (place + share * shift if abs(shift) > 1e-9 else place)
-        return as_points(points)
+        rows = np.array([number for angle, matrix in bends for number in (angle, *matrix)], float)
+        bend(points, rows.reshape(-1, 7), *self._binding)
+        return points.view(np.float64).reshape(-1, 2)
 
     def outline(self, points: Floats, joint: int = 0) -> Floats:
         """Places along the figure's edge, given the posed `points`: those that a joint mostly carries."""
@@ -88,20 +88,20 @@ class Skin:
         corners, shares = self.rim_corners[is_carried], self.rim_shares[is_carried]
         return np.asarray(np.einsum("pc,pcx->px", shares, points[corners]))
 
-    def sorted_triangles(self, z: Sequence[float]) -> Indices:
+    def stacked(self, z: tuple[float, ...]) -> Stack:
         """The triangles from back to front. `z` is for joint 1 onwards, and adds up along a limb.
 
         Among equals the trunk comes first, then the limbs as declared.
         """
-        heights = [0.0]
-        for parent, own in zip(self.bones.parents[1:], z, strict=True):
-            heights.append(heights[parent] + own)
-        order = sorted(
-            range(len(heights)), key=lambda joint: (heights[joint], not self.bones.is_trunk[joint])
-        )
-        sorted_triangles = self._last_sorted
-        if order != sorted_triangles[0]:
-            rank, weights = np.argsort(order), self._triangle_weights
-            by_rank = np.lexsort(((weights * rank).sum(axis=1), rank[weights.argmax(axis=1)]))
-            sorted_triangles = self._last_sorted = order, self.triangles[by_rank]
-        return sorted_triangles[1]
+        if (stack := self._stacks.get(z)) is None:
+            heights = [0.0]
+            for parent, own in zip(self.bones.parents[1:], z, strict=True):
+                heights.append(heights[parent] + own)
+            rank = np.argsort(np.lexsort((np.logical_not(self.bones.is_trunk), heights)))
+            weights = self._triangle_weights
+            owners = weights.argmax(axis=1)
+            order = np.lexsort(((weights * rank).sum(axis=1), rank[owners]))
+            if len(self._stacks) >= _KEPT_STACKS:
+                self._stacks.clear()
+            stack = self._stacks[z] = Stack(self.triangles[order], np.array(heights)[owners[order]])
+        return stack

@@ -12,11 +12,13 @@ import numpy as np
 from gaffe._base.color import Color
 from gaffe._base.geometry import Floats, Matrix, Pair, as_points
 from gaffe._layup.items import Blend, Group, Item, Shapes, Sprites
-from gaffe._model.parts import BitmapPart, Part, ShapePart
+from gaffe._model.parts import BitmapPart, Part, ShapePart, StackedPart
 from gaffe._score.score import Node
 from gaffe._stage.compose.table import Placements
 
 _SAME = Matrix()
+# The heights between which a StackedPart is drawn.
+Band = tuple[float, float]
 
 
 @dataclass(eq=False)
@@ -53,8 +55,8 @@ def likeness(piece: Piece) -> Hashable:
 class PartBatch:
     """What does not change from frame to frame is gathered once."""
 
-    def __init__(self, pieces: Sequence[Piece], blend: Blend) -> None:
-        self._pieces, self._blend, self.is_gathered = pieces, blend, False
+    def __init__(self, pieces: Sequence[Piece], blend: Blend, band: Band | None = None) -> None:
+        self._pieces, self._blend, self._band, self.is_gathered = pieces, blend, band, False
         for piece in pieces:
             piece.batch = self
 
@@ -102,6 +104,8 @@ class PartBatch:
                 self._blend,
                 nodes=self._nodes,
             )
+        if self._band and isinstance(part, StackedPart):
+            part = part.between(*self._band)
         item = part.item(frame_from_art(placed, first.row, first.pivot), Color(*tints[first.row].tolist()))
         is_blended = getattr(item, "blend", Blend.NORMAL) == self._blend
         return replace(item if is_blended else Group((item,), blend=self._blend), nodes=self._nodes)
@@ -113,11 +117,11 @@ class PartBatch:
         return matrices.reshape(-1, 6)
 
 
-def batches(pieces: Iterable[Piece], unblended_row: int = 0) -> list[PartBatch]:
+def batches(pieces: Iterable[Piece], unblended_row: int = 0, band: Band | None = None) -> list[PartBatch]:
     """The pieces of `unblended_row` are on its own sheet, which is blended as a whole."""
 
     def key(piece: Piece) -> tuple[Blend, Hashable]:
         blend = Blend.NORMAL if piece.row == unblended_row else piece.blend
         return blend, likeness(piece) if isinstance(piece.part, BitmapPart | ShapePart) else piece
 
-    return [PartBatch(list(alike), blend) for (blend, _), alike in groupby(pieces, key)]
+    return [PartBatch(list(alike), blend, band) for (blend, _), alike in groupby(pieces, key)]
