@@ -20,7 +20,7 @@ WIDTH, HEIGHT = SIZE = (1920, 1080)
 
 
 def run() -> None:
-    with CELS.serving(0):  # or a blur would be made once and then only copied
+    with CELS.with_budget(0):  # or a blur would be made once and then only copied
         _measure()
 
 

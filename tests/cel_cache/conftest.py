@@ -9,7 +9,7 @@ def _empty_cache():
 
     def reset():
         for megabytes in (0, DEFAULT_MEGABYTES):
-            with CELS.serving(megabytes):
+            with CELS.with_budget(megabytes):
                 pass
 
     reset()

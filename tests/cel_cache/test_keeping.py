@@ -75,7 +75,7 @@ def test_a_cycle_longer_than_the_budget_still_hits():
 def test_a_shot_cannot_change_the_budget():
     cache = CelCache(1)
     use(cache, range(10), 2)
-    with cache.serving(0.5), cache.serving(0):
+    with cache.with_budget(0.5), cache.with_budget(0):
         assert cache.held == cache.budget == 500_000
 
 
@@ -93,5 +93,5 @@ def test_threads_keep_the_accounts_right():
         list(pool.map(lambda step: use(cache, range(0, 40, step), 200, at_once=step > 3), range(1, 7)))
     assert cache.hits + cache.misses == sum(200 * len(range(0, 40, step)) for step in range(1, 7))
     assert cache.held == cache.budget
-    with cache.serving(0):
+    with cache.with_budget(0):
         assert cache.held == 0

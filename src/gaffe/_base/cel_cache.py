@@ -52,18 +52,18 @@ class CelCache:
         self._period = self._accesses = 0
 
     @contextmanager
-    def serving(self, megabytes: float) -> Iterator[None]:
+    def with_budget(self, megabytes: float) -> Iterator[None]:
         """Takes a film's budget from now on. The shots that it plays within the block cannot change that."""
-        is_shot = getattr(self._thread, "is_serving", False)
+        is_shot = getattr(self._thread, "has_budget", False)
         if not is_shot:
             with self._lock:
                 self.budget = int(megabytes * _MEGABYTE)
                 self._make_room(0, _MOST_COUNT + 1)
-        self._thread.is_serving = True
+        self._thread.has_budget = True
         try:
             yield
         finally:
-            self._thread.is_serving = is_shot
+            self._thread.has_budget = is_shot
 
     def get(self, key: Hashable, make: Callable[[], tuple[T, int]], at_once: bool = False) -> T:
         """The kept value, or else the one that `make` gives with its size.

@@ -44,7 +44,7 @@ class CountedReel:
 
     def layup(self, time: Fraction, lens: Lens, opened: Fraction | None = None) -> Layup:
         """Its frames have no in-betweens, so motion blur never mixes two."""
-        with CELS.serving(self.score.settings["cels.budget"].value):
+        with CELS.with_budget(self.score.settings["cels.budget"].value):
             return self._layup(time if opened is None else opened, lens)
 
     def sampling_rate(self, fps: Fraction) -> Fraction:

@@ -34,6 +34,11 @@ Indices = Annotated[NDArray[np.int32], "Array(int32, 1, 'C', readonly=True)"]
 Bytes = Annotated[NDArray[np.uint8], "Array(uint8, 1, 'C')"]
 Four = Annotated[tuple[float, float, float, float], "UniTuple(float64, 4)"]
 Three = Annotated[tuple[float, float, float], "UniTuple(float64, 3)"]
+Pair = Annotated[complex, "complex128"]
+Range = Annotated[tuple[float, float], "UniTuple(float64, 2)"]
+Pairs = Annotated[NDArray[np.complex128], "Array(complex128, 1, 'C', readonly=True)"]
+IndexTable = Annotated[NDArray[np.int64], "Array(int64, 2, 'C', readonly=True)"]
+OutputTable = Annotated[NDArray[np.float64], "Array(float64, 2, 'C')"]
 
 KERNELS = DiskCache("kernels", holds_code=True)
 _FOLDERS = ("_jit", "_raster/kernels", "_sim/kernels", "_rig/kernels")
@@ -100,7 +105,7 @@ def is_first_run() -> bool:
 
 
 def compile_ahead(here: Sequence[kernel[..., Any]], elsewhere: Sequence[kernel[..., Any]]) -> None:
-    """Compiles two lots of kernels at once. Numba uses one core, so a second process takes `elsewhere`.
+    """Compiles two sets of kernels at once. Numba uses one core, so a second process takes `elsewhere`.
 
     That process only fills the cache, so whatever it fails to do is done when the kernel is first called.
     """

@@ -73,9 +73,9 @@ class _Painter:
         if not group.tint.alpha > 0:
             return
         if not surface.halvings and self._is_worth_keeping(group, surface.box) and (cel := anchored(group)):
-            finished = self._kept(*cel, surface.box)
+            finished = self._cached(*cel, surface.box)
         else:
-            finished = self._finished(group, surface.box, surface.halvings)
+            finished = self._with_effects(group, surface.box, surface.halvings)
         if finished is not None:
             surface.lay(finished, int(group.blend), as_tint(group.tint))
 
@@ -86,19 +86,19 @@ class _Painter:
         box = window & self._box((group,), 0)
         return bool(box) and (box.right - box.left) * (box.bottom - box.top) >= _LEAST_KEPT_PIXELS
 
-    def _kept(self, cel: Group, left: int, top: int, window: Box) -> Surface | None:
+    def _cached(self, cel: Group, left: int, top: int, window: Box) -> Surface | None:
         """Only what the window shows is made, so a miss draws no more than it would without a cache."""
         box = window.moved(-left, -top) & self._box((cel,), 0)
 
         def make() -> tuple[Surface | None, int]:
-            made = self._finished(cel, box, 0)
+            made = self._with_effects(cel, box, 0)
             return made, made.pixels.nbytes if made else 0
 
         if placed := copy(CELS.get((digest(cel), box), make)):
             placed.box = placed.box.moved(left, top)
         return placed
 
-    def _finished(self, group: Group, window: Box, halvings: int) -> Surface | None:
+    def _with_effects(self, group: Group, window: Box, halvings: int) -> Surface | None:
         return (self._with_halos if group.halos else self._body)(group, window, halvings)
 
     def _body(self, group: Group, window: Box, halvings: int) -> Surface | None:
@@ -143,9 +143,9 @@ class _Painter:
         for halo, spread in zip(group.halos, spreads, strict=True):
             needed = spread.source(box)
             is_drawn = not spread.coarser and needed & shared == needed
-            caster = body if is_drawn else self._body(group, needed, halvings + spread.coarser)
-            if caster is not None:
-                _cast(finished, caster, halo, spread)
+            source = body if is_drawn else self._body(group, needed, halvings + spread.coarser)
+            if source is not None:
+                _draw_halo(finished, source, halo, spread)
         if body is not None:
             finished.lay(body, NORMAL)
         return finished
@@ -183,11 +183,11 @@ class _Painter:
                 return box
 
 
-def _cast(surface: Surface, caster: Surface, halo: Halo, spread: Spread) -> None:
-    box = spread.source(surface.box) & caster.box.grown(spread.margin)
+def _draw_halo(surface: Surface, source: Surface, halo: Halo, spread: Spread) -> None:
+    box = spread.source(surface.box) & source.box.grown(spread.margin)
     if box and halo.gain > 0:
-        soft = Surface(box, caster.halvings)
-        soft.lay(caster, NORMAL)
+        soft = Surface(box, source.halvings)
+        soft.lay(source, NORMAL)
         blur(soft, spread.sigma, halo.color, min(halo.gain, _MOST_GAIN))
         _place(surface, soft, spread.offset)
 

@@ -122,7 +122,7 @@ def _leaders(batches: list[_Batch], view: Three, width: int, height: int) -> Int
 
 
 def _in_turns(surface: Surface, batches: list[_Batch]) -> Iterator[tuple[bool, list[_Batch]]]:
-    """The pictures in an order to draw them in, and whether each lot is a set that meets edge to edge."""
+    """The pictures in an order to draw them in, and whether each turn is a set that meets edge to edge."""
     if (leaders := _leaders(batches, surface.view, surface.width, surface.height)) is None:
         yield False, batches
         return

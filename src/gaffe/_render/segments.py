@@ -17,7 +17,7 @@ import numpy as np
 from gaffe._base.bitmap import Bitmap
 from gaffe._layup.items import Group, Inset, Layup, Mesh, Sprites
 from gaffe._layup.reel import Passage
-from gaffe._layup.steady import Steadier
+from gaffe._layup.rounding import Rounder
 from gaffe._output.encodings import Encoding
 from gaffe._render.edition import edition
 from gaffe._render.frames import Exposure, sub_frames
@@ -71,14 +71,14 @@ def scenes(job: Job) -> Iterator[tuple[range, str | None]]:
 
 def stretches(job: Job, frames: range) -> Iterator[list[Exposure]]:
     """Of one scene. The last may be a quarter longer than usual, so as not to leave a stub."""
-    length, steadier = usual_length(job.fps), Steadier()
+    length, rounder = usual_length(job.fps), Rounder()
     waiting: list[Exposure] = []
     load = _Load()
     for number in frames:
         with job.stopwatch.phase("posing"):
             layups = sub_frames(job, job.time(number))
         with job.stopwatch.phase("hashing"):
-            exposure = Exposure.of([steadier.steady(layup) for layup in layups])
+            exposure = Exposure.of([rounder.rounded(layup) for layup in layups])
             # Two keyframes in a row would need numbers that tell them apart.
             is_full = load.bytes > _MOST_BYTES and len(waiting) > 1
         if is_full:

@@ -80,13 +80,13 @@ def with_births(
     swarm: Swarm, nozzle: Nozzle, times: Floats, places: Pairs, random: np.random.Generator
 ) -> Swarm:
     """Adds a particle for each of the times and places."""
-    from gaffe._sim.kernels.particles import bear
+    from gaffe._sim.kernels.particles import start_particles
 
     last = swarm.styles[-1] if swarm.styles else None
     is_new = last is None or not (last is nozzle.style or np.array_equal(last, nozzle.style))
     styles = swarm.styles + (nozzle.style,) * is_new
     table = np.concatenate([swarm.table, np.empty((len(swarm.table), len(times)))], axis=1)
-    bear(table, times, places, random.random((8, len(times))), *nozzle[1:-1], len(styles) - 1)
+    start_particles(table, times, places, random.random((8, len(times))), *nozzle[1:-1], len(styles) - 1)
     return Swarm(table, styles, swarm.gravity, swarm.drag)
 
 

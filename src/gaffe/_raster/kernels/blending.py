@@ -8,7 +8,7 @@ from typing import Annotated
 from llvmlite import ir
 
 from gaffe._jit.kernels import Canvas, Four, Picture, emitted, kernel, routine
-from gaffe._raster.kernels.gil import COPIES_PER_PIXEL, HELD, settle, spend
+from gaffe._raster.kernels.gil import COPIES_PER_PIXEL, HELD, reacquire, release_if_long
 from gaffe._raster.kernels.lanes import (
     BLOCK,
     I8,
@@ -156,16 +156,16 @@ def lay(canvas: Canvas, source: Picture, left: int, top: int, tint: Four, mode: 
     count = min(left + source.shape[1], width) - start
     if count <= 0:
         return
-    gil, factors = spend(HELD, count * source.shape[0] // 4), tint_factors(tint)
+    gil, factors = release_if_long(HELD, count * source.shape[0] // 4), tint_factors(tint)
     for y in range(max(top, 0), min(top + source.shape[0], height)):
         row = address_of(source) + 4 * ((y - top) * source.shape[1] + start - left)
         blend_span(address_of(canvas) + 4 * (y * width + start), row, 0, count, factors, mode)
-    settle(gil)
+    reacquire(gil)
 
 
 @kernel
 def fill(canvas: Canvas, color: int) -> None:
     """Unlike NumPy, it keeps the GIL for a small canvas."""
-    gil = spend(HELD, canvas.size // COPIES_PER_PIXEL)
+    gil = release_if_long(HELD, canvas.size // COPIES_PER_PIXEL)
     fill_pixels(address_of(canvas), canvas.size, color)
-    settle(gil)
+    reacquire(gil)

@@ -10,7 +10,7 @@ from typing import Annotated
 from llvmlite import ir
 
 from gaffe._jit.kernels import Bytes, Canvas, Four, emitted, kernel, routine
-from gaffe._raster.kernels.gil import HELD, settle, spend
+from gaffe._raster.kernels.gil import HELD, reacquire, release_if_long
 from gaffe._raster.kernels.lanes import (
     BLOCK,
     I8,
@@ -140,7 +140,7 @@ def box_blur(
 ) -> None:
     """`halfway` holds 16 bits a channel between the two directions, so that gain shows no bands."""
     height, width = canvas.shape
-    gil = spend(HELD, canvas.size)
+    gil = release_if_long(HELD, canvas.size)
     pixels, between = pixels_at(address_of(canvas)), integers_at(address_of(halfway))
     gathered = address_of(strips)
     narrow, wide = pixels_at(gathered), integers_at(gathered)
@@ -168,4 +168,4 @@ def box_blur(
         for y in range(height):
             for lane in range(BLOCK):
                 pixels[y * width + left + min(lane, last)] = narrow[y * BLOCK + lane]
-    settle(gil)
+    reacquire(gil)

@@ -296,10 +296,10 @@ class _Level:
                 variable.set(lanes.viewed(I32))
 
         is_slow.set(Lanes.of(builder, [self._is_thin]))
-        for axis, places in ((across, u), (down, v)):
+        for axis, lanes in ((across, u), (down, v)):
             with builder.if_then(axis.wraps):
                 is_slow.set(
-                    is_slow.get() | Lanes.of(builder, [builder.not_(axis.leaves(places).test("==", 0).all())])
+                    is_slow.get() | Lanes.of(builder, [builder.not_(axis.leaves(lanes).test("==", 0).all())])
                 )
         with builder.if_else(is_slow.get()[0], likely=False) as (slowly, quickly):
             with slowly:

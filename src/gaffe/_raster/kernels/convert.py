@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from gaffe._jit.kernels import Bytes, Canvas, Picture, emitted, kernel
-from gaffe._raster.kernels.gil import HELD, settle, spend
+from gaffe._raster.kernels.gil import HELD, reacquire, release_if_long
 from gaffe._raster.kernels.lanes import I8, I32, Builder, Lanes, Value, pointer
 from gaffe._raster.kernels.memory import address_of, bytes_at, pixels_at
 
@@ -20,7 +20,7 @@ SCRATCH_BYTES = 11 * _RUN
 @kernel
 def unpremultiply(straight: Canvas, picture: Picture) -> None:
     height, width = picture.shape
-    gil = spend(HELD, picture.size)
+    gil = release_if_long(HELD, picture.size)
     for y in range(height):
         out, row = (
             pixels_at(address_of(straight) + 4 * y * width),
@@ -41,7 +41,7 @@ def unpremultiply(straight: Canvas, picture: Picture) -> None:
                 for shift in (16, 8, 0):
                     pixel = pixel << 8 | min(255, int((row[x] >> shift & 255) * 255 / alpha + 0.5))
                 out[x] = pixel
-    settle(gil)
+    reacquire(gil)
 
 
 @emitted()
@@ -74,7 +74,7 @@ def _convert_run(
 @kernel
 def to_yuv420(planes: Bytes, picture: Picture, scratch: Bytes) -> None:
     height, width = picture.shape
-    gil = spend(HELD, picture.size)
+    gil = release_if_long(HELD, picture.size)
     even_height, even_width = height + height % 2, width + width % 2
     whole, area = width - width % _RUN, even_height * even_width
     for y in range(0, height, 2):
@@ -101,4 +101,4 @@ def to_yuv420(planes: Bytes, picture: Picture, scratch: Bytes) -> None:
             bytes_at(luma)[even_width + whole + x] = bytes_at(out)[_RUN + x]
             bytes_at(blue)[(whole + x) // 2] = bytes_at(out)[2 * _RUN + x // 2]
             bytes_at(red)[(whole + x) // 2] = bytes_at(out)[2 * _RUN + (_RUN + x) // 2]
-    settle(gil)
+    reacquire(gil)

@@ -1,7 +1,7 @@
 """Lets other threads run during a kernel, once it has enough to do.
 
-Getting the GIL back from a busy thread takes milliseconds, so a frame of many small items must not give it up
-for each. A kernel starts with HELD, passes that through `spend` before each job, and ends with `settle`.
+Getting the GIL back from a busy thread is slow, so a frame of many small items must not give it up for each.
+A kernel starts with HELD, passes that through `release_if_long` before each job, and ends with `reacquire`.
 """
 
 from __future__ import annotations
@@ -28,13 +28,13 @@ def _acquire(builder: Builder, thread: Value) -> None:
 
 
 @routine
-def spend(state: int, pixels: int) -> int:
+def release_if_long(state: int, pixels: int) -> int:
     if state > 0:
         return state
     return state - pixels if pixels - state < _FEW_PIXELS else _release()
 
 
 @routine
-def settle(state: int) -> None:
+def reacquire(state: int) -> None:
     if state > 0:
         _acquire(state)

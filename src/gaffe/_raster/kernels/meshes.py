@@ -7,7 +7,7 @@ from gaffe._raster.kernels.affine import Affine, composed, inverted, magnitude
 from gaffe._raster.kernels.blending import NORMAL
 from gaffe._raster.kernels.brush import BRUSH_BYTES, SAMPLER, set_brush
 from gaffe._raster.kernels.coverage import SAMPLES
-from gaffe._raster.kernels.gil import HELD, settle, spend
+from gaffe._raster.kernels.gil import HELD, reacquire, release_if_long
 from gaffe._raster.kernels.memory import (
     FAR,
     Pointer,
@@ -140,7 +140,7 @@ def draw(
     texels, points = floats_at(address_of(bitmap_points)), floats_at(address_of(canvas_points))
     records, count, triangles = address_of(triangle_records), len(frame_points), len(corners) // 3
     given, can_fill = floats_at(address_of(frame_points)), set_brush(address_of(brush), tint, NORMAL)
-    gil = spend(HELD, len(corners) * SAMPLES)
+    gil = release_if_long(HELD, len(corners) * SAMPLES)
     for point in range(count):
         points[2 * point] = given[2 * point] * view[0] - view[1]
         points[2 * point + 1] = given[2 * point + 1] * view[0] - view[2]
@@ -163,11 +163,11 @@ def draw(
                 height,
             )
             if level != NONE_MISSING:
-                settle(gil)
+                reacquire(gil)
                 return level
             if record[_STATE]:
                 first_row, end_row = min(first_row, record[_TOP]), max(end_row, record[_BOTTOM])
-    gil = spend(gil, max(end_row - first_row, 0) * width // 2)
+    gil = release_if_long(gil, max(end_row - first_row, 0) * width // 2)
     _find_rim(corners, integers_at(records), edge_table)
     rim, split = integers_at(address_of(bits)), integers_at(address_of(bits) + len(bits) // 2)
     for y in range(first_row, end_row, _BAND_ROWS):
@@ -191,5 +191,5 @@ def draw(
                     integers_at(band.brush)[SAMPLER] = address_of(samplers) + SAMPLER_BYTES * triangle
                     draw_triangle(band, points, a, b, c, record[_FILL] * can_fill)
         merge_samples(band)
-    settle(gil)
+    reacquire(gil)
     return NONE_MISSING

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from gaffe._jit.kernels import Canvas, Picture, emitted, kernel, routine
-from gaffe._raster.kernels.gil import HELD, settle, spend
+from gaffe._raster.kernels.gil import HELD, reacquire, release_if_long
 from gaffe._raster.kernels.hulls import DIRECTIONS, measure_hull
 from gaffe._raster.kernels.lanes import BLOCK, I16, I32, I64, Builder, Lanes, Value, pointer
 from gaffe._raster.kernels.memory import address_of, pixels_at
@@ -58,7 +58,7 @@ def shrink(smaller: Canvas, larger: Picture) -> None:
     """Averages by area, so that a level of odd size covers the same rectangle and still tiles."""
     height, width = larger.shape
     new_height, new_width = smaller.shape
-    gil = spend(HELD, larger.size)
+    gil = release_if_long(HELD, larger.size)
     for y in range(new_height):
         row, upper, centre, lower = _shares(y, height / new_height)
         top = pixels_at(address_of(larger) + 4 * width * row)
@@ -86,7 +86,7 @@ def shrink(smaller: Canvas, larger: Picture) -> None:
                 lower,
             )
             out[x] = mean | mean >> 24
-    settle(gil)
+    reacquire(gil)
 
 
 @emitted("boolean")
@@ -105,7 +105,7 @@ def survey(hull: int, sums: Canvas, picture: Picture) -> None:
     So a rectangle of tiles with no detail is all of one colour.
     """
     height, width = picture.shape
-    gil, table, columns = spend(HELD, picture.size), pixels_at(address_of(sums)), sums.shape[1]
+    gil, table, columns = release_if_long(HELD, picture.size), pixels_at(address_of(sums)), sums.shape[1]
     measure_hull(hull, picture)
     for column in range(columns):
         table[column] = 0
@@ -124,4 +124,4 @@ def survey(hull: int, sums: Canvas, picture: Picture) -> None:
                         has_detail |= pixels_at(corner)[width * y + x] != color
             count += has_detail
             table[row * columns + column] = table[(row - 1) * columns + column] + count
-    settle(gil)
+    reacquire(gil)

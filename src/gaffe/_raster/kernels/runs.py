@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from gaffe._jit.kernels import Bytes, Canvas, Picture, emitted, kernel
 from gaffe._raster.kernels.blending import UNTINTED, blend_span
-from gaffe._raster.kernels.gil import COPIES_PER_PIXEL, HELD, settle, spend
+from gaffe._raster.kernels.gil import COPIES_PER_PIXEL, HELD, reacquire, release_if_long
 from gaffe._raster.kernels.lanes import BLOCK, I32, Builder, Lanes, Value, pointer
 from gaffe._raster.kernels.memory import address_of, fill_pixels, pixels_at
 
@@ -28,7 +28,7 @@ def _is_flat(builder: Builder, address: Value) -> Value:
 def pack(packed: Bytes, picture: Picture, can_fill: bool) -> int:
     """Returns how many bytes it wrote. Runs of one colour are made only if it `can_fill`."""
     gil, source, words = (
-        spend(HELD, picture.size),
+        release_if_long(HELD, picture.size),
         pixels_at(address_of(picture)),
         pixels_at(address_of(packed)),
     )
@@ -48,13 +48,13 @@ def pack(packed: Bytes, picture: Picture, can_fill: bool) -> int:
             for index in range(count):
                 words[end + index] = source[start + index]
             end += count
-    settle(gil)
+    reacquire(gil)
     return 4 * end
 
 
 @kernel
 def lay(canvas: Canvas, packed: Bytes, mode: int) -> None:
-    gil, at = spend(HELD, canvas.size // COPIES_PER_PIXEL + len(packed) // 16), address_of(packed)
+    gil, at = release_if_long(HELD, canvas.size // COPIES_PER_PIXEL + len(packed) // 16), address_of(packed)
     while at < address_of(packed) + len(packed):
         run = pixels_at(at)
         out, length = address_of(canvas) + 4 * run[_START], run[_LENGTH]
@@ -64,4 +64,4 @@ def lay(canvas: Canvas, packed: Bytes, mode: int) -> None:
         else:
             blend_span(out, at, 0, length, UNTINTED, mode)
             at += 4 * length
-    settle(gil)
+    reacquire(gil)

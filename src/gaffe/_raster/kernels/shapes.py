@@ -10,7 +10,7 @@ from gaffe._raster.kernels.affine import Affine, magnitude, placed
 from gaffe._raster.kernels.blending import UNTINTED, blend_span
 from gaffe._raster.kernels.coverage import SAMPLES, Row, take_pixel
 from gaffe._raster.kernels.edges import EDGE_FLOATS, NO_EDGE, Edges, add_edge, cross_row
-from gaffe._raster.kernels.gil import HELD, settle, spend
+from gaffe._raster.kernels.gil import HELD, reacquire, release_if_long
 from gaffe._raster.kernels.lanes import BLOCK
 from gaffe._raster.kernels.memory import (
     FAR,
@@ -144,7 +144,7 @@ def draw(
         width, height = min(right, canvas.shape[1]) - left, min(bottom, canvas.shape[0]) - top
         if width <= 0 or height <= 0 or not tints[index, 3] > 0:
             continue
-        gil = spend(gil, width * height + count * _PIXELS_PER_POINT)
+        gil = release_if_long(gil, width * height + count * _PIXELS_PER_POINT)
         # From here on, coordinates start at the corner of the shape's visible box.
         matrix = matrix[0], matrix[1], matrix[2] - left, matrix[3], matrix[4], matrix[5] - top
         while clean_columns < width + 2:
@@ -174,7 +174,7 @@ def draw(
             prefetch_pixels(out, width)
             active = cross_row(work.edges, work.row, active, y, width)
             _paint_row(work, out, y, width, even_odd, paint, shading, mode)
-    settle(gil)
+    reacquire(gil)
 
 
 @kernel

@@ -11,7 +11,7 @@ import math
 from gaffe._jit.kernels import Bytes, Canvas, Integers, Table, Three, kernel, routine
 from gaffe._raster.kernels.affine import Affine, inverted, magnitude, placed
 from gaffe._raster.kernels.brush import BRUSH_BYTES, OUTLINE, SAMPLER, flush, paint_span, set_brush
-from gaffe._raster.kernels.gil import HELD, settle, spend
+from gaffe._raster.kernels.gil import HELD, reacquire, release_if_long
 from gaffe._raster.kernels.hulls import ACROSS, DIRECTIONS, DOWN, STRIP_BYTES, columns_in, set_strip
 from gaffe._raster.kernels.lanes import BLOCK
 from gaffe._raster.kernels.memory import (
@@ -196,14 +196,14 @@ def draw(
             inverse = inverted(canvas_from_bitmap)
             level = set_sampler(brush + _SAMPLER, directory, inverse, flags, left, top)
             if level != NONE_MISSING:
-                settle(gil)
+                reacquire(gil)
                 return index, level
-            gil = spend(gil, (right - left) * (bottom - top))
+            gil = release_if_long(gil, (right - left) * (bottom - top))
             can_fill = set_brush(
                 brush, (tints[index, 0], tints[index, 1], tints[index, 2], tints[index, 3]), mode
             )
             _draw_one(canvas, directory, inverse, flags, (left, top, right, bottom), can_fill, brush)
-    settle(gil)
+    reacquire(gil)
     return 0, NONE_MISSING
 
 

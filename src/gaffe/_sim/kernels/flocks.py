@@ -4,10 +4,9 @@ from __future__ import annotations
 
 import math
 
-from gaffe._jit.kernels import Numbers, Table, kernel, routine
-from gaffe._sim.kernels.arguments import IndexTable, Output, Pair, Pairs
+from gaffe._jit.kernels import IndexTable, Numbers, OutputTable, Pair, Pairs, Table, kernel, routine
 
-# In body lengths: how far a member sees its fellows, how near it lets them come, and where it takes fright.
+# In body lengths: how far a member sees others, how near it lets them come, and where it takes fright.
 _SIGHT, _ROOM, _FRIGHT = 6.0, 1.25, 4.0
 # In seconds: how soon a member takes up a new rate of turn, and a new speed, and may reach a fence.
 _TURN_LAG, _SPEED_LAG, _BRAKING = 0.12, 0.25, 0.12
@@ -16,7 +15,7 @@ _TINY = 1e-9
 
 @kernel
 def steer(
-    arcs: Output,
+    arcs: OutputTable,
     places: Pairs,
     forwards: Pairs,
     cruises: Numbers,
@@ -52,39 +51,39 @@ def steer(
                 min(safe, max(gap + body / 4, _TINY) / (closing * _BRAKING)),
             )
 
-        along, together, apart = _fellows(member, places, forwards, neighbours, body)
+        along, together, apart = _neighbour_pulls(member, places, forwards, neighbours, body)
         a, b, c, d = traits[1, member], traits[2, member], traits[3, member], traits[4, member]
-        whim = _wave(time, a, b, 0.5) + _wave(time, c, d, 1.1) / 2
-        wish = forward * (1 + 0.7j * wander * whim) + sociable * (1.2 * along + 0.55 * together)
-        haste = 1 + 0.1 * _wave(time, d, a, 1.5)
-        haste += 0.25 * _clip(((sociable * together + apart) * back).real, -1.0, 1.0)
+        drift = _wave(time, a, b, 0.5) + _wave(time, c, d, 1.1) / 2
+        desire = forward * (1 + 0.7j * wander * drift) + sociable * (1.2 * along + 0.55 * together)
+        speed_factor = 1 + 0.1 * _wave(time, d, a, 1.5)
+        speed_factor += 0.25 * _clip(((sociable * together + apart) * back).real, -1.0, 1.0)
         if len(prey):
             way = prey[member] - place
-            wish += way * (2.5 / (abs(way) + body / 4))
+            desire += way * (2.5 / (abs(way) + body / 4))
             # A hunter slows rather than circle its prey, and follows it up to the fence.
-            haste *= _clip(abs(way) / (3 * radius * abs(_angle(way * back)) + _TINY), 0.3, 1.0)
+            speed_factor *= _clip(abs(way) / (3 * radius * abs(_angle(way * back)) + _TINY), 0.3, 1.0)
             inward *= min(abs(way) / (4 * margin), 1.0) if least_gap > 0 else 1.0
         if len(threats):
             way = threats[member] - place
             fright = _clip(2 - 2 * abs(way) / (_FRIGHT * body + cruise / 2), 0.0, 1.0)
-            wish -= 5 * fright * _unit(way)
-            haste += 0.6 * fright
-        wish = wish * (1 / max(abs(wish) / 2.5, 1.0)) + 2.2 * apart
-        # The fence takes away only the wish to cross it, so a cornered member escapes along it.
-        crossing = min((wish * _unit(inward).conjugate()).real, 0.0) * min(2 * abs(inward), 1.0)
-        wish += 2.5 * inward - crossing * _unit(inward)
+            desire -= 5 * fright * _unit(way)
+            speed_factor += 0.6 * fright
+        desire = desire * (1 / max(abs(desire) / 2.5, 1.0)) + 2.2 * apart
+        # The fence takes away only the desire to cross it, so a cornered member escapes along it.
+        crossing = min((desire * _unit(inward).conjugate()).real, 0.0) * min(2 * abs(inward), 1.0)
+        desire += 2.5 * inward - crossing * _unit(inward)
 
-        error, speed, turn_rate = _angle(wish * back), arcs[0, member], arcs[1, member]
+        error, speed, turn_rate = _angle(desire * back), arcs[0, member], arcs[1, member]
         # With its goal behind it, a member keeps to the side that it has chosen.
         if abs(error) > 2.4 and error * turn_rate < 0:
             error = -error
-        rate = quickest_turn * math.tanh(error * min(abs(wish), 1.0)) if cruise > 0 else 0.0
-        arcs[0, member] = min(_eased(speed, cruise * haste, elapsed / _SPEED_LAG), safe)
+        rate = quickest_turn * math.tanh(error * min(abs(desire), 1.0)) if cruise > 0 else 0.0
+        arcs[0, member] = min(_eased(speed, cruise * speed_factor, elapsed / _SPEED_LAG), safe)
         arcs[1, member] = _eased(turn_rate, rate, elapsed / _TURN_LAG)
 
 
 @routine
-def _fellows(
+def _neighbour_pulls(
     member: int, places: Pairs, forwards: Pairs, neighbours: IndexTable, body: float
 ) -> tuple[complex, complex, complex]:
     """The pulls to swim with the neighbours, to join them, and to keep clear of them. The first is itself."""

@@ -6,15 +6,14 @@ import math
 
 import numpy as np
 
-from gaffe._jit.kernels import Integers, Numbers, Table, kernel, routine
-from gaffe._sim.kernels.arguments import Output, Pair
+from gaffe._jit.kernels import Integers, Numbers, OutputTable, Pair, Table, kernel, routine
 
 # Springs feel where their ends will be so many steps on, which damps their ringing.
-_FORESIGHT = 0.4
+_LOOK_AHEAD = 0.4
 
 
 @routine
-def _cap(vectors: Output, most: float, factor: float) -> None:
+def _cap(vectors: OutputTable, most: float, factor: float) -> None:
     """Shortens each to `most`, then scales it."""
     for point in range(vectors.shape[1]):
         square = 0.0
@@ -27,10 +26,10 @@ def _cap(vectors: Output, most: float, factor: float) -> None:
 
 @kernel
 def step(
-    points: Output,
-    moves: Output,
-    falls: Output,
-    soon: Output,
+    points: OutputTable,
+    moves: OutputTable,
+    falls: OutputTable,
+    predicted: OutputTable,
     held: Integers,
     pins: Table,
     starts: Integers,
@@ -45,29 +44,29 @@ def step(
     top_pull: float,
     seconds: float,
 ) -> None:
-    """`moves` comes and goes as velocities, and `falls` comes as accelerations. `soon` is scratch."""
+    """`moves` comes and goes as velocities, and `falls` comes as accelerations. `predicted` is scratch."""
     (axes, count), moment = points.shape, seconds / steps
-    foresight, least = _FORESIGHT / math.sqrt(firmness), 0.0 if slack else -1.0
+    look_ahead, least = _LOOK_AHEAD / math.sqrt(firmness), 0.0 if slack else -1.0
     _cap(moves, top_speed, moment)
     _cap(falls, top_pull, moment**2)
-    _lead(points, moves, held, pins, steps)
+    _move_pinned(points, moves, held, pins, steps)
     for left in range(steps, 0, -1):
         for axis in range(axes):
             for point in range(count):
-                soon[axis, point] = points[axis, point] + foresight * moves[axis, point]
+                predicted[axis, point] = points[axis, point] + look_ahead * moves[axis, point]
                 moves[axis, point] += falls[axis, point]
         for spring in range(len(starts)):
             # Unsigned indices need no check for counting from the end.
             start, end = np.uint64(starts[spring]), np.uint64(ends[spring])
-            x, y = soon[0, end] - soon[0, start], soon[1, end] - soon[1, start]
-            z = soon[2, end] - soon[2, start] if axes == 3 else 0.0
+            x, y = predicted[0, end] - predicted[0, start], predicted[1, end] - predicted[1, start]
+            z = predicted[2, end] - predicted[2, start] if axes == 3 else 0.0
             strain = max(1 - lengths[spring] * size / math.sqrt(x * x + y * y + z * z + 1e-30), least)
             tug = strengths[spring] * firmness * strain
             _pull_together(moves, 0, start, end, tug * x)
             _pull_together(moves, 1, start, end, tug * y)
             if axes == 3:
                 _pull_together(moves, 2, start, end, tug * z)
-        _lead(points, moves, held, pins, left)
+        _move_pinned(points, moves, held, pins, left)
         for axis in range(axes):
             for point in range(count):
                 points[axis, point] += moves[axis, point]
@@ -77,7 +76,9 @@ def step(
 
 
 @routine
-def _lead(points: Output, moves: Output, held: Integers, pins: Table, steps_left: int) -> None:
+def _move_pinned(
+    points: OutputTable, moves: OutputTable, held: Integers, pins: Table, steps_left: int
+) -> None:
     """Whatever pulls at them, held points go evenly to their pins."""
     for axis in range(len(points)):
         for pin in range(len(held)):
@@ -85,14 +86,14 @@ def _lead(points: Output, moves: Output, held: Integers, pins: Table, steps_left
 
 
 @routine
-def _pull_together(moves: Output, axis: int, start: np.uint64, end: np.uint64, tug: float) -> None:
+def _pull_together(moves: OutputTable, axis: int, start: np.uint64, end: np.uint64, tug: float) -> None:
     moves[axis, start] += tug
     moves[axis, end] -= tug
 
 
 @kernel
 def blow_on_rope(
-    pull: Output, velocities: Table, gravity: Pair, wind: Pair, blown: float, air: float
+    pull: OutputTable, velocities: Table, gravity: Pair, wind: Pair, blown: float, air: float
 ) -> None:
     """Fills in each point's acceleration. `air` is the share of its speed through it lost in a second."""
     links = pull.shape[1] - 1
@@ -105,7 +106,7 @@ def blow_on_rope(
 
 @kernel
 def blow_on_cloth(
-    pull: Output,
+    pull: OutputTable,
     points: Table,
     velocities: Table,
     columns: int,

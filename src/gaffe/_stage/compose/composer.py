@@ -48,7 +48,7 @@ class Composer:
         return self._compose(pose, lifts=True)
 
     def _compose(self, pose: Pose, lifts: bool) -> tuple[Layup, tuple[Item, ...]]:
-        with CELS.serving(self._state.score.settings["cels.budget"].value):
+        with CELS.with_budget(self._state.score.settings["cels.budget"].value):
             self._table.update(pose)
             placed = self._table.place(pose, self._zoom)
             if self._tolerance:

@@ -45,7 +45,7 @@ def preload(reel: TimedReel, lens: Lens) -> list[Sprites]:
     pictures: list[Sprites] = []
     rasters: set[Bitmap] = set()
     spent = 0
-    with CELS.serving(reel.score.settings["cels.budget"].value):
+    with CELS.with_budget(reel.score.settings["cels.budget"].value):
         for turn in zip_longest(*_casts(reel.score, lens)):
             for load in filter(None, turn):
                 if 2 * spent >= CELS.budget or len(pictures) >= _MOST_CELS:

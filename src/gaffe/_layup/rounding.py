@@ -29,14 +29,14 @@ _BY_FIELD = {
 }
 
 
-class Steadier:
+class Rounder:
     """Give it frames in turn: what one shares with the one before is rounded once, and stays shared."""
 
     def __init__(self) -> None:
         self._before: dict[int, tuple[object, Any]] = {}
         self._now: dict[int, tuple[object, Any]] = {}
 
-    def steady(self, layup: Layup) -> Layup:
+    def rounded(self, layup: Layup) -> Layup:
         self._before, self._now = self._now, {}
         rounded: Layup = self._rounded(layup)
         return rounded
