@@ -9,6 +9,7 @@ import numpy as np
 
 from gaffe._base.geometry import Pair
 from gaffe._library.acting.declaring import HEAD, TARGET, simple_motion
+from gaffe._library.acting.expressions import picture_side, show_look, show_mood
 from gaffe._library.acting.figure import figure_of, place_for
 from gaffe._library.acting.holding import free_arms
 from gaffe._library.acting.posing import DEG, Posing, Series, arc
@@ -70,6 +71,7 @@ def start_feel(op: RunningOperation, who: Node, mood: str, within: float = 1.0) 
             posing.turn(arm.top, -arm.out * max(stance.arms * DEG, -room) * share)
             posing.turn(arm.middle, -arm.out * stance.elbows * DEG * share)
     posing.play(keeps=True, within=within)
+    show_mood(op, who, mood, within)
 
 
 def start_look(
@@ -77,7 +79,7 @@ def start_look(
 ) -> None:
     """As `start_feel`. With no target it looks ahead again. `is_told` is false for a glance of its own."""
     figure = figure_of(op.pose, who, without="look")
-    posing = Posing(op, figure, 0.4)
+    posing, way = Posing(op, figure, 0.4), 0j
     if target is not None:
         place = place_for(op.pose, who, target)
         way = figure.own(place) - figure.places[figure.head or 0]
@@ -93,6 +95,7 @@ def start_look(
         )
         posing.lean((2 * DEG * side + 0.25 * pitch) * then)
     posing.play(keeps=True, within=within)
+    show_look(op, who, complex(way.real * figure.direction * picture_side(op.pose, who), way.imag), within)
     if is_told:
         op.set(who, _IS_TOLD, target is not None)
 

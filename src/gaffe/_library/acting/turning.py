@@ -9,6 +9,7 @@ import numpy as np
 from gaffe._base.diagnostics import Fault, suggest
 from gaffe._base.geometry import Pair
 from gaffe._library.acting.declaring import TARGET, Phases, motion
+from gaffe._library.acting.expressions import picture_side, show_heading
 from gaffe._library.acting.figure import HEADING, Figure, figure_of, place_for
 from gaffe._library.acting.posing import DEG, Posing, Series, arc, smooth
 from gaffe._score import types
@@ -77,6 +78,7 @@ def _turn_head_on(op: RunningOperation, who: Node, direction: int) -> None:
     posing.shift = 1j * (0.03 * figure.leg * dip - hop)
     posing.stand_firm(posing.held(0.06, 0.06), hop)
     posing.play()
+    show_heading(op, who, direction * picture_side(op.pose, who))
     op.set(who, HEADING, str(direction))
 
 

@@ -13,6 +13,7 @@ from gaffe._base.diagnostics import Fault, placed_at
 from gaffe._base.geometry import Matrix, Pair
 from gaffe._library.cutouts import CUTOUT_MEANING, cut_out, masked
 from gaffe._library.loading import open_picture
+from gaffe._library.puppets.face import Face, face_of
 from gaffe._library.puppets.found_skeleton import AUTO, finish_found, found_children
 from gaffe._library.puppets.ground_shadow import ground_shadow
 from gaffe._library.puppets.height import stand
@@ -256,6 +257,8 @@ class Puppet(Placed[PuppetParts]):
         stack = skin.stacked(tuple(self.pose.read(joint, "z") for joint in joints))
         points = skin.bent(bends)
         mesh = figure.part(level_of(viewport.scale * _enlargement(bends, bones)), points, stack)
+        if face := face_of(self.node):
+            mesh = Face(face, self.pose).acted(figure, mesh)
         if self.ground_shadow and not viewport.solid:
             return (*ground_shadow(self.pose, self.node, skin.points, points), mesh)
         return (mesh,)

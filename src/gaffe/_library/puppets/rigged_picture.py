@@ -5,12 +5,13 @@ from __future__ import annotations
 import math
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from gaffe._base.bitmap import Bitmap
 from gaffe._base.color import WHITE, Color
-from gaffe._base.geometry import Floats, Matrix
+from gaffe._base.geometry import Floats, Matrix, Pair
 from gaffe._base.tiled_bitmap import small_enough
 from gaffe._layup.items import Item, Mesh
 from gaffe._media.image.pictures import Picture
@@ -19,6 +20,9 @@ from gaffe._rig.skinning.bones import Bones
 from gaffe._rig.skinning.matte import Matte, cut
 from gaffe._rig.skinning.rig import Rig, cached_rig
 from gaffe._rig.skinning.skin import Stack
+
+if TYPE_CHECKING:
+    from gaffe._rig.faces.face_rig import FaceRig
 
 _LEAST_TRACED_SIDE = 512
 
@@ -53,6 +57,7 @@ class RiggedPicture:
     mask: Matte | None
     bones: Bones
     _cut: dict[tuple[int, int], Bitmap] = field(default_factory=dict)
+    _faces: dict[object, FaceRig] = field(default_factory=dict)
 
     @cached_property
     def rig(self) -> Rig:
@@ -67,6 +72,13 @@ class RiggedPicture:
         if (size := (whole.width, whole.height)) not in self._cut:
             self._cut[size] = cut(whole, self.rig.matte)
         return self._cut[size]
+
+    def face(self, eyes: tuple[Pair, ...], mouth: Pair | None) -> FaceRig:
+        if (eyes, mouth) not in self._faces:
+            from gaffe._rig.faces.face_rig import FaceRig
+
+            self._faces[eyes, mouth] = FaceRig(self.bitmap, self.picture.size, self.rig.skin, eyes, mouth)
+        return self._faces[eyes, mouth]
 
     def part(self, scale: float, points: Floats, stack: Stack) -> MeshPart:
         bitmap, size = self.bitmap(scale), self.picture.size

@@ -150,7 +150,7 @@ def _copied(
         copy[odd] = usual[odd[own]]
     misfit = pixels[box] - copy
     edge = ndimage.maximum_filter(own, 9) & ~unknown & (np.abs(misfit).max(axis=2) < 2 * _STEP_OF_COLOR)
-    copy += _spread(misfit * edge[..., None], edge.astype(np.float32))
+    copy += spread(misfit * edge[..., None], edge.astype(np.float32))
     return copy
 
 
@@ -160,7 +160,7 @@ def _shifted(pixels: Pixels, box: tuple[slice, slice], shift: tuple[int, int]) -
     return pixels
 
 
-def _spread(sums: Colors, weights: Colors) -> Colors:
+def spread(sums: Colors, weights: Colors) -> Colors:
     """Weighted values carried smoothly to where there are none, by a pyramid."""
     if max(weights.shape) == 1:
         mean: Colors = sums / max(float(weights[0, 0]), 1e-6)
@@ -168,6 +168,6 @@ def _spread(sums: Colors, weights: Colors) -> Colors:
     height, width = weights.shape
     both = np.pad(np.dstack([sums, weights]), ((0, height % 2), (0, width % 2), (0, 0)))
     both = both[::2, ::2] + both[1::2, ::2] + both[::2, 1::2] + both[1::2, 1::2]
-    coarse = _spread(both[..., :-1], both[..., -1]).repeat(2, 0).repeat(2, 1)[:height, :width]
-    spread: Colors = (sums + ndimage.uniform_filter(coarse, (3, 3, 1))) / (weights + 1)[..., None]
-    return spread
+    coarse = spread(both[..., :-1], both[..., -1]).repeat(2, 0).repeat(2, 1)[:height, :width]
+    smooth: Colors = (sums + ndimage.uniform_filter(coarse, (3, 3, 1))) / (weights + 1)[..., None]
+    return smooth

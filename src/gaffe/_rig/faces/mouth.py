@@ -1,0 +1,193 @@
+"""Bends a drawn mouth about the line between its lips, and opens it along that line."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+from scipy import ndimage, sparse
+from scipy.spatial import KDTree
+
+from gaffe._base.bitmap import Mask
+from gaffe._base.geometry import Floats, Pairs
+from gaffe._rig.faces.expression import Lips
+from gaffe._rig.faces.grid import CELLS
+from gaffe._rig.faces.marks import Mark
+from gaffe._rig.faces.pieces import (
+    FRINGE,
+    Paint,
+    Pen,
+    Piece,
+    between,
+    covering,
+    directions,
+    edges,
+    flat,
+    ramp,
+    room,
+    stroke,
+)
+
+# The points of a lip, from corner to corner. They are closer at the corners, where an open mouth is round.
+_ACROSS = np.sin(np.linspace(-np.pi / 2, np.pi / 2, 15))
+_NUMBERS = np.arange(len(_ACROSS))
+_BULGE = np.maximum(1 - _ACROSS**2, 0)
+
+
+class _Lip(NamedTuple):
+    """Each point of `piece` hangs at its `offset` from the line between the lips, at the point `along` it."""
+
+    piece: Piece
+    along: Floats
+    offsets: Pairs
+
+
+class Mouth:
+    """One that is drawn as a stroke is both lips. One that is drawn open, or with lips, is cut in two."""
+
+    def __init__(self, mark: Mark, places: Pairs, fixed: Mask, pen: float) -> None:
+        line, cells = _longest_path(mark.area, places), places[mark.area]
+        chord, length = line[-1] - line[0], np.abs(np.diff(line)).sum()
+        thickness = len(cells) / CELLS**2 / max(length, 1e-3)
+        is_hollow = mark.area.sum() > 1.3 * mark.ink.sum()
+        self._is_stroke = bool(thickness < 0.24 * length and chord.real > 0.3 * length and not is_hollow)
+        self.pen = Pen(mark, min(mark.pen, 0.16 if self._is_stroke else pen))
+        if self._is_stroke:
+            self._upper = self._lower = _along_stroke(mark, places, line)
+            self._depth = 0.0
+            self._is_plain = np.abs(cells[:, None] - _finer(line)[1]).min(axis=1).max() < mark.pen + 0.03
+        else:
+            xs = cells.real.min() + np.ptp(cells.real) * (_ACROSS + 1) / 2
+            top, bottom = edges(mark.area, places, xs)
+            line = xs + 1j * np.polyval(np.polyfit(_ACROSS, (top + bottom) / 2, 2), _ACROSS)
+            self._upper, self._lower = (_half(mark, line, y) for y in (cells.imag.min(), cells.imag.max()))
+            self._depth, self._is_plain = float((bottom - top).max()), True
+        self._ways = directions(line)
+        self._middle, self._half = (line[0] + line[-1]) / 2, (line[-1] - line[0]) / 2
+        # From here on the corners are at -1 and 1.
+        self._line = (line - self._middle) / self._half
+        self._sag = float(self._line.imag @ _BULGE / (_BULGE @ _BULGE))
+        self._below, self._above = (room(mark.area, fixed, way, 0.6) for way in (1j, -1j))
+        self._beside = min(room(mark.area, fixed, way, 0.2) for way in (1, -1))
+
+    def posed(self, smile: float, lips: Lips) -> Iterator[Piece]:
+        size, pucker = abs(self._half), max(0.0, -lips.wide)
+        parted = ramp(lips.open, 0, 0.3)
+        line, sag = self._bent(smile, lips)
+        # A mouth that is drawn open gives up its own depth as it opens or shuts.
+        thin = 1 - max(0.75 * parted, 0.85 * lips.press, 0.3 * -smile)
+        clear = (self._below + self._above) * 0.8 + max(0.0, self._sag) * size + self._depth
+        widest = max(min(0.3 + 0.55 * size, 0.7, clear), 0.32, 1.15 * self._depth)
+        gap = (lips.open * widest + parted * self.pen.width * 0.8) / size
+        # The jaw drops as far as the chin allows, and the upper lip does the rest.
+        lowest = self._sag + (0.8 * self._below + self._depth / 2) / size
+        drop = min(
+            gap * (0.75 - 0.35 * ramp(sag, 0, 0.6) - 0.5 * ramp(-sag, 0, 0.3)), lowest - line.imag.max()
+        )
+        drop = max(drop, -0.2 * gap)
+        bulge = 1j * _BULGE ** (0.7 - 0.2 * pucker)
+        if gap:
+            # Corners rise with an upper lip that has to, or the mouth would seem to frown.
+            line = line - 1j * max(0.0, 0.6 * gap - drop - max(0.0, sag)) * (smile >= 0)
+            drop += max(0.0, 0.6 * gap - drop - max(0.0, sag)) * (smile >= 0)
+        upper, lower = (self._middle + self._half * (line + bulge * each) for each in (drop - gap, drop))
+        if gap:
+            yield from _inside(upper, lower, lips, self.pen.width / abs(gap * size))
+        if not self._is_stroke:
+            yield from (self._laid(self._upper, upper, thin), self._laid(self._lower, lower, thin))
+            if weight := max(parted, lips.press):
+                yield from (stroke(self.pen, each, weight) for each in (upper, lower))
+            return
+        if gap:
+            yield self._laid(self._lower, lower) if self._is_plain else stroke(self.pen, lower, parted)
+        yield self._laid(self._upper, upper)
+
+    def _bent(self, smile: float, lips: Lips) -> tuple[Pairs, float]:
+        """The line between the lips, and how far its middle hangs below its corners."""
+        size, drawn, pucker = abs(self._half), self._sag, max(0.0, -lips.wide)
+        fullest = (
+            max(drawn + 0.22 / (1 + max(0.0, drawn)) ** 2, 0.5) if smile > 0 else min(drawn - 0.15, -0.42)
+        )
+        # However broad the drawn smile is, it is gone by -0.5, so that a sad face never smiles.
+        if smile < 0 < drawn:
+            sag = float(np.interp(-smile, (0, 0.4, 1), (drawn, 0, fullest)))
+        else:
+            sag = drawn + (fullest - drawn) * abs(smile)
+        relaxed = max(0.9 * pucker, 0.35 * lips.press, 0.5 * lips.open * (1 - max(0.0, smile)))
+        sag *= 1 - relaxed
+        kept = (1 - ramp(-smile, 0, 0.5) * 0.85) * (1 - max(relaxed, 0.6 * lips.open))
+        stretch = min(0.25 * max(0.0, smile) + 0.12 * max(0.0, lips.wide), 0.04 + self._beside / size)
+        width = 1 + stretch - 0.12 * max(0.0, -smile) - 0.12 * lips.open
+        width += (min(0.6, 0.19 / size) - width) * pucker
+        x = self._line.real * kept + _ACROSS * (1 - kept)
+        y = self._line.imag * kept + (sag * width**pucker - drawn * kept) * _BULGE
+        return x * width + 1j * (y + (0.55 if sag < drawn else 0.75) * (drawn - sag * width**pucker)), sag
+
+    def _laid(self, lip: _Lip, line: Pairs, thin: float = 1.0) -> Piece:
+        if self._is_stroke:
+            offsets = lip.offsets * np.interp(lip.along, _NUMBERS, directions(line) / self._ways)
+        else:
+            offsets = lip.offsets.real + 1j * thin * lip.offsets.imag
+        return lip.piece.at(np.interp(lip.along, _NUMBERS, line) + offsets)
+
+
+def _inside(upper: Pairs, lower: Pairs, lips: Lips, pen: float) -> Iterator[Piece]:
+    """`pen` is the width of the outline, as a share of the gap."""
+    down = lower - upper
+    yield flat(Paint.THROAT, upper, lower)
+    if tongue := 0.36 * ramp(lips.open, 0.25, 0.7) + 0.4 * lips.tongue:
+        hump = np.sqrt(np.maximum(1 - (_ACROSS / 0.8) ** 2, 0))
+        yield flat(Paint.TONGUE, lower - down * hump * tongue, lower)
+    if lips.teeth:
+        yield flat(
+            Paint.TEETH, upper, upper + down * min(1.0, lips.teeth + pen / 2 * ramp(lips.teeth, 0, 0.2))
+        )
+
+
+def _longest_path(area: Mask, places: Pairs) -> Pairs:
+    """From end to end of a stroke along its middle, left to right."""
+    joined = ndimage.binary_closing(area, iterations=3) | area
+    cells, depth = places[joined], ndimage.distance_transform_edt(joined)[joined]
+    one, other = KDTree(np.argwhere(joined)).query_pairs(4.5, output_type="ndarray").T
+    steps = np.abs(cells[one] - cells[other])
+    steps *= 1 + (steps > 1.5 / CELLS)
+
+    def search(costs: Floats, start: int) -> tuple[Floats, Floats]:
+        links = sparse.csr_array((costs, (one, other)), shape=(len(cells), len(cells)))
+        far, before = sparse.csgraph.dijkstra(links, False, start, True)
+        return np.where(np.isfinite(far), far, -1), before
+
+    first = int(search(steps, int(depth.argmax()))[0].argmax())
+    path = [int(search(steps, first)[0].argmax())]
+    before = search(steps / (depth[one] + depth[other]) ** 2, first)[1]
+    while path[-1] != first:
+        path.append(int(before[path[-1]]))
+    line = cells[path] if cells[path[0]].real < cells[first].real else cells[path[::-1]]
+    # The farthest cells are at the very edge, and the middle of a round end lies further in.
+    cap = min(round(float(np.median(depth[path])) * 0.7), len(line) // 4)
+    line = ndimage.gaussian_filter1d(line[cap : len(line) - cap], 1.5, mode="nearest")
+    run = np.concatenate([[0], np.abs(np.diff(line)).cumsum()])
+    even: Pairs = np.interp(run[-1] * (_ACROSS + 1) / 2, run, line)
+    return even
+
+
+def _finer(line: Pairs) -> tuple[Floats, Pairs]:
+    along = np.linspace(0, _NUMBERS[-1], 120)
+    return along, np.interp(along, _NUMBERS, line)
+
+
+def _along_stroke(mark: Mark, places: Pairs, line: Pairs) -> _Lip:
+    cells, (along, points) = places[mark.area], _finer(line)
+    rows = int(np.clip(12 * (np.ptp(cells.imag) + 0.15) / (np.ptp(cells.real) + 0.15), 2, 14))
+    piece = covering(mark, places, 14, rows)
+    nearest = np.abs(piece.drawn[:, None] - points).argmin(axis=1)
+    return _Lip(piece, along[nearest], piece.drawn - points[nearest])
+
+
+def _half(mark: Mark, line: Pairs, y: float) -> _Lip:
+    """All that lies between the line and the height `y`."""
+    margin, along = (FRINGE + 1) / CELLS, np.array([0, *_NUMBERS, _NUMBERS[-1]])
+    inner = np.array([line[0] - margin, *line, line[-1] + margin])
+    drawn = np.array([inner, inner.real + 1j * (y + np.copysign(margin, y - line.imag.mean()))])
+    return _Lip(between(mark, drawn, drawn), np.tile(along, 2), (drawn - line[along]).ravel())

@@ -1,0 +1,186 @@
+"""Faces, on a drawing whose features are at known places."""
+
+import numpy as np
+import pytest
+from support import errors, film, marked, near, probe, script, warnings
+
+SKIN, INK = (250, 200, 150), (20, 30, 120)
+DOTS = '<circle cx="70" cy="70" r="8"/><circle cx="130" cy="70" r="8"/>'
+RINGS = "".join(
+    f'<circle cx="{x}" cy="70" r="20" fill="white" stroke="rgb{INK}" stroke-width="3"/>'
+    f'<circle cx="{x}" cy="70" r="7"/>'
+    for x in (70, 130)
+)
+PLACES = "eyes: [(70, 70), (130, 70)], mouth: (100, 125)"
+JOINTS = """joint hip(100, 260) { joint chest(100, 215) {
+  joint neck(100, 180); joint shoulder(120, 215) { joint hand(240, 215); } } }"""
+LEFT_EYE, MOUTH = np.s_[45:95, 40:100], np.s_[98:160, 55:145]
+
+
+@pytest.fixture
+def draw(tmp_path):
+    def made(
+        more="", members="nop(1s);", eyes=DOTS, skin=f"rgb{SKIN}", places=PLACES, puppet="", blinks=False
+    ):
+        (tmp_path / "a.svg").write_text(
+            f"""<svg xmlns="http://www.w3.org/2000/svg" width="260" height="280">
+            <path d="M100 180V270M100 215H245" stroke="green" stroke-width="24"/>
+            <circle cx="100" cy="95" r="85" fill="{skin}" stroke="rgb{INK}" stroke-width="4"/>
+            <g fill="rgb{INK}">{eyes}</g>
+            <path d="M75 120Q100 135 125 120" fill="none" stroke="rgb{INK}" stroke-width="4"/></svg>"""
+        )
+        face = "" if more is None else f"face face({places}, auto_blink: {str(blinks).lower()}{more});"
+        head = f'import "gaffe:motions"; puppet al("a.svg", pivot: (0, 0){puppet}) {{ {JOINTS} {face} }}'
+        return film(members, head, (260, 280), tmp_path)
+
+    return made
+
+
+def picture(made, number=1):
+    return np.asarray(made.frame(number))[..., :3].astype(int)
+
+
+def cells(pixels, color=INK, part=np.s_[:, :]):
+    """The x and y of the pixels of a colour."""
+    inside = np.zeros(pixels.shape[:2], bool)
+    inside[part] = True
+    rows, columns = np.nonzero(inside & (np.abs(pixels - color).max(axis=2) < 40))
+    return columns + 0.5, rows + 0.5
+
+
+def test_at_rest_the_picture_is_unchanged(draw):
+    assert (picture(draw()) == picture(draw(None))).all()
+
+
+@pytest.mark.parametrize("eyes", [DOTS, RINGS])
+@pytest.mark.parametrize("skin", [f"rgb{SKIN}", "none"])
+def test_lifted_marks_that_have_not_moved_are_as_drawn(draw, eyes, skin):
+    lifted, drawn = (picture(draw(more, eyes=eyes, skin=skin)) for more in (", blink: 0.00001", None))
+    assert np.abs(lifted - drawn).max() <= 12
+
+
+@pytest.mark.parametrize(("skin", "behind"), [(f"rgb{SKIN}", SKIN), ("none", (255, 255, 255))])
+def test_no_old_eye_shows_behind_a_shut_one(draw, skin, behind):
+    shut = picture(draw(", blink: 1", eyes=RINGS, skin=skin))
+    assert np.abs(shut[47:64, 47:93] - behind).max() <= 3
+    x, y = cells(shut, part=LEFT_EYE)
+    assert np.ptp(x) > 35
+    assert np.ptp(y) < 14
+
+
+def test_an_eye_that_is_a_dot_moves_whole(draw):
+    x, y = cells(picture(draw(", gaze: (1, 0)")), part=LEFT_EYE)
+    assert x.mean() > 74
+    assert (y.mean(), len(x) / 200) == near((70, 1), 0.2)
+
+
+def test_a_pupil_moves_in_an_eye_that_stays(draw):
+    looking = picture(draw(", gaze: (-1, 0)", eyes=RINGS))
+    x, _ = cells(looking, part=np.s_[45:95, 30:100])
+    assert (x.min(), x.max()) == near((49, 91), 1)
+    assert looking[70, [58, 72]] == near([INK, (255, 255, 255)], 4)
+
+
+def sag(pixels):
+    x, y = cells(pixels, part=MOUTH)
+    return y[np.abs(x - 100) < 4].mean() - y[np.abs(x - 100) > 0.85 * np.ptp(x) / 2].mean()
+
+
+def test_a_drawn_smile_broadens_and_turns_to_a_frown(draw):
+    frown, drawn, smile = (sag(picture(draw(f", smile: {each}"))) for each in (-1, 0, 1))
+    assert frown < -4 < 4 < drawn < smile - 2
+
+
+def test_an_open_mouth_has_an_inside_that_the_ink_outlines(draw):
+    opened = picture(draw(", open: 1"))
+    column = opened[98:165, 100]
+    top, *_, bottom = np.flatnonzero(np.abs(column - SKIN).max(axis=1) > 60)
+    assert bottom - top > 25
+    assert column[[top + 2, bottom - 2]] == near([INK, INK], 10)
+    assert np.abs(column[top + 8] - (74, 22, 32)).max() < 4
+
+
+def test_a_scowl_lowers_the_inner_end_of_a_drawn_brow(draw):
+    brows = '<path d="M55 46H85V50H55ZM115 46H145V50H115Z"/>'
+    x, y = cells(picture(draw(", brows: -1", eyes=DOTS + brows)), part=np.s_[38:62, 50:95])
+    assert np.polyfit(x, y, 1)[0] > 0.25
+
+
+def test_yaw_slides_the_nose_with_the_eyes(draw):
+    turned = picture(draw(", yaw: 1", eyes=DOTS + '<circle cx="100" cy="97" r="5"/>'))
+    nose, eyes = (cells(turned, part=np.s_[rows, 40:165])[0].mean() for rows in (np.s_[88:106], np.s_[60:80]))
+    assert nose > 110
+    assert nose == near(eyes, 1)
+
+
+def test_the_face_rides_on_the_head(draw):
+    moved = picture(draw(", blink: 1", "move(al.hip, 30, 8, over: 0s); nop(1s);"))
+    assert np.abs(moved[38:168, 60:200] - picture(draw(", blink: 1"))[30:160, 30:170]).max() <= 8
+
+
+@pytest.mark.parametrize(("z", "color"), [(1, (0, 128, 0)), (-1, (74, 22, 32))])
+def test_an_arm_passes_before_or_behind_the_face(draw, z, color):
+    made = draw(", open: 1", f"set(al.shoulder, angle: -102deg, z: {z}); nop(1s);")
+    assert picture(made)[125, 100] == near(color, 4)
+
+
+def test_it_blinks_now_and_then(draw):
+    made = draw(members="nop(3.4s);", blinks=True)
+    shut = [number for number in range(1, len(made) + 1, 2) if picture(made, number)[64, 70, 0] > 200]
+    assert 1 <= len(shut) <= 3
+    assert shut[0] > 24
+
+
+def test_a_mood_replaces_the_one_before_and_adds_to_the_script(draw):
+    made = draw(", smile: 0.1", 'feel(al, "happy"); feel(al, "cross"); feel(al, "calm"); nop(1s);')
+    happy, cross, calm = probe(made, "al.face.smile", 0.5, 1, 1.5)
+    assert cross < 0 < 0.8 < happy
+    assert calm == near(0.1)
+
+
+@pytest.mark.parametrize(("puppet", "side"), [("", 1), (", scale: (-1, 1)", -1), (", drawn: left", 1)])
+def test_the_eyes_follow_a_look_and_come_back(draw, puppet, side):
+    made = draw(members="look(al, (9000, 180)); look(al); nop(1s);", puppet=puppet)
+    assert probe(made, "al.face.gaze.x", 0.4, 1) == near([side, 0], 0.01)
+
+
+def test_a_figure_drawn_from_the_front_turns_its_face(draw):
+    made = draw(members="turn(al, toward: left); turn(al, toward: right); nop(1s);", puppet=", drawn: front")
+    left, right = probe(made, "al.face.yaw", 0.4, 1)
+    assert left == near(-right)
+    assert right > 0.3
+
+
+@pytest.mark.parametrize("places", ["eyes: [(70, 70)]", "eyes: [(136, 62), (62, 78)], mouth: (92, 134)"])
+def test_one_eye_or_rough_places_will_do(draw, places):
+    made = draw(", blink: 1", places=places)
+    assert picture(made)[64, 70] == near(SKIN, 3)
+    assert not warnings(made)
+
+
+def test_a_place_with_no_ink_is_named_in_a_warning(draw):
+    made = draw(", blink: 1", eyes='<circle cx="70" cy="70" r="8"/>')
+    picture(made)
+    assert [each.message for each in warnings(made)] == [
+        "no eye is drawn near (130, 70), so nothing there moves"
+    ]
+
+
+@pytest.mark.parametrize(
+    ("inside", "cause", "place"),
+    [
+        ("face f(eyes: [(1, 1), (5, 5), (9, 9)]);", "one eye or two, not 3", "[(1, 1), (5, 5), (9, 9)]"),
+        ("face f(eyes: [(1, 1)], mouth: (300, 5));", "outside the picture, which is 260 × 280", "(300, 5)"),
+        ("face f(eyes: [(1, 1), (1, 1)]);", "an eye at (1, 1) already", "[(1, 1), (1, 1)]"),
+        ("face f(eyes: [(1, 1)], smile: 2);", "-1", "2"),
+        ("face f(eyes: [(1, 1)], gaze: (0, 30));", "-1", "(0, 30)"),
+        ("face f(eyes: [(1, 1)]); face g(eyes: [(1, 1)]);", "has a face already", "g"),
+        ("group g() { face f(eyes: [(1, 1)]); }", "stands in a puppet", "f"),
+        ("puppet p() { face f(eyes: [(1, 1)]); }", "has no picture", "f"),
+    ],
+)
+def test_bad_input(draw, tmp_path, inside, cause, place):
+    draw()
+    (error,) = errors(script("nop(1s);", f'puppet al("a.svg") {{ {inside} }}'), tmp_path)
+    assert cause in error.message
+    assert place in marked(error)
