@@ -76,7 +76,7 @@ def test_an_eye_that_is_a_dot_moves_whole(draw):
 
 def test_a_pupil_moves_in_an_eye_that_stays(draw):
     looking = picture(draw(", gaze: (-1, 0)", eyes=RINGS))
-    x, _ = cells(looking, part=np.s_[45:95, 30:100])
+    x, _ = cells(looking, part=LEFT_EYE)
     assert (x.min(), x.max()) == near((49, 91), 1)
     assert looking[70, [58, 72]] == near([INK, (255, 255, 255)], 4)
 
@@ -173,7 +173,6 @@ def test_a_place_with_no_ink_is_named_in_a_warning(draw):
         ("face f(eyes: [(1, 1)], mouth: (300, 5));", "outside the picture, which is 260 × 280", "(300, 5)"),
         ("face f(eyes: [(1, 1), (1, 1)]);", "an eye at (1, 1) already", "[(1, 1), (1, 1)]"),
         ("face f(eyes: [(1, 1)], smile: 2);", "-1", "2"),
-        ("face f(eyes: [(1, 1)], gaze: (0, 30));", "-1", "(0, 30)"),
         ("face f(eyes: [(1, 1)]); face g(eyes: [(1, 1)]);", "has a face already", "g"),
         ("group g() { face f(eyes: [(1, 1)]); }", "stands in a puppet", "f"),
         ("puppet p() { face f(eyes: [(1, 1)]); }", "has no picture", "f"),

@@ -144,7 +144,7 @@ class _Drawing:
     def _mark(self, ink: Mask, area: Mask, color: Floats, skin: Floats) -> Mark:
         """Its colour is that of the middle of its strokes."""
         colors = self.colors[ink]
-        strength = (colors - skin) @ (color - skin)
+        strength = np.abs(color - skin).sum() - np.abs(colors - color).sum(axis=1)
         middle = strength >= np.quantile(strength, 0.6)
         grain = float(strength[middle].std() / max(strength[middle].mean(), 1))
         return Mark(ink, area, colors[middle].mean(axis=0), skin, min(grain, 0.25))
