@@ -232,6 +232,7 @@ CASES = {
     "statements of a tree that draws": ("2,000,000", CHECK, timed("action f(k) { set(n, random(0, 1)); if k > 0 { f(k - 1); f(k - 1); } }", "f(24);")),
     "choices of a node": ("10,000", CHECK, timed("circle c(1); let p0 = n > 0 ? b : c;" + doubled("let pNEXT = n > 1 ? pTHIS : pTHIS;", 60) + "circle d(1, x: p60.x);")),
     "text": ("1,000,000", CHECK, timed('let s0 = "ab";' + doubled("let sNEXT = sTHIS + sTHIS;", 40) + "text t(s40);")),
+    "overlays": ("250", RUN, timed("circle c(1);", "pipe(times: 99999) { rotate(c, 1, over: 1ms, mix: 99s); }")),
     "signals": ("1,000", RUN, timed('on signal("a") { send("a"); }', 'send("a"); nop(1s);')),
     "number": ("1e+12", CHECK, timed(members="move(b, 1.1e12, 0, over: 1s);")),
     "particles": ("200,000", RUN, timed('emitter e("star.png", rate: 1e9);')),

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 import pytest
-from support import BALL, errors, film, marked, near, probe, script, warnings
+from support import BALL, errors, film, marked, near, probe, queue, script, warnings
 
 ARM = "joint shoulder(0, 0) { joint elbow(60, 0) { joint hand(120, 0); } }"
 
@@ -178,6 +178,15 @@ def test_every_operation_takes_a_delay(members, seconds, x):
     assert probe(made, "ball.x", 1, 1.5) == near([100, x])
 
 
+def test_the_queue_shows_where_a_race_stops_an_operation():
+    made = film("race() { move(ball, 1, 0, over: 2s); cycle() { rotate(ball, 1, over: 0.5s, mix: 0.1s); } }")
+    assert [row[:3] for row in queue(made)] == [
+        ["0", "1", "move"],
+        ["0", "0.5", "rotate"],
+        ["0.5", "1", "rotate"],
+    ]
+
+
 def test_a_delayed_reach_takes_its_share():
     made = film("pipe(3s) { reach(hand, (0, 120), delay: 1s); }", ARM)
     assert probe(made, "shoulder.angle", 1, 2) == near([0, math.pi / 4], 1e-3)
@@ -194,6 +203,7 @@ def test_own_names_hide_the_options():
     [
         ("race(2s) { nop(1s); }", "2s", "`nop(2s);`"),
         ("race() { move(ball, 1, 0); nop(1s); }", "move", "inside the `race`"),
+        ("pipe(times: 900) { rotate(ball, 1, over: 1ms, mix: 9s); }", "rotate", "limit"),
         ("pipe(mix: 2) { nop(1s); }", "2", "takes a time"),
         ("nop(1s, delay: -1s);", "-1s", "negative"),
         ("nop(1s, delay: 1s, delay: 2s);", "delay", "twice"),

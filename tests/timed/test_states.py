@@ -4,7 +4,7 @@ from fractions import Fraction
 
 import numpy as np
 import pytest
-from support import BALL, errors, film, marked, near, probe, run, script
+from support import BALL, STOCK, errors, film, marked, near, probe, run, script
 
 
 def holding(name, blur, options=""):
@@ -149,6 +149,13 @@ def test_a_hero_stops_when_the_key_goes_up_and_a_replay_agrees(tmp_path):
         ("state a(once: true) { if ball.x < 0 { nop(1s); } }", "", "state a", "takes no time"),
         ("state a() { if ball.x < 0 { nop(1s); } }", "", "state a", "takes no time"),
         ("state a() { move(ball, 1, 0); }", "", "move", "no length"),
+        ("state a() { go(b); nop(1s); } state b() { go(a); nop(1s); }", "", "go", "no time passing"),
+        (
+            "state a(mix: 9s) { go(b, delay: 1ms); nop(9s); } state b(mix: 9s) { go(a, delay: 1ms); nop(9s); }",
+            "",
+            "state",
+            "limit",
+        ),
         ("state a();", "", "state a", "needs a block"),
         ("state a(while: 1) { nop(1s); }", "", "1", "true or false"),
         ("state a() { nop(1s); }", "set(a, active: true);", "true", "`go`"),
@@ -160,3 +167,21 @@ def test_faults(head, members, place, words):
     [error] = errors(script(members + "nop(1s);", BALL + head))
     assert marked(error).startswith(place)
     assert words in "\n".join([error.message, *error.hints])
+
+
+def test_a_walk_flows_into_a_run_and_a_jump_that_is_left_lands():
+    head = """import "gaffe:motions";
+    puppet kid(skeleton: "kid.yaml") {
+      state walking() { walk(kid, halt: false); }
+      state running() { run(kid, halt: false); }
+      state jumping(once: true) { jump(kid); }
+      state still() { nop(1s); }
+    }"""
+    made = film(
+        "nop(1s); go(running); nop(1s); go(jumping); nop(0.6s); go(still); nop(1s);", head, folder=STOCK
+    )
+    speeds = np.diff(probe(made, "kid.x", *np.arange(0.8, 1.6, 0.05).round(2)))
+    assert speeds.min() > 0.85 * speeds[0] and speeds[-1] > 2 * speeds[0]
+    standing = "[kid.y, left_foot.world.y, left_hand.world.x - kid.x]"
+    assert probe(made, "kid.y", 2.6) < -10
+    assert probe(made, standing, 2.8) == near(probe(film("nop(1s);", head, folder=STOCK), standing, 0), 0.01)

@@ -193,7 +193,7 @@ def _compound(command: tree.Command, kind: CompoundKind, scope: Scope) -> Compou
 def _scene(command: tree.Command, scope: Scope) -> Scene:
     if not scope.path.scenes_fit:
         raise Fault(
-            "a scene cannot stand in a scene, an action, an actor, a `cycle` or a `loop`",
+            "a scene cannot stand in a scene, an action, an actor, a state, a `cycle` or a `loop`",
             "put it directly in `anime`",
         )
     if command.body is None:

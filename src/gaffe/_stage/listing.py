@@ -18,13 +18,14 @@ from gaffe._stage.stage import Stage, running
 
 @dataclass
 class _Row:
-    """It may still grow while its `owner` runs."""
+    """It may still grow while its `owner` runs. If it is in a race, it is cut short with `racer`."""
 
     start: Fraction
     end: Fraction
     span: Span
     is_backward: bool
     owner: Run | None = None
+    racer: Run | None = None
 
 
 def users_statement(run: Run) -> Span:
@@ -41,7 +42,10 @@ def queue_lines(stage: Stage, until: Fraction) -> Iterator[str]:
     def note(run: Run, end: Fraction, is_backward: bool) -> None:
         span = users_statement(run)
         if span == run.task.span:
-            rows.setdefault((run.now, end, span, is_backward), _Row(run.now, end, span, is_backward))
+            racer = run if any(each.is_race for each in run.lineage()) else None
+            rows.setdefault(
+                (run.now, end, span, is_backward), _Row(run.now, end, span, is_backward, None, racer)
+            )
             return
         # A `cycle` around the call retraces the motion by itself, after the call has ended.
         call = next(
@@ -58,6 +62,8 @@ def queue_lines(stage: Stage, until: Fraction) -> Iterator[str]:
         is_last = second == int(until)
         done = takewhile(lambda key: _is_complete(rows[key], time), rows)
         for row in [rows.pop(key) for key in list(rows if is_last else done)]:
+            if row.racer and row.racer.ended is not None:
+                row.end = row.racer.ended
             if row.start < until or until in (0, row.end):
                 name = row.span.text.partition("(")[0].strip()
                 place = row.span.position if row.span.source is score.span.source else str(row.span)
@@ -67,4 +73,6 @@ def queue_lines(stage: Stage, until: Fraction) -> Iterator[str]:
 
 
 def _is_complete(row: _Row, time: Fraction) -> bool:
+    if row.racer:
+        return row.racer.over
     return row.owner is None or (row.owner.over and row.end <= time)

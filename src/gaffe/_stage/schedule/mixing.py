@@ -10,6 +10,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from fractions import Fraction
 
+from gaffe._base import limits
+from gaffe._base.diagnostics import Fault
 from gaffe._base.source import Span
 from gaffe._model.curves import Mix, mix, mix_for
 from gaffe._score import types
@@ -105,6 +107,8 @@ class Mixing(Copied):
         around = self.outer.overlays_for(channel, pose, time, swings) if self.outer else []
         host = (around[-1].inner if around else None) or channel
         if (overlay := self._overlay_on(host)) is None:
+            if len(host.overlays) >= limits.OVERLAYS:
+                raise too_many_overlays()
             overlay = self._new_overlay(host, self._first_value(host, pose, swings), time)
             host.add_overlay(overlay)
             self.overlays.append(overlay)
@@ -196,6 +200,13 @@ class Mixing(Copied):
         for channel in self.channels:
             channels.note_change(channel)
         runner.start_alone(_Gone(self.span, self, run), time + seconds, Phase.END)
+
+
+def too_many_overlays() -> Fault:
+    return Fault(
+        f"this passes the limit of {limits.OVERLAYS} overlays at once, on a property or among states",
+        "start them less often, or give them a shorter `mix`",
+    )
 
 
 def take_short_ways(overlays: list[ChannelOverlay], pose: Pose, time: Fraction) -> None:

@@ -274,6 +274,6 @@ class ReplayLayer(Copied):
         run.layers.append(layer)
         layer.begin(runner.pose(run))
         runner.state.channels.note_change(layer.channel)
-        if runner.on_operation:
+        if runner.on_operation and not isinstance(layer, ChannelOverlay):
             runner.on_operation(run, playhead.ends, playhead.rate < 0)
         runner.sleep(run, playhead.ends, Phase.END)

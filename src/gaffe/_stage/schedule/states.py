@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
 
+from gaffe._base import limits
 from gaffe._base.diagnostics import Fault, placed_at
 from gaffe._base.source import Span
 from gaffe._model.timing import ACTIVE
@@ -14,8 +15,12 @@ from gaffe._score.score import Node
 from gaffe._stage.evaluate.pose import Pose
 from gaffe._stage.evaluate.weights import Weight
 from gaffe._stage.schedule.lengths import Length
-from gaffe._stage.schedule.mixing import Mixing
+from gaffe._stage.schedule.mixing import Mixing, too_many_overlays
 from gaffe._stage.schedule.runner import Run, Runner, Task
+
+
+def has_condition(node: Node) -> bool:
+    return node.kind.is_state and ("while" in node.given or "while" in node.animated)
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,7 +32,7 @@ class States:
     def begin(self, life: Run, runner: Runner, time: Fraction) -> None:
         tasks = {life.env.resolve(node): task for node, task in self.tasks.items()}
         first = next(iter(tasks))
-        states = StateSet(tasks, life, first, {node: False for node in tasks if "while" in node.given})
+        states = StateSet(tasks, life, first, {node: False for node in tasks if has_condition(node)})
         runner.state_sets[first.parent or first] = states
         states.play(first, runner, time)
 
@@ -44,7 +49,9 @@ class StateSet(Copied):
     fading: list[tuple[Mixing, Run]] = field(default_factory=list)
     # Whether the active state is a `once` that has ended, and holds its last pose.
     is_done: bool = False
+    # How often a state has been started: in all, and at the time of the latest.
     plays: int = 0
+    at_once: int = 0
 
     def go(self, node: Node, runner: Runner, time: Fraction) -> None:
         if node is not self.active or self.is_done:
@@ -56,6 +63,12 @@ class StateSet(Copied):
             seconds: Fraction = pose.read(node, "mix")
         fading = [*self.fading, self.playing] if self.playing else []
         self.fading = [each for each in fading if each[0].weight.end > pose.time]
+        self.at_once = self.at_once + 1 if self.playing and self.playing[1].began == time else 0
+        if self.at_once >= limits.OVERLAYS:
+            message = f"states go to each other more than {limits.OVERLAYS} times with no time passing"
+            raise Fault(message, "put a `nop(1f)` or an `if` before this")
+        if len(self.fading) >= limits.OVERLAYS:
+            raise too_many_overlays().place(node.span)
         for mixing, run in self.fading:
             if mixing.weight.end > pose.time + float(seconds):
                 mixing.fade(time, seconds, runner, run)
@@ -137,7 +150,11 @@ class Solo:
 
 
 def takes_no_time() -> Fault:
-    return Fault("this state's body takes no time", "to hold a pose, end it with `nop(1s);`")
+    return Fault(
+        "this state's body takes no time",
+        "to hold a pose, end it with `nop(1s);`",
+        "a state repeats by itself, so its members need no `times: forever`",
+    )
 
 
 def go(node: Node, runner: Runner, time: Fraction) -> None:

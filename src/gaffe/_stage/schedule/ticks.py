@@ -11,7 +11,7 @@ from gaffe._score.score import Node, Score
 from gaffe._stage.schedule.events import find_pairs
 from gaffe._stage.schedule.lengths import Length
 from gaffe._stage.schedule.runner import Phase, Run, Runner
-from gaffe._stage.schedule.states import watch_conditions
+from gaffe._stage.schedule.states import has_condition, watch_conditions
 
 
 def has_hits(score: Score) -> bool:
@@ -20,8 +20,7 @@ def has_hits(score: Score) -> bool:
 
 def needs_ticks(score: Score) -> bool:
     return has_hits(score) or any(
-        node.kind.state.simulates(node) or (node.kind.is_state and "while" in node.given)
-        for node in score.nodes_and_templates
+        node.kind.state.simulates(node) or has_condition(node) for node in score.nodes_and_templates
     )
 
 
