@@ -83,3 +83,28 @@ def test_a_puppet_with_no_mouth_gets_one_warning():
 def test_only_a_figure_has_a_mood():
     [error] = errors(script(f'say(john, {LINE}, feel: "sad");', HEAD), STOCK)
     assert (marked(error), "no joints" in error.message) == ('"sad"', True)
+
+
+FACE = "{ face face(eyes: [(53.5, 27), (66.5, 27)], mouth: (60, 36), auto_blink: false); }"
+
+
+def test_a_drawn_mouth_opens_shuts_in_a_frame_for_the_briefest_m_and_ends_as_drawn(tmp_path):
+    for name in ("kid.svg", "hello.opus"):
+        (tmp_path / name).write_bytes((STOCK / name).read_bytes())
+    head = f'puppet kid("kid.svg", pivot: (60, 38), at: (40, 30), scale: 4) {FACE}'
+
+    def frames(cues):
+        (tmp_path / "cues.tsv").write_text(cues)
+        made = film('say(kid, "hello.opus", cues: "cues.tsv"); nop(0.2s);', head, (80, 60), tmp_path)
+        return [made.frame(number).astype(int) for number in range(1, len(made) + 1)]
+
+    wide, shut = frames("0 D")[12], frames("0 A")[12]
+    spoken = frames("0 X\n0.1 D\n0.49 A\n0.55 D\n0.8 X")
+    assert (spoken[8] == wide).all() and (spoken[12] == shut).all() and (spoken[16] == wide).all()
+    assert np.abs(wide - shut).mean() > 2 and (spoken[-1] == spoken[0]).all()
+
+
+def test_listeners_turn_their_eyes_and_a_mood_shows_in_the_face():
+    made = acted(f'say(al, {LINE}, feel: "happy");', HEAD.replace(MOUTH, FACE))
+    assert probe(made, "bo.face.gaze", 1)[0] < -0.3 and probe(made, "al.face.gaze", 1)[0] > 0.3
+    assert probe(made, "al.face.smile", 1) > 0.5 and probe(made, "al.face.brows", 0.75) > probe(made, "al.face.brows", 1.6) + 0.2  # fmt: skip

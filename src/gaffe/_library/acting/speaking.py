@@ -12,6 +12,7 @@ from gaffe._library.acting.attitudes import start_feel, start_look, was_told_to_
 from gaffe._library.acting.figure import Figure, Limb, figure_of, place_for, skeleton_of
 from gaffe._library.acting.holding import free_arms
 from gaffe._library.acting.posing import DEG, Posing, Series
+from gaffe._library.puppets.face import face_of
 from gaffe._library.puppets.joints import JOINT
 from gaffe._library.puppets.puppet import PUPPET
 from gaffe._media.audio.words import Stress
@@ -26,7 +27,7 @@ _FEELING, _GLANCE, _REACTION = Fraction(1, 2), Fraction(2, 5), Fraction(3, 20)
 _SAMPLES_A_SECOND = 60
 # In seconds: stresses closer than this share one gesture, and none lasts much longer than that.
 _PHRASE_GAP, _LONGEST_GESTURE = 1.0, 2.2
-_STRONG = 0.6
+_STRONG, _STRONGEST = 0.6, 0.9
 _BREATH = 3.4
 
 
@@ -133,8 +134,12 @@ def _beat_head(posing: Posing, stresses: Sequence[Stress], seed: str) -> None:
     tilts = [(time, stable_random(seed, time) * 2 - 1) for time, strength in stresses if strength >= _STRONG]
     tilt = _shaped(posing, tilts, (-0.3, 0), (0.05, 1), (0.5, 0.8), (1.1, 0)) * posing.held(0.2, 0.4)
     dip, follow = _beats(posing, sized) * calm, _beats(posing, sized, 0.05) * calm
-    posing.nod(DEG * ((1.5 if figure.is_frontal else 4) * dip + 3.5 * tilt), 0.013j * dip)
+    posing.nod(DEG * ((1.5 if figure.is_frontal else 4) * dip + 2.5 * tilt), 0.013j * dip)
     posing.lean(DEG * ((0.4 if figure.is_frontal else 1.2) * follow - 0.8 * tilt))
+    if face := face_of(figure.skeleton.body):
+        strongest = [(time, strength) for time, strength in stresses if strength >= _STRONGEST]
+        raised = _shaped(posing, strongest, (-0.2, 0), (-0.03, 1), (0.15, 0.9), (0.45, 0))
+        posing.change(face, "brows", 0.3 * raised * calm)
     posing.breathe(0.006 * posing.held(0.25, 0.5) - 0.004 * follow)
 
 
@@ -179,13 +184,14 @@ def _gesture(
     tops = [figure.places[each.top].real for each in figure.arms]
     is_profile = not figure.is_frontal and max(tops) - min(tops) < 0.1 * figure.size
     way = 1 if is_profile and upper < 20 * DEG else arm.out
-    # The forearm comes up to about level, so an arm that is drawn raised only beats.
-    room = float(np.clip(100 * DEG - way * arm.out * (upper + bend), 18 * DEG, 78 * DEG))
+    # The forearm comes up to about level. An elbow that is drawn held out sinks, so as not to make a T.
+    elbow = float(np.clip(22 * DEG - upper, -30 * DEG, 7 * DEG))
+    room = float(np.clip(100 * DEG - elbow - way * arm.out * (upper + bend), 18 * DEG, 78 * DEG))
     calm = posing.held(0.15, 0.25)
     stroke, trailing = (_beats(posing, beats, late) * calm for late in (0.0, 0.06))
     forearm = room * lift - 17 * DEG * stroke
     posing.turn(
-        arm.top, -way * (DEG * (7 * lift - 4 * stroke) + (0.5 * forearm if arm.middle is None else 0))
+        arm.top, -way * (elbow * lift - 4 * DEG * stroke + (0.5 * forearm if arm.middle is None else 0))
     )
     posing.turn(arm.middle, -way * forearm)
     posing.turn(arm.end, way * DEG * (14 * trailing - 8 * lift))

@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import re
+from bisect import bisect_right
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from gaffe._base.diagnostics import Fault, listing, placed_at
 from gaffe._library.nodes.sprites import SPRITE
+from gaffe._library.puppets.face import Face, face_of
 from gaffe._media.audio.mouth_cues import (
     BASIC_SHAPES,
     BLAIR_SHAPES,
@@ -18,12 +20,15 @@ from gaffe._media.audio.mouth_cues import (
     MouthCues,
     are_blairs,
 )
+from gaffe._rig.faces.expression import LIPS, Lips
 from gaffe._score.protocols import CompileContext
 from gaffe._score.score import Node
 
 # `A`, `mouth_a`, `lisa-A` and `mouthA` all end in the word A.
 _LAST_WORD = re.compile(r"(?:(?<![^\W_])[a-z]+|(?<![A-Z])[A-Z]+|[A-Z][a-z]+)$")
 _RHUBARB_SHAPES = {shape: shape for shape in SHAPES} | {"REST": REST}
+_CLOSED = "AG"
+_GLIDE = 0.06  # seconds
 _WHAT_A_MOUTH_HAS = "a mouth has the cels A to F, and then any of G, H and X; docs/sound.md shows them"
 
 
@@ -43,13 +48,30 @@ class Mouth:
         return self.values[cues.at(time)]
 
 
+class _DrawnMouth(Mouth):
+    """It glides from shape to shape. Closed lips keep all their time, so that a frame always shows them."""
+
+    def at(self, cues: MouthCues, time: float) -> Lips:
+        near = bisect_right(cues.times, time)
+        first = max(0, near - 2)
+        shape = cues.shapes[first - 1] if first else REST
+        lips: Lips = self.values[shape]
+        for start, coming in zip(cues.times[first : near + 1], cues.shapes[first : near + 1], strict=True):
+            early = 1.0 if coming in _CLOSED else 0.0 if shape in _CLOSED else 0.5
+            share = min(1.0, max(0.0, (time - start) / _GLIDE + early))
+            lips, shape = lips.toward(self.values[coming], share * share * (3 - 2 * share)), coming
+        return lips
+
+
 def mouth_of(speaker: Node, body: Node | None, context: CompileContext) -> Mouth | None:
     """`body` is its puppet, if it has one. A puppet with no mouth gets a warning."""
     sprite = speaker
     if body is not None:
         named = (each for each in speaker.family() if each.kind is SPRITE and each.name == "mouth")
         if (sprite := next(named, body)) is body:
-            hint = "declare a sprite in it that is named `mouth`"
+            if (face := face_of(body)) and Face.has_mouth(face):
+                return _DrawnMouth(face, Face.lips.name, LIPS)
+            hint = "give it a `face` with a `mouth:`, or a sprite that is named `mouth`"
             context.warn(Fault(f"`{body}` speaks, but has no mouth to move", hint, span=body.span))
             return None
     with placed_at(context.where("mouth")):
