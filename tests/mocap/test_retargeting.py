@@ -1,6 +1,7 @@
 """What a puppet does with a clip."""
 
 import re
+from fractions import Fraction
 
 import numpy as np
 import pytest
@@ -173,12 +174,18 @@ def test_depth_orders_an_arm_without_flicker(tmp_path):
     assert (orders[0], orders[-1], np.count_nonzero(np.diff(orders))) == (1, -1, 1)
 
 
-def test_circling_arms_do_not_wind_their_joints_up(tmp_path):
+def test_a_circling_arm_counts_its_turns_and_comes_back_the_short_way(tmp_path):
     made = performed(tmp_path, (standing(90), {"Lshoulder": turn("z", np.linspace(0, 6 * np.pi, 90))}))
     times = np.arange(0.4, 2.9, 1 / 24)
-    assert np.abs(probe(made, "left_shoulder.angle", *times)).max() < 3.3
+    angles = probe(made, "left_shoulder.angle", *times)
+    assert np.diff(angles) == near(np.diff(times) * -6 * np.pi / STEP / 89, 1e-3)
     expected = 1j * np.exp(-6j * np.pi * times / STEP / 89)
     assert direction(made, "left_shoulder", "left_elbow", times) == pytest.approx(expected, abs=1e-3)
+    for members in ("{0} nop(1s);", "{0} {0} nop(1s);", "cycle() {{ {0} }} nop(1s);"):
+        again = film(members.format('perform(kid, "a.bvh");'), f"puppet kid() {{ {STICK} }}", folder=tmp_path)
+        bones = direction(again, "left_shoulder", "left_elbow", np.arange(0, float(again.duration), 1 / 30))
+        assert np.abs(np.angle(bones[1:] / bones[:-1])).max() < 0.5
+        assert probe(again, "left_shoulder.angle", again.duration - Fraction(1, 10)) == near(0)
 
 
 def test_a_calibration_pose_in_the_first_frame_is_left_out(tmp_path):

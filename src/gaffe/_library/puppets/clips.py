@@ -123,10 +123,14 @@ def _routine(context: CompileContext, clip: bvh.Clip) -> FittedClip:
     def recording(smooth: Floats, stepped: Floats = none) -> ClipCurve:
         return ClipCurve(smooth, stepped, float(first - frames.start), float(last - frames.start))
 
-    # Whole turns are taken out, since they would wring the picture at the joint.
-    tracks = {
-        (joints[j], "angle"): recording(angle, -whole_turns(angle)) for j, angle in motion.angles.items()
-    }
+    tracks = {}
+    for number, angle in motion.angles.items():
+        # Whole turns would run into a joint's limits, so there they are all taken out.
+        turns = whole_turns(angle)
+        is_limited = "limits" in joints[number].given or "limits" in joints[number].animated
+        tracks[joints[number], "angle"] = (
+            recording(angle, -turns) if is_limited else recording(angle - turns[0])
+        )
     tracks |= {(joints[j], "z"): recording(none, z) for j, z in motion.orders.items()}
     sway = across - smoothed(across, _SWAY_SECONDS / step) if context["in_place"] else none
     for root in (joint for joint, parent in zip(joints, parents, strict=True) if parent < 0):

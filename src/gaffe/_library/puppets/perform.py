@@ -36,7 +36,9 @@ def _start(op: RunningOperation) -> None:
     for (joint, name), clip in fitted.tracks.items():
         home = op.absolute(own[joint], name)
         # A joint keeps the whole turns that it has made, and the hips sway about their place.
-        offset = {"angle": math.tau * round(home / math.tau), "z": 0.0}.get(name, home)
+        offset = 0.0 if name == "z" else home
+        if name == "angle":
+            offset = math.tau * round((op.base(own[joint], name) - clip.at(0)) / math.tau)
         op.overlay(own[joint], name, _FromClip(clip, offset), _BLEND_SECONDS, blends=name != "z")
     if fitted.travel:
         way = complex(axes(op.base(puppet, "angle"), op.base(puppet, "scale") * op.base(puppet, UNIT), 0j)[0])

@@ -30,6 +30,8 @@ _WIDEST = 1.8
 _THIN = 20
 # A bend needs about one row of triangles.
 _SHORTEST_BEND = 7
+# Each one costs time. Any further joints bend by their discs alone.
+_MOST_SEAMS = 32
 _UNCUTTABLE = 2**20
 
 
@@ -55,10 +57,11 @@ def find_seams(
     """
     edges, seams, guess = _Edges(mesh), list[Seam](), guess[mesh.triangles]
     cores = _Cores(edges.centres, discs)
-    for joint, children in enumerate(bones.children):
-        is_head = joint in bones.heads and bones.parents[joint] > 0
-        if not (is_head or joint in bones.limbs or (not children and bones.direction_in(joint))):
-            continue
+    heads = [joint for joint in bones.heads if bones.parents[joint]]
+    ends = [
+        joint for joint, children in enumerate(bones.children) if not children and bones.direction_in(joint)
+    ]
+    for joint in sorted({*[*heads, *bones.limbs, *ends][:_MOST_SEAMS]}):
         inside, outside, width = cores.sides(bones, joint, guess[..., joint])
         for earlier in seams:
             outside |= earlier.carried != bones.carries[earlier.joint, joint]
@@ -72,11 +75,11 @@ def find_seams(
         touches = [cut for cut in cuts if cut.away.min() > beside and cut.length < longest]
         length = sum(cut.length for cut in cuts) - sum(cut.length for cut in touches)
         loose = [cut.points for cut in touches]
-        if is_head:
+        if joint in heads:
             seam = Seam(joint, carried, -max(0.35 * length, 0.6 * nearest, 2 * _SHORTEST_BEND), 0)
         elif length > longest:
             continue
-        elif not children:
+        elif joint in ends:
             # With its joint well inside it, a foot slides against the shin, which then has to give.
             slide = min(max(nearest - _SHORTEST_BEND, 0), 0.3 * length)
             seam, loose = Seam(joint, carried, -0.15 * length - slide, 0.3 * length - slide + 1), []
@@ -108,7 +111,7 @@ class _Cores:
         self._places, self._radii, _, self._under, self._owners, _, _ = map(
             np.array, zip(*discs, strict=True)
         )
-        self._holds = np.abs(centres - self._places[:, None]) < _CORE * self._radii[:, None]
+        self._holds = np.array([np.abs(centres - disc.place) < _CORE * disc.radius for disc in discs])
         self._holds[np.arange(len(discs)), self._under] = True
 
     def sides(self, bones: Bones, joint: int, guess: Floats) -> tuple[Flags, Flags, float]:

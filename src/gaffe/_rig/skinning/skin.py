@@ -97,7 +97,7 @@ class Skin:
             heights = [0.0]
             for parent, own in zip(self.bones.parents[1:], z, strict=True):
                 heights.append(heights[parent] + own)
-            rank = np.argsort(np.lexsort((np.logical_not(self.bones.is_trunk), heights)))
+            rank = np.argsort(np.lexsort([~np.array(self.bones.is_trunk), np.array(heights)]))
             weights = self._triangle_weights
             owners = weights.argmax(axis=1)
             order = np.lexsort(((weights * rank).sum(axis=1), rank[owners]))

@@ -153,7 +153,7 @@ class CurveOverlay(Overlay):
     It starts from the value that showed, and that `gap` closes in `seconds`. So a motion that starts as
     the last one ended goes on at full speed. Once it ends or is stopped, it holds its value and fades for
     `seconds`. It has its whole weight between the two times of `full`. Unless it `blends`, it shows whole
-    or not at all.
+    or not at all. An angle fades the short way round: it sheds whole `turns`, before and after `full`.
     """
 
     gives_way: ClassVar[bool] = True
@@ -163,6 +163,7 @@ class CurveOverlay(Overlay):
     gap: float = 0.0
     absorbed: float = 0.0
     began: float = 0.0
+    turns: tuple[float, float] = (0.0, 0.0)
 
     @property
     def rank(self) -> tuple[float, float]:
@@ -180,6 +181,7 @@ class CurveOverlay(Overlay):
         left = remaining(progress / min(1.0, float(self.seconds) * abs(self.playhead.rate) or 1.0))
         # Relative layers that have ended since it began stay on top of it.
         value: float = self.curve.at(progress, pose) + (self.channel.settled or 0.0) - self.absorbed
+        value -= 0.0 if first <= time <= last else self.turns[time > last]
         return value + self.gap * (left if self.blends else progress == 0)
 
     def begin(self, pose: Pose) -> None:
@@ -192,9 +194,14 @@ class CurveOverlay(Overlay):
 
     def end(self, time: Fraction, pose: Pose) -> None:
         self.full = self.full[0], min(self.full[1], float(time))
+        if self.channel.name == "angle" and not self.is_replay:
+            wound = round((self.value(pose) - pose.absolute(self.channel)) / math.tau)
+            self.turns = 0.0, self.turns[1] + wound * math.tau
         if self in self.channel.overlays:
             self.playhead.ends = time + self.seconds
 
     def mirrored(self, turn: Fraction) -> Self:
         full = 2 * float(turn) - self.full[1], 2 * float(turn) - self.full[0]
-        return replace(self, playhead=self.playhead.mirrored(turn), is_replay=True, full=full)
+        return replace(
+            self, playhead=self.playhead.mirrored(turn), is_replay=True, full=full, turns=self.turns[::-1]
+        )
