@@ -10,8 +10,6 @@ from typing import Literal
 _X264_THREADS = 2
 # Segments get equal headers, and equal bytes on any processor.
 _X264_JOINABLE = "stitchable=1:cpu-independent=1"
-# A thread for looking ahead would hold more frames, and another segment's encoder fills its core.
-_X264_LEAN = "sync-lookahead=0"
 _MOST_THREADS = 16
 # VP9's scale runs to 63, and looks like x264's at about this many steps higher.
 _VP9_CRF_STEP = 8
@@ -36,7 +34,7 @@ class Encoding:
 def encoding_for(ending: str, *, alpha: bool, crf: int, preset: str, cores: int) -> Encoding:
     if ending == ".mp4":
         # PyAV's default, slices, makes the caller wait for each frame; whole frames encode while we draw.
-        options = {"crf": str(crf), "preset": preset, "x264-params": f"{_X264_JOINABLE}:{_X264_LEAN}"}
+        options = {"crf": str(crf), "preset": preset, "x264-params": _X264_JOINABLE}
         return Encoding("mp4", "libx264", "yuv420p", options, "FRAME", _X264_THREADS, "aac", {"b": "192k"})
     threads, yuv = min(cores, _MOST_THREADS), "yuva" if alpha else "yuv"
     if ending == ".webm":
