@@ -172,6 +172,7 @@ def test_a_place_with_no_ink_is_named_in_a_warning(draw):
         ("face f(eyes: [(1, 1), (5, 5), (9, 9)]);", "one eye or two, not 3", "[(1, 1), (5, 5), (9, 9)]"),
         ("face f(eyes: [(1, 1)], mouth: (300, 5));", "outside the picture, which is 260 × 280", "(300, 5)"),
         ("face f(eyes: [(1, 1), (1, 1)]);", "an eye at (1, 1) already", "[(1, 1), (1, 1)]"),
+        ("face f(eyes: [(1, 1)], gaze: (0, 30));", "from -1 to 1", "(0, 30)"),
         ("face f(eyes: [(1, 1)], smile: 2);", "-1", "2"),
         ("face f(eyes: [(1, 1)]); face g(eyes: [(1, 1)]);", "has a face already", "g"),
         ("group g() { face f(eyes: [(1, 1)]); }", "stands in a puppet", "f"),

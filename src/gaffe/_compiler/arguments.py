@@ -203,7 +203,7 @@ def _check_range(value: float | complex, parameter: Parameter) -> None:
     if parameter.arg_type.within is None:
         return
     low, high = parameter.arg_type.within
-    if low and not low <= value.real <= high:
+    if low and not (low <= value.real <= high and (low > 0 or low <= value.imag <= high)):
         raise Fault(f"`{parameter.name}` lies from {low:g} to {high:g}", "give a number in that range")
     if min(value.real, value.imag if isinstance(value, complex) else low) < low:
         raise Fault(f"`{parameter.name}` cannot be negative", "give 0 or more")

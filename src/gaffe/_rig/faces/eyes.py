@@ -17,7 +17,7 @@ from gaffe._rig.faces.pieces import Pen, Piece, covering, edges, ramp, room, str
 _ACROSS = np.sin(np.linspace(-np.pi / 2, np.pi / 2, 9))
 _WAYS = (-1, 1, -1j, 1j)
 # These are in units of the face.
-_DOT_TRAVEL, _BROW_TRAVEL, _LEAST_HALF_LID = 0.11, 0.14, 0.14
+_DOT_TRAVEL, _BROW_TRAVEL, _LEAST_HALF_LID = 0.12, 0.14, 0.17
 
 
 class Eye:
@@ -42,9 +42,11 @@ class Eye:
             for way, own in zip(_WAYS, self._pupil_travel, strict=True)
         ]
         self._headroom = room((brow or eye).area, fixed, -1j, 0.4)
+        self.has_room_for_brow = bool(brow) or self._headroom > 0.07
         self._brow_gap = room(brow.area, eye.area, 1j, _BROW_TRAVEL) if brow else 0.0
 
-    def posed(self, expression: Expression) -> Iterator[Piece]:
+    def posed(self, expression: Expression, adds_brow: bool) -> Iterator[Piece]:
+        """With `adds_brow`, an eye that was drawn without a brow gets one for as long as it needs it."""
         blink, gaze, smile, brows = expression[:4]
         middle, half = self._middle + _toward(gaze, self._travel), self._half
         # Raised brows over a turned-down mouth are worry, which lifts their inner ends.
@@ -72,7 +74,8 @@ class Eye:
                 )
         if weight := ramp(blink, 0.1, 0.8):
             yield stroke(self._pen, shut(self._lid_x + 1j * self._lid_y), weight)
-        yield from self._brows(brows, slant, size)
+        if self._brow or adds_brow:
+            yield from self._brows(brows, slant, size)
 
     def _brows(self, brows: float, slant: float, size: float) -> Iterator[Piece]:
         turn = cmath.rect(1, 0.4 * slant)
@@ -80,8 +83,7 @@ class Eye:
             middle = self._brow.drawn.mean()
             rise = brows * (min(self._headroom + 0.03, _BROW_TRAVEL) if brows > 0 else 0.6 * self._brow_gap)
             yield self._brow.at(middle - 1j * rise + (self._brow.drawn - middle) * turn)
-        elif self._headroom > 0.08 and (weight := ramp(abs(brows), 0.1, 0.4)):
-            # A face that was drawn without brows gets them for as long as it needs them.
+        elif weight := ramp(abs(brows), 0.1, 0.4):
             half_length = min(0.3, max(0.18, 0.9 * self._half.real)) * (0.5 + 0.5 * weight)
             gap = min(0.13 + 0.07 * brows, 0.55 * self._headroom) + self._pen.width / 2
             arch = 0.4 * max(0.0, brows) * (1 - min(1.0, abs(slant))) + 0.05

@@ -66,7 +66,10 @@ class FaceRig:
             Eye(each, places, found.fixed, -int(np.sign(round(place.real, 6))), lid)
             for (each, place), lid in zip(seen, self._pens, strict=True)
         ]
-        self._mouth = found.mouth and Mouth(found.mouth, places, found.fixed, pen)
+        beside = np.any(
+            [found.fixed, *(each.area for each in self._marks if each is not found.mouth)], axis=0
+        )
+        self._mouth = found.mouth and Mouth(found.mouth, places, beside, pen)
         self._pens += [self._mouth.pen] if self._mouth else []
         self._others = [covering(mark, places) for mark in found.others]
         self._atlases: dict[tuple[int, int], tuple[Atlas, Floats]] = {}
@@ -151,7 +154,8 @@ class FaceRig:
     def _posed(self, expression: Expression, atlas: Atlas, figure_points: Floats) -> _Posed:
         pieces: list[Piece] = [*self._others]
         pieces += self._mouth.posed(expression.smile, expression.lips) if self._mouth else ()
-        pieces += (piece for eye in self._eyes for piece in eye.posed(expression))
+        adds_brows = all(eye.has_room_for_brow for eye in self._eyes)
+        pieces += (piece for eye in self._eyes for piece in eye.posed(expression, adds_brows))
         sources, drawn, posed, triangles = zip(*pieces, strict=True)
         starts = np.cumsum([len(figure_points), *map(len, drawn[:-1])])
         corners = np.concatenate(triangles) + starts.repeat([len(each) for each in triangles])[:, None]

@@ -20,7 +20,7 @@ _EIGHT_WAYS = np.ones((3, 3), bool)
 # These are differences of colour, out of 255.
 _FAINTEST_INK, _SAME_COLOR, _EVEN_SKIN = 22, 30, 9
 # These are in units of the face.
-_FARTHEST_MISS, _EYE_REACH = 0.27, 0.68
+_FARTHEST_MISS, _EYE_REACH = 0.27, 0.78
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,6 +35,11 @@ class Mark:
     color: Floats
     skin: Floats
     grain: float = 0.0
+
+    @property
+    def solidity(self) -> float:
+        """The share of its convex hull that it covers."""
+        return float(self.area.sum() / _hull(self.area).sum())
 
     @cached_property
     def pen(self) -> float:
@@ -94,10 +99,16 @@ class _Drawing:
 
     def eye(self, place: Pair, zone: Mask, own_side: Mask) -> Mark | None:
         away = np.abs(self.places - place)
-        skins = self.skin, _commonest(self.colors[away < 0.4])
-        for ink, color, skin in self._readings(away < 0.3, skins, zone, away < 0.3):
+        skins, rim = (self.skin, _commonest(self.colors[away < 0.4])), grown(self.outside, 1.5)
+        for ink, color, skin in self._readings(away, 0.3, skins, zone, away < 0.3):
             labels, parts = _parts_within(ink, zone)
-            hulls = {part: _hull(own) for part in parts if (own := (labels == part) & own_side).sum() > 5}
+            hulls = {}
+            for part in parts:
+                cells = labels == part
+                # Two eyes that touch are parted halfway.
+                cells &= own_side if own_side[cells].mean() < 0.75 else True
+                if cells.sum() > 5 and not rim[cells].any() and abs(self._middle(cells) - place) < 0.4:
+                    hulls[part] = _hull(cells)
             misses = {part: away[hull].min() for part, hull in hulls.items()}
             if not misses or (least := min(misses.values())) > min(_FARTHEST_MISS, away[ink].min() + 0.1):
                 continue
@@ -105,15 +116,21 @@ class _Drawing:
             # A pupil, or the rest of a broken ring, lies in or against the largest part.
             around = grown(hulls[first], 2)
             area = _hull(np.any([hull for hull in hulls.values() if around[hull].mean() > 0.25], axis=0))
-            return self._mark(ink & area, area, color, skin)
+            # A scrap of an eye that is joined to something is not the eye.
+            if (close := ink & (away < 0.22) & own_side)[area].sum() >= 0.45 * close.sum():
+                return self._mark(ink & area, area, color, skin)
         return None
+
+    def _middle(self, cells: Mask) -> Pair:
+        xs, ys = self.places.real[cells], self.places.imag[cells]
+        return complex(xs.min() + xs.max(), ys.min() + ys.max()) / 2
 
     def mouth(self, place: Pair, eyes: Mask) -> Mark | None:
         off = self.places - place
         away, oval = np.abs(off), np.hypot(off.real / 0.6, off.imag / 0.33) < 1
         zone = (np.abs(off.real) < 1.4) & (off.imag < 0.8) & (self.places.imag > min(0, place.imag - 0.5))
         skins = _commonest(self.colors[oval]), self.skin
-        for whole, color, skin in self._readings((away < 0.25) & ~eyes, skins, zone, oval):
+        for whole, color, skin in self._readings(away + eyes, 0.25, skins, zone, oval):
             labels, parts = _parts_within(ink := whole & ~eyes, zone)
             areas = [_filled(labels == part) for part in parts]
             near = [each for each in areas if away[each].min() < min(_FARTHEST_MISS, away[ink].min() + 0.15)]
@@ -125,6 +142,9 @@ class _Drawing:
                 around = grown(area, 4)
                 level = [each for each in areas if off.imag[each].min() > off.imag[area].min() - 0.12]
                 area = np.any([area, *(each for each in level if around[each].any())], axis=0)
+            # The thin lines that run into a large blot are no part of it.
+            if (depth := ndimage.distance_transform_edt(ink & area)).max() > 0.17 * CELLS:
+                area = _filled(area & grown(depth > 0.45 * depth.max(), 0.45 * depth.max() + 2))
             if np.ptp(off.real[area]) > 0.08:
                 return self._mark(ink & area, area, color, skin)
         return None
@@ -136,10 +156,14 @@ class _Drawing:
         """Those that touch nothing. Among many, as in crayon shading, none is told from the skin."""
         inside = ~grown(self.outside, 2) & (np.abs(self.places - 0.2j) < 1.35)
         labels, parts = _parts_within(ink, inside)
-        own = [each for part in parts if (each := (labels == part) & ink).sum() > 14]
-        return (
-            [self._mark(each, _filled(each), model.color, self.skin) for each in own] if len(own) < 10 else []
-        )
+        own = [each for part in parts if (each := labels == part).sum() > 14]
+        marks = [self._mark(each, _filled(each), model.color, self.skin) for each in own if len(own) < 10]
+        # On crayon, only the ink of the eyes is told from the shading.
+        leeway = np.inf if self._is_even(self.skin) else 0.4 * np.abs(model.color - self.skin).sum()
+        return [mark for mark in marks if np.abs(mark.color - model.color).sum() < leeway]
+
+    def _is_even(self, skin: Floats) -> bool:
+        return bool(np.quantile(np.abs(self.colors[self.cheeks] - skin).max(axis=1), 0.55) < _EVEN_SKIN)
 
     def _mark(self, ink: Mask, area: Mask, color: Floats, skin: Floats) -> Mark:
         """Its colour is that of the middle of its strokes."""
@@ -150,12 +174,13 @@ class _Drawing:
         return Mark(ink, area, colors[middle].mean(axis=0), skin, min(grain, 0.25))
 
     def _readings(
-        self, near: Mask, skins: Sequence[Floats], zone: Mask, core: Mask
+        self, away: Floats, reach: float, skins: Sequence[Floats], zone: Mask, core: Mask
     ) -> Iterator[tuple[Mask, Floats, Floats]]:
         """Ways to tell ink from skin, with their colours. The later ones cut more from what it touches."""
-        readings = []
+        readings, near = [], away < reach
+        nearness = 1 - 0.7 * (away[near] / reach) ** 2
         for skin in skins if near.any() else ():
-            if (color := _ink_color(self.colors[near], skin)) is not None:
+            if (color := _ink_color(self.colors[near], nearness, skin)) is not None:
                 for ink in self._inks(color, skin):
                     if ink[near].any() and ink[zone].mean() < 0.7:
                         readings.append((ink, color, skin))
@@ -177,7 +202,7 @@ class _Drawing:
         """From all that differs from the skin, if that is even, to only the strongest of this ink."""
         offsets, way = self.colors - skin, color - skin
         unlike = np.abs(offsets).max(axis=2)
-        if np.quantile(unlike[self.cheeks], 0.55) < _EVEN_SKIN:
+        if self._is_even(skin):
             yield unlike > np.clip(0.3 * np.abs(way).max(), 0.7 * _FAINTEST_INK, 40)
         share = offsets @ way / (way @ way)
         for least in (0.38, 0.55, 0.75):
@@ -185,18 +210,20 @@ class _Drawing:
 
 
 def _commonest(colors: Floats) -> Floats:
+    """A light colour counts for more, since a large mouth or large eyes can outdo the skin."""
     some = colors[:: len(colors) // 200 + 1]
     alike = np.abs(some[:, None] - some).max(axis=2) < _SAME_COLOR
-    common: Floats = np.median(some[alike[alike.sum(axis=1).argmax()]], axis=0)
+    votes = alike.sum(axis=1) * (40 + some[:, :3].max(axis=1) + 255 - some[:, 3])
+    common: Floats = np.median(some[alike[votes.argmax()]], axis=0)
     return common
 
 
-def _ink_color(colors: Floats, skin: Floats) -> Floats | None:
-    """The darkest of these, unless only something lighter stands out."""
+def _ink_color(colors: Floats, nearness: Floats, skin: Floats) -> Floats | None:
+    """The darkest and nearest of these, unless only something lighter stands out."""
     unlike = np.abs(colors - skin).max(axis=1)
     darker = (skin - colors)[:, :3].mean(axis=1) + colors[:, 3] - skin[3]
     for strength in (darker, unlike):
-        strongest = np.argsort(strength)[-16:]
+        strongest = np.argsort(strength * nearness)[-16:]
         if strength[strongest].mean() > _FAINTEST_INK:
             color: Floats = colors[strongest].mean(axis=0)
             return color

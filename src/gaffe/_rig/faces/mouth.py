@@ -41,6 +41,8 @@ class _Lip(NamedTuple):
     piece: Piece
     along: Floats
     offsets: Pairs
+    # How far each turns with the line. A tick or a tooth that stands off it does not.
+    turning: Floats | float = 0.0
 
 
 class Mouth:
@@ -51,7 +53,8 @@ class Mouth:
         chord, length = line[-1] - line[0], np.abs(np.diff(line)).sum()
         thickness = len(cells) / CELLS**2 / max(length, 1e-3)
         is_hollow = mark.area.sum() > 1.3 * mark.ink.sum()
-        self._is_stroke = bool(thickness < 0.24 * length and chord.real > 0.3 * length and not is_hollow)
+        is_thin = thickness < min(0.3, (0.36 if mark.solidity < 0.89 else 0.24) * length)
+        self._is_stroke = bool(is_thin and chord.real > 0.3 * length and not is_hollow)
         self.pen = Pen(mark, min(mark.pen, 0.16 if self._is_stroke else pen))
         if self._is_stroke:
             self._upper = self._lower = _along_stroke(mark, places, line)
@@ -76,7 +79,7 @@ class Mouth:
         parted = ramp(lips.open, 0, 0.3)
         line, sag = self._bent(smile, lips)
         # A mouth that is drawn open gives up its own depth as it opens or shuts.
-        thin = 1 - max(0.75 * parted, 0.85 * lips.press, 0.3 * -smile)
+        thin = 1 - max(0.75 * parted, 0.85 * lips.press, 0.15 * -smile)
         clear = (self._below + self._above) * 0.8 + max(0.0, self._sag) * size + self._depth
         widest = max(min(0.3 + 0.55 * size, 0.7, clear), 0.32, 1.15 * self._depth)
         gap = (lips.open * widest + parted * self.pen.width * 0.8) / size
@@ -85,12 +88,13 @@ class Mouth:
         drop = min(
             gap * (0.75 - 0.35 * ramp(sag, 0, 0.6) - 0.5 * ramp(-sag, 0, 0.3)), lowest - line.imag.max()
         )
-        drop = max(drop, -0.2 * gap)
+        highest = min(0.0, self._sag) - (0.7 * self._above + self._depth / 2) / size
+        drop = max(drop, -0.2 * gap, min(gap, highest + gap - line.imag[len(line) // 2]))
         bulge = 1j * _BULGE ** (0.7 - 0.2 * pucker)
         if gap:
             # Corners rise with an upper lip that has to, or the mouth would seem to frown.
-            line = line - 1j * max(0.0, 0.6 * gap - drop - max(0.0, sag)) * (smile >= 0)
-            drop += max(0.0, 0.6 * gap - drop - max(0.0, sag)) * (smile >= 0)
+            lift = max(0.0, 0.6 * gap - drop - max(0.0, sag)) * (1 - ramp(-smile, 0, 0.4))
+            line, drop = line - 1j * lift, drop + lift
         upper, lower = (self._middle + self._half * (line + bulge * each) for each in (drop - gap, drop))
         if gap:
             yield from _inside(upper, lower, lips, self.pen.width / abs(gap * size))
@@ -107,7 +111,7 @@ class Mouth:
         """The line between the lips, and how far its middle hangs below its corners."""
         size, drawn, pucker = abs(self._half), self._sag, max(0.0, -lips.wide)
         fullest = (
-            max(drawn + 0.22 / (1 + max(0.0, drawn)) ** 2, 0.5) if smile > 0 else min(drawn - 0.15, -0.42)
+            max(drawn + 0.34 / (1 + max(0.0, drawn)) ** 1.5, 0.5) if smile > 0 else min(drawn - 0.15, -0.42)
         )
         # However broad the drawn smile is, it is gone by -0.5, so that a sad face never smiles.
         if smile < 0 < drawn:
@@ -126,7 +130,8 @@ class Mouth:
 
     def _laid(self, lip: _Lip, line: Pairs, thin: float = 1.0) -> Piece:
         if self._is_stroke:
-            offsets = lip.offsets * np.interp(lip.along, _NUMBERS, directions(line) / self._ways)
+            turns = np.interp(lip.along, _NUMBERS, directions(line) / self._ways)
+            offsets = lip.offsets * (1 + (turns - 1) * lip.turning)
         else:
             offsets = lip.offsets.real + 1j * thin * lip.offsets.imag
         return lip.piece.at(np.interp(lip.along, _NUMBERS, line) + offsets)
@@ -181,8 +186,12 @@ def _along_stroke(mark: Mark, places: Pairs, line: Pairs) -> _Lip:
     cells, (along, points) = places[mark.area], _finer(line)
     rows = int(np.clip(12 * (np.ptp(cells.imag) + 0.15) / (np.ptp(cells.real) + 0.15), 2, 14))
     piece = covering(mark, places, 14, rows)
-    nearest = np.abs(piece.drawn[:, None] - points).argmin(axis=1)
-    return _Lip(piece, along[nearest], piece.drawn - points[nearest])
+    away = np.abs(piece.drawn[:, None] - points)
+    # A point that is as near to two stretches of the line follows both, so that nothing tears.
+    pulls = (away + 0.02) ** -6
+    own = pulls @ along / pulls.sum(axis=1)
+    turning = (2 - away.min(axis=1) / (mark.pen + 0.08)).clip(0, 1)
+    return _Lip(piece, own, piece.drawn - np.interp(own, _NUMBERS, line), turning)
 
 
 def _half(mark: Mark, line: Pairs, y: float) -> _Lip:
