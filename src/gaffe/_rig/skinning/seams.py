@@ -24,7 +24,7 @@ Flags = NDArray[np.bool_]
 _CORE = 0.7
 # A limb's joint may be set inside the body, so this share of its first bone is not surely the limb's.
 _BURIED = 0.4
-# A cut that is longer than this many of the limb's widths is no seam: the limb is under a skirt, say.
+# A cut that is longer than this many of its part's widths is no seam: a leg is under a skirt, say.
 _WIDEST = 1.8
 # The width of a thin limb.
 _THIN = 20
@@ -74,11 +74,11 @@ def find_seams(
         beside = 2 * cuts[0].away.max() + 2 * DISC_SPACING
         touches = [cut for cut in cuts if cut.away.min() > beside and cut.length < longest]
         length = sum(cut.length for cut in cuts) - sum(cut.length for cut in touches)
+        if length > longest:
+            continue
         loose = [cut.points for cut in touches]
         if joint in heads:
             seam = Seam(joint, carried, -max(0.35 * length, 0.6 * nearest, 2 * _SHORTEST_BEND), 0)
-        elif length > longest:
-            continue
         elif joint in ends:
             # With its joint well inside it, a foot slides against the shin, which then has to give.
             slide = min(max(nearest - _SHORTEST_BEND, 0), 0.3 * length)
