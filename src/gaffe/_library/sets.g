@@ -133,3 +133,18 @@ actor space(night = false) {
   group center(at: _floor);
   group right(at: _floor + _apart);
 }
+
+# A picture has edges, so it is placed in the frame's pixels, and follows the camera only as far as it can.
+actor backdrop(picture, night = false) {
+  let _size = frame.size * max(1, 0.45 + camera.zoom * _per_pixel / 2);
+  let _spare = (_size - frame.size) / 2;
+  let _way = (_floor - (0, 170) - camera.at) * camera.zoom / 2;
+  sprite art(
+    picture, size: _size, fit: cover, parallax: 0, depth: 2, tint: night ? _moonlight : "white",
+    at: frame.center + (clamp(_way.x, -_spare.x, _spare.x), clamp(_way.y, -_spare.y, _spare.y))
+  );
+  rect stage(_stage, at: _floor, pivot: _stand, visible: false);
+  group left(at: _floor - _apart);
+  group center(at: _floor);
+  group right(at: _floor + _apart);
+}

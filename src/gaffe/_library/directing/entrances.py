@@ -21,8 +21,14 @@ from gaffe._score.score import Node
 
 _SIDES = {"left": -1, "right": 1}
 _SIDE = replace(arg_types.one_of(*_SIDES), words_come_first=True)
-# An audience waits for an entrance, so it is quicker than a stroll.
-_BRISK = WALK._replace(stride=0.8, beat=Fraction(9, 25))
+# An audience waits for an entrance, so it is brisk, however short the legs. The pace is in heights a second.
+_BRISK, _PACE = WALK._replace(stride=0.8), 0.75
+
+
+def _speed(op: RunningOperation) -> float:
+    pose, who = op.pose, op["who"]
+    height = abs(in_parent_of(pose, who, 1j * pose.read(who, "bounds")[3]) - in_parent_of(pose, who, 0j))
+    return float(op["speed"] or _PACE * max(height, standing_figure(pose, who).size))
 
 
 def _outside(pose: Pose, figure: Figure, side: int, near: Pair) -> Pair:
@@ -71,7 +77,7 @@ def _enter(op: RunningOperation) -> Phases:
     return [
         *(phase._replace(length=Fraction(0)) for phase in getting_up(pose, who)),
         OperationPhase(Fraction(0), _appear, (who, start, -side)),
-        stepping(_BRISK, figure, goal - start, speed=op["speed"]),
+        stepping(_BRISK, figure, goal - start, speed=_speed(op)),
     ]
 
 
@@ -79,7 +85,7 @@ def _exit(op: RunningOperation) -> Phases:
     pose, who = op.pose, op["who"]
     figure = standing_figure(pose, who)
     side = figure.direction if op["to"] is None else _side_in_parent(pose, who, op["to"])
-    walking = approach(pose, who, _outside(pose, figure, side, figure.at), _BRISK, speed=op["speed"])
+    walking = approach(pose, who, _outside(pose, figure, side, figure.at), _BRISK, speed=_speed(op))
     return [*walking, OperationPhase(Fraction(0), _show, (who, False))]
 
 
