@@ -40,10 +40,11 @@ class Channels(Copied):
             parameter, given = node.property(name), node.given.get(name)
             multiplies = bool(parameter and parameter.multiplies)
             channel = own[name] = Channel(node, name, multiplies, _is_constrained(node, name))
-            if isinstance(given, Constant):
-                channel.constant = given.value
-                channel.still = None if channel.is_constrained else given.value
-            elif given is not None:
+            if given is None or isinstance(given, Constant):
+                default = parameter.default if parameter else node.kind.internals.get(name)
+                channel.constant = default if given is None else given.value
+                channel.still = None if channel.is_constrained else channel.constant
+            else:
                 channel.driver = Binding(Formula(given, node.env), given.span, tuple(node.calls()))
         return channel
 
