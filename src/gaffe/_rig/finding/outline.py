@@ -16,7 +16,7 @@ _LONGEST_SIDE = 900
 _MARGIN, _CRUMB = 0.07, 0.008
 _PAPER_SIDE = 64
 # Paper that is darker than this, or more coloured, is a ground that the artist chose.
-_DIMMEST_PAPER, _MOST_TINT = 50, 2.2
+_DIMMEST_PAPER, _MOST_TINT = 50, 1.9
 
 
 def trace(photo: Image.Image, sighting: Mask) -> Cutout:
@@ -46,6 +46,8 @@ def trace(photo: Image.Image, sighting: Mask) -> Cutout:
     tone = np.median(paper, axis=(0, 1))
     is_lighter = (planes.mean(axis=0) > 1.25 * ground.mean(axis=0))[figure].sum() > 0.1 * figure.sum()
     is_paper = tone.min() > _DIMMEST_PAPER and tone.max() < _MOST_TINT * tone.min() and not is_lighter
+    # Lamps are warm or cool, but never green or pink.
+    is_paper &= abs(tone[1] - (tone[0] + tone[2]) / 2) < 0.1 * tone[1]
     shares = np.array([left, top, right, bottom]) / (*photo.size, *photo.size)
     return Cutout(shares, soft_edged(figure, ink, contrast), paper, bool(is_paper))
 

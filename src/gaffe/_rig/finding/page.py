@@ -10,7 +10,7 @@ from gaffe._base.bitmap import Mask
 from gaffe._rig.finding.ink import AROUND, Ink, Plane, find_ink, rim
 
 # Shadows and ruled lines take at most this share of the light.
-_DARKEST_SHADE = 0.55
+_DARKEST_SHADE, _DARKEST_RULE = 0.55, 0.65
 _FEWEST_RULES = 6
 
 
@@ -19,30 +19,67 @@ def drawn_ink(planes: Plane) -> Ink:
     ink = find_ink(planes)
     mask = ink.mask & ~_rules(ink)
     mask &= _sheet(mask, planes) & ~_shadows(ink, planes)
+    mask &= ~_creases(mask, ink.darkness)
     return ink._replace(mask=mask & ~_frames(mask))
 
 
 def _rules(ink: Ink) -> Mask:
-    """Faint straight lines, across or down, of which most of the page has many."""
-    strongest = ndimage.maximum_filter(ink.darkness, 3)
-    thin = ink.mask & ink.is_line & (strongest < _DARKEST_SHADE)
-    length = max(9, max(thin.shape) // 50) | 1
-    rules, crossing = np.zeros_like(thin), np.zeros_like(thin)
-    for axis in (0, 1):
-        wide = ndimage.maximum_filter1d(ink.mask, 3, axis)
-        runs = ndimage.maximum_filter1d(ndimage.minimum_filter1d(wide, length, 1 - axis), length, 1 - axis)
-        long = ndimage.minimum_filter1d(wide, 3 * length, 1 - axis) & thin
-        long &= ndimage.uniform_filter1d(ink.mask.astype(np.float32), length, axis) < 0.3
-        starts = np.diff(long.astype(np.int8), axis=axis) > 0
-        is_spread = (
-            np.quantile(starts.any(axis=1 - axis).nonzero()[0], (0.1, 0.9)) if starts.any() else [0, 0]
-        )
-        if np.median(starts.sum(axis=axis)) >= _FEWEST_RULES and np.ptp(is_spread) > 0.4 * thin.shape[axis]:
-            rules |= runs & (ink.darkness < 1.35 * np.quantile(strongest[long], 0.8))
-        else:
-            crossing |= runs
-    found: Mask = rules & ~crossing
+    """Long faint lines, across or down, of which most of the page has many."""
+    across = _rules_across(ink)
+    down = _rules_across(Ink(ink.mask.T, ink.darkness.T, ink.is_line.T)).T
+    rules: Mask = across | down
+    if rules.any():
+        # A stroke of the drawing that crosses a rule goes on at both sides of it.
+        rest = ink.mask & ~rules
+        rules &= ~ndimage.minimum_filter(ndimage.maximum_filter(rest, 7), 7)
+    return rules
+
+
+def _rules_across(ink: Ink) -> Mask:
+    (height, width), darkness = ink.mask.shape, ink.darkness
+    is_crest = darkness == ndimage.maximum_filter1d(darkness, 5, 0)
+    crests = ink.mask & ink.is_line & is_crest & (darkness < _DARKEST_RULE)
+    if (slope := _slope_of_rules(crests)) is None:
+        return np.zeros_like(crests)
+    # With each column shifted, the rules lie level.
+    rows = (np.arange(height)[:, None] - np.rint(slope * np.arange(width)).astype(int)) % height
+    level = ndimage.maximum_filter1d(np.take_along_axis(ink.mask, rows, 0), 5, 0)
+    length = width // 5 | 1
+    is_long = ndimage.uniform_filter1d(level.astype(np.float32), length, 1) > 0.9
+    lines = np.zeros_like(crests)
+    np.put_along_axis(lines, rows, ndimage.maximum_filter1d(is_long, length, 1), 0)
+    if not (crests & lines).any():
+        return np.zeros_like(crests)
+    rules: Mask = lines & (darkness < 1.4 * np.quantile(darkness[crests & lines], 0.7))
+    return rules
+
+
+def _slope_of_rules(crests: Mask) -> float | None:
+    """The tilt at which most rows hold a long line, with blank rows between; None if they are few."""
+    (height, width), (rows, columns) = crests.shape, np.nonzero(crests)
+    best, found = 0.0, None
+    for slope in np.linspace(-0.18, 0.18, 61) if len(rows) > width else ():
+        counts = np.bincount((rows + slope * columns + 0.2 * width).astype(int))
+        lengths = ndimage.uniform_filter1d(counts * 3.0, 3) - 3 * ndimage.median_filter(counts, 15)
+        lines = np.flatnonzero(np.diff((lengths > 0.3 * width).astype(int)) > 0)
+        if len(lines) >= _FEWEST_RULES and np.ptp(lines) > 0.4 * height and (lengths**2).sum() > best:
+            best, found = (lengths**2).sum(), float(slope)
     return found
+
+
+def _creases(ink: Mask, darkness: Plane) -> Mask:
+    """Straight strokes that run off the picture, and are much fainter than the drawing."""
+    if not ink.any():
+        return ink
+    faint = ink & (ndimage.maximum_filter(darkness, 5) < 0.65 * np.quantile(darkness[ink], 0.9))
+    strokes, _ = ndimage.label(faint, AROUND)
+    creases, boxes = np.zeros_like(ink), ndimage.find_objects(strokes)
+    for number in np.setdiff1d(rim(strokes), 0):
+        own = strokes[box := boxes[number - 1]] == number
+        if own.sum() > 9:
+            across, along = np.linalg.eigvalsh(np.cov(np.nonzero(own)))
+            creases[box] |= own & (across < 0.01 * along)
+    return creases
 
 
 def _sheet(ink: Mask, planes: Plane) -> Mask:

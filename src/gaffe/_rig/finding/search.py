@@ -53,7 +53,7 @@ def search(bitmap: Bitmap, size: Pair) -> Findings | None:
         within = (np.array([place.real, place.imag]) - _RIM) * side / _CELLS
         return [round(each) for each in (box[:2] + within) * pixel]
 
-    is_figure = face is not None or len(skeleton.joints) > 7
+    is_figure = face is not None or len(skeleton.doubts) < 3
     return Findings(
         box=[round(each) for each in box * np.tile(pixel, 2)],
         joints={name: in_picture(place) for name, place in skeleton.joints.items() if is_figure},
