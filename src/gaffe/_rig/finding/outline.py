@@ -13,7 +13,7 @@ from gaffe._rig.skinning.matte import resized
 
 _LONGEST_SIDE = 900
 # Shares of the figure's size.
-_MARGIN, _CRUMB = 0.07, 0.008
+_MARGIN, _CRUMB, _POCKET = 0.07, 0.008, 0.04
 _PAPER_SIDE = 64
 # Paper that is darker than this, or more coloured, is a ground that the artist chose.
 _DIMMEST_PAPER, _MOST_TINT = 50, 1.9
@@ -43,6 +43,7 @@ def trace(photo: Image.Image, sighting: Mask) -> Cutout:
     contrast = abs(ground - planes).max(axis=0)
     ink &= ndimage.maximum_filter(rough, blur) & (contrast > 0.04 * ground.max(axis=0))
     figure = _without_crumbs(enclosed(ink) | ndimage.minimum_filter(rough, blur + 2))
+    figure &= ~_pockets(figure, ink, contrast > 0.07 * ground.max(axis=0))
     tone = np.median(paper, axis=(0, 1))
     is_lighter = (planes.mean(axis=0) > 1.25 * ground.mean(axis=0))[figure].sum() > 0.1 * figure.sum()
     is_paper = tone.min() > _DIMMEST_PAPER and tone.max() < _MOST_TINT * tone.min() and not is_lighter
@@ -50,6 +51,26 @@ def trace(photo: Image.Image, sighting: Mask) -> Cutout:
     is_paper &= abs(tone[1] - (tone[0] + tone[2]) / 2) < 0.1 * tone[1]
     shares = np.array([left, top, right, bottom]) / (*photo.size, *photo.size)
     return Cutout(shares, soft_edged(figure, ink, contrast), paper, bool(is_paper))
+
+
+def _pockets(figure: Mask, ink: Mask, is_colored: Mask) -> Mask:
+    """Blank paper that is only nearly shut in, as between hair and a raised arm.
+
+    In a drawing that is not coloured in, such a space is more likely a part whose outline has a break.
+    """
+    pockets = np.zeros_like(figure)
+    if is_colored[figure].mean() < 0.5:
+        return pockets
+    paper, count = ndimage.label(~ink)
+    is_open = np.bincount(paper[~figure & ~ink], minlength=count + 1) > 0
+    rooms, _ = ndimage.label(is_open[paper] & figure)
+    for number, box in enumerate(ndimage.find_objects(rooms), 1):
+        if rooms[box].size > (_POCKET * max(figure.shape)) ** 2:
+            room = rooms[box] == number
+            # A blank face has eyes in it.
+            if (ndimage.binary_fill_holes(room) & ~room).sum() < 0.005 * room.sum():
+                pockets[box] |= room & (is_colored[box][room].mean() < 0.2)
+    return pockets
 
 
 def _without_crumbs(figure: Mask) -> Mask:
