@@ -10,7 +10,7 @@ from support import STOCK, errors, film, flat, marked, near, probe, run, save, s
 
 import gaffe
 
-# Where the tutorial puts the cat's joints. The cat is about 630 high.
+# Where the tutorial puts the joints, but for the feet, which may lie anywhere in the boots. The cat is 665 high.
 CAT = {
     "neck": (300, 320),
     "right_shoulder": (235, 375),
@@ -18,11 +18,11 @@ CAT = {
     "left_elbow": (425, 390),
     "left_hand": (490, 400),
     "right_hip": (265, 530),
-    "right_foot": (255, 660),
+    "right_foot": (255, 690),
     "left_knee": (340, 595),
-    "left_foot": (345, 660),
+    "left_foot": (345, 690),
 }
-CLOSE = 0.06 * 630
+CLOSE = 0.05 * 665
 
 
 def child(arms=True, size=(400, 500)):
@@ -162,6 +162,27 @@ def test_a_declared_joint_takes_the_place_of_the_found_one(folder):
     x, y = rig(folder / "cat.jpg")["joints"]["left_hand"]
     assert probe(made, "p.left_hand.world", 0, 1) == near([(x, y), (430 - (y - 380), 380 + (x - 430))])
     assert probe(made, "p.left_elbow.patch.world", 2) == near((440, 380))
+
+
+def test_the_found_face_blinks_and_a_declared_one_replaces_it(folder):
+    def eye_ink(face):
+        head = f'puppet p("child.png", skeleton: auto, pivot: (0, 0)) {{ {face} }}'
+        frame = film("set(p.face, blink: 1); nop(1s);", head, (400, 500), folder).frame(1)
+        return [(frame[97:103, x - 3 : x + 3, 0] < 100).sum() > 12 for x in (178, 222)]
+
+    assert eye_ink("") == [False, False]
+    assert eye_ink("face face(eyes: [(178, 105)]);") == [False, True]
+
+
+def test_what_is_unsure_is_named_until_the_script_declares_it(folder):
+    def said(body):
+        made = film("nop(1s);", f'puppet p("armless.png", skeleton: auto) {{ {body} }}', folder=folder)
+        return [(each.message, marked(each)) for each in warnings(made)]
+
+    assert said("joint left_shoulder(240, 200);") == [
+        ("gaffe is unsure of the right arm of the figure in `armless.png`", "auto")
+    ]
+    assert said("joint left_shoulder(240, 200); joint right_shoulder(160, 200);") == []
 
 
 def test_a_declared_limb_that_was_not_found_hangs_from_the_trunk(folder):

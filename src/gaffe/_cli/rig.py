@@ -14,7 +14,7 @@ from gaffe._cli import terminal
 @click.argument("picture", type=click.Path(path_type=Path))
 @click.option("--json", "as_json", is_flag=True, help="Print the box, joints, eyes and mouth as JSON.")
 def rig(picture: Path, as_json: bool) -> None:
-    """Finds the figure in PICTURE, and prints it as a `puppet` with its joints."""
+    """Finds the figure in PICTURE, and prints it as a `puppet` with its joints and face."""
     from gaffe._starter.characters import declaration, rigged
 
     found = rigged(picture, terminal.warn)

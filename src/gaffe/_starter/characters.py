@@ -32,6 +32,9 @@ def declaration(path: Path, found: Findings) -> str:
     """It is laid out as `gaffe fmt` leaves it."""
     arguments = [_string(path.as_posix()), *["cutout: true"] * bool(found.cutout), f"drawn: {found.drawn}"]
     lines = list(_joints(None, found))
+    if found.eyes:
+        mouth = f", mouth: {_pair(found.mouth)}" if found.mouth else ""
+        lines.append(f"face face(eyes: [{', '.join(map(_pair, found.eyes))}]{mouth});")
     return "\n".join([f"puppet {_name(path)}({', '.join(arguments)}) {{", *_indented(lines), "}"])
 
 

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 from gaffe._base.diagnostics import Fault, placed_at
 from gaffe._library.cutouts import findings_of
+from gaffe._library.puppets.face import FACE
 from gaffe._library.puppets.joints import JOINT
 from gaffe._media.image.pictures import Picture
 from gaffe._rig.finding.findings import PARENTS
@@ -25,6 +26,10 @@ def found_children(context: CompileContext, picture: Picture) -> Iterator[Loaded
             yield LoadedChild(name, JOINT, {"x": float(x), "y": float(y)}, parent, is_guess=True)
         elif parent in found.joints:
             yield LoadedChild(name, JOINT, None, parent, is_guess=True)
+    if found.eyes:
+        mouth = {"mouth": complex(*found.mouth)} if found.mouth else {}
+        eyes = tuple(complex(*eye) for eye in found.eyes)
+        yield LoadedChild("face", FACE, {"eyes": eyes} | mouth, is_guess=True)
 
 
 def finish_found(context: CompileContext, picture: Picture) -> None:

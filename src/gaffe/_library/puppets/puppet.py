@@ -1,4 +1,4 @@
-"""Puppets: one picture that bends with its joints, or joints alone for other nodes to ride on."""
+"""Puppets: one picture that bends with its joints and face, or joints alone for other nodes to ride on."""
 
 from __future__ import annotations
 

@@ -84,8 +84,6 @@ def _creases(ink: Mask, darkness: Plane) -> Mask:
 
 def _sheet(ink: Mask, planes: Plane) -> Mask:
     """All but the table. A sheet has corners and no bays, so it is the hull of its blank paper."""
-    from scipy.spatial import ConvexHull
-
     step = max(1, max(ink.shape) // 256)
     rooms, count = ndimage.label(~ndimage.maximum_filter(ink, 2 * step + 1)[::step, ::step])
     areas = np.bincount(rooms.ravel(), minlength=count + 1)
@@ -102,15 +100,14 @@ def _sheet(ink: Mask, planes: Plane) -> Mask:
     corners = np.argwhere(paper & ~ndimage.binary_erosion(paper))[:, ::-1]
     if paper.sum() < rooms.size / 10 or min(rooms.shape) < 8:
         return np.ones_like(ink)
-    hull = ConvexHull(corners, qhull_options="QJ")
-    outline = corners[hull.vertices] @ (1, 1j)
-    turned = outline * np.exp(1j * np.radians(np.arange(0, 90, 2)))[:, None]
-    if hull.volume < 0.84 * (np.ptp(turned.real, axis=1) * np.ptp(turned.imag, axis=1)).min():
+    # The farthest place in each direction is a corner of the hull.
+    reaches = (corners @ (1, 1j) * np.exp(1j * np.radians(np.arange(360)))[:, None]).real
+    hull, spans = corners[reaches.argmax(axis=1)], np.ptp(reaches, axis=1)
+    area = abs(np.sum(hull[:, 0] * np.roll(hull[:, 1], 1) - hull[:, 1] * np.roll(hull[:, 0], 1))) / 2
+    if area < 0.84 * (spans[:90] * spans[90:180]).min():
         return np.ones_like(ink)
     # Where the paper reaches the picture's edge, so does the sheet.
-    places = np.where(corners == np.array(rooms.shape[::-1]) - 1, ink.shape[::-1], corners * step)[
-        hull.vertices
-    ]
+    places = np.where(hull == np.array(rooms.shape[::-1]) - 1, ink.shape[::-1], hull * step)
     sheet = Image.new("1", ink.shape[::-1])
     ImageDraw.Draw(sheet).polygon(places.ravel().tolist(), 1)
     return np.asarray(sheet)

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import math
+
 import numpy as np
 from PIL import Image
 from scipy import ndimage
@@ -37,6 +39,13 @@ def search(bitmap: Bitmap, size: Pair) -> Findings | None:
         return None
     rivals = sum(_is_rival(other, things[0]) for other in things[1:])
     cutout = _own_part(things[0], rivals) if has_alpha else trace(photo, things[0])
+    if cutout and not has_alpha:
+        # Nothing finer than the outline is needed.
+        shrink = min(1.0, len(cutout.alpha) / (cutout.window[3] - cutout.window[1]) / photo.height)
+        photo = photo.resize(
+            (math.ceil(photo.width * shrink), math.ceil(photo.height * shrink)), Image.Resampling.BOX
+        )
+        alpha = np.full(photo.size[::-1], 255, np.uint8)
     page = Bitmap(np.dstack([np.asarray(photo), alpha]))
     figure = Image.frombuffer("RGBa", photo.size, (cutout.lift(page) if cutout else page).pixels)
     box = figure.getchannel(3).point([0] * _SOLID + [255] * (256 - _SOLID)).getbbox()
@@ -60,7 +69,7 @@ def search(bitmap: Bitmap, size: Pair) -> Findings | None:
         eyes=[in_picture(eye) for eye in face.eyes] if face else [],
         mouth=in_picture(face.mouth) if face and face.mouth else None,
         drawn=skeleton.drawn,
-        doubts=skeleton.doubts,
+        doubts=skeleton.doubts + (face.doubts if face else ["eyes"]),
         rivals=rivals,
         is_tiny=side * bitmap.width / photo.width < _LEAST_FIGURE,
         cutout=cutout,

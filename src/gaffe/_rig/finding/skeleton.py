@@ -102,7 +102,9 @@ def _along(body: Silhouette, branch: Branch, is_leg: bool) -> list[Pair]:
     top = min(len(path) - 1, root + int(min(depths[root], 0.02 * body.size)))
     end = int(min(0.2 * top, 0.055 * body.size))
     if top > 6:
-        widest, narrowest = int(depths[: top // 2].argmax()), depths[top // 3 : top].min()
+        # Baggy trousers are wider than a foot, but higher.
+        is_end = path[: top // 2].imag > path[: top // 2].imag.max() - 0.035 * body.size if is_leg else True
+        widest, narrowest = int((depths[: top // 2] * is_end).argmax()), depths[top // 3 : top].min()
         if depths[widest] > (1.2 if is_leg else 1.5) * narrowest:
             # A round hand turns about its middle, and a round foot about its top.
             end = max(end, widest + is_leg * int(min(0.8 * depths[widest], 0.04 * body.size)))
