@@ -147,7 +147,7 @@ def _spawn(op: RunningOperation) -> None:
 
 _KEY = Parameter(
     "name",
-    ArgType("a key's name", (types.STRING,), key_name, doubt=doubt_key),
+    ArgType("a key's name", (types.STRING,), key_name, doubt=lambda name: doubt_key(key_name(name))),
     meaning='such as "a", "space" or "left"',
 )
 _SIGNAL = Parameter("name", ArgType("a string", (types.STRING,), signal_name))
