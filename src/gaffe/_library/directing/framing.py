@@ -52,7 +52,10 @@ def compose(
     scale = SHOTS[shot].fill * min(room / needed for room, needed in rooms if needed > 1e-9)
 
     spare = min(bottom - top - scale * to_chin, height - top - scale * size.imag)
-    y = low.imag + (height / 2 - top - SHOTS[shot].above * spare) / scale
+    # Where even the feet fit, as those of a pair in an upright frame, they stand low, as in a full shot.
+    feet = max((corner / roll).imag for each in subjects for corner in corners_of(each.whole))
+    above = max(SHOTS[shot].above * spare, SHOTS["full"].above * (bottom - top - scale * (feet - low.imag)))
+    y = low.imag + (height / 2 - top - min(above, spare)) / scale
     slack = ((1 - 2 * _MARGIN) * width - scale * size.real) / 2
     gaze = sum(each.gaze for each in subjects) / len(subjects)
     x = (low + high).real / 2 + gaze * min(_LEAD * width, slack) / scale

@@ -29,6 +29,7 @@ class Subject:
 
     head: Box
     body: Box
+    whole: Box
     gaze: int = 0
 
 
@@ -70,10 +71,10 @@ def subject_of(pose: Pose, node: Node, shot: str) -> Subject:
     if abs(whole[1] - whole[0]) < 1e-6:
         raise no_size(node)
     if (figure := _lone_figure(pose, part)) is None:
-        return Subject(whole, whole)
+        return Subject(whole, whole, whole)
     gaze = figure.facing * (1 if world_from_parent(pose, part).xx > 0 else -1)
     if shot not in _DOWN_TO:
-        return Subject(whole, whole, gaze)
+        return Subject(whole, whole, whole, gaze)
 
     def place(joint: int) -> Pair:
         world: Pair = pose.read(figure.joints[joint], "world")
@@ -87,8 +88,8 @@ def subject_of(pose: Pose, node: Node, shot: str) -> Subject:
     else:
         head = _box(Puppet(body, pose).figure_bounds(figure.joints[figure.head]))
     if abs(head[1] - head[0]) < 1e-6:
-        return Subject(whole, whole, gaze)
+        return Subject(whole, whole, whole, gaze)
     chin = complex((head[0] + head[1]).real / 2, head[1].imag)
     arms = [arm.top if shot == "close" or arm.middle is None else arm.middle for arm in figure.arms]
     trunk = [chin + (waist - chin) * _DOWN_TO[shot], *(complex(place(each).real, chin.imag) for each in arms)]
-    return Subject(head, box_around([*head, *trunk]), gaze)
+    return Subject(head, box_around([*head, *trunk]), whole, gaze)

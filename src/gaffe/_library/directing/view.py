@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import cmath
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from gaffe._base.diagnostics import Fault
 from gaffe._base.geometry import Pair
@@ -46,7 +46,8 @@ class _Followed:
         def moved(low: Pair, high: Pair) -> tuple[Pair, Pair]:
             return place + (low - was) * new / old, place + (high - was) * new / old
 
-        return replace(self.subject, head=moved(*self.subject.head), body=moved(*self.subject.body))
+        subject = self.subject
+        return Subject(moved(*subject.head), moved(*subject.body), moved(*subject.whole), subject.gaze)
 
 
 @dataclass(frozen=True)

@@ -59,7 +59,7 @@ class Editor:
         self.heat = self.heat / 2 + 2 * (line.mood in _HEATED) + line.text.count("!", -3) + 0.3
         seconds, shot, pair = least_seconds(line.text), self.shot, shot_of("medium", line.who, listener)
         if not is_beside:
-            is_stale = shot == STAGE and self.lines >= 2 and seconds >= _SHORTEST_SHOT
+            is_stale = shot == STAGE and self.held >= _STALE / 2 and self.lines and seconds >= _WORTH_A_SHOT
             pair = shot_of("medium", line.who) if is_stale else STAGE
         if line.chorus or any(each.what in ("jump", "cheer") for each in line.gestures):
             return STAGE
