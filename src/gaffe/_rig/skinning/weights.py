@@ -59,9 +59,9 @@ class _Binding:
             np.array, zip(*self.discs, strict=True)
         )
         self._straight = np.abs(points - places[:, None])
-        through = (
-            sparse.csgraph.dijkstra(self._graph, indices=anchors) - abs(points[anchors] - places)[:, None]
-        )
+        starts, start_of = np.unique(anchors, return_inverse=True)
+        through = sparse.csgraph.dijkstra(self._graph, indices=starts)[start_of]
+        through -= abs(points[anchors] - places)[:, None]
         self._distances = np.maximum(self._straight, through / _DETOUR)
         self._loose_parts = [parts == part for part in np.setdiff1d(parts, parts[anchors])]
 
