@@ -106,6 +106,22 @@ def test_a_scowl_lowers_the_inner_end_of_a_drawn_brow(draw):
     assert np.polyfit(x, y, 1)[0] > 0.25
 
 
+def test_a_lid_has_the_colour_of_the_ring_and_not_of_the_white(draw):
+    shut = picture(draw(", blink: 1", eyes=RINGS.replace('r="7"', 'r="3"')))
+    assert len(cells(shut, part=LEFT_EYE)[0]) > 50
+
+
+def test_an_eye_that_is_joined_to_the_outline_is_cut_free(draw):
+    made = draw(", blink: 1", eyes=DOTS + '<path d="M18 69H70V71H18Z"/>')
+    assert picture(made)[[64, 95], [70, 15]] == near([SKIN, INK], 6)
+
+
+def test_a_nose_that_the_mouth_hangs_from_keeps_its_shape(draw):
+    nose = DOTS + '<ellipse cx="100" cy="100" rx="11" ry="8"/><path d="M98 100H102V127H98Z"/>'
+    frowning, drawn = (picture(draw(more, eyes=nose)) for more in (", smile: -1", None))
+    assert np.abs(frowning - drawn)[88:106, 85:115].max() <= 32
+
+
 def test_yaw_slides_the_nose_with_the_eyes(draw):
     turned = picture(draw(", yaw: 1", eyes=DOTS + '<circle cx="100" cy="97" r="5"/>'))
     nose, eyes = (cells(turned, part=np.s_[rows, 40:165])[0].mean() for rows in (np.s_[88:106], np.s_[60:80]))

@@ -13,7 +13,7 @@ from gaffe._model.curves import Samples, Track
 from gaffe._score.protocols import Pose, RunningOperation
 from gaffe._score.score import Node
 
-_MOODS = {
+_MOODS: dict[str, dict[str, complex]] = {
     "calm": {},
     "happy": {"smile": 1.0, "brows": 0.08, "open": 0.3},
     "sad": {"smile": -0.9, "brows": 0.7, "blink": 0.1, "gaze": 0.5j},

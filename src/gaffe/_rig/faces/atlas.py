@@ -15,7 +15,7 @@ from scipy import ndimage
 from gaffe._base.bitmap import Bitmap, Mask, Pixels
 from gaffe._base.geometry import Floats, Pair, Pairs
 from gaffe._rig.faces.grid import CELLS, FaceGrid, box_around, grown, scaled
-from gaffe._rig.faces.marks import Mark
+from gaffe._rig.faces.ink import Mark
 from gaffe._rig.faces.pieces import FRINGE, PEN_LENGTH, Paint, Pen
 from gaffe._rig.inpainting.fill import spread
 
@@ -62,7 +62,10 @@ class Atlas:
         lifted = grown(np.any([mark.area for mark in marks], axis=0), FRINGE - 1)
         for mark, box in boxes.items():
             behind = mark.skin if mark in pupils else self._behind(mark, lifted | grown(fixed, 2), box)
-            patch = self._lift(mark, pixels[box], box, behind, 2.5 if mark in pupils else FRINGE, fixed)
+            # Flat art has no halo around its ink, and may have another colour close by.
+            crisp = 2.5 if mark in pupils else min(FRINGE, 1.5 + CELLS / self._unit)
+            fringe = crisp if mark in pupils or mark.grain < 0.01 else FRINGE
+            patch = self._lift(mark, pixels[box], box, behind, fringe, fixed)
             patches[mark] = patch, complex(box[1].start, box[0].start)
         self.shifts: dict[Mark | Pen | Paint, Pair] = {}
         for (source, (patch, origin)), (x, y) in zip(patches.items(), corners, strict=True):
@@ -73,7 +76,8 @@ class Atlas:
     def texels(self, sources: Sequence[Mark | Pen | Paint], drawn: Sequence[Pairs]) -> Pairs:
         """Where in the bitmap these places of each source are."""
         shifts = np.repeat([self.shifts[source] for source in sources], [len(each) for each in drawn])
-        return self._texels(np.concatenate(drawn)) + shifts
+        texels: Pairs = self._texels(np.concatenate(drawn)) + shifts
+        return texels
 
     def _texels(self, places: Pairs) -> Pairs:
         return scaled(self._grid.to_picture(places), self._fineness)
@@ -85,7 +89,9 @@ class Atlas:
     def _places(self, box: tuple[slice, slice], step: int = 1) -> Pairs:
         """Of the pixels in a box, or of squares of them."""
         ys, xs = (np.arange(each.start, each.stop, step) + step / 2 for each in box)
-        return self._grid.from_picture(xs / self._fineness.real + 1j * ys[:, None] / self._fineness.imag)
+        return self._grid.from_picture(
+            np.add(xs / self._fineness.real, 1j * ys[:, None] / self._fineness.imag)
+        )
 
     def _behind(self, mark: Mark, unknown: Mask, box: tuple[slice, slice]) -> Floats:
         """The skin's colours carried in from around the mark, with its grain mirrored in."""
@@ -94,6 +100,10 @@ class Atlas:
         known = self._grid.sample(unknown, self._places(around, step)) < 0.05
         known &= np.abs(colors[..., 3] - mark.skin[3]) < 32
         known &= np.abs(colors - mark.skin).sum(axis=2) < np.abs(colors - mark.color).sum(axis=2)
+        # Another colour nearby, such as a muzzle's, must not bleed in. Crayon has no one colour to keep to.
+        unlike = np.abs(colors - mark.skin).max(axis=2)
+        if (unlike[known] < 3).sum() > 0.3 * known.sum():
+            known &= unlike < 25
         if known.sum() < 8:
             return mark.skin
         blur = (0.03 * self._unit / step,) * 2
@@ -109,7 +119,7 @@ class Atlas:
             wide = filled.shape[1] * step, filled.shape[0] * step
             planes = np.moveaxis(filled, 2, 0)
             filled = np.dstack(
-                [Image.fromarray(each).resize(wide, Image.Resampling.BILINEAR) for each in planes]
+                [np.asarray(Image.fromarray(each).resize(wide, Image.Resampling.BILINEAR)) for each in planes]
             )
         behind: Floats = filled[
             tuple(

@@ -13,7 +13,7 @@ from gaffe._base.bitmap import Mask
 from gaffe._base.geometry import Floats, Pairs
 from gaffe._rig.faces.expression import Lips
 from gaffe._rig.faces.grid import CELLS
-from gaffe._rig.faces.marks import Mark
+from gaffe._rig.faces.ink import Mark
 from gaffe._rig.faces.pieces import (
     FRINGE,
     Paint,
@@ -52,8 +52,8 @@ class Mouth:
         line, cells = _longest_path(mark.area, places), places[mark.area]
         chord, length = line[-1] - line[0], np.abs(np.diff(line)).sum()
         thickness = len(cells) / CELLS**2 / max(length, 1e-3)
-        is_hollow = mark.area.sum() > 1.3 * mark.ink.sum()
-        is_thin = thickness < min(0.3, (0.36 if mark.solidity < 0.89 else 0.24) * length)
+        is_hollow = mark.area.sum() > 1.3 * mark.ink.sum() and mark.solidity > 0.7
+        is_thin = thickness < (0.36 * length if mark.solidity < 0.8 else min(0.3, 0.24 * length))
         self._is_stroke = bool(is_thin and chord.real > 0.3 * length and not is_hollow)
         self.pen = Pen(mark, min(mark.pen, 0.16 if self._is_stroke else pen))
         if self._is_stroke:
@@ -165,6 +165,10 @@ def _longest_path(area: Mask, places: Pairs) -> Pairs:
 
     first = int(search(steps, int(depth.argmax()))[0].argmax())
     path = [int(search(steps, first)[0].argmax())]
+    # The longest way may end up a branch, and then the corners are the cells that are furthest apart across.
+    if abs((cells[first] - cells[path[0]]).real) < 0.6 * np.ptp(cells.real):
+        reached = np.flatnonzero(search(steps, first)[0] >= 0)
+        first, path = int(reached[cells.real[reached].argmin()]), [int(reached[cells.real[reached].argmax()])]
     before = search(steps / (depth[one] + depth[other]) ** 2, first)[1]
     while path[-1] != first:
         path.append(int(before[path[-1]]))

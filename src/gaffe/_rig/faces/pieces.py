@@ -11,7 +11,7 @@ import numpy as np
 from gaffe._base.bitmap import Mask
 from gaffe._base.geometry import Floats, Indices, Pairs
 from gaffe._rig.faces.grid import CELLS
-from gaffe._rig.faces.marks import Mark
+from gaffe._rig.faces.ink import Mark
 
 # A lifted mark's soft edge reaches this many cells beyond its area.
 FRINGE = 4
@@ -69,7 +69,7 @@ def covering(mark: Mark, places: Pairs, columns: int = 1, rows: int = 1) -> Piec
         _lattice(rows + 1, columns + 1)[(in_row.T @ in_column).repeat(2)], return_inverse=True
     )
     points = (xs + 1j * ys[:, None]).ravel()[used]
-    return Piece(mark, points, points, corners.reshape(-1, 3))
+    return Piece(mark, points, points, corners.reshape(-1, 3).astype(np.int32))
 
 
 def flat(paint: Paint, upper: Pairs, lower: Pairs) -> Piece:

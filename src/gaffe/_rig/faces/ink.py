@@ -1,0 +1,240 @@
+"""Tells ink from skin near a place on a face, and follows it to the ends of one mark."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from PIL import Image, ImageDraw
+from scipy import ndimage
+from scipy.spatial import ConvexHull
+
+from gaffe._base.bitmap import Mask
+from gaffe._base.geometry import Floats, Pair, Pairs
+from gaffe._rig.faces.grid import CELLS, grown
+
+_EIGHT_WAYS = np.ones((3, 3), bool)
+# These are differences of colour, out of 255.
+FAINTEST_INK, _SAME_COLOR, _EVEN_SKIN = 22, 30, 9
+# In units of the face.
+_FARTHEST_MISS = 0.27
+
+
+@dataclass(frozen=True, eq=False)
+class Mark:
+    """Something drawn on a face. `area` is the cells of its `ink`, and of what that encloses.
+
+    `grain` is how much the strength of its strokes varies, as a share of it.
+    """
+
+    ink: Mask
+    area: Mask
+    color: Floats
+    skin: Floats
+    grain: float = 0.0
+
+    @property
+    def solidity(self) -> float:
+        """The share of its convex hull that it covers."""
+        return float(self.area.sum() / hull_of(self.area).sum())
+
+    @cached_property
+    def pen(self) -> float:
+        """The width of its strokes."""
+        depth = ndimage.distance_transform_edt(self.ink)
+        ridge = self.ink & (depth >= ndimage.maximum_filter(depth, 3) - 0.3)
+        edge = self.ink & (depth <= 1)
+        return float(min(2 * np.median(depth[ridge]), 2.2 * self.ink.sum() / edge.sum())) / CELLS
+
+
+class InkReader:
+    """`colors` and `places` are those of a FaceGrid's cells, and `cheeks` is those that are mostly skin."""
+
+    def __init__(self, colors: Floats, places: Pairs, cheeks: Mask) -> None:
+        self.places, self.cheeks = places, cheeks
+        self.skin = _commonest(colors[cheeks])
+        # A head that is only an outline has clear skin, and then nothing tells where it ends.
+        self.outside = (colors[..., 3] < self.skin[3] / 2) & (self.skin[3] > 127)
+        self.colors = colors + (self.skin[3] > 250) * (1 - colors[..., 3:] / 255) * self.skin
+
+    def eye(self, place: Pair, zone: Mask, own_side: Mask) -> Mark | None:
+        away = np.abs(self.places - place)
+        skins, rim = (self.skin, _commonest(self.colors[away < 0.4])), grown(self.outside, 1.5)
+        for ink, color, skin in self._readings(away, 0.3, skins, zone, away < 0.3):
+            labels, parts = _parts_within(ink, zone)
+            hulls = {}
+            for part in parts:
+                cells = labels == part
+                # Two eyes that touch are parted halfway.
+                cells &= own_side if own_side[cells].mean() < 0.75 else True
+                if cells.sum() > 5 and not rim[cells].any() and abs(self._middle(cells) - place) < 0.4:
+                    hulls[part] = hull_of(cells)
+            misses = {part: away[hull].min() for part, hull in hulls.items()}
+            if not misses or (least := min(misses.values())) > min(_FARTHEST_MISS, away[ink].min() + 0.1):
+                continue
+            first = max((part for part in hulls if misses[part] < least + 0.06), key=lambda n: hulls[n].sum())
+            # A pupil, or the rest of a broken ring, lies in or against the largest part.
+            around = grown(hulls[first], 2)
+            area = hull_of(np.any([hull for hull in hulls.values() if around[hull].mean() > 0.25], axis=0))
+            # A scrap of an eye that is joined to something is not the eye.
+            if (close := ink & (away < 0.22) & own_side)[area].sum() >= 0.45 * close.sum():
+                return self._mark(ink & area, area, color, skin)
+        return None
+
+    def _middle(self, cells: Mask) -> Pair:
+        xs, ys = self.places.real[cells], self.places.imag[cells]
+        return complex(xs.min() + xs.max(), ys.min() + ys.max()) / 2
+
+    def mouth(self, place: Pair, eyes: Mask) -> Mark | None:
+        off = self.places - place
+        away, oval = np.abs(off), np.hypot(off.real / 0.6, off.imag / 0.33) < 1
+        zone = (np.abs(off.real) < 1.4) & (off.imag < 0.8) & (self.places.imag > min(0, place.imag - 0.5))
+        skins = _commonest(self.colors[oval]), self.skin
+        for whole, color, skin in self._readings(away + eyes, 0.25, skins, zone, oval):
+            labels, parts = _parts_within(ink := whole & ~eyes, zone)
+            areas = [filled(labels == part) for part in parts]
+            near = [each for each in areas if away[each].min() < min(_FARTHEST_MISS, away[ink].min() + 0.15)]
+            if not near:
+                continue
+            area = max(near, key=lambda each: 0.4 * np.ptp(off.real[each]) - away[each].min())
+            # A faint stroke comes in pieces.
+            for _ in range(2):
+                around = grown(area, 4)
+                level = [each for each in areas if off.imag[each].min() > off.imag[area].min() - 0.12]
+                area = np.any([area, *(each for each in level if around[each].any())], axis=0)
+            area = _without_nose(area, ink & area, off)
+            # The thin lines that run into a large blot are no part of it.
+            if (depth := ndimage.distance_transform_edt(ink & area)).max() > 0.17 * CELLS:
+                blot = filled(area & grown(depth > 0.45 * depth.max(), 0.45 * depth.max() + 2))
+                area = blot if blot.sum() > 0.7 * hull_of(blot).sum() else area
+            if (ink & area).any() and np.ptp(off.real[area]) > 0.08:
+                return self._mark(ink & area, area, color, skin)
+        return None
+
+    def all_ink(self, features: Sequence[Mark]) -> Mask:
+        """What is like the first one's ink. Each may be on a skin of its own, such as a muzzle."""
+        ink = next(self._inks(features[0].color, self.skin))
+        for skin in (each.skin for each in features if np.abs(each.skin - self.skin).max() > _SAME_COLOR):
+            # Where two skins meet there is every colour between them.
+            offsets, way = self.colors - self.skin, skin - self.skin
+            mixed = (offsets @ way / (way @ way)).clip(0, 1)[..., None] * way
+            ink = ink & (np.abs(offsets - mixed).max(axis=2) > _SAME_COLOR)
+        return ink
+
+    def loose_marks(self, ink: Mask, model: Mark) -> list[Mark]:
+        """Those that touch nothing. Among many, as in crayon shading, none is told from the skin."""
+        inside = ~grown(self.outside, 2) & (np.abs(self.places - 0.2j) < 1.35)
+        labels, parts = _parts_within(ink, inside)
+        own = [each for part in parts if (each := labels == part).sum() > 14]
+        marks = [self._mark(each, filled(each), model.color, self.skin) for each in own if len(own) < 10]
+        # On crayon, only the ink of the eyes is told from the shading.
+        leeway = np.inf if self._is_even(self.skin) else 0.4 * np.abs(model.color - self.skin).sum()
+        return [mark for mark in marks if np.abs(mark.color - model.color).sum() < leeway]
+
+    def _is_even(self, skin: Floats) -> bool:
+        return bool(np.quantile(np.abs(self.colors[self.cheeks] - skin).max(axis=1), 0.55) < _EVEN_SKIN)
+
+    def _mark(self, ink: Mask, area: Mask, color: Floats, skin: Floats) -> Mark:
+        """Its colour is that of the middle of its strokes, and its skin is what lies just around it."""
+        strength = np.abs(color - skin).sum() - np.abs(self.colors - color).sum(axis=2)
+        # The white of an eye is unlike the skin too, but it is not ink.
+        if (ink & (strength > 0)).sum() > 5:
+            ink = ink & (strength > 0)
+        middle = ink & (strength >= np.quantile(strength[ink], 0.6))
+        grain = float(strength[middle].std() / max(strength[middle].mean(), 1))
+        if (around := grown(area, 8) & ~grown(area, 3) & (strength < 0.6 * strength[middle].mean())).any():
+            skin = _commonest(self.colors[around])
+        return Mark(ink, area, self.colors[middle].mean(axis=0), skin, min(grain, 0.25))
+
+    def _readings(
+        self, away: Floats, reach: float, skins: Sequence[Floats], zone: Mask, core: Mask
+    ) -> Iterator[tuple[Mask, Floats, Floats]]:
+        """Ways to tell ink from skin, with their colours. The later ones cut more from what it touches."""
+        readings, near = [], away < reach
+        nearness = 1 - 0.7 * (away[near] / reach) ** 2
+        for skin in skins if near.any() else ():
+            if (color := _ink_color(self.colors[near], nearness, skin)) is not None:
+                for ink in self._inks(color, skin):
+                    if ink[near].any() and ink[zone].mean() < 0.7:
+                        readings.append((ink, color, skin))
+                        yield readings[-1]
+        if not readings:
+            return
+        ink, color, skin = readings[min(1, len(readings) - 1)]
+        depth = ndimage.distance_transform_edt(ink)
+        cuts = [grown(depth > 0.7 * depth[near].max(), depth[near].max()) & (depth[near].max() > 4), core]
+        if (ink & grown(self.outside, 6)).any():
+            inward = ndimage.distance_transform_edt(~self.outside)
+            cuts[:0] = [inward > outline for outline in (5, 9, 14)]
+        for kept in cuts:
+            if (ink & kept)[near].any():
+                yield ink & kept & (zone if kept is core else True), color, skin
+
+    def _inks(self, color: Floats, skin: Floats) -> Iterator[Mask]:
+        """From all that differs from the skin, if that is even, to only the strongest of this ink."""
+        offsets, way = self.colors - skin, color - skin
+        unlike = np.abs(offsets).max(axis=2)
+        if self._is_even(skin):
+            yield unlike > np.clip(0.3 * np.abs(way).max(), 0.7 * FAINTEST_INK, 40)
+        share = offsets @ way / max(way @ way, 1)
+        for least in (0.38, 0.55, 0.75):
+            yield share > least
+
+
+def _commonest(colors: Floats) -> Floats:
+    """A light colour counts for more, since a large mouth or large eyes can outdo the skin."""
+    some = colors[:: len(colors) // 200 + 1]
+    alike = np.abs(some[:, None] - some).max(axis=2) < _SAME_COLOR
+    votes = alike.sum(axis=1) * (40 + some[:, :3].max(axis=1) + 255 - some[:, 3])
+    common: Floats = np.median(some[alike[votes.argmax()]], axis=0)
+    return common
+
+
+def _ink_color(colors: Floats, nearness: Floats, skin: Floats) -> Floats | None:
+    """The darkest and nearest of these, unless only something lighter stands out."""
+    unlike = np.abs(colors - skin).max(axis=1)
+    darker = (skin - colors)[:, :3].mean(axis=1) + colors[:, 3] - skin[3]
+    for strength in (darker, unlike):
+        strongest = np.argsort(strength * nearness)[-16:]
+        if strength[strongest].mean() > FAINTEST_INK:
+            color: Floats = colors[strongest].mean(axis=0)
+            return color
+    return None
+
+
+def _parts_within(ink: Mask, zone: Mask) -> tuple[Floats, list[int]]:
+    """The labels of the connected parts of the ink, and those of the parts that lie wholly in the zone."""
+    labels, count = ndimage.label(ink, _EIGHT_WAYS)
+    sizes, beyond = (np.bincount(each, minlength=count + 1) for each in (labels[ink], labels[~zone]))
+    return labels, np.flatnonzero((sizes > 5) & (beyond == 0)).tolist()
+
+
+def filled(ink: Mask) -> Mask:
+    """With what it encloses, across small breaks too."""
+    box = ndimage.find_objects(ndimage.maximum_filter(ink, 9).astype(np.int8))[0]
+    area = ink.copy()
+    area[box] |= ndimage.binary_erosion(ndimage.binary_fill_holes(grown(ink[box], 1.5)), _EIGHT_WAYS)
+    return area
+
+
+def _without_nose(area: Mask, ink: Mask, off: Pairs) -> Mask:
+    """An animal's mouth hangs from its nose, which is a blot above its middle. `off` is from the mouth."""
+    depth = ndimage.distance_transform_edt(ink)
+    line = np.quantile(depth[ink & (depth >= ndimage.maximum_filter(depth, 3) - 0.3)], 0.4)
+    blot = off[ink & grown(depth > 1.7 * line + 1, 1.7 * line + 1)]
+    if not len(blot) or abs(blot.real.mean()) > 0.25 or blot.imag.mean() > -0.1:
+        return area
+    below: Mask = area & (off.imag > blot.imag.max() + 0.03)
+    return below if below.any() and np.ptp(off.real[below]) > max(0.2, np.ptp(blot.real)) else area
+
+
+def hull_of(mask: Mask) -> Mask:
+    cells = np.argwhere(mask)[:, ::-1]
+    if len(cells) < 4:
+        return mask
+    sheet = Image.new("1", mask.shape[::-1])
+    ImageDraw.Draw(sheet).polygon(cells[ConvexHull(cells, qhull_options="QJ").vertices].ravel().tolist(), 1)
+    hull: Mask = np.asarray(sheet) | mask
+    return hull
