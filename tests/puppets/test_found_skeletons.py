@@ -105,6 +105,26 @@ def test_the_box_and_the_face(folder):
     assert found["mouth"] == near((200, 150), 10)
 
 
+def test_a_stick_figure_in_an_open_frame_whose_hair_hangs_like_arms(tmp_path):
+    page = Image.new("RGB", (800, 900), "white")
+    pen = ImageDraw.Draw(page)
+    pen.line([(60, 860), (40, 30), (760, 50), (700, 860)], "black", 3)
+    pen.ellipse((300, 200, 500, 400), "#fdb", "black", 5)
+    pen.arc((360, 300, 440, 360), 20, 160, "black", 5)
+    pen.line([(400, 400), (400, 600)], "black", 7)
+    for side in (-1, 1):
+        pen.circle((400 + side * 35, 280), 9, "black")
+        pen.line([(400 + side * 95, 290), (400 + side * 200, 400)], "black", 5)
+        pen.line([(400, 450), (400 + side * 100, 520)], "black", 7)
+        pen.line([(400, 600), (400 + side * 60, 740)], "black", 7)
+    page.save(tmp_path / "a.png")
+    found = rig(tmp_path / "a.png")
+    assert found["box"] == near((200, 200, 600, 740), 5)
+    assert [found["joints"][f"{side}_hand"] for side in ("right", "left")] == near(
+        [(300, 520), (500, 520)], 30
+    )
+
+
 def test_places_are_those_of_the_upright_picture(folder, tmp_path):
     exif = Image.Exif()
     exif[0x112] = 6

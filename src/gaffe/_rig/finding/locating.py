@@ -56,4 +56,12 @@ def things_in(filled: Mask, darkness: Plane) -> list[Mask]:
             is_own |= joins
         is_free &= ~is_own
         things.append(np.append(False, is_own)[parts])
+    if len(things) > 1 and _is_drawn_around(things[0], things[1]):
+        del things[0]
     return things
+
+
+def _is_drawn_around(outer: Mask, inner: Mask) -> bool:
+    """Whether it is an open frame or a doorway: mere lines, which hold something more solid in their box."""
+    box = ndimage.find_objects(outer.astype(np.uint8))[0]
+    return bool(outer[box].mean() < 0.07 and inner[box].sum() == inner.sum() > 0.5 * outer.sum())

@@ -59,7 +59,7 @@ def _pockets(figure: Mask, ink: Mask, is_colored: Mask) -> Mask:
     In a drawing that is not coloured in, such a space is more likely a part whose outline has a break.
     """
     pockets = np.zeros_like(figure)
-    if is_colored[figure].mean() < 0.5:
+    if is_colored[figure].sum() <= figure.sum() / 2:
         return pockets
     paper, count = ndimage.label(~ink)
     is_open = np.bincount(paper[~figure & ~ink], minlength=count + 1) > 0

@@ -38,6 +38,9 @@ def find_skeleton(body: Silhouette, face: Features | None) -> Skeleton:
     trunk = np.concatenate([spine, *(leg.own for leg in legs)])
     others = [branch.before(trunk, 0.8 * body.depth_at(trunk) + 1.5) for branch in branches]
     others = [branch for branch in others if branch.strength > _WEAKEST]
+    if face and (neck := _neck(body, spine, face)) is not None:
+        # What grows from a head that has a neck below it is hair or an ear.
+        others = [branch for branch in others if branch.root.imag > neck - 0.04 * body.height]
     arms = _arms(body, others, face, hips)
     joints, doubts = _trunk(body, spine, [arm for arm in arms if arm], face, hips), []
     sided = (
@@ -96,6 +99,14 @@ def _arms(body: Silhouette, branches: list[Branch], face: Features | None, hips:
     return list(max(product(*sides), key=together))
 
 
+def _neck(body: Silhouette, spine: Pairs, face: Features) -> float | None:
+    """The height at which the figure first narrows to a third of its head, if it does so above its hips."""
+    head = body.depth_at(np.array([face.centre]))[0]
+    below = spine[(spine.imag > face.chin) & (spine.imag < spine[0].imag - 0.15 * body.height)]
+    narrow = below[body.depth_at(below) < head / 3]
+    return float(narrow.imag.min()) if narrow.size else None
+
+
 def _along(body: Silhouette, branch: Branch, is_leg: bool) -> list[Pair]:
     """The top, middle and end joint. The top lies a little within the body, and the end at wrist or ankle."""
     path, depths, root = branch.path, body.depth_at(branch.path), len(branch.own) - 1
@@ -105,7 +116,7 @@ def _along(body: Silhouette, branch: Branch, is_leg: bool) -> list[Pair]:
         # Baggy trousers are wider than a foot, but higher.
         is_end = path[: top // 2].imag > path[: top // 2].imag.max() - 0.035 * body.size if is_leg else True
         widest, narrowest = int((depths[: top // 2] * is_end).argmax()), depths[top // 3 : top].min()
-        if depths[widest] > (1.2 if is_leg else 1.5) * narrowest:
+        if depths[widest] > (1.2 if is_leg else 1.5) * narrowest + 1:
             # A round hand turns about its middle, and a round foot about its top.
             end = max(end, widest + is_leg * int(min(0.8 * depths[widest], 0.04 * body.size)))
         if is_leg:
