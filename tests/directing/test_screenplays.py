@@ -1,5 +1,6 @@
 """Screenplays become scripts. Lines get the editor's guessed lengths, so no voice is needed."""
 
+import random
 import re
 import shutil
 import unicodedata
@@ -83,6 +84,54 @@ def test_a_screenplay_is_cut_as_an_editor_would(new, play):
     for figures in probe(made, states, *(round(end - 0.01, 3) for _, end in lines)):
         row = sorted(each for each in figures if each[4])
         assert all(a[0] + a[2] < b[0] for a, b in pairwise(row))
+
+
+@pytest.mark.parametrize("seed", range(2))
+def test_any_order_of_lines_and_actions_makes_a_film_with_no_short_shot(new, seed):
+    luck, paragraphs = random.Random(seed), []
+    verbs = ["enters", "enters", "exits", "sits", "gets up", "nods", "smiles", "points at Bo", "looks at Al"]
+    remarks = ["", "", "", "(angry)\n", "(to Pip)\n", "(leaving)\n", "(entering)\n", "(waving)\n", "(beat)\n"]
+    words = "No! I won't go to the well-known café, and that is all that anybody here will ever get out of me today."
+    for _ in range(30):
+        who = luck.choice(["Al", "Bo", "Pip"])
+        cue = who.upper() + luck.choice(["", "", "", "", " (O.S.)", " ^"])
+        line = f"{cue}\n{luck.choice(remarks)}{words[: luck.choice([3, 14, 50, 200])]}"
+        paragraphs.append(luck.choice([line, line, f"{who} {luck.choice(verbs)}."]))
+    new("\n\n".join(paragraphs))
+    made = made_film()
+    cuts = [float(row[0]) for row in queue(made) if row[2] == "view"]
+    assert min(b - a for a, b in pairwise([*cuts, made.duration])) >= 1
+
+
+def test_a_scene_with_two_photos_and_no_coordinate(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("film").mkdir()
+    for name in ("al", "bo"):
+        shutil.copy(STOCK / "cat.jpg", f"film/{name}.jpg")
+    Path("film/film.g").write_text("""import "gaffe:motions"; import "gaffe:sets";
+voice john("en_US-john-medium");
+voice cori("en_GB-cori-high");
+puppet al("al.jpg", skeleton: auto, height: 300, voice: john, ground_shadow: true);
+puppet bo("bo.jpg", skeleton: auto, height: 260, voice: cori, ground_shadow: true);
+subtitles subs();
+anime("late", 1280, 720) {
+  scene meeting(cast: [al, bo]) {
+    park place();
+    set(bo, at: place.right.world);
+    view(place);
+    enter(al, from: left, to: place.left);
+    view(bo, "medium");
+    say(bo, "You are late again.", feel: "cross") { until("late"); point(bo, al); }
+    view(al, "close");
+    shrug(al);
+  }
+}""")
+    made = made_film()
+    cuts = [float(row[0]) + 0.01 for row in queue(made) if row[2] == "view"]
+    stage, medium, close = probe(made, "[camera.x, camera.zoom, al.x]", *cuts)
+    assert stage[1] < medium[1] and stage[1] < close[1]
+    assert close[0] < stage[0] < medium[0] and stage[2] < close[2] == pytest.approx(430)
+    assert made.at(cuts[1]).shape == (90, 160, 4)
 
 
 def test_a_speaker_and_its_listeners_face_each_other(new):

@@ -18,7 +18,7 @@ from gaffe._model.placement import RestingPose, parent_from_node, world_from_par
 from gaffe._score import types
 from gaffe._score.declarations import DurationRule, Operation, Parameter
 from gaffe._score.node_state import NodeState, Property
-from gaffe._score.protocols import Curve, Pose, RunningOperation
+from gaffe._score.protocols import Copied, Curve, Pose, RunningOperation
 from gaffe._score.score import Node
 from gaffe._score.types import ArgType
 
@@ -33,7 +33,7 @@ def _anchor(pose: Pose, node: Node) -> tuple[Pair, float]:
 
 
 @dataclass(frozen=True)
-class _Followed:
+class _Followed(Copied):
     """A subject as it was when the shot began, and its anchor then."""
 
     node: Node
@@ -51,7 +51,7 @@ class _Followed:
 
 
 @dataclass(frozen=True)
-class _Aim:
+class _Aim(Copied):
     subjects: tuple[_Followed, ...]
     shot: str
     free: tuple[float, float]

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections import Counter
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 
 from gaffe._base import limits
@@ -85,11 +86,14 @@ class _Adapter:
         head = ['import "gaffe:motions";', 'import "gaffe:sets";', "", *voices, *puppets, "subtitles subs();"]
         self.made.script = "\n".join([*head, "", f"anime({string(prefix)}, 1280, 720) {{", scenes, "}", ""])
 
+    @cached_property
+    def _places(self) -> dict[str, Span]:
+        """Parsing keeps no places, so a name or a heading is taken to be on the first line that reads so."""
+        starts = list(re.finditer(r"^[ \t]*([^(\n]+)", self._source.text, re.MULTILINE))
+        return {folded(each[1]): Span(self._source, *each.span(1)) for each in reversed(starts)}
+
     def _place_of(self, words: str) -> Span:
-        """Where a line starts with them; parsing keeps no places."""
-        text = self._source.text
-        found = re.search(rf"^[ \t@*_.]*({re.escape(words)})[ \t*_^]*(\(|$)", text, re.MULTILINE)
-        return Span(self._source, *found.span(1)) if found else Span(self._source)
+        return self._places.get(folded(words), Span(self._source))
 
     def _copy(self, path: Path, name: str) -> str:
         copy = self._copies[path] = name + path.suffix.lower()
