@@ -100,7 +100,7 @@ def test_a_worker_renders_a_row_from_windows():
     folder = Path(PureWindowsPath(r"C:\toons").as_posix())
     text = f'sprite t("C:\\toons\\red.png"); {FILM}'
     task = _FilmTask(
-        Source("a.g", text, folder), {}, [], Options(), Still(Path("a.png")), (folder / "red.png",), False
+        Source("a.g", text, folder), {}, [], Options(), Still(Path("a.png")), (folder / "red.png",), False, []
     )
     (picture,) = task.render(Path("red.png").read_bytes()).outputs
     assert picture.startswith(b"\x89PNG")

@@ -254,7 +254,7 @@ def test_a_row_that_names_a_file_outside_has_no_film():
 def test_no_number_of_steps_up_leads_out_of_a_workers_copy(outside):
     name = "../" * 30 + f"{outside}/new.png"
     source = Source("a.g", f'sprite s("{name}", at: (8, 8)); {STILL}', Path.cwd())
-    row = _FilmTask(source, {}, [], Options(), Still(Path("a.png")), (Path.cwd() / name,), True)
+    row = _FilmTask(source, {}, [], Options(), Still(Path("a.png")), (Path.cwd() / name,), True, [])
     (picture,) = row.render(Path("red.png").read_bytes()).outputs
     assert Image.open(BytesIO(picture)).convert("RGBA").getpixel((8, 8)) == RED
     assert not (outside / "new.png").exists()
