@@ -151,3 +151,14 @@ def test_after_any_edits_and_saves_the_script_compiles(tmp_path_factory, steps):
         except Fault as refusal:
             assert refusal.message and texts(folder) == before
         assert gaffe.load(client.script).duration
+
+
+def test_dragging_a_found_joint_declares_it(folder):
+    shutil.copy(FOX.parents[1] / "docs" / "stock" / "cat.jpg", folder)
+    client = Client(folder, 'puppet cat("cat.jpg", skeleton: auto);\nanime("a", 160, 90) { nop(1s); }')
+    assert client.ask("state")["film"]
+    for x in (425, 430):
+        client.edit("move joint", puppet="cat", joint="left_elbow", at=at(x, 390))
+    assert client.script.read_text().startswith(
+        'puppet cat("cat.jpg", skeleton: auto) {\n  joint left_elbow(430, 390);\n}'
+    )

@@ -17,17 +17,19 @@ from gaffe._media.image.stills import from_pixels
 from gaffe._rig.finding.cutout import Cutout
 from gaffe._rig.finding.findings import Findings, find_figure
 from gaffe._rig.skinning.matte import Matte
+from gaffe._score.declarations import Box
 from gaffe._score.protocols import CompileContext
 
 CUTOUT_MEANING = "keeps only the main figure of a photo or scan, and evens its light"
 
 
 @dataclass(frozen=True, eq=False)
-class _CutOutPicture:
-    """It keeps its page's size, so that places in it are those of the photo."""
+class CutOutPicture:
+    """It keeps its page's size, so places in it are the photo's. `box` is the figure's, if known."""
 
     _page: Picture
     _cutout: Cutout
+    box: Box | None = None
     has_alpha: bool = True
     _lifted: dict[bytes, Bitmap] = field(default_factory=dict)
 
@@ -49,7 +51,7 @@ class _CutOutPicture:
         return BitmapPicture(self.bitmap(1)).cels(columns, rows)
 
     def without(self, color: tuple[int, int, int]) -> Picture:
-        return _CutOutPicture(self._page.without(color), self._cutout)
+        return CutOutPicture(self._page.without(color), self._cutout)
 
 
 def findings_of(context: CompileContext, picture: Picture, name: str) -> Findings:
@@ -68,9 +70,12 @@ def findings_of(context: CompileContext, picture: Picture, name: str) -> Finding
 
 def masked(picture: Picture, mask: Matte | None) -> Picture:
     whole = np.array([0.0, 0, 1, 1])
-    return picture if mask is None else _CutOutPicture(picture, Cutout(whole, mask.alpha, None, False))
+    return picture if mask is None else CutOutPicture(picture, Cutout(whole, mask.alpha, None, False))
 
 
 def cut_out(context: CompileContext, picture: Picture, name: str) -> Picture:
-    cutout = findings_of(context, picture, name).cutout
-    return context.once(("cut out", picture), lambda: _CutOutPicture(picture, cutout) if cutout else picture)
+    found = findings_of(context, picture, name)
+    cutout, box = found.cutout, (complex(*found.box[:2]), complex(*found.box[2:]))
+    return context.once(
+        ("cut out", picture), lambda: CutOutPicture(picture, cutout, box) if cutout else picture
+    )

@@ -7,6 +7,7 @@ from statistics import fmean
 import numpy as np
 
 from gaffe._base.diagnostics import Fault
+from gaffe._library.cutouts import CutOutPicture
 from gaffe._library.puppets.joints import place_of
 from gaffe._library.puppets.rigged_picture import RiggedPicture, traced
 from gaffe._model.placement import UNIT
@@ -30,6 +31,8 @@ def stand(context: CompileContext, figure: RiggedPicture | None, joints: list[No
 
 
 def _box(figure: RiggedPicture) -> Box:
+    if isinstance(figure.picture, CutOutPicture) and figure.picture.box:
+        return figure.picture.box
     alpha, size = cut(traced(figure.picture), figure.rig.matte).pixels[..., 3], figure.picture.size
     rows, columns = (np.flatnonzero(alpha.max(axis=axis) > alpha.max() // 3) for axis in (1, 0))
     across, down = size.real / alpha.shape[1], size.imag / alpha.shape[0]

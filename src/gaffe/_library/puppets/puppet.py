@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from gaffe._base.diagnostics import Fault, placed_at
 from gaffe._base.geometry import Matrix, Pair
-from gaffe._library.cutouts import CUTOUT_MEANING, cut_out, masked
+from gaffe._library.cutouts import CUTOUT_MEANING, CutOutPicture, cut_out, masked
 from gaffe._library.loading import open_picture
 from gaffe._library.puppets.face import Face, face_of
 from gaffe._library.puppets.found_skeleton import AUTO, finish_found, found_children
@@ -89,7 +89,7 @@ def _check_size(context: CompileContext, argument: str, size: Pair, picture: Pic
 
 def _matte(context: CompileContext, picture: Picture, mask: Picture | None) -> Matte | None:
     if mask is None:
-        if is_blank(traced(picture)):
+        if not isinstance(picture, CutOutPicture) and is_blank(traced(picture)):
             cause = f"there is no drawing in `{context['picture']}`"
             raise Fault(cause, "name a picture of the figure", span=context.where("picture"))
         return None

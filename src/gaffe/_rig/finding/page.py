@@ -38,7 +38,7 @@ def _rules(ink: Ink) -> Mask:
 def _rules_across(ink: Ink) -> Mask:
     (height, width), darkness = ink.mask.shape, ink.darkness
     is_crest = darkness == ndimage.maximum_filter1d(darkness, 5, 0)
-    crests = ink.mask & ink.is_line & is_crest & (darkness < _DARKEST_RULE)
+    crests: Mask = ink.mask & ink.is_line & is_crest & (darkness < _DARKEST_RULE)
     if (slope := _slope_of_rules(crests)) is None:
         return np.zeros_like(crests)
     # With each column shifted, the rules lie level.
