@@ -10,7 +10,7 @@ from pathlib import Path
 import gaffe
 from benchmarks.scenes import write_sprite
 from gaffe._base.cel_cache import CELS, DEFAULT_MEGABYTES
-from gaffe._layup.reel import Lens
+from gaffe._display.reel import Lens
 from gaffe._raster import draw, load_all_kernels
 
 SIZE = 800, 500
@@ -32,10 +32,10 @@ def _play(nodes: str, degrees: float, megabytes: float, folder: Path) -> tuple[f
     reel = gaffe.loads(
         f'{settings} {nodes} anime("cel", {SIZE[0]}, {SIZE[1]}) {{ nop(60s); }}', folder
     )._production.reel
-    layups = [reel.layup(Fraction(frame, 60), Lens(SIZE)) for frame in range(FRAMES)]
+    display_lists = [reel.display_list(Fraction(frame, 60), Lens(SIZE)) for frame in range(FRAMES)]
     hits, started = CELS.hits, time.thread_time()
-    for layup in layups:
-        draw(layup)
+    for display_list in display_lists:
+        draw(display_list)
     return (time.thread_time() - started) * 1000 / FRAMES, (CELS.hits - hits) / FRAMES
 
 

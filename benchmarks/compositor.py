@@ -13,7 +13,7 @@ from gaffe._base.bitmap import Bitmap, Pixels
 from gaffe._base.cel_cache import CELS
 from gaffe._base.color import BLACK, WHITE, Color
 from gaffe._base.geometry import Floats, Matrix, Outline, as_points
-from gaffe._layup.items import Group, Halo, Item, Layup, Mesh, Shapes, Sprites
+from gaffe._display.items import DisplayList, Group, Halo, Item, Mesh, Shapes, Sprites
 from gaffe._raster import draw, to_yuv420, unpremultiply
 
 WIDTH, HEIGHT = SIZE = (1920, 1080)
@@ -66,7 +66,7 @@ def _compare(task: str, ours: Callable[[], object], theirs: Callable[[], object]
 
 
 def _drawing(*items: Item) -> Callable[[], Pixels]:
-    return partial(draw, Layup(SIZE, WHITE, items))
+    return partial(draw, DisplayList(SIZE, WHITE, items))
 
 
 def _picture(width: int, height: int) -> Bitmap:

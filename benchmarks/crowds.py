@@ -1,4 +1,4 @@
-"""Particles, flocks, rope and cloth, as they play: the ticks, the Layup and the pixels, all on one thread."""
+"""Particles, flocks, rope and cloth as they play: ticks, display list and pixels, all on one thread."""
 
 from __future__ import annotations
 
@@ -9,8 +9,8 @@ from pathlib import Path
 
 import gaffe
 from benchmarks.timing import best_ms, report
-from gaffe._layup.items import Layup
-from gaffe._layup.reel import Lens
+from gaffe._display.items import DisplayList
+from gaffe._display.reel import Lens
 from gaffe._raster import draw
 
 _FLAG = Path(__file__).parent.parent / "examples" / "flag"
@@ -41,13 +41,13 @@ def run() -> None:
 def _report(task: str, nodes: str, size: tuple[int, int], fps: int) -> None:
     """Times runs of six frames, so that each holds its share of the flocks' steering."""
     play = _player(nodes, size, fps)
-    layup = play()
-    staging, drawing = best_ms(lambda: [play() for _ in range(6)], lambda: draw(layup), rounds=8)
+    display_list = play()
+    staging, drawing = best_ms(lambda: [play() for _ in range(6)], lambda: draw(display_list), rounds=8)
     report(f"{task}: stage", staging / 6)
     report(f"{task}: pixels", drawing)
 
 
-def _player(nodes: str, size: tuple[int, int], fps: int) -> Callable[[], Layup]:
+def _player(nodes: str, size: tuple[int, int], fps: int) -> Callable[[], DisplayList]:
     film = gaffe.loads(f'{nodes} anime("crowd", {size[0]}, {size[1]}) {{ nop(60s); }}', _FLAG)
     reel, lens, frames = film._production.reel, Lens(size), count(2 * fps)
-    return lambda: reel.layup(Fraction(next(frames), fps), lens)
+    return lambda: reel.display_list(Fraction(next(frames), fps), lens)

@@ -9,7 +9,7 @@ from time import monotonic, thread_time
 
 from benchmarks.timing import report
 from gaffe._cli import terminal
-from gaffe._layup.reel import Lens
+from gaffe._display.reel import Lens
 from gaffe._player.playback import Playback, PlayOptions
 from gaffe._raster import draw
 
@@ -27,15 +27,15 @@ def run() -> None:
 def _costs() -> None:
     take, lens = Playback(PROGRAMME, terminal).take, Lens((800, 500))
     take.advance(Fraction(1, 10))
-    draw(take.layup(lens))
+    draw(take.display_list(lens))
     spent = {"advance": 0.0, "pose": 0.0, "draw": 0.0}
     for _ in range(60 * SECONDS):
         start = thread_time()
         take.advance(Fraction(1, 60))
         advanced = thread_time()
-        layup = take.layup(lens)
+        display_list = take.display_list(lens)
         posed = thread_time()
-        draw(layup)
+        draw(display_list)
         spent["advance"] += advanced - start
         spent["pose"] += posed - advanced
         spent["draw"] += thread_time() - posed

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import gaffe
 from benchmarks.timing import best_ms, report
-from gaffe._layup.reel import Lens
+from gaffe._display.reel import Lens
 
 STOCK = Path(__file__).parents[1] / "docs" / "stock"
 SIZE, FRAMES = (1920, 1080), 60
@@ -41,7 +41,7 @@ def _posing(first: str, second: str, picture: str) -> Callable[[], None]:
 
     def pose_a_second() -> None:
         for _ in range(FRAMES):
-            reel.layup(Fraction(next(frames), FRAMES), Lens(SIZE))
+            reel.display_list(Fraction(next(frames), FRAMES), Lens(SIZE))
 
     pose_a_second()
     return pose_a_second

@@ -12,7 +12,7 @@ from pathlib import Path
 import gaffe
 from benchmarks.scenes import SIZE, write_sprite
 from benchmarks.timing import best_ms, report
-from gaffe._layup.reel import Lens
+from gaffe._display.reel import Lens
 from gaffe._raster import draw
 
 BOUND = """for i in 0..{count} {{
@@ -34,10 +34,10 @@ def _pose_and_draw(text: str, folder: Path) -> tuple[float, float]:
 
     def pose_a_second() -> None:
         for _ in range(24):
-            reel.layup(Fraction(next(frames), 24), Lens(SIZE))
+            reel.display_list(Fraction(next(frames), 24), Lens(SIZE))
 
-    layup = reel.layup(Fraction(0), Lens(SIZE))
-    posing, drawing = best_ms(pose_a_second, lambda: draw(layup))
+    display_list = reel.display_list(Fraction(0), Lens(SIZE))
+    posing, drawing = best_ms(pose_a_second, lambda: draw(display_list))
     return posing / 24, drawing
 
 
@@ -46,7 +46,7 @@ def _whole_run(count: int, seconds: int, folder: Path) -> float:
     started = time.process_time()
     reel = gaffe.loads(OPERATED.format(count=count, seconds=seconds), folder)._production.reel
     for frame in range(seconds * 24):
-        reel.layup(Fraction(frame, 24), Lens(SIZE))
+        reel.display_list(Fraction(frame, 24), Lens(SIZE))
     return time.process_time() - started
 
 

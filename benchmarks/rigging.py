@@ -11,7 +11,7 @@ import numpy as np
 import gaffe
 from benchmarks.timing import best_ms, report
 from gaffe._base.bitmap import Bitmap
-from gaffe._layup.reel import Lens
+from gaffe._display.reel import Lens
 from gaffe._library.puppets.puppet import PUPPET
 from gaffe._rig.skinning.rig import make_rig
 
@@ -39,7 +39,10 @@ def run() -> None:
 
     film.frame(1)
     times = iter(np.arange(40) / film.fps)
-    report("pose and skin", *best_ms(lambda: production.reel.layup(next(times), Lens(film.size)), rounds=40))
+    report(
+        "pose and skin",
+        *best_ms(lambda: production.reel.display_list(next(times), Lens(film.size)), rounds=40),
+    )
     with TemporaryDirectory() as folder:
         start, cpu = time.perf_counter(), time.process_time()
         film.render(Path(folder, "dance.mp4"), cache=False)

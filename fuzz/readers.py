@@ -19,11 +19,11 @@ from gaffe._base.diagnostics import AlreadyReported, Report, ScriptError
 from gaffe._base.files import Files
 from gaffe._base.root import Root
 from gaffe._base.source import Source, Span
+from gaffe._display.digest import digest
+from gaffe._display.reel import Lens
 from gaffe._driver.input_logs import Log, load_log
 from gaffe._driver.production import produce
 from gaffe._driver.soundtrack import soundtrack
-from gaffe._layup.digest import digest
-from gaffe._layup.reel import Lens
 from gaffe._media.art import Art
 from gaffe._media.audio import mouth_cues
 from gaffe._media.image.bitmaps import decode
@@ -99,10 +99,12 @@ def _play(text: str, log: Log = _LOG, loaded: dict[object, object] = _loaded) ->
     size = production.score.size
     lens = Lens(tuple(math.ceil(side * _LONGEST_SIDE / max(size)) for side in size))
     reel, is_timed = production.reel, production.score.timed
-    layups = [reel.layup(time if is_timed else min(time, reel.duration), lens) for time in _MOMENTS]
-    assert digest(layups[-1]) == digest(layups[1]), "seeking differs from playing"
-    for layup in layups[1:4]:
-        draw(layup)
+    display_lists = [
+        reel.display_list(time if is_timed else min(time, reel.duration), lens) for time in _MOMENTS
+    ]
+    assert digest(display_lists[-1]) == digest(display_lists[1]), "seeking differs from playing"
+    for display_list in display_lists[1:4]:
+        draw(display_list)
     list(soundtrack(production, _MOMENTS[1], _MOMENTS[2], _MOMENTS[3]).samples or ())
     assert all(map(str, production.report.diagnostics))
 

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from support import errors, film, marked, near, save, script
 
 from gaffe._base.cel_cache import CELS
-from gaffe._layup.reel import Lens
+from gaffe._display.reel import Lens
 from gaffe._raster import draw, painter
 
 SIZE = 120, 90
@@ -64,12 +64,12 @@ def blurs(monkeypatch):
     return calls
 
 
-def layup(made, frame=0):
-    return made._production.reel.layup(Fraction(frame, 24), Lens(made.size))
+def display_list(made, frame=0):
+    return made._production.reel.display_list(Fraction(frame, 24), Lens(made.size))
 
 
 def play(made, frames):
-    return [draw(layup(made, frame)) for frame in range(frames)]
+    return [draw(display_list(made, frame)) for frame in range(frames)]
 
 
 @settings(max_examples=40)
@@ -93,9 +93,11 @@ def test_frames_are_the_same_with_any_budget_order_and_threads(
     expected = play(with_budget(0), 12)
     assert CELS.held == 0
     made = with_budget(budget)
-    layups = [layup(made, frame) for frame in range(12)]
+    display_lists = [display_list(made, frame) for frame in range(12)]
     with ThreadPoolExecutor(jobs) as pool:
-        for frame, picture in zip(order, pool.map(draw, [layups[frame] for frame in order]), strict=True):
+        for frame, picture in zip(
+            order, pool.map(draw, [display_lists[frame] for frame in order]), strict=True
+        ):
             assert np.array_equal(picture, expected[frame])
     assert CELS.held <= budget * 1e6
 
@@ -106,7 +108,7 @@ def test_a_kept_cel_looks_like_one_drawn_in_place(folder, monkeypatch, node, eff
     made = film("nop(1s);", node.format(f"at: (101.3, 7.6), angle: 0.4, {effect}") + ";", SIZE, folder)
     kept = play(made, 3)[-1]
     monkeypatch.setattr(painter, "anchored", lambda group: None)
-    assert np.abs(kept.astype(int) - draw(layup(made))).max() <= 1
+    assert np.abs(kept.astype(int) - draw(display_list(made))).max() <= 1
 
 
 @pytest.mark.parametrize(
@@ -176,14 +178,14 @@ def test_a_tolerance_changes_nothing_that_is_on_its_grid(folder):
 def test_angles_snap_to_the_grid_and_offsets_to_quarter_pixels(angle, shown):
     head = f"cels.tolerance = 5deg; rect r((20, 10), at: (50.1, 60.7), pivot: (0, 0), angle: {angle}deg);"
     cos, sin = math.cos(math.radians(shown)), math.sin(math.radians(shown))
-    assert layup(film("nop(1s);", head)).items[0].frame_from_outline[0] == near(
+    assert display_list(film("nop(1s);", head)).items[0].frame_from_outline[0] == near(
         [cos, -sin, 50, sin, cos, 60.75]
     )
 
 
 def test_a_child_keeps_its_true_place_when_its_parent_snaps():
     head = "cels.tolerance = 5deg; group arm(angle: 2deg) { rect hand((9, 9), at: (150, 0), pivot: (0, 0)); }"
-    place = layup(film("nop(1s);", head)).items[0].frame_from_outline[0, 2::3]
+    place = display_list(film("nop(1s);", head)).items[0].frame_from_outline[0, 2::3]
     assert place == near([150 * math.cos(math.radians(2)), 150 * math.sin(math.radians(2))], 0.125)
 
 

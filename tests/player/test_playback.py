@@ -4,7 +4,7 @@ from itertools import count
 import pytest
 from support import BLUE, RED, box_of, flat, pixel, save, script, wait_until
 
-from gaffe._layup.reel import Lens
+from gaffe._display.reel import Lens
 from gaffe._player.playback import Playback, PlayOptions
 from gaffe._raster import draw
 
@@ -38,7 +38,7 @@ def start(tmp_path, told):
 
 
 def picture(playback):
-    return draw(playback.layup(Lens(playback.production.score.size)))
+    return draw(playback.display_list(Lens(playback.production.score.size)))
 
 
 def ball_x(playback):
@@ -130,7 +130,7 @@ def test_a_fault_while_running_is_told_once_and_a_save_mends_it(start, tmp_path,
     for _ in range(3):
         playback.advance(Fraction(1), PATIENT)
         playback.send("press", x=1, y=1)
-    assert playback.layup(Lens((9, 9))) is None
+    assert playback.display_list(Lens((9, 9))) is None
     assert len(told) == 2 and "(at 1s)" in told[0]
     assert notices_saving(playback, tmp_path / "a.g", SLIDE)
     assert playback.is_running and ball_x(playback) == 140

@@ -1,11 +1,11 @@
-"""Short ways to build layups, and slow but plain ways to know what they should look like."""
+"""Short ways to build display lists, and slow but plain ways to know what they should look like."""
 
 import numpy as np
 
 from gaffe._base.bitmap import Bitmap
 from gaffe._base.color import CLEAR, WHITE, Color
 from gaffe._base.geometry import Matrix, Outline, as_points
-from gaffe._layup.items import Layup, Shapes, Sprites
+from gaffe._display.items import DisplayList, Shapes, Sprites
 from gaffe._raster import draw
 
 RED, BLUE, HALF = Color(1, 0, 0, 1), Color(0, 0, 1, 1), Color(0.5, 0.5, 0.5, 0.5)
@@ -13,7 +13,7 @@ IDENTITY = Matrix()
 
 
 def frame(*items, size=(48, 40), background=CLEAR):
-    return draw(Layup(size, background, items)).astype(int)
+    return draw(DisplayList(size, background, items)).astype(int)
 
 
 def alpha(*items, **options):

@@ -11,7 +11,7 @@ from raster.raster_kit import differ, frame, place, sprite
 from gaffe._base.bitmap import Bitmap
 from gaffe._base.color import Color
 from gaffe._base.geometry import Matrix
-from gaffe._layup.items import Blend, Mesh
+from gaffe._display.items import Blend, Mesh
 from gaffe._raster import mipmaps
 from gaffe._raster.kernels.mipmaps import TILE, survey
 

@@ -18,7 +18,7 @@ from raster.raster_kit import (
 )
 
 from gaffe._base.color import BLACK, WHITE, Color
-from gaffe._layup.items import Blend, Group, Halo, Inset, Layup, Mesh
+from gaffe._display.items import Blend, DisplayList, Group, Halo, Inset, Mesh
 
 FORMULAS = {
     Blend.NORMAL: lambda s, d: s + d * (1 - s[..., 3:]),
@@ -54,7 +54,7 @@ def test_a_plain_group_cuts_nothing_off():
         sprite(noise(9, 9), place(3.5j), tile_x=True),
         box(30.5 + 20.5j, 30 + 7j),
         Mesh(noise(48, 40), corners, corners, np.array([(0, 1, 2)], np.int32)),
-        Inset(Layup((5, 5), RED), -2, 7),
+        Inset(DisplayList((5, 5), RED), -2, 7),
     ):
         assert differ(frame(Group((Group((item,)),))), frame(item)) <= 1
 
@@ -147,7 +147,7 @@ def test_groups_nest_a_hundred_deep():
 
 
 def test_an_inset_is_drawn_by_itself():
-    inner = Layup((10, 10), BLUE, (box(5 - 9j, 99 + 99j, RED, blend=Blend.ADD),))
+    inner = DisplayList((10, 10), BLUE, (box(5 - 9j, 99 + 99j, RED, blend=Blend.ADD),))
     expected = np.full((40, 48, 4), 255)
     expected[:7, 20:25], expected[:7, 25:30] = (0, 0, 255, 255), (255, 0, 255, 255)
     assert differ(frame(Inset(inner, 20, -3), background=WHITE), expected) == 0

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from raster.raster_kit import BLUE, differ, frame, noise, place, plain, sprite
 from support import film, save
 
-from gaffe._layup.items import Blend, Group
+from gaffe._display.items import Blend, Group
 
 RED, GREEN = (255, 0, 0, 255), (0, 255, 0, 255)
 

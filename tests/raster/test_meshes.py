@@ -15,7 +15,7 @@ from raster.raster_kit import (
     plain,
 )
 
-from gaffe._layup.items import Mesh
+from gaffe._display.items import Mesh
 
 
 def grid(width, height, cells=5, jitter=0.3):

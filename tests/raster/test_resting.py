@@ -9,7 +9,7 @@ from raster.raster_kit import frame, noise, place, sprite
 
 from gaffe._base.bitmap import Bitmap
 from gaffe._base.color import Color
-from gaffe._layup.items import Blend, Group, Sprites
+from gaffe._display.items import Blend, Group, Sprites
 from gaffe._raster import resting, sprites
 
 

@@ -19,7 +19,7 @@ from raster.raster_kit import (
 
 from gaffe._base.color import BLACK, CLEAR, WHITE, Color, LinearGradient, RadialGradient
 from gaffe._base.geometry import Outline, as_points
-from gaffe._layup.items import Shapes
+from gaffe._display.items import Shapes
 
 GREYS = ((0.0, BLACK), (1.0, WHITE))
 

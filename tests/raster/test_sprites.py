@@ -21,7 +21,7 @@ from raster.raster_kit import (
 from gaffe._base.bitmap import Bitmap
 from gaffe._base.color import Color
 from gaffe._base.geometry import Matrix, Outline
-from gaffe._layup.items import Sprites
+from gaffe._display.items import Sprites
 from gaffe._raster import unpremultiply
 from gaffe._raster.mipmaps import pyramid_of
 

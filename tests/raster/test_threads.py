@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 from raster.raster_kit import box, frame, noise, place, sprite
 
-from gaffe._layup.items import Group, Halo
+from gaffe._display.items import Group, Halo
 
 
 def test_threads_draw_the_same_bytes_while_mip_maps_are_built():

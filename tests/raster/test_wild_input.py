@@ -12,7 +12,7 @@ from raster.raster_kit import box, frame, noise, plain, shape, sprite
 from gaffe._base.bitmap import Bitmap
 from gaffe._base.color import BLACK, WHITE, LinearGradient, RadialGradient
 from gaffe._base.geometry import Matrix, Outline
-from gaffe._layup.items import Blend, Group, Halo, Mesh, Shapes, Sprites
+from gaffe._display.items import Blend, Group, Halo, Mesh, Shapes, Sprites
 from gaffe._raster import load_all_kernels
 
 GUARD = 4096

@@ -10,10 +10,10 @@ from gaffe._base.bitmap import Bitmap
 from gaffe._base.color import CLEAR
 from gaffe._base.files import Files
 from gaffe._base.geometry import Matrix
+from gaffe._display.items import DisplayList, Sprites
+from gaffe._display.reel import Lens
 from gaffe._driver.render_plan import RenderPlan
 from gaffe._driver.soundtrack import Soundtrack
-from gaffe._layup.items import Layup, Sprites
-from gaffe._layup.reel import Lens
 from gaffe._output.target import parse_target
 from gaffe._render.job import Job, Listener
 
@@ -28,12 +28,12 @@ class PaintedReel:
     duration: Fraction
     asked: list = field(default_factory=list)
 
-    def layup(self, time, lens, opened=None):
+    def display_list(self, time, lens, opened=None):
         self.asked.append(time)
         scale = complex(lens.size[0] / self.size[0], lens.size[1] / self.size[1])
         bitmap = Bitmap(np.ascontiguousarray(self.paint(time * self.fps), np.uint8))
         sprite = Sprites((bitmap,), np.array([Matrix.placing(0j, scale)]), np.ones((1, 4)))
-        return Layup(lens.size, CLEAR, (sprite,))
+        return DisplayList(lens.size, CLEAR, (sprite,))
 
 
 class Heard(Listener):

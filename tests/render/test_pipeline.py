@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 from render.fake_reels import contents, counting, job_of, noise, plain, sliding, write
 
-from gaffe._layup.items import Layup
-from gaffe._layup.reel import Lens
+from gaffe._display.items import DisplayList
+from gaffe._display.reel import Lens
 from gaffe._render import frames, pipeline
 from gaffe._render.frames import picture
 from gaffe._render.pipeline import drawn_frames
@@ -33,16 +33,18 @@ def test_one_thread_lays_up_in_rising_time_and_only_a_little_ahead():
 
 
 def test_huge_frames_are_drawn_one_at_a_time(monkeypatch):
-    monkeypatch.setattr(pipeline, "expose", lambda layups: None)
+    monkeypatch.setattr(pipeline, "expose", lambda display_lists: None)
     job = replace(job_of(counting, 5, jobs=8), lens=Lens((16384, 16384)))
     with drawn_frames(job, map(job.time, job.frames), lambda index, _: index) as results:
         assert [len(job.reel.asked) for _ in results] == [1, 2, 3, 4, 5]
 
 
 def test_a_held_frame_is_drawn_once_and_written_each_time(tmp_path, monkeypatch):
-    drawn: list[Layup] = []
+    drawn: list[DisplayList] = []
     draw = frames.draw
-    monkeypatch.setattr(frames, "draw", lambda layup, under: drawn.append(layup) or draw(layup, under))
+    monkeypatch.setattr(
+        frames, "draw", lambda display_list, under: drawn.append(display_list) or draw(display_list, under)
+    )
     write(job_of(lambda index: counting(index // 3), 9, motion_blur=4), tmp_path / "%d.ppm")
     assert len(drawn) == 3
     assert [(tmp_path / f"{number}.ppm").read_bytes()[-1] for number in range(1, 10)] == [0] * 3 + [2] * 3 + [

@@ -58,7 +58,7 @@ def test_a_failure_in_the_extras_holds_the_frames_back(tmp_path):
 
 
 def test_a_failure_on_a_drawing_thread_reaches_the_caller(tmp_path, monkeypatch):
-    monkeypatch.setattr(frames, "draw", lambda layup, under: 1 / 0)
+    monkeypatch.setattr(frames, "draw", lambda display_list, under: 1 / 0)
     with pytest.raises(ZeroDivisionError):
         write(job_of(counting, 9), tmp_path / "a.mp4")
     assert contents(tmp_path) == {}

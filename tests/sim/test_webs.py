@@ -5,10 +5,10 @@ import numpy as np
 import pytest
 from scipy.optimize import brentq
 from scipy.special import jn_zeros
-from sim.sim_kit import layup
+from sim.sim_kit import display_list
 from support import BLUE, RED, box_of, errors, film, flat, near, probe, save, script
 
-from gaffe._layup.digest import digest
+from gaffe._display.digest import digest
 from gaffe._sim import cloths, ropes
 
 
@@ -85,7 +85,7 @@ def test_a_flag_droops_then_flies_and_flutters(folder):
     assert flying[:, 2].min() > 130
     assert flying[:, 3].max() < 135
     assert np.ptp(flying[:, 3]) > 3
-    blues = layup(made, 5).items[0].bitmap.pixels[:, 40:, 2]
+    blues = display_list(made, 5).items[0].bitmap.pixels[:, 40:, 2]
     assert blues.min() < 220 < 250 < blues.max()
 
 
@@ -123,10 +123,10 @@ def test_seeking_equals_playing_at_any_rate(folder):
     for fps in (1, 15, 144):
         made = film("move(hook, 80, 0, over: 0.303s); burst(e, 9); nop(1s);", head, folder=folder)
         for frame in range(fps // 2):
-            layup(made, f"{frame}/{fps}")
-        found.add(digest(layup(made, 0.5)))
-    layup(made, 0.1)
-    assert found == {digest(layup(made, 0.5))}
+            display_list(made, f"{frame}/{fps}")
+        found.add(digest(display_list(made, 0.5)))
+    display_list(made, 0.1)
+    assert found == {digest(display_list(made, 0.5))}
 
 
 @pytest.mark.parametrize(

@@ -3,8 +3,8 @@ from fractions import Fraction
 import pytest
 from support import RED, film, flat, save
 
-from gaffe._layup.digest import digest
-from gaffe._layup.reel import Lens
+from gaffe._display.digest import digest
+from gaffe._display.reel import Lens
 from gaffe._stage.compose import composer as painter
 
 
@@ -32,8 +32,10 @@ def test_only_what_cannot_be_seen_is_left_out(tmp_path, monkeypatch, cover, hide
         f"circle under(150, at: (time / 1s * 50, 0)); {cover}, at: (100, 100)); circle above(9);",
         folder=tmp_path,
     )
-    first, second = (digest(made._production.reel.layup(Fraction(time), Lens((200, 200)))) for time in (0, 1))
+    first, second = (
+        digest(made._production.reel.display_list(Fraction(time), Lens((200, 200)))) for time in (0, 1)
+    )
     assert (first == second) == hides
     culled = made.at(1)
-    monkeypatch.setattr(painter, "without_hidden", lambda layup: layup)
+    monkeypatch.setattr(painter, "without_hidden", lambda display_list: display_list)
     assert (made.at(1) == culled).all()

@@ -5,7 +5,7 @@ from fractions import Fraction
 import pytest
 from support import film
 
-from gaffe._layup.reel import Lens
+from gaffe._display.reel import Lens
 from gaffe._model.hits import extent_of, hit_at
 
 HEAD = """rect back(100, at: (50, 50), fill: "gold");
@@ -14,8 +14,8 @@ text word("i   i", at: (50, 80), size: 30); rect ghost(20, at: (90, 10), opacity
 
 
 def picked(made, time, x, y):
-    layup = made._production.reel.layup(Fraction(time), Lens(made.size))
-    node, holder = hit_at(layup, complex(x, y), lambda each: each.kind.name == "text")
+    display_list = made._production.reel.display_list(Fraction(time), Lens(made.size))
+    node, holder = hit_at(display_list, complex(x, y), lambda each: each.kind.name == "text")
     return str(node) if node else f"backdrop of {holder.nodes[0]}"
 
 
@@ -46,6 +46,8 @@ def test_a_flock_is_outlined_around_its_members():
         "rect pen(150, at: (100, 100), visible: false); flock birds(rect(10), count: 1, at: (60, 70), bounds: pen);",
     )
     flock = made._production.score.root.children[-1]
-    left, top, right, bottom = extent_of(made._production.reel.layup(Fraction(0), Lens(made.size)), flock)
+    left, top, right, bottom = extent_of(
+        made._production.reel.display_list(Fraction(0), Lens(made.size)), flock
+    )
     assert ((left + right) / 2, (top + bottom) / 2) == pytest.approx((60, 70))
     assert picked(made, 0, 60, 70) == "birds[0].rect"

@@ -5,10 +5,10 @@ import pytest
 
 import gaffe
 from gaffe._base.files import Files
+from gaffe._display.digest import digest
+from gaffe._display.reel import Lens
 from gaffe._driver.input_logs import load_log
 from gaffe._driver.production import produce, read_script
-from gaffe._layup.digest import digest
-from gaffe._layup.reel import Lens
 from gaffe._stage.checkpoints import Checkpoints
 from gaffe._stage.schedule.ticks import Ticking
 from gaffe._stage.stage import Stage, posed
@@ -26,8 +26,8 @@ def test_seeking_from_checkpoints_equals_playing(name):
     times, stage, played = [Fraction(n, 7) for n in (9, 16, 23, 30)], Stage(reel, LENS), {}
     for time in times:
         with posed(stage, time) as pose:
-            played[time] = digest(stage.layup(pose))
-    assert [digest(reel.layup(times[n], LENS)) for n in (3, 0, 2, 1, 3)] == [
+            played[time] = digest(stage.display_list(pose))
+    assert [digest(reel.display_list(times[n], LENS)) for n in (3, 0, 2, 1, 3)] == [
         played[times[n]] for n in (3, 0, 2, 1, 3)
     ]
 

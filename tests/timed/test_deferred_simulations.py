@@ -7,8 +7,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import gaffe
-from gaffe._layup.digest import digest
-from gaffe._layup.reel import Lens
+from gaffe._display.digest import digest
+from gaffe._display.reel import Lens
 from gaffe._sim import ropes
 from gaffe._stage.stage import Stage, posed
 
@@ -62,8 +62,8 @@ def test_seeking_equals_playing_whatever_the_scenes_hand_on(parts, lasting, twen
     stage, times = Stage(reel, LENS), [Fraction(each, 20) for each in twentieths]
     for time in sorted(times):
         with posed(stage, time) as pose:
-            played[time] = digest(stage.layup(pose))
-    assert [digest(reel.layup(time, LENS)) for time in times] == [played[time] for time in times]
+            played[time] = digest(stage.display_list(pose))
+    assert [digest(reel.display_list(time, LENS)) for time in times] == [played[time] for time in times]
     stage.runner.advance(Fraction(60), until=lambda: stage.film.over)
     assert reel.duration == stage.film.ended
 
@@ -83,7 +83,7 @@ def steps(monkeypatch):
 def test_only_the_scenes_that_matter_are_simulated(steps, deed, time, first):
     scene = "scene s%d(enter: dissolve(0.5s)) { rope r(); emitter e(circle(1)); burst(e, 3); nop(2s); %s }"
     body = scene % (1, deed) + scene % (2, "") + scene % (3, "")
-    reel_of(f'var kept = 0; anime("a", 64, 64) {{ {body} }}').layup(Fraction(time), LENS)
+    reel_of(f'var kept = 0; anime("a", 64, 64) {{ {body} }}').display_list(Fraction(time), LENS)
     assert min(steps) == pytest.approx(first + 1 / 120)
 
 

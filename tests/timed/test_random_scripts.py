@@ -11,8 +11,8 @@ from hypothesis import strategies as st
 from support import STOCK, film, probe, script
 
 import gaffe
-from gaffe._layup.digest import digest
-from gaffe._layup.reel import Lens
+from gaffe._display.digest import digest
+from gaffe._display.reel import Lens
 from gaffe._render import segments
 from gaffe._stage.checkpoints import Checkpoint, is_copied
 from gaffe._stage.evaluate import bindings, motion_batch
@@ -40,7 +40,7 @@ numbers = st.recursive(
 
 def digests(text, frames):
     reel = gaffe.loads(text)._production.reel
-    return [digest(reel.layup(Fraction(n, 24), LENS)) for n in frames]
+    return [digest(reel.display_list(Fraction(n, 24), LENS)) for n in frames]
 
 
 @settings(max_examples=40)
@@ -143,7 +143,7 @@ def test_seeking_equals_playing(parts, frames):
     stage, played = Stage(gaffe.loads(text)._production.reel, LENS), {}
     for frame in range(max(frames) + 1):
         with posed(stage, Fraction(frame, 24)) as pose:
-            played[frame] = digest(stage.layup(pose))
+            played[frame] = digest(stage.display_list(pose))
     assert digests(text, frames) == [played[frame] for frame in frames]
 
 
@@ -209,7 +209,7 @@ def test_motions_in_a_batch_equal_those_one_by_one_whether_sought_or_played(firs
 
     def pictures(frames):
         reel = film(members, head, LENS.size, STOCK)._production.reel
-        return [digest(reel.layup(Fraction(n, 12), LENS)) for n in frames]
+        return [digest(reel.display_list(Fraction(n, 12), LENS)) for n in frames]
 
     one_by_one = pictures(range(34))
     with pytest.MonkeyPatch.context() as patch:

@@ -6,10 +6,10 @@ from support import RED, box_of, film, near
 
 import gaffe
 from gaffe._base.files import Files
+from gaffe._display.reel import Lens
 from gaffe._driver.input_logs import happening_of, load_log, log_lines
 from gaffe._driver.performance import Performance
 from gaffe._driver.production import produce, script_from
-from gaffe._layup.reel import Lens
 
 GAME = """
 var clicks = 0; var label = "";

@@ -13,11 +13,11 @@ from gaffe._base.diagnostics import Fault, ScriptError
 from gaffe._base.samples import Samples
 from gaffe._base.source import Source
 from gaffe._compiler.definitions import as_written
+from gaffe._display.reel import Lens
 from gaffe._driver.input_logs import happening_of
 from gaffe._driver.performance import Performance
 from gaffe._driver.production import Production
 from gaffe._driver.readings import plain
-from gaffe._layup.reel import Lens
 from gaffe._score import types
 from gaffe._score.expressions import EMPTY_ENV, Expr, Read
 

@@ -1,4 +1,4 @@
-"""Sends segments to a cluster. The Layups travel with each, and the pictures once, apart."""
+"""Sends segments to a cluster. The display lists travel with each, and the pictures once, apart."""
 
 from __future__ import annotations
 
@@ -12,8 +12,8 @@ import numpy as np
 
 from gaffe._base.bitmap import Bitmap
 from gaffe._base.disk_cache import DiskCache
-from gaffe._layup.items import Layup
-from gaffe._layup.windows import with_windows
+from gaffe._display.items import DisplayList
+from gaffe._display.windows import with_windows
 from gaffe._render.encoding import encode
 from gaffe._render.pipeline import thread_pool
 from gaffe._render.segments import Segment
@@ -57,7 +57,7 @@ class _Packer(pickle.Pickler):
 
     def reducer_override(self, value: object) -> Any:
         # A worker gets the same part of a large picture that this machine would draw from.
-        if isinstance(value, Layup):
+        if isinstance(value, DisplayList):
             return with_windows(value).__reduce_ex__(pickle.HIGHEST_PROTOCOL)
         if not isinstance(value, Bitmap):
             return NotImplemented

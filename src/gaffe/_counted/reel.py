@@ -17,9 +17,9 @@ from gaffe._base.geometry import Outline
 from gaffe._counted.checks import check_queue
 from gaffe._counted.listings import queue_lines, shot_lines
 from gaffe._counted.queue import lay_out
-from gaffe._layup.items import Item, Layup
-from gaffe._layup.reel import Lens, Passage
-from gaffe._layup.sounds import Transcript
+from gaffe._display.items import DisplayList, Item
+from gaffe._display.reel import Lens, Passage
+from gaffe._display.sounds import Transcript
 from gaffe._library.regions.edits import SceneryEdits
 from gaffe._library.regions.operations import Slot
 from gaffe._library.regions.scenery import Scenery, scenery_items
@@ -42,10 +42,10 @@ class CountedReel:
         self.longest = self.duration = len(self.frame_slots) / self.fps
         self.edits, self._slots_run = SceneryEdits(), 0
 
-    def layup(self, time: Fraction, lens: Lens, opened: Fraction | None = None) -> Layup:
+    def display_list(self, time: Fraction, lens: Lens, opened: Fraction | None = None) -> DisplayList:
         """Its frames have no in-betweens, so motion blur never mixes two."""
         with CELS.with_budget(self.score.settings["cels.budget"].value):
-            return self._layup(time if opened is None else opened, lens)
+            return self._display(time if opened is None else opened, lens)
 
     def sampling_rate(self, fps: Fraction) -> Fraction:
         """It has only its own frames, which another rate plays faster or slower."""
@@ -74,7 +74,7 @@ class CountedReel:
     def check(self) -> None:
         """Its queue was checked when it was laid out."""
 
-    def _layup(self, time: Fraction, lens: Lens) -> Layup:
+    def _display(self, time: Fraction, lens: Lens) -> DisplayList:
         frame = min(math.floor(time * self.fps), len(self.frame_slots) - 1)
         self._run_through(int(self.frame_slots[frame]))
         scenery: Scenery = self.score.root.prepared
@@ -87,7 +87,7 @@ class CountedReel:
         if scenery.picture.has_alpha and not lens.transparent:
             paint = paint_over(self.score.settings["background"].value, (0j, scenery.picture.size))
             ground.append(ShapePart(Outline.box(0j, scenery.picture.size), paint).item(frame_from_world))
-        return Layup(lens.size, CLEAR if lens.transparent else BLACK, (*ground, *items))
+        return DisplayList(lens.size, CLEAR if lens.transparent else BLACK, (*ground, *items))
 
     def _run_through(self, last: int) -> None:
         if last + 1 < self._slots_run:

@@ -8,11 +8,11 @@ from fractions import Fraction
 from gaffe._base.bitmap import Pixels
 from gaffe._base.diagnostics import Fault
 from gaffe._base.samples import Samples
+from gaffe._display.items import DisplayList
+from gaffe._display.reel import Lens
 from gaffe._driver.input_logs import Log
 from gaffe._driver.production import Production
 from gaffe._driver.soundtrack import LiveSound
-from gaffe._layup.items import Layup
-from gaffe._layup.reel import Lens
 from gaffe._raster import draw, load_all_kernels, prepare_pictures, unpremultiply
 from gaffe._score.declarations import TICK, Event
 from gaffe._stage.compose.preloading import preload
@@ -58,12 +58,12 @@ class Performance:
         if self._log is not None:
             self._log.append((self.now, happening))
 
-    def layup(self) -> Layup:
+    def display_list(self) -> DisplayList:
         with self.posed() as pose:
-            return self.stage.layup(pose)
+            return self.stage.display_list(pose)
 
     def picture(self) -> Pixels:
-        return unpremultiply(draw(self.layup()))
+        return unpremultiply(draw(self.display_list()))
 
     def sound(self) -> Samples:
         with self.posed():

@@ -17,8 +17,8 @@ from gaffe._base.source import Source, Span, unify_line_ends
 from gaffe._base.times import frame_count
 from gaffe._compiler.script import Compiled, compile_script
 from gaffe._counted.reel import CountedReel
-from gaffe._layup.excerpt import Excerpt
-from gaffe._layup.reel import Reel
+from gaffe._display.excerpt import Excerpt
+from gaffe._display.reel import Reel
 from gaffe._score.score import Score
 
 if TYPE_CHECKING:

@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from time import thread_time
 
 from gaffe._base.source import Span
+from gaffe._display.items import DisplayList, Item
 from gaffe._driver.render_plan import RenderPlan
-from gaffe._layup.items import Item, Layup
 from gaffe._raster import draw
 from gaffe._score.score import Node
 
@@ -41,10 +41,10 @@ def _node_costs(plan: RenderPlan) -> list[tuple[float, Span, list[Node]]]:
     )
 
     def cost(items: tuple[Item, ...]) -> float:
-        layup = Layup(job.lens.size, items=items)
-        draw(layup)  # The first time also rasterises SVG and builds mip-maps.
+        display_list = DisplayList(job.lens.size, items=items)
+        draw(display_list)  # The first time also rasterises SVG and builds mip-maps.
         started = thread_time()
-        draw(layup)
+        draw(display_list)
         return thread_time() - started
 
     blank = min(cost(()) for _ in range(3))

@@ -11,10 +11,10 @@ from pathlib import Path
 from gaffe._base import limits
 from gaffe._base.diagnostics import Fault, WrongCall, listing
 from gaffe._base.times import When, frame_count, frame_rate, seconds_text
+from gaffe._display.excerpt import Excerpt
+from gaffe._display.reel import Lens
 from gaffe._driver.film_keys import keys_of
 from gaffe._driver.production import Production
-from gaffe._layup.excerpt import Excerpt
-from gaffe._layup.reel import Lens
 from gaffe._output.target import PRESETS, Atlas, Still, Target, check_transparent, ending_of, parse_target
 from gaffe._render.job import Job
 

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 
 from gaffe._base.disk_cache import DiskCache, size_limit
 from gaffe._base.samples import Samples, silence
-from gaffe._layup.sounds import RATE, in_samples
+from gaffe._display.sounds import RATE, in_samples
 from gaffe._media.audio.sounds import Sound
 from gaffe._media.voices.lines import Line, NewLine
 from gaffe._render.job import Job

@@ -7,8 +7,8 @@ from fractions import Fraction
 from typing import TYPE_CHECKING
 
 from gaffe._base.source import Span
-from gaffe._layup.reel import Reel
-from gaffe._layup.sounds import Caption
+from gaffe._display.reel import Reel
+from gaffe._display.sounds import Caption
 from gaffe._score.score import Node
 
 if TYPE_CHECKING:

@@ -8,8 +8,8 @@ from fractions import Fraction
 from typing import TYPE_CHECKING, Any, cast
 
 from gaffe._base.color import Color
-from gaffe._layup.items import Item, Layup
-from gaffe._layup.reel import Lens
+from gaffe._display.items import DisplayList, Item
+from gaffe._display.reel import Lens
 from gaffe._model.gradients import Gradient
 from gaffe._score.node_state import NodeState, Prepared, Property
 from gaffe._score.protocols import Pose
@@ -27,7 +27,7 @@ class Transition:
     mix: Callable[..., tuple[Item, ...]]
     options: tuple[Any, ...] = ()
 
-    def items(self, old: Layup, new: Layup, progress: float, zoom: float) -> tuple[Item, ...]:
+    def items(self, old: DisplayList, new: DisplayList, progress: float, zoom: float) -> tuple[Item, ...]:
         """`zoom` is the pictures' pixels to one of the script's."""
         return self.mix(old, new, progress, zoom, *self.options)
 

@@ -12,7 +12,7 @@ import numpy as np
 from gaffe._base.bitmap import Bitmap
 from gaffe._base.color import WHITE, Color, Paint
 from gaffe._base.geometry import Matrix, Outline
-from gaffe._layup.items import Group, Item, Shapes, Sprites
+from gaffe._display.items import Group, Item, Shapes, Sprites
 from gaffe._media.image.pictures import BitmapPicture, Picture
 from gaffe._score.protocols import Viewport
 

@@ -11,7 +11,7 @@ from gaffe._base.bitmap import Bitmap, Mask
 from gaffe._base.color import Color, LinearGradient, Paint
 from gaffe._base.geometry import Floats, Matrix, Outline, Pair
 from gaffe._base.tiled_bitmap import small_enough
-from gaffe._layup.items import Group, Item, Mesh, Shapes, Sprites
+from gaffe._display.items import Group, Item, Mesh, Shapes, Sprites
 
 Extent = tuple[float, float, float, float]  # left, top, right, bottom
 _FEWEST_SAMPLES, _MOST_SAMPLES = 4, 1024

@@ -10,7 +10,7 @@ import numpy as np
 from av.container import OutputContainer
 
 from gaffe._base.samples import Samples
-from gaffe._layup.sounds import RATE
+from gaffe._display.sounds import RATE
 
 _LONGEST_PIECE = RATE // 10
 

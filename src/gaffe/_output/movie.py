@@ -18,7 +18,7 @@ from av.video.reformatter import ColorPrimaries, ColorRange, Colorspace, ColorTr
 
 from gaffe._base.diagnostics import Fault
 from gaffe._base.samples import Samples
-from gaffe._layup.sounds import RATE
+from gaffe._display.sounds import RATE
 from gaffe._output.audio import AudioTrack
 from gaffe._output.encodings import Encoding
 from gaffe._output.outlet import Outlet

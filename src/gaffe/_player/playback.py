@@ -17,10 +17,10 @@ from gaffe._base.root import Root
 from gaffe._base.samples import Samples, silence
 from gaffe._base.times import seconds_text
 from gaffe._base.watching import Watcher
+from gaffe._display.items import DisplayList
+from gaffe._display.reel import Lens
 from gaffe._driver.input_logs import Log, load_log
 from gaffe._driver.production import Production, produce, read_script
-from gaffe._layup.items import Layup
-from gaffe._layup.reel import Lens
 from gaffe._player.takes import STRIDE, Take, new_take
 
 # The seconds that a reloaded script may spend on getting to where the old one was.
@@ -90,13 +90,13 @@ class Playback:
             if not self.has_failed:
                 self.take.send(event, **details)
 
-    def layup(self, lens: Lens) -> Layup | None:
+    def display_list(self, lens: Lens) -> DisplayList | None:
         """The picture at this time, or None once the show has failed."""
         with self._catching_faults():
             if not self.has_failed:
-                layup = self.take.layup(lens)
+                display_list = self.take.display_list(lens)
                 self._show_new(self.production.report.diagnostics)
-                return layup
+                return display_list
         return None
 
     def sound(self) -> Samples:
@@ -145,7 +145,7 @@ class Playback:
             take.catch_up(old.sent, old.time, lambda: self._clock() <= deadline)
         else:
             take = self._advanced(anew(), old.time, _RELOAD_PATIENCE, anew)
-        take.layup(Lens(production.score.size))
+        take.display_list(Lens(production.score.size))
         take.sound()  # What was skipped is not heard.
         self.production, self._replayed, self.take = production, replayed, take
         self.has_failed, self._shown = False, set()

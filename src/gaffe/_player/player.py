@@ -89,8 +89,8 @@ class Player:
         return is_new
 
     def _draw(self) -> None:
-        if (layup := self._playback.layup(self._window.lens)) is not None:
-            self._window.present(draw(layup))
+        if (display_list := self._playback.display_list(self._window.lens)) is not None:
+            self._window.present(draw(display_list))
 
     def _title(self) -> str:
         playback = self._playback

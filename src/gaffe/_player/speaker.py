@@ -11,7 +11,7 @@ import numpy as np
 import pygame
 
 from gaffe._base.samples import Samples, silence
-from gaffe._layup.sounds import RATE
+from gaffe._display.sounds import RATE
 
 # In samples: the least that is handed over at once, and the silence ahead of it that absorbs late frames.
 _BLOCK, _SLACK = RATE * 30 // 1000, RATE * 30 // 1000

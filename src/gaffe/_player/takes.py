@@ -7,11 +7,11 @@ from fractions import Fraction
 from typing import Any, Protocol
 
 from gaffe._base.samples import Samples, silence
+from gaffe._display.items import DisplayList
+from gaffe._display.reel import Lens
 from gaffe._driver.input_logs import Log, happening_of
 from gaffe._driver.performance import Performance
 from gaffe._driver.production import Production
-from gaffe._layup.items import Layup
-from gaffe._layup.reel import Lens
 from gaffe._score.declarations import Event
 from gaffe._stage.reel import TimedReel
 
@@ -44,7 +44,7 @@ class Take(Protocol):
 
     def send(self, event: str, **details: Any) -> None: ...
 
-    def layup(self, lens: Lens) -> Layup: ...
+    def display_list(self, lens: Lens) -> DisplayList: ...
 
     def sound(self) -> Samples:
         """The samples for the time that has passed since the last call."""
@@ -109,10 +109,10 @@ class _Timed:
         if not self._replayed or self.time >= self._replayed[-1][0]:
             self._show.send(happening_of(event, details))
 
-    def layup(self, lens: Lens) -> Layup:
+    def display_list(self, lens: Lens) -> DisplayList:
         if lens != self._show.stage.lens:
             self._show.stage.refocus(lens)
-        return self._show.layup()
+        return self._show.display_list()
 
     def sound(self) -> Samples:
         return self._show.sound()
@@ -137,8 +137,8 @@ class _Counted:
     def send(self, event: str, **details: Any) -> None:
         pass
 
-    def layup(self, lens: Lens) -> Layup:
-        return self._reel.layup((self._frames[0] - 1) / self._reel.fps + self.time, lens)
+    def display_list(self, lens: Lens) -> DisplayList:
+        return self._reel.display_list((self._frames[0] - 1) / self._reel.fps + self.time, lens)
 
     def sound(self) -> Samples:
         return silence()

@@ -8,7 +8,7 @@ import pygame
 
 from gaffe._base.bitmap import Pixels
 from gaffe._base.diagnostics import Fault
-from gaffe._layup.reel import Lens
+from gaffe._display.reel import Lens
 
 Size = tuple[int, int]
 # SDL falls back on these when it finds no screen.

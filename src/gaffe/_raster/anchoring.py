@@ -9,7 +9,7 @@ from dataclasses import replace
 import numpy as np
 
 from gaffe._base.geometry import Floats
-from gaffe._layup.items import Group, Inset, Item, Mesh, Shapes, Sprites
+from gaffe._display.items import Group, Inset, Item, Mesh, Shapes, Sprites
 from gaffe._raster.blur import Spread
 
 # To tell a cel of more pieces from another would take a good part of the time to draw it.
@@ -74,6 +74,6 @@ def _moved(item: Item, left: int, top: int) -> Item:
             points = item.frame_points + (_OFFSET_ROUNDER - np.array([left, top])) - _OFFSET_ROUNDER
             return replace(item, frame_points=points)
         case Inset():
-            return Inset(item.layup, item.left - left, item.top - top)
+            return Inset(item.display_list, item.left - left, item.top - top)
         case Group():
             return Group(*_content(item, left, top), item.halos, item.tint, item.blend, item.is_costly)

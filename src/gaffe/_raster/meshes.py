@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from gaffe._layup.items import Mesh
+from gaffe._display.items import Mesh
 from gaffe._raster.kernels import meshes as kernels
 from gaffe._raster.kernels.memory import FAR
 from gaffe._raster.kernels.mipmaps import NONE_MISSING

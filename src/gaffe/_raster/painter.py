@@ -1,4 +1,4 @@
-"""Walks a Layup: each item goes to its kernel, and each group gets a surface no larger than it needs."""
+"""Walks a display list: each item goes to its kernel, and each group gets the smallest surface it needs."""
 
 from __future__ import annotations
 
@@ -11,9 +11,9 @@ from gaffe._base.bitmap import Pixels
 from gaffe._base.cel_cache import CELS
 from gaffe._base.color import BLACK
 from gaffe._base.geometry import Matrix
-from gaffe._layup.digest import digest
-from gaffe._layup.items import Group, Halo, Inset, Item, Layup, Mesh, Shapes, Sprites
-from gaffe._layup.windows import with_windows
+from gaffe._display.digest import digest
+from gaffe._display.items import DisplayList, Group, Halo, Inset, Item, Mesh, Shapes, Sprites
+from gaffe._display.windows import with_windows
 from gaffe._raster.anchoring import anchored
 from gaffe._raster.blur import Spread, blur
 from gaffe._raster.kernels.blending import CLIP, LIGHT, NORMAL
@@ -29,24 +29,26 @@ _MOST_GAIN = 65536.0
 _LEAST_KEPT_PIXELS = 128 * 128
 
 
-def draw(layup: Layup, under: Pixels | None = None) -> Pixels:
+def draw(display_list: DisplayList, under: Pixels | None = None) -> Pixels:
     """The frame as height × width × 4, premultiplied. Any number of threads may draw at once.
 
     `under` is a frame of the same size, to draw on a copy of in place of the background.
     """
-    width, height = layup.size
-    return _Painter().frame(with_windows(layup), under).pixels.view(np.uint8).reshape(height, width, 4)
+    width, height = display_list.size
+    return _Painter().frame(with_windows(display_list), under).pixels.view(np.uint8).reshape(height, width, 4)
 
 
 class _Painter:
     def __init__(self) -> None:
         self._boxes: dict[Item, Box] = {}
 
-    def frame(self, layup: Layup, under: Pixels | None = None) -> Surface:
-        surface = Surface(Box(0, 0, *layup.size), color=layup.background if under is None else None)
+    def frame(self, display_list: DisplayList, under: Pixels | None = None) -> Surface:
+        surface = Surface(
+            Box(0, 0, *display_list.size), color=display_list.background if under is None else None
+        )
         if under is not None:
             np.copyto(surface.pixels, packed(under))
-        return self._draw(surface, layup.items)
+        return self._draw(surface, display_list.items)
 
     def _draw(self, surface: Surface, items: tuple[Item, ...]) -> Surface:
         for blend, run in groupby(items, lambda item: item.blend if isinstance(item, Sprites) else None):
@@ -67,7 +69,7 @@ class _Painter:
 
     def _draw_inset(self, surface: Surface, inset: Inset) -> None:
         if self._box((inset,), surface.halvings) & surface.box:
-            _place(surface, self.frame(inset.layup), complex(inset.left, inset.top))
+            _place(surface, self.frame(inset.display_list), complex(inset.left, inset.top))
 
     def _draw_group(self, surface: Surface, group: Group) -> None:
         if not group.tint.alpha > 0:
@@ -175,7 +177,7 @@ class _Painter:
             case Mesh():
                 return mesh_box(item)
             case Inset():
-                return Box(0, 0, *item.layup.size).moved(item.left, item.top)
+                return Box(0, 0, *item.display_list.size).moved(item.left, item.top)
             case Group():
                 box = body = self._body_box(item, 0)
                 for halo in item.halos:

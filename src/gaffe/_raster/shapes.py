@@ -8,8 +8,8 @@ import numpy as np
 
 from gaffe._base.color import CLEAR, Color, LinearGradient, Paint, RadialGradient
 from gaffe._base.geometry import Outline
+from gaffe._display.items import Shapes
 from gaffe._jit.kernels import Integers, Numbers
-from gaffe._layup.items import Shapes
 from gaffe._raster.kernels import shapes as kernels
 from gaffe._raster.kernels.paints import LINEAR, RADIAL, SOLID
 from gaffe._raster.surface import NOWHERE, Box, Surface, as_table

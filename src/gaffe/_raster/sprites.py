@@ -11,10 +11,10 @@ import numpy as np
 
 from gaffe._base.geometry import Matrix
 from gaffe._base.tiled_bitmap import TiledBitmap
+from gaffe._display.digest import digest
+from gaffe._display.items import Sprites
+from gaffe._display.windows import windows_ahead
 from gaffe._jit.kernels import Bytes, Integers, Picture, Table, Three
-from gaffe._layup.digest import digest
-from gaffe._layup.items import Sprites
-from gaffe._layup.windows import windows_ahead
 from gaffe._raster.kernels import joints, runs
 from gaffe._raster.kernels import sprites as kernels
 from gaffe._raster.kernels.blending import ADD, NORMAL

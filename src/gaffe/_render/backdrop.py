@@ -7,24 +7,26 @@ from dataclasses import replace
 from itertools import takewhile
 from typing import cast
 
-from gaffe._layup.digest import digest
-from gaffe._layup.items import Item, Layup, Shapes, Sprites
+from gaffe._display.digest import digest
+from gaffe._display.items import DisplayList, Item, Shapes, Sprites
 from gaffe._raster import may_meet
 
 
-def split_backdrop(layups: list[Layup]) -> tuple[Layup, list[Layup]] | None:
+def split_backdrop(display_lists: list[DisplayList]) -> tuple[DisplayList, list[DisplayList]] | None:
     """The backdrop that all share, and the rest of each; None if they share nothing."""
-    first = layups[0]
-    if len(layups) < 2 or any(each.background != first.background for each in layups):
+    first = display_lists[0]
+    if len(display_lists) < 2 or any(each.background != first.background for each in display_lists):
         return None
     whole = rows = 0
-    for alike in zip(*(each.items for each in layups), strict=False):
+    for alike in zip(*(each.items for each in display_lists), strict=False):
         if not _are_equal(alike):
             rows = _shared_rows(alike)
             break
         whole += 1
     # Pictures that meet must be drawn together, or there would be a seam.
-    if (whole or rows) and any(may_meet(_pictures_around(each, whole, rows), each.size) for each in layups):
+    if (whole or rows) and any(
+        may_meet(_pictures_around(each, whole, rows), each.size) for each in display_lists
+    ):
         while whole and isinstance(first.items[whole - 1], Sprites):
             whole -= 1
         rows = 0
@@ -35,16 +37,18 @@ def split_backdrop(layups: list[Layup]) -> tuple[Layup, list[Layup]] | None:
         return (_rows(items[0], slice(rows, None)), *items[1:]) if rows else items
 
     shared = (*first.items[:whole], *([_rows(first.items[whole], slice(rows))] if rows else []))
-    return replace(first, items=shared), [replace(each, items=rest(each.items[whole:])) for each in layups]
+    return replace(first, items=shared), [
+        replace(each, items=rest(each.items[whole:])) for each in display_lists
+    ]
 
 
-def _pictures_around(layup: Layup, whole: int, rows: int) -> list[Sprites]:
+def _pictures_around(display_list: DisplayList, whole: int, rows: int) -> list[Sprites]:
     """The run of pictures that would be cut after so many items and rows, if there is one."""
 
     def leading(items: Iterable[Item]) -> list[Sprites]:
         return cast(list[Sprites], list(takewhile(lambda item: isinstance(item, Sprites), items)))
 
-    before, after = leading(reversed(layup.items[:whole])), leading(layup.items[whole:])
+    before, after = leading(reversed(display_list.items[:whole])), leading(display_list.items[whole:])
     return before[::-1] + after if after and (before or rows) else []
 
 

@@ -16,7 +16,7 @@ from gaffe._base.disk_cache import fingerprint
 
 @cache
 def edition() -> str:
-    """Changes with gaffe's source, and with the libraries that turn a Layup into H.264."""
+    """Changes with gaffe's source, and with the libraries that turn a display list into H.264."""
     versions = [each.__version__ for each in (av, np, resvg)]
     # Importing numba is slow, and a film that is all in the cache does not need it.
     versions += map(metadata.version, ("llvmlite", "numba", "pillow", "pi-heif"))

@@ -11,7 +11,7 @@ from itertools import groupby, islice
 from av import VideoFrame
 
 from gaffe._base.disk_cache import DiskCache
-from gaffe._layup.items import Layup
+from gaffe._display.items import DisplayList
 from gaffe._output.h264 import encode_segment
 from gaffe._output.interrupts import uninterrupted
 from gaffe._output.planes import frame_420
@@ -31,21 +31,21 @@ _ENCODERS_BYTES = 4 << 30
 def encode(segment: Segment, painters: Executor, depth: int, stopwatch: Stopwatch) -> bytes:
     """`painters` draw up to `depth` frames ahead of the encoder. A held frame or backdrop is drawn once."""
     runs = [list(run) for _, run in groupby(segment.exposures, lambda each: each.digest)]
-    layups, under = [layup for run in runs for layup in run[0].layups], None
+    display_lists, under = [display_list for run in runs for display_list in run[0].display_lists], None
     with stopwatch.phase("drawing"):
-        if parts := split_backdrop(layups):
-            under, layups = expose([parts[0]]), parts[1]
+        if parts := split_backdrop(display_lists):
+            under, display_lists = expose([parts[0]]), parts[1]
 
-    def draw_frame(sub_frames: list[Layup]) -> VideoFrame:
+    def draw_frame(sub_frames: list[DisplayList]) -> VideoFrame:
         with stopwatch.phase("drawing"):
             pixels = expose(sub_frames, under)
         with stopwatch.phase("converting"):
             return frame_420(to_yuv420(pixels), segment.size)
 
     def tasks() -> Iterator[Callable[[], VideoFrame] | None]:
-        rest = iter(layups)
+        rest = iter(display_lists)
         for first, *held in runs:
-            yield partial(draw_frame, list(islice(rest, len(first.layups))))
+            yield partial(draw_frame, list(islice(rest, len(first.display_lists))))
             yield from [None] * len(held)
 
     return encode_segment(in_order(painters, tasks(), depth), segment.size, segment.fps, segment.encoding)

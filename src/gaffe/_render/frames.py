@@ -10,25 +10,25 @@ from typing import NamedTuple
 import numpy as np
 
 from gaffe._base.bitmap import Pixels
-from gaffe._layup.digest import digest
-from gaffe._layup.items import Layup
+from gaffe._display.digest import digest
+from gaffe._display.items import DisplayList
 from gaffe._raster import compile_if_first_run, draw, unpremultiply
 from gaffe._render.job import Job
 
 
 class Exposure(NamedTuple):
-    """The Layups that are averaged into one frame."""
+    """The display lists that are averaged into one frame."""
 
-    layups: list[Layup]
+    display_lists: list[DisplayList]
     digest: bytes
 
     @staticmethod
-    def of(layups: list[Layup]) -> Exposure:
+    def of(display_lists: list[DisplayList]) -> Exposure:
         """Where nothing moves, one stands for all."""
-        digests = [digest(layup) for layup in layups]
+        digests = [digest(display_list) for display_list in display_lists]
         if len(set(digests)) == 1:
-            return Exposure(layups[:1], digests[0])
-        return Exposure(layups, sha256(b"".join(digests)).digest())
+            return Exposure(display_lists[:1], digests[0])
+        return Exposure(display_lists, sha256(b"".join(digests)).digest())
 
 
 def picture(job: Job, number: int) -> Pixels:
@@ -36,22 +36,22 @@ def picture(job: Job, number: int) -> Pixels:
     return unpremultiply(expose(sub_frames(job, job.time(number))))
 
 
-def sub_frames(job: Job, time: Fraction) -> list[Layup]:
+def sub_frames(job: Job, time: Fraction) -> list[DisplayList]:
     """What the camera sees while its shutter is open, which is for half a frame from `time`."""
     step = 1 / (2 * job.fps * job.motion_blur)
     times = [min(time + k * step, job.reel.duration) for k in range(job.motion_blur)]
-    return [job.reel.layup(each, job.lens, times[0] if len(times) > 1 else None) for each in times]
+    return [job.reel.display_list(each, job.lens, times[0] if len(times) > 1 else None) for each in times]
 
 
-def expose(layups: list[Layup], under: Pixels | None = None) -> Pixels:
+def expose(display_lists: list[DisplayList], under: Pixels | None = None) -> Pixels:
     """Their average, premultiplied, each drawn on `under` if it is given. Any thread may call it."""
-    if len(layups) == 1:
-        return draw(layups[0], under)
-    width, height = layups[0].size
-    total = np.full((height, width, 4), len(layups) // 2, np.min_scalar_type(256 * len(layups)))
-    for layup in layups:
-        total += draw(layup, under)
-    total //= len(layups)
+    if len(display_lists) == 1:
+        return draw(display_lists[0], under)
+    width, height = display_lists[0].size
+    total = np.full((height, width, 4), len(display_lists) // 2, np.min_scalar_type(256 * len(display_lists)))
+    for display_list in display_lists:
+        total += draw(display_list, under)
+    total //= len(display_lists)
     return total.astype(np.uint8)
 
 

@@ -8,7 +8,7 @@ from fractions import Fraction
 from typing import TYPE_CHECKING, NamedTuple, Protocol
 
 from gaffe._base.diagnostics import Fault
-from gaffe._layup.reel import Lens, Passage, Reel
+from gaffe._display.reel import Lens, Passage, Reel
 from gaffe._render.stopwatch import Stopwatch
 
 if TYPE_CHECKING:

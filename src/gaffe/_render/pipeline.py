@@ -13,7 +13,7 @@ from functools import partial
 from typing import TypeVar
 
 from gaffe._base.bitmap import Pixels
-from gaffe._layup.items import Layup
+from gaffe._display.items import DisplayList
 from gaffe._output.interrupts import uninterrupted
 from gaffe._render.frames import Exposure, expose, sub_frames
 from gaffe._render.job import Job, Listener
@@ -38,9 +38,9 @@ def drawn_frames(
     Only a few frames are under way at once, and no thread outlives the block.
     """
 
-    def draw_frame(index: int, layups: list[Layup]) -> T:
+    def draw_frame(index: int, display_lists: list[DisplayList]) -> T:
         with job.stopwatch.phase("drawing"):
-            pixels = expose(layups)
+            pixels = expose(display_lists)
         with job.stopwatch.phase("converting"):
             return finish(index, pixels)
 
@@ -48,10 +48,10 @@ def drawn_frames(
         previous = None
         for index, time in enumerate(times):
             with job.stopwatch.phase("posing"):
-                layups = sub_frames(job, time)
+                display_lists = sub_frames(job, time)
             with job.stopwatch.phase("hashing"):
-                exposure = Exposure.of(layups)
-            yield None if exposure.digest == previous else partial(draw_frame, index, exposure.layups)
+                exposure = Exposure.of(display_lists)
+            yield None if exposure.digest == previous else partial(draw_frame, index, exposure.display_lists)
             previous = exposure.digest
 
     return _running(job, tasks())

@@ -15,9 +15,9 @@ from itertools import chain
 import numpy as np
 
 from gaffe._base.bitmap import Bitmap
-from gaffe._layup.items import Group, Inset, Layup, Mesh, Sprites
-from gaffe._layup.reel import Passage
-from gaffe._layup.rounding import Rounder
+from gaffe._display.items import DisplayList, Group, Inset, Mesh, Sprites
+from gaffe._display.reel import Passage
+from gaffe._display.rounding import Rounder
 from gaffe._output.encodings import Encoding
 from gaffe._render.edition import edition
 from gaffe._render.frames import Exposure, sub_frames
@@ -26,7 +26,7 @@ from gaffe._render.job import Job
 _SECONDS, _FEWEST_FRAMES, _MOST_FRAMES = 2, 24, 120
 # A scene with fewer frames than this shares a segment with the next.
 _FLASH = 6
-# A segment waits in memory as Layups, so one that brings more than this is ended early.
+# A segment waits in memory as display lists, so one that brings more than this is ended early.
 _MOST_BYTES = 192 << 20
 
 
@@ -76,9 +76,9 @@ def stretches(job: Job, frames: range) -> Iterator[list[Exposure]]:
     load = _Load()
     for number in frames:
         with job.stopwatch.phase("posing"):
-            layups = sub_frames(job, job.time(number))
+            display_lists = sub_frames(job, job.time(number))
         with job.stopwatch.phase("hashing"):
-            exposure = Exposure.of([rounder.rounded(layup) for layup in layups])
+            exposure = Exposure.of([rounder.rounded(display_list) for display_list in display_lists])
             # Two keyframes in a row would need numbers that tell them apart.
             is_full = load.bytes > _MOST_BYTES and len(waiting) > 1
         if is_full:
@@ -105,18 +105,18 @@ class _Load:
         self._is_first = True
 
     def add(self, exposure: Exposure) -> None:
-        size = sum(map(self._size, exposure.layups))
+        size = sum(map(self._size, exposure.display_lists))
         self.bytes += 0 if self._is_first else size
         self._is_first = False
 
     def _size(self, part: object) -> int:
         match part:
-            case Layup():
+            case DisplayList():
                 return sum(map(self._size, part.items))
             case Group():
                 return sum(map(self._size, chain(part.items, part.clip or (), part.light or ())))
             case Inset():
-                return self._size(part.layup)
+                return self._size(part.display_list)
             case Bitmap():
                 is_new = part.digest not in self._seen
                 self._seen.add(part.digest)

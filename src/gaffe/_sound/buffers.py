@@ -8,7 +8,7 @@ from tempfile import SpooledTemporaryFile
 import numpy as np
 
 from gaffe._base.samples import Samples, silence
-from gaffe._layup.sounds import RATE, in_samples
+from gaffe._display.sounds import RATE, in_samples
 from gaffe._media.audio.sounds import Sound
 
 _BYTES_A_SAMPLE = 8

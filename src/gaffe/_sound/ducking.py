@@ -7,7 +7,7 @@ from collections.abc import Iterable
 import numpy as np
 from numpy.typing import NDArray
 
-from gaffe._layup.sounds import RATE, SoundCue
+from gaffe._display.sounds import RATE, SoundCue
 
 # In samples. The hold and the slow release keep music from swelling between two lines.
 ATTACK = RATE // 4

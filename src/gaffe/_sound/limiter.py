@@ -9,7 +9,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from gaffe._base.samples import Samples
-from gaffe._layup.sounds import RATE
+from gaffe._display.sounds import RATE
 
 # Peaks are looked for in cells of a millisecond, and the times below are in cells.
 CELL = RATE // 1000

@@ -8,7 +8,7 @@ from functools import lru_cache
 import numpy as np
 
 from gaffe._base.samples import Samples, silence
-from gaffe._layup.sounds import RATE, SoundCue
+from gaffe._display.sounds import RATE, SoundCue
 from gaffe._sound import ducking, limiter
 from gaffe._sound.buffers import SoundBuffer
 

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable
 from fractions import Fraction
 
-from gaffe._layup.sounds import Caption
+from gaffe._display.sounds import Caption
 
 _WORD_JOINER = "\u2060"
 # The starts of a tag, an entity, an ASS escape such as `\N`, and the arrow between two times.

@@ -10,9 +10,9 @@ from typing import Any
 
 from gaffe._base import limits
 from gaffe._base.diagnostics import Fault, Report
-from gaffe._layup.items import Layup
-from gaffe._layup.reel import Lens, Passage
-from gaffe._layup.sounds import Transcript
+from gaffe._display.items import DisplayList
+from gaffe._display.reel import Lens, Passage
+from gaffe._display.sounds import Transcript
 from gaffe._score.expressions import EMPTY_ENV, Constant, Expr
 from gaffe._score.score import Node, Score
 from gaffe._stage.checkpoints import Checkpoints
@@ -63,7 +63,7 @@ class TimedReel:
         with running(self.score):
             return end_of(stage.film, stage.runner)
 
-    def layup(self, time: Fraction, lens: Lens, opened: Fraction | None = None) -> Layup:
+    def display_list(self, time: Fraction, lens: Lens, opened: Fraction | None = None) -> DisplayList:
         if opened is not None:
             stage = self._stage
             if not (stage and stage.lens == lens and stage.time <= time and stage.is_open_since(opened)):
@@ -71,7 +71,7 @@ class TimedReel:
                     stage.open_shutter(pose)
         with self.posed_at(time, lens) as (stage, pose):
             is_blurred = opened is not None and stage.is_open_since(opened)
-            return stage.blurred_layup() if is_blurred else stage.layup(pose)
+            return stage.blurred_display_list() if is_blurred else stage.display_list(pose)
 
     def sampling_rate(self, fps: Fraction) -> Fraction:
         """It has a picture for any time."""

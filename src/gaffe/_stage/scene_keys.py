@@ -21,7 +21,7 @@ from typing import Any
 import numpy as np
 
 from gaffe._base.source import Span
-from gaffe._layup.reel import Passage
+from gaffe._display.reel import Passage
 from gaffe._model.location import location_of
 from gaffe._score.declarations import Builtin
 from gaffe._score.expressions import Constant, Local, Primitive

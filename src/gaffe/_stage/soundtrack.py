@@ -7,8 +7,8 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 
 from gaffe._base.source import Span
-from gaffe._layup.reel import Reel
-from gaffe._layup.sounds import NEVER, RATE, Caption, Levels, SoundCue, Transcript, in_samples
+from gaffe._display.reel import Reel
+from gaffe._display.sounds import NEVER, RATE, Caption, Levels, SoundCue, Transcript, in_samples
 from gaffe._model.announcements import Playing, Saying, Screening, audible
 from gaffe._score.declarations import TICK
 from gaffe._score.score import Node

@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from gaffe._base.diagnostics import Fault
 from gaffe._base.limits import deep_recursion
-from gaffe._layup.items import Layup
-from gaffe._layup.reel import Lens
+from gaffe._display.items import DisplayList
+from gaffe._display.reel import Lens
 from gaffe._model.location import Transition, location_of
 from gaffe._score.declarations import TICK
 from gaffe._score.expressions import EMPTY_ENV
@@ -33,7 +33,7 @@ class _Shutter(NamedTuple):
     opened: Fraction
     cuts: int
     held: Mapping[tuple[Node, str], Any]
-    layup: Layup
+    display_list: DisplayList
 
 
 class Stage:
@@ -63,7 +63,7 @@ class Stage:
     def refocus(self, lens: Lens | None) -> None:
         """A transition that is under way becomes a cut, since its old picture has the old size."""
         self.lens, self._composer = lens, None if lens is None else Composer(self.state, lens)
-        self._leaving: tuple[Transition, Layup] | None = None
+        self._leaving: tuple[Transition, DisplayList] | None = None
         self._shutter: _Shutter | None = None
 
     def pose_at(self, time: Fraction) -> Pose:
@@ -85,18 +85,18 @@ class Stage:
                     self._connect()
         self.pose_at(time)
 
-    def layup(self, pose: Pose) -> Layup:
+    def display_list(self, pose: Pose) -> DisplayList:
         if self._composer is None:
             raise TypeError("this stage has no lens")
         if self._leaving is not None:
             transition, old = self._leaving
             progress = (self.time - self.state.entered[self.state.scene]) / transition.length
             if progress < 1:
-                new, in_front = self._composer.layup_in_two(pose)
+                new, in_front = self._composer.display_list_in_two(pose)
                 mixed = transition.items(old, new, float(progress), new.size[0] / pose.frame_size[0])
-                return Layup(new.size, items=(*mixed, *in_front))
+                return DisplayList(new.size, items=(*mixed, *in_front))
             self._leaving = None
-        return self._composer.layup(pose)
+        return self._composer.display_list(pose)
 
     def is_open_since(self, opened: Fraction) -> bool:
         """Whether the shutter was opened at this time. A shot's times are rounded on their way in."""
@@ -104,17 +104,17 @@ class Stage:
 
     def open_shutter(self, pose: Pose) -> None:
         self._shutter = _Shutter(
-            self.time, self.state.cuts, stepped_values(self.state, pose), self.layup(pose)
+            self.time, self.state.cuts, stepped_values(self.state, pose), self.display_list(pose)
         )
 
-    def blurred_layup(self) -> Layup:
+    def blurred_display_list(self) -> DisplayList:
         """A later picture of the frame whose shutter is open. After a cut, it is the last one before it."""
         assert self._shutter is not None
         opened, cuts, held, _ = self._shutter
         if cuts == self.state.cuts and self.time > opened:
             pose = BlurredPose(self.state, float(self.time), self.time - opened, held)
-            self._shutter = self._shutter._replace(layup=self.layup(pose))
-        return self._shutter.layup
+            self._shutter = self._shutter._replace(display_list=self.display_list(pose))
+        return self._shutter.display_list
 
     def _connect(self) -> None:
         self.runner.on_scene, self.state.catch_up = self._change_scene, self._catch_up
@@ -139,7 +139,7 @@ class Stage:
         transition = location_of(entering, pose).transition()
         self._leaving = None
         if self._composer and transition and run.now + transition.length > self._goal:
-            self._leaving = transition, self._composer.layup_in_two(pose)[0]
+            self._leaving = transition, self._composer.display_list_in_two(pose)[0]
         self.state.defers_simulations = self._defers_scene(run)
 
     def _catch_up(self) -> None:

@@ -6,10 +6,10 @@ from fractions import Fraction
 from time import monotonic
 from typing import Any
 
+from gaffe._display.reel import Lens
 from gaffe._driver.input_logs import Log, happening_of
 from gaffe._driver.performance import Performance
 from gaffe._driver.production import Production
-from gaffe._layup.reel import Lens
 from gaffe._model.camera import frame_from_plane
 from gaffe._player.takes import catch_up
 from gaffe._studio.fields import Fields

@@ -10,7 +10,7 @@ from gaffe._base.diagnostics import Fault
 from gaffe._base.geometry import Matrix, Pair
 from gaffe._base.source import Span
 from gaffe._counted.reel import CountedReel
-from gaffe._layup.reel import Lens
+from gaffe._display.reel import Lens
 from gaffe._library.nodes.text import TEXT
 from gaffe._library.puppets.joints import JOINT
 from gaffe._library.regions.edits import SceneryEdits
@@ -43,11 +43,11 @@ def pick(preview: Preview, number: int, lens: Lens, point: Pair, outermost: bool
             if isinstance(key, int) and _encloses(outline, point):
                 return described("blit", reel.queue.uses[key].span, outline)
         return described(*_in_scenery(score, score.root, easel, camera, point))
-    layup, zoom = reel.layup(preview.time(number), lens), lens.size[1] / score.size[1]
-    node, holder = hit_at(layup, point * zoom, is_solid=lambda each: each.kind is TEXT)
+    display_list, zoom = reel.display_list(preview.time(number), lens), lens.size[1] / score.size[1]
+    node, holder = hit_at(display_list, point * zoom, is_solid=lambda each: each.kind is TEXT)
 
     def around(node: Node) -> list[Pair]:
-        left, top, right, bottom = extent_of(layup, node) or (0, 0, 0, 0)
+        left, top, right, bottom = extent_of(display_list, node) or (0, 0, 0, 0)
         return _corners(complex(left, top) / zoom, complex(right - left, bottom - top) / zoom)
 
     if node is None:

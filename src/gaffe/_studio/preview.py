@@ -12,9 +12,9 @@ from gaffe._base.bitmap import Pixels
 from gaffe._base.geometry import Matrix, Pair
 from gaffe._base.times import frame_count
 from gaffe._counted.reel import CountedReel
+from gaffe._display.items import DisplayList
+from gaffe._display.reel import Lens
 from gaffe._driver.production import Production
-from gaffe._layup.items import Layup
-from gaffe._layup.reel import Lens
 from gaffe._library.regions.edits import SceneryEdits
 from gaffe._media.image.pictures import Picture
 from gaffe._model.camera import frame_from_plane
@@ -63,7 +63,7 @@ class Preview:
         ghosts = [near for step in _GHOST_FRAMES if onion and 1 <= (near := number + step) <= self.frames]
         drawn: dict[int, Pixels] = {}
         for each in sorted([number, *ghosts]):
-            drawn[each] = draw(self.reel.layup(self.time(each), lens))
+            drawn[each] = draw(self.reel.display_list(self.time(each), lens))
             if each == number:
                 facts = camera_facts(self.frame_from_world(number, lens))
         pixels = drawn[number]
@@ -82,7 +82,7 @@ class Preview:
     def easel(self, number: int, lens: Lens) -> SceneryEdits:
         """The state of a counted script at this frame."""
         assert isinstance(self.reel, CountedReel)
-        self.reel.layup(self.time(number), lens)
+        self.reel.display_list(self.time(number), lens)
         return self.reel.edits
 
     @contextmanager
@@ -102,13 +102,13 @@ def draw_art(picture: Picture) -> PictureAnswer:
     scale = _ART_SIDE / max(picture.size.real, picture.size.imag)
     size, placing = _framing(picture.size, scale if is_vector(picture) else min(1.0, scale), 0)
     item = picture_part(picture, Matrix(), viewport_of(placing, size)).item(placing)
-    return _shown(Layup(size, items=(item,)), placing)
+    return _shown(DisplayList(size, items=(item,)), placing)
 
 
 def draw_bent(rig: PuppetRig, angles: list[float]) -> PictureAnswer:
     side = max(rig.size.real, rig.size.imag)
     size, placing = _framing(rig.size, _BENT_SIDE / (side * (1 + 2 * _BENT_MARGIN)), side * _BENT_MARGIN)
-    return _shown(Layup(size, items=(rig.bent(angles, placing),)), placing)
+    return _shown(DisplayList(size, items=(rig.bent(angles, placing),)), placing)
 
 
 def _framing(size: Pair, scale: float, margin: float) -> tuple[tuple[int, int], Matrix]:
@@ -116,7 +116,7 @@ def _framing(size: Pair, scale: float, margin: float) -> tuple[tuple[int, int], 
     return (width, height), Matrix.placing(margin * scale * (1 + 1j), scale * (1 + 1j))
 
 
-def _shown(layup: Layup, frame_from_art: Matrix) -> PictureAnswer:
+def _shown(display_list: DisplayList, frame_from_art: Matrix) -> PictureAnswer:
     scale, corner = frame_from_art.xx, frame_from_art.inverse().apply(0j)
-    box = [corner.real, corner.imag, layup.size[0] / scale, layup.size[1] / scale]
-    return PictureAnswer(unpremultiply(draw(layup)), {"box": box})
+    box = [corner.real, corner.imag, display_list.size[0] / scale, display_list.size[1] / scale]
+    return PictureAnswer(unpremultiply(draw(display_list)), {"box": box})

@@ -10,7 +10,7 @@ from itertools import count
 from gaffe._base.diagnostics import Fault
 from gaffe._base.geometry import Matrix, Pair
 from gaffe._base.source import Span
-from gaffe._layup.items import Item
+from gaffe._display.items import Item
 from gaffe._library.puppets.joints import declared_z
 from gaffe._library.puppets.puppet import PUPPET
 from gaffe._model.parts import level_of

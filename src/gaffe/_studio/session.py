@@ -12,9 +12,9 @@ from gaffe._base.root import Root
 from gaffe._base.source import Span
 from gaffe._base.times import When
 from gaffe._counted.reel import CountedReel
+from gaffe._display.reel import Lens
 from gaffe._driver.rendering import Options
 from gaffe._driver.soundtrack import has_sound, soundtrack
-from gaffe._layup.reel import Lens
 from gaffe._studio import picking, renaming, slots
 from gaffe._studio.edits import Change, History, changed_meanwhile
 from gaffe._studio.exporting import Export

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 from gaffe._base.times import exact
-from gaffe._layup.sounds import Caption
+from gaffe._display.sounds import Caption
 from gaffe._library.nodes.scenes import Film
 from gaffe._model import arg_types
 from gaffe._score.node_state import Internal, NodeState, Property

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from gaffe._base.diagnostics import Fault
 from gaffe._base.times import seconds_text
-from gaffe._layup.sounds import in_samples
+from gaffe._display.sounds import in_samples
 from gaffe._media.audio import sounds
 from gaffe._media.audio.sounds import Sound
 from gaffe._model import arg_types

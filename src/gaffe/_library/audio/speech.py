@@ -8,7 +8,7 @@ from functools import cached_property, partial
 from pathlib import Path
 
 from gaffe._base.diagnostics import Fault, placed_at, suggest
-from gaffe._layup.sounds import Caption
+from gaffe._display.sounds import Caption
 from gaffe._library.acting import speaking
 from gaffe._library.acting.attitudes import MOOD
 from gaffe._library.acting.figure import skeleton_of

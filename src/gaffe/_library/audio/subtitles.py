@@ -10,7 +10,7 @@ import numpy as np
 
 from gaffe._base.color import CLEAR, WHITE, Color
 from gaffe._base.geometry import Matrix, Outline, Pair
-from gaffe._layup.sounds import Caption
+from gaffe._display.sounds import Caption
 from gaffe._library.audio.captions import captions_in
 from gaffe._library.nodes.text import open_font, warn_of_missing
 from gaffe._media.audio.words import word_spans

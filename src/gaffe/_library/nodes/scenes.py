@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING
 from gaffe._base.color import WHITE, Color
 from gaffe._base.geometry import Matrix
 from gaffe._base.times import exact
-from gaffe._layup.items import Inset, Item
-from gaffe._layup.reel import Lens, Reel
-from gaffe._layup.sounds import Caption
+from gaffe._display.items import Inset, Item
+from gaffe._display.reel import Lens, Reel
+from gaffe._display.sounds import Caption
 from gaffe._library.directing import casts
 from gaffe._library.loading import open_picture
 from gaffe._library.regions.journal import Journalled, edits_at
@@ -75,8 +75,8 @@ class Film(Journalled, Location[Scenery | None]):
         zoom, shutter = min(lens.size[0] / reel.size[0], lens.size[1] / reel.size[1]), self.pose.shutter
         width, height = (max(1, round(side * zoom)) for side in reel.size)
         opened = max(Fraction(0), time - shutter) if shutter is not None and self.is_shot_playing else None
-        layup = reel.layup(time, Lens((width, height), lens.transparent), opened)
-        return Inset(layup, (lens.size[0] - width) // 2, (lens.size[1] - height) // 2)
+        display_list = reel.display_list(time, Lens((width, height), lens.transparent), opened)
+        return Inset(display_list, (lens.size[0] - width) // 2, (lens.size[1] - height) // 2)
 
 
 class SceneState(Film):

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 
 from gaffe._base.times import exact, frame_count
-from gaffe._layup.reel import Reel
+from gaffe._display.reel import Reel
 from gaffe._library.nodes.scenes import Film
 from gaffe._model import arg_types
 from gaffe._model.announcements import Screening

@@ -11,7 +11,7 @@ import numpy as np
 from gaffe._base.bitmap import Bitmap
 from gaffe._base.color import WHITE, Color
 from gaffe._base.geometry import Floats, Matrix, Pair
-from gaffe._layup.items import Item, Mesh
+from gaffe._display.items import Item, Mesh
 from gaffe._library.loading import open_picture
 from gaffe._library.physics.anchors import ANCHORS, Anchor
 from gaffe._library.physics.common import Springy, safe_inverse

@@ -12,7 +12,7 @@ import numpy as np
 from gaffe._base.color import WHITE, Color
 from gaffe._base.diagnostics import Fault
 from gaffe._base.geometry import Floats, Matrix, Pairs
-from gaffe._layup.items import Blend, Item, Sprites
+from gaffe._display.items import Blend, Item, Sprites
 from gaffe._library.physics.baking import PlacedShape, baked
 from gaffe._library.physics.common import Relative, extent, magnification, visible_family
 from gaffe._media.image.pictures import Picture

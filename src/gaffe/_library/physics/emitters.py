@@ -10,7 +10,7 @@ import numpy as np
 from gaffe._base.color import WHITE, Color
 from gaffe._base.diagnostics import Fault, placed_at
 from gaffe._base.geometry import Pair, as_points
-from gaffe._layup.items import Blend
+from gaffe._display.items import Blend
 from gaffe._library.loading import open_picture
 from gaffe._library.physics.common import TICK_SECONDS, gravity, random_generator
 from gaffe._library.physics.crowds import Model, node_model, picture_model

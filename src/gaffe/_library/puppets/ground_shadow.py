@@ -8,7 +8,7 @@ import numpy as np
 
 from gaffe._base.color import CLEAR, WHITE, Color, RadialGradient
 from gaffe._base.geometry import Floats, Matrix, Outline
-from gaffe._layup.items import Item
+from gaffe._display.items import Item
 from gaffe._model.parts import ShapePart
 from gaffe._model.placement import RestingPose, parent_from_node, world_from_art
 from gaffe._score.protocols import Pose

@@ -13,7 +13,7 @@ from gaffe._base.bitmap import Bitmap
 from gaffe._base.color import WHITE, Color
 from gaffe._base.geometry import Floats, Matrix, Pair
 from gaffe._base.tiled_bitmap import small_enough
-from gaffe._layup.items import Item, Mesh
+from gaffe._display.items import Item, Mesh
 from gaffe._media.image.pictures import Picture
 from gaffe._model.parts import StackedPart
 from gaffe._rig.skinning.bones import Bones

@@ -1,4 +1,4 @@
-"""The scenery with the marks of an easel on it, as items of a Layup."""
+"""The scenery with the marks of an easel on it, as items of a display list."""
 
 from __future__ import annotations
 
@@ -15,7 +15,7 @@ from gaffe._base.bitmap import Bitmap
 from gaffe._base.color import BLACK, WHITE, Color, opaque
 from gaffe._base.geometry import Matrix, Outline, Pair, as_points
 from gaffe._base.regions import Region
-from gaffe._layup.items import Group, Item, Mesh
+from gaffe._display.items import Group, Item, Mesh
 from gaffe._library.regions.edits import Mark, SceneryEdits
 from gaffe._media.image.pictures import BitmapPicture, Picture
 from gaffe._model.parts import ShapePart, is_vector, picture_part, viewport_of

@@ -11,7 +11,7 @@ import numpy as np
 
 from gaffe._base.color import BLACK, WHITE, Color
 from gaffe._base.geometry import Matrix, Outline, Pair, as_points
-from gaffe._layup.items import Blend, Group, Inset, Item, Layup
+from gaffe._display.items import Blend, DisplayList, Group, Inset, Item
 from gaffe._model import arg_types
 from gaffe._model.location import Transition
 from gaffe._model.parts import ShapePart
@@ -21,7 +21,7 @@ from gaffe._score.declarations import Function, Parameter
 _Mix = Callable[..., tuple[Item, ...]]
 
 
-def _dissolve(old: Layup, new: Layup, progress: float, *_: object) -> tuple[Item, ...]:
+def _dissolve(old: DisplayList, new: DisplayList, progress: float, *_: object) -> tuple[Item, ...]:
     # Added, not laid over, so that it is right on a clear ground too. Whole 255ths keep the sum opaque.
     share = round(progress * 255) / 255
     return Group((Inset(old),), tint=WHITE.times(1 - share)), Group(
@@ -29,11 +29,11 @@ def _dissolve(old: Layup, new: Layup, progress: float, *_: object) -> tuple[Item
     )
 
 
-def _dip(old: Layup, new: Layup, progress: float, _: float, color: Color) -> tuple[Item, ...]:
-    return _dissolve(old if progress < 0.5 else new, Layup(new.size, color), 1 - abs(2 * progress - 1))
+def _dip(old: DisplayList, new: DisplayList, progress: float, _: float, color: Color) -> tuple[Item, ...]:
+    return _dissolve(old if progress < 0.5 else new, DisplayList(new.size, color), 1 - abs(2 * progress - 1))
 
 
-def _through(old: Layup, new: Layup, opening: Any) -> tuple[Item, ...]:
+def _through(old: DisplayList, new: DisplayList, opening: Any) -> tuple[Item, ...]:
     hole = as_points(opening)
     everything = Outline.box(0j, complex(*new.size)).points
     inside, outside = Outline.of(hole), Outline.of(everything, hole, even_odd=True)
@@ -45,7 +45,7 @@ def _through(old: Layup, new: Layup, opening: Any) -> tuple[Item, ...]:
     return kept, Group((Inset(new),), clip=(ShapePart(inside, WHITE).item(Matrix()),))
 
 
-def _wipe(old: Layup, new: Layup, progress: float, _: float, angle: float) -> tuple[Item, ...]:
+def _wipe(old: DisplayList, new: DisplayList, progress: float, _: float, angle: float) -> tuple[Item, ...]:
     size, way = complex(*new.size), cmath.rect(1, angle)
     reach = (abs(way.real) * size.real + abs(way.imag) * size.imag) / 2
     edge, far = size / 2 + way * reach * (2 * progress - 1), 2 * abs(size) * way
@@ -55,7 +55,7 @@ def _wipe(old: Layup, new: Layup, progress: float, _: float, angle: float) -> tu
 
 
 def _iris(
-    old: Layup, new: Layup, progress: float, zoom: float, center: Pair | None, closing: bool
+    old: DisplayList, new: DisplayList, progress: float, zoom: float, center: Pair | None, closing: bool
 ) -> tuple[Item, ...]:
     if closing:
         old, new, progress = new, old, 1 - progress

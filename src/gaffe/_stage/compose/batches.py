@@ -11,7 +11,7 @@ import numpy as np
 
 from gaffe._base.color import Color
 from gaffe._base.geometry import Floats, Matrix, Pair, as_points
-from gaffe._layup.items import Blend, Group, Item, Shapes, Sprites
+from gaffe._display.items import Blend, Group, Item, Shapes, Sprites
 from gaffe._model.parts import BitmapPart, Part, ShapePart, StackedPart
 from gaffe._score.score import Node
 from gaffe._stage.compose.table import Placements

@@ -1,4 +1,4 @@
-"""Makes the Layup of a pose."""
+"""Makes the display list of a pose."""
 
 from __future__ import annotations
 
@@ -10,9 +10,9 @@ from numpy.typing import NDArray
 from gaffe._base.cel_cache import CELS
 from gaffe._base.color import CLEAR, WHITE, Color
 from gaffe._base.geometry import Floats, Matrix, Outline
-from gaffe._layup.culling import without_hidden
-from gaffe._layup.items import Blend, Group, Halo, Item, Layup
-from gaffe._layup.reel import Lens
+from gaffe._display.culling import without_hidden
+from gaffe._display.items import Blend, DisplayList, Group, Halo, Item
+from gaffe._display.reel import Lens
 from gaffe._model.camera import Camera
 from gaffe._model.gradients import paint_over
 from gaffe._model.location import location_of
@@ -30,7 +30,7 @@ _REACH = 2.5
 
 
 class Composer:
-    """It keeps what it can from frame to frame, but a Layup depends on the pose alone."""
+    """It keeps what it can from frame to frame, but a display list depends on the pose alone."""
 
     def __init__(self, state: State, lens: Lens) -> None:
         self._state, self._lens = state, lens
@@ -40,14 +40,14 @@ class Composer:
         self._order: tuple[Hashable, DrawOrder] | None = None
         self._tolerance: float = state.score.settings["cels.tolerance"].value
 
-    def layup(self, pose: Pose) -> Layup:
+    def display_list(self, pose: Pose) -> DisplayList:
         return self._compose(pose, lifts=False)[0]
 
-    def layup_in_two(self, pose: Pose) -> tuple[Layup, tuple[Item, ...]]:
+    def display_list_in_two(self, pose: Pose) -> tuple[DisplayList, tuple[Item, ...]]:
         """For a transition: the scene, and the film's own fixed nodes, which stay on top of it."""
         return self._compose(pose, lifts=True)
 
-    def _compose(self, pose: Pose, lifts: bool) -> tuple[Layup, tuple[Item, ...]]:
+    def _compose(self, pose: Pose, lifts: bool) -> tuple[DisplayList, tuple[Item, ...]]:
         with CELS.with_budget(self._state.score.settings["cels.budget"].value):
             self._table.update(pose)
             placed = self._table.place(pose, self._zoom)
@@ -61,13 +61,13 @@ class Composer:
             world = (*ground, *self._backdrop(pose), *self._items(order.world, pose, placed, tints))
             lit = world if light is None else (Group(world, light=light),)
             items = (*lit, *self._items(order.fixed, pose, placed, tints))
-            layup = Layup(
+            display_list = DisplayList(
                 self._lens.size,
                 background,
                 with_turned_cels(items) if self._tolerance else items,
                 nodes=(pose.scene,),
             )
-            return without_hidden(layup), self._items(order.lifted, pose, placed, tints)
+            return without_hidden(display_list), self._items(order.lifted, pose, placed, tints)
 
     def _has_effect(self) -> NDArray[np.bool_]:
         table = self._table
@@ -154,7 +154,7 @@ class Composer:
         return everywhere, *(batch.item(placed, tints) for batch in batches(lights))
 
     def _ground(self, pose: Pose, is_lit: bool) -> tuple[Color, tuple[Item, ...]]:
-        """The background as the Layup's own colour where that will do, and else as an item."""
+        """The background as the display list's own colour where that will do, and else as an item."""
         paint = CLEAR if self._lens.transparent else location_of(pose.scene, pose).background
         if isinstance(paint, Color) and not is_lit:
             return paint, ()

@@ -8,7 +8,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from gaffe._base.geometry import Floats
-from gaffe._layup.items import Item
+from gaffe._display.items import Item
 from gaffe._score.score import Node
 from gaffe._stage.compose.batches import Piece, batches
 from gaffe._stage.compose.composer import Composer
@@ -27,7 +27,7 @@ class DrawingCost(NamedTuple):
 
 class Itemizer(Composer):
     def shares(self, pose: Pose) -> Iterator[DrawingCost]:
-        self.layup(pose)
+        self.display_list(pose)
         placed, rows = self._table.place(pose, self._zoom), self._state.rows
         apart = self._drawn_apart(placed)
         tints = self._tints(placed, apart)

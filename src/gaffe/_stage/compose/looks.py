@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gaffe._base.diagnostics import placed_at
-from gaffe._layup.items import Blend
+from gaffe._display.items import Blend
 from gaffe._model.parts import LEVEL_SLACK, LEVELS, BitmapPart, LightPart, viewport_of
 from gaffe._model.placement import Placed
 from gaffe._model.placement import placed as placed_node

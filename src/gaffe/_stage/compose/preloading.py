@@ -14,8 +14,8 @@ from gaffe._base.cel_cache import CELS, with_mipmaps
 from gaffe._base.diagnostics import Fault, Report
 from gaffe._base.geometry import Matrix
 from gaffe._base.reloaded_bitmap import ReloadedBitmap
-from gaffe._layup.items import Sprites
-from gaffe._layup.reel import Lens
+from gaffe._display.items import Sprites
+from gaffe._display.reel import Lens
 from gaffe._model.camera import frame_from_plane, plane_of
 from gaffe._model.parts import LEVELS, BitmapPart, CroppedPart, Part, picture_part, viewport_of
 from gaffe._model.placement import parent_from_node, placed

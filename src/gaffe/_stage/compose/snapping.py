@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from gaffe._base.color import Color
 from gaffe._base.geometry import Pair, Pairs
-from gaffe._layup.items import Group, Item, Sprites
+from gaffe._display.items import Group, Item, Sprites
 from gaffe._stage.compose.table import Placements, Table, stretched
 
 Truths = NDArray[np.bool_]

@@ -8,16 +8,16 @@ import numpy as np
 
 from gaffe._base.color import Color
 from gaffe._base.geometry import Floats, Matrix, Outline
-from gaffe._layup.items import Blend, Layup, Shapes, Sprites
+from gaffe._display.items import Blend, DisplayList, Shapes, Sprites
 
 
-def without_hidden(layup: Layup) -> Layup:
-    corners = Outline.box(0j, complex(*layup.size)).points
-    for place, item in reversed(list(enumerate(layup.items))):
+def without_hidden(display_list: DisplayList) -> DisplayList:
+    corners = Outline.box(0j, complex(*display_list.size)).points
+    for place, item in reversed(list(enumerate(display_list.items))):
         if isinstance(item, Sprites | Shapes) and (cover := _last_cover(item, corners)) is not None:
             showing = item.only(slice(cover, None)) if cover else item
-            return replace(layup, items=(showing, *layup.items[place + 1 :]))
-    return layup
+            return replace(display_list, items=(showing, *display_list.items[place + 1 :]))
+    return display_list
 
 
 def _last_cover(batch: Sprites | Shapes, corners: Floats) -> int | None:

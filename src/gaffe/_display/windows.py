@@ -1,6 +1,6 @@
 """Puts in place of each TiledBitmap and ReloadedBitmap the window of it that the frame shows.
 
-The window depends on the Layup alone, so a frame has the same bytes however it is reached.
+The window depends on the display list alone, so a frame has the same bytes however it is reached.
 """
 
 from __future__ import annotations
@@ -16,7 +16,7 @@ import numpy as np
 from gaffe._base.geometry import Matrix, Pair
 from gaffe._base.reloaded_bitmap import ReloadedBitmap
 from gaffe._base.tiled_bitmap import RECENT_WINDOWS, WHOLE_PIXELS, TiledBitmap, Window, fits
-from gaffe._layup.items import Group, Inset, Item, Layup, Mesh, Sprites
+from gaffe._display.items import DisplayList, Group, Inset, Item, Mesh, Sprites
 
 # A blur takes in what lies this many standard deviations away, with room for the coarser grid of a wide one.
 _REACH = 4
@@ -44,9 +44,9 @@ class _View(NamedTuple):
         return _View(self.low - margin, self.high + margin, self.most_pixels)
 
 
-def with_windows(layup: Layup) -> Layup:
+def with_windows(display_list: DisplayList) -> DisplayList:
     RECENT_WINDOWS.next_frame()
-    return _layup(layup)
+    return _display(display_list)
 
 
 def windows_ahead(picture: Sprites, frame_size: tuple[int, int]) -> Sprites:
@@ -57,9 +57,9 @@ def windows_ahead(picture: Sprites, frame_size: tuple[int, int]) -> Sprites:
     return next(_sprites(picture, _View.of(frame_size)), picture.only(slice(0)))
 
 
-def _layup(layup: Layup) -> Layup:
-    items = _items(layup.items, _View.of(layup.size))
-    return layup if items is layup.items else replace(layup, items=items)
+def _display(display_list: DisplayList) -> DisplayList:
+    items = _items(display_list.items, _View.of(display_list.size))
+    return display_list if items is display_list.items else replace(display_list, items=items)
 
 
 def _items(items: tuple[Item, ...], view: _View) -> tuple[Item, ...]:
@@ -73,8 +73,8 @@ def _items(items: tuple[Item, ...], view: _View) -> tuple[Item, ...]:
                 found += _mesh(item, view)
             case Group():
                 found.append(_group(item, view))
-            case Inset() if (inner := _layup(item.layup)) is not item.layup:
-                found.append(replace(item, layup=inner))
+            case Inset() if (inner := _display(item.display_list)) is not item.display_list:
+                found.append(replace(item, display_list=inner))
             case _:
                 found.append(item)
     return items if tuple(found) == items else tuple(found)

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
 
-from gaffe._layup.items import Layup
-from gaffe._layup.reel import Lens, Reel
-from gaffe._layup.sounds import Transcript
+from gaffe._display.items import DisplayList
+from gaffe._display.reel import Lens, Reel
+from gaffe._display.sounds import Transcript
 
 
 @dataclass(frozen=True)
@@ -33,6 +33,6 @@ class Excerpt:
         """Only a film with no sound is ever played at another speed."""
         return self.whole.transcript.shifted(-self.start, Fraction(0), self.duration)
 
-    def layup(self, time: Fraction, lens: Lens, opened: Fraction | None = None) -> Layup:
+    def display_list(self, time: Fraction, lens: Lens, opened: Fraction | None = None) -> DisplayList:
         opened = None if opened is None else self.start + opened * self.speed
-        return self.whole.layup(self.start + time * self.speed, lens, opened)
+        return self.whole.display_list(self.start + time * self.speed, lens, opened)

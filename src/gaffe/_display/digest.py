@@ -1,4 +1,4 @@
-"""A fingerprint of a Layup, or of one of its items: equal digests mean equal pixels."""
+"""A fingerprint of a display list, or of one of its items: equal digests mean equal pixels."""
 
 from __future__ import annotations
 
@@ -12,13 +12,13 @@ import numpy as np
 from gaffe._base.bitmap import Bitmap
 from gaffe._base.color import Color
 from gaffe._base.geometry import Outline
-from gaffe._layup.items import Item, Layup, drawn_fields
+from gaffe._display.items import DisplayList, Item, drawn_fields
 
-_HASHED, _RECORDS = (Bitmap, Outline), (Layup, *get_args(Item))
+_HASHED, _RECORDS = (Bitmap, Outline), (DisplayList, *get_args(Item))
 _OWN_DIGEST = attrgetter("digest")
 
 
-def digest(value: Layup | Item) -> bytes:
+def digest(value: DisplayList | Item) -> bytes:
     pieces: list[bytes] = []
     _gather(value, pieces)
     return sha256(b"".join(pieces)).digest()

@@ -1,4 +1,4 @@
-"""The Layup: the stack of cels under the camera. It is in frame pixels, with no names, units or time.
+"""The display list: the stack of cels under the camera. It is in frame pixels, with no names, units or time.
 
 Coordinates name pixel corners, so the centre of the first pixel is (0.5, 0.5). Items are drawn first to last.
 A tint multiplies the four premultiplied channels. Its colours may exceed its alpha, which brightens;
@@ -29,7 +29,7 @@ class Blend(IntEnum):
 class _FromNodes:
     """`nodes` says where it comes from, for picking: one for each picture or shape, one for all, or none.
 
-    They change no pixel, so digests leave them out. Those of a Layup are its scene.
+    They change no pixel, so digests leave them out. Those of a display list are its scene.
     """
 
     nodes: tuple[object, ...] = field(default=(), kw_only=True)
@@ -135,9 +135,9 @@ class Group(_FromNodes):
 
 @dataclass(frozen=True, eq=False)
 class Inset(_FromNodes):
-    """Another layup, drawn by itself and laid over this one with its top left corner at whole pixels."""
+    """Another display list, drawn by itself and laid over this one with its top left at whole pixels."""
 
-    layup: Layup
+    display_list: DisplayList
     left: int = 0
     top: int = 0
 
@@ -146,7 +146,7 @@ Item = Sprites | Mesh | Shapes | Group | Inset
 
 
 @dataclass(frozen=True, eq=False)
-class Layup(_FromNodes):
+class DisplayList(_FromNodes):
     size: tuple[int, int]
     background: Color = CLEAR
     items: tuple[Item, ...] = ()

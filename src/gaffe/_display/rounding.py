@@ -1,7 +1,7 @@
-"""Rounds a Layup's numbers, so that a scene which has moved in time has the digests that it had.
+"""Rounds a display list's numbers, so that a scene which has moved in time has the digests that it had.
 
 Times are sampled as floats, whose last bits depend on how late in the film they lie. What is drawn is the
-rounded Layup itself, so equal digests still mean equal pixels.
+rounded display list itself, so equal digests still mean equal pixels.
 """
 
 from __future__ import annotations
@@ -14,7 +14,7 @@ import numpy as np
 from gaffe._base.bitmap import Bitmap
 from gaffe._base.color import Color
 from gaffe._base.geometry import Outline
-from gaffe._layup.items import Layup
+from gaffe._display.items import DisplayList
 
 # Adding one of these and taking it away rounds to so many binary places, and makes -0 into 0.
 _COARSE, _FINE = (1.5 * 2.0 ** (52 - places) for places in (14, 26))
@@ -36,9 +36,9 @@ class Rounder:
         self._before: dict[int, tuple[object, Any]] = {}
         self._now: dict[int, tuple[object, Any]] = {}
 
-    def rounded(self, layup: Layup) -> Layup:
+    def rounded(self, display_list: DisplayList) -> DisplayList:
         self._before, self._now = self._now, {}
-        rounded: Layup = self._rounded(layup)
+        rounded: DisplayList = self._rounded(display_list)
         return rounded
 
     def _rounded(self, value: Any, shift: Any = _FINE) -> Any:

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import NamedTuple, Protocol
 
-from gaffe._layup.items import Layup
-from gaffe._layup.sounds import Transcript
+from gaffe._display.items import DisplayList
+from gaffe._display.sounds import Transcript
 
 
 @dataclass(frozen=True)
@@ -40,7 +40,7 @@ class Reel(Protocol):
     def transcript(self) -> Transcript:
         """All that is heard, from its start to its end."""
 
-    def layup(self, time: Fraction, lens: Lens, opened: Fraction | None = None) -> Layup:
+    def display_list(self, time: Fraction, lens: Lens, opened: Fraction | None = None) -> DisplayList:
         """The same for the same arguments, in any order of asking; rising times are the fastest.
 
         For motion blur, `opened` is the time of the frame that this moment is part of. Its moments are

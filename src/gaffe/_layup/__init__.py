@@ -1,1 +1,0 @@
-"""One frame as frozen data (the Layup), and a film as a source of them (the Reel)."""
