@@ -91,19 +91,14 @@ class Subtitles(Placed["Font"]):
         corner, padding, height = self.box()[1], _PADDING * size, self.prepared.line_height * size
         top = corner.imag - padding.imag - len(rows) * height
         plate = complex(max(block.size.real for block, _ in rows), len(rows) * height) + 2 * padding
-        backing = fill_outline(rectangle(plate, _CORNER * size), viewport.scale)
         place = complex((corner.real - plate.real) / 2, top - padding.imag)
-        parts: list[Part] = [ShapePart(_moved(backing, place), self.backing)] if self.backing.alpha else []
+        backing = _plate(plate, _CORNER * size, place, viewport.scale)
+        parts: list[Part] = [ShapePart(backing, self.backing)] if self.backing.alpha else []
         for number, (block, word) in enumerate(rows):
             warn_of_missing(block, self)
             place = complex((corner.real - block.size.real) / 2, top + number * height)
-            pieces = block.split(*word) if self.highlight.alpha else (block,)
-            for piece, color in zip(pieces, (self.fill, self.highlight), strict=False):
-                parts.append(ShapePart(_moved(piece.outline(viewport.scale), place), color))
-                parts += [
-                    BitmapPart(bitmap, Matrix.placing(place) @ art_from_own, is_vector=True)
-                    for bitmap, art_from_own in piece.bitmaps(viewport.scale, 1.0, color)
-                ]
+            lit = word if self.highlight.alpha else None
+            parts += _lettering(block, lit, (self.fill, self.highlight), place, viewport.scale)
         return tuple(parts)
 
     def _rows(self, caption: Caption, most: int) -> list[tuple[TextBlock, tuple[int, int]]]:
@@ -134,6 +129,26 @@ def _typeset(row: str, font: Font, size: float) -> TextBlock:
     from gaffe._media.text.layout import typeset
 
     return typeset(row, font, size, None, None, "left")
+
+
+@lru_cache(maxsize=16)
+def _plate(size: Pair, corner: float, place: Pair, scale: float) -> Outline:
+    return _moved(fill_outline(rectangle(size, corner), scale), place)
+
+
+@lru_cache(maxsize=16)
+def _lettering(
+    block: TextBlock, word: tuple[int, int] | None, colors: tuple[Color, Color], place: Pair, scale: float
+) -> tuple[Part, ...]:
+    """A row, with one word in the second colour. It is kept, so that it is traced and hashed only once."""
+    parts: list[Part] = []
+    for piece, color in zip(block.split(*word) if word else (block,), colors, strict=False):
+        parts.append(ShapePart(_moved(piece.outline(scale), place), color))
+        parts += [
+            BitmapPart(bitmap, Matrix.placing(place) @ art_from_own, is_vector=True)
+            for bitmap, art_from_own in piece.bitmaps(scale, 1.0, color)
+        ]
+    return tuple(parts)
 
 
 def _moved(outline: Outline, by: Pair) -> Outline:
