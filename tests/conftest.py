@@ -50,3 +50,10 @@ def browser():
 def own_record(tmp_path_factory):
     """What the tests write stays out of the user's record of outputs."""
     os.environ["XDG_STATE_HOME"] = str(tmp_path_factory.mktemp("state"))
+
+
+def pytest_sessionstart():
+    """Otherwise whichever test draws first on a fresh machine would get the notice of a first run."""
+    from gaffe._raster import compile_if_first_run
+
+    compile_if_first_run(lambda notice: None)
