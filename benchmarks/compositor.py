@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from functools import partial
+from itertools import count
 
 import cv2
 import numpy as np
@@ -33,7 +34,7 @@ def _measure() -> None:
         "the same at 0.55, between mip-maps": Matrix.placing(-70.3 - 40.6j, 0.55 + 0.55j),
     }.items():
         warp = partial(cv2.warpAffine, scenery.pixels, _between_centres(np.array(matrix)), SIZE)
-        _compare(task, _drawing(_sprites(scenery, np.array([matrix]))), warp)
+        _compare(task, _panning(scenery, matrix), warp)
     turned = _scattered(200, 128)
     _compare("200 turned sprites of 128 px", _drawing(_sprites(ball, turned)), partial(_pasted, ball, turned))
 
@@ -67,6 +68,12 @@ def _compare(task: str, ours: Callable[[], object], theirs: Callable[[], object]
 
 def _drawing(*items: Item) -> Callable[[], Pixels]:
     return partial(draw, DisplayList(SIZE, WHITE, items))
+
+
+def _panning(picture: Bitmap, start: Matrix) -> Callable[[], Pixels]:
+    """It moves with each frame, or the picture would be sampled once and then only copied."""
+    places = (Matrix.placing(-0.013 * step + 0j) @ start for step in count())
+    return lambda: _drawing(_sprites(picture, np.array([next(places)])))()
 
 
 def _picture(width: int, height: int) -> Bitmap:
