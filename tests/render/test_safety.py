@@ -40,13 +40,13 @@ def room_for(size):
 )
 def test_a_render_that_stops_leaves_the_disk_as_it_was(tmp_path, name, stop, raised):
     write(job_of(counting, 3), tmp_path / name)
-    before, threads = contents(tmp_path), threading.active_count()
+    before, threads = contents(tmp_path), set(threading.enumerate())
     job = job_of(lambda index: stop() if index == 40 else noise(index, (16, 16)), 100)
     for folder in (tmp_path, tmp_path / "new" / "deeper"):
         with pytest.raises(raised):
             write(job, folder / name, extras={folder / "a.lst": ["1"]})
     assert contents(tmp_path) == before
-    assert threading.active_count() == threads
+    assert set(threading.enumerate()) <= threads
 
 
 def test_a_failure_in_the_extras_holds_the_frames_back(tmp_path):
