@@ -136,3 +136,28 @@ def test_a_single_line_is_aligned_against_its_place(tmp_path, options, left):
     build(tmp_path / "a.ttf", "Blocks", "a")
     head = f'text t("aa", font: "a.ttf", size: 20, at: (100, 100), {options});'
     assert box_of(film("nop(1f);", head, folder=tmp_path).frame(1), BLACK) == (left, 90, left + 40, 110)
+
+
+def test_an_installed_font_that_stands_in_is_named_before_a_frame_is_drawn(home):
+    build(home / "a.ttf", "Thonburi", "ก")
+    made = film("nop(1f);", 'text t("a ก");')
+    (warning,) = warnings(made)
+    made.frame(1)
+    assert "installed font `Thonburi`" in warning.message and warnings(made) == [warning]
+
+
+def test_a_stand_in_for_text_that_changes_is_named_once(home):
+    build(home / "a.ttf", "Thonburi", "กข")
+    made = film('nop(1f); set(t, content: "ก"); nop(1f); set(t, content: "ข"); nop(1f);', 'text t("a");')
+    for number in (1, 2, 3):
+        made.frame(number)
+    (warning,) = warnings(made)
+    assert "installed font `Thonburi`" in warning.message
+
+
+@pytest.mark.parametrize("font", ["Library/Fonts/a.ttf", "Thonburi"])
+def test_a_font_that_is_named_and_the_default_are_no_stand_ins(home, tmp_path, font):
+    build(home / "a.ttf", "Thonburi", "ก")
+    made = film("nop(1f);", f'text t("a ก", font: "{font}");', folder=tmp_path)
+    made.frame(1)
+    assert warnings(made) == []

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from fontTools.fontBuilder import FontBuilder
 from fontTools.pens.ttGlyphPen import TTGlyphPen
-from support import BLACK, RED, box_of, film
+from support import BLACK, RED, box_of, film, warnings
 from svg.svg_kit import drawn, said, shown, svg
 
 from gaffe._media.text import font_catalog, fonts
@@ -83,7 +83,7 @@ def test_a_damaged_font_is_named(data):
 
 def test_a_missing_character_changes_the_font_of_no_other(install):
     install(font(".LastResort", "Hש", 900), font("Heavy", "Hש", 300, weight=700))
-    alone, mixed = (drawn(svg(TEXT.format("", text))) for text in ("H", "H ש"))
+    alone, mixed = (shown(svg(TEXT.format("", text))).frame(1) for text in ("H", "H ש"))
     assert np.array_equal(alone[:, :18], mixed[:, :18])
     assert (mixed[:, 27, 3] == 255).sum() == 6
 
@@ -118,9 +118,9 @@ def test_marks_and_joined_letters_lie_as_in_a_text_node(text):
     own = film(
         "nop(1f);", f'background = "none"; text t("{text}", size: 32, align: left, at: (9, 40));', size
     )
-    if said(own):
+    if "no font has" in said(own):
         pytest.skip("no installed font has these characters")
-    ours = drawn(svg(f'<text x="9" y="50" font-size="32"><tspan>{text}</tspan></text>', *size), size)
+    ours = shown(svg(f'<text x="9" y="50" font-size="32"><tspan>{text}</tspan></text>', *size), size).frame(1)
     # Ink in each column, blurred across a few, does not depend on the baseline.
     a, b = (np.convolve(each[..., 3].sum(axis=0) / 255, np.ones(5) / 5) for each in (own.frame(1), ours))
     assert np.abs(a - b).sum() < 0.1 * a.sum()
@@ -130,3 +130,19 @@ def test_a_ligature_of_one_font_swallows_no_letter_of_another():
     text = TEXT.format("", 'fi<tspan font-family="My Own" fill="red">ffif</tspan>')
     left, _, right, _ = box_of(drawn(svg(face(font("A", "fi", 600)) + text)), RED, within=128)
     assert right - left == 40
+
+
+@pytest.mark.parametrize(
+    ("family", "text", "named"),
+    [
+        ("sans-serif", "aש", ["Hebrew"]),
+        ("monospace", "a", ["Menlo"]),
+        ("Hebrew", "aש", []),
+        ("Menlo, monospace", "a", []),
+        ("serif", "a", []),
+    ],
+)
+def test_an_installed_font_that_the_file_does_not_name_is_a_warning(install, family, text, named):
+    install(font("Hebrew", "ש", 600), font("Menlo", "a", 600))
+    made = shown(svg(TEXT.format(f'font-family="{family}"', text)))
+    assert [each.message.split("`")[3] for each in warnings(made)] == named

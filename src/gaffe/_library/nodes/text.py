@@ -49,6 +49,15 @@ def warn_of_missing(block: TextBlock, state: Placed[Any]) -> None:
     if block.missing:
         listed = ", ".join(f"`{char}` (U+{ord(char):04X})" for char in block.missing[:5])
         state.pose.warn(state.node, Fault(f"no font has {listed}", "give `font:` a font file that does"))
+    for family in block.stand_ins:
+        state.pose.warn(state.node, _stands_in(family))
+
+
+def _stands_in(family: str) -> Fault:
+    return Fault(
+        f"some characters are taken from the installed font `{family}`, which another machine may lack",
+        "for the same film everywhere, give `font:` a font file that has them",
+    )
 
 
 class Text(Placed["Font"]):
@@ -76,7 +85,12 @@ class Text(Placed["Font"]):
         if isinstance(content, Constant) and "\\n" in str(content.value):
             hint = "a string has no escapes: end the line inside the quotes, or give `width:`"
             context.warn(Fault("`\\n` is drawn as it is written", hint, span=content.span))
-        return open_font(context)
+        font = open_font(context)
+        if isinstance(content, Constant) and not font.has("".join(str(content.value).split())):
+            # A warning that first came while drawing would keep the film out of the cache.
+            for family in _typeset(str(content.value), font, 1.0, None, None, "left").stand_ins:
+                context.warn(_stands_in(family).place(context.node.span))
+        return font
 
     def block(self) -> TextBlock:
         size, width, height = (

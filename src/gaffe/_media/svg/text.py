@@ -73,9 +73,10 @@ class Typesetter:
         self._name, self._is_confined, self._embedded = name, is_confined, embedded
         self._warn, self._leave_out = warn, leave_out
         self._fonts: dict[Entry, Font] = {}
-        self._choices: dict[tuple[str, Style], list[Font]] = {}
+        self._choices: dict[tuple[str, Style], list[tuple[str, Font]]] = {}
         self._pack = FontPack()
         self._missing: dict[str, None] = {}
+        self._stand_ins: dict[str, None] = {}
 
     def set_text(self, element: Element, contexts: dict[Element, Context]) -> None:
         """Names the font of each character, in new `tspan`s where it is not the first of the element's."""
@@ -108,6 +109,10 @@ class Typesetter:
             listed = ", ".join(f"U+{ord(char):04X}" for char in list(self._missing)[:5])
             hint = "install a font that has them, or turn the text into paths"
             self._warn(Fault(f"no font has some characters of `{self._name}`: {listed}", hint))
+        for family in self._stand_ins:
+            message = f"`{self._name}` gets the installed font `{family}`, which it does not name"
+            hint = "for the same film on every machine, embed a font or turn the text into paths"
+            self._warn(Fault(message, hint))
         return self._pack.files(set(self._missing))
 
     def _spans(self, text: str, fonts: list[Font], keeps_count: bool) -> tuple[str, list[Element]]:
@@ -129,6 +134,7 @@ class Typesetter:
         """The characters to write for each cluster, and their family. Other fonts stand in where needed."""
         paragraph = Paragraph(re.sub(r"[\t\n\r]", " ", text), font)
         self._missing |= dict.fromkeys(paragraph.missing)
+        self._stand_ins |= dict.fromkeys(paragraph.stand_ins)
         # Each cluster's glyphs, placed from its own left side.
         clusters: dict[int, list[Glyph]] = {}
         left = 0
@@ -160,10 +166,16 @@ class Typesetter:
 
     def _chosen(self, families: str, style: Style, is_seen: bool) -> list[Font]:
         if (families, style) not in self._choices:
-            entries = [entry for name in families_in(families) for entry in self._nearest(name, style)]
-            self._choices[families, style] = list(map(self._font, entries))
-        if fonts := self._choices[families, style]:
-            return fonts
+            self._choices[families, style] = [
+                (name, self._font(entry))
+                for name in families_in(families)
+                for entry in self._nearest(name, style)
+            ]
+        if choices := self._choices[families, style]:
+            name, first = choices[0]
+            if is_seen and folded_name(name) in _GENERIC and not (first.is_bundled or self._embedded(name)):
+                self._stand_ins[first.family] = None
+            return [font for _, font in choices]
         if is_seen and (names := families_in(families)):
             where = "lies outside the root or is not installed" if self._is_confined else "is not installed"
             message = f"`{self._name}` asks for the font `{names[0][:60]}`, which {where}"

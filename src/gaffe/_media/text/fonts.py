@@ -32,7 +32,8 @@ class Font:
 
     def __init__(self, entry: Entry, is_confined: bool) -> None:
         self.is_confined = is_confined
-        self.name, self.style = entry.names[0], entry.style
+        self.name, self.family, self.style = entry.names[0], entry.family, entry.style
+        self.is_bundled = any(entry.face is each.face for each in catalog.bundled())
         self.has_colors = catalog.has_colors(entry.face)
         self.shaper = hb.Font(entry.face)
         self.shaper.scale = (EM, EM)

@@ -42,10 +42,12 @@ class TextBlock:
     """Text in a box of `size` whose top left is 0,0. Ink may reach beyond the box, and is never cut off.
 
     `missing` has each character that no font has, once; they show as the font's empty box.
+    `stand_ins` are the installed families that draw what the font lacks.
     """
 
     size: Pair
     missing: str
+    stand_ins: tuple[str, ...]
     font_size: float
     _lines: tuple[_Line, ...]
 
@@ -138,7 +140,8 @@ def typeset(
         for number, (row, length) in enumerate(zip(rows, lengths, strict=True))
     )
     missing = dict.fromkeys(char for wrapper in wrappers for char in wrapper.paragraph.missing)
-    return TextBlock(box, "".join(missing), size, lines)
+    stand_ins = dict.fromkeys(family for wrapper in wrappers for family in wrapper.paragraph.stand_ins)
+    return TextBlock(box, "".join(missing), tuple(stand_ins), size, lines)
 
 
 def _is_filled(glyph: Glyph) -> bool:

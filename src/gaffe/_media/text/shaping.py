@@ -47,11 +47,17 @@ class _RunStyle(NamedTuple):
 
 
 class Paragraph:
-    """Text without line ends. `width_to[i]` is the width of its first i characters, set on one line."""
+    """Text without line ends. `width_to[i]` is the width of its first i characters, set on one line.
+
+    `stand_ins` are the installed families that draw what `font` lacks.
+    """
 
     def __init__(self, text: str, font: Font) -> None:
         self.text = text = _SURROGATE.sub("\ufffd", text)
         fonts, self.missing = _fonts(text, font)
+        self.stand_ins = [
+            each.family for each in dict.fromkeys(fonts) if not (each is font or each.is_bundled)
+        ]
         self._styles = list(map(_RunStyle, _levels(text), fonts, _scripts(text)))
         self._unbroken = self._shaped(0, len(text))
         widths: Counter[int] = Counter()
