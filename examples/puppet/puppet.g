@@ -12,7 +12,7 @@ rect meadow((960, 120), at: (480, 480), fill: "#8cc474");
 
 # The pivot is between the soles, so `at` is where the fox stands.
 # These joint names are the ones that the motions know.
-puppet fox("fox.svg", pivot: (222, 390), at: (-90, 478), ground_shadow: true) {
+puppet fox("fox.svg", pivot: (222, 390), at: (-130, 478), ground_shadow: true) {
   joint root(222, 274) {
     joint hip(222, 274) {
       joint torso(222, 184) {
@@ -50,7 +50,7 @@ path tussock(
 );
 
 anime puppet("puppet", 960, 540) {
-  walk(fox, 500, over: 4s);
+  walk(fox, 540, over: 4s);
   look(fox, flower);
   nod(fox, times: 1);
   take(fox, flower);

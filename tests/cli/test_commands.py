@@ -254,3 +254,39 @@ def test_a_sheet_of_a_film_with_no_length_goes_on_past_a_second(tmp_path):
     for times in ("2s,3s", "2s,8s"):
         assert run("sheet", path, "--at", times, "--onion", "-o", tmp_path / f"{times}.png").exit_code == 0
     assert (tmp_path / "2s,3s.png").read_bytes() != (tmp_path / "2s,8s.png").read_bytes()
+
+
+@pytest.fixture
+def drifting():
+    Path("a.g").write_text('circle c(9, at: (time / 1s * 20, 20)); anime("a", 200, 40) {}')
+
+
+def test_a_sheet_of_a_film_with_no_length_runs_up_to_its_to(drifting):
+    assert "no length" not in run("sheet", "a.g", "--to", "6s", "-o", "to.png").stderr
+    run("sheet", "a.g", "--length", "6s", "-o", "length.png")
+    assert Path("to.png").read_bytes() == Path("length.png").read_bytes()
+    assert "no length" in run("sheet", "a.g", "--from", "2s", "-o", "from.png").stderr
+    run("sheet", "a.g", "--at", "2s", "-o", "at.png")
+    assert Path("from.png").read_bytes() == Path("at.png").read_bytes()
+
+
+def test_a_repeated_at_adds_its_times(drifting):
+    printed = run("probe", "a.g", "--at", "1s", "--at", "2s,3s", "c.x").stdout
+    assert [json.loads(line)["c.x"] for line in printed.splitlines()] == [20, 40, 60]
+    run("sheet", "a.g", "--at", "1s", "--at", "2s", "-o", "repeated.png")
+    run("sheet", "a.g", "--at", "1s,2s", "-o", "listed.png")
+    assert Path("repeated.png").read_bytes() == Path("listed.png").read_bytes()
+
+
+@pytest.mark.parametrize(
+    ("words", "cause"),
+    [
+        ("render --at 1s --at 2s -o a.png", "takes one time"),
+        ("render --length 3s --from 1s --from 2s", "takes one time"),
+        ("sheet --at 1s --to 2s", "names every frame"),
+        ("sheet --at 1s --frames 3", "names every frame"),
+    ],
+)
+def test_a_time_that_would_be_passed_over_is_refused(drifting, words, cause):
+    done = run(*words.split(), "a.g")
+    assert done.exit_code == 2 and cause in done.stderr

@@ -8,7 +8,7 @@ from zipfile import ZIP_DEFLATED, ZipFile
 import numpy as np
 import pytest
 from PIL import Image
-from support import BLUE, RED, box_of, errors, film, flat, near, pixel, probe, script
+from support import BLUE, RED, box_of, errors, film, flat, near, pixel, probe, script, warnings
 
 STACK = """<image w="40" h="30"><stack>
 <layer name="Arm" src="red.png" x="30" y="-4"/>
@@ -126,3 +126,51 @@ def test_a_layer_that_inherits_alpha_is_cut_to_what_is_under_it(tmp_path):
 )
 def test_a_krita_layer_that_cannot_be_drawn_is_refused(tmp_path, old, new, message):
     assert message in refusal("a.kra#spare", edited(tmp_path, lambda data: data.replace(old, new)))
+
+
+def shaded(folder, layers, nodes, members="nop(1s);"):
+    """Over an orange ground. The grey is 100, and covers (11, 11)."""
+    write_ora(folder / "a.ora", f'<image w="40" h="30"><stack>{layers}</stack></image>')
+    return film(members, f'background = "rgb(200 100 0)"; {nodes}', (40, 30), folder)
+
+
+def grey(name, mode):
+    return f'<layer name="{name}" src="grey.png" x="10" y="10" composite-op="{mode}"/>'
+
+
+MULTIPLIED = (200 * 100 / 255, 100 * 100 / 255, 0, 255)
+
+
+@pytest.mark.parametrize(
+    ("layers", "more", "color"),
+    [
+        (grey("a", "svg:multiply"), "", MULTIPLIED),
+        (grey("a", "svg:multiply"), ", blend: normal", (100, 100, 100, 255)),
+        (grey("a", "svg:screen"), "", (255 - 55 * 155 / 255, 255 - 155 * 155 / 255, 100, 255)),
+        (grey("a", "krita:linear_dodge"), "", (255, 200, 100, 255)),
+        (f'<stack composite-op="svg:multiply">{grey("a", "svg:src-over")}</stack>', "", MULTIPLIED),
+        (f'<stack name="a" isolation="auto">{grey("b", "svg:multiply")}</stack>', "", MULTIPLIED),
+        (f'<stack name="a">{grey("b", "svg:multiply")}</stack>', "", (100, 100, 100, 255)),
+        (grey("a", "svg:overlay"), ", blend: multiply", MULTIPLIED),
+    ],
+)
+def test_a_part_keeps_its_blend_mode(tmp_path, layers, more, color):
+    made = shaded(tmp_path, layers, f'sprite s("a.ora#a"{more});')
+    assert pixel(made.frame(1), 11, 11) == near(color, 1) and warnings(made) == []
+
+
+def test_the_blend_mode_follows_the_cel(tmp_path):
+    layers = grey("a", "svg:src-over") + grey("b", "svg:multiply")
+    made = shaded(tmp_path, layers, 'sprite s(["a.ora#a", "a.ora#b"]);', "nop(1f); set(s, cel: 1); nop(1f);")
+    assert pixel(made.frame(1), 11, 11) == (100, 100, 100, 255)
+    assert pixel(made.frame(2), 11, 11) == near(MULTIPLIED, 1)
+
+
+def test_a_puppet_of_a_part_keeps_its_blend_mode(tmp_path):
+    made = shaded(tmp_path, grey("a", "svg:multiply"), 'puppet p("a.ora#a", at: (11, 11));')
+    assert pixel(made.frame(1), 11, 11) == near(MULTIPLIED, 1)
+
+
+def test_a_blend_mode_that_no_node_has_is_named(tmp_path):
+    (warning,) = warnings(shaded(tmp_path, grey("a", "svg:overlay"), 'sprite s("a.ora#a");'))
+    assert "`overlay`" in warning.message

@@ -118,3 +118,13 @@ def test_a_spawned_part_stays_where_it_was_drawn(made):
     head = 'actor kid() { sprite b("kid.svg#body", pivot: (time / 1s, 4)) { sprite arm("kid.svg#r1"); } }'
     shown = made(head, "nop(1s); spawn(kid(), at: (5, 7)); nop(4s);")
     assert box_of(shown.at(4), BLUE) == (65, 27, 125, 47)
+
+
+@pytest.mark.parametrize("name", ["shade", "shades"])
+def test_a_part_keeps_its_blend_mode(tmp_path, name):
+    (tmp_path / "a.svg").write_text(
+        '<svg xmlns="http://www.w3.org/2000/svg" width="40" height="30"><style>rect { mix-blend-mode: multiply }'
+        '</style><g id="shades"><rect id="shade" width="10" height="10" fill="#646464"/></g></svg>'
+    )
+    made = film("nop(1f);", f'background = "red"; sprite s("a.svg#{name}");', (40, 30), tmp_path)
+    assert pixel(made.frame(1), 5, 5) == near((100, 0, 0, 255), 1)

@@ -214,3 +214,14 @@ def test_a_deep_gradient_has_every_grey(tmp_path, depth):
     header = b"8BPS" + struct.pack(">H6xHIIHH14x", 1, 3, 1, 256, depth, 3)
     (tmp_path / "a.psd").write_bytes(header + row.tobytes() * 3)
     assert alone("a.psd", tmp_path, (256, 1))[0, :, 1].tolist() == list(range(256))
+
+
+@pytest.mark.parametrize("name", ["Shade", "Shades"])
+def test_a_part_keeps_its_blend_mode(tmp_path, name):
+    file, modes = psd_tools.PSDImage.new("RGBA", (40, 30)), psd_tools.constants.BlendMode
+    shade = file.create_pixel_layer(Image.fromarray(flat(10, 10, (100, 100, 100))), name="Shade")
+    shade.blend_mode = modes.MULTIPLY
+    file.create_group([shade], name="Shades").blend_mode = modes.PASS_THROUGH
+    file.save(tmp_path / "a.psd")
+    made = film("nop(1f);", f'background = "red"; sprite s("a.psd#{name}");', (40, 30), tmp_path)
+    assert pixel(made.frame(1), 5, 5) == near((100, 0, 0, 255), 1)

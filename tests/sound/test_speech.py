@@ -1,13 +1,14 @@
 import json
 from fractions import Fraction
 from pathlib import Path
+from shutil import copy
 from tempfile import mkdtemp
 from unicodedata import normalize
 
 import av
 import numpy as np
 import pytest
-from sound.sound_kit import at, heard, noise, track
+from sound.sound_kit import at, heard, noise, track, write
 from support import errors, film, flat, marked, probe, save, script, warnings
 
 from gaffe._base.source import Source
@@ -228,8 +229,8 @@ def test_cues_for_a_longer_sound_get_a_warning(studio):
         (24, "1 rest|7 E|13 O|25 rest", False),
         (30, "1 X|7 C|13 E|25 X", False),
         (24, "1 X|16 C|31 E|61 X", False),
-        (24, "1 rest|8 rest|7 E|13 O|20 rest", False),
-        (40, "1 X|11 C|21 E|35 X", True),
+        (24, "1 rest|8 rest|7 E|13 O|25 rest", False),
+        (24, "1 rest|7 E|13 O|17 rest", True),
     ],
 )
 def test_a_dat_file_counts_frames_at_the_rate_that_fits_its_sound(studio, fps, rows, is_doubtful):
@@ -238,3 +239,14 @@ def test_a_dat_file_counts_frames_at_the_rate_that_fits_its_sound(studio, fps, r
     made = film('say(mouth, "noise.wav", cues: "a.dat");', f"fps = {fps}; {MOUTH}", folder=studio)
     assert probe(made, "mouth.cel", 0.24, 0.3, 0.49, 0.5) == [8, 2, 2, 4]
     assert len(warnings(made)) == is_doubtful
+
+
+@pytest.mark.parametrize(("fps", "rate"), [(24, 24), (24, 30), (30, 24), (25, 60)])
+def test_a_dat_file_that_ends_with_the_voice_counts_at_that_rate(studio, tmp_path, fps, rate):
+    """The voice lasts 1 s, and silence follows it."""
+    copy(studio / "mouth.svg", tmp_path)
+    write(tmp_path / "a.wav", np.pad(noise(1)[:, 0], (0, at(1.8))))
+    (tmp_path / "a.dat").write_text(f"MohoSwitch1\n1 E\n{1 + rate // 2} O\n{1 + rate} rest\n")
+    made = film('say(mouth, "a.wav", cues: "a.dat");', f"fps = {fps}; {MOUTH}", folder=tmp_path)
+    assert probe(made, "mouth.cel", 0.49, 0.5, 0.99, 1) == [2, 4, 4, 8]
+    assert warnings(made) == []

@@ -63,8 +63,19 @@ def _assignment(text: str) -> tuple[str, str]:
 
 
 def time_option(*names: str, help: str, many: bool = False, **more: Any) -> Callable[[F], F]:
+    """With `many`, it gives a list, to which a repeat of the option adds. Otherwise a repeat is refused."""
+
+    def gathered(context: click.Context, option: click.Parameter, given: tuple[list[When], ...]) -> Any:
+        times = [time for each in given for time in each]
+        if len(times) > 1 and not many:
+            hint = "; `gaffe sheet --at` shows several" * (names[0] == "--at")
+            raise click.BadParameter(f"it takes one time, and is given {len(times)}{hint}")
+        return times if many else next(iter(times), None)
+
+    metavar = "T[,T...]" if many else "T"
+    read = _times if many else lambda text: [_time(text)]
     return click.option(
-        *names, type=_times if many else _time, metavar="T[,T...]" if many else "T", help=help, **more
+        *names, type=read, multiple=True, callback=gathered, metavar=metavar, help=help, **more
     )
 
 

@@ -15,6 +15,8 @@ from gaffe._base.times import When
 from gaffe._cli import options, terminal
 from gaffe._cli.terminal import TerminalListener
 
+_USUAL_FRAMES = 12
+
 
 @click.command()
 @options.script
@@ -33,9 +35,8 @@ from gaffe._cli.terminal import TerminalListener
     "--frames",
     "count",
     type=click.IntRange(1, 1000),
-    default=12,
     metavar="N",
-    help="How many; 12 by default.",
+    help=f"How many; {_USUAL_FRAMES} by default.",
 )
 @options.time_option("--at", "times", many=True, help="These times, in place of evenly spread ones.")
 @options.start
@@ -58,8 +59,8 @@ def sheet(
     root: Root | None,
     onion: bool,
     rig: bool,
-    count: int,
-    times: list[When] | None,
+    count: int | None,
+    times: list[When],
     **chosen: Any,
 ) -> None:
     """Writes a contact sheet: frames from first to last, with their times."""
@@ -67,9 +68,13 @@ def sheet(
     from gaffe._driver.sheets import write_sheet
     from gaffe._render.sheet import contact_sheet
 
-    if rig and (onion or times):
-        raise WrongCall("`--rig` shows the puppets at rest", "leave out `--onion` and `--at`")
     settings = rendering.Options(**chosen)
+    is_spread = bool(count or settings.start or settings.end)
+    if rig and (onion or times or is_spread):
+        hint = "leave out `--onion`, `--at`, `--frames`, `--from` and `--to`"
+        raise WrongCall("`--rig` shows the puppets at rest", hint)
+    if times and is_spread:
+        raise WrongCall("`--at` names every frame of the sheet", "leave out `--frames`, `--from` and `--to`")
     with (
         options.opened(script, params, root, log, size) as production,
         closing(TerminalListener()) as listener,
@@ -79,8 +84,9 @@ def sheet(
 
             draw = partial(rig_sheet, production, listener)
         else:
-            draw = partial(
-                contact_sheet, *rendering.sheet_job(production, settings, times, count), onion, listener
-            )
+            job, shown = rendering.sheet_job(production, settings, times, count or _USUAL_FRAMES)
+            if not times and len(shown) == 1 and not rendering.duration_of(production, settings):
+                listener.notice("this film has no length, so the sheet has one frame; `--to 6s` shows more")
+            draw = partial(contact_sheet, job, shown, onion, listener)
         path = write_sheet(production, Path(output) if output else None, draw, listener)
     terminal.print_written([path])

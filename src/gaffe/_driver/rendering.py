@@ -163,9 +163,16 @@ def _rate(production: Production, options: Options) -> Fraction:
 def sheet_job(
     production: Production, options: Options, times: list[When] | None, count: int
 ) -> tuple[Job, list[Fraction]]:
-    """Without `times`, up to `count` frames spread evenly from the first to the last."""
+    """Without `times`, up to `count` frames spread evenly from the first to the last.
+
+    A film with no length lasts until the `end` of the options. Without one, it has only its `start` to show.
+    """
+    if options.end and not duration_of(production, options):
+        options = replace(options, length=options.end)
     if times or not duration_of(production, options):
-        chosen = [time_in_film(when, production, options) for when in times or [When(Fraction(0))]]
+        chosen = [
+            time_in_film(when, production, options) for when in times or [options.start or When(Fraction(0))]
+        ]
         return still_job(production, options, max(chosen)), chosen
     job = film_job(production, options)
     picks = {round(step * (len(job.frames) - 1) / max(1, count - 1)) for step in range(count)}

@@ -23,6 +23,8 @@ from gaffe._score.protocols import CompileContext, Pose, Viewport
 from gaffe._score.score import Node
 from gaffe._score.types import ArgType
 
+BLENDS = ("normal", "add", "multiply", "screen")
+
 
 def _common(arg_type: ArgType, default: Any, meaning: str, **flags: Any) -> Property[Any]:
     return Property(arg_type, default, meaning, named=True, **flags)
@@ -57,9 +59,7 @@ class Placed(NodeState[Prepared]):
     glow_color: Property[Color] = _common(
         arg_types.COLOR, CLEAR, "the halo's colour; with none, its own colours"
     )
-    blend: Property[str] = _common(
-        arg_types.one_of("normal", "add", "multiply", "screen"), "normal", "how it meets what is behind"
-    )
+    blend: Property[str] = _common(arg_types.one_of(*BLENDS), "normal", "how it meets what is behind")
     clip: Property[Node | None] = _common(
         arg_types.NODE, None, "it shows only inside this node's shape, which may be hidden"
     )

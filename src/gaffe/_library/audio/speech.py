@@ -127,7 +127,7 @@ def _written_cues(context: CompileContext, sound: Sound) -> MouthCues | None:
         path = context.files.find(name, folder, context.warn)
         source = context.once(("text", path.resolve()), lambda: context.files.read_source(path))
         cues = context.once(("mouth cues", source), lambda: mouth_cues.parse(source))
-        return cues.fitted(sound.duration, context.fps, context.warn)
+        return cues.fitted(sound.duration, partial(finding.voice_end, sound), context.fps, context.warn)
 
     return None if context["cues"] is None else context.open("cues", read)
 

@@ -3,16 +3,17 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Hashable, Iterable
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
+from typing import TypeVar
 
 from gaffe._base.color import Color
 from gaffe._base.diagnostics import Fault
 from gaffe._base.geometry import Matrix, Outline, Pair
 from gaffe._library.cutouts import CUTOUT_MEANING, cut_out
-from gaffe._library.loading import art_of
+from gaffe._library.loading import art_of, blend_of
 from gaffe._library.nodes.drawn_places import stay_where_drawn
 from gaffe._media.image import pictures
 from gaffe._media.image.cels import Cel, Cels
@@ -22,11 +23,13 @@ from gaffe._model.parts import CroppedPart, Part, picture_part
 from gaffe._model.placement import Placed, box_of
 from gaffe._score import types
 from gaffe._score.declarations import Box
-from gaffe._score.expressions import Constant
+from gaffe._score.expressions import Apply, Constant, Primitive, Read
 from gaffe._score.node_state import Property
 from gaffe._score.protocols import CompileContext, Viewport
 from gaffe._score.score import Node
 from gaffe._score.types import ArgType
+
+T = TypeVar("T")
 
 
 def _load_cels(context: CompileContext, names: tuple[str, ...], folder: Path) -> Cels:
@@ -58,6 +61,21 @@ def _load_cels(context: CompileContext, names: tuple[str, ...], folder: Path) ->
 
 def _cleared(context: CompileContext, picture: Picture, clear: tuple[int, int, int] | None) -> Picture:
     return context.once(("cleared", picture, clear), lambda: picture.without(clear)) if clear else picture
+
+
+def _showing(each: Sequence[T], cel: float) -> T:
+    return each[math.floor(cel + 1e-9) % len(each)]
+
+
+def _blend_as_drawn(context: CompileContext, cels: Cels) -> None:
+    """Gives a sprite the blend mode of its cels, or binds it to the cel that shows if they differ."""
+    blends, sprite = tuple(blend_of(context, cel) for cel in cels.each), context.node
+    if len(set(blends)) > 1:
+        cel = Read(types.NUMBER, sprite.span, (Constant(types.NODE, sprite.span, sprite),), "cel")
+        of_cel = Primitive("blend of a cel", partial(_showing, blends))
+        sprite.given["blend"] = Apply(types.NOTHING, sprite.span, of_cel, (cel,))
+    elif blends[0] != "normal":
+        context.assume("blend", blends[0])
 
 
 def _grid(pair: Pair) -> tuple[int, int]:
@@ -119,12 +137,13 @@ class Sprite(Placed[Cels]):
             raise Fault(f"this sprite has no cel {context['cel']:g}", hint, span=context.where("cel"))
         if cels.drawn_box:
             stay_where_drawn(context, cels.drawn_box)
+        if "blend" not in context.node.given:
+            _blend_as_drawn(context, cels)
         return cels
 
     def current_cel(self) -> Cel:
         cels: Cels = self.prepared
-        number: int = math.floor(self.cel + 1e-9)
-        return cels.each[number % len(cels)]
+        return _showing(cels.each, self.cel)
 
     def derive_size(self) -> Pair:
         cels: Cels = self.prepared

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 import re
 from bisect import bisect_right
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any
@@ -29,6 +29,8 @@ BLAIR_SHAPES = dict(
 _DAT_HEADING = re.compile(r"\s*MohoSwitch\d", re.IGNORECASE)
 # Rhubarb and Papagayo count at the first, unless they are told otherwise.
 _DAT_RATES = (24, 25, 30, 48, 50, 60, 100)
+# How far from the end of the voice a cue that was placed by hand may close the mouth, in seconds.
+_BY_HAND = 0.12
 _ROW = re.compile(
     r"""["']?(?P<time>-?(?:\d+(?:[.,]\d+)?|[.,]\d+)(?:[eE][-+]?\d\d?)?)["']?"""
     r"""[\s,;]+["']?(?P<shape>\w+)["']?[\s,;]*"""
@@ -56,26 +58,39 @@ class MouthCues:
     def as_tsv(self) -> str:
         return "".join(f"{time:.2f}\t{shape}\n" for time, shape in zip(self.times, self.shapes, strict=True))
 
-    def fitted(self, duration: Fraction, fps: Fraction, warn: Warn) -> MouthCues:
-        """The cues in seconds, for a sound that lasts `duration` in a script at `fps`."""
-        rate = self._frame_rate(duration, fps, warn) if self.counts_frames else 1
+    def fitted(
+        self, duration: Fraction, voice_end: Callable[[], float], fps: Fraction, warn: Warn
+    ) -> MouthCues:
+        """The cues in seconds, for a sound that lasts `duration` in a script at `fps`.
+
+        `voice_end` gives the time at which the sound's last word ends.
+        """
+        rate = self._frame_rate(duration, voice_end, fps, warn) if self.counts_frames else 1
         times = tuple(time / rate for time in self.times)
         if times[-1] > duration + 1:
             message = f"these cues run to {times[-1]:g}s, but the sound lasts {float(duration):.2f}s"
             warn(Fault(message, "check that they belong to this sound, and that their times are in seconds"))
         return MouthCues(times, self.shapes)
 
-    def _frame_rate(self, duration: Fraction, fps: Fraction, warn: Warn) -> float:
-        """A DAT file does not state it, but Rhubarb's last cue lies at the end of the sound."""
-        for rate in (float(fps), *_DAT_RATES):
-            if abs(self.times[-1] - duration * rate) < 1.5:
+    def _frame_rate(
+        self, duration: Fraction, voice_end: Callable[[], float], fps: Fraction, warn: Warn
+    ) -> float:
+        """A DAT file does not state it. Rhubarb's cues end with the sound, and Papagayo's with the voice."""
+        rates, last = (float(fps), *_DAT_RATES), self.times[-1]
+        for rate in rates:
+            if abs(last - duration * rate) < 1.5:
                 return rate
-        if fps != _DAT_RATES[0]:
-            message = (
-                f"this DAT file does not tell its frame rate, so it is read at the script's {float(fps):g}"
-            )
-            warn(Fault(message, "if it counts at another rate, export it again at this one, or as TSV"))
-        return float(fps)
+        closing, end = self.times[min(len(self.shapes.rstrip(REST)), len(self.times) - 1)], voice_end()
+        nearest = min(rates, key=lambda rate: abs(closing / rate - end))
+        for rate in (rates[0], nearest):
+            if abs(closing / rate - end) < _BY_HAND:
+                return rate
+        rate = next((rate for rate in rates if closing / rate < duration + _BY_HAND), rates[0])
+        message = (
+            f"this DAT file does not tell its frame rate, and none fits the sound; it is read at {rate:g}"
+        )
+        warn(Fault(message, "check that it belongs to this sound, or export it as TSV, which has seconds"))
+        return rate
 
 
 def are_blairs(names: Iterable[str]) -> bool:

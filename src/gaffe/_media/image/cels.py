@@ -29,6 +29,7 @@ class Cel(NamedTuple):
     pivot: Pair | None = None  # from its top left
     length: When | None = None  # of a frame of a sequence
     sound: Path | None = None
+    blend: str = "normal"  # of a part: how it meets what lies under it, as `part_blend` names that
 
 
 class Timing(NamedTuple):

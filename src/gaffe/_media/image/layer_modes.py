@@ -2,14 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from typing import Any
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any, TypeVar
 
 import numpy as np
 
 from gaffe._base.bitmap import Pixels
 
+Layer = TypeVar("Layer")
+
 NORMAL = "svg:src-over"
+_SYNONYMS = dict.fromkeys(("", "src-over", "pass-through"), "normal")
+_SYNONYMS |= dict.fromkeys(("plus", "plus-lighter", "linear-dodge"), "add")
 _ROWS_AT_ONCE = 64
 _LUMINOSITY = np.array([[0.3], [0.59], [0.11]], np.float32)
 
@@ -73,6 +77,27 @@ _COMPOSITES: dict[str, Callable[[Any, Any], Any]] = {
     "svg:dst-atop": lambda under, over: under * over[..., 3:] + over * (1 - under[..., 3:]),
 }
 MODES = frozenset({*_BLENDS, *_COMPOSITES})
+
+
+def part_blend(
+    line: Sequence[Layer], mode_of: Callable[[Layer], str], passing: Callable[[Layer], Iterable[Layer]]
+) -> str:
+    """How a part meets what lies under it, by a name that is the same in every format, such as "multiply".
+
+    `line` is the part and then the groups around it, and the first of them with a mode counts. `passing`
+    gives the visible children of a group that lets them blend with what lies under it. A part whose
+    children pass through has the mode that they all share.
+    """
+
+    def own(layer: Layer) -> str:
+        name = mode_of(layer).rpartition(":")[2].lower().replace("_", "-")
+        return _SYNONYMS.get(name, name)
+
+    def whole(layer: Layer) -> str:
+        inner = set(map(whole, passing(layer))) if own(layer) == "normal" else set()
+        return inner.pop() if len(inner) == 1 else own(layer)
+
+    return next((mode for mode in (whole(line[0]), *map(own, line[1:])) if mode != "normal"), "normal")
 
 
 def lay_over(

@@ -14,6 +14,7 @@ from gaffe._base.files import Files, Warn
 from gaffe._base.geometry import Pair
 from gaffe._media.image.bitmaps import inked_box
 from gaffe._media.image.cels import Cel, box_around
+from gaffe._media.image.layer_modes import part_blend
 from gaffe._media.image.layer_names import LayerPath, draws_nothing, pick_layer
 from gaffe._media.svg.drawing import Drawing
 from gaffe._media.svg.picture import SvgPicture
@@ -48,7 +49,12 @@ class SvgParts:
             raise Fault(
                 fault.message, *fault.hints, f"gaffe looks within {_PAGES_AROUND[-1]} pages of the page"
             )
-        return Cel(SvgPicture(replace(drawing, start=box[0]), *box), name.rpartition("/")[2], box[0])
+        line = [element]
+        while line[-1] in self._parents:
+            line.append(self._parents[line[-1]])
+        blend = part_blend(line, lambda each: each.get("mix-blend-mode", ""), _passing)
+        picture = SvgPicture(replace(drawing, start=box[0]), *box)
+        return Cel(picture, name.rpartition("/")[2], box[0], blend=blend)
 
     def _alone(self, part: Element) -> Element:
         """The file with only the part drawn. Whatever else it needs is moved into `defs`."""
@@ -84,6 +90,13 @@ def _layers(holder: Element, groups: LayerPath) -> Iterator[tuple[LayerPath, Ele
                 yield path, element
             if element.tag in _HOLDERS:
                 yield from _layers(element, path)
+
+
+def _passing(group: Element) -> list[Element]:
+    is_isolated = group.get("isolation") == "isolate" or group.get("opacity", "1") != "1"
+    if is_isolated or any(group.get(key, "none") != "none" for key in ("filter", "mask", "clip-path")):
+        return []
+    return [each for each in group if each.tag in {"g", "a", *_DRAWN} and each.get("display") != "none"]
 
 
 def _shown(element: Element, children: list[Element]) -> Element:

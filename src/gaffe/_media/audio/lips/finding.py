@@ -6,9 +6,11 @@ import numpy as np
 
 from gaffe._base import extras
 from gaffe._base.diagnostics import Fault
+from gaffe._base.samples import Samples
 from gaffe._base.source import Source
 from gaffe._media.audio import timing_files
 from gaffe._media.audio.lips import prosody, spectrum, timing
+from gaffe._media.audio.mouth_cues import REST
 from gaffe._media.audio.sounds import Sound, cached_text
 from gaffe._media.audio.words import Timing, Word, split_words
 
@@ -50,6 +52,21 @@ def timing_of(sound: Sound, words: str | None = None) -> Timing:
     return timing_files.parse(Source(key, text))
 
 
+def voice_end(sound: Sound) -> float:
+    """In seconds, when the last of it that is not silence ends."""
+
+    def steps() -> str:
+        return str(len(spectrum.shapes(_mono(sound)).rstrip(REST)))
+
+    if sound.duration > 60 * LONGEST_MINUTES:
+        return float(sound.duration)
+    return int(cached_text(f"{sound.digest}.voice end", steps)) / timing.STEPS_A_SECOND
+
+
+def _mono(sound: Sound) -> Samples:
+    return np.concatenate([np.zeros(0, np.float32), *(x.mean(axis=1) for x in sound.blocks(spectrum.RATE))])
+
+
 def _check_words(sound: Sound, words: str) -> None:
     if sound.duration > LONGEST_WITH_WORDS_S:
         raise Fault(
@@ -63,7 +80,7 @@ def _check_words(sound: Sound, words: str) -> None:
 
 
 def find(sound: Sound, by_phonemes: bool, words: str | None = None) -> Timing:
-    voice = np.concatenate([np.zeros(0, np.float32), *(x.mean(axis=1) for x in sound.blocks(spectrum.RATE))])
+    voice = _mono(sound)
     shapes = spectrum.shapes(voice)
     timed: tuple[Word, ...] = ()
     if by_phonemes:

@@ -14,7 +14,7 @@ from psd_tools import PSDImage
 from psd_tools.api.utils import get_transparency_index, has_transparency
 from psd_tools.composite import composite
 from psd_tools.compression import PSDDecompressionWarning
-from psd_tools.constants import ColorMode, CompatibilityMode, Resource
+from psd_tools.constants import BlendMode, ColorMode, CompatibilityMode, Resource
 
 from gaffe._base import extras
 from gaffe._base.bitmap import Bitmap
@@ -24,6 +24,7 @@ from gaffe._media.image import color_spaces
 from gaffe._media.image.bitmaps import premultiplied
 from gaffe._media.image.cels import Cel, cropped_cel
 from gaffe._media.image.errors import check_size, damaged
+from gaffe._media.image.layer_modes import part_blend
 from gaffe._media.image.layer_names import LayerPath, draws_nothing, pick_layer
 from gaffe._media.image.layered.photoshop_styles import Box, Shows, changed, completed, inked_box, left_out
 from gaffe._media.image.pillow import own_warnings
@@ -77,7 +78,8 @@ class Photoshop:
                 colors, alpha = self._drawn(box, shows, [layer])
             for base in bases:
                 alpha = alpha * self._coverage(base, box)
-            return cropped_cel(self._in_srgb(colors, alpha), complex(*box[:2]), name, self._name)
+            cel = cropped_cel(self._in_srgb(colors, alpha), complex(*box[:2]), name, self._name)
+            return cel._replace(blend=part_blend(line, _mode_of, _passing))
 
     def _drawn(self, box: Box, shows: Shows, tops: Any) -> tuple[Any, Any]:
         """The colours in the file's own channels, and the alpha, from 0 to 1. `tops` were asked for whole."""
@@ -139,6 +141,16 @@ def _layers(group: Any, groups: LayerPath, shows: Shows | None = None) -> Iterat
             yield path, layer
             if layer.is_group():
                 yield from _layers(layer, path, shows)
+
+
+def _mode_of(layer: Any) -> str:
+    """Dissolve is a kind of normal, and has a warning of its own."""
+    return "normal" if layer.blend_mode is BlendMode.DISSOLVE else str(layer.blend_mode.name)
+
+
+def _passing(group: Any) -> list[Any]:
+    passes = group.is_group() and group.blend_mode is BlendMode.PASS_THROUGH
+    return [child for child in group if child.visible and not child.clipping] if passes else []
 
 
 def _with_contents(layers: list[Any], groups: list[Any]) -> Shows:

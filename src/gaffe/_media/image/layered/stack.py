@@ -16,7 +16,7 @@ from gaffe._base.files import Warn
 from gaffe._media.image.bitmaps import decode
 from gaffe._media.image.cels import Cel, cropped_cel
 from gaffe._media.image.errors import check_size
-from gaffe._media.image.layer_modes import MODES, NORMAL, lay_over
+from gaffe._media.image.layer_modes import MODES, NORMAL, lay_over, part_blend
 from gaffe._media.image.layer_names import draws_nothing, pick_layer
 from gaffe._media.image.layered.archive import Archive
 
@@ -86,7 +86,8 @@ class LayerStack:
         if base := self._alone(under):
             pieces.append((StackLayer("", mode="svg:dst-in"), base))
         flat = self._flattened(pieces, paint.left, paint.top, paint.bitmap.width, paint.bitmap.height)
-        return cropped_cel(flat, complex(paint.left, paint.top), name, self._name)
+        blend = part_blend(line[::-1], lambda each: each.mode, _passing)
+        return cropped_cel(flat, complex(paint.left, paint.top), name, self._name)._replace(blend=blend)
 
     def _alone(self, layer: StackLayer) -> LayerPixels | None:
         if layer.load:
@@ -135,6 +136,10 @@ class LayerStack:
         if self._pixels_left < 0:
             limit = f"the limit of {_MOST_PIXELS // 1_000_000:,} megapixels"
             raise Fault(f"the layers of `{self._name}` come to more than {limit}", "crop or merge them")
+
+
+def _passing(group: StackLayer) -> list[StackLayer]:
+    return [child for child in group.children if group.passes_through and not child.is_hidden]
 
 
 def _pixels_of(layer: StackLayer) -> int:
