@@ -8,6 +8,7 @@ from pathlib import Path
 from gaffe._library import catalog
 from gaffe._library.defaults import default_text
 from gaffe._library.nodes.scenes import SCENE
+from gaffe._library.nodes.shapes import Shape
 from gaffe._library.settings import SETTINGS
 from gaffe._model import timing
 from gaffe._model.placement import COMMON
@@ -36,7 +37,8 @@ _LENGTHS = {
     DurationRule.INSTANT: "An instant.",
     DurationRule.FIXED: "It has its own length, and is never scaled.",
 }
-_SHARED = (*COMMON, *timing.OPTIONS, timing.OVER, timing.EASE, timing.SPEED)
+_LINES = tuple(each.parameter for each in (Shape.trim, Shape.dash, Shape.dash_offset, Shape.cap, Shape.join))
+_SHARED = (*COMMON, *_LINES, *timing.OPTIONS, timing.OVER, timing.EASE, timing.SPEED)
 
 
 def documented() -> list[Builtin]:
@@ -83,7 +85,7 @@ def _table(parameters: Iterable[Parameter], heading: str = "argument") -> Iterat
 
 
 def _signature(builtin: Builtin) -> str:
-    shown = [each for each in builtin.parameters if each not in COMMON and not each.read_only]
+    shown = [each for each in builtin.parameters if each not in (*COMMON, *_LINES) and not each.read_only]
     words = [each.name + ":" * (each.default is not REQUIRED) for each in shown]
     if isinstance(builtin, Operation) and builtin.sets_properties:
         words.append("properties")
@@ -143,6 +145,9 @@ def page() -> str:
         "Every argument of a node is a property. All but scenes and the ready-made nodes have these too.",
         "",
         *_table(COMMON, "property"),
+        "Every shape has these as well: `circle`, `ellipse`, `rect`, `path`, `arrow`, `row` and `column`.",
+        "",
+        *_table(_LINES, "property"),
         *_entries([*catalog.NODE_KINDS.values(), *catalog.READY_MADE, SCENE]),
         "## Events",
         *_rows(catalog.EVENTS.values(), "handler"),

@@ -29,6 +29,7 @@ UNROLLED = 2_000_000
 NODE_CHOICE_PARTS = 10_000
 SPAWNED_NODES = 20_000
 STEPS = 40_000
+DASHES = 10_000
 OVERLAYS = 250
 SIGNAL_CHAIN = 1000
 # Of repetitions that have to be run to find the film's length.

@@ -134,7 +134,7 @@ def member_of(owner: Expr, form: tree.Member, scope: Scope) -> Expr:
     word, nodes, meanings = form.name.text, possible_nodes(owner), {}
     for node in nodes:
         inside = scope.unit.inside.get(node)
-        if inside and (word in inside.names or (word in inside.below and not node.property(word))):
+        if inside and (word in inside.names or (word in inside.below and not _hides_parts(node, word))):
             meanings[node] = meaning = value_of(inside.entry(word), form.name)
             if node.kind is SCENE and isinstance(meaning, Local) and inside not in scope.chain():
                 raise meaning.out_of_reach()
@@ -151,6 +151,10 @@ def member_of(owner: Expr, form: tree.Member, scope: Scope) -> Expr:
     ):
         return Read(first.type, form.span, (owner,), first.name)
     return Within(unify(*(each.type for each in meanings.values())), form.name.span, (owner,), meanings)
+
+
+def _hides_parts(node: Node, name: str) -> bool:
+    return (found := node.property(name)) is not None and not found.gives_way
 
 
 def _read(found: Parameter, owner: Expr, form: tree.Member) -> Read:

@@ -15,6 +15,7 @@ from gaffe._compiler.scope import BoundRoutine, Lazy, Scope
 from gaffe._compiler.size_estimate import SizeEstimate
 from gaffe._library import catalog
 from gaffe._library.nodes.scenes import GROUP, SCENE
+from gaffe._model.anchors import bind_anchor
 from gaffe._model.bundles import suggest_import
 from gaffe._model.operators import unify
 from gaffe._score import types
@@ -118,6 +119,7 @@ class Declarer:
             with unit.report.inside(*node.calls()[bool(node.actor) :]), unit.report.catching(node.span):
                 checked = arguments.check_all(forms, [node.kind.parameter[name] for name in forms], scope)
                 node.given.update(checked.finish())
+                bind_anchor(node)
                 sound.append(
                     BuiltinContext(unit, node.kind, node.span, node.given, checked.places, declared=node)
                 )

@@ -119,6 +119,7 @@ class Group(_FromNodes):
     """Items drawn together on a clear sheet, which then takes these steps in order.
 
     It is blurred (a Gaussian of `sigma`), cut to the alpha of `clip`, lit, given its halos, tinted, blended.
+    With `inverts_clip`, it is cut to what that alpha leaves.
     `light` is drawn on black and multiplies the colours, 128 standing for 1; alpha stays as it is.
     The cel cache may keep a group that is blurred, has halos, or says that it `is_costly`.
     """
@@ -131,6 +132,7 @@ class Group(_FromNodes):
     tint: Color = WHITE
     blend: Blend = Blend.NORMAL
     is_costly: bool = False
+    inverts_clip: bool = False
 
 
 @dataclass(frozen=True, eq=False)

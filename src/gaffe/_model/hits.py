@@ -38,7 +38,9 @@ def _hit(
                 return hit_at(item.display_list, inner, is_solid)
         elif isinstance(item, Group):
             least = _STRONGER if any(isinstance(each, Inset) for each in item.items) else _FAINTEST
-            shows = item.tint.alpha >= least and (item.clip is None or Silhouette(item.clip).covers(point))
+            shows = item.tint.alpha >= least and (
+                item.clip is None or Silhouette(item.clip).covers(point) != item.inverts_clip
+            )
             if shows and (hit := _hit(item.items, display_list, point, is_solid)):
                 return (
                     hit._replace(node=hit.node or _node_of(item, 0))

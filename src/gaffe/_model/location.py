@@ -12,7 +12,7 @@ from gaffe._display.items import DisplayList, Item
 from gaffe._display.reel import Lens
 from gaffe._model.gradients import Gradient
 from gaffe._score.node_state import NodeState, Prepared, Property
-from gaffe._score.protocols import Pose
+from gaffe._score.protocols import Ease, Pose
 from gaffe._score.score import Node
 
 if TYPE_CHECKING:
@@ -26,10 +26,12 @@ class Transition:
     length: Fraction
     mix: Callable[..., tuple[Item, ...]]
     options: tuple[Any, ...] = ()
+    ease: Ease | None = None
 
     def items(self, old: DisplayList, new: DisplayList, progress: float, zoom: float) -> tuple[Item, ...]:
-        """`zoom` is the pictures' pixels to one of the script's."""
-        return self.mix(old, new, progress, zoom, *self.options)
+        """`zoom` is the pictures' pixels to one of the script's. An ease cannot take it past its ends."""
+        eased = min(1.0, max(0.0, self.ease(progress))) if self.ease else progress
+        return self.mix(old, new, eased, zoom, *self.options)
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import cmath
 import math
-from collections.abc import Callable, Hashable, Iterable
+from collections.abc import Callable, Hashable, Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any, cast
 
@@ -18,12 +19,27 @@ from gaffe._model.curves import mix
 from gaffe._model.parts import Part
 from gaffe._score import types
 from gaffe._score.declarations import Box
+from gaffe._score.expressions import Circle
 from gaffe._score.node_state import Internal, NodeState, Prepared, Property
 from gaffe._score.protocols import CompileContext, Pose, Viewport
 from gaffe._score.score import Node
 from gaffe._score.types import ArgType
 
 BLENDS = ("normal", "add", "multiply", "screen")
+
+
+# The points of a box, as shares of its width and height.
+ANCHORS = {
+    "top_left": 0j,
+    "top": 0.5 + 0j,
+    "top_right": 1 + 0j,
+    "left": 0.5j,
+    "center": 0.5 + 0.5j,
+    "right": 1 + 0.5j,
+    "bottom_left": 1j,
+    "bottom": 0.5 + 1j,
+    "bottom_right": 1 + 1j,
+}
 
 
 def _common(arg_type: ArgType, default: Any, meaning: str, **flags: Any) -> Property[Any]:
@@ -45,6 +61,13 @@ class Placed(NodeState[Prepared]):
         None,
         "from the top left of its box; by default the centre, or a group's or path's origin",
     )
+    anchor: Property[str | None] = _common(
+        arg_types.one_of(*ANCHORS),
+        None,
+        "in place of `pivot`: keeps the pivot at this point of its box, as that changes",
+        constant=True,
+        gives_way=True,
+    )
     opacity: Property[float] = _common(arg_types.SHARE, 1.0, "of it and its children as a whole")
     visible: Property[bool] = _common(arg_types.TRUTH, True, "false hides its children too", is_stepped=True)
     z: Property[float] = _common(
@@ -63,6 +86,12 @@ class Placed(NodeState[Prepared]):
     clip: Property[Node | None] = _common(
         arg_types.NODE, None, "it shows only inside this node's shape, which may be hidden"
     )
+    clip_mode: Property[str] = _common(
+        arg_types.one_of("shape", "alpha", "outside"),
+        "shape",
+        "`alpha` honours the clip's paint, opacity and blur; `outside` keeps what its shape leaves",
+        gives_way=True,
+    )
     depth: Property[float] = _common(
         arg_types.POSITIVE, 1.0, "its distance on the multiplane stand; children inherit it"
     )
@@ -71,6 +100,14 @@ class Placed(NodeState[Prepared]):
     )
     world: Property[Pair] = _common(arg_types.PAIR, None, "its pivot in the world", read_only=True)
     world_angle: Property[float] = _common(arg_types.ANGLE, None, "its angle in the world", read_only=True)
+    box_size: Property[Pair] = _common(
+        arg_types.PAIR,
+        None,
+        "its own width and height, before its transform; a group's holds its visible children",
+        name="box",
+        read_only=True,
+        gives_way=True,
+    )
     bounds: Property[tuple[float, ...]] = _common(
         ArgType("a list", (types.list_of(types.NUMBER),)),
         None,
@@ -90,6 +127,10 @@ class Placed(NodeState[Prepared]):
     def derive_pivot(self) -> Pair:
         return sum(self.box()) / 2
 
+    def derive_box(self) -> Pair:
+        low, high = own_box(self.node, self.pose)
+        return high - low
+
     def derive_world(self) -> Pair:
         return world_from_parent(self.pose, self.node).apply(place_in_parent(self.pose, self.node))
 
@@ -106,6 +147,11 @@ class Placed(NodeState[Prepared]):
             if node.kind.has_box:
                 corners += placed(node, pose).world_corners()
         return box_around(as_points(corners or [self.world]))
+
+    @classmethod
+    def takes_room(cls, node: Node) -> bool:
+        """Whether it counts in the box of a group, and has a place in a row or a column."""
+        return not node.kind.in_world
 
     def world_corners(self) -> list[Pair]:
         """Points in the world that span what it draws itself."""
@@ -125,6 +171,46 @@ SQUASH, ORIGIN, UNIT = Placed.squash.name, Placed.origin.name, Placed.unit.name
 def placed(node: Node, pose: Pose) -> Placed[Any]:
     """For a node whose kind `is_placed`."""
     return cast("Placed[Any]", node.kind.state(node, pose))
+
+
+def takes_room(node: Node) -> bool:
+    return issubclass(state := node.kind.state, Placed) and state.takes_room(node)
+
+
+def own_box(node: Node, pose: Pose) -> Box:
+    """Measured as its `pivot` is. A node with no box of its own has the one around its visible children."""
+    return _box_if_any(node, pose) or (0j, 0j)
+
+
+def _box_if_any(node: Node, pose: Pose) -> Box | None:
+    if node.kind.has_box:
+        return pose.state(node).box()
+    with measuring(node):
+        return pose.once((own_box, node), lambda: _box_of_children(node, pose))
+
+
+def _box_of_children(node: Node, pose: Pose) -> Box | None:
+    corners: list[Pair] = []
+    for child in pose.children(node):
+        if takes_room(child) and pose.read(child, "visible") and (box := _box_if_any(child, pose)):
+            node_from_art = parent_from_node(pose, child) @ Matrix.placing(-pose.read(child, "pivot"))
+            corners += map(node_from_art.apply, corners_of(box))
+    if not corners:
+        return None
+    xs, ys = [corner.real for corner in corners], [corner.imag for corner in corners]
+    return complex(min(xs), min(ys)), complex(max(xs), max(ys))
+
+
+@contextmanager
+def measuring(holder: Node) -> Iterator[None]:
+    """For reading a node's children to find its box. If they wait for that box, the message says so."""
+    try:
+        yield
+    except Circle as circle:
+        if not circle.message.startswith("the layout"):
+            circle.message = f"the layout of `{holder}` depends on itself; {circle.message}"
+            circle.hints = (f"the children of `{holder}` cannot take their size or place from its box",)
+        raise
 
 
 @dataclass(frozen=True)

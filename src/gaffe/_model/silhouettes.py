@@ -100,7 +100,7 @@ def alpha_of(item: Item, index: int, xs: Floats, ys: Floats) -> Any:
         paint = _paint_alpha(item.paints[index], placed, xs, ys)
         return _filled(item.outlines[index], placed, xs, ys) * paint * item.tints[index, 3]
     if isinstance(item, Group):
-        cut = True if item.clip is None else Silhouette(item.clip).mask(xs, ys)
+        cut = True if item.clip is None else Silhouette(item.clip).mask(xs, ys) != item.inverts_clip
         return (Silhouette(item.items).mask(xs, ys) & cut) * item.tint.alpha
     return 0.0
 

@@ -41,7 +41,7 @@ def anchored(group: Group) -> tuple[Group, int, int] | None:
     # A wide blur stays on the frame's coarser grid, or it would tremble as the anchor moves.
     coarser = Spread.of(widest, 0j, 0).coarser
     left, top = (math.floor(place + 1e-6) >> coarser << coarser for place in places[0])
-    return Group(*_content(group, left, top), group.halos), left, top
+    return Group(*_content(group, left, top), group.halos, inverts_clip=group.inverts_clip), left, top
 
 
 def _within(group: Group) -> Iterator[Item]:
@@ -76,4 +76,11 @@ def _moved(item: Item, left: int, top: int) -> Item:
         case Inset():
             return Inset(item.display_list, item.left - left, item.top - top)
         case Group():
-            return Group(*_content(item, left, top), item.halos, item.tint, item.blend, item.is_costly)
+            return Group(
+                *_content(item, left, top),
+                item.halos,
+                item.tint,
+                item.blend,
+                item.is_costly,
+                item.inverts_clip,
+            )

@@ -113,7 +113,10 @@ class _Painter:
         else:
             body = self._draw(Surface(box, halvings), group.items)
         if group.clip is not None:
-            body.lay(self._draw(Surface(body.box, halvings), group.clip), CLIP)
+            clip = self._draw(Surface(body.box, halvings), group.clip)
+            if group.inverts_clip:
+                np.invert(clip.pixels, out=clip.pixels)
+            body.lay(clip, CLIP)
         if group.light is not None:
             body.lay(self._draw(Surface(body.box, halvings, BLACK), group.light), LIGHT)
         return body
@@ -166,7 +169,7 @@ class _Painter:
         box = self._box(group.items, halvings)
         if group.sigma > 0:
             box = Spread.of(group.sigma, 0j, halvings).result(box)
-        return box if group.clip is None else box & self._box(group.clip, halvings)
+        return box if group.clip is None or group.inverts_clip else box & self._box(group.clip, halvings)
 
     def _measure(self, item: Item) -> Box:
         match item:

@@ -36,6 +36,7 @@ class Parameter:
     multiplies: bool = False  # relative operations multiply it, where others add
     is_stepped: bool = False  # motion blur must not mix two of its values, as of two cels
     declares: bool = False  # it may be a node written in place, `circle(3)`, which becomes a hidden child
+    gives_way: bool = False  # a part of that name hides it, however deep in the node the part lies
     halves: tuple[str, str] | None = None  # it is a pair that stands for these two
 
 

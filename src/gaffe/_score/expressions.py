@@ -175,6 +175,10 @@ class Clock(Expr):
         return moment.age(env.resolve(self.owner))
 
 
+class Circle(Fault):
+    """Bindings that wait for each other, or in too long a chain."""
+
+
 class UnboundLocal(Fault):
     """A Local was read where, or before, it has a value."""
 

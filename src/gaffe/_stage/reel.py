@@ -13,11 +13,11 @@ from gaffe._base.diagnostics import Fault, Report
 from gaffe._display.items import DisplayList
 from gaffe._display.reel import Lens, Passage
 from gaffe._display.sounds import Transcript
-from gaffe._score.expressions import EMPTY_ENV, Constant, Expr
+from gaffe._score.expressions import EMPTY_ENV, Circle, Constant, Expr
 from gaffe._score.score import Node, Score
 from gaffe._stage.checkpoints import Checkpoints
 from gaffe._stage.compose.costs import DrawingCost, Itemizer
-from gaffe._stage.evaluate.pose import Circle, Pose
+from gaffe._stage.evaluate.pose import Pose
 from gaffe._stage.evaluate.state import State
 from gaffe._stage.listing import queue_lines
 from gaffe._stage.scene_keys import passages

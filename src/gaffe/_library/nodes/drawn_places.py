@@ -19,8 +19,9 @@ def stay_where_drawn(context: CompileContext, box: tuple[Pair, Pair]) -> None:
     sprite = context.node
     pivot = _pivot_in_file(sprite, box)
     place = _apply(SUBTRACT, pivot, _origin_in_file(sprite.parent or sprite))
-    sprite.given.setdefault("x", _apply(X_OF, place))
-    sprite.given.setdefault("y", _apply(Y_OF, place))
+    if ORIGIN not in sprite.given:  # A row or a column has given it a place.
+        sprite.given.setdefault("x", _apply(X_OF, place))
+        sprite.given.setdefault("y", _apply(Y_OF, place))
     for child in sprite.children:
         if child.kind is JOINT:  # Its place, too, is in the file's pixels.
             child.given.setdefault(ORIGIN, _apply(NEGATE, pivot))

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from functools import lru_cache
+from typing import Any
 
 from gaffe._base.color import BLACK, CLEAR, Color
 from gaffe._base.geometry import Outline, Pair
 from gaffe._media.paths.curves import Path
-from gaffe._media.paths.outlines import fill_outline, stroke_outline
+from gaffe._media.paths.outlines import StrokeStyle, fill_outline, stroke_outline
 from gaffe._media.paths.path_data import parse_path
 from gaffe._media.paths.primitives import ellipse, rectangle
 from gaffe._media.paths.route import trimmed
@@ -48,7 +49,13 @@ def shape_parts(paint: Color | Gradient, box: Box, outline: Callable[[], Outline
     )
 
 
-class _Shape(Placed[None]):
+def _of_lines(arg_type: ArgType, default: Any, meaning: str) -> Property[Any]:
+    return Property(arg_type, default, meaning, named=True, gives_way=True)
+
+
+class Shape(Placed[None]):
+    """A node that fills and strokes one path."""
+
     fill = Property[Color | Gradient](
         arg_types.PAINT, None, "black, unless it has a stroke or is a path", named=True
     )
@@ -56,28 +63,44 @@ class _Shape(Placed[None]):
         arg_types.PAINT, None, "none, but black on a path with no fill", named=True
     )
     stroke_width = Property[float](arg_types.SIZE, 1.0, named=True)
+    trim: Property[float] = _of_lines(arg_types.SHARE, 1.0, "the share of its length that is drawn")
+    dash: Property[Pair] = _of_lines(
+        arg_types.EXTENT, 0j, "the lengths of (dash, gap), or one for both; (0, 8) makes dots"
+    )
+    dash_offset: Property[float] = _of_lines(arg_types.NUMBER, 0.0, "moves the dashes towards its start")
+    cap: Property[str] = _of_lines(
+        arg_types.one_of("butt", "round", "square"), "round", "the ends of its line and of each dash"
+    )
+    join: Property[str | None] = _of_lines(
+        arg_types.one_of("miter", "round", "bevel"), None, "its corners; round, but for a rectangle's"
+    )
 
     def path(self) -> Path | None:
-        """None if there is nothing to draw."""
+        """The whole of it, whatever its `trim`. None if there is nothing to draw."""
         raise NotImplementedError
 
-    def derive_fill(self) -> Color:
+    def derive_fill(self) -> Color | Gradient:
         return CLEAR if "stroke" in self.node.given else BLACK
 
     def derive_stroke(self) -> Color:
         return CLEAR
 
     def look(self, viewport: Viewport) -> tuple[ShapePart, ...]:
-        if (path := self.path()) is None:
+        if (whole := self.path()) is None or (trim := self.trim) <= 0:
             return ()
-        box, width, scale = self.box(), self.stroke_width, viewport.scale
-        filled = shape_parts(BLACK if viewport.solid else self.fill, box, lambda: _fill(path, scale))
-        return filled + (
-            shape_parts(self.stroke, box, lambda: _stroke(path, width, scale)) if width > 0 else ()
-        )
+        path = whole if trim >= 1 else trimmed(whole, 0, trim)
+        fill = BLACK if viewport.solid else self.fill
+        filled = shape_parts(fill, self.box(), lambda: _fill(path, viewport.scale))
+        return filled + self.stroke_parts(path, viewport)
+
+    def stroke_parts(self, path: Path, viewport: Viewport) -> tuple[ShapePart, ...]:
+        if (paint := self.stroke) is CLEAR or not (width := self.stroke_width) > 0:
+            return ()
+        style = StrokeStyle(self.cap, self.join, box_of(self.dash)[1], self.dash_offset)
+        return shape_parts(paint, self.box(), lambda: _stroke(path, width, viewport.scale, style))
 
 
-class CircleShape(_Shape):
+class CircleShape(Shape):
     radius = Property[float](arg_types.SIZE, 50.0)
 
     def box(self) -> Box:
@@ -87,7 +110,7 @@ class CircleShape(_Shape):
         return _ellipse(size) if (size := self.box()[1]) else None
 
 
-class EllipseShape(_Shape):
+class EllipseShape(Shape):
     size = Property[Pair](arg_types.EXTENT, 100 + 60j)
 
     def box(self) -> Box:
@@ -97,18 +120,23 @@ class EllipseShape(_Shape):
         return _ellipse(size) if (size := self.box()[1]) else None
 
 
-class RectShape(_Shape):
-    size = Property[Pair](arg_types.EXTENT, 100 + 100j)
-    corner = Property[float](arg_types.SIZE, 0.0, "the radius of its corners", named=True)
+class Panel(Shape):
+    """A shape that fills its box."""
 
-    def box(self) -> Box:
-        return box_of(self.size)
+    corner = Property[float](arg_types.SIZE, 0.0, "the radius of its corners", named=True)
 
     def path(self) -> Path | None:
         return _rectangle(size, max(0.0, self.corner)) if (size := self.box()[1]) else None
 
 
-class PathShape(_Shape):
+class RectShape(Panel):
+    size = Property[Pair](arg_types.EXTENT, 100 + 100j)
+
+    def box(self) -> Box:
+        return box_of(self.size)
+
+
+class PathShape(Shape):
     data = Property[str](PATH_DATA)
     trim = Property[float](arg_types.SHARE, 1.0, "the share of its length that is drawn")
 
@@ -116,8 +144,7 @@ class PathShape(_Shape):
         return path_from(self.data).bounds
 
     def path(self) -> Path | None:
-        path, trim = path_from(self.data), self.trim
-        return None if trim <= 0 else path if trim >= 1 else trimmed(path, 0, trim)
+        return path_from(self.data)
 
     def derive_pivot(self) -> Pair:
         return 0j

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import cmath
+import math
 from collections.abc import Callable
 from fractions import Fraction
 from typing import Any
@@ -10,6 +11,7 @@ from typing import Any
 import numpy as np
 
 from gaffe._base.color import BLACK, WHITE, Color
+from gaffe._base.diagnostics import Fault
 from gaffe._base.geometry import Matrix, Outline, Pair, as_points
 from gaffe._display.items import Blend, DisplayList, Group, Inset, Item
 from gaffe._model import arg_types
@@ -17,8 +19,10 @@ from gaffe._model.location import Transition
 from gaffe._model.parts import ShapePart
 from gaffe._score import types
 from gaffe._score.declarations import Function, Parameter
+from gaffe._score.types import ArgType
 
 _Mix = Callable[..., tuple[Item, ...]]
+_EASE = Parameter("ease", arg_types.EASE, None, named=True)
 
 
 def _dissolve(old: DisplayList, new: DisplayList, progress: float, *_: object) -> tuple[Item, ...]:
@@ -67,13 +71,25 @@ def _iris(
     )
 
 
+def _push(old: DisplayList, new: DisplayList, progress: float, _: float, angle: float) -> tuple[Item, ...]:
+    across, down = round(math.cos(angle)) * new.size[0], round(math.sin(angle)) * new.size[1]
+    left, top = round(across * progress), round(down * progress)
+    return Inset(old, left, top), Inset(new, left - across, top - down)
+
+
+def _along_a_side(angle: Any) -> float:
+    if abs(math.remainder(arg_types.as_number(angle), math.pi / 2)) > 1e-3:
+        raise Fault("a push runs along a side of the frame", "give 0deg, 90deg, 180deg or -90deg")
+    return float(angle)
+
+
 def _transition(name: str, summary: str, mix: _Mix, *options: Parameter) -> Function:
     return Function(
         name=name,
         summary=summary,
         example=f"{name}(0.5s)",
-        parameters=(Parameter("length", arg_types.LENGTH, Fraction(1, 2)), *options),
-        run=lambda length, *chosen: Transition(length, mix, chosen),
+        parameters=(Parameter("length", arg_types.LENGTH, Fraction(1, 2)), *options, _EASE),
+        run=lambda length, *chosen: Transition(length, mix, chosen[:-1], chosen[-1]),
         result=types.TRANSITION,
         bare=True,
     )
@@ -94,6 +110,17 @@ BUILTINS = (
         "An edge sweeps across.",
         _wipe,
         Parameter("angle", arg_types.ANGLE, 0.0, "its direction; 0 runs right"),
+    ),
+    _transition(
+        "push",
+        "The new scene slides in, and pushes the old one out.",
+        _push,
+        Parameter(
+            "angle",
+            ArgType("an angle", (types.ANGLE,), _along_a_side),
+            math.pi,
+            "its direction, along a side; by default it runs left",
+        ),
     ),
     _transition(
         "iris",

@@ -4,10 +4,13 @@ from __future__ import annotations
 
 import math
 from functools import cache
+from typing import NamedTuple
 
 import numpy as np
 
-from gaffe._base.geometry import Outline, Pairs, as_points
+from gaffe._base import limits
+from gaffe._base.diagnostics import Fault
+from gaffe._base.geometry import Outline, Pair, Pairs, as_points
 from gaffe._media.paths.curves import FARTHEST, Contour, Path
 
 # In frame pixels: how far a polygon may stray from its curve.
@@ -15,31 +18,89 @@ _TOLERANCE = 0.04
 _MOST_STEPS = 256
 
 
+# As in SVG, a mitre that would be more than four times as long as the stroke is wide is cut off.
+_SHARPEST_MITRE = 2 * math.acos(1 / 4)
+
+
+class StrokeStyle(NamedTuple):
+    """As in SVG. `dash` is the length of a dash and of the gap after it. With no gap, the line is whole.
+
+    With no `join`, corners are round, unless the path is sharp.
+    """
+
+    cap: str = "round"
+    join: str | None = None
+    dash: Pair = 0j
+    dash_offset: float = 0.0
+
+
+_PLAIN = StrokeStyle()
+
+
 def fill_outline(path: Path, scale: float) -> Outline:
     """The inside of a path, smooth at `scale` frame pixels per unit. Open contours are closed by a line."""
     return _outline([_flattened(contour, scale) for contour in path.contours])
 
 
-def stroke_outline(path: Path, width: float, scale: float) -> Outline:
-    """All that lies within half of `width` of a path: caps and joins are round, unless the path is sharp."""
+def stroke_outline(path: Path, width: float, scale: float, style: StrokeStyle = _PLAIN) -> Outline:
+    """What a pen of this width covers along a path, smooth at `scale` frame pixels per unit."""
     if not width > 0:
         return Outline.of()
     radius = min(width, FARTHEST) / 2
     step_rad = math.sqrt(8 * _TOLERANCE / max(radius * scale, _TOLERANCE))
     step_rad = min(max(step_rad, math.pi / _MOST_STEPS), math.pi / 6)
-    sides = []
-    for contour in path.contours:
-        points = _without_repeats(_flattened(contour, scale))
+    lines = [(_without_repeats(_flattened(contour, scale)), contour.closed) for contour in path.contours]
+    # Dashes that are finer than a pixel run together, as they do while a dash grows from 0.
+    if style.dash.imag > 0 and (style.dash.real + style.dash.imag) * scale >= 1:
+        lines = [dash for points, closed in lines for dash in _dashes(points, closed, style)]
+    mitres_to = _SHARPEST_MITRE if style.join == "miter" else 2 if path.sharp and not style.join else step_rad
+    pen, sides = _Pen(radius, step_rad, mitres_to, style), []
+    for points, closed in lines:
         if len(points) == 1:
-            turns = np.linspace(0, math.tau, math.ceil(math.tau / step_rad), endpoint=False)
-            sides.append(points + radius * np.exp(1j * turns))
-            continue
-        if contour.closed and len(points) > 3:
-            loops = [points[:-1], points[:0:-1]]
-        else:
-            loops = [np.concatenate((points, points[-2:0:-1]))]  # There and back: the two turns are the caps.
-        sides += [_left_side(loop, radius, step_rad, path.sharp) for loop in loops]
+            sides += _dot(points, pen)
+        elif closed and len(points) > 3:
+            sides += _left_side(points[:-1], pen), _left_side(points[:0:-1], pen)
+        else:  # There and back: the two turns are the caps.
+            sides.append(_left_side(np.concatenate((points, points[-2:0:-1])), pen, is_open=True))
     return _outline(sides)
+
+
+class _Pen(NamedTuple):
+    """A round corner is made in steps of `step_rad`. One that turns by at most `mitres_to` is mitred."""
+
+    radius: float
+    step_rad: float
+    mitres_to: float
+    style: StrokeStyle
+
+
+def _dot(point: Pairs, pen: _Pen) -> list[Pairs]:
+    if pen.style.cap == "round":
+        turns = np.linspace(0, math.tau, math.ceil(math.tau / pen.step_rad), endpoint=False)
+        return [point + pen.radius * np.exp(1j * turns)]
+    return [point + pen.radius * np.array([1 + 1j, -1 + 1j, -1 - 1j, 1 - 1j])] * (pen.style.cap == "square")
+
+
+def _dashes(points: Pairs, closed: bool, style: StrokeStyle) -> list[tuple[Pairs, bool]]:
+    """The stretches of a line that are drawn. A dash that runs over the start of a closed one stays whole."""
+    along = np.concatenate(([0.0], np.abs(np.diff(points)).cumsum()))
+    length, period = float(along[-1]), style.dash.real + style.dash.imag
+    if length / period > limits.DASHES:
+        raise Fault(f"this line has more than the limit of {limits.DASHES:,} dashes", "make `dash` longer")
+    # A dash of no length is a dot, whose cap needs a direction.
+    dash = max(style.dash.real, 1e-6 * period)
+    starts = np.arange(-(style.dash_offset % period), length, period).tolist()
+    spans = [(max(start, 0.0), min(start + dash, length)) for start in starts if start + dash > 0]
+    if spans == [(0, length)]:
+        return [(points, closed)]
+    pieces = []
+    for start, end in spans:
+        first, last = np.interp((start, end), along, points)
+        between = points[along.searchsorted(start, "right") : along.searchsorted(end)]
+        pieces.append(np.concatenate(([first], between, [last])))
+    if closed and spans and spans[0][0] == 0 and spans[-1][1] == length:
+        pieces[0] = np.concatenate((pieces.pop(), pieces[0]))
+    return [(_without_repeats(each), False) for each in pieces]
 
 
 def _outline(polygons: list[Pairs]) -> Outline:
@@ -71,12 +132,13 @@ def _without_repeats(points: Pairs) -> Pairs:
     return points if apart.all() else np.concatenate((points[:1], points[1:][apart]))
 
 
-def _left_side(loop: Pairs, radius: float, step_rad: float, sharp: bool) -> Pairs:
-    """The edge of a stroke on the left of a closed polygon.
+def _left_side(loop: Pairs, pen: _Pen, is_open: bool = False) -> Pairs:
+    """The edge of a stroke on the left of a closed polygon. If that `is_open`, it turns back halfway.
 
     The inside of a corner too tight to mitre goes by way of the corner itself. So the edge bounds a sum of
     pieces that all wind one way, and the nonzero rule leaves no hole however wide the stroke is.
     """
+    radius, step_rad, mitres_to, style = pen
     ring = np.concatenate((loop[-1:], loop, loop[:1]))
     sides = ring[1:] - ring[:-1]
     lengths = np.abs(sides)
@@ -85,14 +147,20 @@ def _left_side(loop: Pairs, radius: float, step_rad: float, sharp: bool) -> Pair
     turns = (headings[1:] - headings[:-1] + (math.pi - 1e-9)) % math.tau - (math.pi - 1e-9)
     inside = turns < 0
     room = np.minimum(lengths[1:], lengths[:-1]) / 2
-    mitred = np.where(inside, radius * np.tan(-turns / 2) <= room, turns <= (2 if sharp else step_rad))
+    mitred = np.where(inside, radius * np.tan(-turns / 2) <= room, turns <= mitres_to)
     reach = radius / np.cos(turns * mitred / 2)
     normals = headings[:-1] - math.pi / 2
     if mitred.all():
         return np.asarray(loop + reach * np.exp(1j * (normals + turns / 2)))
-    counts = np.where(mitred, 1, np.where(inside, 3, np.ceil(turns / step_rad) + 1)).astype(np.intp)
+    fans = np.full(len(loop), 2.0) if style.join in ("miter", "bevel") else np.ceil(turns / step_rad) + 1
+    caps = [0, len(loop) // 2] if is_open else []
+    fans[caps] = np.ceil(turns[caps] / step_rad) + 1 if style.cap == "round" else 2
+    counts = np.where(mitred, 1, np.where(inside, 3, fans)).astype(np.intp)
     corner = np.repeat(np.arange(len(loop)), counts)
     place = np.arange(len(corner)) - (counts.cumsum() - counts)[corner]
     share = np.where(mitred[corner], 0.5, place / np.maximum(counts - 1, 1)[corner])
     reach = np.where(inside[corner] & (place == 1), 0, reach[corner])
+    if style.cap == "square":
+        is_cap = np.isin(corner, caps)
+        share[is_cap], reach[is_cap] = 0.25 + share[is_cap] / 2, radius * math.sqrt(2)
     return np.asarray(loop[corner] + reach * np.exp(1j * (normals[corner] + turns[corner] * share)))

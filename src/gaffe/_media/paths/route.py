@@ -97,13 +97,13 @@ def trimmed(path: Path, start: float, end: float) -> Path:
     start, end = max(start, 0.0), min(end, 1.0)
     if not start < end:
         return Path()
-    if (start, end) == (0, 1) or not _measured(path).length:
+    if (start, end) == (0, 1) or not measured(path).length:
         return path
-    return _measured(path).between(start, end)
+    return measured(path).between(start, end)
 
 
 @lru_cache(maxsize=1024)
-def _measured(path: Path) -> Route:
+def measured(path: Path) -> Route:
     return Route(path)
 
 

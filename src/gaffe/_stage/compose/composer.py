@@ -18,7 +18,7 @@ from gaffe._model.gradients import paint_over
 from gaffe._model.location import location_of
 from gaffe._model.parts import FULL_LIGHT, ShapePart
 from gaffe._stage.compose.batches import PartBatch, batches
-from gaffe._stage.compose.looks import Looks, silhouette
+from gaffe._stage.compose.looks import Looks, matte, silhouette
 from gaffe._stage.compose.order import DrawOrder, EffectGroup
 from gaffe._stage.compose.snapping import snapped, with_turned_cels
 from gaffe._stage.compose.table import Placements, Table
@@ -124,8 +124,10 @@ class Composer:
             halos.append(
                 Halo(0j, glow * abs(view) / _REACH, color if color.alpha else None, 1 + min(1.0, glow))
             )
-        clip = None
-        if row in self._looks.clips:
+        clip, mode = None, row in self._looks.clips and pose.read(node, "clip_mode")
+        if mode == "alpha":
+            clip = matte(self._looks.clips[row], placed, pose, self._lens.size)
+        elif mode:
             pieces = silhouette(self._looks.clips[row], placed, pose, self._lens.size)
             plain = np.broadcast_to(1.0, tints.shape)
             clip = tuple(batch.item(placed, plain) for batch in batches(pieces))
@@ -133,6 +135,7 @@ class Composer:
             self._items(group.layers, pose, placed, tints),
             sigma=max(0.0, float(table["blur"][row])) * abs(view),
             clip=clip,
+            inverts_clip=mode == "outside",
             halos=tuple(halos),
             tint=WHITE.times(min(1.0, float(table["opacity"][row]))),
             blend=self._looks.blends.get(row, Blend.NORMAL),

@@ -7,8 +7,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from gaffe._base.color import WHITE
 from gaffe._base.diagnostics import placed_at
-from gaffe._display.items import Blend
+from gaffe._display.items import Blend, Group, Item
 from gaffe._model.parts import LEVEL_SLACK, LEVELS, BitmapPart, LightPart, viewport_of
 from gaffe._model.placement import Placed
 from gaffe._model.placement import placed as placed_node
@@ -99,3 +100,19 @@ def silhouette(node: Node, placed: Placements, pose: Pose, frame_size: tuple[int
     pivot = 0j if node.kind.in_world else pose.read(node, "pivot")
     viewport = viewport_of(frame_from_art(placed, node.row, pivot), frame_size, solid=True)
     return [Piece(node, node.row, part, pivot, Blend.NORMAL) for part in pose.state(node).look(viewport)]
+
+
+def matte(node: Node, placed: Placements, pose: Pose, frame_size: tuple[int, int]) -> tuple[Item, ...]:
+    """A node and its visible children with their own paint, opacity and blur, whether or not it shows."""
+    if node.row == NO_ROW or not node.kind.is_placed:
+        return ()
+    state = placed_node(node, pose)
+    from_art = frame_from_art(placed, node.row, 0j if node.kind.in_world else state.pivot)
+    items = [part.item(from_art) for part in state.look(viewport_of(from_art, frame_size))]
+    for child in pose.children(node):
+        items += matte(child, placed, pose, frame_size) if pose.read(child, "visible") else ()
+    sigma, opacity = (
+        max(0.0, state.blur) * abs(complex(placed.view[node.row])),
+        min(1.0, max(0.0, state.opacity)),
+    )
+    return (Group(tuple(items), sigma, tint=WHITE.times(opacity)),) if sigma or opacity < 1 else tuple(items)

@@ -21,7 +21,7 @@ from gaffe._stage.evaluate.motion_batch import MotionBatch
 from gaffe._stage.evaluate.pose import Pose
 from gaffe._stage.evaluate.state import State
 
-_NOT_COLUMNS = ("at", "pivot", "blend", "clip", "shadow_color", "glow_color")
+_NOT_COLUMNS = ("at", "pivot", "anchor", "blend", "clip", "clip_mode", "shadow_color", "glow_color")
 _COLUMNS = {each.name: each for each in COMMON if each.name not in _NOT_COLUMNS and not each.read_only}
 # What the table keeps for each row besides its node's properties.
 _OWN = {"present": False, "rank": 0, "parent": 0, "inner origin": 0j, "in world": False}

@@ -12,7 +12,7 @@ from gaffe._base.geometry import Matrix
 from gaffe._base.source import Span
 from gaffe._model.bundles import move_to_call
 from gaffe._model.placement import ORIGIN, SQUASH, parent_from_node
-from gaffe._score.expressions import Constant
+from gaffe._score.expressions import Circle, Constant
 from gaffe._score.node_state import NodeState
 from gaffe._score.score import Node
 from gaffe._stage.evaluate.layers import Calls, Channel
@@ -24,10 +24,6 @@ from gaffe._stage.evaluate.weights import Weight
 T = TypeVar("T")
 _SAME = Matrix()
 _PLACING = frozenset({"x", "y", "angle", "scale", SQUASH, ORIGIN})
-
-
-class Circle(Fault):
-    """Bindings that wait for each other, or in too long a chain."""
 
 
 def traced(fault: Fault, calls: Calls) -> Fault:
