@@ -1,21 +1,19 @@
-"""The page in headless Chromium, used as an animator would. Every script here is 160 × 90."""
+"""The Film and Live tabs in headless Chromium. Every script here is 160 × 90."""
 
 import os
 import subprocess
-import time
 import wave
 from pathlib import Path
 
 import av
 import numpy as np
 import pytest
+from PIL import Image
 from playwright.sync_api import expect
 from studio.client import serving
+from studio.seat import BLUE, GREEN, PATIENCE, RED, WHITE, Seat, until
 from support import COMMAND
 
-import gaffe
-
-RED, GREEN, BLUE, WHITE = [255, 0, 0], [0, 255, 0], [0, 0, 255], [255, 255, 255]
 ROLLING = """fps = 10;
 param shade = "#ff0000";
 circle ball(8, at: (20, 45), fill: shade);  # it rolls
@@ -24,66 +22,6 @@ anime("a", 160, 90) {
   nop(1s);
 }
 """
-# The first picture may have to wait for the kernels to compile.
-PATIENCE = 120
-
-
-def until(condition):
-    deadline = time.monotonic() + PATIENCE
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.02)
-
-
-class Seat:
-    def __init__(self, page, studio):
-        self.page, self.script, self._address = page, studio.script, studio.address
-
-    def open(self, text):
-        self.script.write_text(text)
-        self.page.goto(self._address)
-        lines = self.page.locator("#source > div")
-        until(lambda: lines.all_text_contents() == text.splitlines())
-        state = self.page.request.post(f"{self._address}api/params", data={"params": {}}).json()
-        assert not state["messages"]
-        until(lambda: self.page.get_attribute("#picture", "data-build") == str(state["film"]["build"]))
-
-    def shows(self, frame):
-        expect(self.page.locator("#picture")).to_have_attribute("data-frame", str(frame))
-
-    def color(self, x, y):
-        read = "(canvas, [x, y]) => [...canvas.getContext('2d').getImageData(x, y, 1, 1).data]"
-        return self.page.locator("#picture").evaluate(read, [x, y])[:3]
-
-    def sees(self, x, y, color):
-        until(lambda: self.color(x, y) == color)
-
-    def spot(self, x, y, width=160):
-        box = self.page.locator("#picture").bounding_box()
-        return box["x"] + x * box["width"] / width, box["y"] + y * box["width"] / width
-
-    def drag(self, start, end):
-        self.page.mouse.move(*start)
-        self.page.mouse.down()
-        self.page.mouse.move(*end, steps=3)
-        self.page.mouse.up()
-
-    def on_ruler(self, share):
-        box = self.page.locator("#ruler").bounding_box()
-        return box["x"] + share * box["width"], box["y"] + 10
-
-    def lit_line(self):
-        return self.page.locator("#source > .chosen")
-
-
-@pytest.fixture
-def seat(browser, studio):
-    page, troubles = browser.new_page(viewport={"width": 1100, "height": 700}), []
-    page.on("pageerror", lambda error: troubles.append(error))
-    page.on("request", lambda sent: sent.url.startswith(studio.address) or troubles.append(sent.url))
-    yield Seat(page, studio)
-    page.close()
-    assert not troubles
 
 
 def test_scrub_edit_break_and_mend(seat):
@@ -170,196 +108,6 @@ def test_a_drag_is_refused_if_the_file_changes_under_it(seat):
     assert seat.script.read_text() == newer
 
 
-def test_rig_a_region_and_render_it(seat):
-    seat.open('scenery = "sky.png";  # the sky\nanime("a", 160, 90) {\n  nop(1s);\n}\n')
-    page = seat.page
-    page.click("nav >> text=Scenery")
-    for count, corner in enumerate([(38, 28), (82, 28), (90, 60), (38, 52)], 1):
-        page.mouse.click(*seat.spot(*corner))
-        expect(page.locator("#outline")).to_contain_text(f"p{count}")
-    seat.drag(seat.spot(90, 60), seat.spot(82, 52))
-    expect(page.locator("#source")).to_contain_text("p3,82,52")
-    page.click("#dropper")
-    page.mouse.click(*seat.spot(120, 70))
-    page.fill("#region-name", "flap")
-    page.click("#region-save")
-    expect(page.locator("#regions")).to_contain_text("flap")
-
-    regions = "p1,38,28\np2,82,28\np3,82,52\np4,38,52\nflap!0000FF=p1,p2,p3,p4\n"
-    assert seat.script.with_suffix(".lm").read_text() == regions
-    text = seat.script.read_text()
-    assert text.startswith('scenery = "sky.png";  # the sky\nscenery.regions = "film.lm";\n')
-    moving = text.replace(
-        "nop(1s);", 'move(flap, 60, 0, over: 1s); paint(flap, "background morph"); nop(1s);'
-    )
-    picture = gaffe.loads(moving, seat.script.parent).at(1.5)
-    assert (picture[40, 60, :3].tolist(), picture[40, 120, :3].tolist()) == (BLUE, RED)
-
-
-def test_rig_a_puppet_and_render_it(seat):
-    seat.open('puppet worm("worm.png", pivot: (0, 0));\nanime("a", 160, 90) {\n  nop(1s);\n}\n')
-    page = seat.page
-    page.click("nav >> text=Puppets")
-    expect(page.locator("#picture")).to_have_attribute("width", "100")
-    for name, x in [("tail", 10), ("waist", 50), ("head", 80)]:
-        page.mouse.click(*seat.spot(x, 20, width=100))
-        expect(page.locator("#joint-name")).to_be_focused()
-        page.keyboard.type(f"{name}\n")
-        expect(page.locator("#joints .chosen")).to_contain_text(name)
-    head, waist = seat.spot(90, 20, width=100), seat.spot(50, 20, width=100)
-    seat.drag(seat.spot(80, 20, width=100), head)
-    expect(page.locator("#joints .chosen")).to_contain_text("90, 20")
-
-    text = seat.script.read_text()
-    joints = (
-        "{\n  joint tail(10, 20) {\n    joint waist(50, 20) {\n      joint head(90, 20);\n    }\n  }\n}\n"
-    )
-    assert text.startswith(f'puppet worm("worm.png", pivot: (0, 0)) {joints}')
-
-    page.click("#bend")
-    seat.drag(head, (waist[0], waist[1] + 100))
-    # The trial shows 30 px around the picture, at 8 times its size.
-    seat.sees(8 * (30 + 50), 8 * (30 + 58), GREEN)
-    assert seat.script.read_text() == text
-
-    picture = gaffe.loads(text.replace("nop(", "set(worm.waist, angle: 90deg); nop("), seat.script.parent).at(
-        0
-    )
-    assert (picture[55, 50, :3].tolist(), picture[20, 85, :3].tolist()) == (GREEN, WHITE)
-
-
-WORMS = """puppet worm("worm.png") {
-  joint tail(10, 20) {
-    joint waist(50, 20) { joint head(80, 20); }
-  }
-}
-anime("a", 160, 90) { nop(1s); }
-"""
-
-
-def open_puppets(seat, text):
-    seat.open(text)
-    seat.page.click("nav >> text=Puppets")
-    expect(seat.page.locator("#picture")).to_have_attribute("width", "100")
-    return seat.page
-
-
-def test_the_choice_outlasts_an_editors_save_and_a_double_click_deletes_one_joint(seat):
-    page = open_puppets(seat, WORMS)
-    page.click("#joints >> text=head")
-    newer = 'puppet other("sky.png");\n' + WORMS.replace("  joint tail", "  joint tip(6, 20);\n  joint tail")
-    seat.script.write_text(newer)
-    expect(page.locator("#joints")).to_contain_text("tip")
-    expect(page.locator("#joints .chosen")).to_contain_text("head")
-    page.dblclick("#joint-remove", delay=300)
-    expect(page.locator("#joints .chosen")).to_contain_text("waist")
-    page.keyboard.press("Control+z")
-    expect(page.locator("#joints")).to_contain_text("head")
-    assert seat.script.read_text() == newer
-
-
-def test_a_refused_edit_or_undo_says_so(seat):
-    page = open_puppets(seat, text := WORMS.replace("nop(1s);", "rotate(head, 1, over: 1s);"))
-    page.click("#joints >> text=head")
-    page.keyboard.press("Delete")
-    expect(page.locator("#toast.refusal")).to_contain_text("film.g:6")
-    seat.drag(seat.spot(80, 20, width=100), seat.spot(90, 20, width=100))
-    expect(page.locator("#toast")).to_have_text("Saved")
-    seat.script.write_text(text + "# newer\n")
-    expect(page.locator("#source")).to_contain_text("# newer")
-    page.click("#undo")
-    expect(page.locator("#toast.refusal")).to_contain_text("cannot undo")
-
-
-def hold_edits(page):
-    """Keeps each edit from the studio until the function that it gives is called, as a slow compile would."""
-    held = []
-    page.route("**/api/edit", lambda route: held.append(route))
-
-    def let_go():
-        until(lambda: page.wait_for_timeout(10) or held)
-        page.unroute("**/api/edit")
-
-    return let_go
-
-
-def test_typing_a_joints_name_is_never_lost(seat):
-    page = open_puppets(seat, WORMS)
-    let_go = hold_edits(page)
-    page.mouse.dblclick(*seat.spot(30, 20, width=100))
-    page.keyboard.type("ri")
-    let_go()
-    expect(page.locator("#joints")).to_contain_text("joint1")
-    seat.script.write_text(seat.script.read_text() + "# newer\n")
-    expect(page.locator("#source")).to_contain_text("# newer")
-    page.keyboard.type("b\n")
-    expect(page.locator("#source")).to_contain_text("joint rib(30, 20);")
-    assert "joint1" not in seat.script.read_text() and "joint2" not in seat.script.read_text()
-
-
-def test_escape_cancels_a_rename_and_a_new_joint_can_be_undone_at_once(seat):
-    page = open_puppets(seat, WORMS)
-    page.mouse.dblclick(*seat.spot(80, 20, width=100))
-    page.keyboard.type("nose")
-    page.keyboard.press("Escape")
-    expect(page.locator("#joint-name")).to_have_value("head")
-    page.mouse.click(*seat.spot(50, -6, width=100))
-    page.mouse.click(*seat.spot(93, 20, width=100))
-    expect(page.locator("#source")).to_contain_text("joint joint1(93, 20);")
-    page.keyboard.press("Control+z")
-    expect(page.locator("#joints")).not_to_contain_text("joint1")
-    assert seat.script.read_text() == WORMS
-
-
-def test_a_script_that_lacks_only_joints_opens_on_its_puppet(browser, folder):
-    text = 'puppet worm("worm.png");\nanime("a", 160, 90) { rotate(worm.tail, 1, over: 1s); }\n'
-    with serving(folder, text) as studio, browser.new_page() as page:
-        troubles = []
-        page.on("pageerror", lambda error: troubles.append(error))
-        page.goto(studio.address)
-        expect(page.locator("#needs")).to_have_text("The script needs tail.", timeout=1000 * PATIENCE)
-        expect(page.locator("#picture")).to_have_attribute("width", "100", timeout=1000 * PATIENCE)
-        page.mouse.click(*Seat(page, studio).spot(10, 20, width=100))
-        page.keyboard.type("tail\n")
-        expect(page.locator("#export-open")).to_be_enabled(timeout=1000 * PATIENCE)
-        expect(page.locator("#needs")).to_be_hidden()
-        assert gaffe.load(studio.script).duration == 1 and not troubles
-
-
-def test_an_outline_is_drawn_again_marked_where_it_crosses_and_cleared(seat):
-    (path := seat.script.with_name("lid.lm")).write_text(
-        text := "a,10,10\nb,60,10\nc,60,60\nlid!auto=a,b,c\n"
-    )
-    seat.open(
-        'scenery = "sky.png";\nscenery.regions = "lid.lm";\nanime("a", 160, 90) { move(lid, 1, 1, over: 1s); }\n'
-    )
-    page, outline = seat.page, seat.page.locator("#outline")
-    page.click("nav >> text=Scenery")
-    page.click("text=Redraw")
-    for corner in [(10, 10), (60, 60), (60, 10), (80, -3)]:
-        page.mouse.click(*seat.spot(*corner))
-    page.mouse.dblclick(*seat.spot(10, 60))
-    expect(outline).to_have_text("a → c → b → p1")
-    expect(page.locator("#crossing")).to_be_visible()
-    expect(page.locator(".draft.crossed")).to_have_count(1)
-    path.write_text(path.read_text().replace("p1", "d"))
-    expect(outline).to_have_text("a → c → b → d")
-    page.click("#outline-clear")
-    expect(outline).to_contain_text("Click the corners")
-    assert path.read_text() == text
-
-    for corner in [(10, 10), (60, 10), (60, 60), (10, 60)]:
-        page.mouse.click(*seat.spot(*corner))
-    expect(outline).to_have_text("a → b → c → p1")
-    expect(page.locator("#crossing")).to_be_hidden()
-    page.click("text=Replace region")
-    until(lambda: "lid!auto=a,b,c,p1" in path.read_text())
-    expect(outline).to_contain_text("Click the corners")
-    page.mouse.click(*seat.spot(60, 10))
-    page.keyboard.press("Delete")
-    until(lambda: path.read_text() == "a,10,10\nc,60,60\nlid!auto=a,c,p1\np1,10,60\n")
-
-
 def test_the_browser_is_given_a_private_file_that_leads_to_the_studio(browser, folder):
     (folder / "film.g").write_text(ROLLING)
     (opener := folder / "opener").write_text(f'#!/bin/sh\necho "$@" > {folder}/given\n')
@@ -378,17 +126,6 @@ def test_the_browser_is_given_a_private_file_that_leads_to_the_studio(browser, f
         finally:
             process.terminate()
     assert not private.exists()
-
-
-def test_drag_a_joint_of_a_skeleton_file(seat):
-    text = "skeleton:\n- {name: tail, loc: [10, 20]}  # behind\n- {name: head, parent: tail, loc: [80, 20]}\n"
-    (path := seat.script.with_name("worm.yaml")).write_text(text)
-    seat.open('puppet worm("worm.png", skeleton: "worm.yaml");\nanime("a", 160, 90) { nop(1s); }\n')
-    seat.page.click("nav >> text=Puppets")
-    expect(seat.page.locator("#picture")).to_have_attribute("width", "100")
-    seat.drag(seat.spot(80, 20, width=100), seat.spot(90, 22, width=100))
-    expect(seat.lit_line()).to_contain_text("[90, 22]")
-    assert path.read_text() == text.replace("80, 20", "90, 22")
 
 
 def test_each_slot_is_a_cell_once_there_is_room(seat):
@@ -427,10 +164,14 @@ anime("a", 160, 90) {}
     seat.sees(120, 30, BLUE)
 
 
+def write_sound(seat, name, samples):
+    with wave.open(str(seat.script.with_name(name)), "wb") as sound:
+        sound.setparams((1, 2, 48000, 0, "NONE", ""))
+        sound.writeframes((samples * 32768).astype("<i2").tobytes())
+
+
 def test_the_film_plays_with_its_sound_and_exports(seat):
-    with wave.open(str(seat.script.with_name("hum.wav")), "wb") as sound:
-        sound.setparams((2, 2, 48000, 0, "NONE", ""))
-        sound.writeframes(np.full((48000, 2), 8192, "<i2").tobytes())
+    write_sound(seat, "hum.wav", np.full(48000, 0.25))
     page = seat.page
     page.add_init_script(
         """const start = AudioBufferSourceNode.prototype.start;
@@ -439,7 +180,7 @@ def test_the_film_plays_with_its_sound_and_exports(seat):
           start.apply(this, times);
         };"""
     )
-    seat.open(ROLLING.replace("nop(1s);", 'play("hum.wav"); nop(1s);'))
+    seat.open("shot.from = 11;\n" + ROLLING.replace("nop(1s);", 'play("hum.wav"); nop(1s);'))
     page.keyboard.press("Space")
     until(lambda: page.evaluate("window.heard"))
     assert page.evaluate("heard") == pytest.approx([0, 0.25], abs=1e-3)
@@ -463,3 +204,231 @@ def test_what_a_script_says_is_shown_as_text(seat):
     seat.script.write_text(f'sprite a("{markup}");\n{text}')
     expect(seat.page.locator("#messages")).to_contain_text(f"cannot find `{markup}`")
     assert seat.page.locator("#made").count() == 0
+
+
+def test_a_double_click_on_a_bar_lands_in_it(seat):
+    seat.open(
+        'fps = 10;\nanime("a", 160, 90) {\n  scene one() { nop(1.02s); }\n  scene two(background: "#0000ff") { nop(1s); }\n}\n'
+    )
+    seat.page.dblclick(".bar:has-text('scene two')")
+    seat.shows(12)
+    assert seat.color(5, 5) == BLUE
+
+
+def test_a_drag_is_cancelled_or_refused_with_the_operation_that_places_the_node(seat):
+    seat.open(text := ROLLING.replace("move(ball, 100, 0,", "to(ball, at: (120, 45),"))
+    page = seat.page
+    page.mouse.move(*seat.spot(20, 45))
+    page.mouse.down()
+    page.mouse.move(*seat.spot(50, 25))
+    expect(page.locator(".dragged")).to_have_count(1)
+    page.keyboard.press("Escape")
+    expect(page.locator(".dragged")).to_have_count(0)
+    page.mouse.up()
+    seat.drag(seat.spot(20, 45), seat.spot(20, 95))
+    page.keyboard.press("End")
+    seat.shows(30)
+    # Edits go out in turn, so neither of those is still on its way once this one is refused.
+    seat.drag(seat.spot(120, 45), seat.spot(90, 25))
+    expect(page.locator("#toast.refusal")).to_contain_text("film.g:5 puts `ball` here")
+    expect(seat.lit_line()).to_have_attribute("data-line", "5")
+    assert seat.script.read_text() == text
+
+
+def test_a_fault_while_the_film_plays_stops_it_and_stays_until_a_save(seat):
+    seat.open(
+        text := 'fps = 10;\ncircle c(3, x: [1, 2][floor(time / 0.1s)]);\nanime("a", 160, 90) { nop(30s); }\n'
+    )
+    page = seat.page
+    page.keyboard.press("Space")
+    expect(page.locator("#source > .faulty")).to_have_attribute("data-line", "2")
+    expect(page.locator("#play")).to_have_attribute("aria-pressed", "false")
+    for key, frame in [("Home", 1), (".", 2)]:
+        page.keyboard.press(key)
+        seat.shows(frame)
+    expect(page.locator("#messages")).to_contain_text("film.g:2")
+    seat.script.write_text(text.replace("0.1s", "20s"))
+    expect(page.locator("#messages, #source > .faulty")).to_have_text([""])
+
+
+GAME = """circle ball(8, at: (20, 45), fill: "#ff0000");
+var n = 0;
+on press { set(ball, at: pointer.at); }
+on key("a") { set(n, 5); set(ball, fill: ["#00ff00"][n]); }
+circle lamp(8, at: (140, 80), fill: "#0000ff", visible: pressed("a")) {
+  state dark() { nop(1s); }
+  state lit(while: pressed("a")) { nop(1s); }
+}
+anime("a", 160, 90) {}
+"""
+
+
+def test_a_live_fault_stays_and_its_mend_keeps_the_games_place(seat):
+    seat.open(GAME)
+    page = seat.page
+    page.click("nav >> text=Live")
+    page.mouse.click(*seat.spot(120, 30))
+    seat.sees(120, 30, RED)
+    page.keyboard.down("a")
+    expect(page.locator("#source > .faulty")).to_have_attribute("data-line", "4")
+    page.keyboard.up("a")
+    page.click("nav >> text=Film")
+    seat.sees(20, 45, RED)
+    expect(page.locator("#messages")).to_contain_text("film.g:4")
+    page.click("nav >> text=Live")
+    # The first mend is wrong too.
+    seat.script.write_text(GAME.replace("set(n, 5)", "set(n, 77)"))
+    expect(page.locator("#messages")).to_contain_text("77")
+    seat.script.write_text(GAME.replace("set(n, 5)", "set(n, 0)"))
+    seat.sees(120, 30, GREEN)
+    seat.sees(140, 80, WHITE)
+    expect(page.locator("#messages")).to_be_empty()
+    page.keyboard.down("a")
+    expect(page.locator("#live-states")).to_have_text("lamplit")
+
+
+def test_each_page_has_its_own_show_which_outlasts_leaving_it_by_keyboard(seat, browser, studio):
+    seat.open(GAME)
+    page = seat.page
+    page.keyboard.press("2")
+    page.mouse.click(*seat.spot(120, 30))
+    seat.sees(120, 30, RED)
+    for key in ["1", "Escape"]:
+        expect(page.locator("body")).to_have_attribute("data-tool", "live")
+        page.keyboard.press(key)
+    page.keyboard.press("1")
+    seat.sees(20, 45, RED)
+    with browser.new_page() as second:
+        other = Seat(second, studio)
+        second.goto(studio.address)
+        second.click("nav >> text=Live")
+        expect(second.locator("#live-time")).not_to_be_empty()
+        assert other.color(120, 30) == WHITE
+        second.mouse.click(*other.spot(60, 70))
+        other.sees(60, 70, RED)
+    page.keyboard.press("2")
+    seat.sees(120, 30, RED)
+    page.click("#live-restart")
+    seat.sees(20, 45, RED)
+
+
+def test_a_replay_that_runs_out_of_time_says_so_and_holds_no_key(seat, studio):
+    seat.open(text := GAME.replace("set(n, 5)", "set(n, 0)"))
+    page = seat.page
+    with page.expect_request("**/api/live") as sent:
+        page.click("nav >> text=Live")
+    page.keyboard.down("a")
+    seat.sees(140, 80, BLUE)
+    page.click("#live-pause")
+    hurry = """async (fields) => { for (let i = 0; i < 30; i++) await fetch("api/live", {method: "POST", body: JSON.stringify(fields)}); }"""
+    page.evaluate(hurry, sent.value.post_data_json | {"seconds": 1, "events": []})
+    busy = "actor busy() { pipe(times: forever) { nop(2ms); } }\nfor i in 0..100 { busy b(); }\n"
+    seat.script.write_text(busy + text)
+    expect(page.locator("#toast")).to_contain_text("took too long", timeout=1000 * PATIENCE)
+    seat.sees(140, 80, WHITE)
+
+
+def test_the_playhead_and_the_range_keep_their_times_and_params_follow_a_save(seat):
+    seat.open(text := 'param word = "hi";\n' + ROLLING + "# end\n")
+    page = seat.page
+    for key in ["Shift+ArrowRight", "i", "Shift+ArrowRight", "ArrowLeft", "o", "Home"]:
+        page.keyboard.press(key)
+    expect(page.locator("#range")).to_have_text("11\N{EN DASH}20 ×")
+    page.focus("#param-shade")
+    seat.script.write_text(text.replace("fps = 10", "fps = 25").replace("#ff0000", "#0000ff"))
+    expect(page.locator("#range")).to_have_text("26\N{EN DASH}50 ×")
+    seat.shows(26)
+    expect(page.locator("#param-shade")).to_have_value("#0000ff")
+    with page.expect_response("**/api/params") as answer:
+        page.fill("#param-word", "")
+        page.keyboard.press("Enter")
+    assert [each["value"] for each in answer.value.json()["film"]["params"]] == ["", None]
+    page.click("[aria-label='Reset word']")
+    expect(page.locator("#param-word")).to_have_value("hi")
+    expect(page.locator("input.changed")).to_have_count(0)
+
+
+def test_while_an_error_stands_the_panel_shows_the_saved_text(seat):
+    seat.open(ROLLING)
+    seat.script.write_text(broken := "# newer\n" + ROLLING.replace("move(ball", "move(bal"))
+    expect(seat.page.locator("#source > .faulty")).to_have_attribute("data-line", "6")
+    seat.page.mouse.click(*seat.spot(20, 45))
+    expect(seat.lit_line()).to_have_attribute("data-line", "3")
+    assert seat.page.locator("#source > div").all_text_contents() == broken.splitlines()
+
+
+def test_nothing_throws_on_a_script_that_is_broken_from_the_start(browser, folder):
+    with serving(folder, "anime(") as studio, browser.new_page() as page:
+        troubles = []
+        page.on("pageerror", lambda error: troubles.append(error))
+        page.goto(studio.address)
+        expect(page.locator("#messages")).to_contain_text("film.g:1", timeout=1000 * PATIENCE)
+        for key in " ,.iox[]lkm+-0fb2341":
+            page.keyboard.press(key)
+        middles = "(all) => all.map((each) => each.getBoundingClientRect()).filter((box) => box.width).map((box) => [box.x + box.width / 2, box.y + box.height / 2])"
+        for middle in page.locator("button, #ruler, #overlay").evaluate_all(middles):
+            page.mouse.click(*middle)
+        studio.script.write_text(ROLLING)
+        page.keyboard.press("Escape")
+        Seat(page, studio).shows(1)
+        assert not troubles
+
+
+def test_every_control_is_within_reach_in_a_narrow_window(seat):
+    page = seat.page
+    page.set_viewport_size({"width": 480, "height": 700})
+    seat.open('scenery = "sky.png";\npuppet worm("worm.png") { joint tail(9, 20); }\n' + ROLLING)
+    covered = """(all) => all.filter((each) => each.checkVisibility()).filter((each) => {
+      each.scrollIntoView({block: "center"});
+      const {left, right, top, bottom} = each.getBoundingClientRect();
+      const isOnTop = each.contains(document.elementFromPoint((left + right) / 2, (top + bottom) / 2));
+      return !isOnTop || left < 0 || right > 480 || document.body.scrollLeft || scrollX;
+    }).map((each) => each.outerHTML)"""
+    for tab in ["Live", "Scenery", "Puppets", "Film"]:
+        page.click(f"nav >> text={tab}")
+        assert page.locator("button, select, input").evaluate_all(covered) == []
+        assert page.locator("#viewer").bounding_box()["height"] >= 200
+    page.click("#export-open")
+    assert page.locator("#export :is(button, select, input)").evaluate_all(covered) == []
+
+
+def test_the_preview_and_its_export_take_another_shape(seat):
+    seat.open('circle ball(8, at: frame.center, fill: "#ff0000");\nanime("a", 160, 90) { nop(1s); }\n')
+    page = seat.page
+    for shape, size in [("1:1", (90, 90)), ("16:9", (160, 90)), ("9:16", (90, 160))]:
+        page.select_option("#shape", shape)
+        until(lambda: page.locator("#picture").evaluate("(it) => [it.width, it.height]") == list(size))  # noqa: B023
+        assert seat.color(size[0] // 2, size[1] // 2) == RED
+    page.click("#export-open")
+    page.select_option("#ending", "png")
+    page.click("#export-start")
+    expect(page.locator("#export-status")).to_contain_text("film.png", timeout=1000 * PATIENCE)
+    with Image.open(seat.script.with_suffix(".png")) as still:
+        assert (still.size, list(still.getpixel((45, 80))[:3])) == ((90, 160), RED)
+    page.select_option("#shape", "")
+    expect(page.locator("#about")).to_contain_text("160 × 90")
+
+
+def test_the_picture_keeps_step_with_what_is_heard(seat):
+    """The speaker's clock is the test's, and its sound comes out 0.3 s late, as over a radio link."""
+    write_sound(seat, "hum.wav", np.full(48000, 0.25))
+    page = seat.page
+    page.add_init_script(
+        """window.audioTime = 50;
+        Object.defineProperty(BaseAudioContext.prototype, "currentTime", {get: () => audioTime});
+        Object.defineProperty(BaseAudioContext.prototype, "state", {get: () => "running"});
+        Object.defineProperty(AudioContext.prototype, "outputLatency", {get: () => 0.3});
+        AudioBufferSourceNode.prototype.stop = () => {};
+        AudioBufferSourceNode.prototype.start = function (when, offset) {
+          window.humsAt = when - offset + this.buffer.getChannelData(0).findIndex((sample) => sample > 0.1) / 48000;
+        };"""
+    )
+    seat.open(ROLLING.replace("nop(1s);", 'play("hum.wav"); set(ball, fill: "#00ff00"); nop(1s);'))
+    page.keyboard.press("Shift+ArrowRight")
+    page.keyboard.press("Space")
+    until(lambda: page.evaluate("window.humsAt"))
+    for late, frame, color in [(-0.02, 20, RED), (0.02, 21, GREEN)]:
+        page.evaluate(f"audioTime = humsAt + 0.3 + {late}")
+        seat.shows(frame)
+        page.evaluate("new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)))")
+        assert (page.input_value("#frame"), seat.color(118, 45)) == (str(frame), color)

@@ -8,6 +8,7 @@ import pytest
 from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 from studio.client import Client, at, draw_art
+from support import run
 
 import gaffe
 from gaffe._base.diagnostics import Fault
@@ -113,6 +114,14 @@ def test_a_puppet_with_no_joints_is_rigged_until_the_script_compiles(folder):
         client.edit("add joint", joint="", name="new", at=at(10 + 5 * count, 20))
         state = client.edit("rename joint", joint="new", name=name)
     assert state["film"] and not state["lacksJoints"] and gaffe.load(client.script).duration > 1
+
+
+@pytest.mark.parametrize("member", ["wave(worm);", "hide(worm.left_hand);"])
+def test_check_suggests_finding_the_joints(folder, member):
+    (folder / "film.g").write_text(
+        f'import "gaffe:motions"; puppet worm("worm.png"); anime("a", 9, 9) {{ {member} }}'
+    )
+    assert "hint: give the puppet `skeleton: auto`" in run("check", str(folder / "film.g")).stderr
 
 
 @pytest.mark.parametrize(

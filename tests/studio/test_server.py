@@ -66,7 +66,7 @@ def test_only_the_scripts_own_texts_can_be_read(studio):
         ("edit", {"epoch": 0, "do": "paint it"}),
         ("edit", {"epoch": 0, "do": "move joint", "puppet": "none"}),
         ("edit", {"epoch": 0, "do": "add point", "at": {"x": 1, "y": 2}}),
-        ("live", {"height": 90, "seconds": 0, "events": [{"event": "press"}]}),
+        ("live", {"page": "a", "height": 90, "seconds": 0, "events": [{"event": "press"}]}),
         ("export", {"ending": "mp4/../other.mp4", "first": 1, "last": 2, "scale": 1}),
     ],
 )

@@ -82,6 +82,33 @@ anime("a", 160, 90) { set(camera, zoom: 2); nop(1s); }"""
     assert client.script.read_text() == text.replace("(80, 45)", "(90, 45)")
 
 
+@pytest.mark.parametrize(
+    "placing",
+    [
+        "set(worm, at: (80, 45));",
+        "to(worm, x: 80, y: 45, over: 0.2s);",
+        "bind(worm, at: frame.center);",
+        "walk(worm, to: (80, 45), over: 0.2s);",
+    ],
+)
+def test_a_drag_that_an_operation_would_undo_is_refused_at_that_operation(folder, placing):
+    text = f"""import "gaffe:motions"; puppet worm("worm.png", at: (80, 45)) {{ joint hip(50, 20); }}
+anime("a", 160, 90) {{ nop(0.2s); move(worm, 9, 0, over: 0.2s);
+  {placing}
+  move(worm, 0, 2, over: 0.2s); nop(1s); }}"""
+    client = Client(folder, text)
+
+    def drag(frame):
+        row = client.ask("pick", at=at(80, 45))["handle"]["row"]
+        client.edit("move node", row=row, by=at(-20, 0), frame=frame)
+
+    with pytest.raises(Fault, match=r"film\.g:3 puts `worm` here") as refusal:
+        drag(30)
+    assert refusal.value.span.text == placing[:-1] and client.script.read_text() == text
+    drag(8)
+    assert client.script.read_text() == text.replace("(80, 45)", "(60, 45)", 1)
+
+
 def test_a_click_finds_what_is_in_front_and_only_literals_are_dragged(folder):
     text = (
         "circle a(9, at: (20, 20), z: 1);\ncircle b(30, at: (10 + 10, 20));\ncircle c(50, visible: false);\n"

@@ -11,7 +11,9 @@ from gaffe._base.source import Span
 from gaffe._compiler.scope import Ambiguous, BoundRoutine, Entry, Lazy, Scope
 from gaffe._library import catalog
 from gaffe._library.nodes.scenes import SCENE
+from gaffe._library.puppets.found_skeleton import FINDING_HINT
 from gaffe._model.operators import unify
+from gaffe._rig.finding.findings import PARENTS
 from gaffe._score import types
 from gaffe._score.declarations import Parameter
 from gaffe._score.expressions import Clock, Constant, Expr, Local, Read, Within
@@ -203,6 +205,12 @@ def _no_property(node: Node, name: tree.Name, inside: Scope | None) -> Fault:
     known = [*node.kind.parameter, *((*inside.names, *inside.below) if inside else ())]
     usual = f"docs/reference.md lists the properties of a `{node.kind.name}`"
     known += ["over"] * (name.text == "duration")
+    if (
+        name.text in PARENTS
+        and node.kind.has_bones
+        and not any(child.kind.is_bone for child in node.children)
+    ):
+        usual = FINDING_HINT
     if inside and name.text in inside.names:
         return Fault(
             f"`{name.text}` of `{node}` cannot be changed", "declare a `var` for what changes", span=name.span

@@ -35,7 +35,7 @@ class Change(NamedTuple):
     @property
     def text(self) -> str:
         """What the file reads as afterwards."""
-        return _decoded(self.path, self.after).text
+        return decoded(self.path, self.after).text
 
     def reversed(self) -> Change:
         return Change(self.path, self.after, self.before)
@@ -54,17 +54,17 @@ def _change(source: Source, edits: list[Edit]) -> Change:
     if is_bundled(source):
         raise Fault(f"`{path.name}` comes with gaffe, and is not yours to change")
     before = contents(path)
-    if before is None or (saved := _decoded(path, before)).text != source.text:
+    if before is None or (saved := decoded(path, before)).text != source.text:
         raise changed_meanwhile(path)
     # The bytes are decoded again with their own line ends, which may be mixed.
     written = before.decode(saved.encoding)
     after = _edited(written, edits, saved).encode(saved.encoding, "replace")
-    if _decoded(path, after).text != _edited(source.text, edits, Source(source.name, "")):
+    if decoded(path, after).text != _edited(source.text, edits, Source(source.name, "")):
         raise Fault(f"`{path.name}` cannot hold these letters", "save it as UTF-8")
     return Change(path, before, after)
 
 
-def _decoded(path: Path, data: bytes | None) -> Source:
+def decoded(path: Path, data: bytes | None) -> Source:
     return decode_text(data or b"", str(path), path.parent, limits.TEXT_BYTES)
 
 
@@ -93,9 +93,10 @@ class History:
         self.done: list[list[Change]] = []
         self.undone: list[list[Change]] = []
 
-    def do(self, changes: list[Change]) -> None:
+    def do(self, changes: list[Change], save: Callable[[list[Change]], None] | None = None) -> None:
+        """`save` stands in for the usual one, this time only."""
         if changes := [change for change in changes if change.before != change.after]:
-            self._save(changes)
+            (save or self._save)(changes)
             self.done.append(changes)
             self.undone.clear()
 

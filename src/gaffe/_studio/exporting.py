@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, suppress
 from dataclasses import replace
+from functools import partial
 from itertools import count
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -13,13 +14,13 @@ from threading import Event, Thread
 
 from gaffe._base.diagnostics import Fault, ScriptError, listing
 from gaffe._base.files import Files
-from gaffe._base.root import Root
-from gaffe._driver.production import produce, read_script
+from gaffe._driver.production import Production, produce, read_script
 from gaffe._driver.render_plan import plan_render
 from gaffe._driver.rendering import Options, target_of
 from gaffe._output.destinations import writing
 from gaffe._render.job import Listener
 from gaffe._studio.places import Json
+from gaffe._studio.project import Project
 
 _ENDINGS = ("mp4", "webm", "mov", "gif", "webp", "png")
 
@@ -31,14 +32,16 @@ class _Stopped(Exception):
 class Export(Listener):
     """One export, written beside the script under a name that no file has. `status` says how it goes."""
 
-    def __init__(
-        self, script: Path, params: Mapping[str, str], ending: str, options: Options, root: Root | None
-    ) -> None:
+    def __init__(self, project: Project, ending: str, options: Options) -> None:
         if ending not in _ENDINGS:
             raise Fault(f"the studio exports {listing(_ENDINGS)}")
-        self._path, self._stopping = script.absolute().with_suffix(f".{ending}"), Event()
+        self._path, self._stopping = project.script.absolute().with_suffix(f".{ending}"), Event()
         self.status: Json = {"state": "running", "file": "", "done": 0, "total": 1, "notes": []}
-        self._thread = Thread(target=self._run, args=(script, params, options, Files(root)))
+        # A reel serves one thread, so the preview's cannot be shared.
+        files = Files(project.root)
+        source = read_script(project.script, files)
+        make = partial(produce, source, files, dict(project.params), size=project.size)
+        self._thread = Thread(target=self._run, args=(make, options))
         self._thread.start()
 
     def stop(self) -> None:
@@ -57,11 +60,10 @@ class Export(Listener):
     def warning(self, text: str) -> None:
         self.notice(text)
 
-    def _run(self, script: Path, params: Mapping[str, str], options: Options, files: Files) -> None:
+    def _run(self, make: Callable[[], Production], options: Options) -> None:
         state = "failed"
         try:
-            # A reel serves one thread, so the preview's cannot be shared.
-            production = produce(read_script(script, files), files, params)
+            production = make()
             settings = production.score.settings
             # The preview shows the whole film, and an export is what the preview shows.
             for name in ("shot.from", "shot.to"):

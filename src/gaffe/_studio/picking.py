@@ -1,29 +1,23 @@
-"""What is under the pointer, and how a drag moves it."""
+"""What is under the pointer."""
 
 from __future__ import annotations
 
-import math
 from collections.abc import Sequence
 from typing import cast
 
-from gaffe._base.diagnostics import Fault
 from gaffe._base.geometry import Matrix, Pair
 from gaffe._base.source import Span
 from gaffe._counted.reel import CountedReel
 from gaffe._display.reel import Lens
 from gaffe._library.nodes.text import TEXT
-from gaffe._library.puppets.joints import JOINT
 from gaffe._library.regions.edits import SceneryEdits
 from gaffe._library.regions.journal import edits_at
 from gaffe._model.bundles import is_bundled
-from gaffe._model.camera import frame_from_plane, plane_of
+from gaffe._model.camera import frame_from_plane
 from gaffe._model.hits import extent_of, hit_at
-from gaffe._model.placement import world_from_parent
 from gaffe._rig.regions.polygons import doubled_area
-from gaffe._score.protocols import Pose
 from gaffe._score.score import Node, Score
-from gaffe._studio.declarations import literal_place, moved, value_of
-from gaffe._studio.edits import Change, changes_of
+from gaffe._studio.dragging import can_be_dragged
 from gaffe._studio.fields import as_json
 from gaffe._studio.places import Json, Places
 from gaffe._studio.preview import Preview
@@ -58,36 +52,10 @@ def pick(preview: Preview, number: int, lens: Lens, point: Pair, outermost: bool
         return described(*_backdrop_of(cast(Node, (*holder.nodes, score.root)[0]), score), [])
     written = next(each for each in node.lineage() if not is_bundled(each.span.source))
     found = described(str(node), written.span, around(node))
-    if handles := [each for each in node.lineage() if _can_be_dragged(each, score)]:
+    if handles := [each for each in node.lineage() if can_be_dragged(each, score)]:
         handle = handles[-1 if outermost else 0]
         found["handle"] = described(str(handle), handle.span, around(handle)) | {"row": handle.row}
     return found
-
-
-def drag(preview: Preview, number: int, lens: Lens, node: Node, by: Pair) -> list[Change]:
-    """Shifts its written place by what looks like `by` frame pixels in this frame."""
-    if not _can_be_dragged(node, preview.score) or (place := literal_place(node)) is None:
-        raise Fault(f"the `at` of `{node}` is not two plain numbers", "change it in your editor")
-    with preview.posed(number, lens) as pose:
-        frame_from_parent = _frame_from(pose, node) @ world_from_parent(pose, node)
-    if not frame_from_parent.determinant:
-        raise Fault(f"`{node}` has no size in this frame", "drag it in another")
-    shift = frame_from_parent._replace(dx=0.0, dy=0.0).inverse().apply(by)
-    # No more digits than a frame pixel is worth.
-    digits = max(0, round(math.log10(abs(frame_from_parent.determinant)) / 2))
-    return changes_of(
-        moved(place, value_of(place) + complex(round(shift.real, digits), round(shift.imag, digits)))
-    )
-
-
-def _can_be_dragged(node: Node, score: Score) -> bool:
-    # A shot's nodes belong to another script.
-    is_declared = node.template is None and score.nodes[node.row : node.row + 1] == (node,)
-    return is_declared and node.kind.is_placed and node.kind is not JOINT and literal_place(node) is not None
-
-
-def _frame_from(pose: Pose, node: Node) -> Matrix:
-    return frame_from_plane(pose, *plane_of(pose, node))
 
 
 def _corners(corner: Pair, size: Pair) -> list[Pair]:

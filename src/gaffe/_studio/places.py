@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from gaffe._base.diagnostics import Diagnostic, Fault
 from gaffe._base.source import Source, Span
+from gaffe._studio.edits import contents, decoded
 
 Json = dict[str, Any]
 
@@ -35,7 +37,11 @@ class Places:
             for each in diagnostics
         ]
 
-    def text(self, name: str) -> str:
+    def text(self, name: str, as_saved: bool = False) -> str:
+        """The text that was last described. While a script has errors, that may not be the one `as_saved`."""
         if name not in self._sources:
             raise Fault("this is not one of the script's texts")
+        with suppress(Fault, OSError):
+            if as_saved and (data := contents(Path(name))) is not None:
+                return decoded(Path(name), data).text
         return self._sources[name].text

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from functools import cached_property
 from pathlib import Path
@@ -51,12 +51,14 @@ class Project:
 
     `epoch` counts the saves that others have made. Pictures and rigs stay loaded while only texts change.
     `unrigged` has the puppets of a script whose only errors are joints that are missing.
+    `params` and `size` act like `--set` and `--size`.
     """
 
     def __init__(self, script: Path, root: Root | None) -> None:
         self.source, self.root = read_script(script, Files(root)), root
         self.script = Path(self.source.name)
         self.params: dict[str, str] = {}
+        self.size: tuple[int, int] | None = None
         self.build: Build | None = None
         self.errors: list[Diagnostic] = []
         self.unrigged: dict[str, PuppetRig] = {}
@@ -91,8 +93,11 @@ class Project:
             self.errors, self.unrigged = error.diagnostics, unrigged
         self._watch(started)
 
-    def save(self, changes: list[Change]) -> None:
-        """Compiles the changed texts first, and raises WouldBreak if they break a script that was whole."""
+    def save(self, changes: list[Change], check: Callable[[Preview], None] | None = None) -> None:
+        """Compiles the changed texts first, and raises WouldBreak if they break a script that was whole.
+
+        `check` sees the changed film before anything is written, and may refuse it too.
+        """
         started, changed = time_ns(), {change.path.resolve() for change in changes}
         self._forget_texts(changed)
         build = None
@@ -102,6 +107,8 @@ class Project:
                     build = self._try_compiling()
         finally:
             self._forget_texts(changed)
+        if check and build:
+            check(build.preview)
         write_all(changes)
         if build is None:
             self.reload()
@@ -146,7 +153,8 @@ class Project:
         known = params_of(source)
         params = {name: text for name, text in self.params.items() if name in known}
         try:
-            return Build(Preview(produce(source, self._files, params, self._loaded)), self._compiles)
+            production = produce(source, self._files, params, self._loaded, size=self.size)
+            return Build(Preview(production), self._compiles)
         except Fault as fault:
             raise fault.as_error(Span(source)) from None
 

@@ -14,7 +14,7 @@ from secrets import token_urlsafe
 import uvicorn
 from starlette.applications import Starlette
 from starlette.requests import ClientDisconnect, Request
-from starlette.responses import JSONResponse, Response, StreamingResponse
+from starlette.responses import Response, StreamingResponse
 from starlette.routing import Mount, Route
 
 from gaffe._base.diagnostics import Fault, ScriptError, WrongCall
@@ -22,6 +22,7 @@ from gaffe._base.root import Root
 from gaffe._studio import collector
 from gaffe._studio.fields import Fields
 from gaffe._studio.guard import Guard
+from gaffe._studio.places import Json
 from gaffe._studio.preview import PictureAnswer
 from gaffe._studio.session import Session
 
@@ -100,21 +101,27 @@ class _Site:
     def _answer(self, name: str, body: bytes) -> Response:
         if name not in self._session.answers:
             return Response(status_code=404)
+        places = self._session.places
         try:
             answer = self._session.answers[name](Fields.parse(body))
         except ScriptError as error:
-            return JSONResponse({"messages": self._session.places.messages(error.diagnostics)}, 422)
-        except Fault as fault:
-            refusal = json.dumps({"refusal": fault.in_one_line})
-            return Response(
-                refusal, 400 if isinstance(fault, WrongCall) else 409, media_type="application/json"
+            return _json(
+                {"messages": places.messages(error.diagnostics), "build": self._session.build_number}, 422
             )
+        except Fault as fault:
+            refusal = {"refusal": fault.in_one_line, "place": fault.span and places.of(fault.span)}
+            return _json(refusal, 400 if isinstance(fault, WrongCall) else 409)
         if isinstance(answer, PictureAnswer):
             answer = _packed(answer)
             collector.resume_soon()
         if isinstance(answer, bytes):
             return Response(answer, media_type="application/octet-stream")
-        return Response(json.dumps(answer), media_type="application/json")
+        return _json(answer)
+
+
+def _json(answer: Json, status: int = 200) -> Response:
+    """It is escaped to ASCII, since a file's name may hold bytes that are no text."""
+    return Response(json.dumps(answer), status, media_type="application/json")
 
 
 def _packed(shown: PictureAnswer) -> bytes:

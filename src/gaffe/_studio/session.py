@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from fractions import Fraction
+from functools import partial
 from pathlib import Path
 
 from gaffe._base.diagnostics import Fault, ScriptError, WrongCall
@@ -13,9 +14,11 @@ from gaffe._base.source import Span
 from gaffe._base.times import When
 from gaffe._counted.reel import CountedReel
 from gaffe._display.reel import Lens
+from gaffe._driver.production import frame_size
 from gaffe._driver.rendering import Options
 from gaffe._driver.soundtrack import has_sound, soundtrack
 from gaffe._studio import picking, renaming, slots
+from gaffe._studio.dragging import Drag
 from gaffe._studio.edits import Change, History, changed_meanwhile
 from gaffe._studio.exporting import Export
 from gaffe._studio.fields import Fields
@@ -30,6 +33,7 @@ _TALLEST_PREVIEW = 2160
 _LONGEST_SOUND = 60
 _LONGEST_STEP = 1
 _MOST_CELLS = 5000
+_SHOWS_KEPT = 8
 Answer = Json | PictureAnswer | bytes
 
 
@@ -40,12 +44,14 @@ class Session:
         self._project, self.places = Project(script, root), Places()
         self._history = History(self._project.save)
         self._watched: Fields | None = None
-        self._live: LiveShow | None = None
+        self._shows: dict[str, LiveShow] = {}
         self.export: Export | None = None
         self.news = 0
         self.answers: dict[str, Callable[[Fields], Answer]] = {
             "state": lambda fields: self._state(),
-            "text": lambda fields: {"text": self.places.text(fields.text("file"))},
+            "text": lambda fields: {
+                "text": self.places.text(fields.text("file"), bool(self._project.errors))
+            },
             "frame": self._frame,
             "sound": self._sound,
             "sheet": lambda fields: self._build.sheet.described(self.places),
@@ -55,12 +61,17 @@ class Session:
             "live": self._step_live,
             "art": self._art,
             "params": self._set_params,
+            "size": self._set_size,
             "edit": lambda fields: self._saving(lambda: self._edit(fields)),
             "undo": lambda fields: self._saving(self._history.undo),
             "redo": lambda fields: self._saving(self._history.redo),
             "export": self._begin_export,
             "stop-export": self._stop_export,
         }
+
+    @property
+    def build_number(self) -> int | None:
+        return self._project.build.number if self._project.build else None
 
     def open(self) -> None:
         self._project.reload()
@@ -115,6 +126,7 @@ class Session:
                 "name": name,
                 "usual": form.value if isinstance(form, tree.String) else form.span.text,
                 "value": self._project.params.get(name),
+                "isText": isinstance(form, tree.String),
             }
             for name, form in params_of(score.span.source).items()
         ]
@@ -122,6 +134,7 @@ class Session:
         return {
             "build": build.number,
             "size": score.size,
+            "isResized": self._project.size is not None,
             "fps": float(score.fps),
             "frames": preview.frames,
             "isTimed": score.timed,
@@ -166,15 +179,14 @@ class Session:
         return picking.pick(self._build.preview, *where, fields.flag("outermost"), self.places)
 
     def _step_live(self, fields: Fields) -> PictureAnswer:
-        """Moves the live show on. One that a fault has left half way is not used again."""
-        self._watched = None
-        production, lens = self._build.preview.production, self._lens(fields)
-        live, self._live = None if fields.flag("anew") else self._live, None
-        if live is None or live.production is not production or live.lens != lens:
-            live = LiveShow(production, lens, live)
-        shown = live.step(fields.number("seconds", 0, _LONGEST_STEP), fields.items("events"))
-        self._live = live
-        return shown
+        """Moves on the show of the page that asks. Those that were stepped longest ago are forgotten."""
+        self._watched, page = None, fields.text("page")
+        earlier = self._shows.pop(page, None)
+        show = LiveShow() if earlier is None or fields.flag("anew") else earlier
+        self._shows = dict([*self._shows.items(), (page, show)][-_SHOWS_KEPT:])
+        seconds, events = fields.number("seconds", 0, _LONGEST_STEP), fields.items("events")
+        with self._noticing_warnings():
+            return show.step(self._build.preview.production, self._lens(fields), seconds, events)
 
     def _art(self, fields: Fields) -> PictureAnswer:
         """The scenery, or a puppet's picture; with `angles` by the keys of its joints, bent."""
@@ -195,26 +207,36 @@ class Session:
         self._project.reload()
         return self._new_state()
 
+    def _set_size(self, fields: Fields) -> Json:
+        """With no `size`, the film goes back to its own."""
+        size = fields.pair("size") if fields.flag("size") else None
+        self._project.size = None if size is None else frame_size(round(size.real), round(size.imag))
+        self._project.reload()
+        return self._new_state()
+
     def _edit(self, fields: Fields) -> None:
         verb, _, thing = fields.text("do").partition(" ")
         if self._project.errors and not (thing == "joint" and self._project.unrigged):
             raise Fault("the script has errors, so nothing was saved", "mend them first")
         if thing == "joint":
             self._edit_joint(verb, fields)
+        elif (verb, thing) == ("move", "node"):
+            self._drag(fields)
         else:
-            self._history.do(self._changes(fields))
+            self._history.do(self._scenery_changes(fields))
 
-    def _changes(self, fields: Fields) -> list[Change]:
-        preview, regions = self._build.preview, self._build.regions
+    def _drag(self, fields: Fields) -> None:
+        # A row names a node only in the state that the user saw.
+        if fields.whole("epoch") != self._project.epoch:
+            raise changed_meanwhile(self._project.script)
+        preview = self._build.preview
+        node = fields.one_of("row", preview.score.nodes)
+        drag = Drag(preview, self._number(fields), self._lens(fields), node, fields.pair("by"))
+        self._history.do(drag.changes, partial(self._project.save, check=drag.check))
+
+    def _scenery_changes(self, fields: Fields) -> list[Change]:
+        regions = self._build.regions
         match fields.text("do").split():
-            case ["move", "node"]:
-                # A row names a node only in the state that the user saw.
-                if fields.whole("epoch") != self._project.epoch:
-                    raise changed_meanwhile(self._project.script)
-                node = fields.one_of("row", preview.score.nodes)
-                return picking.drag(
-                    preview, self._number(fields), self._lens(fields), node, fields.pair("by")
-                )
             case ["add", "point"]:
                 return regions.add_point(fields.pair("at"))
             case ["move", "point"]:
@@ -262,6 +284,8 @@ class Session:
     def _begin_export(self, fields: Fields) -> Json:
         if self.export and self.export.status["state"] == "running":
             raise Fault("an export is under way", "wait for it, or stop it")
+        if self._project.errors:
+            raise Fault("the script has errors, so nothing was exported", "mend them first")
         preview, ending = self._build.preview, fields.text("ending")
         first, last = self._number(fields, "first"), self._number(fields, "last")
         is_still = ending == "png"
@@ -272,8 +296,7 @@ class Session:
             length=None if preview.reel.duration else When(preview.duration),
             scale=fields.number("scale", 0),
         )
-        project = self._project
-        self.export = Export(project.script, dict(project.params), ending, options, project.root)
+        self.export = Export(self._project, ending, options)
         return {}
 
     def _stop_export(self, fields: Fields) -> Json:

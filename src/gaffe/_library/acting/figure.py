@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from gaffe._base.diagnostics import Fault
 from gaffe._base.geometry import Matrix, Pair
+from gaffe._library.puppets.found_skeleton import FINDING_HINT
 from gaffe._library.puppets.joints import JOINT
 from gaffe._library.puppets.puppet import PUPPET, joints_of
 from gaffe._model.placement import (
@@ -68,7 +69,8 @@ def skeleton_of(who: Node) -> Skeleton:
         hint = (
             "name a puppet, with joints in its block or a `skeleton:`; docs/rig-motion.md lists their names"
         )
-        raise Fault(f"`{who}` {NO_JOINTS}", hint)
+        is_drawing = any(each.kind is PUPPET and "picture" in each.given for each in who.family())
+        raise Fault(f"`{who}` {NO_JOINTS}", *[FINDING_HINT] * is_drawing, hint)
     return max(found, key=lambda each: len(each.anatomy.limbs))
 
 

@@ -14,6 +14,7 @@ from gaffe._score.declarations import LoadedChild
 from gaffe._score.protocols import CompileContext
 
 AUTO = "auto"
+FINDING_HINT = "give the puppet `skeleton: auto` to have its joints found, or place them in `gaffe studio`"
 
 
 def found_children(context: CompileContext, picture: Picture) -> Iterator[LoadedChild]:

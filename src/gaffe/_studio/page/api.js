@@ -1,10 +1,10 @@
 // Talks to the server. Addresses are relative, so each carries the token of the page's own.
 
-// `messages` are the script's faults; a refusal has only its message.
+// `messages` are the faults of a `build` of the script. A refusal has only its message, and perhaps a `place`.
 export class Failure extends Error {
-  constructor({ refusal, messages }) {
+  constructor({ refusal, ...details }) {
     super(refusal);
-    this.messages = messages;
+    Object.assign(this, details);
   }
 }
 

@@ -26,11 +26,12 @@ export const once = (action) => (event) => event.detail > 1 || event.repeat || a
 
 // Follows the pointer until it is released. A tremor of the hand is still a click.
 // `click` is also told whether it is the second of a double click, which only mouse events know.
-export function follow(press, { move = () => {}, drop = () => {}, click = () => {} }) {
+// With `cancel`, Esc ends the drag, and does nothing else.
+export function follow(press, { move = () => {}, drop = () => {}, click = () => {}, cancel }) {
   const over = new AbortController();
   let hasMoved = false;
   let isSecond = false;
-  const on = (name, listener) => addEventListener(name, listener, { signal: over.signal });
+  const on = (name, listener) => addEventListener(name, listener, { signal: over.signal, capture: true });
   on("mousedown", ({ detail }) => (isSecond = detail > 1));
   on("pointermove", (event) => {
     hasMoved ||= Math.hypot(event.clientX - press.clientX, event.clientY - press.clientY) > 3;
@@ -40,5 +41,14 @@ export function follow(press, { move = () => {}, drop = () => {}, click = () => 
     over.abort();
     (hasMoved ? drop : click)(event, isSecond);
   });
-  on("pointercancel", () => over.abort());
+  on("pointercancel", () => {
+    over.abort();
+    cancel?.();
+  });
+  on("keydown", (event) => {
+    if (event.key !== "Escape" || !cancel) return;
+    event.stopPropagation();
+    over.abort();
+    cancel();
+  });
 }

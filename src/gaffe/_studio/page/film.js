@@ -1,8 +1,8 @@
 // The Film tool: shows the frame under the playhead; a click finds a line, and a drag moves a node.
 
 import { ask, askPicture, latestOnly } from "./api.js";
-import { byId, follow, html } from "./dom.js";
-import { setRunningFaults, toast } from "./messages.js";
+import { byId, html } from "./dom.js";
+import { toast } from "./messages.js";
 import { zoomSheet } from "./ruler.js";
 import { on, save, store, tell } from "./store.js";
 import { goTo, pause, playOrPause, playhead, setRange, step, stretch, toggle } from "./transport.js";
@@ -30,10 +30,14 @@ const showFrame = latestOnly(async () => {
   const { frame, onion, isPlaying } = playhead;
   const fields = { frame, height: previewHeight(), onion: onion && !isPlaying };
   byId("viewer").ariaBusy = true;
-  const picture = await pictureOf(fields).finally(() => (byId("viewer").ariaBusy = false));
+  const stop = (failure) => {
+    if (playhead.isPlaying) goTo(frame);
+    tell("shown", failure.build);
+    throw failure;
+  };
+  const picture = await pictureOf(fields).catch(stop).finally(() => (byId("viewer").ariaBusy = false));
   if (!isActive) return;
   viewer.show(picture, store.film.size);
-  setRunningFaults([]);
   showSlots(picture.slots);
   Object.assign(byId("picture").dataset, { frame, build: picture.build });
   tell("shown", picture.build);
@@ -60,7 +64,7 @@ function setPicked(found, by = null) {
 function press(down) {
   if (!store.film) return;
   pause();
-  const { epoch } = store.state;
+  const [{ epoch }, { build }] = [store.state, store.film];
   const at = viewer.unitsAt(down);
   const where = { frame: playhead.frame, height: previewHeight() };
   const picking = ask("pick", { ...where, at, outermost: down.shiftKey });
@@ -69,11 +73,11 @@ function press(down) {
     tell("chosen", found.place);
   });
   const moved = (event) => ({ x: viewer.unitsAt(event).x - at.x, y: viewer.unitsAt(event).y - at.y });
-  follow(down, {
-    move: async (event) => setPicked(await picking, moved(event)),
-    async drop(event) {
+  viewer.followEdit(down, {
+    // A save makes the outline stale.
+    show: (event) => picking.then((found) => setPicked(build === store.film.build ? found : null, event && moved(event))),
+    async save(event) {
       const { handle, name, outline } = await picking;
-      setPicked(null);
       if (!handle) return outline.length && toast(`${name} has no \`at\` of two plain numbers`, "refusal");
       await save({ do: "move node", ...where, row: handle.row, by: moved(event), epoch });
       tell("chosen", handle.place);

@@ -32,10 +32,12 @@ on("state", () => {
   const { name, canUndo, canRedo, film, lacksJoints } = store.state;
   document.title = `${name} · gaffe studio`;
   byId("name").textContent = name;
-  byId("about").textContent = film ? `${film.size.join(" × ")} · ${+film.fps.toFixed(3)} fps` : "";
+  const size = film?.isResized ? `--size ${film.size.join("x")}` : film?.size.join(" × ");
+  byId("about").textContent = film ? `${size} · ${+film.fps.toFixed(3)} fps` : "";
   byId("undo").disabled = !canUndo;
   byId("redo").disabled = !canRedo;
   byId("export-open").disabled = !film;
+  for (const part of document.querySelectorAll(".needs-film")) part.inert = !film;
   if (!film) byId("viewer").ariaBusy = false;
   for (const tab of tabs) tab.disabled = !TOOLS[tab.dataset.tool].isUsable(store.state);
   document.body.classList.toggle("lacks-joints", lacksJoints);
@@ -62,10 +64,11 @@ addEventListener("keydown", (event) => {
   const { target } = event;
   if (target.closest("form")) return;
   if (target.matches("input, select")) return void (["enter", "escape"].includes(key) && target.blur());
-  if (!(store.film || tool === puppetTool) || (target.matches("button") && [" ", "enter"].includes(key))) return;
+  if (!store.state || (target.matches("button") && [" ", "enter"].includes(key))) return;
   if (key === "escape" && document.querySelector(":popover-open")) return;
+  const own = store.film || tool === puppetTool ? tool.keys : {};
   const isChord = (event.ctrlKey && key !== "control") || event.metaKey;
-  const action = isChord ? CHORDS[key] : (tool.hear ?? (event.altKey ? null : (tool.keys[key] ?? KEYS[key])));
+  const action = isChord ? CHORDS[key] : (tool.allKeys ?? (event.altKey ? null : (own[key] ?? KEYS[key])));
   if (!action) return;
   event.preventDefault();
   action(event);
@@ -74,7 +77,13 @@ addEventListener("keydown", (event) => {
 addEventListener("click", (event) => event.detail && event.target.closest("button")?.blur());
 byId("quality").addEventListener("change", ({ target }) => target.blur());
 
-for (const tab of tabs) tab.onclick = () => use(tab.dataset.tool);
+for (const tab of tabs) {
+  tab.onclick = () => {
+    use(tab.dataset.tool);
+    // Otherwise the button would keep Space and Enter from a live script.
+    if (tool === liveTool) tab.blur();
+  };
+}
 for (const name of ["undo", "redo"]) byId(name).onclick = () => change(name);
 use("film");
 

@@ -4,21 +4,26 @@ import { Failure } from "./api.js";
 import { byId, html } from "./dom.js";
 import { on, store, tell } from "./store.js";
 
-let running = [];
+// What running has found, by build. It stands until the script is compiled again.
+const running = new Map();
 let fading;
+let listed;
 
 function showMessages() {
   const compiled = store.state.messages;
-  const isBroken = compiled.some(({ severity }) => severity === "error");
+  const isError = ({ severity }) => severity === "error";
+  const messages = (!compiled.some(isError) && running.get(store.film?.build)) || compiled;
+  // The same messages are left alone, so that they can be selected and the text panel can be scrolled.
+  if (listed === (listed = JSON.stringify(messages))) return;
   const message = ({ severity, text, place }) =>
     html("pre", { class: severity, onclick: () => tell("chosen", place) }, text);
-  byId("messages").replaceChildren(...(isBroken || !running.length ? compiled : running).map(message));
+  byId("messages").replaceChildren(...messages.map(message));
+  store.faults = messages.filter(isError);
+  tell("faults");
 }
 
-// Faults that only running finds. They stand until a picture comes out well.
-export function setRunningFaults(messages) {
-  if (!running.length && !messages.length) return;
-  running = messages;
+export function forgetRunningFaults() {
+  running.clear();
   showMessages();
 }
 
@@ -34,6 +39,11 @@ on("saved", () => toast("Saved"));
 addEventListener("unhandledrejection", (event) => {
   if (!(event.reason instanceof Failure)) return;
   event.preventDefault();
-  if (event.reason.messages) setRunningFaults(event.reason.messages);
-  else toast(event.reason.message, "refusal");
+  const { message, messages, build, place } = event.reason;
+  if (messages) {
+    running.set(build, messages);
+    return showMessages();
+  }
+  toast(message, "refusal");
+  if (place) tell("chosen", place);
 });

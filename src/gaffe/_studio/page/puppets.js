@@ -150,17 +150,13 @@ function swing(down) {
 
 function drag(down) {
   const joint = chosenJoint();
-  follow(down, {
+  viewer.followEdit(down, {
     click: (_, isSecond) => isSecond && field.select(),
-    move(event) {
-      dragged = { ...joint, ...viewer.roundedAt(event) };
+    show(event) {
+      dragged = event && { ...joint, ...viewer.placeOnPicture(event) };
       viewer.redraw();
     },
-    drop: (event) =>
-      save({ do: "move joint", puppet, joint: joint.key, at: viewer.roundedAt(event) }).finally(() => {
-        dragged = null;
-        viewer.redraw();
-      }),
+    save: (event) => save({ do: "move joint", puppet, joint: joint.key, at: viewer.placeOnPicture(event) }),
   });
 }
 

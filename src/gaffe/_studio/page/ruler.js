@@ -83,8 +83,8 @@ sheet.addEventListener("wheel", (event) => {
   zoomSheet(Math.exp(-clamp(event.deltaY, -120, 120) / 300), timeAt(event));
 });
 sheet.addEventListener("scroll", drawRuler);
-byId("sheet-in").onclick = () => store.film && zoomSheet(2);
-byId("sheet-out").onclick = () => store.film && zoomSheet(0.5);
+byId("sheet-in").onclick = () => zoomSheet(2);
+byId("sheet-out").onclick = () => zoomSheet(0.5);
 ruler.append(ticks, head);
 new ResizeObserver(drawRuler).observe(ruler);
 on("film", drawRuler);

@@ -117,17 +117,14 @@ function press(down) {
   };
   const at = viewer.placeOnPicture(down);
   if (!point) return follow(down, { click: (_, isSecond) => at && !isSecond && place(at) });
-  follow(down, {
+  viewer.followEdit(down, {
     click: (_, isSecond) => isSecond || join(point),
-    move(event) {
-      dragged = { ...point, ...viewer.roundedAt(event) };
+    show(event) {
+      dragged = event && { ...point, ...viewer.placeOnPicture(event) };
       viewer.redraw();
     },
-    async drop(event) {
-      await save({ do: "move point", name: point.name, at: viewer.roundedAt(event) }).finally(() => {
-        dragged = null;
-        viewer.redraw();
-      });
+    async save(event) {
+      await save({ do: "move point", name: point.name, at: viewer.placeOnPicture(event) });
       tell("chosen", point.place);
     },
   });

@@ -4,7 +4,7 @@ import { ask, latestOnly } from "./api.js";
 import { byId, html } from "./dom.js";
 import { inView, percent, zoomSheet } from "./ruler.js";
 import { on, store, tell } from "./store.js";
-import { goTo } from "./transport.js";
+import { frameFrom, goTo } from "./transport.js";
 
 const HUES = [205, 150, 28, 275, 340, 180, 55, 235];
 const NARROWEST_CELL = 3;
@@ -22,7 +22,7 @@ function barOf({ text, start, end, back, place }, lane) {
   const kind = end === start ? "instant" : back ? "back" : "";
   const style = { left: percent(start * fps), "--lane": lane, ...(end > start && { width: percent((end - start) * fps) }) };
   const title = `${text}\n${+start.toFixed(3)}s to ${+end.toFixed(3)}s${back ? ", the way back" : ""}, line ${place.line}`;
-  const events = { onclick: () => tell("chosen", place), ondblclick: () => goTo(start * fps + 1) };
+  const events = { onclick: () => tell("chosen", place), ondblclick: () => goTo(frameFrom(start)) };
   return html("div", { class: `bar ${kind}`, style, title, "data-place": keyOf(place), ...events }, end > start ? html("span", {}, text) : "");
 }
 

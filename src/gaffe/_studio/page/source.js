@@ -25,7 +25,7 @@ const show = latestOnly(async () => {
   if (text !== shown.text) source.replaceChildren(...text.replace(/\n$/, "").split("\n").map(lineOf));
   shown = { text };
   const line = chosen?.file === file ? chosen.line : null;
-  const faulty = store.state.messages.filter(({ severity, place }) => severity === "error" && place.file === file);
+  const faulty = store.faults.filter(({ place }) => place.file === file);
   for (const row of source.querySelectorAll(".chosen, .faulty")) row.className = "";
   for (const { place } of faulty) source.children[place.line - 1]?.classList.add("faulty");
   const lit = source.children[line - 1];
@@ -40,11 +40,9 @@ on("chosen", (place) => {
   [chosen, wantsScroll] = [place, true];
   show();
 });
-on("state", () => {
-  const error = store.state.messages.find(({ severity }) => severity === "error");
-  // While joints are being added, the panel stays with them.
-  error && !store.state.lacksJoints ? tell("chosen", error.place) : show();
-});
+on("state", show);
+// While joints are being added, the panel stays with them.
+on("faults", () => (store.faults.length && !store.state.lacksJoints ? tell("chosen", store.faults[0].place) : show()));
 byId("source-back").onclick = () => {
   chosen = null;
   show();

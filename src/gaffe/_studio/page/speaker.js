@@ -55,14 +55,17 @@ async function schedule(index, own, end) {
 }
 
 // Call it often while the film plays, and `hush` whenever its time jumps.
+// It gives the time in the film that is being heard, or null if nothing sounds.
 export function keepUp(time, end) {
-  if (!store.film.hasSound) return;
+  if (!store.film.hasSound) return null;
   run ??= { zero: audio().currentTime - time, asked: new Set(), sources: [] };
   for (const ahead of [0, PIECE_SECONDS / 2]) {
     const index = Math.floor(Math.min(time + ahead, end) / PIECE_SECONDS);
     if (!run.asked.has(index)) schedule(index, run, end);
     run.asked.add(index);
   }
+  const { state, currentTime, outputLatency = 0 } = audio();
+  return state === "running" ? currentTime - outputLatency - run.zero : null;
 }
 
 export function hush() {

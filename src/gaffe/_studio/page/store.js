@@ -2,11 +2,12 @@
 
 import { ask, latestOnly } from "./api.js";
 
-export const store = { state: null, film: null };
+// `faults` are the errors that stand: those of compiling, or else those that running has found.
+export const store = { state: null, film: null, faults: [] };
 const listeners = {};
 
 // Topics: "state", "film" (a new compile), "chosen" (a place in a text), "playhead", "shown" (a build),
-// "view" (another stretch of the sheet is in view), "saved" and "export".
+// "view" (another stretch of the sheet is in view), "faults", "saved" and "export".
 export const on = (topic, listener) => (listeners[topic] ??= []).push(listener);
 export const tell = (topic, detail) => listeners[topic]?.forEach((listener) => listener(detail));
 

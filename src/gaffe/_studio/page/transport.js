@@ -1,4 +1,4 @@
-// The playhead and its buttons. Playing follows the clock, and leaves out frames that come too late.
+// The playhead and its buttons. Playing follows the sound or else the clock, and leaves out frames that come too late.
 
 import { byId, clamp, setPressed } from "./dom.js";
 import * as speaker from "./speaker.js";
@@ -6,6 +6,11 @@ import { on, store, tell } from "./store.js";
 
 export const playhead = { frame: 1, range: null, isPlaying: false, loop: true, onion: false, sound: true };
 let start = null;
+// The playhead and the range are times, so they outlast a change of rate, or a film that is shorter for a while.
+const seconds = { frame: 0, range: null };
+
+// The first frame that shows what begins at this time.
+export const frameFrom = (time) => Math.ceil(time * store.film.fps - 1e-6) + 1;
 
 export const stretch = () => playhead.range ?? [1, store.film.frames];
 
@@ -14,7 +19,9 @@ function update(changes) {
   Object.assign(playhead, changes);
   const { frames, fps, hasSound } = store.film;
   playhead.frame = clamp(Math.round(playhead.frame) || 1, 1, frames);
-  playhead.range &&= playhead.range.map((frame) => clamp(frame, 1, frames)).sort((a, b) => a - b);
+  if ("frame" in changes) seconds.frame = (playhead.frame - 1) / fps;
+  const [first, end] = seconds.range?.map(frameFrom) ?? [];
+  playhead.range = seconds.range && [first, Math.max(first, end - 1)].map((frame) => clamp(frame, 1, frames));
   byId("frame").value = playhead.frame;
   byId("time").textContent = `/ ${frames} · ${((playhead.frame - 1) / fps).toFixed(2)}s`;
   Object.assign(byId("range"), { hidden: !playhead.range, textContent: `${playhead.range?.join("–")} ×` });
@@ -28,10 +35,13 @@ function tick(own) {
   if (own !== start) return;
   const { fps } = store.film;
   const [first, last] = stretch();
-  const time = own.time + (performance.now() - own.clock) / 1000;
+  const now = performance.now();
+  const byTheClock = own.time + (now - own.clock) / 1000;
+  // A speaker starts late and has a clock of its own, so the picture follows what is heard.
+  const time = Math.max(own.time, (playhead.sound ? speaker.keepUp(byTheClock, last / fps) : null) ?? byTheClock);
+  Object.assign(own, { time, clock: now });
   const frame = Math.floor(time * fps + 1e-6) + 1;
   if (frame > last) return playhead.loop ? playFrom(first) : goTo(last);
-  if (playhead.sound) speaker.keepUp(time, last / fps);
   if (frame !== playhead.frame) update({ frame });
   requestAnimationFrame(() => tick(own));
 }
@@ -51,7 +61,7 @@ export function goTo(frame) {
   update({ frame, isPlaying: false });
 }
 
-export const pause = () => goTo(playhead.frame);
+export const pause = () => playhead.isPlaying && goTo(playhead.frame);
 
 export function playOrPause() {
   if (playhead.isPlaying || !store.film) return pause();
@@ -60,7 +70,14 @@ export function playOrPause() {
 }
 
 export const step = (frames) => goTo(playhead.frame + frames);
-export const setRange = (range) => update({ range });
+
+export function setRange(range) {
+  const { frames, fps } = store.film;
+  const ends = range?.map((frame) => clamp(frame, 1, frames));
+  seconds.range = range && [(Math.min(...ends) - 1) / fps, Math.max(...ends) / fps];
+  speaker.hush();
+  update({});
+}
 
 export function toggle(name) {
   speaker.hush();
@@ -77,10 +94,7 @@ byId("frame").onfocus = pause;
 byId("frame").onchange = ({ target }) => goTo(target.valueAsNumber);
 for (const name of ["loop", "onion", "sound"]) byId(name).onclick = () => toggle(name);
 
-let fps;
 on("film", () => {
-  // The place is a time, so it is kept through a change of rate.
-  const frame = 1 + (playhead.frame - 1) * (store.film.fps / (fps ?? store.film.fps));
-  fps = store.film.fps;
-  update({ frame });
+  playhead.frame = 1 + seconds.frame * store.film.fps;
+  update({});
 });

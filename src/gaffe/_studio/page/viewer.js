@@ -27,7 +27,7 @@ export function unitsAt({ clientX, clientY }) {
 }
 
 // Whole units, or tenths once a unit is large on the screen.
-export function roundedAt(event) {
+function roundedAt(event) {
   const { x, y } = unitsAt(event);
   const steps = view.zoom > 6 ? 10 : 1;
   return { x: Math.round(x * steps) / steps, y: Math.round(y * steps) / steps };
@@ -35,9 +35,22 @@ export function roundedAt(event) {
 
 // The place of a click on the picture, or null in its margin. One that just misses lands on the edge.
 export function placeOnPicture(event) {
+  if (!viewer.contains(document.elementFromPoint(event.clientX, event.clientY))) return null;
   const at = roundedAt(event);
   const on = { x: clamp(at.x, 0, subject[0]), y: clamp(at.y, 0, subject[1]) };
   return Math.hypot(on.x - at.x, on.y - at.y) * view.zoom <= NEAR_THE_EDGE ? on : null;
+}
+
+// Follows a drag that changes a file. `show` gets each event over the picture, and null when there is nothing to show.
+// Esc cancels it, and so does a drop outside the picture.
+export function followEdit(press, { show, save, click }) {
+  const drop = async (event) => placeOnPicture(event) && save(event);
+  follow(press, {
+    click,
+    move: (event) => show(placeOnPicture(event) && event),
+    drop: (event) => drop(event).finally(() => show(null)),
+    cancel: () => show(null),
+  });
 }
 
 export const onScreen = ({ x, y }) => ({ x: view.x + x * view.zoom, y: view.y + y * view.zoom });

@@ -1,0 +1,57 @@
+"""A place at the studio in headless Chromium, for the tests that use it as an animator would."""
+
+import time
+
+from playwright.sync_api import expect
+
+RED, GREEN, BLUE, WHITE = [255, 0, 0], [0, 255, 0], [0, 0, 255], [255, 255, 255]
+# The first picture may have to wait for the kernels to compile.
+PATIENCE = 120
+
+
+def until(condition):
+    deadline = time.monotonic() + PATIENCE
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.02)
+
+
+class Seat:
+    def __init__(self, page, studio):
+        self.page, self.script, self._address = page, studio.script, studio.address
+
+    def open(self, text):
+        self.script.write_text(text)
+        self.page.goto(self._address)
+        lines = self.page.locator("#source > div")
+        until(lambda: lines.all_text_contents() == text.splitlines())
+        state = self.page.request.post(f"{self._address}api/params", data={"params": {}}).json()
+        assert not state["messages"]
+        until(lambda: self.page.get_attribute("#picture", "data-build") == str(state["film"]["build"]))
+
+    def shows(self, frame):
+        expect(self.page.locator("#picture")).to_have_attribute("data-frame", str(frame))
+
+    def color(self, x, y):
+        read = "(canvas, [x, y]) => [...canvas.getContext('2d').getImageData(x, y, 1, 1).data]"
+        return self.page.locator("#picture").evaluate(read, [x, y])[:3]
+
+    def sees(self, x, y, color):
+        until(lambda: self.color(x, y) == color)
+
+    def spot(self, x, y, width=160):
+        box = self.page.locator("#picture").bounding_box()
+        return box["x"] + x * box["width"] / width, box["y"] + y * box["width"] / width
+
+    def drag(self, start, end):
+        self.page.mouse.move(*start)
+        self.page.mouse.down()
+        self.page.mouse.move(*end, steps=3)
+        self.page.mouse.up()
+
+    def on_ruler(self, share):
+        box = self.page.locator("#ruler").bounding_box()
+        return box["x"] + share * box["width"], box["y"] + 10
+
+    def lit_line(self):
+        return self.page.locator("#source > .chosen")
