@@ -6,6 +6,7 @@ import logging
 from base64 import b64encode
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from datetime import date
 from fractions import Fraction
 from numbers import Number
 from os import PathLike
@@ -237,4 +238,19 @@ def _param(name: str, value: Any) -> Any:
         typed.expect(
             name, value, str | PathLike | Number | list | tuple, "a string, number, truth, pair or list"
         )
+    if isinstance(value, list | tuple) and any(isinstance(each, Mapping) for each in value):
+        return [_record(f"{name}[{number}]", each) for number, each in enumerate(value)]
     return value
+
+
+def _record(name: str, record: Any) -> dict[str, str]:
+    """A row of a table, with its cells as a file would have them. None and NaN are empty cells."""
+    typed.expect(name, record, Mapping, "a dict, as the other rows are")
+    cells = {}
+    for heading, value in record.items():
+        if not isinstance(value, bool | np.bool_):
+            wanted = "a string, a number, a date or None"
+            typed.expect(f"{name}[{heading!r}]", value, str | PathLike | Number | date | None, wanted)
+        value = float(value) if isinstance(value, Fraction) else value
+        cells[str(heading)] = "" if value is None or value != value else str(value)
+    return cells

@@ -148,6 +148,12 @@ class Report:
             source, call, hint = self._stand_in
             key, diagnostic = (call, diagnostic.severity), replace(diagnostic, _span=call, hints=(hint,))
             calls = [each for each in calls if each[1].source is not source and each[1] != call]
+        elif diagnostic._span.source.is_bundled and (
+            own := [each for each in calls if not each[1].source.is_bundled]
+        ):
+            # The first fault of a bundled actor is that of the declaration which uses it.
+            call, calls = own[0][1], own[1:]
+            key, diagnostic = (call, diagnostic.severity), replace(diagnostic, _span=call)
         if key in self._found:
             return
         self._found[key] = replace(diagnostic, hints=diagnostic.hints + chain_of_calls(calls))

@@ -9,6 +9,8 @@ from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
+LIBRARY = Path(__file__).parents[1] / "_library"
+
 
 @dataclass(frozen=True, eq=False)
 class Source:
@@ -24,6 +26,11 @@ class Source:
     encoding: str = "utf_8"
     has_bom: bool = False
     line_end: str = "\n"
+
+    @property
+    def is_bundled(self) -> bool:
+        """Whether it is a library that comes with gaffe, which a user cannot mend."""
+        return self.folder == LIBRARY
 
     @cached_property
     def _line_starts(self) -> list[int]:

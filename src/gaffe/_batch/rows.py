@@ -28,12 +28,11 @@ from gaffe._stage.schedule.events import Log
 from gaffe._syntax import tree
 from gaffe._syntax.parser import parse_script
 from gaffe._tables.columns import Columns
-from gaffe._tables.reader import Row, read_table
+from gaffe._tables.reader import Row, read_table, refuse_workbook
 
 if TYPE_CHECKING:
     from gaffe._cluster.client import Cluster
 
-_WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods", ".numbers")
 # Pictures that only some rows use are kept until this many other rows have brought their own.
 _ROWS_KEPT_LOADED = 8
 
@@ -71,8 +70,7 @@ class Batch:
         defaults = with_defaults.compiled.params
         named, report = output_name.columns if output_name else [], Report()
         with report.catching(Span(Source(str(table), ""))):
-            if table.suffix.lower() in _WORKBOOKS:
-                raise Fault("this is a workbook, not a table in plain text", "save its sheet as CSV")
+            refuse_workbook(table)
             files.check_given(table)
             source = files.read_source(table)
             check_encoding(source, lambda fault: report.add(fault.diagnostic(Span(source), "warning")))

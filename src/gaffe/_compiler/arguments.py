@@ -118,6 +118,8 @@ def for_function(function: Function, call: tree.Call, scope: Scope) -> list[Expr
         ]
     given = check_all(match(call, parameters, scope)[0], parameters, scope).finish()
     given = {name: names.as_list(value) for name, value in given.items()}
+    if function.variadic:
+        return list(given.values())
     return [given.get(each.name) or Constant(types.NOTHING, call.span, each.default) for each in parameters]
 
 

@@ -6,6 +6,7 @@ from collections.abc import Hashable
 from dataclasses import replace
 
 from gaffe._compiler import names
+from gaffe._compiler.folding import rounds_of
 from gaffe._compiler.scope import CallPath, Scope
 from gaffe._score import types
 from gaffe._score.expressions import Constant, Expr, Local, Read
@@ -53,4 +54,6 @@ def key_of(value: Expr) -> Hashable:
         and value.name in owner.value.vars
     ):
         return owner.value, value.name
+    if (rounds := rounds_of(value)) and None not in (keys := tuple(map(key_of, rounds))):
+        return keys
     return None

@@ -12,7 +12,7 @@ from gaffe._base.diagnostics import AlreadyReported, Fault, placed_at
 from gaffe._base.files import Files
 from gaffe._base.source import Span
 from gaffe._compiler.unit import Unit
-from gaffe._score.declarations import REQUIRED, NodeKind, Operation
+from gaffe._score.declarations import REQUIRED, Builtin
 from gaffe._score.expressions import Constant, Expr
 from gaffe._score.score import Handler, Node, Step
 from gaffe._score.types import NOTHING
@@ -23,7 +23,7 @@ T = TypeVar("T")
 @dataclass
 class BuiltinContext:
     unit: Unit
-    builtin: Operation | NodeKind
+    builtin: Builtin
     span: Span
     arguments: Mapping[str, Expr]
     places: Mapping[str, Span]
@@ -32,8 +32,9 @@ class BuiltinContext:
     declared: Node | None = None
 
     def run(self) -> Any:
+        prepare = getattr(self.builtin, "prepare", None)
         with placed_at(self.span):
-            return self.builtin.prepare(self) if self.builtin.prepare else None
+            return prepare(self) if prepare else None
 
     @property
     def files(self) -> Files:

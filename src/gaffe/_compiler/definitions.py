@@ -10,13 +10,14 @@ from gaffe._base.diagnostics import Fault, ScriptError, placed_at
 from gaffe._base.source import Source
 from gaffe._compiler import arguments, loops
 from gaffe._compiler.expressions import expression
-from gaffe._compiler.scope import Ambiguous, BoundRoutine, Entry, Lazy, Scope
+from gaffe._compiler.folding import rounds_of
+from gaffe._compiler.scope import Ambiguous, BoundFunction, BoundRoutine, Entry, Lazy, Scope
 from gaffe._compiler.unit import Unit
 from gaffe._model import arg_types
 from gaffe._model.bundles import bundled, is_bundled
 from gaffe._score import types
 from gaffe._score.declarations import Parameter
-from gaffe._score.expressions import Constant, Expr, Read
+from gaffe._score.expressions import Constant, Expr, Read, has_more_parts
 from gaffe._score.score import Node
 from gaffe._syntax import tree
 from gaffe._syntax.parser import parse_expression, parse_script
@@ -31,6 +32,8 @@ def define_all(statements: list[tree.Statement], scope: Scope) -> list[Lazy]:
         with scope.unit.report.catching(statement.span):
             if isinstance(statement, tree.Routine):
                 scope.define(statement.name, BoundRoutine(statement, scope))
+            elif isinstance(statement, tree.Definition) and statement.parameters is not None:
+                scope.define(statement.name, BoundFunction(statement, scope))
             elif isinstance(statement, tree.Definition):
                 lazies.append(
                     Lazy(scope.unit, statement.name.text, statement.span, partial(_value, statement, scope))
@@ -60,27 +63,20 @@ def _value(definition: tree.Definition, scope: Scope) -> Expr:
 def live_value(name: tree.Name, form: tree.Expression | None, scope: Scope, owner: Node) -> Expr:
     """A constant, or a read-only property of `owner`, so that it is worked out once for each pose."""
     value = expression(form or name, scope)
-    if isinstance(value, Constant | Read):
+    if isinstance(value, Constant | Read) or rounds_of(value):
         return value
     if value.type == types.NODE:
-        _check_parts(name, value)
-        return value
-    return _keep(
-        name, Parameter(name.text, types.ArgType(str(value.type), (value.type,)), constant=True), value, owner
-    )
-
-
-def _check_parts(name: tree.Name, value: Expr) -> None:
-    """A choice of node is written out wherever it is used, so a chain of them can double at each link."""
-    parts = [value]
-    for part in parts:
-        parts += getattr(part, "operands", ())
-        if len(parts) > limits.NODE_CHOICE_PARTS:
+        # A choice of node is written out wherever it is used, so a chain of them can double at each link.
+        if has_more_parts(value, limits.NODE_CHOICE_PARTS):
             raise Fault(
                 f"choosing this node takes more than the limit of {limits.NODE_CHOICE_PARTS:,} steps",
                 "work out a number with `let`, and pick from a list by it: `[a, b][n]`",
                 span=name.span,
             )
+        return value
+    return _keep(
+        name, Parameter(name.text, types.ArgType(str(value.type), (value.type,)), constant=True), value, owner
+    )
 
 
 def _keep(name: tree.Name, parameter: Parameter, value: Expr, owner: Node) -> Expr:
@@ -98,8 +94,13 @@ def _param(definition: tree.Definition, default: Expr, scope: Scope) -> Constant
     if name not in scope.unit.params:
         return Constant(default.type, default.span, usual)
     given = scope.unit.params[name]
-    if default.type == types.STRING:
+    if _is_table(default) or (_has_dicts(given) and usual == ()):
+        return _table_param(definition, given, scope)
+    if default.type == types.STRING and not _has_dicts(given):
         return Constant(types.STRING, default.span, str(given))
+    if _has_dicts(given):
+        hint = f'give it a table as its default: `param {name} = table("...");` or `param {name} = [];`'
+        raise Fault(f"`{name}` is {default.type}, but is set to a table", hint)
     text = given if isinstance(given, str) else as_written(given, default.type)
     problem = Fault(
         f"`{name}` is {default.type}, but is set to `{text}`",
@@ -113,6 +114,30 @@ def _param(definition: tree.Definition, default: Expr, scope: Scope) -> Constant
     if wanted is None or wanted not in (default.type, types.ANGLE) or not isinstance(value, Constant):
         raise problem
     return Constant(wanted, default.span, value.value)
+
+
+def _is_table(value: Expr) -> bool:
+    return value.type.element is not None and value.type.element.table is not None
+
+
+def _has_dicts(given: Any) -> bool:
+    return isinstance(given, list | tuple) and bool(given) and all(isinstance(each, dict) for each in given)
+
+
+def _table_param(definition: tree.Definition, given: Any, scope: Scope) -> Constant:
+    """It is set to a list of dicts, or to the name of another file."""
+    from gaffe._tables.records import records_of
+
+    name, span = definition.name.text, definition.value.span
+    if _has_dicts(given):
+        records = records_of(name, given)
+        return Constant(records.type, span, records.rows)
+    if not isinstance(given, str):
+        hint = "set it to the name of a file, or to a list with a dict for each row"
+        raise Fault(f"`{name}` is a table, but is set to `{as_written(given, types.NOTHING)[:40]}`", hint)
+    call = tree.Call(span, tree.Name(span, "table"), (tree.Argument(span, None, tree.String(span, given)),))
+    table = expression(call, file_scope(scope.unit))
+    return Constant(table.type, span, loops.constant(table, call, "a table"))
 
 
 def as_written(value: Any, kind: types.Type) -> str:
@@ -159,7 +184,7 @@ def _comes_with_gaffe(entry: Entry) -> bool:
     return (
         entry is not None
         and not isinstance(entry, Ambiguous)
-        and is_bundled((entry.form if isinstance(entry, BoundRoutine) else entry).span.source)
+        and is_bundled((entry.form if isinstance(entry, BoundRoutine | BoundFunction) else entry).span.source)
     )
 
 

@@ -8,9 +8,11 @@ from typing import Any, NamedTuple
 
 from gaffe._base.diagnostics import AlreadyReported, Fault, listing, placed_at, suggest
 from gaffe._base.source import Span
-from gaffe._compiler import arguments, names
-from gaffe._compiler.folding import apply, as_float
-from gaffe._compiler.scope import Scope
+from gaffe._compiler import arguments, functions, names
+from gaffe._compiler.columns import column_of, has_columns
+from gaffe._compiler.context import BuiltinContext
+from gaffe._compiler.folding import apply, as_float, rounds_of
+from gaffe._compiler.scope import Lazy, Scope
 from gaffe._library import catalog
 from gaffe._model import operators
 from gaffe._score import types
@@ -81,6 +83,8 @@ def _name(form: tree.Name, scope: Scope) -> Expr:
         return found
     if function := catalog.BARE_FUNCTIONS.get(form.text):
         return _apply_function(function, tree.Call(form.span, form, ()), scope)
+    if listed := scope.loop_list(form.text):
+        return names.value_of(listed, form)
     raise names.unknown_value(form, scope)
 
 
@@ -88,6 +92,8 @@ def _member(owner: Expr, form: tree.Member, scope: Scope) -> Expr:
     name = form.name.text
     if owner.type == types.PAIR and name in ("x", "y"):
         return half(owner, name == "y", form.span)
+    if has_columns(owner.type):
+        return column_of(owner, Constant(types.STRING, form.name.span, name), form.span)
     if owner.type == types.HIT:
         if not isinstance(owner, Constant):
             raise Fault("it is not known before the film runs which hit this is", "use `hit.a` and `hit.b`")
@@ -111,18 +117,49 @@ def half(pair: Expr, second: bool, span: Span) -> Expr:
 def _operator(form: tree.Operator, scope: Scope) -> Expr:
     if form.symbol in ("?:", "and", "or"):
         return _choice(form, scope)
-    first = form.operands[0] if form.operands else None
-    listed = names.list_named(first, scope) if form.symbol == "[]" and isinstance(first, tree.Name) else None
-    operands = [listed] if listed else []
-    operands += [expression(operand, scope) for operand in form.operands[len(operands) :]]
     if form.symbol == "[]":
-        operands[0] = names.as_list(operands[0])
+        return _indexed(form, scope)
+    operands = [expression(operand, scope) for operand in form.operands]
     result, primitive = operators.meaning(form.symbol, [operand.type for operand in operands])
-    applied = apply(result, form.span, primitive, operands)
+    return apply(result, form.span, primitive, operands)
+
+
+def _indexed(form: tree.Operator, scope: Scope) -> Expr:
+    first, second = form.operands
+    found = _list_named(first, scope) if isinstance(first, tree.Name) else expression(first, scope)
+    index = expression(second, scope)
+    number = index.value if isinstance(index, Constant) and index.type == types.NUMBER else None
+    # One round's `let` may rest on that of another, so the rest of the list is left alone.
+    if isinstance(found, Lazy) and number is not None:
+        item: Lazy = operators.item_of(found.rounds, number)
+        return item.force()
+    listed = names.as_list(found.force() if isinstance(found, Lazy) else found)
+    if has_columns(listed.type) and index.type == types.STRING:
+        return column_of(listed, index, form.span)
+    if (rounds := rounds_of(listed)) and number is not None:
+        value: Expr = operators.item_of(rounds, number)
+        return value
+    result, primitive = operators.meaning("[]", [listed.type, index.type])
+    applied = apply(result, form.span, primitive, (listed, index))
     # An item of a list keeps the list's place, since a file name is relative to where it was written.
-    if form.symbol == "[]" and isinstance(applied, Constant):
-        return Constant(result, operands[0].span, applied.value)
-    return applied
+    return Constant(result, listed.span, applied.value) if isinstance(applied, Constant) else applied
+
+
+def _list_named(name: tree.Name, scope: Scope) -> Expr | Lazy:
+    """In its loop, `v` is this round's var or let while `v[i]` is that of any round, unless `v` is a list."""
+    holder, listed = scope.holder(name.text), scope.loop_list(name.text)
+    if isinstance(listed, Lazy):
+        own = holder.entry(name.text) if holder else None
+        if holder is None or (isinstance(own, Lazy) and own.span == listed.span and _is_single(own, scope)):
+            return listed
+    return names.list_named(name, scope) or expression(name, scope)
+
+
+def _is_single(own: Lazy, scope: Scope) -> bool:
+    if own in scope.unit.forcing:
+        return True
+    kind = names.as_list(own.force()).type
+    return kind.element is None and not has_columns(kind)
 
 
 def _choice(form: tree.Operator, scope: Scope) -> Expr:
@@ -144,6 +181,8 @@ def _choice(form: tree.Operator, scope: Scope) -> Expr:
 
 def _call(form: tree.Call, scope: Scope) -> Expr:
     word = form.callee.text if isinstance(form.callee, tree.Name) else form.callee.span.text
+    if own := scope.function(word):
+        return functions.use(form, own, scope)
     if function := catalog.FUNCTIONS.get(word):
         return _apply_function(function, form, scope)
     if scope.unit.excuses(word):
@@ -156,12 +195,24 @@ def _call(form: tree.Call, scope: Scope) -> Expr:
     if word in ("rgb", "rgba", "hsl", "hsla"):
         hint = f'a colour stands in quotes: "{form.span.text[:40]}"'
         raise Fault(f"there is no function `{word}`", hint, span=form.callee.span)
-    hints = suggest(word, catalog.FUNCTIONS) or ("docs/reference.md lists the functions",)
+    hints = suggest(word, [*catalog.FUNCTIONS, *filter(scope.function, scope.known())]) or (
+        "docs/reference.md lists the functions",
+    )
     raise Fault(f"there is no function `{word}`", *hints, span=form.callee.span)
 
 
 def _apply_function(function: Function, form: tree.Call, scope: Scope) -> Expr:
+    if function.first_argument is FirstArgument.CONTEXT:
+        given = arguments.check_all(
+            arguments.match(form, function.parameters, scope)[0], function.parameters, scope
+        )
+        kind, value = function.run(
+            BuiltinContext(scope.unit, function, form.span, given.finish(), given.places)
+        )
+        return Constant(kind, form.span, value)
     operands = arguments.for_function(function, form, scope)
+    if function.run is len and (rounds := rounds_of(operands[0])):
+        return Constant(types.NUMBER, form.span, Fraction(len(rounds)))
     with placed_at(form.span):
         kinds = [operand.type for operand in operands]
         result = function.result if isinstance(function.result, types.Type) else function.result(*kinds)

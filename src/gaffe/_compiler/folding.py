@@ -9,6 +9,7 @@ from typing import Any
 
 from gaffe._base.diagnostics import Fault
 from gaffe._base.source import Span
+from gaffe._model.operators import ROUNDS
 from gaffe._score.expressions import Apply, Constant, Expr, Primitive, call_at
 from gaffe._score.types import Type
 
@@ -20,6 +21,11 @@ def apply(result: Type, span: Span, primitive: Primitive, operands: Sequence[Exp
     if len(values) < len(operands):
         return Apply(result, span, primitive, tuple(map(as_float, operands)))
     return Constant(result, span, call_at(span, _tamed, call_at(span, primitive.run, *values)))
+
+
+def rounds_of(value: Expr) -> tuple[Expr, ...] | None:
+    """The items of a list that a `for` has made of live values."""
+    return value.operands if isinstance(value, Apply) and value.primitive is ROUNDS else None
 
 
 def _tamed(value: Any) -> Any:

@@ -5,13 +5,15 @@ from __future__ import annotations
 import math
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
+from functools import partial
 from typing import Any
 
-from gaffe._base.diagnostics import Fault
+from gaffe._base.diagnostics import AlreadyReported, Fault
 from gaffe._compiler.expressions import condition, expression
+from gaffe._compiler.folding import apply, rounds_of
 from gaffe._compiler.names import as_list
-from gaffe._compiler.scope import Scope
-from gaffe._model.operators import Range
+from gaffe._compiler.scope import Ambiguous, BoundFunction, Lazy, Scope
+from gaffe._model.operators import ROUNDS, Range, meaning
 from gaffe._score import types
 from gaffe._score.expressions import Constant, Expr
 from gaffe._syntax import tree
@@ -27,7 +29,7 @@ def rounds(loop: tree.ForEach, scope: Scope) -> Iterator[Scope]:
             "write `0..5` or `[a, b]`",
             span=loop.values.span,
         )
-    values: Sequence[Any] = constant(listed, loop.values, "what a `for` runs over")
+    values: Sequence[Any] = rounds_of(listed) or constant(listed, loop.values, "what a `for` runs over")
     count = len(values)
     if isinstance(values, Range):
         if element != types.NUMBER:
@@ -47,8 +49,49 @@ def rounds(loop: tree.ForEach, scope: Scope) -> Iterator[Scope]:
         inner = scope.inner(seed_path=(*scope.path.seed_path, number), copies=copies)
         value = values.start + Fraction(number) if isinstance(values, Range) else values[number]
         inner.subscript = f"{scope.subscript}[{number}]"
-        inner.names[loop.name.text] = Constant(element, listed.span, value)
+        inner.names[loop.name.text] = (
+            value if isinstance(value, Expr) else Constant(element, listed.span, value)
+        )
         yield inner
+
+
+def declaring_rounds(loop: tree.ForEach, scope: Scope) -> Iterator[Scope]:
+    """As `rounds`. If it cannot be unrolled, the lack of the lists that it would make is no further error."""
+    try:
+        yield from rounds(loop, scope)
+    except (Fault, AlreadyReported):
+        named = (each for each in tree.walk(loop) if isinstance(each, tree.Definition | tree.Command))
+        scope.unit.unread.update(each.name.text for each in named if each.name)
+        raise
+
+
+def only_makes_lists(statement: tree.Statement) -> bool:
+    """Whether it is a `for` with nothing in it but `let`s and more such loops."""
+    return (
+        isinstance(statement, tree.ForEach)
+        and bool(body := statement.body.statements)
+        and all(isinstance(each, tree.Definition) or only_makes_lists(each) for each in body)
+    )
+
+
+def offer_lists(rounds: list[Scope], scope: Scope) -> None:
+    """Lets the name of each `var` and `let` of a loop's rounds mean the list of them, around the loop."""
+    found: dict[str, list[Lazy]] = {}
+    for inner in rounds:
+        for name, entry in (inner.lists | inner.names).items():
+            if isinstance(entry, Lazy):
+                found.setdefault(name, []).append(entry)
+    for name, items in found.items():
+        listed = Lazy(scope.unit, name, items[0].span, partial(_list_of, items))
+        listed.rounds = tuple(items)
+        scope.lists[name] = Ambiguous((name, name)) if name in scope.lists else listed
+
+
+def _list_of(rounds: list[Lazy]) -> Expr:
+    items = [each.force() for each in rounds]
+    kind, primitive = meaning("[,]", [each.type for each in items])
+    is_constant = all(isinstance(each, Constant) for each in items)
+    return apply(kind, items[0].span, primitive if is_constant else ROUNDS, items)
 
 
 def constant(value: Expr, form: tree.Form, what: str) -> Any:
@@ -76,6 +119,8 @@ def unrolled(block: tree.Block, scope: Scope) -> Iterator[tuple[tree.Statement, 
             if side := chosen(statement, scope):
                 yield from unrolled(side, scope.inner())
         elif isinstance(statement, tree.Definition) and statement.keyword == "let":
-            scope.define(statement.name, expression(statement.value, scope))
+            is_function = statement.parameters is not None
+            entry = BoundFunction(statement, scope) if is_function else expression(statement.value, scope)
+            scope.define(statement.name, entry)
         else:
             yield statement, scope

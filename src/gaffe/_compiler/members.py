@@ -9,12 +9,12 @@ from gaffe._base.source import Span
 from gaffe._compiler import actions, arguments, bodies, handlers, loops, names, nodes, steps
 from gaffe._compiler.expressions import condition, expression
 from gaffe._compiler.loop_sizes import check_loop_sizes
-from gaffe._compiler.scope import BoundRoutine, Scope
+from gaffe._compiler.scope import BoundFunction, BoundRoutine, Scope
 from gaffe._library import catalog
 from gaffe._library.directing.casts import note_entrances
 from gaffe._library.nodes.scenes import SCENE
 from gaffe._model import timing
-from gaffe._model.bundles import import_hint, suggest_import
+from gaffe._model.bundles import import_hint, is_bundled, suggest_import
 from gaffe._score.declarations import CompoundKind
 from gaffe._score.expressions import Constant, Local
 from gaffe._score.score import Branch, Compound, Let, Member, Node, Scene, Step
@@ -94,6 +94,9 @@ def _loop(loop: tree.ForEach, scope: Scope) -> list[Member]:
 
 
 def _let(definition: tree.Definition, scope: Scope) -> list[Member]:
+    if definition.parameters is not None:
+        scope.define(definition.name, BoundFunction(definition, scope))
+        return []
     value = None
     with scope.unit.report.catching(definition.span):
         value = expression(definition.value, scope)
@@ -138,7 +141,8 @@ def _command(command: tree.Command, scope: Scope) -> Member:
         )
     if kind := catalog.COMPOUNDS.get(word):
         return _compound(command, kind, scope)
-    if operation := catalog.OPERATIONS.get(word):
+    known = catalog.OPERATIONS_OF_BUNDLES if is_bundled(command.span.source) else catalog.OPERATIONS
+    if operation := known.get(word):
         if operation.bundle and operation.bundle not in scope.unit.bundles:
             raise Fault(
                 f"`{word}` is not imported", import_hint(operation.bundle), span=command.call.callee.span

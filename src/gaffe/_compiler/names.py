@@ -8,7 +8,7 @@ from functools import partial
 
 from gaffe._base.diagnostics import AlreadyReported, Fault, listing, suggest
 from gaffe._base.source import Span
-from gaffe._compiler.scope import Ambiguous, BoundRoutine, Entry, Lazy, Scope
+from gaffe._compiler.scope import Ambiguous, BoundFunction, BoundRoutine, Entry, Lazy, Scope
 from gaffe._library import catalog
 from gaffe._library.nodes.scenes import SCENE
 from gaffe._library.puppets.found_skeleton import FINDING_HINT
@@ -52,6 +52,8 @@ def value_of(entry: Entry, name: tree.Name) -> Expr:
         raise Fault(
             f"`{name.text}` is an {entry.form.keyword}, not a value", "use it as a statement", span=name.span
         )
+    if isinstance(entry, BoundFunction):
+        raise Fault(f"`{name.text}` is a function", f"call it: `{name.text}(...)`", span=name.span)
     if isinstance(entry, Ambiguous):
         can_tell = len(set(entry.choices)) == len(entry.choices)
         hint = f"say which, as in {listing(entry.choices)}" if can_tell else "give each a name of its own"
@@ -140,6 +142,8 @@ def member_of(owner: Expr, form: tree.Member, scope: Scope) -> Expr:
             meanings[node] = meaning = value_of(inside.entry(word), form.name)
             if node.kind is SCENE and isinstance(meaning, Local) and inside not in scope.chain():
                 raise meaning.out_of_reach()
+        elif inside and word in inside.lists and word not in node.kind.parameter:
+            meanings[node] = value_of(inside.lists[word], form.name)
     if not meanings or len(meanings) < len(nodes):
         return _read(property_of(owner, form.name, scope), owner, form)
     first = meanings[nodes[0]]

@@ -68,7 +68,7 @@ class Declarer:
         check_loop_sizes(statements, scope)
         for statement in statements:
             with scope.unit.report.catching(statement.span):
-                if not declares(statement):
+                if not (declares(statement) or loops.only_makes_lists(statement)):
                     left.append((statement, scope))
                 elif isinstance(statement, tree.Command):
                     self.node(statement, scope)
@@ -138,14 +138,17 @@ class Declarer:
     def _loop(self, loop: tree.ForEach, scope: Scope) -> Statements:
         left: Statements = []
         lists: dict[str, list[Constant]] = {}
-        for inner in loops.rounds(loop, scope):
+        rounds = []
+        for inner in loops.declaring_rounds(loop, scope):
             inner.host = scope
+            rounds.append(inner)
             left += self._block(loop.body, inner)
             for name, entry in inner.names.items():
                 if isinstance(entry, Constant) and name != loop.name.text:
                     lists.setdefault(name, []).append(entry)
         for name, entries in lists.items():
             _publish(tree.Name(entries[0].span, name), listed(entries, loop.span), scope)
+        loops.offer_lists(rounds, scope)
         return left
 
     def node(

@@ -25,6 +25,7 @@ class Lazy:
         self._make: Callable[[], Expr] | None = make
         self._value: Expr | None = None
         self.written: tuple[tree.Expression, Scope] | None = None  # of a `let` or `param`
+        self.rounds: tuple[Lazy, ...] = ()  # of a loop's list: its items, which can be had one by one
 
     def force(self) -> Expr:
         forcing = self.unit.forcing
@@ -50,6 +51,14 @@ class BoundRoutine:
     scope: Scope
 
 
+@dataclass(frozen=True, eq=False)
+class BoundFunction:
+    """A `let` with parameters, with the names that its expression sees."""
+
+    form: tree.Definition
+    scope: Scope
+
+
 @dataclass(frozen=True)
 class Ambiguous:
     choices: tuple[str, ...]
@@ -61,7 +70,7 @@ def _first_node(value: Any) -> Node:
 
 
 # None stands for a name whose definition had a fault.
-Entry = Expr | Lazy | BoundRoutine | Ambiguous | None
+Entry = Expr | Lazy | BoundRoutine | BoundFunction | Ambiguous | None
 
 
 @dataclass(frozen=True)
@@ -75,6 +84,8 @@ class CallPath:
     guards: int = 0  # the live conditions on the way
     calls: tuple[tuple[object, int, tuple[Any, ...]], ...] = ()  # with their guards and arguments
     scenes_fit: bool = True
+    functions: tuple[tree.Definition, ...] = ()  # those that are being written out
+    function_calls: list[tree.Call] = field(default_factory=list)  # all so far, within the outermost of them
 
 
 @dataclass(eq=False)
@@ -88,6 +99,8 @@ class Scope:
     path: CallPath = CallPath()
     names: dict[str, Entry] = field(default_factory=dict)
     below: dict[str, list[Constant]] = field(default_factory=dict)
+    # The lists that the vars and lets of its loops make. Any other meaning of such a name comes first.
+    lists: dict[str, Lazy | Ambiguous] = field(default_factory=dict)
     # The scope in which this one's node or loop was declared; it learns the short names too.
     host: Scope | None = None
     subscript: str = ""  # in a loop, what follows the name of a node that is declared here
@@ -151,8 +164,15 @@ class Scope:
         found = (scope.names.get(name) for scope in self.chain())
         return next((entry for entry in found if isinstance(entry, BoundRoutine)), None)
 
+    def function(self, name: str) -> BoundFunction | None:
+        found = (scope.names.get(name) for scope in self.chain())
+        return next((entry for entry in found if isinstance(entry, BoundFunction)), None)
+
+    def loop_list(self, name: str) -> Lazy | Ambiguous | None:
+        return next((scope.lists[name] for scope in self.chain() if name in scope.lists), None)
+
     def known(self) -> list[str]:
-        return [name for scope in self.chain() for name in (*scope.names, *scope.below)]
+        return [name for scope in self.chain() for name in (*scope.names, *scope.below, *scope.lists)]
 
     def routines(self, keyword: str) -> list[str]:
         return [

@@ -12,7 +12,7 @@ from gaffe._score.declarations import Builtin, CompoundKind, EventKind, Function
 
 B = TypeVar("B", bound=Builtin)
 
-ALL: list[Builtin] = [
+_DECLARED: list[Builtin] = [
     *timing.COMPOUNDS,
     *timing.WAITS,
     *(
@@ -21,6 +21,8 @@ ALL: list[Builtin] = [
         for builtin in getattr(import_module(module.name), "BUILTINS", ())
     ),
 ]
+# One whose name starts with `_` serves only a bundled library.
+ALL = [each for each in _DECLARED if not each.name.startswith("_")]
 
 
 def _by_name(arg_type: type[B], builtins: list[Builtin]) -> dict[str, B]:
@@ -31,6 +33,7 @@ _BARE: list[Builtin] = [each for each in ALL if isinstance(each, Function) and e
 
 COMPOUNDS = _by_name(CompoundKind, ALL)
 OPERATIONS = _by_name(Operation, ALL)
+OPERATIONS_OF_BUNDLES = _by_name(Operation, _DECLARED)
 EVENTS = _by_name(EventKind, ALL)
 READY_MADE = [kind for kind in _by_name(NodeKind, ALL).values() if kind.ready_made]
 NODE_KINDS = _by_name(NodeKind, [each for each in ALL if each not in READY_MADE])

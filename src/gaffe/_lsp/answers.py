@@ -22,7 +22,7 @@ _KINDS = {
     Region: _Kind.Constant,
     type(None): _Kind.Keyword,
 }
-_KINDS_BY_ROLE = {"action": _Kind.Function, "actor": _Kind.Class}
+_KINDS_BY_ROLE = {"action": _Kind.Function, "function": _Kind.Function, "actor": _Kind.Class}
 _SEVERITIES = {"error": lsp.DiagnosticSeverity.Error, "warning": lsp.DiagnosticSeverity.Warning}
 
 

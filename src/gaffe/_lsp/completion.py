@@ -65,7 +65,7 @@ def _offers(cursor: Cursor, names: Names) -> Iterator[Offer]:
 
 
 def _is_parameter(name: tree.Form, statement: tree.Statement) -> bool:
-    return isinstance(statement, tree.Routine) and any(each.name is name for each in statement.parameters)
+    return any(each.name is name for each in getattr(statement, "parameters", None) or ())
 
 
 def _statements(names: Names) -> Iterator[Offer]:

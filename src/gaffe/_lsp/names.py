@@ -39,15 +39,26 @@ class Names:
     def symbols(self) -> Iterator[Symbol]:
         """The user's names, the nearest first. The parts of actors come last, as they do for the compiler."""
         scopes = list(self.scope.chain())
+        for statement, symbol in self.scope.defined.items():
+            whole = self.scope.block.written[statement]
+            yield from (
+                symbol.parameters
+                if symbol.role == "function" and whole.start <= self.offset < whole.end
+                else ()
+            )
         for scope in scopes:
             in_order = not holds_nodes(scope)
             for symbol in scope.symbols:
-                if not (in_order and symbol.role == "let" and symbol.wording.end >= self.offset):
+                if not (
+                    in_order and symbol.role in ("let", "function") and symbol.wording.end >= self.offset
+                ):
                     yield symbol
             yield from self._below(scope, into_actors=False)
         yield from self.files.imported(scopes[-1])
         for scope in scopes:
             yield from self._below(scope)
+        for scope in scopes:
+            yield from _loop_lists(scope)
 
     def values(self) -> Iterator[Thing]:
         symbols = list(self.symbols())
@@ -101,6 +112,7 @@ class Names:
             yield from (GROUP if actor else kind).parameters
             yield from (each for body in bodies for each in self._below(body))
             yield from self._offspring(owner)
+            yield from (each for body in bodies for each in _loop_lists(body))
         elif isinstance(owner, Symbol) and owner.value and self.aliases < _MOST_ALIASES:
             there = Names(self.files, owner.scope, owner.span.start, self.aliases + 1)
             is_pair = isinstance(owner.value, tree.Operator) and owner.value.symbol == "(,)"
@@ -116,7 +128,7 @@ class Names:
         """What a call in this statement calls."""
         if not isinstance(call.callee, tree.Name):
             return self.value_of(call.callee)
-        usual: Iterable[Thing] = catalog.FUNCTIONS.values()
+        usual: Iterable[Thing] = [*self.routines("function"), *catalog.FUNCTIONS.values()]
         if isinstance(statement, tree.Handler) and call is statement.event:
             usual = catalog.EVENTS.values()
         elif isinstance(statement, tree.Command) and call is statement.call:
@@ -164,6 +176,15 @@ class Names:
     def _offspring(self, node: Symbol) -> Iterator[Symbol]:
         for name, kind in self.files.offspring.get(node.name, {}).items() if node.role == "node" else ():
             yield replace(node, name=name, word=kind, body=None)
+
+
+def _loop_lists(scope: BlockScope) -> Iterator[Symbol]:
+    """The vars and lets of the loops in it that declare something. Around its loop, each is a list."""
+    for inner in scope.inner.values():
+        if inner.is_control and holds_nodes(inner):
+            if isinstance(inner.statement, tree.ForEach):
+                yield from (each for each in inner.symbols if each.role in ("var", "let"))
+            yield from _loop_lists(inner)
 
 
 def named(name: str, things: Iterable[T]) -> T | None:

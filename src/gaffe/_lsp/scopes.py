@@ -10,12 +10,12 @@ from gaffe._base.source import Span
 from gaffe._library.settings import ANIME
 from gaffe._syntax import tree
 
-ROUTINES = ("action", "actor")
+ROUTINES = ("action", "actor", "function")
 
 
 @dataclass(eq=False)
 class Symbol:
-    """A name of the user's. `role` is the keyword that defines it, "parameter" or "node".
+    """A name of the user's. `role` is the keyword that defines it, "function", "parameter" or "node".
 
     `wording` is its definition without the body, and `word` is a node's kind or actor.
     """
@@ -104,6 +104,8 @@ class BlockScope:
             return Symbol(name.text, role, name.span, wording, self, body=self.inner[body] if body else None)
 
         match statement:
+            case tree.Definition(name=name, parameters=tuple() as given):
+                (found := symbol(name, "function")).parameters = [self._parameter(each) for each in given]
             case tree.Definition(name=name, keyword=keyword, value=value):
                 (found := symbol(name, keyword)).value = value
             case tree.ForEach(name=name):

@@ -7,14 +7,13 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from gaffe._base.diagnostics import Fault, listing, suggest
-from gaffe._base.source import Source, Span
+from gaffe._base.source import LIBRARY, Source, Span
 
 _SCHEME = "gaffe:"
-_FOLDER = Path(__file__).parents[1] / "_library"
 
 
 def _bundles() -> dict[str, Path]:
-    return {_SCHEME + path.stem: path for path in sorted(_FOLDER.glob("*.g"))}
+    return {_SCHEME + path.stem: path for path in sorted(LIBRARY.glob("*.g"))}
 
 
 def bundled(name: str) -> Path | None:
@@ -28,7 +27,7 @@ def bundled(name: str) -> Path | None:
 
 
 def is_bundled(source: Source) -> bool:
-    return source.folder == _FOLDER
+    return source.is_bundled
 
 
 def usage_hint(usage: str) -> str:

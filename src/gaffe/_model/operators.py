@@ -88,6 +88,8 @@ MULTIPLY, DIVIDE = _alike_on_arrays("*", operator.mul), Primitive("/", operator.
 NEGATE, _KEEP = _alike_on_arrays("-", operator.neg), _alike_on_arrays("+", operator.pos)
 X_OF, Y_OF = (_alike_on_arrays(part, operator.attrgetter(part)) for part in ("real", "imag"))
 LIST = Primitive("[,]", _listed)
+# The list that a `var` or a `let` in a `for` makes. It is taken apart again, so an item is the var itself.
+ROUNDS = Primitive("for", _listed)
 _FOR_NUMBERS: dict[str, Callable[..., Any]] = {
     "<": _less,
     "<=": _at_most,
@@ -135,6 +137,8 @@ def unify(*given: Type) -> Type:
 
 
 def unit_hints(*given: Type) -> tuple[str, ...]:
+    if any(kind.note for kind in given):
+        return ("if the column is meant to be numbers, mend that cell; str(n) makes a string of a number",)
     if any(kind.seconds for kind in given):
         return ("a time has a unit, as in `2s`; dividing one by `1s` makes a number: `time / 1s`",)
     if any(kind.radians for kind in given):
@@ -165,7 +169,9 @@ def _binary(symbol: str, left: Type, right: Type) -> Meaning | None:
     if symbol == "[]":
         is_list = left.element is not None and left == list_of(left.element)
         return (
-            (left.element, Primitive(symbol, _item)) if is_list and left.element and right == NUMBER else None
+            (left.element, Primitive(symbol, item_of))
+            if is_list and left.element and right == NUMBER
+            else None
         )
     if both is None:
         return None
@@ -196,7 +202,7 @@ def _product(symbol: str, left: Type, right: Type) -> Meaning | None:
 
 
 def _join(first: Any, second: Any) -> Any:
-    _check_length(len(first) + len(second))
+    check_length(len(first) + len(second))
     return first + second
 
 
@@ -210,7 +216,7 @@ def _is_bulky(element: Type) -> bool:
 
 
 def _bulky_list(*items: Any) -> tuple[Any, ...]:
-    _check_length(_bulk(items))
+    check_length(_bulk(items))
     return items
 
 
@@ -229,12 +235,12 @@ def _bulk(value: Any) -> int:
     return total
 
 
-def _check_length(length: int) -> None:
+def check_length(length: int) -> None:
     if length > limits.NODES:
         raise Fault(f"this would be longer than the limit of {limits.NODES:,}", "join less")
 
 
-def _item(items: tuple[Any, ...], index: Any) -> Any:
+def item_of(items: tuple[Any, ...], index: Any) -> Any:
     if not 0 <= round(index) < len(items) or _unequal(index, round(index)):
         reach = f"its items are 0 to {len(items) - 1}" if items else "it is empty"
         raise Fault(f"this list has no item {float(index):g}", reach, "floor() and mod() make an index fit")

@@ -61,6 +61,9 @@ class FirstArgument(Enum):
     SEED = auto()
     DRAW = auto()  # a chance from 0 to 1
     POSE = auto()
+    CONTEXT = (
+        auto()
+    )  # a CompileContext, and nothing more; it runs when compiling, and gives a type and a value
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

@@ -238,6 +238,16 @@ def pick(choices: Mapping[Node, T], node: Node, span: Span) -> T:
     return choices[node.template or node]
 
 
+def has_more_parts(value: Expr, most: int) -> bool:
+    """Whether it is longer than that once written out. A part that is used twice is evaluated twice."""
+    parts = [value]
+    for part in parts:
+        parts += () if isinstance(part, Local) else getattr(part, "operands", ())
+        if len(parts) > most:
+            return True
+    return False
+
+
 def is_timeless(value: Expr) -> bool:
     """Whether it is the same at any time, in given surroundings."""
     if isinstance(value, Read | Clock | Now | Within):

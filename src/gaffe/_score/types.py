@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from gaffe._base.diagnostics import Fault
@@ -11,12 +11,17 @@ from gaffe._base.diagnostics import Fault
 
 @dataclass(frozen=True)
 class Type:
-    """A quantity has powers of seconds and of radians; a list or a range has an element."""
+    """A quantity has powers of seconds and of radians; a list or a range has an element.
+
+    A row has the `table` that it is from. A `note` says why a column of one is text, for messages.
+    """
 
     noun: str
     seconds: int = 0
     radians: int = 0
     element: Type | None = None
+    table: Any = None
+    note: str = field(default="", compare=False)
 
     @property
     def is_quantity(self) -> bool:
@@ -29,6 +34,8 @@ class Type:
     def __str__(self) -> str:
         if self.element is not None:
             return self.noun
+        if self.note:
+            return f"{self.noun} ({self.note})"
         if self.seconds:
             return "a time" if self == TIME else "a rate" if self.seconds < 0 else "a product of times"
         return "an angle" if self.radians else self.noun

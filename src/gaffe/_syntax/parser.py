@@ -2,7 +2,8 @@
 
     statement   target "=" expression ";"
                 ("let" | "param" | "var") NAME "=" expression ";"
-                ("action" | "actor") NAME "(" (NAME ["=" expression]),* ")" block
+                "let" NAME parameters "=" expression ";"
+                ("action" | "actor") NAME parameters block
                 NAME NAME arguments (";" | block)
                 target arguments (";" | block)
                 "for" NAME "in" expression block
@@ -11,6 +12,7 @@
                 "import" STRING ";"
                 block | ";"
     block       "{" statement* "}"
+    parameters  "(" (NAME ["=" expression]),* ")"
     arguments   "(" ([NAME ":"] expression),* ")"
     target      NAME ("." NAME | "[" expression "]" | arguments)*
     operand     target | NUMBER | STRING | "(" expression ")" | pair | list
@@ -154,9 +156,11 @@ class _Parser:
         match first.text:
             case "let" | "param" | "var":
                 name = self._name()
+                parameters = self._parameters() if first.text == "let" and self._next == "(" else None
                 self._expect("=")
                 value = self._expression()
-                return self._ended(tree.Definition(first.span.to(value.span), first.text, name, value))
+                span = first.span.to(value.span)
+                return self._ended(tree.Definition(span, first.text, name, value, parameters))
             case "action" | "actor":
                 name = self._name()
                 return tree.Routine(

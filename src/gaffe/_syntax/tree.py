@@ -85,11 +85,12 @@ class Setting(Form):
 
 @dataclass(frozen=True, eq=False)
 class Definition(Form):
-    """`let`, `param` or `var`."""
+    """`let`, `param` or `var`. A `let` with `parameters`, even none in its brackets, is a function."""
 
     keyword: str
     name: Name
     value: Expression
+    parameters: tuple[Parameter, ...] | None = None
 
 
 @dataclass(frozen=True, eq=False)

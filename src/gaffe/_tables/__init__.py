@@ -1,1 +1,1 @@
-"""Tables of params, as spreadsheets save them: one film for each row."""
+"""Tables as spreadsheets save them: of params, with one film for each row, or of a script's data."""

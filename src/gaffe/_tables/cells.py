@@ -11,10 +11,13 @@ from gaffe._score import types
 # What spreadsheets write in English, German, French, Spanish, Italian, Portuguese and Dutch.
 _TRUE = ("true", "yes", "y", "1", "wahr", "vrai", "verdadero", "vero", "verdadeiro", "waar")
 _FALSE = ("false", "no", "n", "0", "falsch", "faux", "falso", "onwaar")
-_FAILED_FORMULA = re.compile(r"#(N/A|DIV/0!|NAME\?|(NULL|NUM|REF|VALUE|SPILL|CALC|ERROR)!|#{3,})|Err:5\d\d")
+FAILED_FORMULA = re.compile(r"#(N/A|DIV/0!|NAME\?|(NULL|NUM|REF|VALUE|SPILL|CALC|ERROR)!|#{3,})|Err:5\d\d")
 _QUANTITY = re.compile(
     r"([-+\u2212]?)([0-9.,](?:[0-9.,'\u2019\s]*[0-9.])?)([eE][-+]?[0-9]+)?\s*(%|°|[a-zA-Z]*)"
 )
+# An amount of money, and a negative number in an accountant's brackets.
+_MONEY = re.compile(r"([-+\u2212]?)\s*(?:[$€£¥₹]\s*([-\u2212]?[0-9.,].*)|([0-9.,].*?)\s*[$€£¥₹])")
+_BRACKETED = re.compile(r"([$€£¥₹]?)\s*\(([$€£¥₹]?\s*[0-9][0-9.,]*\s*[$€£¥₹]?)\)")
 _OTHER_MARK = {".": ",", ",": "."}
 
 
@@ -32,14 +35,27 @@ def decimal_mark(cells: Iterable[str], separator: str) -> str | None:
 
 def number_in(text: str) -> float:
     """Without its unit, and with a point as the decimal mark if it may be either. 0 for any other text."""
-    found = _QUANTITY.fullmatch(text)
+    found = _QUANTITY.fullmatch(without_currency(text))
     number = float(next(iter(_readings(found[2]).values()), 0)) if found else 0.0
     return -number if found and found[1] not in "+" else number
 
 
+def without_currency(text: str) -> str:
+    """`-$1,200` and `($1,200)` as `-1,200`. Any other text stays as it is."""
+    if found := _BRACKETED.fullmatch(text):
+        text = f"-{found[1]}{found[2]}"
+    return found[1] + (found[2] or found[3]) if (found := _MONEY.fullmatch(text)) else text
+
+
+def unit_of(text: str) -> str | None:
+    """As a script spells it, and "" for a bare number. None if the text is no number."""
+    found = _QUANTITY.fullmatch(text)
+    return found[4].lower().replace("°", "deg") if found and _readings(found[2]) else None
+
+
 def param_text(text: str, kind: types.Type, mark: str | None) -> str:
     """For a param of this type, in a table with this decimal mark. Raises a Fault rather than guess."""
-    if _FAILED_FORMULA.fullmatch(text):
+    if FAILED_FORMULA.fullmatch(text):
         raise Fault(
             f"`{text}` is a spreadsheet's error, not a value", "mend the cell, and save the table again"
         )

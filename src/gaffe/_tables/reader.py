@@ -9,13 +9,15 @@ import unicodedata
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import islice
+from itertools import islice, takewhile
+from pathlib import Path
 from typing import NamedTuple
 
 from gaffe._base.diagnostics import Fault, listing
 from gaffe._base.source import Source, Span
-from gaffe._tables.cells import number_in
+from gaffe._tables.cells import number_in, unit_of
 
+_WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods", ".numbers")
 _SEPARATORS = ",;\t|"
 _SEPARATOR_LINE = re.compile(r'"?sep=([^\n"])"?[,;\t ]*\n', re.IGNORECASE)
 _HEADER_WITHIN_ROWS = 50
@@ -99,7 +101,7 @@ class Table:
     @cached_property
     def width(self) -> int:
         """Up to the last heading."""
-        return max(index for index, cell in enumerate(self.header.cells, 1) if cell.text)
+        return max((index for index, cell in enumerate(self.header.cells, 1) if cell.text), default=1)
 
 
 def folded(name: str) -> str:
@@ -134,18 +136,81 @@ def read_table(source: Source, names: Collection[str]) -> Table:
             else 'declare one in the script: `param name = "Ada";`',
             span=candidates[0][1].span,
         )
-    # Tables that were joined end to end repeat their header.
-    headings = _stripped(header)
-    rows = [
-        row
-        for row in _rows(source, start, separator)
-        if row.number > header.number and _stripped(row) != headings
+    return _without_total(
+        Table(header, _rows_below(header, start, separator), separator), "add one row a film"
+    )
+
+
+def read_data(source: Source) -> Table:
+    """For a table whose headings are not known. Its header is the first row with the most filled cells.
+
+    Notes under it are left out: rows of one cell, after a blank row.
+    """
+    stated = _SEPARATOR_LINE.match(source.text)
+    start = stated.end() if stated else 0
+    # In a tie the comma comes last, since it is also a decimal mark, and part of names and titles.
+    samples = [
+        Table(_header_of(rows), rows, separator)
+        for separator in (stated[1] if stated else _SEPARATORS[::-1])
+        if (rows := list(islice(_rows(source, start, separator), _HEADER_WITHIN_ROWS)))
     ]
-    if rows and rows[-1].is_labelled_total and _adds_up(rows):
-        rows.pop()
-    if not rows:
-        raise Fault("this table has no rows below its header", "add one row a film", span=header.span)
-    return Table(header, rows, separator)
+    if not samples:
+        raise Fault("this table is empty", "write its headings in the first row", span=Span(source))
+    best = max(samples, key=_regularity)
+    rows = _rows_below(best.header, start, best.separator)
+    notes = list(takewhile(lambda row: best.width > 1 and _filled(row) == 1, reversed(rows)))
+    for first in range(max(1, len(rows) - len(notes)), len(rows)):
+        if rows[first].number > rows[first - 1].number + 1:
+            del rows[first:]
+            break
+    return _without_total(Table(best.header, rows, best.separator), "add a row for each record")
+
+
+def refuse_workbook(path: Path) -> None:
+    if path.suffix.lower() in _WORKBOOKS:
+        raise Fault("this is a workbook, not a table in plain text", "save its sheet as CSV")
+
+
+def _filled(row: Row) -> int:
+    return sum(map(bool, _stripped(row)))
+
+
+def _header_of(rows: list[Row]) -> Row:
+    """A blank corner counts as a heading. A row amid narrower ones is no header, but has a slip."""
+    widths = [len(row.values) for row in rows]
+    usual = max(widths, key=lambda width: (widths.count(width), width))
+
+    def fullness(number: int) -> int:
+        if number and widths[number] > usual == widths[number - 1] > 1:
+            return 0
+        filled = _filled(rows[number])
+        return filled + (filled > 1 and not _stripped(rows[number])[0])
+
+    return rows[max(range(len(rows)), key=fullness)]
+
+
+def _regularity(sample: Table) -> tuple[bool, bool, int]:
+    """How well a separator suits a table: it gives headings that are words, and rows that fit them."""
+    header = sample.header
+    has_words = any(text and unit_of(text) is None for text in _stripped(header))
+    fitting = sum(
+        row.number >= header.number and len(row.values) == len(header.values) for row in sample.rows
+    )
+    return has_words, _filled(header) > 1, fitting
+
+
+def _rows_below(header: Row, start: int, separator: str) -> list[Row]:
+    """Tables that were joined end to end repeat their header."""
+    headings, rows = _stripped(header), _rows(header.span.source, start, separator)
+    return [row for row in rows if row.number > header.number and _stripped(row) != headings]
+
+
+def _without_total(table: Table, hint_if_empty: str) -> Table:
+    if table.rows and table.rows[-1].is_labelled_total and _adds_up(table.rows):
+        table.rows.pop()
+    if not table.rows:
+        raise Fault("this table has no rows below its header", hint_if_empty, span=table.header.span)
+    return table
 
 
 def _rows(source: Source, start: int, separator: str) -> Iterator[Row]:

@@ -14,6 +14,7 @@ from gaffe._model.placement import needs
 from gaffe._model.timing import LASTING, SPEED
 from gaffe._score.declarations import DurationRule, Operation, Parameter
 from gaffe._score.protocols import CompileContext, Curve, Pose, RunningOperation
+from gaffe._score.score import Node
 
 TARGET = Parameter("target", arg_types.NODE, meaning="a node, or a var")
 VALUE = Parameter("value", arg_types.ANY, None, "for a var")
@@ -74,6 +75,11 @@ def _to(op: RunningOperation) -> None:
 def _set(op: RunningOperation) -> None:
     for name, value in _goals(op).items():
         op.set(op["target"], name, value)
+
+
+def _declare_goals(context: CompileContext) -> None:
+    if isinstance(node := context["target"], Node):
+        node.given.update(context.properties)
 
 
 def _check_goals(context: CompileContext) -> None:
@@ -137,6 +143,15 @@ BUILTINS = (
         parameters=(TARGET, VALUE, _HEADING),
         sets_properties=True,
         prepare=_check_goals,
+        duration_rule=DurationRule.INSTANT,
+        start=_set,
+    ),
+    Operation(
+        name="_start_as",
+        summary="As `set` of constants, which also take the place of those that the node was declared with.",
+        parameters=(TARGET, VALUE, _HEADING),
+        sets_properties=True,
+        prepare=_declare_goals,
         duration_rule=DurationRule.INSTANT,
         start=_set,
     ),

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import cmath
 import math
+import re
 from collections.abc import Callable
 from fractions import Fraction
 from functools import lru_cache, partial, reduce
@@ -14,7 +15,7 @@ import numpy as np
 from gaffe._base.diagnostics import Fault
 from gaffe._model import arg_types
 from gaffe._model.curves import mix
-from gaffe._model.operators import tolerance, unify
+from gaffe._model.operators import check_length, tolerance, unify
 from gaffe._score import types
 from gaffe._score.declarations import FirstArgument, Function, Parameter
 from gaffe._score.expressions import stable_random
@@ -25,9 +26,80 @@ _PLACE = ArgType("a pair", (types.PAIR,))
 
 
 def _alike(*given: Type) -> Type:
+    if note := next((each.note for each in given if each.note), ""):
+        raise Fault(note, "mend that cell, or name a column of numbers")
     if not (common := unify(*given)).is_quantity:
         raise Fault(f"this takes numbers, times or angles, not {common}", "a pair has `.x` and `.y`")
     return common
+
+
+def _item_type(given: Type) -> Type:
+    if given.element is None or given != types.list_of(given.element):
+        raise Fault(f"this takes a list, not {given}", "write one as `[a, b]`")
+    return given.element
+
+
+def _extreme(*given: Type) -> Type:
+    if len(given) == 1 and given[0].element is None:
+        raise Fault("this takes two or more values, or one list", "give it another to compare with")
+    return _alike(*given) if len(given) > 1 else _alike(_item_type(given[0]))
+
+
+def _summed(given: Type) -> Type:
+    item = _item_type(given)
+    if item == types.NOTHING:
+        return types.NUMBER
+    return item if item in (types.PAIR, types.STRING) and not item.note else _alike(item)
+
+
+def _sum(items: tuple[Any, ...]) -> Any:
+    if items and isinstance(items[0], str):
+        check_length(sum(map(len, items)))
+        return "".join(items)
+    return sum(items)
+
+
+def _log(value: Any, base: Any) -> float:
+    if value <= 0 or (base is not None and (base <= 0 or base == 1)):
+        raise Fault("a logarithm needs a number above 0, and a base other than 1", "keep it there with max()")
+    return math.log(value) if base is None else math.log10(value) / math.log10(base)
+
+
+def _checked_format(spec: str) -> str:
+    """Python would also take a width of millions, and types that depend on the machine or make no number."""
+    try:
+        if re.search(r"[0-9]{3}|[cn]\Z", spec):
+            raise ValueError
+        _format(1, spec)
+    except ValueError:
+        hint = 'as in Python: ",.0f" gives 1,235, ".1%" gives 12.3%, and "02d" gives 07'
+        raise Fault(f"`{spec}` is not a format for a number", hint) from None
+    return spec
+
+
+def _format(value: Any, spec: str) -> str:
+    """A whole number is written as Python writes an int, and what rounds to 0 has no minus sign."""
+    if spec.endswith(("d", "b", "o", "x", "X")) or (
+        value == round(value) and not re.search(r"\.[0-9]|z", spec)
+    ):
+        return format(_round(value), spec)
+    zero = format(0.0, spec)
+    return zero if format(float(abs(value)), spec) == zero else format(float(value), spec)
+
+
+def _extremum(
+    run: Callable[..., Any], summary: str, example: str, of_two: Callable[[Any, Any], Any]
+) -> Function:
+    return Function(
+        name=run.__name__,
+        summary=summary,
+        example=example,
+        parameters=(Parameter("a", arg_types.ANY), Parameter("b", arg_types.ANY, None)),
+        run=run,
+        result=_extreme,
+        variadic=True,
+        on_arrays=partial(_folded, of_two),
+    )
 
 
 def _blended(start: Type, end: Type, *_: Type) -> Type:
@@ -48,6 +120,8 @@ def _counted(given: Type) -> Type:
 
 def _written(given: Type) -> Type:
     inner = given.innermost
+    if inner.table is not None:
+        raise Fault("a table cannot be written as text", "name a column, as in `r.units`")
     if inner in (types.EASE, types.TRANSITION, types.GRADIENT, types.HIT, types.REGION):
         raise Fault(
             f"{inner} cannot be written as text", "`str` takes numbers, pairs, colours, nodes and lists"
@@ -156,25 +230,19 @@ BUILTINS = (
     _function("atan2(y, x)", "The angle of the point (x, y).", math.atan2, _slope, "atan2(1, 1)"),
     _function("sqrt(x)", "The square root.", _root, _N, "sqrt(2)", _EXACT, on_arrays=np.sqrt),
     _function("pow(base, exponent)", "A power.", _power, _N, "pow(2, 10)", _EXACT),
+    _function("exp(x)", "e to the power of `x`.", math.exp, _N, "exp(-time / 1s)", _EXACT),
+    Function(
+        name="log",
+        summary="The logarithm; the natural one by default.",
+        example="log(1000, 10)",
+        parameters=(Parameter("x", _EXACT), Parameter("base", _EXACT, None)),
+        run=_log,
+        result=_N,
+    ),
     _function("abs(x)", "The size without the sign.", abs, _alike, "abs(-3)", on_arrays=abs),
-    _function(
-        "min(a, b)",
-        "The least of two or more.",
-        min,
-        _alike,
-        "min(3, 1, 2)",
-        variadic=True,
-        on_arrays=partial(_folded, np.minimum),
-    ),
-    _function(
-        "max(a, b)",
-        "The greatest of two or more.",
-        max,
-        _alike,
-        "max(1s, 30f)",
-        variadic=True,
-        on_arrays=partial(_folded, np.maximum),
-    ),
+    _extremum(min, "The least of two or more, or of a list.", "min(3, 1, 2)", np.minimum),
+    _extremum(max, "The greatest of two or more, or of a list.", "max([1s, 30f])", np.maximum),
+    _function("sum(list)", "Adds up numbers or pairs, or joins strings.", _sum, _summed, "sum([1, 2, 3])"),
     _function(
         "floor(x)",
         "The whole number at or below.",
@@ -184,6 +252,7 @@ BUILTINS = (
         _EXACT,
         on_arrays=_floor_arrays,
     ),
+    _function("ceil(x)", "The whole number at or above.", lambda x: -_floor(-x), _N, "ceil(2.1)", _EXACT),
     _function(
         "round(x)", "The nearest whole number; halves go away from 0.", _round, _N, "round(2.5)", _EXACT
     ),
@@ -209,6 +278,17 @@ BUILTINS = (
     ),
     _function("len(x)", "The length of a list or a string.", len, _counted, "len([1, 2, 3])"),
     _function("str(x)", "A value as text.", arg_types.text_of, _written, '"Lap " + str(2)'),
+    Function(
+        name="format",
+        summary="A number as text, by a format specification of Python's.",
+        example='format(1234.5, ",.0f")',
+        parameters=(
+            Parameter("x", _EXACT),
+            Parameter("spec", ArgType("a string", (types.STRING,), _checked_format)),
+        ),
+        run=_format,
+        result=types.STRING,
+    ),
     _function(
         "distance(a, b)",
         "How far two points are apart.",
