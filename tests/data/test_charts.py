@@ -54,7 +54,9 @@ def test_texts_keep_apart_and_inside_and_can_be_read(kind, table):
     ],
 )
 def test_ticks_are_round(table, more, ticks):
-    assert " ".join(each(chart("bar", table, more=more), "ticks", "{}.content")) == ticks.replace("-", "\u2212")
+    assert " ".join(each(chart("bar", table, more=more), "ticks", "{}.content")) == ticks.replace(
+        "-", "\u2212"
+    )
 
 
 def test_bars_and_dots_lie_where_the_ticks_say():

@@ -7,7 +7,7 @@ import re
 import unicodedata
 from collections.abc import Callable, Iterable, Iterator
 from fnmatch import fnmatchcase
-from hashlib import sha256
+from hashlib import file_digest, sha256
 from pathlib import Path
 
 from gaffe._base import limits
@@ -110,6 +110,14 @@ class Files:
             raise unreadable(path, error) from None
         self.contents[path.absolute(), sha256(data).hexdigest()] = None
         return data
+
+    def digest(self, path: Path) -> str:
+        """For a file that may be too large to hold. It counts as read, and the caller may then open it."""
+        self.read_bytes(path, 1)
+        with path.open("rb") as stream:
+            digest = file_digest(stream, "sha256").hexdigest()
+        self.contents[path.absolute(), digest] = None
+        return digest
 
     def read_source(self, path: Path, most: int = limits.TEXT_BYTES) -> Source:
         if self.unsaved and (text := self.unsaved.get(path.resolve())) is not None:

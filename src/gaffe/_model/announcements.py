@@ -2,19 +2,22 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import TYPE_CHECKING
 
 from gaffe._base.source import Span
 from gaffe._display.reel import Reel
 from gaffe._display.sounds import Caption
+from gaffe._model import arg_types
+from gaffe._score.protocols import Curve
 from gaffe._score.score import Node
 
 if TYPE_CHECKING:
     from gaffe._media.audio.sounds import Sound
 
 LOUDEST = 100.0
+VOLUME = replace(arg_types.SIZE, within=(0, LOUDEST))
 
 
 def audible(volume: float) -> float:
@@ -41,6 +44,7 @@ class Playing:
     duck: float = 1.0
     across: bool = False
     statement: Span | None = None  # the `play` to warn of if it is never heard
+    gate: Curve | None = None  # multiplies the volume of its `node`
 
 
 @dataclass(frozen=True)

@@ -11,9 +11,10 @@ import numpy as np
 
 from gaffe._base.bitmap import Bitmap
 from gaffe._base.color import WHITE, Color, Paint
-from gaffe._base.geometry import Matrix, Outline
+from gaffe._base.geometry import Matrix, Outline, Pair
 from gaffe._display.items import Group, Item, Shapes, Sprites
 from gaffe._media.image.pictures import BitmapPicture, Picture
+from gaffe._model import arg_types
 from gaffe._score.protocols import Viewport
 
 # 1, 1.5, 2, 3, 4 and so on. With these steps no picture is so much finer than the frame as to need mip-maps.
@@ -22,6 +23,7 @@ LEVELS = tuple(step * 2.0**power for power in range(-8, 16) for step in (1, 1.5)
 LEVEL_SLACK = 1 - 1e-6
 # In the lighting of a Group, this much leaves a colour as it is.
 FULL_LIGHT = 128 / 255
+FIT = arg_types.one_of("stretch", "contain", "cover")
 
 
 class Part(Protocol):
@@ -80,6 +82,20 @@ class CroppedPart:
     def item(self, frame_from_art: Matrix, tint: Color = WHITE) -> Item:
         edge = ShapePart(self.outline, WHITE).item(frame_from_art)
         return Group((self.part.item(frame_from_art),), clip=(edge,), tint=tint)
+
+
+def fitted(natural: Pair, size: Pair, fit: str) -> Matrix:
+    """From a picture's own box into one of `size`. `fit` is a word of FIT."""
+    across, down = size.real / natural.real, size.imag / natural.imag
+    if fit != "stretch" and across and down:
+        across = down = (min if fit == "contain" else max)(across, down)
+    spare = size - complex(across * natural.real, down * natural.imag)
+    return Matrix.placing(spare / 2, complex(across, down))
+
+
+def cropped(part: Part, fitting: Matrix, size: Pair) -> Part:
+    """Cut to its box, if what `fitted` gave makes it overflow."""
+    return CroppedPart(part, Outline.box(0j, size)) if min(fitting.dx, fitting.dy) < -1e-6 else part
 
 
 def is_vector(picture: Picture) -> bool:

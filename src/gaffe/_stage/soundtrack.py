@@ -11,7 +11,6 @@ from gaffe._display.reel import Reel
 from gaffe._display.sounds import NEVER, RATE, Caption, Levels, SoundCue, Transcript, in_samples
 from gaffe._model.announcements import Playing, Saying, Screening, audible
 from gaffe._score.declarations import TICK
-from gaffe._score.score import Node
 from gaffe._stage.schedule.lengths import Length
 from gaffe._stage.schedule.presence import Living
 from gaffe._stage.schedule.runner import Phase, Run, Runner, duration
@@ -130,7 +129,7 @@ class SoundRecorder:
         entry = _Entry(cue, tuple(ties), foreseen, run if playing.delay else None, playing.statement)
         self._entries.append(entry)
         if playing.node and levels:
-            self._meter.watch(playing.node, levels, entry, run, self._stage.runner)
+            self._meter.watch(playing, levels, entry, run, self._stage.runner)
 
     def _screen(self, run: Run, shot: Reel) -> None:
         inner = shot.transcript.shifted(run.now, run.now, run.now + shot.duration)
@@ -153,13 +152,13 @@ class _Meter:
 
     def __init__(self, span: Span) -> None:
         self.span, self.length = span, Length()
-        self._watched: list[tuple[Node, Levels, _Entry]] = []
+        self._watched: list[tuple[Playing, Levels, _Entry]] = []
 
-    def watch(self, node: Node, levels: Levels, entry: _Entry, run: Run, runner: Runner) -> None:
+    def watch(self, playing: Playing, levels: Levels, entry: _Entry, run: Run, runner: Runner) -> None:
         if not self._watched:
             tick = math.ceil(run.now / TICK) * TICK
             runner.sleep(Run(self, None, (math.inf,), tick, run.env, run.ease), tick, Phase.TICK)
-        self._watched.append((node, levels, entry))
+        self._watched.append((playing, levels, entry))
 
     def forget(self, before: int) -> None:
         for _, levels, entry in self._watched:
@@ -167,8 +166,9 @@ class _Meter:
 
     def wake(self, run: Run, runner: Runner) -> None:
         pose, now = runner.pose(run), in_samples(run.now)
-        for node, levels, entry in self._watched:
-            levels.add(now - entry.cue.start, audible(pose.read(node, "volume")))
+        for playing, levels, entry in self._watched:
+            volume = audible(pose.read(playing.node, "volume")) if playing.node else 1.0
+            levels.add(now - entry.cue.start, volume * (playing.gate.at(1, pose) if playing.gate else 1))
         self._watched = [each for each in self._watched if now < min(each[2].cue.stop, each[2].cut)]
         if self._watched:
             runner.sleep(run, run.now + TICK, Phase.TICK)

@@ -10,10 +10,11 @@ from pathlib import Path
 from gaffe._base.diagnostics import Fault
 from gaffe._base.times import seconds_text
 from gaffe._display.sounds import in_samples
+from gaffe._library.nodes.videos import VIDEO, Footage, resuming_at, set_going
 from gaffe._media.audio import sounds
 from gaffe._media.audio.sounds import Sound
 from gaffe._model import arg_types
-from gaffe._model.announcements import LOUDEST, Playing, audible
+from gaffe._model.announcements import VOLUME, Playing, audible
 from gaffe._model.timing import FOREVER, PIPE
 from gaffe._score import types
 from gaffe._score.declarations import DurationRule, Operation, Parameter
@@ -21,8 +22,6 @@ from gaffe._score.node_state import NodeState, Property
 from gaffe._score.protocols import CompileContext, RunningOperation
 from gaffe._score.score import Node
 from gaffe._score.types import ArgType
-
-_VOLUME = replace(arg_types.SIZE, within=(0, LOUDEST))
 
 
 def load_sound(context: CompileContext, name: str, folder: Path) -> Sound:
@@ -34,7 +33,7 @@ def load_sound(context: CompileContext, name: str, folder: Path) -> Sound:
 
 class SoundNode(NodeState[Sound]):
     file = Property[str](arg_types.FILE, meaning="WAV, FLAC, MP3, Ogg, M4A, or a video", constant=True)
-    volume = Property[float](_VOLUME, 1.0, "multiplies its samples; 0 is silent")
+    volume = Property[float](VOLUME, 1.0, "multiplies its samples; 0 is silent")
     length = Property[Fraction](arg_types.LENGTH, None, "of its file", read_only=True)
 
     def derive_length(self) -> Fraction:
@@ -53,8 +52,8 @@ SOUND = SoundNode.declare(
 
 
 def _check_node(node: Node) -> None:
-    if node.kind is not SOUND:
-        raise Fault(f"`{node}` is not a sound", 'name a `sound` node, or a file: `play("a.wav")`')
+    if node.kind not in (SOUND, VIDEO):
+        raise Fault(f"`{node}` is not a sound", 'name a `sound` or `video` node, or a file: `play("a.wav")`')
 
 
 def _prepare(context: CompileContext) -> Sound | None:
@@ -76,7 +75,9 @@ def _prepare(context: CompileContext) -> Sound | None:
     return None
 
 
-def _part(sound: Sound, start: Fraction | None, end: Fraction | None) -> tuple[Fraction, Fraction] | None:
+def _part(
+    sound: Sound | Footage, start: Fraction | None, end: Fraction | None
+) -> tuple[Fraction, Fraction] | None:
     """None for all of it. An end beyond the sound's is the sound's."""
     if not start and end is None:
         return None
@@ -84,7 +85,8 @@ def _part(sound: Sound, start: Fraction | None, end: Fraction | None) -> tuple[F
     if in_samples(start) < in_samples(end):
         return start, end
     if end == sound.duration:
-        message = f"`from` is {seconds_text(start)}, but `{sound.path.name}` lasts only {seconds_text(end)}"
+        name = sound.video.name if isinstance(sound, Footage) else sound.path.name
+        message = f"`from` is {seconds_text(start)}, but `{name}` lasts only {seconds_text(end)}"
         raise Fault(message, "`from` and `to` are times within the sound; `delay:` starts it later")
     raise Fault("`to` must come after `from`", "both are times within the sound")
 
@@ -96,6 +98,16 @@ def _play(op: RunningOperation) -> None:
     sound = node.prepared if node else op.step.prepared
     times = None if op["times"] == FOREVER else op["times"]
     fades = Fraction(op["fade_in"]), Fraction(op["fade_out"])
+    start, across, gate = op["from"], op["across"], None
+    if node and node.kind is VIDEO:
+        part = _part(sound, start if "from" in op.step.arguments else resuming_at(op, node), op["to"])
+        gate, sound = set_going(op, node, part, times), sound.sound
+        # The film's own video stays in the picture after a cut.
+        across = across or not any(each.kind.is_scene for each in node.lineage())
+    else:
+        part = _part(sound, start, op["to"])
+    if sound is None:
+        return
     op.announce(
         Playing(
             sound,
@@ -103,9 +115,10 @@ def _play(op: RunningOperation) -> None:
             audible(op["volume"]),
             *fades,
             times,
-            part=_part(sound, op["from"], op["to"]),
+            part=part,
             duck=min(1.0, max(0.0, op["duck"])),
-            across=op["across"],
+            across=across,
+            gate=gate,
             statement=op.step.span,
         )
     )
@@ -113,11 +126,11 @@ def _play(op: RunningOperation) -> None:
 
 PLAY = Operation(
     name="play",
-    summary="Starts a sound, and takes no time. The sound ends at the latest with its scene or film.",
+    summary="Starts a sound or a video, and takes no time. It ends at the latest with its scene or film.",
     example='play("chime.wav", times: forever, fade_out: 0.5s); nop(1s);',
     parameters=(
-        Parameter("sound", ArgType("a sound node or a file name", (types.NODE, types.STRING))),
-        Parameter("volume", _VOLUME, 1.0, "multiplies the node's own", named=True),
+        Parameter("sound", ArgType("a sound or video node, or a file name", (types.NODE, types.STRING))),
+        Parameter("volume", VOLUME, 1.0, "multiplies the node's own", named=True),
         Parameter("fade_in", arg_types.LENGTH, Fraction(0), "from silence, at its start", named=True),
         Parameter(
             "fade_out", arg_types.LENGTH, Fraction(0), "to silence, at its end or its scene's", named=True

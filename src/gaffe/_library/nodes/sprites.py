@@ -11,7 +11,7 @@ from typing import TypeVar
 
 from gaffe._base.color import Color
 from gaffe._base.diagnostics import Fault
-from gaffe._base.geometry import Matrix, Outline, Pair
+from gaffe._base.geometry import Matrix, Pair
 from gaffe._library.cutouts import CUTOUT_MEANING, cut_out
 from gaffe._library.loading import art_of, blend_of
 from gaffe._library.nodes.drawn_places import stay_where_drawn
@@ -19,7 +19,7 @@ from gaffe._media.image import pictures
 from gaffe._media.image.cels import Cel, Cels
 from gaffe._media.image.pictures import Picture
 from gaffe._model import arg_types
-from gaffe._model.parts import CroppedPart, Part, picture_part
+from gaffe._model.parts import FIT, Part, cropped, fitted, picture_part
 from gaffe._model.placement import Placed, box_of
 from gaffe._score import types
 from gaffe._score.declarations import Box
@@ -90,9 +90,7 @@ class Sprite(Placed[Cels]):
         constant=True,
     )
     size = Property[Pair](arg_types.EXTENT, None, "its box; by default, the picture's")
-    fit = Property[str](
-        arg_types.one_of("stretch", "contain", "cover"), "stretch", "how the picture fills its box"
-    )
+    fit = Property[str](FIT, "stretch", "how the picture fills its box")
     grid = Property[tuple[int, int] | None](
         ArgType("a pair", (types.PAIR,), _grid),
         None,
@@ -151,31 +149,25 @@ class Sprite(Placed[Cels]):
 
     def _fitted(self) -> Matrix:
         """From the natural box to the sprite's."""
-        natural, size, fit = self.derive_size(), box_of(self.size)[1], self.fit
-        across, down = size.real / natural.real, size.imag / natural.imag
-        if fit != "stretch" and across and down:
-            across = down = (min if fit == "contain" else max)(across, down)
-        spare = size - complex(across * natural.real, down * natural.imag)
-        return Matrix.placing(spare / 2, complex(across, down))
+        return fitted(self.derive_size(), box_of(self.size)[1], self.fit)
 
     def derive_pivot(self) -> Pair:
         pivot = self.current_cel().pivot
         return box_of(self.size)[1] / 2 if pivot is None else self._fitted().apply(pivot)
 
     def look(self, viewport: Viewport) -> tuple[Part, ...]:
-        cel, fitted, tile = self.current_cel(), self._fitted(), self.tile
-        picture, across, down = cel.picture, fitted.xx, fitted.yy
+        cel, fitting, tile = self.current_cel(), self._fitted(), self.tile
+        picture, across, down = cel.picture, fitting.xx, fitting.yy
         if not across or not down:
             return ()
-        art_from_picture = fitted
+        art_from_picture = fitting
         if drawn_box := self.prepared.drawn_box:
-            art_from_picture = fitted @ Matrix.placing((cel.corner or 0j) - drawn_box[0])
+            art_from_picture = fitting @ Matrix.placing((cel.corner or 0j) - drawn_box[0])
         part = picture_part(picture, art_from_picture, viewport)
         if tile != "none":
             return (replace(part, pixelated=self.pixelated, tile_x=tile != "y", tile_y=tile != "x"),)
         part = replace(part, pixelated=True) if self.pixelated else part
-        overflows = min(fitted.dx, fitted.dy) < -1e-6
-        return (CroppedPart(part, Outline.box(0j, self.size)) if overflows else part,)
+        return (cropped(part, fitting, self.size),)
 
 
 SPRITE = Sprite.declare(

@@ -6,10 +6,9 @@ from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from fractions import Fraction
-from io import FileIO
 from itertools import chain, groupby
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import av
 import numpy as np
@@ -20,17 +19,13 @@ from av.stream import Disposition
 
 from gaffe._base import limits
 from gaffe._base.diagnostics import Fault
-from gaffe._base.files import unreadable
 from gaffe._base.samples import Samples, silence
 from gaffe._base.times import seconds_text
 from gaffe._media.audio import headers
+from gaffe._media.containers import opened
 
 _WHAT_WORKS = "WAV, FLAC, MP3, Ogg, M4A and the sound of a video all work"
 _MAKE_AGAIN = "copy or export it again"
-# A playlist must not lead to other files or to the network.
-_ONLY_THIS_FILE = {"protocol_whitelist": "none"}
-# Tags are often not UTF-8. PyAV 18 must be told to bear that; 19 does so unasked, and has no such option.
-_ANY_TAGS: dict[str, Any] = {"metadata_errors": "ignore"} if av.__version__.startswith("18.") else {}
 # An encoder pads a sound with fewer samples than this.
 _MOST_PADDING = 2400
 _PADDING_SECONDS = 0.3
@@ -87,6 +82,13 @@ def decode(path: Path, rate: int) -> Iterator[Samples]:
         for block in _resampled(track.frames(), rate):
             yield block[max(0, round(track.delay * rate) - passed) :]
             passed += len(block)
+
+
+def start_of(path: Path) -> Fraction:
+    """The time of the first sample that `decode` gives, on the clock that the file's picture has too."""
+    with _opened(path) as track:
+        _, first = next(track.frames())
+        return (first.pts or 0) * (track.stream.time_base or Fraction(0)) + track.delay
 
 
 def decode_mono(pcm: bytes, pcm_rate: int, rate: int) -> Iterator[Samples]:
@@ -179,30 +181,10 @@ def _skim(path: Path) -> None:
             _check_length(path, ticks * tick - _PADDING_SECONDS)
 
 
-class _File(FileIO):
-    def seek(self, offset: int, whence: int = 0, /) -> int:
-        """A damaged header may point before the start. PyAV would print the traceback of that error."""
-        try:
-            return super().seek(offset, whence)
-        except OSError:
-            return -1
-
-
 @contextmanager
 def _opened(path: Path) -> Iterator[_Track]:
-    try:
-        with _File(str(path)) as file:
-            try:
-                container = av.open(file, "r", container_options=_ONLY_THIS_FILE, **_ANY_TAGS)
-            except (av.FFmpegError, OSError):
-                file.seek(0)
-                raise _why_not_sound(path.name, file.read(512)) from None
-            with container:
-                yield _Track(path, container)
-    except av.FFmpegError as error:
-        raise Fault(f"cannot decode `{path.name}`: {error.strerror}", "convert it to a stereo WAV") from None
-    except OSError as error:
-        raise unreadable(path, error) from None
+    with opened(path, _why_not_sound, "convert it to a stereo WAV") as container:
+        yield _Track(path, container)
 
 
 def _default_stream(path: Path, container: InputContainer) -> AudioStream:

@@ -85,7 +85,10 @@ def load(path: Path, files: Files) -> Sound:
     """Refuses a file that has no audio or is too long."""
     files.read_bytes(path, 1)  # only to pass the door: a sound may be too large to hold
     with path.open("rb") as stream:
-        digest = hashlib.file_digest(stream, "sha256").hexdigest()
+        return measured(path, hashlib.file_digest(stream, "sha256").hexdigest())
+
+
+def measured(path: Path, digest: str) -> Sound:
     seconds, _, shortfall = cached_text(f"{digest}.length", lambda: _measure(path)).partition(" ")
     return Sound(path.absolute(), digest, Fraction(seconds), shortfall)
 

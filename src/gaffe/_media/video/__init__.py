@@ -1,0 +1,1 @@
+"""Video files: what is in one, and its frames in any order."""
