@@ -149,6 +149,12 @@ HUGE = zeros(3_000_000_000)
 
 # What the message says, the command, the script, and the file `x`: its contents, or what writes it.
 CASES = {
+    "characters of a text": ("100,000", CHECK, timed(f'text t("{"word " * 96_000}");')),
+    "spans": ("100,000", "render", timed(f'text t() {{ for i in 0..99 {{ span s("{"word " * 9000}"); }} }}')),
+    "code": ("100,000", CHECK, timed('code c(file: "x", language: "python");'), "a = 1\n" * 1_000_000),
+    "formula": ("5,000", CHECK, timed(f'math f("{"x+" * 400_000}");')),
+    "nested formula": ("50 deep", CHECK, timed(f'math f("{"x^{" * 1200}{"}" * 1200}");')),
+    "morph": ("5,000", CHECK, timed(f'text t("{"word " * 19_000}");', "morph(b, t, over: 1s);")),
     "script": ("10 MB", CHECK, HUGE),
     "import": ("10 MB", CHECK, timed('import "x";'), HUGE),
     "region file": ("10 MB", CHECK, timed('scenery = "park.svg"; scenery.regions = "x";'), HUGE),

@@ -136,8 +136,8 @@ def test_text_shrinks_to_fit():
 
 def test_reveal_keeps_the_layout():
     text = block("abcd", align="center")
-    assert text.outline(1, 0.5).points == approx(block("ab").outline(1).points)
-    assert not len(text.outline(1, 0).points)
+    assert text.only([(0, text.revealed(0.5))]).outline(1).points == approx(block("ab").outline(1).points)
+    assert not len(text.only([(0, text.revealed(0))]).outline(1).points)
 
 
 def test_right_to_left_order():
@@ -145,7 +145,7 @@ def test_right_to_left_order():
     assert seen("אב cd (ef)") == "cd (ef) בא"
     assert seen("אב cd ef גד", 0, 5) == "cd בא"
     hebrew = block("אבגד")
-    assert ink(hebrew.outline(1, 0.5))[0] > 0.4 * hebrew.size.real
+    assert ink(hebrew.only([(0, hebrew.revealed(0.5))]).outline(1))[0] > 0.4 * hebrew.size.real
 
 
 def test_arabic_is_joined():

@@ -20,6 +20,7 @@ from gaffe._driver.production import Production
 from gaffe._driver.readings import plain
 from gaffe._score import types
 from gaffe._score.expressions import EMPTY_ENV, Expr, Read
+from gaffe._score.score import NO_ROW
 
 _EXPRESSIONS_KEPT = 256
 
@@ -94,6 +95,10 @@ class Show:
         parameter, channels = node.property(read.name), self._performance.stage.runner.state.channels
         if parameter.constant or parameter.read_only:
             raise Fault(f"`{text}` cannot be changed")
+        if node.row == NO_ROW and node.template is None:
+            raise Fault(
+                f"the script does not name `{node}`, so it can only be read", "name its list with a `let`"
+            )
         unfit = Fault(f"`{text}` takes {parameter.arg_type.description}, not {given!r}")
         is_pair = isinstance(given, tuple | list) and read.type.element is None
         try:

@@ -22,6 +22,9 @@ class Color(NamedTuple):
     def times(self, factor: float) -> Color:
         return Color(*(channel * factor for channel in self))
 
+    def tinted(self, tint: Color) -> Color:
+        return Color(*(own * factor for own, factor in zip(self, tint, strict=True)))
+
     def towards(self, other: Color, share: float) -> Color:
         red, green, blue, alpha = (a + (b - a) * share for a, b in zip(self, other, strict=True))
         alpha = min(max(alpha, 0.0), 1.0)

@@ -75,7 +75,7 @@ def _action_of(node: Node, form: tree.Member, scope: Scope) -> BoundRoutine:
 
 def _invoke_bundled(command: tree.Command, routine: BoundRoutine, scope: Scope) -> Invoke:
     usage = f"{routine.form.name.text}({', '.join(each.name for each in parameters_of(routine))})"
-    report, hint = scope.unit.report, usage_hint(usage)
+    report, hint = scope.unit.report, usage_hint(usage, routine.form.span.source)
     with report.sealed(routine.form.span.source, command.span, hint), report.catching(command.span):
         return _invoke(command, routine, scope)
     raise AlreadyReported

@@ -11,6 +11,7 @@ from typing import Any, TypeVar
 from gaffe._base.diagnostics import AlreadyReported, Fault, placed_at
 from gaffe._base.files import Files
 from gaffe._base.source import Span
+from gaffe._compiler import names
 from gaffe._compiler.unit import Unit
 from gaffe._score.declarations import REQUIRED, Builtin
 from gaffe._score.expressions import Constant, Expr
@@ -62,6 +63,9 @@ class BuiltinContext:
         if node.prepared is None:
             raise AlreadyReported
         return node.prepared
+
+    def possible_nodes(self, name: str) -> list[Node]:
+        return names.possible_nodes(self.arguments[name])
 
     def where(self, name: str) -> Span:
         return self.places.get(name, self.span)

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from gaffe._base.diagnostics import AlreadyReported, Fault, listing, placed_at, suggest
 from gaffe._base.source import Span
-from gaffe._compiler import arguments, functions, names
+from gaffe._compiler import arguments, functions, names, text_parts
 from gaffe._compiler.columns import column_of, has_columns
 from gaffe._compiler.context import BuiltinContext
 from gaffe._compiler.folding import apply, as_float, rounds_of
@@ -183,8 +183,11 @@ def _call(form: tree.Call, scope: Scope) -> Expr:
     word = form.callee.text if isinstance(form.callee, tree.Name) else form.callee.span.text
     if own := scope.function(word):
         return functions.use(form, own, scope)
-    if function := catalog.FUNCTIONS.get(word):
+    known = catalog.FUNCTIONS_OF_BUNDLES if form.span.source.is_bundled else catalog.FUNCTIONS
+    if function := known.get(word):
         return _apply_function(function, form, scope)
+    if isinstance(form.callee, tree.Member) and form.callee.name.text == text_parts.PART_CALL:
+        return text_parts.part_of(expression(form.callee.owner, scope), form, form.callee.name, scope)
     if scope.unit.excuses(word):
         raise AlreadyReported
     if word in catalog.OPERATIONS or scope.routine(word):

@@ -8,8 +8,10 @@ from functools import partial
 
 from gaffe._base.diagnostics import AlreadyReported, Fault, listing, suggest
 from gaffe._base.source import Span
+from gaffe._compiler import text_parts
 from gaffe._compiler.scope import Ambiguous, BoundFunction, BoundRoutine, Entry, Lazy, Scope
 from gaffe._library import catalog
+from gaffe._library.lettering.parts import PART
 from gaffe._library.nodes.scenes import SCENE
 from gaffe._library.puppets.found_skeleton import FINDING_HINT
 from gaffe._model.operators import unify
@@ -144,6 +146,8 @@ def member_of(owner: Expr, form: tree.Member, scope: Scope) -> Expr:
                 raise meaning.out_of_reach()
         elif inside and word in inside.lists and word not in node.kind.parameter:
             meanings[node] = value_of(inside.lists[word], form.name)
+        elif word in text_parts.divisions(node):
+            meanings[node] = text_parts.listed(node, form.name, scope)
     if not meanings or len(meanings) < len(nodes):
         return _read(property_of(owner, form.name, scope), owner, form)
     first = meanings[nodes[0]]
@@ -206,7 +210,11 @@ def _property(node: Node, name: tree.Name, scope: Scope) -> Parameter:
 
 
 def _no_property(node: Node, name: tree.Name, inside: Scope | None) -> Fault:
-    known = [*node.kind.parameter, *((*inside.names, *inside.below) if inside else ())]
+    known = [
+        *node.kind.parameter,
+        *text_parts.divisions(node),
+        *((*inside.names, *inside.below) if inside else ()),
+    ]
     usual = f"docs/reference.md lists the properties of a `{node.kind.name}`"
     known += ["over"] * (name.text == "duration")
     if (
@@ -219,6 +227,10 @@ def _no_property(node: Node, name: tree.Name, inside: Scope | None) -> Fault:
         return Fault(
             f"`{name.text}` of `{node}` cannot be changed", "declare a `var` for what changes", span=name.span
         )
+    if name.text == text_parts.PART_CALL and text_parts.divisions(node):
+        usual = f'say which: `{node}.part("x")`'
+    if node.kind is PART:
+        usual = "it has the common properties, `fill`, `stroke`, `stroke_width`, `trim` and `content`"
     what = "part or property" if node.children else "property"
     return Fault(
         f"`{node}` has no {what} `{name.text}`", *suggest(name.text, known) or [usual], span=name.span

@@ -14,6 +14,7 @@ from gaffe._compiler.loop_sizes import check_loop_sizes
 from gaffe._compiler.scope import BoundRoutine, Lazy, Scope
 from gaffe._compiler.size_estimate import SizeEstimate
 from gaffe._library import catalog
+from gaffe._library.lettering.parts import Lettered
 from gaffe._library.nodes.scenes import GROUP, SCENE
 from gaffe._model.anchors import bind_anchor
 from gaffe._model.bundles import suggest_import
@@ -172,6 +173,8 @@ class Declarer:
             _publish(name, Constant(types.NODE, name.span, node), home)
         self._declare_in_place(node, forms, scope)
         self._pending.append((node, {word: form for word, form in forms.items() if word not in own}, scope))
+        if issubclass(kind.state, Lettered):
+            scope.unit.text_arguments[node] = forms, scope
         inside = self._instance(node, command, actor, forms, scope) if actor else scope.unit.inside.get(node)
         if kind.load_children is not None:
             inside = self._load_children(node, kind.load_children, forms, scope)
@@ -283,6 +286,8 @@ class Declarer:
                 _publish(tree.Name(node.span, name), Constant(types.NODE, node.span, child), around)
                 insides[name] = unit.inside[child] = replace(around.inner(), owner=child, host=around)
                 self._pending.append((child, {}, around))
+                if issubclass(kind.state, Lettered):
+                    unit.text_arguments[child] = {}, around
         return insides[None]
 
     def _instance(

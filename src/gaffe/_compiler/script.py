@@ -12,6 +12,7 @@ from gaffe._base.diagnostics import Report, listing, suggest
 from gaffe._base.files import Files
 from gaffe._base.source import Source, Span
 from gaffe._compiler import arguments, definitions, members
+from gaffe._compiler.arrivals import hide_until_arrival
 from gaffe._compiler.dialect import why_timed
 from gaffe._compiler.expressions import expression
 from gaffe._compiler.nodes import Declarer
@@ -118,6 +119,8 @@ def _compile(source: Source, unit: Unit) -> Compiled | None:
         tuple(unit.templates.values()),
         pipe,
     )
+    hide_until_arrival(score)
+    unit.is_compiled = True
     return Compiled(score, unit.param_values, tuple(unit.imports), inside)
 
 

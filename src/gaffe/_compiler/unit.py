@@ -50,10 +50,14 @@ class Unit:
     ready_made: dict[str, Node] = field(default_factory=dict)
     instances: dict[str, list[Node]] = field(default_factory=dict)
     templates: dict[Hashable, Node] = field(default_factory=dict)
+    # Of texts and spans, as written; and the parts that have been made of a text, by what names them.
+    text_arguments: dict[Node, tuple[dict[str, tree.Expression], Scope]] = field(default_factory=dict)
+    text_parts: dict[tuple[Node, Hashable], tuple[Node, ...]] = field(default_factory=dict)
     # Work that wants to know every instance of an actor, so it is done last.
     postponed: list[Callable[[], None]] = field(default_factory=list)
     handlers: list[Handler] = field(default_factory=list)
     last_checks: list[Callable[[], None]] = field(default_factory=list)
+    is_compiled: bool = False  # whatever is compiled now is an expression for `probe` or a Show
     declared: int = 0
     estimate: SizeEstimate | None = None
     draws: int = 0

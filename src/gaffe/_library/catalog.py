@@ -40,3 +40,4 @@ NODE_KINDS = _by_name(NodeKind, [each for each in ALL if each not in READY_MADE]
 # `linear` alone is an ease, and `linear(...)` is a gradient.
 BARE_FUNCTIONS = _by_name(Function, _BARE)
 FUNCTIONS = _by_name(Function, _BARE + [each for each in ALL if each not in _BARE])
+FUNCTIONS_OF_BUNDLES = _by_name(Function, _DECLARED) | FUNCTIONS

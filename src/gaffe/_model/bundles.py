@@ -10,6 +10,7 @@ from gaffe._base.diagnostics import Fault, listing, suggest
 from gaffe._base.source import LIBRARY, Source, Span
 
 _SCHEME = "gaffe:"
+_PAGES = {"charts": "docs/data.md", "effects": "docs/text.md", "sets": "docs/directing.md"}
 
 
 def _bundles() -> dict[str, Path]:
@@ -30,7 +31,9 @@ def is_bundled(source: Source) -> bool:
     return source.is_bundled
 
 
-def usage_hint(usage: str) -> str:
+def usage_hint(usage: str, bundle: Source) -> str:
+    if page := _PAGES.get(Path(bundle.name).stem):
+        return f"{page} says what `{usage}` takes"
     return f"docs/rig-motion.md says what `{usage}` takes, and which joints it needs"
 
 
@@ -39,7 +42,7 @@ def move_to_call(fault: Fault, calls: Sequence[tuple[str, Span]]) -> list[tuple[
     if fault.span is not None and is_bundled(fault.span.source):
         for number, (name, span) in enumerate(calls):
             if not is_bundled(span.source):
-                fault.span, fault.hints = span, (usage_hint(name),)
+                fault.span, fault.hints = span, (usage_hint(name, fault.span.source),)
                 return list(calls[number + 1 :])
     return list(calls)
 

@@ -98,6 +98,16 @@ def cropped(part: Part, fitting: Matrix, size: Pair) -> Part:
     return CroppedPart(part, Outline.box(0j, size)) if min(fitting.dx, fitting.dy) < -1e-6 else part
 
 
+@dataclass(frozen=True, eq=False)
+class MovedPart:
+    part: Part
+    art_from_own: Matrix
+    tint: Color = WHITE
+
+    def item(self, frame_from_art: Matrix, tint: Color = WHITE) -> Item:
+        return self.part.item(frame_from_art @ self.art_from_own, tint.tinted(self.tint))
+
+
 def is_vector(picture: Picture) -> bool:
     return not isinstance(picture, BitmapPicture)
 

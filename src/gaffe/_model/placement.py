@@ -120,6 +120,8 @@ class Placed(NodeState[Prepared]):
     origin = Internal(0j)
     # What it is scaled by besides `scale`, as a puppet is to reach its `height`.
     unit = Internal(1.0)
+    # While an effect hides it, it still counts in a row, a column or a group's box.
+    keeps_room = Internal(False)
 
     def derive_at(self) -> Pair:
         return complex(self.x, self.y)
@@ -166,6 +168,7 @@ class Placed(NodeState[Prepared]):
 
 COMMON = tuple(each.parameter for each in vars(Placed).values() if isinstance(each, Property))
 SQUASH, ORIGIN, UNIT = Placed.squash.name, Placed.origin.name, Placed.unit.name
+KEEPS_ROOM = Placed.keeps_room.name
 
 
 def placed(node: Node, pose: Pose) -> Placed[Any]:
@@ -175,6 +178,11 @@ def placed(node: Node, pose: Pose) -> Placed[Any]:
 
 def takes_room(node: Node) -> bool:
     return issubclass(state := node.kind.state, Placed) and state.takes_room(node)
+
+
+def fills_room(node: Node, pose: Pose) -> bool:
+    """Of one that `takes_room`: whether it does so now."""
+    return bool(pose.read(node, "visible") or pose.read(node, KEEPS_ROOM))
 
 
 def own_box(node: Node, pose: Pose) -> Box:
@@ -192,7 +200,7 @@ def _box_if_any(node: Node, pose: Pose) -> Box | None:
 def _box_of_children(node: Node, pose: Pose) -> Box | None:
     corners: list[Pair] = []
     for child in pose.children(node):
-        if takes_room(child) and pose.read(child, "visible") and (box := _box_if_any(child, pose)):
+        if takes_room(child) and fills_room(child, pose) and (box := _box_if_any(child, pose)):
             node_from_art = parent_from_node(pose, child) @ Matrix.placing(-pose.read(child, "pivot"))
             corners += map(node_from_art.apply, corners_of(box))
     if not corners:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 from enum import IntEnum
 from fractions import Fraction
@@ -54,6 +54,9 @@ class CompileContext(Protocol):
 
     def __getitem__(self, name: str) -> Any:
         """The value if it is constant, the default if it was left out, else None."""
+
+    def possible_nodes(self, name: str) -> list[Node]:
+        """The nodes that an argument may give."""
 
     def where(self, name: str) -> Span: ...
 
@@ -107,6 +110,9 @@ class Pose(Moment, Protocol):
 
     def is_present(self, node: Node) -> bool:
         """Whether it is in the scene that shows, and has not been removed."""
+
+    def touched(self, node: Node) -> Collection[str]:
+        """The properties that are bound, or that an operation has acted on. All others are as declared."""
 
     def instances(self, actor: str) -> list[Node]:
         """Those that are present."""

@@ -9,7 +9,7 @@ from gaffe._base.geometry import Matrix, Pair
 from gaffe._base.source import Span
 from gaffe._counted.reel import CountedReel
 from gaffe._display.reel import Lens
-from gaffe._library.nodes.text import TEXT
+from gaffe._library.lettering.parts import Lettered
 from gaffe._library.regions.edits import SceneryEdits
 from gaffe._library.regions.journal import edits_at
 from gaffe._model.bundles import is_bundled
@@ -38,7 +38,9 @@ def pick(preview: Preview, number: int, lens: Lens, point: Pair, outermost: bool
                 return described("blit", reel.queue.uses[key].span, outline)
         return described(*_in_scenery(score, score.root, easel, camera, point))
     display_list, zoom = reel.display_list(preview.time(number), lens), lens.size[1] / score.size[1]
-    node, holder = hit_at(display_list, point * zoom, is_solid=lambda each: each.kind is TEXT)
+    node, holder = hit_at(
+        display_list, point * zoom, is_solid=lambda each: issubclass(each.kind.state, Lettered)
+    )
 
     def around(node: Node) -> list[Pair]:
         left, top, right, bottom = extent_of(display_list, node) or (0, 0, 0, 0)

@@ -12,7 +12,8 @@ from gaffe._base.color import CLEAR, WHITE, Color
 from gaffe._base.geometry import Matrix, Outline, Pair
 from gaffe._display.sounds import Caption
 from gaffe._library.audio.captions import captions_in
-from gaffe._library.nodes.text import open_font, warn_of_missing
+from gaffe._library.lettering.base import warn_of_missing
+from gaffe._library.nodes.text import open_font
 from gaffe._media.audio.words import word_spans
 from gaffe._media.paths.outlines import fill_outline
 from gaffe._media.paths.primitives import rectangle
@@ -26,8 +27,8 @@ from gaffe._score.node_state import Property
 from gaffe._score.protocols import CompileContext, Pose, Viewport
 
 if TYPE_CHECKING:
+    from gaffe._media.text.blocks import TextBlock
     from gaffe._media.text.fonts import Font
-    from gaffe._media.text.layout import TextBlock
 
 _ROWS = 2
 _NEAREST = 0.001
@@ -95,7 +96,7 @@ class Subtitles(Placed["Font"]):
         backing = _plate(plate, _CORNER * size, place, viewport.scale)
         parts: list[Part] = [ShapePart(backing, self.backing)] if self.backing.alpha else []
         for number, (block, word) in enumerate(rows):
-            warn_of_missing(block, self)
+            warn_of_missing(block, self.pose, self.node)
             place = complex((corner.real - block.size.real) / 2, top + number * height)
             lit = word if self.highlight.alpha else None
             parts += _lettering(block, lit, (self.fill, self.highlight), place, viewport.scale)
@@ -142,11 +143,14 @@ def _lettering(
 ) -> tuple[Part, ...]:
     """A row, with one word in the second colour. It is kept, so that it is traced and hashed only once."""
     parts: list[Part] = []
-    for piece, color in zip(block.split(*word) if word else (block,), colors, strict=False):
+    pieces = (
+        [block.only(((0, word[0]), (word[1], len(block.text)))), block.only((word,))] if word else [block]
+    )
+    for piece, color in zip(pieces, colors, strict=False):
         parts.append(ShapePart(_moved(piece.outline(scale), place), color))
         parts += [
             BitmapPart(bitmap, Matrix.placing(place) @ art_from_own, is_vector=True)
-            for bitmap, art_from_own in piece.bitmaps(scale, 1.0, color)
+            for bitmap, art_from_own in piece.bitmaps(scale, color)
         ]
     return tuple(parts)
 

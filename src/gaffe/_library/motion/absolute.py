@@ -10,7 +10,7 @@ from gaffe._base.diagnostics import Fault
 from gaffe._base.geometry import Pair
 from gaffe._model import arg_types
 from gaffe._model.curves import Crossfade, Slide, mix_for, tween
-from gaffe._model.placement import needs
+from gaffe._model.placement import KEEPS_ROOM, needs
 from gaffe._model.timing import LASTING, SPEED
 from gaffe._score.declarations import DurationRule, Operation, Parameter
 from gaffe._score.protocols import CompileContext, Curve, Pose, RunningOperation
@@ -105,6 +105,11 @@ def _bind(op: RunningOperation) -> None:
 
 
 def _visibility(name: str, summary: str, visible: bool) -> Operation:
+    def start(op: RunningOperation) -> None:
+        op.set(op["target"], "visible", visible)
+        if op.pose.read(op["target"], KEEPS_ROOM):
+            op.set(op["target"], KEEPS_ROOM, False)
+
     return Operation(
         name=name,
         summary=summary,
@@ -112,7 +117,7 @@ def _visibility(name: str, summary: str, visible: bool) -> Operation:
         parameters=(Parameter("target", arg_types.NODE),),
         prepare=needs("visible"),
         duration_rule=DurationRule.INSTANT,
-        start=lambda op: op.set(op["target"], "visible", visible),
+        start=start,
     )
 
 

@@ -173,7 +173,7 @@ class Arrow(Shape):
         corners = as_points([*path.bounds, *self._head(measured(path), 1.0)[0]])
         return complex(*corners.min(axis=0)), complex(*corners.max(axis=0))
 
-    def look(self, viewport: Viewport) -> tuple[ShapePart, ...]:
+    def own_look(self, viewport: Viewport) -> tuple[ShapePart, ...]:
         """The line ends under the head, so that it does not blunt the tip."""
         if (path := self.path()) is None or self.trim <= 0:
             return ()

@@ -10,7 +10,7 @@ from gaffe._library.nodes.shapes import Panel
 from gaffe._model import arg_types
 from gaffe._model.anchors import anchored_pivot, binding
 from gaffe._model.gradients import Gradient
-from gaffe._model.placement import ORIGIN, box_of, measuring, own_box, placed, takes_room
+from gaffe._model.placement import ORIGIN, box_of, fills_room, measuring, own_box, placed, takes_room
 from gaffe._score.declarations import Box
 from gaffe._score.node_state import Internal, Property
 from gaffe._score.protocols import CompileContext, Pose
@@ -61,7 +61,7 @@ class _Layout(Panel):
                 state, (low, high) = placed(child, pose), own_box(child, pose)
                 size = self._as_row(high - low) * state.unit
                 spots.append((child, along + gap * count, size.imag, (state.pivot - low) * state.unit))
-                if state.visible:
+                if fills_room(child, pose):
                     along, thickness, count = along + size.real, max(thickness, size.imag), count + 1
         origins = {
             child: self._as_row(pad + complex(start, (thickness - own) * share)) + pivot

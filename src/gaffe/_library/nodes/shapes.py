@@ -15,8 +15,9 @@ from gaffe._media.paths.primitives import ellipse, rectangle
 from gaffe._media.paths.route import trimmed
 from gaffe._model import arg_types
 from gaffe._model.gradients import Gradient, paint_over
+from gaffe._model.morphable import Morphable
 from gaffe._model.parts import ShapePart
-from gaffe._model.placement import Placed, box_of
+from gaffe._model.placement import box_of
 from gaffe._score import types
 from gaffe._score.declarations import Box
 from gaffe._score.node_state import Property
@@ -53,7 +54,7 @@ def _of_lines(arg_type: ArgType, default: Any, meaning: str) -> Property[Any]:
     return Property(arg_type, default, meaning, named=True, gives_way=True)
 
 
-class Shape(Placed[None]):
+class Shape(Morphable[None]):
     """A node that fills and strokes one path."""
 
     fill = Property[Color | Gradient](
@@ -85,7 +86,7 @@ class Shape(Placed[None]):
     def derive_stroke(self) -> Color:
         return CLEAR
 
-    def look(self, viewport: Viewport) -> tuple[ShapePart, ...]:
+    def own_look(self, viewport: Viewport) -> tuple[ShapePart, ...]:
         if (whole := self.path()) is None or (trim := self.trim) <= 0:
             return ()
         path = whole if trim >= 1 else trimmed(whole, 0, trim)

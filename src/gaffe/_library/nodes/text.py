@@ -1,4 +1,4 @@
-"""The text node."""
+"""The text node, and the spans in it."""
 
 from __future__ import annotations
 
@@ -6,22 +6,34 @@ from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from gaffe._base.color import BLACK, CLEAR, Color
-from gaffe._base.diagnostics import Fault
+from gaffe._base.diagnostics import Fault, placed_at
 from gaffe._base.geometry import Pair
-from gaffe._library.nodes.shapes import shape_parts
+from gaffe._library.lettering.base import Lettering, stands_in
+from gaffe._library.lettering.parts import TextPart, bind_part, bind_text
 from gaffe._model import arg_types
-from gaffe._model.gradients import Gradient
-from gaffe._model.parts import BitmapPart, Part
-from gaffe._model.placement import Placed, box_of
-from gaffe._score.declarations import Box
-from gaffe._score.expressions import Constant
-from gaffe._score.node_state import Property
-from gaffe._score.protocols import CompileContext, Viewport
+from gaffe._score import types
+from gaffe._score.node_state import Prepared, Property
+from gaffe._score.protocols import CompileContext
+from gaffe._score.score import Node
+from gaffe._score.types import ArgType
 
 if TYPE_CHECKING:
+    from gaffe._media.text.blocks import Extent, TextBlock
     from gaffe._media.text.fonts import Font
-    from gaffe._media.text.layout import TextBlock
+    from gaffe._media.text.layout import Align
+    from gaffe._media.text.shaping import Run
+
+# A span may be this many times as large as its text.
+_LARGEST_SPAN = 1000.0
+
+
+def _number(description: str, least: float, most: float) -> ArgType:
+    return ArgType(description, (types.NUMBER,), arg_types.as_number, inbetweens=True, within=(least, most))
+
+
+_WEIGHT = _number("a number such as 400 or, for bold, 700", 1, 1000)
+# The bounds catch a number of pixels.
+_SPACING, _LINE_HEIGHT = _number("a number of ems", -1, 4), _number("a number of ems", 0.1, 10)
 
 
 @lru_cache(maxsize=512)
@@ -45,60 +57,111 @@ def open_font(context: CompileContext) -> Font:
     return context.open("font", find)
 
 
-def warn_of_missing(block: TextBlock, state: Placed[Any]) -> None:
-    if block.missing:
-        listed = ", ".join(f"`{char}` (U+{ord(char):04X})" for char in block.missing[:5])
-        state.pose.warn(state.node, Fault(f"no font has {listed}", "give `font:` a font file that does"))
-    for family in block.stand_ins:
-        state.pose.warn(state.node, _stands_in(family))
+def _check_content(context: CompileContext, font: Font | None) -> None:
+    from gaffe._media.text.layout import check_length, without_tabs
+
+    if (content := context["content"]) is None:
+        return
+    with placed_at(context.where("content")):
+        check_length(len(without_tabs(content)))
+    if "\\n" in content:
+        hint = "a string has no escapes: end the line inside the quotes, or give `width:`"
+        context.warn(Fault("`\\n` is drawn as it is written", hint, span=context.arguments["content"].span))
+    if font and not font.has("".join(content.split())):
+        # A warning that first came while drawing would keep the film out of the cache.
+        for family in _typeset(content, font, 1.0, None, None, "left").stand_ins:
+            context.warn(stands_in(family).place(context.node.span))
 
 
-def _stands_in(family: str) -> Fault:
-    return Fault(
-        f"some characters are taken from the installed font `{family}`, which another machine may lack",
-        "for the same film everywhere, give `font:` a font file that has them",
+class Typed(Lettering[Prepared]):
+    """Lines of text in a font."""
+
+    content: Property[str]
+    size: Property[float]
+
+    weight = Property[float](_WEIGHT, None, "by default, its font's", named=True, gives_way=True)
+    spacing = Property[float](_SPACING, 0.0, "added between letters", named=True, gives_way=True)
+    line_height = Property[float](
+        _LINE_HEIGHT, None, "from one line to the next; by default, its font's", named=True, gives_way=True
     )
 
+    def base_font(self) -> Font:
+        raise NotImplementedError
 
-class Text(Placed["Font"]):
-    content = Property[str](arg_types.TEXT, is_stepped=True)
+    def wrapping(self) -> tuple[float | None, float | None, Align]:
+        """The width and height of its box, where those are given, and how its lines lie in that."""
+        raise NotImplementedError
+
+    def runs(self) -> tuple[str, tuple[Run, ...]]:
+        """All its characters and, if it has spans, the font of each stretch."""
+        return self.content, ()
+
+    def derive_weight(self) -> float:
+        return self.base_font().style.weight
+
+    def derive_line_height(self) -> float:
+        return self.base_font().line_height
+
+    def typeset(self) -> TextBlock:
+        font, (content, runs) = _weighted(self.base_font(), self.weight), self.runs()
+        with placed_at(self.node.span):
+            return _typeset(
+                content, font, max(1e-3, self.size), *self.wrapping(), self.spacing, self.line_height, runs
+            )
+
+
+def _weighted(font: Font, weight: float) -> Font:
+    return font.with_weight(min(max(weight, 1), 1000))
+
+
+class Text(Typed["Font"]):
+    layout_inputs = ("content", "font", "size", "width", "height", "weight", "spacing", "line_height")
+
+    content = Property[str](arg_types.TEXT, "", "its spans follow this", is_stepped=True)
     font = Property[str | None](
-        arg_types.STRING, None, "a font file, or the name of an installed family", constant=True
+        arg_types.STRING, None, 'a font file, an installed family, or "monospace"', constant=True
     )
     size = Property[float](arg_types.SIZE, 48.0, "the height of an em")
     width = Property[float | None](arg_types.SIZE, None, "lines wrap here")
     height = Property[float | None](arg_types.SIZE, None, "the letters shrink to fit this")
-    align = Property[str](
+    align = Property["Align"](
         arg_types.one_of("left", "center", "right"), "center", "within `width`, or else against `at`"
     )
-    reveal = Property[float](arg_types.SHARE, 1.0, "the share of its letters that show")
-    fill = Property[Color | Gradient](arg_types.PAINT, BLACK, named=True)
-    stroke = Property[Color | Gradient](arg_types.PAINT, CLEAR, "drawn under the fill", named=True)
-    stroke_width = Property[float](arg_types.SIZE, 1.0, named=True)
-
-    def box(self) -> Box:
-        return box_of(self.block().size)
 
     @classmethod
     def prepare(cls, context: CompileContext) -> Font:
-        content = context.node.given.get("content")
-        if isinstance(content, Constant) and "\\n" in str(content.value):
-            hint = "a string has no escapes: end the line inside the quotes, or give `width:`"
-            context.warn(Fault("`\\n` is drawn as it is written", hint, span=content.span))
-        font = open_font(context)
-        if isinstance(content, Constant) and not font.has("".join(str(content.value).split())):
-            # A warning that first came while drawing would keep the film out of the cache.
-            for family in _typeset(str(content.value), font, 1.0, None, None, "left").stand_ins:
-                context.warn(_stands_in(family).place(context.node.span))
+        _check_content(context, font := open_font(context))
         return font
 
-    def block(self) -> TextBlock:
-        size, width, height = (
-            None if side is None else max(1e-3, side) for side in (self.size, self.width, self.height)
-        )
-        block = _typeset(self.content, self.prepared, size, width, height, self.align)
-        warn_of_missing(block, self)
-        return block
+    def base_font(self) -> Font:
+        return self.prepared
+
+    def wrapping(self) -> tuple[float | None, float | None, Align]:
+        width, height = (None if side is None else max(1e-3, side) for side in (self.width, self.height))
+        return width, height, self.align
+
+    def runs(self) -> tuple[str, tuple[Run, ...]]:
+        from gaffe._media.text.shaping import Run
+
+        if not (extents := self.span_extents()):
+            return self.content, ()
+        runs = [Run(0, next(iter(extents.values()))[0], _weighted(self.prepared, self.weight))]
+        spans = [Span(node, self.pose) for node in extents]
+        for span, extent in zip(spans, extents.values(), strict=True):
+            scale = min(max(1e-3, span.size) / max(1e-3, self.size), _LARGEST_SPAN)
+            runs.append(Run(*extent, _weighted(span.prepared or self.prepared, span.weight), scale))
+        return "".join([self.content, *(span.content for span in spans)]), tuple(runs)
+
+    def span_extents(self) -> dict[Node, Extent]:
+        from gaffe._media.text.layout import without_tabs
+
+        def measure() -> dict[Node, Extent]:
+            extents, end = {}, len(without_tabs(self.content))
+            for node in (child for child in self.node.children if child.kind is SPAN):
+                extents[node] = end, (end := end + len(without_tabs(Span(node, self.pose).content)))
+            return extents
+
+        return self.pose.once((Span, self.node), measure)
 
     def derive_pivot(self) -> Pair:
         """Without a `width`, the box has no room to align in, so the side that is aligned lies at `at`."""
@@ -109,27 +172,45 @@ class Text(Placed["Font"]):
             size.real * SHARE_OF_SLACK[self.align if self.width is None else "center"], size.imag / 2
         )
 
-    def look(self, viewport: Viewport) -> tuple[Part, ...]:
-        """The stroke lies under the fill, so that an outline does not eat into the letters."""
-        block, reveal, width = self.block(), min(1.0, max(0.0, self.reveal)), self.stroke_width
-        box = box_of(block.size)
-        outlined = (
-            shape_parts(self.stroke, box, lambda: block.stroke(width, viewport.scale, reveal))
-            if width > 0
-            else ()
-        )
-        fill = BLACK if viewport.solid else self.fill
-        colored = block.bitmaps(viewport.scale, reveal, fill if isinstance(fill, Color) else fill.stops[0][1])
-        return (
-            *outlined,
-            *shape_parts(fill, box, lambda: block.outline(viewport.scale, reveal)),
-            *(BitmapPart(bitmap, art_from_own, is_vector=True) for bitmap, art_from_own in colored),
-        )
+
+class Span(TextPart["Font | None"]):
+    is_span, layout_inputs = True, ("content", "font", "size", "weight")
+
+    content = Property[str](arg_types.TEXT, is_stepped=True)
+    font = Property[str | None](arg_types.STRING, None, "by default, its text's", constant=True)
+    size = Property[float](arg_types.SIZE, None, "by default, its text's")
+    weight = Property[float](_WEIGHT, None, "by default, that of its `font`, or else its text's", named=True)
+
+    @classmethod
+    def prepare(cls, context: CompileContext) -> Font | None:
+        if context.node.parent is None or context.node.parent.kind is not TEXT:
+            raise Fault("a `span` stands directly in a `text`", 'write `text t() { span a("..."); }`')
+        bind_part(context.node)
+        bind_text(context.node.parent)
+        _check_content(context, font := open_font(context) if context["font"] else None)
+        return font
+
+    def _text(self) -> Text:
+        return Text(self.text.node, self.pose)
+
+    def extent(self) -> Extent:
+        return self._text().span_extents()[self.node]
+
+    def derive_size(self) -> float:
+        return self._text().size
+
+    def derive_weight(self) -> float:
+        return self.prepared.style.weight if self.prepared else self._text().weight
 
 
 TEXT = Text.declare(
     name="text",
-    summary="Shaped text, in any script and direction.",
+    summary="Shaped text, in any script and direction. Its `.letters`, `.words` and `.lines` are nodes.",
     example='text title("Hello!", at: (160, 90), fill: "gold", stroke: "black", stroke_width: 6);',
 )
-BUILTINS = (TEXT,)
+SPAN = Span.declare(
+    name="span",
+    summary="A stretch of a `text` with its own font, size, weight and paint. All wrap as one paragraph.",
+    example='text t("The ", at: (160, 90)) { span key("fast", weight: 700); span rest(" way"); }',
+)
+BUILTINS = (TEXT, SPAN)

@@ -44,16 +44,28 @@ def fill_outline(path: Path, scale: float) -> Outline:
 
 def stroke_outline(path: Path, width: float, scale: float, style: StrokeStyle = _PLAIN) -> Outline:
     """What a pen of this width covers along a path, smooth at `scale` frame pixels per unit."""
+    return stroke_polylines(polylines(path, scale), width, scale, style, path.sharp)
+
+
+def polylines(path: Path, scale: float) -> list[tuple[Pairs, bool]]:
+    """Points along each contour, with both of its ends, and whether it is closed."""
+    return [(_flattened(contour, scale), contour.closed) for contour in path.contours]
+
+
+def stroke_polylines(
+    lines: list[tuple[Pairs, bool]], width: float, scale: float, style: StrokeStyle, is_sharp: bool
+) -> Outline:
+    """As `stroke_outline`, for what `polylines` gives."""
     if not width > 0:
         return Outline.of()
     radius = min(width, FARTHEST) / 2
     step_rad = math.sqrt(8 * _TOLERANCE / max(radius * scale, _TOLERANCE))
     step_rad = min(max(step_rad, math.pi / _MOST_STEPS), math.pi / 6)
-    lines = [(_without_repeats(_flattened(contour, scale)), contour.closed) for contour in path.contours]
+    lines = [(_without_repeats(points), closed) for points, closed in lines]
     # Dashes that are finer than a pixel run together, as they do while a dash grows from 0.
     if style.dash.imag > 0 and (style.dash.real + style.dash.imag) * scale >= 1:
         lines = [dash for points, closed in lines for dash in _dashes(points, closed, style)]
-    mitres_to = _SHARPEST_MITRE if style.join == "miter" else 2 if path.sharp and not style.join else step_rad
+    mitres_to = _SHARPEST_MITRE if style.join == "miter" else 2 if is_sharp and not style.join else step_rad
     pen, sides = _Pen(radius, step_rad, mitres_to, style), []
     for points, closed in lines:
         if len(points) == 1:

@@ -24,7 +24,7 @@ from gaffe._base.geometry import Pair
 from gaffe._media.text.fonts import EM, Font
 
 # The id and place of each glyph of a cluster, and its advance, in the units of a Font.
-Cluster = tuple[tuple[tuple[int, Pair], ...], int]
+Cluster = tuple[tuple[tuple[int, Pair], ...], float]
 # Made glyphs have fewer units to the em, so that a wide cluster fits in 16 bits.
 _SHRINK = 4
 

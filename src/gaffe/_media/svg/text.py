@@ -137,7 +137,7 @@ class Typesetter:
         self._stand_ins |= dict.fromkeys(paragraph.stand_ins)
         # Each cluster's glyphs, placed from its own left side.
         clusters: dict[int, list[Glyph]] = {}
-        left = 0
+        left = 0.0
         for start, same in groupby(paragraph.line(0, len(text)), attrgetter("cluster")):
             clusters[start] = [glyph._replace(at=glyph.at - left) for glyph in same]
             left += sum(glyph.advance for glyph in clusters[start])

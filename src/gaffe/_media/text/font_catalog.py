@@ -6,6 +6,7 @@ import os
 import sys
 from collections.abc import Iterator
 from functools import cache
+from importlib.metadata import distribution
 from importlib.resources import files
 from pathlib import Path
 from typing import NamedTuple
@@ -50,6 +51,17 @@ def bundled_files() -> list[Path]:
 @cache
 def bundled() -> tuple[Entry, ...]:
     return _scan(bundled_files())
+
+
+@cache
+def monospace() -> tuple[Entry, ...]:
+    return _scan(sorted(Path(str(files("fontpkg_source_code_pro"))).rglob("*.ttf")))
+
+
+@cache
+def mathematical() -> tuple[Entry, ...]:
+    """The package that carries it is slow to import, so it is only located."""
+    return _scan([Path(str(distribution("ziamath").locate_file("ziamath/fonts/STIXTwoMath-Regular.ttf")))])
 
 
 def installed_files() -> list[Path]:

@@ -22,16 +22,18 @@ _PAGE = 128
 # A code point in a plane that Unicode leaves empty.
 _UNASSIGNED = 0x50000
 _WEB_SUFFIXES = (".woff", ".woff2")
+_LEAST_BOLD = 600
 
 
 class Font:
     """One style of a typeface, hashable by identity. Its measures are in ems.
 
-    No installed font stands in for one that `is_confined` to a root.
+    No installed font stands in for one that `is_confined` to a root. `siblings` are the styles that
+    `with_weight` picks from; by default, those of its family among the bundled or the installed fonts.
     """
 
-    def __init__(self, entry: Entry, is_confined: bool) -> None:
-        self.is_confined = is_confined
+    def __init__(self, entry: Entry, is_confined: bool, siblings: tuple[Entry, ...] = ()) -> None:
+        self.is_confined, self._entry, self._siblings = is_confined, entry, siblings
         self.name, self.family, self.style = entry.names[0], entry.family, entry.style
         self.is_bundled = any(entry.face is each.face for each in catalog.bundled())
         self.has_colors = catalog.has_colors(entry.face)
@@ -41,6 +43,10 @@ class Font:
         extents = self.shaper.get_font_extents("ltr")
         self.line_height: float = (extents.ascender - extents.descender + extents.line_gap) / EM or 1.0
         self.baseline: float = (extents.ascender + extents.line_gap / 2) / EM
+
+    def with_weight(self, weight: float) -> Font:
+        """As in CSS: a variable font is set to it, a family gives its nearest, and a bold is made up."""
+        return self if round(weight) == round(self.style.weight) else _weighted(self, round(weight))
 
     def has(self, characters: str) -> bool:
         """Whether it has these as they are or composed, either of which the shaper can use."""
@@ -65,6 +71,34 @@ class Font:
         return bool(glyph)
 
 
+@lru_cache(maxsize=1024)
+def _weighted(font: Font, weight: int) -> Font:
+    everywhere = catalog.bundled if font.is_bundled else catalog.installed
+    family = [entry for entry in font._siblings or everywhere() if entry.family == font.family]
+    style = font.style._replace(weight=weight)
+    entry = min(family or [font._entry], key=lambda each: each.style.distance(style))
+    axes, heaviest = entry.face.axis_infos, entry.style.weight
+    coordinates = list(entry.coordinates or (axis.default_value for axis in axes))
+    for number, axis in enumerate(axes):
+        if axis.tag == "wght":
+            coordinates[number], heaviest = min(max(weight, axis.min_value), axis.max_value), axis.max_value
+    made = Font(entry._replace(style=style, coordinates=tuple(coordinates)), font.is_confined, font._siblings)
+    if heaviest < _LEAST_BOLD <= weight:
+        made.shaper.synthetic_bold = (0.03, 0.03, False)
+    return made
+
+
+@cache
+def monospace_font(is_confined: bool) -> Font:
+    family = catalog.monospace()
+    return Font(min(family, key=lambda entry: entry.style.distance(Style())), is_confined, family)
+
+
+@cache
+def math_font(is_confined: bool) -> Font:
+    return Font(catalog.mathematical()[0], is_confined, catalog.mathematical())
+
+
 def default_font(is_confined: bool = False) -> Font:
     return _nearest(catalog.bundled(), Style(), is_confined)
 
@@ -75,6 +109,8 @@ def find_font(name: str, folder: Path, files: Files, warn: Warn) -> Font:
     if name.lower().endswith(catalog.SUFFIXES + _WEB_SUFFIXES):
         return _read(files.read_bytes(files.find(name, folder, warn)), name, is_confined)
     wanted = folded_name(name)
+    if wanted == "monospace":
+        return monospace_font(is_confined)
     sources = [catalog.bundled] if is_confined else [catalog.bundled, catalog.installed]
     for source in sources:
         family = [entry for entry in source() if folded_name(entry.family) == wanted]
@@ -86,7 +122,7 @@ def find_font(name: str, folder: Path, files: Files, warn: Warn) -> Font:
         f"no font called `{name}` comes with gaffe, and installed fonts lie outside the root"
         if is_confined
         else f"no font called `{name}` is installed",
-        *suggest(name, known),
+        *suggest(name, [*known, "monospace"]),
         "put its .ttf or .otf file beside the script and name that, and it will work on any machine",
     )
 
@@ -114,7 +150,8 @@ def font_for(
 def _installed_for(characters: str, font: Font, has_colors: bool) -> Font | None:
     if font.is_confined:
         return None
-    others = (other for other in _fallback_fonts(font.style) if other.has_colors == has_colors)
+    style = font.style._replace(weight=round(font.style.weight, -2))
+    others = (other for other in _fallback_fonts(style) if other.has_colors == has_colors)
     # A font with a few stray characters of a script gives way to one that was made for it.
     page = ord(characters[0]) // _PAGE
     counts = {other: _coverage(other, page) for other in others if other.has(characters)}
@@ -152,12 +189,12 @@ def _is_last_resort(entry: Entry) -> bool:
 def _read(data: bytes, name: str, is_confined: bool) -> Font:
     if _is_cut_short(data):
         raise Fault(f"`{name}` is cut short: it ends before its font does", "copy it again")
-    entries = list(catalog.entries_of(hb.Blob(data)))
+    entries = tuple(catalog.entries_of(hb.Blob(data)))
     if not entries or not entries[0].face.unicodes:
         raise Fault(
             f"`{name}` is not a font with outlines", "use a TrueType or OpenType file: .ttf, .otf or .ttc"
         )
-    return Font(min(entries, key=lambda entry: entry.style.distance(Style())), is_confined)
+    return Font(min(entries, key=lambda entry: entry.style.distance(Style())), is_confined, entries)
 
 
 def _is_cut_short(data: bytes) -> bool:

@@ -13,9 +13,16 @@ from gaffe._media.paths.curves import Contour, Cubic, Path, line, quadratic
 from gaffe._media.text.fonts import Font
 from gaffe._media.text.shaping import Glyph
 
-# Glyphs that may touch: the font, id and offset of each.
-_Group = tuple[tuple[Font, int, Pair], ...]
+# The id of a glyph that is in no font: a square of one unit, which its scale makes into a bar.
+RULE = -1
+# Glyphs that may touch: the font, id, offset and scale of each.
+_Group = tuple[tuple[Font, int, Pair, Pair], ...]
 _MOST_IN_GROUP = 64
+
+
+def path_of(glyph: Glyph) -> Path:
+    """Around its own origin, which lies at `glyph.at`."""
+    return _merged(((glyph.font, glyph.id, 0j, glyph.scale),))
 
 
 def shapes(glyphs: Iterable[Glyph]) -> Iterator[tuple[Path, Pair]]:
@@ -26,7 +33,7 @@ def shapes(glyphs: Iterable[Glyph]) -> Iterator[tuple[Path, Pair]]:
     group: list[Glyph] = []
     right = 0.0
     for glyph in glyphs:
-        path = _merged(((glyph.font, glyph.id, 0j),))
+        path = path_of(glyph)
         if not path.contours:
             continue
         low, high = ((corner + glyph.at).real for corner in path.bounds)
@@ -41,16 +48,22 @@ def shapes(glyphs: Iterable[Glyph]) -> Iterator[tuple[Path, Pair]]:
 
 def _placed(group: list[Glyph]) -> tuple[Path, Pair]:
     origin = group[0].at
-    return _merged(tuple((glyph.font, glyph.id, glyph.at - origin) for glyph in group)), origin
+    return _merged(tuple((glyph.font, glyph.id, glyph.at - origin, glyph.scale) for glyph in group)), origin
 
 
 @lru_cache(maxsize=8192)
 def _merged(group: _Group) -> Path:
     whole = pathops.Path()
-    for font, glyph_id, at in group:
+    for font, glyph_id, at, scale in group:
         shape = pathops.Path()
-        font.shaper.draw_glyph_with_pen(glyph_id, shape.getPen())
-        whole.addPath(_without_overlaps(shape).transform(1, 0, 0, -1, at.real, at.imag))
+        if glyph_id == RULE:
+            shape.moveTo(0, 0)
+            for corner in (1, 0), (1, 1), (0, 1):
+                shape.lineTo(*corner)
+            shape.close()
+        else:
+            font.shaper.draw_glyph_with_pen(glyph_id, shape.getPen())
+        whole.addPath(_without_overlaps(shape).transform(scale.real, 0, 0, -scale.imag, at.real, at.imag))
     return _as_path(_without_overlaps(whole) if len(group) > 1 else whole)
 
 

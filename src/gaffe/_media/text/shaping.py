@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections import Counter
+from collections import defaultdict
 from itertools import accumulate, groupby, pairwise
 from operator import itemgetter
 from typing import NamedTuple
@@ -15,7 +15,7 @@ from fontTools.unicodedata import script
 from icu4py.breakers import CharacterBreaker
 
 from gaffe._base.geometry import Pair
-from gaffe._media.text.fonts import Font, font_for
+from gaffe._media.text.fonts import EM, Font, font_for
 
 _RIGHT_TO_LEFT = {"R", "AL", "AN", "RLE", "RLO", "RLI"}
 _ANY_SCRIPT = ("Zyyy", "Zinh", "Zzzz")
@@ -28,39 +28,66 @@ _EMOJI_PART = re.compile("[\ufe0f\U0001f1e6-\U0001f1ff\U0001f3fb-\U0001f3ff]")
 _CONTEXT = 5
 _SOFT_HYPHEN = "\xad"
 _SURROGATE = re.compile("[\ud800-\udfff]")
+# Spacing would break the joins of these scripts, so CSS gives them none.
+_CURSIVE = ("Arab", "Mand", "Mong", "Nkoo", "Phag", "Rohg", "Syrc")
 
 
 class Glyph(NamedTuple):
-    """`cluster` is the offset of the first character that it stands for; `at` is from the line's start."""
+    """`cluster` is the offset of the first character that it stands for; `at` is from the line's start.
+
+    `scale` enlarges its shape, across and down. `at` and `advance` allow for that already.
+    """
 
     font: Font
     id: int
     cluster: int
     at: Pair
-    advance: int
+    advance: float
+    scale: Pair = 1 + 1j
+
+
+class Run(NamedTuple):
+    """Characters with a font of their own, and `scale` times the size of the rest."""
+
+    start: int
+    end: int
+    font: Font
+    scale: float = 1.0
 
 
 class _RunStyle(NamedTuple):
     level: int
     font: Font
     script: str
+    scale: float
 
 
 class Paragraph:
     """Text without line ends. `width_to[i]` is the width of its first i characters, set on one line.
 
-    `stand_ins` are the installed families that draw what `font` lacks.
+    `stand_ins` are the installed families that draw what `font` lacks. `runs` cover all of the text or
+    none of it, and no ligature joins two of them. `spacing` follows each letter, in ems.
     """
 
-    def __init__(self, text: str, font: Font) -> None:
+    def __init__(self, text: str, font: Font, runs: tuple[Run, ...] = (), spacing: float = 0.0) -> None:
         self.text = text = _SURROGATE.sub("\ufffd", text)
-        fonts, self.missing = _fonts(text, font)
-        self.stand_ins = [
-            each.family for each in dict.fromkeys(fonts) if not (each is font or each.is_bundled)
-        ]
-        self._styles = list(map(_RunStyle, _levels(text), fonts, _scripts(text)))
+        self.font, self.runs, self.spacing = font, runs, spacing
+        self.missing, self.stand_ins, fonts, scales = "", list[str](), list[Font](), list[float]()
+        for start, end, wanted, scale in runs or [Run(0, len(text), font)]:
+            found, missing = _fonts(text[start:end], wanted)
+            fonts += found
+            scales += [scale] * len(found)
+            self.missing += missing
+            self.stand_ins += [
+                each.family for each in dict.fromkeys(found) if not (each is wanted or each.is_bundled)
+            ]
+        self._styles = list(map(_RunStyle, _levels(text), fonts, _scripts(text), scales))
+        self._unligated: list[int] = []
         self._unbroken = self._shaped(0, len(text))
-        widths: Counter[int] = Counter()
+        if runs and (joined := {run.start for run in runs} - {glyph.cluster for glyph in self._unbroken}):
+            self._unligated = sorted(joined)
+            self._unbroken = self._shaped(0, len(text))
+        widths: defaultdict[int, float] = defaultdict(float)
         for glyph in self._unbroken:
             widths[glyph.cluster] += glyph.advance
         self.clusters = sorted(widths)
@@ -74,17 +101,25 @@ class Paragraph:
         """The glyphs of these characters as a line of their own, from left to right."""
         return self._unbroken if (start, end) == (0, len(self.text)) else self._shaped(start, end)
 
-    def hyphen_at(self, end: int) -> int:
+    def length_of(self, line: list[Glyph]) -> float:
+        """Without the spacing after its last letter."""
+        if not line:
+            return 0.0
+        return max(0.0, sum(glyph.advance for glyph in line) - self._gap(self._styles[line[-1].cluster]))
+
+    def hyphen_at(self, end: int) -> float:
         """The width of the hyphen that a line shows if it wraps here: 0 unless a soft hyphen ends it."""
         if not 0 < end < len(self.text) or self.text[end - 1] != _SOFT_HYPHEN:
             return 0
-        shaper = self._styles[end - 1].font.shaper
-        return (
-            int(shaper.get_glyph_h_advance(hyphen)) if (hyphen := shaper.get_nominal_glyph(ord("-"))) else 0
-        )
+        style = self._styles[end - 1]
+        hyphen = style.font.shaper.get_nominal_glyph(ord("-"))
+        return float(style.font.shaper.get_glyph_h_advance(hyphen)) * style.scale if hyphen else 0
+
+    def _gap(self, style: _RunStyle) -> float:
+        return 0.0 if style.script in _CURSIVE else self.spacing * style.scale * EM
 
     def _shaped(self, start: int, end: int) -> list[Glyph]:
-        glyphs, x = [], 0
+        glyphs, x = [], 0.0
         for style, run in _left_to_right(self._styles, start, end):
             first = max(0, run.start - _CONTEXT)
             codes = list(map(ord, self.text[first : run.stop + _CONTEXT]))
@@ -95,11 +130,20 @@ class Paragraph:
             buffer.direction = "rtl" if style.level % 2 else "ltr"
             buffer.script = style.script
             buffer.language = "und"  # Never the machine's locale, which would change the glyphs.
-            hb.shape(style.font.shaper, buffer)
-            for info, place in zip(buffer.glyph_infos, buffer.glyph_positions, strict=True):
-                at = complex(x + place.x_offset, -place.y_offset)
-                glyphs.append(Glyph(style.font, info.codepoint, first + info.cluster, at, place.x_advance))
-                x += place.x_advance
+            gap, scale = self._gap(style), style.scale
+            apart = [(at - first, at - first + 1, 0) for at in self._unligated if at in run]
+            features = dict.fromkeys(("liga", "clig"), False if gap else apart) if gap or apart else None
+            hb.shape(style.font.shaper, buffer, features)
+            infos = buffer.glyph_infos
+            for info, following, place in zip(infos, [*infos[1:], None], buffer.glyph_positions, strict=True):
+                at = x + complex(place.x_offset, -place.y_offset) * scale
+                advance = place.x_advance * scale
+                if following is None or following.cluster != info.cluster:
+                    advance += gap
+                glyphs.append(
+                    Glyph(style.font, info.codepoint, first + info.cluster, at, advance, scale * (1 + 1j))
+                )
+                x += advance
         return glyphs
 
 

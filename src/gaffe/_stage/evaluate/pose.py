@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import ChainMap
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from fractions import Fraction
 from typing import Any, TypeVar
 
@@ -76,6 +76,9 @@ class Pose:
 
     def is_present(self, node: Node) -> bool:
         return node in self._state.present
+
+    def touched(self, node: Node) -> Collection[str]:
+        return self._channels.get(node, ())
 
     def instances(self, actor: str) -> list[Node]:
         return list(self._state.instances.get(actor, ()))

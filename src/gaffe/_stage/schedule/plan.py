@@ -129,7 +129,7 @@ class Planner:
         if body.pipe is not None and body not in self._planning:
             self._planning.add(body)
             source = body.pipe.span.source
-            sealed = self._report.sealed(source, invoke.span, usage_hint(body.name))
+            sealed = self._report.sealed(source, invoke.span, usage_hint(body.name, source))
             with (
                 self._report.inside((body.name, invoke.span)),
                 sealed if is_bundled(source) else nullcontext(),

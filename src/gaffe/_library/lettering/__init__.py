@@ -1,0 +1,1 @@
+"""What texts, formulas and code share: their letters, words and lines as nodes, and how all are drawn."""

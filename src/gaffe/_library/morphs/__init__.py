@@ -1,0 +1,1 @@
+"""`morph`, which turns one shape or text into another."""
