@@ -91,3 +91,18 @@ def test_a_mesh_squashed_flat_fades_away():
     for height in (0.5, 0.125, 0):
         squashed = points * (1, height / 10) + (0, 5.25)
         assert differ(alpha(Mesh(plain(40, 10), points, squashed, triangles))[5, :40], 255 * height) < 1
+
+
+def test_triangles_that_move_alike_and_overlap_are_each_drawn():
+    points, triangles = grid(200, 20, 4)
+    twice = Mesh(plain(200, 20), points, points, np.concatenate([triangles, triangles]), HALF)
+    assert differ(alpha(twice, size=(200, 20)), 255 * 0.75) < 1
+
+
+@pytest.mark.parametrize("width", [63, 64, 65, 128, 191])
+def test_rigid_halves_keep_their_own_textures_up_to_the_frame_edge(width):
+    picture, (points, triangles) = noise(200, 40), grid(200, 40, 4, 0)
+    sheared = points + np.maximum(points[:, 1:] - 20, 0) * (-1, 0)
+    found = frame(Mesh(picture, points, sheared, triangles), size=(width, 40))
+    y, x = np.indices((40, min(width, 170))) + 0.5
+    assert differ(found[:, :170], bilinear(picture.pixels, x + np.maximum(y - 20, 0), y)) < 2

@@ -108,7 +108,8 @@ def paint_span(brush: int, row: int, left: int, right: int, y: int, inner: tuple
 @routine
 def flush(brush: int) -> None:
     """Samples, tints, fades and blends what is in the queue."""
-    _paint_queue(brush)
+    if integers_at(brush)[_SPANS]:
+        _paint_queue(brush)
     integers_at(brush)[_SPANS] = integers_at(brush)[_PIXELS] = 0
 
 

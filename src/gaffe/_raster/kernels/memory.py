@@ -51,7 +51,7 @@ floats_at = _pointer_to("float64", F64)
 
 
 @emitted("int64")
-def _lowest_bit(builder: Builder, word: Value) -> Value:
+def lowest_bit(builder: Builder, word: Value) -> Value:
     return call(builder, "llvm.cttz.i64", I64, word, ir.IntType(1)(0))
 
 
@@ -78,7 +78,7 @@ def next_bit(bits: Pointer, start: int, end: int) -> int:
     while start < end:
         word = bits[start >> 6] >> (start & 63)
         if word:
-            return start + int(_lowest_bit(word))
+            return start + int(lowest_bit(word))
         start = (start | 63) + 1
     return end
 

@@ -19,14 +19,17 @@ from gaffe._raster.kernels.memory import (
     integers_at,
 )
 from gaffe._raster.kernels.mipmaps import NONE_MISSING
+from gaffe._raster.kernels.patches import patch_bytes
 from gaffe._raster.kernels.sampling import SAMPLER_BYTES, U_BLEED, V_BLEED, detail_in, set_sampler
-from gaffe._raster.kernels.triangles import Band, draw_triangle, mark_rim, merge_samples
+from gaffe._raster.kernels.triangles import Band, draw_triangle, mark_rim, merge_samples, paint_waiting
 
 _BAND_ROWS = 32
-# Each triangle has these words: the rows that it touches, its state, and the colour that fills it or 0.
-_TOP, _BOTTOM, _STATE, _FILL, _WORDS = range(5)
+# Each triangle has these words: the rows that it touches, its state, its fill colour or 0, and its sampler.
+_TOP, _BOTTOM, _STATE, _FILL, _SAMPLER, _WORDS = range(6)
 # Bits 0 to 2 of a state mark the edges that lie on the rim. A visible triangle may still be all clear.
-_VISIBLE, _CLOCKWISE, _COLORED = 8, 16, 32
+_VISIBLE, _CLOCKWISE, _COLORED, _SHARES = 8, 16, 32, 64
+# A triangle takes the sampler of those before it, if that misses its corners by less than this many pixels.
+_NEAR_ENOUGH = 1 / 64
 
 
 def scratch_sizes(points: int, triangles: int, width: int) -> tuple[int, ...]:
@@ -44,6 +47,7 @@ def scratch_sizes(points: int, triangles: int, width: int) -> tuple[int, ...]:
         4 * SAMPLES * band_pixels,
         4 * (SAMPLES + band_pixels),
         BRUSH_BYTES,
+        patch_bytes(width, _BAND_ROWS),
     )
 
 
@@ -69,7 +73,7 @@ def _find_rim(corners: Indices, records: Pointer, table: Bytes) -> None:
     for looking in range(2):
         for triangle in range(len(corners) // 3):
             state = records[_WORDS * triangle + _STATE]
-            for side in range(3 if state else 0):
+            for side in range(3 if state & _VISIBLE else 0):
                 a, b = corners[3 * triangle + side], corners[3 * triangle + (side + 1) % 3]
                 if (state // _CLOCKWISE + looking) & 1:
                     a, b = b, a
@@ -83,26 +87,32 @@ def _find_rim(corners: Indices, records: Pointer, table: Bytes) -> None:
 
 
 @routine
-def _set_up(
-    record: Pointer, sampler: int, directory: int, bitmap: Affine, canvas: Affine, width: int, height: int
-) -> int:
-    """Fills in a triangle's record and sampler from its corners. Returns a level that is missing, if any."""
+def _fits(bitmap_from_canvas: Affine, bitmap: Affine, canvas: Affine) -> bool:
+    """Whether the map takes a triangle's corners nearly to its texels."""
+    a, b, c, d, e, f = composed(bitmap_from_canvas, canvas)
+    ux, uy, _, vx, vy, _ = bitmap_from_canvas
+    u_miss = abs(c - bitmap[2]) + max(abs(a - bitmap[0]), abs(b - bitmap[1]))
+    v_miss = abs(f - bitmap[5]) + max(abs(d - bitmap[3]), abs(e - bitmap[4]))
+    return (u_miss < _NEAR_ENOUGH * (abs(ux) + abs(uy))) & (v_miss < _NEAR_ENOUGH * (abs(vx) + abs(vy)))
+
+
+@routine
+def _set_rows(record: Pointer, canvas: Affine, width: int, height: int) -> bool:
+    """Whether a triangle with these corners may touch the canvas."""
     left, right = _extent(canvas[0], canvas[1], canvas[2], 0.0)
     top, bottom = _extent(canvas[3], canvas[4], canvas[5], 0.0)
-    area, bitmap_from_canvas = (
-        canvas[0] * canvas[4] - canvas[1] * canvas[3],
-        composed(bitmap, inverted(canvas)),
-    )
-    is_drawable = (
-        (abs(area) > 1e-12) & (magnitude(canvas) < FAR) & (magnitude(bitmap_from_canvas) < FAR * FAR)
-    )
-    if not (is_drawable & (bottom > 0) & (top < height) & (right > 0) & (left < width)):
-        return NONE_MISSING
+    area = canvas[0] * canvas[4] - canvas[1] * canvas[3]
     # A sum of differences may round short of the corner itself, so the rows have a little to spare.
     record[_TOP], record[_BOTTOM] = floor_in(top - 0.5, 0, height), ceil_in(bottom + 0.5, 0, height)
-    level = set_sampler(sampler, directory, bitmap_from_canvas, 0, floor_in(left, 0, width), record[_TOP])
-    if level != NONE_MISSING:
-        return level
+    record[_STATE] = _CLOCKWISE * (area > 0)
+    is_drawable = (abs(area) > 1e-12) & (magnitude(canvas) < FAR)
+    return is_drawable & (bottom > 0) & (top < height) & (right > 0) & (left < width)
+
+
+@routine
+def _set_colors(
+    record: Pointer, sampler: int, directory: int, bitmap: Affine, bitmap_from_canvas: Affine
+) -> None:
     # A pixel on the rim is sampled at its centre, which may lie half a pixel outside the triangle.
     ux, uy, _, vx, vy, _ = bitmap_from_canvas
     u_low, u_high = _extent(
@@ -112,9 +122,8 @@ def _set_up(
         bitmap[3], bitmap[4], bitmap[5], integers_at(sampler)[V_BLEED] + (abs(vx) + abs(vy)) / 2
     )
     detail, color = detail_in(directory, 0, u_low, u_high, v_low, v_high)
-    record[_STATE] = _VISIBLE | _CLOCKWISE * (area > 0) | _COLORED * ((detail > 0) | (color != 0))
-    record[_FILL] = color * (color >> 24 == 255)
-    return NONE_MISSING
+    record[_STATE] |= _VISIBLE | _COLORED * ((detail > 0) | (color != 0))
+    record[_FILL], record[_SAMPLER] = color * (color >> 24 == 255), sampler
 
 
 @kernel
@@ -134,6 +143,7 @@ def draw(
     samples: Bytes,
     colors: Bytes,
     brush: Bytes,
+    patch: Bytes,
 ) -> int:
     """Draws the mesh, or draws nothing and returns a level that must be built first."""
     height, width = canvas.shape
@@ -145,51 +155,65 @@ def draw(
         points[2 * point] = given[2 * point] * view[0] - view[1]
         points[2 * point + 1] = given[2 * point + 1] * view[0] - view[2]
     clear(records, len(triangle_records))
+    clear(address_of(patch), len(patch))
     first_row, end_row = height, 0
+    # The latest triangle that has a sampler of its own, and its map.
+    leader, sampler, bitmap_from_canvas = integers_at(records), 0, (0.0, 0.0, 0.0, 0.0, 0.0, 0.0)
     for triangle in range(triangles):
         a, b, c = corners[3 * triangle], corners[3 * triangle + 1], corners[3 * triangle + 2]
-        if (min(min(a, b), c) >= 0) & (max(max(a, b), c) < count):
-            record, sampler = (
-                integers_at(records + 8 * _WORDS * triangle),
-                address_of(samplers) + SAMPLER_BYTES * triangle,
-            )
-            level: int = _set_up(
-                record,
-                sampler,
-                directory,
-                _corners(texels, a, b, c),
-                _corners(points, a, b, c),
-                width,
-                height,
-            )
+        if (min(min(a, b), c) < 0) | (max(max(a, b), c) >= count):
+            continue
+        record, bitmap = integers_at(records + 8 * _WORDS * triangle), _corners(texels, a, b, c)
+        placed = _corners(points, a, b, c)
+        if not _set_rows(record, placed, width, height):
+            continue
+        if _fits(bitmap_from_canvas, bitmap, placed):
+            record[_STATE] |= _SHARES
+            leader[_STATE] |= _SHARES
+        else:
+            own = composed(bitmap, inverted(placed))
+            if not magnitude(own) < FAR * FAR:
+                continue
+            leader, sampler, bitmap_from_canvas = record, address_of(samplers) + SAMPLER_BYTES * triangle, own
+            level: int = set_sampler(sampler, directory, own, 0, floor_in(placed[2], 0, width), record[_TOP])
             if level != NONE_MISSING:
                 reacquire(gil)
                 return level
-            if record[_STATE]:
-                first_row, end_row = min(first_row, record[_TOP]), max(end_row, record[_BOTTOM])
+        _set_colors(record, sampler, directory, bitmap, bitmap_from_canvas)
+        if record[_STATE] & _COLORED:
+            first_row, end_row = min(first_row, record[_TOP]), max(end_row, record[_BOTTOM])
     gil = release_if_long(gil, max(end_row - first_row, 0) * width // 2)
     _find_rim(corners, integers_at(records), edge_table)
     rim, split = integers_at(address_of(bits)), integers_at(address_of(bits) + len(bits) // 2)
+    listed = integers_at(address_of(edge_table))  # It is free now, and lists the triangles of each band.
     for y in range(first_row, end_row, _BAND_ROWS):
         pixels, end = address_of(canvas) + 4 * y * width, min(y + _BAND_ROWS, height)
+        waiting, scratch = integers_at(address_of(patch)), address_of(colors)
         band = Band(
-            pixels, width, y, end, rim, split, address_of(samples), address_of(colors), address_of(brush)
+            pixels, width, y, end, rim, split, waiting, address_of(samples), scratch, address_of(brush)
         )
         clear(address_of(bits), len(bits))
+        rim_rows, found = 0, 0
+        for triangle in range(triangles):
+            record = integers_at(records + 8 * _WORDS * triangle)
+            listed[found] = triangle
+            found += (record[_TOP] < end) & (record[_BOTTOM] > y) & (record[_STATE] & _COLORED != 0)
         for is_drawing in range(2):
-            for triangle in range(triangles):
+            for place in range(found):
+                triangle = listed[place]
                 record = integers_at(records + 8 * _WORDS * triangle)
-                if (record[_TOP] >= end) | (record[_BOTTOM] <= y):
-                    continue
                 a, b, c = corners[3 * triangle], corners[3 * triangle + 1], corners[3 * triangle + 2]
                 if not is_drawing:
                     for side in range(3 if record[_STATE] & 7 else 0):
                         if record[_STATE] >> side & 1:
-                            mark_rim(band, points, a, b)
+                            rim_rows |= mark_rim(band, points, a, b, record[_SAMPLER])
                         a, b, c = b, c, a
-                elif record[_STATE] & _COLORED:
-                    integers_at(band.brush)[SAMPLER] = address_of(samplers) + SAMPLER_BYTES * triangle
-                    draw_triangle(band, points, a, b, c, record[_FILL] * can_fill)
+                    continue
+                if integers_at(band.brush)[SAMPLER] != record[_SAMPLER]:
+                    paint_waiting(band)
+                integers_at(band.brush)[SAMPLER], shares = record[_SAMPLER], record[_STATE] & _SHARES != 0
+                draw_triangle(band, points, a, b, c, record[_FILL] * can_fill, rim_rows, shares)
+        paint_waiting(band)
         merge_samples(band)
     reacquire(gil)
     return NONE_MISSING

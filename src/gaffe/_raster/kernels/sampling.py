@@ -100,6 +100,19 @@ def set_sampler(sampler: int, directory: int, bitmap_from_canvas: Affine, flags:
 
 
 @routine
+def is_clear_at(sampler: int, x: int, y: int) -> bool:
+    """Whether the four texels around a pixel are, in the coarsest level of a sampler that does not wrap."""
+    words = integers_at(sampler)
+    level = words[LEVELS_END] - LEVEL_WORDS
+    texels, width, height = pixels_at(words[level]), words[level + 1], words[level + 2]
+    u = (words[U] + words[U + 1] * x + words[U + 2] * y >> PLACES - 24) * width - (1 << 23) >> 24
+    v = (words[V] + words[V + 1] * x + words[V + 2] * y >> PLACES - 24) * height - (1 << 23) >> 24
+    left, right = min(max(u, 0), width - 1), min(max(u + 1, 0), width - 1)
+    upper, lower = width * min(max(v, 0), height - 1), width * min(max(v + 1, 0), height - 1)
+    return not texels[upper + left] | texels[upper + right] | texels[lower + left] | texels[lower + right]
+
+
+@routine
 def _texels(low: float, high: float, size: int, wraps: int) -> tuple[int, int]:
     """The first and last texel that a stretch of one axis reads. One that crosses a seam counts as all."""
     if wraps:

@@ -21,10 +21,13 @@ from gaffe._raster.kernels.memory import (
     fill_pixels,
     floor_in,
     integers_at,
+    lowest_bit,
     next_bit,
     pixels_at,
     set_bit,
 )
+from gaffe._raster.kernels.patches import add_span, grow_box, paint_patch
+from gaffe._raster.kernels.sampling import is_clear_at
 
 
 class _Edge(NamedTuple):
@@ -50,6 +53,7 @@ class Band(NamedTuple):
     bottom: int
     rim: Pointer
     split: Pointer
+    patch: Pointer
     samples: int
     colors: int
     brush: int
@@ -86,13 +90,16 @@ def _inside(upper: _Edge, lower: _Edge, long: _Edge, y: float) -> tuple[float, f
 
 
 @routine
-def mark_rim(band: Band, points: Pointer, a: int, b: int) -> None:
-    """Marks the pixels that an edge crosses, before any triangle is drawn."""
-    edge = _edge(points, a, b)
+def mark_rim(band: Band, points: Pointer, a: int, b: int, sampler: int) -> int:
+    """Marks the pixels where an edge has colour, before any triangle is drawn. Gives their rows as bits."""
+    edge, rows = _edge(points, a, b), 0
     for y in range(floor_in(edge.top, band.top, band.bottom), ceil_in(edge.bottom, band.top, band.bottom)):
         low, high = _reach(edge, y)
         for x in range(floor_in(low, 0, band.width), ceil_in(high, 0, band.width)):
-            set_bit(band.rim, (y - band.top) * band.width + x)
+            if not is_clear_at(sampler, x, y):
+                set_bit(band.rim, (y - band.top) * band.width + x)
+                rows |= 1 << y - band.top
+    return rows
 
 
 @routine
@@ -137,8 +144,44 @@ def _draw_samples(band: Band, upper: _Edge, lower: _Edge, long: _Edge, x: int, y
 
 
 @routine
-def draw_triangle(band: Band, points: Pointer, a: int, b: int, c: int, fill: int) -> None:
-    """`fill` is 0, or the one opaque colour that the band's brush would give."""
+def paint_waiting(band: Band) -> None:
+    """To be called before the brush takes another sampler, and at the end of the band."""
+    paint_patch(band.patch, band.brush, band.pixels, band.width, band.top)
+
+
+@routine
+def _draw_rim(band: Band, upper: _Edge, lower: _Edge, long: _Edge, rows: int) -> None:
+    """`rows` has a bit for each row of the band in which the triangle may meet the rim."""
+    colors, rest = band.colors + 4 * SAMPLES, rows
+    flush(band.brush)
+    integers_at(band.brush)[MODE] = REPLACE
+    while rest:
+        y, rest = band.top + lowest_bit(rest), rest & rest - 1
+        row = (y - band.top) * band.width
+        first, end = _rim_columns(band, upper, lower, long, y)
+        while first < end:
+            paint_span(band.brush, colors + 4 * row, first, min(first + BLOCK, end), y, (0, band.width))
+            first = next_bit(band.rim, row + first + BLOCK, row + end) - row
+    flush(band.brush)
+    integers_at(band.brush)[MODE] = NORMAL
+    while rows:
+        y, rows = band.top + lowest_bit(rows), rows & rows - 1
+        row = (y - band.top) * band.width
+        x, end = _rim_columns(band, upper, lower, long, y)
+        while x < end:
+            if pixels_at(colors)[row + x]:
+                _draw_samples(band, upper, lower, long, x, y, pixels_at(colors)[row + x])
+            x = next_bit(band.rim, row + x + 1, row + end) - row
+
+
+@routine
+def draw_triangle(
+    band: Band, points: Pointer, a: int, b: int, c: int, fill: int, rim_rows: int, shares: bool
+) -> None:
+    """`fill` is 0, or the one opaque colour that the band's brush would give. `rim_rows` is from `mark_rim`.
+
+    If it `shares` its sampler with its neighbours, its pixels join their patch.
+    """
     if points[2 * a + 1] > points[2 * b + 1]:
         a, b = b, a
     if points[2 * b + 1] > points[2 * c + 1]:
@@ -150,33 +193,20 @@ def draw_triangle(band: Band, points: Pointer, a: int, b: int, c: int, fill: int
     right = ceil_in(max(max(upper.x, lower.x), lower.end_x), left, band.width)
     top, bottom = floor_in(long.top, band.top, band.bottom), ceil_in(long.bottom, band.top, band.bottom)
     # The rim goes first, since its samples start from what lay under the mesh.
-    colors, rim_rows = band.colors + 4 * SAMPLES, 0
-    integers_at(band.brush)[MODE] = REPLACE
+    rest, met = rim_rows & (1 << bottom - band.top) - (1 << top - band.top), 0
+    while rest:
+        row, rest = lowest_bit(rest), rest & rest - 1
+        end = row * band.width + right
+        met |= (next_bit(band.rim, row * band.width + left, end) < end) << row
+    if met:
+        _draw_rim(band, upper, lower, long, met)
     for y in range(top, bottom):
-        row = (y - band.top) * band.width
-        if next_bit(band.rim, row + left, row + right) < row + right:
-            rim_rows |= 1 << y - top
-            first, end = _rim_columns(band, upper, lower, long, y)
-            while first < end:
-                paint_span(band.brush, colors + 4 * row, first, min(first + BLOCK, end), y, (0, band.width))
-                first = next_bit(band.rim, row + first + BLOCK, row + end) - row
-    if rim_rows:
-        flush(band.brush)
-    integers_at(band.brush)[MODE] = NORMAL
-    for y in range(top, bottom):
-        row = (y - band.top) * band.width
-        if rim_rows >> y - top & 1:
-            x, end = _rim_columns(band, upper, lower, long, y)
-            while x < end:
-                if pixels_at(colors)[row + x]:
-                    _draw_samples(band, upper, lower, long, x, y, pixels_at(colors)[row + x])
-                x = next_bit(band.rim, row + x + 1, row + end) - row
         low, high = _inside(upper, lower, long, y + 0.5)
-        first = ceil_in(low - 0.5, left, right)
+        first, row = ceil_in(low - 0.5, left, right), y - band.top
         end = ceil_in(high - 0.5, first, right)
         if fill:
-            fill_pixels(band.pixels + 4 * (row + first), end - first, fill)
-        else:
-            paint_span(band.brush, band.pixels + 4 * row, first, end, y, (0, band.width))
-    if not fill:
-        flush(band.brush)
+            fill_pixels(band.pixels + 4 * (row * band.width + first), end - first, fill)
+        elif not (shares and 0 < end - first <= 64 and add_span(band.patch, band.width, row, first, end)):
+            paint_span(band.brush, band.pixels + 4 * row * band.width, first, end, y, (0, band.width))
+    if shares and not fill and top < bottom:
+        grow_box(band.patch, left, top - band.top, right, bottom - band.top)
