@@ -56,8 +56,8 @@ def job_of(paint, count=1, fps=24, transparent=False, **options):
     return Job(reel, Lens(size, transparent), fps, **{"frames": range(1, count + 1), **options})
 
 
-def write(job, path, inputs=(), extras=(), sound=None):
-    heard, files = Heard(), Files()
+def write(job, path, inputs=(), extras=(), sound=None, listener=None):
+    heard, files = listener or Heard(), Files()
     files.inputs.update(inputs)
     production, target = SimpleNamespace(files=files), parse_target(path)
     RenderPlan(production, job, target, True, dict(extras), (), Soundtrack(sound), len(job.frames)).write(

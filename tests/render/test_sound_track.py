@@ -49,17 +49,18 @@ def test_a_click_is_still_on_its_sample_after_ten_minutes(tmp_path):
 
 
 @movies
-def test_sound_is_asked_for_as_the_picture_goes_and_lies_beside_it(tmp_path, name):
+def test_sound_is_asked_for_as_the_picture_goes_and_lies_beside_it(tmp_path, monkeypatch, name):
+    monkeypatch.setattr("gaffe._output.audio._PIECES_AHEAD", 4)
     job, leads = job_of(counting, 480, jobs=1), []
 
     def sound():
         for index, block in enumerate(clicks(20, 1, 1)):
-            leads.append(index * 30_011 / RATE - job.reel.asked[-1])
+            leads.append(index * 30_011 / RATE - max(job.reel.asked, default=0))
             yield block
 
     write(job, tmp_path / name, sound=sound())
     # An MP4 is laid up a few segments ahead.
-    assert max(leads) < 0.5 and -min(leads) < (5 if name == "a.mp4" else 0.5)
+    assert max(leads) < 2.5 and -min(leads) < (5 if name == "a.mp4" else 0.5)
     with av.open(tmp_path / name) as movie:
         places = sorted((packet.pos, packet.stream.type) for packet in movie.demux() if packet.size)
     assert len(list(groupby(kind for _, kind in places))) > 20

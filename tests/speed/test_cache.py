@@ -18,6 +18,7 @@ from support import COMMAND, STOCK, flat, run, save, wait_until
 
 import gaffe
 from gaffe._render import segments as cutting
+from gaffe._render.job import Listener
 
 FONTS = sorted(Path(fontpkg_noto_sans.__file__).parent.rglob("*.ttf"))[:2]
 
@@ -92,12 +93,11 @@ def test_only_a_few_segments_are_laid_up_ahead_of_the_file():
     job = job_of(counting, 600, jobs=2, cache=False)
     leads = []
 
-    def sound():
-        for index in range(25):
-            leads.append(job.reel.asked[-1] - index)
-            yield np.zeros((48_000, 2), np.float32)
+    class Watcher(Listener):
+        def progress(self, done, total):
+            leads.append(max(job.reel.asked, default=0) - done / 24)
 
-    write(job, "a.mp4", sound=sound())
+    write(job, "a.mp4", listener=Watcher())
     assert max(leads) < 8
 
 

@@ -36,7 +36,7 @@ from gaffe._cli import (
 )
 from gaffe._output.interrupts import STOP_SIGNALS
 
-_M_ARENA_MAX = -8
+_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD, _M_ARENA_MAX = -1, -3, -8
 _OWN_OPTIONS = ("--help", "-h", "--version")
 _OUTPUT_ERRORS = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EIO, errno.EPIPE)
 _PLAIN_NAME = re.compile(r"\w[\w.-]*")
@@ -126,10 +126,15 @@ def cli() -> None:
     """Turns drawings and a short script into a 2D cartoon. `gaffe SCRIPT` is `gaffe render SCRIPT`."""
 
 
-def _share_one_heap() -> None:
-    """With glibc's heap for each thread, what one encoder frees is kept from the next: 100 MB or more."""
+def _tune_the_heap() -> None:
+    """Lets each encoder take over the memory of the last, which glibc would keep apart or hand back.
+
+    A heap for each thread wastes 100 MB or more, and fresh pages cost a tenth of the encoder's time.
+    """
     if sys.platform == "linux" and hasattr(libc := ctypes.CDLL(None), "mallopt"):
         libc.mallopt(_M_ARENA_MAX, 1)
+        libc.mallopt(_M_MMAP_THRESHOLD, 16 << 20)
+        libc.mallopt(_M_TRIM_THRESHOLD, 128 << 20)
 
 
 def main() -> None:
@@ -138,7 +143,7 @@ def main() -> None:
     # Start-up and compiling make many objects and little garbage.
     gc.set_threshold(50_000)
     atexit.register(gc.freeze)
-    _share_one_heap()
+    _tune_the_heap()
     for kind in STOP_SIGNALS:
         if signal.getsignal(kind) == signal.SIG_DFL:  # Under `nohup`, SIGHUP stays ignored.
             signal.signal(kind, signal.default_int_handler)

@@ -102,7 +102,7 @@ def render(
     """
     from gaffe._driver import rendering
 
-    settings = rendering.Options(**chosen, cache=not no_cache)
+    settings = rendering.Options(**chosen, cache=not no_cache, profile=profile)
     if watch and options.script_path(script) is None:
         raise WrongCall("`--watch` cannot watch standard input", "name the script's file")
     if profile and (table is not None or address is not None):

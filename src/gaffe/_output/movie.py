@@ -72,7 +72,7 @@ def write_movie(
     options = _container_options(encoding.container, rate, has_sound=sound is not None)
     outlet = Outlet(file)
     container = av.open(outlet, "w", format=encoding.container, container_options=options)
-    count = 0
+    count, audio = 0, None
 
     def mux(packets: Iterable[av.Packet[Any]]) -> None:
         for packet in packets:
@@ -81,11 +81,12 @@ def write_movie(
 
     try:
         video = _add_video(container, size, rate, encoding)
-        audio = (
-            None if sound is None else AudioTrack(container, encoding.audio, encoding.audio_options, sound)
-        )
+        if sound is not None:
+            audio = AudioTrack(container, encoding.audio, encoding.audio_options, sound)
         with outlet.in_use():
             _start(container, size)
+        if audio:
+            mux(audio.until(0))  # This sets it to work while the first frames are posed.
         for packets in picture(video):
             count += 1
             mux(packets)
@@ -93,7 +94,10 @@ def write_movie(
                 mux(audio.until(count / rate))
         if audio:
             mux(audio.rest())
+            audio.close()
     except BaseException:
+        if audio:
+            audio.close()
         with suppress(OSError, av.FFmpegError), outlet.in_use():
             container.close()
         raise
