@@ -140,7 +140,7 @@ def test_the_film_is_the_local_one_though_a_worker_is_killed_halfway(farm, monke
             if done == total // 3:
                 workers[0].kill()
 
-    plan = plan_render(gaffe.loads(text)._production, None, Options(cache=False))
+    plan = plan_render(gaffe.loads(text)._production, None, Options(cache=False, profile=True))
     with cluster.connected(address, None, Listener()) as joined:
         plan.write(Killer(), SegmentSender(joined))
         wait_until(lambda: joined.width == 1)

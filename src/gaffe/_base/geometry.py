@@ -47,8 +47,10 @@ class Matrix(NamedTuple):
 
     def apply_all(self, points: Floats) -> Floats:
         """Maps an n × 2 array."""
-        x, y = points[:, 0], points[:, 1]
-        return np.stack([self.xx * x + self.xy * y + self.dx, self.yx * x + self.yy * y + self.dy], axis=1)
+        (xx, xy, dx, yx, yy, dy), x, y = self, points[:, 0], points[:, 1]
+        mapped = np.empty((len(points), 2))
+        mapped[:, 0], mapped[:, 1] = xx * x + xy * y + dx, yx * x + yy * y + dy
+        return mapped
 
     @property
     def determinant(self) -> float:
@@ -83,11 +85,11 @@ class Outline:
         """Left, top, right and bottom, if it is one upright rectangle."""
         if len(self.ends) != 1 or not 4 <= len(self.points) <= 5:
             return None
-        low, high = self.points.min(axis=0), self.points.max(axis=0)
-        following = np.roll(self.points, -1, axis=0)
-        doubled_area = (self.points[:, 0] * following[:, 1] - self.points[:, 1] * following[:, 0]).sum()
-        fills_its_box = abs(doubled_area) >= (2 - 1e-12) * (high - low).prod()
-        return (*low.tolist(), *high.tolist()) if fills_its_box else None
+        xs, ys = self.points.T.tolist()
+        left, top, right, bottom = min(xs), min(ys), max(xs), max(ys)
+        doubled_area = sum(xs[n - 1] * ys[n] - ys[n - 1] * xs[n] for n in range(len(xs)))
+        fills_its_box = abs(doubled_area) >= (2 - 1e-12) * (right - left) * (bottom - top)
+        return (left, top, right, bottom) if fills_its_box else None
 
     @cached_property
     def digest(self) -> bytes:

@@ -2,53 +2,47 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
-
-import numpy as np
-
 from gaffe._base.color import Color
-from gaffe._base.geometry import Floats, Matrix, Outline
-from gaffe._display.items import Blend, DisplayList, Shapes, Sprites
+from gaffe._base.geometry import Matrix
+from gaffe._display.items import Blend, DisplayList, Shapes, Sprites, changed
+
+# Scenery comes first in its batch, and a crowd is not searched for a cover.
+_MOST_TRIED = 24
 
 
 def without_hidden(display_list: DisplayList) -> DisplayList:
-    corners = Outline.box(0j, complex(*display_list.size)).points
     for place, item in reversed(list(enumerate(display_list.items))):
-        if isinstance(item, Sprites | Shapes) and (cover := _last_cover(item, corners)) is not None:
+        if (
+            isinstance(item, Sprites | Shapes)
+            and (cover := _last_cover(item, *display_list.size)) is not None
+        ):
             showing = item.only(slice(cover, None)) if cover else item
-            return replace(display_list, items=(showing, *display_list.items[place + 1 :]))
+            return changed(display_list, items=(showing, *display_list.items[place + 1 :]))
     return display_list
 
 
-def _last_cover(batch: Sprites | Shapes, corners: Floats) -> int | None:
+def _last_cover(batch: Sprites | Shapes, width: int, height: int) -> int | None:
     if batch.blend is not Blend.NORMAL:
         return None
+    boxes: list[tuple[float, ...] | None]
     if isinstance(batch, Sprites):
         matrices = batch.frame_from_bitmap
-        boxes: dict[object, tuple[float, ...]] = {
-            each: (0, 0, each.width, each.height) for each in set(batch.bitmaps)
-        }
-        pieces: tuple[object, ...] = batch.bitmaps
+        boxes = [(0, 0, each.width, each.height) for each in batch.bitmaps[:_MOST_TRIED]]
     else:
-        matrices = batch.frame_from_outline
-        boxes = {each: box for each in set(batch.outlines) if (box := each.as_box)}
-        pieces = batch.outlines
-    if not boxes:
-        return None
-    largest = max((right - left) * (bottom - top) for left, top, right, bottom in boxes.values())
-    with np.errstate(all="ignore"):
-        areas = largest * np.abs(matrices[:, 0] * matrices[:, 4] - matrices[:, 1] * matrices[:, 3])
-    # The compositor leaves out what is absurdly large, so that covers nothing.
-    may_cover = (areas >= corners[2].prod()) & (areas < 1e18) & (batch.tints[:, 3] >= 1)
-    for index in reversed(np.flatnonzero(may_cover).tolist()):
-        if (box := boxes.get(pieces[index])) is not None:
-            seen = map(
-                Matrix(*matrices[index].tolist()).inverse().apply,
-                (complex(x, y) for x, y in corners.tolist()),
-            )
-            is_inside = all(box[0] <= each.real <= box[2] and box[1] <= each.imag <= box[3] for each in seen)
-            if is_inside and _is_opaque(batch, index):
-                return int(index)
+        matrices, boxes = batch.frame_from_outline, [each.as_box for each in batch.outlines[:_MOST_TRIED]]
+    for index in reversed(range(len(boxes))):
+        if (box := boxes[index]) is None:
+            continue
+        (left, top, right, bottom), (xx, xy, dx, yx, yy, dy) = box, matrices[index].tolist()
+        # The compositor leaves out what is absurdly large, so that covers nothing.
+        if not width * height <= (right - left) * (bottom - top) * abs(xx * yy - xy * yx) < 1e18:
+            continue
+        seen = map(
+            Matrix(xx, xy, dx, yx, yy, dy).inverse().apply, (0j, width, height * 1j, width + height * 1j)
+        )
+        is_inside = all(left <= each.real <= right and top <= each.imag <= bottom for each in seen)
+        if is_inside and batch.tints[index, 3] >= 1 and _is_opaque(batch, index):
+            return index
     return None
 
 

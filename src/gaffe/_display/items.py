@@ -7,13 +7,15 @@ the result is then cut off at the pixel's own alpha.
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from enum import IntEnum
-from typing import Any
+from typing import TypeVar
 
 from gaffe._base.bitmap import Bitmap
 from gaffe._base.color import CLEAR, WHITE, Color, Paint
 from gaffe._base.geometry import Floats, Indices, Outline, Pair
+
+T = TypeVar("T")
 
 
 class Blend(IntEnum):
@@ -39,9 +41,11 @@ def _some(nodes: tuple[object, ...], rows: slice) -> tuple[object, ...]:
     return nodes[rows] if len(nodes) > 1 else nodes
 
 
-def drawn_fields(item: _FromNodes) -> dict[str, Any]:
-    """All that decides its pixels, in the order of its constructor."""
-    return {name: value for name, value in vars(item).items() if name != "nodes"}
+def changed(item: T, **fields: object) -> T:
+    """As `dataclasses.replace`, which takes five times as long."""
+    copy = object.__new__(type(item))
+    vars(copy).update(vars(item), **fields)
+    return copy
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,7 +65,7 @@ class Sprites(_FromNodes):
 
     def only(self, rows: slice) -> Sprites:
         matrices, tints = self.frame_from_bitmap[rows], self.tints[rows]
-        return replace(
+        return changed(
             self,
             bitmaps=self.bitmaps[rows],
             frame_from_bitmap=matrices,

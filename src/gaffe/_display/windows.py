@@ -8,7 +8,6 @@ from __future__ import annotations
 import cmath
 import math
 from collections.abc import Iterator
-from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -16,7 +15,7 @@ import numpy as np
 from gaffe._base.geometry import Matrix, Pair
 from gaffe._base.reloaded_bitmap import ReloadedBitmap
 from gaffe._base.tiled_bitmap import RECENT_WINDOWS, WHOLE_PIXELS, TiledBitmap, Window, fits
-from gaffe._display.items import DisplayList, Group, Inset, Item, Mesh, Sprites
+from gaffe._display.items import DisplayList, Group, Inset, Item, Mesh, Sprites, changed
 
 # A blur takes in what lies this many standard deviations away, with room for the coarser grid of a wide one.
 _REACH = 4
@@ -59,7 +58,7 @@ def windows_ahead(picture: Sprites, frame_size: tuple[int, int]) -> Sprites:
 
 def _display(display_list: DisplayList) -> DisplayList:
     items = _items(display_list.items, _View.of(display_list.size))
-    return display_list if items is display_list.items else replace(display_list, items=items)
+    return display_list if items is display_list.items else changed(display_list, items=items)
 
 
 def _items(items: tuple[Item, ...], view: _View) -> tuple[Item, ...]:
@@ -74,7 +73,7 @@ def _items(items: tuple[Item, ...], view: _View) -> tuple[Item, ...]:
             case Group():
                 found.append(_group(item, view))
             case Inset() if (inner := _display(item.display_list)) is not item.display_list:
-                found.append(replace(item, display_list=inner))
+                found.append(changed(item, display_list=inner))
             case _:
                 found.append(item)
     return items if tuple(found) == items else tuple(found)
@@ -87,7 +86,7 @@ def _group(group: Group, view: _View) -> Group:
     clip, light = (each and _items(each, view) for each in (group.clip, group.light))
     if items is group.items and clip is group.clip and light is group.light:
         return group
-    return replace(group, items=items, clip=clip, light=light)
+    return changed(group, items=items, clip=clip, light=light)
 
 
 def _sprites(batch: Sprites, view: _View) -> Iterator[Sprites]:
@@ -101,7 +100,7 @@ def _sprites(batch: Sprites, view: _View) -> Iterator[Sprites]:
                 yield batch.only(slice(start, index))
             start, placed = index + 1, Matrix(*matrices[index].tolist())
             if window := _window(bitmap, placed, batch, view):
-                yield replace(
+                yield changed(
                     batch.only(slice(index, start)),
                     bitmaps=(window.bitmap,),
                     frame_from_bitmap=np.array([placed @ window.whole_from_window]),
@@ -135,7 +134,7 @@ def _window(
 
 def _mesh(mesh: Mesh, view: _View) -> Iterator[Mesh]:
     if isinstance(mesh.bitmap, ReloadedBitmap):
-        mesh = replace(mesh, bitmap=mesh.bitmap.halved(0))
+        mesh = changed(mesh, bitmap=mesh.bitmap.halved(0))
     if not isinstance(mesh.bitmap, TiledBitmap):
         yield mesh
         return
@@ -148,4 +147,4 @@ def _mesh(mesh: Mesh, view: _View) -> Iterator[Mesh]:
         first, last = complex(xs.min(), ys.min()), complex(xs.max(), ys.max())
         if window := mesh.bitmap.window(first, last, (False, False), view.most_pixels):
             points = window.whole_from_window.inverse().apply_all(mesh.bitmap_points)
-            yield replace(mesh, bitmap=window.bitmap, bitmap_points=points)
+            yield changed(mesh, bitmap=window.bitmap, bitmap_points=points)

@@ -17,6 +17,7 @@ from gaffe._driver.film_keys import keys_of
 from gaffe._driver.production import Production
 from gaffe._output.target import PRESETS, Atlas, Still, Target, check_transparent, ending_of, parse_target
 from gaffe._render.job import Job
+from gaffe._render.stopwatch import Stopwatch
 
 _MOST_SUB_FRAMES = 64
 _MOST_JOBS = 1024
@@ -37,6 +38,7 @@ class Options:
     preset: str = "veryfast"
     atlas: bool = False
     cache: bool = True
+    profile: bool = False
 
     def __post_init__(self) -> None:
         for name, value, least, most in (
@@ -105,6 +107,7 @@ def still_job(production: Production, options: Options, time: Fraction) -> Job:
         crf=options.crf,
         preset=options.preset,
         cache=options.cache,
+        stopwatch=Stopwatch(options.profile),
     )
 
 

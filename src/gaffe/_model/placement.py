@@ -41,6 +41,9 @@ ANCHORS = {
     "bottom_right": 1 + 1j,
 }
 
+# A stronger one would overflow.
+MOST_SQUASH = 30
+
 
 def _common(arg_type: ArgType, default: Any, meaning: str, **flags: Any) -> Property[Any]:
     return Property(arg_type, default, meaning, named=True, **flags)
@@ -242,28 +245,25 @@ def place_in_parent(pose: Pose | RestingPose, node: Node) -> Pair:
 
 def parent_from_node(pose: Pose | RestingPose, node: Node) -> Matrix:
     read = pose.read
-    scale = read(node, "scale") * read(node, UNIT)
-    return axes_at(place_in_parent(pose, node), read(node, "angle"), scale, read(node, SQUASH))
-
-
-def axes(angle: Any, scale: Any, squash: Any) -> tuple[Any, Any]:
-    """Where a node's x and y axes point in its parent: scaled, turned, then squashed. Numbers or arrays."""
-    rotor = np.exp(1j * angle)
-    across, down = rotor * scale.real, 1j * rotor * scale.imag
-    if not np.any(squash):
-        return across, down
-    strength = np.minimum(np.abs(squash), 30)
-    along, mirrored = np.cosh(strength), np.sinh(strength) * np.exp(1j * np.angle(squash))
-    return along * across + mirrored * np.conj(across), along * down + mirrored * np.conj(down)
+    place = complex(read(node, "x"), read(node, "y")) + read(node, ORIGIN)
+    return axes_at(place, read(node, "angle"), read(node, "scale") * read(node, UNIT), read(node, SQUASH))
 
 
 def axes_at(place: Pair, angle: float, scale: Pair, squash: Pair | None) -> Matrix:
-    """`axes` of one node, as a matrix. Without a squash, plain arithmetic is ten times as fast as numpy's."""
-    if squash:
-        across, down = map(complex, axes(angle, scale, squash))
-        return Matrix(across.real, down.real, place.real, across.imag, down.imag, place.imag)
+    """A node's axes in its parent: scaled, turned, squashed, and then moved to `place`."""
     cos, sin, wide, tall = math.cos(angle), math.sin(angle), scale.real, scale.imag
-    return Matrix(cos * wide, 0 - sin * tall, place.real, sin * wide, cos * tall, place.imag)
+    if not squash:
+        # A named tuple's own constructor would take as long as the arithmetic.
+        return tuple.__new__(
+            Matrix, (cos * wide, 0 - sin * tall, place.real, sin * wide, cos * tall, place.imag)
+        )
+    strength = min(abs(squash), MOST_SQUASH)
+    along, mirrored = math.cosh(strength), cmath.rect(math.sinh(strength), cmath.phase(squash))
+    across, down = (
+        along * axis + mirrored * axis.conjugate()
+        for axis in (complex(cos, sin) * wide, complex(-sin, cos) * tall)
+    )
+    return Matrix(across.real, down.real, place.real, across.imag, down.imag, place.imag)
 
 
 def world_from_parent(pose: Pose, node: Node) -> Matrix:
@@ -286,7 +286,7 @@ def inverse_of(matrix: Matrix) -> Matrix:
 
 
 def decompose(matrix: Matrix, scale: Pair) -> tuple[float, Pair, Pair]:
-    """The angle, scale and squash whose `axes` are those of the matrix; the scale keeps its proportions."""
+    """The angle, scale and squash whose axes are those of the matrix; the scale keeps its proportions."""
     if matrix.determinant * scale.real * scale.imag < 0:
         scale = -scale.conjugate()
     across, down = complex(matrix.xx, matrix.yx) / scale.real, complex(matrix.xy, matrix.yy) / scale.imag

@@ -3,19 +3,22 @@
 from __future__ import annotations
 
 import math
+from functools import lru_cache
 
 import numpy as np
 
 from gaffe._base.color import CLEAR, Color, LinearGradient, Paint, RadialGradient
 from gaffe._base.geometry import Outline
 from gaffe._display.items import Shapes
-from gaffe._jit.kernels import Integers, Numbers
+from gaffe._jit.kernels import Indices, Integers, Numbers
 from gaffe._raster.kernels import shapes as kernels
 from gaffe._raster.kernels.paints import LINEAR, RADIAL, SOLID
 from gaffe._raster.surface import NOWHERE, Box, Surface, as_table
 
 # As in SVG 1.1, a focus outside the circle is pulled just inside it.
 _FARTHEST_FOCUS = 0.999
+# Most batches have the outlines and paints that they had a frame ago.
+_KEPT_BATCHES = 48
 
 
 def draw_shapes(surface: Surface, shapes: Shapes) -> None:
@@ -24,11 +27,7 @@ def draw_shapes(surface: Surface, shapes: Shapes) -> None:
         raise ValueError(f"expected {count} paints, not {len(shapes.paints)}")
     if not count:
         return
-    points, sizes = _points(shapes.outlines)
-    ends = np.frombuffer(
-        b"".join([each.ends.astype(np.int32, copy=False).tobytes() for each in shapes.outlines]), np.int32
-    )
-    most_points = max([len(each.points) for each in shapes.outlines])
+    points, sizes, ends, most_points = _packed(shapes.outlines)
     kernels.draw(
         surface.pixels,
         surface.view,
@@ -48,11 +47,14 @@ def shapes_box(shapes: Shapes) -> Box:
     count = len(shapes.outlines)
     if not count:
         return NOWHERE
-    return Box(*kernels.batch_box(*_points(shapes.outlines), as_table(shapes.frame_from_outline, count, 6)))
+    return Box(
+        *kernels.batch_box(*_packed(shapes.outlines)[:2], as_table(shapes.frame_from_outline, count, 6))
+    )
 
 
-def _points(outlines: tuple[Outline, ...]) -> tuple[Numbers, Integers]:
-    """All the points; and for each outline its numbers of points and polygons, and its fill rule."""
+@lru_cache(_KEPT_BATCHES)
+def _packed(outlines: tuple[Outline, ...]) -> tuple[Numbers, Integers, Indices, int]:
+    """All the points; each outline's numbers of points and polygons, and its rule; the ends; the longest."""
     # They are joined as bytes, because numpy's concatenate gives up the GIL for each long array.
     points = np.frombuffer(
         b"".join([as_table(each.points, len(each.points), 2).tobytes() for each in outlines])
@@ -60,9 +62,13 @@ def _points(outlines: tuple[Outline, ...]) -> tuple[Numbers, Integers]:
     sizes: list[int] = []
     for each in outlines:
         sizes += (len(each.points), len(each.ends), each.even_odd)
-    return points, np.array(sizes, np.int64)
+    ends = np.frombuffer(
+        b"".join([each.ends.astype(np.int32, copy=False).tobytes() for each in outlines]), np.int32
+    )
+    return points, np.array(sizes, np.int64), ends, max(sizes[::3])
 
 
+@lru_cache(_KEPT_BATCHES)
 def _pack_paints(paints: tuple[Paint, ...]) -> Numbers:
     """One record after another, as `kernels.paints` describes them."""
     numbers: list[float] = []

@@ -3,12 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from dataclasses import replace
 from itertools import takewhile
 from typing import cast
 
 from gaffe._display.digest import digest
-from gaffe._display.items import DisplayList, Item, Shapes, Sprites
+from gaffe._display.items import DisplayList, Item, Shapes, Sprites, changed
 from gaffe._raster import may_meet
 
 
@@ -37,8 +36,8 @@ def split_backdrop(display_lists: list[DisplayList]) -> tuple[DisplayList, list[
         return (_rows(items[0], slice(rows, None)), *items[1:]) if rows else items
 
     shared = (*first.items[:whole], *([_rows(first.items[whole], slice(rows))] if rows else []))
-    return replace(first, items=shared), [
-        replace(each, items=rest(each.items[whole:])) for each in display_lists
+    return changed(first, items=shared), [
+        changed(each, items=rest(each.items[whole:])) for each in display_lists
     ]
 
 

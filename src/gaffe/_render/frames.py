@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from gaffe._base.bitmap import Pixels
-from gaffe._display.digest import digest
+from gaffe._display.digest import Digester
 from gaffe._display.items import DisplayList
 from gaffe._raster import compile_if_first_run, draw, unpremultiply
 from gaffe._render.job import Job
@@ -23,9 +23,9 @@ class Exposure(NamedTuple):
     digest: bytes
 
     @staticmethod
-    def of(display_lists: list[DisplayList]) -> Exposure:
+    def of(display_lists: list[DisplayList], digester: Digester) -> Exposure:
         """Where nothing moves, one stands for all."""
-        digests = [digest(display_list) for display_list in display_lists]
+        digests = [digester.digest(display_list) for display_list in display_lists]
         if len(set(digests)) == 1:
             return Exposure(display_lists[:1], digests[0])
         return Exposure(display_lists, sha256(b"".join(digests)).digest())

@@ -13,6 +13,7 @@ from functools import partial
 from typing import TypeVar
 
 from gaffe._base.bitmap import Pixels
+from gaffe._display.digest import Digester
 from gaffe._display.items import DisplayList
 from gaffe._output.interrupts import uninterrupted
 from gaffe._render.frames import Exposure, expose, sub_frames
@@ -26,7 +27,7 @@ _BYTES_UNDER_WAY = 512 << 20
 _BYTES_PER_PIXEL = 8
 # A frame takes the GIL back about ten times. At Python's usual 5 ms for each, the painters and so the encoder
 # would all but stop while frames are being posed.
-_SWITCH_SECONDS = 0.0005
+_SWITCH_SECONDS = 0.0001
 
 
 def drawn_frames(
@@ -45,12 +46,12 @@ def drawn_frames(
             return finish(index, pixels)
 
     def tasks() -> Iterator[Callable[[], T] | None]:
-        previous = None
+        previous, digester = None, Digester()
         for index, time in enumerate(times):
             with job.stopwatch.phase("posing"):
                 display_lists = sub_frames(job, time)
             with job.stopwatch.phase("hashing"):
-                exposure = Exposure.of(display_lists)
+                exposure = Exposure.of(display_lists, digester)
             yield None if exposure.digest == previous else partial(draw_frame, index, exposure.display_lists)
             previous = exposure.digest
 

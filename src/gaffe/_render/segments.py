@@ -12,10 +12,9 @@ from fractions import Fraction
 from hashlib import sha256
 from itertools import chain
 
-import numpy as np
-
 from gaffe._base.bitmap import Bitmap
-from gaffe._display.items import DisplayList, Group, Inset, Mesh, Sprites
+from gaffe._display.digest import Digester
+from gaffe._display.items import Group, Item, Mesh, Shapes, Sprites
 from gaffe._display.reel import Passage
 from gaffe._display.rounding import Rounder
 from gaffe._output.encodings import Encoding
@@ -71,27 +70,25 @@ def scenes(job: Job) -> Iterator[tuple[range, str | None]]:
 
 def stretches(job: Job, frames: range) -> Iterator[list[Exposure]]:
     """Of one scene. The last may be a quarter longer than usual, so as not to leave a stub."""
-    length, rounder = usual_length(job.fps), Rounder()
+    length, rounder, digester = usual_length(job.fps), Rounder(), Digester()
     waiting: list[Exposure] = []
     load = _Load()
     for number in frames:
         with job.stopwatch.phase("posing"):
             display_lists = sub_frames(job, job.time(number))
         with job.stopwatch.phase("hashing"):
-            exposure = Exposure.of([rounder.rounded(display_list) for display_list in display_lists])
-            # Two keyframes in a row would need numbers that tell them apart.
-            is_full = load.bytes > _MOST_BYTES and len(waiting) > 1
-        if is_full:
+            exposure = Exposure.of(list(map(rounder.rounded, display_lists)), digester)
+        # Two keyframes in a row would need numbers that tell them apart.
+        if load.bytes > _MOST_BYTES and len(waiting) > 1:
             yield waiting
             waiting, load = [], _Load()
         elif len(waiting) == length + length // 4:
             yield waiting[:length]
             waiting, load = waiting[length:], _Load()
-        with job.stopwatch.phase("hashing"):
-            if waiting and waiting[-1].digest == exposure.digest:
-                exposure = waiting[-1]
-            else:
-                load.add(exposure)
+        if waiting and waiting[-1].digest == exposure.digest:
+            exposure = waiting[-1]
+        else:
+            load.add(exposure)
         waiting.append(exposure)
     yield waiting
 
@@ -105,24 +102,28 @@ class _Load:
         self._is_first = True
 
     def add(self, exposure: Exposure) -> None:
-        size = sum(map(self._size, exposure.display_lists))
-        self.bytes += 0 if self._is_first else size
+        pictures: set[Bitmap] = set()
+        size = sum(_array_bytes(each.items, pictures) for each in exposure.display_lists)
+        new = {each.digest: each.byte_count for each in pictures if each.digest not in self._seen}
+        self._seen.update(new)
+        self.bytes += 0 if self._is_first else size + sum(new.values())
         self._is_first = False
 
-    def _size(self, part: object) -> int:
-        match part:
-            case DisplayList():
-                return sum(map(self._size, part.items))
-            case Group():
-                return sum(map(self._size, chain(part.items, part.clip or (), part.light or ())))
-            case Inset():
-                return self._size(part.display_list)
-            case Bitmap():
-                is_new = part.digest not in self._seen
-                self._seen.add(part.digest)
-                return part.byte_count * is_new
-        pictures: Iterable[Bitmap] = ()
-        if isinstance(part, Sprites | Mesh):
-            pictures = set(part.bitmaps) if isinstance(part, Sprites) else [part.bitmap]
-        arrays = sum(each.nbytes for each in vars(part).values() if isinstance(each, np.ndarray))
-        return arrays + sum(map(self._size, pictures))
+
+def _array_bytes(items: Iterable[Item], pictures: set[Bitmap]) -> int:
+    """It also adds the items' pictures to the set."""
+    size = 0
+    for item in items:
+        if isinstance(item, Shapes):
+            size += item.frame_from_outline.nbytes + item.tints.nbytes
+        elif isinstance(item, Sprites):
+            size += item.frame_from_bitmap.nbytes + item.tints.nbytes
+            pictures.update(item.bitmaps)
+        elif isinstance(item, Mesh):
+            size += item.bitmap_points.nbytes + item.frame_points.nbytes + item.triangles.nbytes
+            pictures.add(item.bitmap)
+        elif isinstance(item, Group):
+            size += _array_bytes(chain(item.items, item.clip or (), item.light or ()), pictures)
+        else:
+            size += _array_bytes(item.display_list.items, pictures)
+    return size

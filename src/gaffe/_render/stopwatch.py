@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from threading import Lock
 from time import thread_time
 from typing import TypeVar
@@ -13,15 +13,21 @@ T = TypeVar("T")
 
 
 class Stopwatch:
-    """CPU seconds by phase, summed over threads. `reused` counts the frames that came from the cache."""
+    """CPU seconds by phase, summed over threads. `reused` counts the frames that came from the cache.
 
-    def __init__(self) -> None:
+    It times nothing unless it `is_on`, since reading a thread's clock lets the system give its core away.
+    """
+
+    def __init__(self, is_on: bool = False) -> None:
         self.seconds: defaultdict[str, float] = defaultdict(float)
         self.reused = 0
-        self._lock = Lock()
+        self._is_on, self._lock = is_on, Lock()
+
+    def phase(self, name: str) -> AbstractContextManager[None]:
+        return self._timing(name) if self._is_on else nullcontext()
 
     @contextmanager
-    def phase(self, name: str) -> Iterator[None]:
+    def _timing(self, name: str) -> Iterator[None]:
         started = thread_time()
         yield
         with self._lock:

@@ -248,8 +248,11 @@ def has_more_parts(value: Expr, most: int) -> bool:
     return False
 
 
+_LIVE = Read, Clock, Now, Within
+
+
 def is_timeless(value: Expr) -> bool:
     """Whether it is the same at any time, in given surroundings."""
-    if isinstance(value, Read | Clock | Now | Within):
+    if isinstance(value, _LIVE):
         return False
     return isinstance(value, Local) or all(map(is_timeless, getattr(value, "operands", ())))

@@ -139,6 +139,9 @@ class Pose(Moment, Protocol):
 
     def children(self, node: Node) -> list[Node]: ...
 
+    def parent_from_node(self, node: Node) -> Matrix:
+        """From coordinates around the node's pivot to those in which it is placed."""
+
     def world_from_node(self, node: Node) -> Matrix:
         """From coordinates around the node's pivot."""
 

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+import cmath
 import math
 from dataclasses import dataclass
 from fractions import Fraction
 
 from gaffe._library.puppets.clips import ClipCurve, FittedClip, fit_clip
 from gaffe._model import arg_types
-from gaffe._model.placement import UNIT, axes
+from gaffe._model.placement import UNIT
 from gaffe._model.timing import OVER
 from gaffe._score import types
 from gaffe._score.declarations import DurationRule, Operation, Parameter
@@ -41,7 +42,7 @@ def _start(op: RunningOperation) -> None:
             offset = math.tau * round((op.base(own[joint], name) - clip.at(0)) / math.tau)
         op.overlay(own[joint], name, _FromClip(clip, offset), _BLEND_SECONDS, blends=name != "z")
     if fitted.travel:
-        way = complex(axes(op.base(puppet, "angle"), op.base(puppet, "scale") * op.base(puppet, UNIT), 0j)[0])
+        way = cmath.rect(op.base(puppet, "scale").real * op.base(puppet, UNIT), op.base(puppet, "angle"))
         op.add(puppet, "x", _FromClip(fitted.travel, factor=way.real))
         op.add(puppet, "y", _FromClip(fitted.travel, factor=way.imag))
 

@@ -23,12 +23,9 @@ from gaffe._media.image.pictures import Picture
 from gaffe._model import arg_types
 from gaffe._model.parts import Part, level_of
 from gaffe._model.placement import (
-    SQUASH,
     Placed,
-    axes_at,
     box_around,
     box_of,
-    place_in_parent,
     placed,
     world_from_art,
 )
@@ -128,8 +125,8 @@ def _bends(pose: Pose, puppet: Node, joints: list[Node], bones: Bones) -> list[B
     for joint, parent in zip(joints, bones.parents[1:], strict=True):
         angle = read(joint, "angle")
         if pose.parent(joint) is nodes[parent]:
-            place = place_in_parent(pose, joint) + pivots[parent]
-            own = axes_at(place, angle, read(joint, "scale"), read(joint, SQUASH))
+            (xx, xy, x, yx, yy, y), pivot = pose.parent_from_node(joint), pivots[parent]
+            own = tuple.__new__(Matrix, (xx, xy, x + pivot.real, yx, yy, y + pivot.imag))
         elif (outer := pose.world_from_node(nodes[parent])).determinant:
             own = Matrix.placing(pivots[parent]) @ outer.inverse() @ pose.world_from_node(joint)
         else:  # It is attached elsewhere, and the picture that it would pull on is flat.

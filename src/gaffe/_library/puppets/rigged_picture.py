@@ -3,11 +3,9 @@
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING
-
-import numpy as np
 
 from gaffe._base.bitmap import Bitmap
 from gaffe._base.color import WHITE, Color
@@ -41,14 +39,18 @@ class MeshPart(StackedPart):
     bitmap_points: Floats
     art_points: Floats
     stack: Stack
+    # Its bands share this, so that the points are placed in the frame once for all of them.
+    _placed: dict[Matrix, Floats] = field(default_factory=dict)
 
     def between(self, low: float, high: float) -> MeshPart:
-        kept = slice(*np.searchsorted(self.stack.heights, (low, high), side="right"))
-        return replace(self, stack=Stack(self.stack.triangles[kept], self.stack.heights[kept]))
+        return MeshPart(
+            self.bitmap, self.bitmap_points, self.art_points, self.stack.between(low, high), self._placed
+        )
 
     def item(self, frame_from_art: Matrix, tint: Color = WHITE) -> Item:
-        frame_points = frame_from_art.apply_all(self.art_points)
-        return Mesh(self.bitmap, self.bitmap_points, frame_points, self.stack.triangles, tint)
+        if frame_from_art not in self._placed:
+            self._placed[frame_from_art] = frame_from_art.apply_all(self.art_points)
+        return Mesh(self.bitmap, self.bitmap_points, self._placed[frame_from_art], self.stack.triangles, tint)
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,6 +59,7 @@ class RiggedPicture:
     mask: Matte | None
     bones: Bones
     _cut: dict[tuple[int, int], Bitmap] = field(default_factory=dict)
+    _texels: dict[tuple[int, int], Floats] = field(default_factory=dict)
     _faces: dict[object, FaceRig] = field(default_factory=dict)
 
     @cached_property
@@ -82,5 +85,6 @@ class RiggedPicture:
 
     def part(self, scale: float, points: Floats, stack: Stack) -> MeshPart:
         bitmap, size = self.bitmap(scale), self.picture.size
-        pixels = bitmap.width / size.real, bitmap.height / size.imag
-        return MeshPart(bitmap, self.rig.skin.points * pixels, points, stack)
+        if (key := (bitmap.width, bitmap.height)) not in self._texels:
+            self._texels[key] = self.rig.skin.points * (bitmap.width / size.real, bitmap.height / size.imag)
+        return MeshPart(bitmap, self._texels[key], points, stack)

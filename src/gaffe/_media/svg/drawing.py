@@ -25,6 +25,8 @@ from gaffe._media.svg.tree import Document, markup_of
 
 _DISK = DiskCache("drawings")
 _PATTERN_SIDE = 4096
+# No checksum, which takes a third of zlib's time. The disk cache has its own.
+_RAW = -zlib.MAX_WBITS
 _WIDEST_MARGIN = 2048
 
 
@@ -68,14 +70,14 @@ class Drawing:
             scale = complex(width / size.real, height / size.imag)
             placed = Matrix.placing(0j, scale) @ Matrix.placing(-corner)
             if self.tile_side:
-                return zlib.compress(rasterize(self.svg, self.name, placed, width, height).data, 1)
-            return zlib.compress(self._in_one_piece(placed, width, height).tobytes(), 1)
+                return zlib.compress(rasterize(self.svg, self.name, placed, width, height).data, 1, _RAW)
+            return zlib.compress(self._in_one_piece(placed, width, height).tobytes(), 1, _RAW)
 
         def load() -> tuple[bytes, int]:
             return (data := _DISK.get_or_make(f"{_code()} {key}", draw)), len(data)
 
         # Drawn art packs to about a hundredth, and unpacks twenty times as fast as it is drawn.
-        pixels = zlib.decompress(CELS.get(key, load, at_once=True), bufsize=4 * width * height)
+        pixels = zlib.decompress(CELS.get(key, load, at_once=True), _RAW, bufsize=4 * width * height)
         return Bitmap(np.frombuffer(pixels, np.uint8).reshape(height, width, 4))
 
     def _in_one_piece(self, placed: Matrix, width: int, height: int) -> Pixels:

@@ -127,7 +127,8 @@ class FaceRig:
             as_points((pins[posed.pins] * posed.shares).sum(axis=0)),
             self._after_head(stack.triangles),
         )
-        (triangles, heights), own = stack, np.full(len(posed.triangles), stack.heights[split - 1])
+        triangles, heights = stack.triangles, stack.heights
+        own = np.full(len(posed.triangles), stack.heights[split - 1])
         ordered = Stack(
             np.concatenate([triangles[:split], posed.triangles, triangles[split:]]),
             np.concatenate([heights[:split], own, heights[split:]]),

@@ -9,6 +9,7 @@ from __future__ import annotations
 
 import cmath
 from collections.abc import Sequence
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
@@ -30,11 +31,22 @@ class Bend(NamedTuple):
     picture_from_joint: Matrix
 
 
-class Stack(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class Stack:
     """Triangles from back to front, each with its height: the summed `z` of the joints that carry it."""
 
     triangles: Indices
     heights: Floats
+    _bands: dict[tuple[float, float], Stack] = field(default_factory=dict)
+
+    def between(self, low: float, high: float) -> Stack:
+        """Those above `low`, and no higher than `high`."""
+        if (band := self._bands.get((low, high))) is None:
+            if len(self._bands) >= _KEPT_STACKS:
+                self._bands.clear()
+            kept = slice(*np.searchsorted(self.heights, (low, high), side="right"))
+            band = self._bands[low, high] = Stack(self.triangles[kept], self.heights[kept])
+        return band
 
 
 class Skin:
@@ -78,8 +90,11 @@ class Skin:
     def bent(self, bends: Sequence[Bend]) -> Floats:
         """The points in a pose. `bends` is for joint 1 onwards."""
         points = self._rest.copy()
-        rows = np.array([number for angle, matrix in bends for number in (angle, *matrix)], float)
-        bend(points, rows.reshape(-1, 7), *self._binding)
+        rows: list[float] = []
+        for angle, matrix in bends:
+            rows.append(angle)
+            rows += matrix
+        bend(points, np.array(rows, float).reshape(-1, 7), *self._binding)
         return points.view(np.float64).reshape(-1, 2)
 
     def outline(self, points: Floats, joint: int = 0) -> Floats:

@@ -3,18 +3,18 @@
 from __future__ import annotations
 
 from collections.abc import Hashable, Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import groupby
 from typing import Any
 
 import numpy as np
 
 from gaffe._base.color import Color
-from gaffe._base.geometry import Floats, Matrix, Pair, as_points
-from gaffe._display.items import Blend, Group, Item, Shapes, Sprites
+from gaffe._base.geometry import Floats, Matrix, Pair
+from gaffe._display.items import Blend, Group, Item, Shapes, Sprites, changed
 from gaffe._model.parts import BitmapPart, Part, ShapePart, StackedPart
 from gaffe._score.score import Node
-from gaffe._stage.compose.table import Placements
+from gaffe._stage.compose.placing import Placements
 
 _SAME = Matrix()
 # The heights between which a StackedPart is drawn.
@@ -38,12 +38,6 @@ class Piece:
             self.batch.is_gathered = False
 
 
-def frame_from_art(placed: Placements, row: int, pivot: Pair) -> Matrix:
-    across, down = complex(placed.across[row]), complex(placed.down[row])
-    origin = complex(placed.origin[row]) - across * pivot.real - down * pivot.imag
-    return Matrix(across.real, down.real, origin.real, across.imag, down.imag, origin.imag)
-
-
 def likeness(piece: Piece) -> Hashable:
     """Neighbours that are alike share a batch."""
     part = piece.part
@@ -57,27 +51,28 @@ class PartBatch:
 
     def __init__(self, pieces: Sequence[Piece], blend: Blend, band: Band | None = None) -> None:
         self._pieces, self._blend, self._band, self.is_gathered = pieces, blend, band, False
+        self._rows = np.array([piece.row for piece in pieces])
+        self._tinted: tuple[Floats, Floats] | None = None
         for piece in pieces:
             piece.batch = self
 
     def _gather(self) -> None:
         pieces, self.is_gathered = self._pieces, True
         parts: list[Any] = [piece.part for piece in pieces]
-        self._rows = np.array([piece.row for piece in pieces])
         self._nodes = tuple(piece.node for piece in pieces)
-        is_bitmap = isinstance(parts[0], BitmapPart)
-        # From each part's own coordinates to those around its node's pivot.
-        self._own = np.array(
-            [number for part in parts for number in (part.art_from_own if is_bitmap else _SAME)], float
-        ).reshape(-1, 2, 3)
-        self._own[:, :, 2] -= as_points([piece.pivot for piece in pieces])
-        if is_bitmap:
+        if isinstance(parts[0], BitmapPart):
             self._bitmaps = tuple(part.bitmap for part in parts)
+            own = [part.art_from_own for part in parts]
         elif isinstance(parts[0], ShapePart):
-            self._outlines, self._paints = (
-                tuple(part.outline for part in parts),
-                tuple(part.paint for part in parts),
-            )
+            self._outlines = tuple(part.outline for part in parts)
+            self._paints, own = tuple(part.paint for part in parts), [_SAME] * len(parts)
+        else:
+            return
+        # From each part's own coordinates to those around its node's pivot.
+        numbers: list[float] = []
+        for (xx, xy, dx, yx, yy, dy), piece in zip(own, pieces, strict=True):
+            numbers += xx, xy, dx - piece.pivot.real, yx, yy, dy - piece.pivot.imag, 0.0, 0.0, 1.0
+        self._own = np.array(numbers, float).reshape(-1, 3, 3)
 
     def item(self, placed: Placements, tints: Floats) -> Item:
         if not self.is_gathered:
@@ -88,7 +83,7 @@ class PartBatch:
             return Sprites(
                 self._bitmaps,
                 matrices,
-                tints[self._rows],
+                self._tints(tints),
                 self._blend,
                 part.pixelated,
                 part.tile_x,
@@ -100,21 +95,24 @@ class PartBatch:
                 self._outlines,
                 self._paints,
                 self._matrices(placed),
-                tints[self._rows],
+                self._tints(tints),
                 self._blend,
                 nodes=self._nodes,
             )
         if self._band and isinstance(part, StackedPart):
             part = part.between(*self._band)
-        item = part.item(frame_from_art(placed, first.row, first.pivot), Color(*tints[first.row].tolist()))
+        item = part.item(placed.frame_from_art(first.row, first.pivot), Color(*tints[first.row].tolist()))
         is_blended = getattr(item, "blend", Blend.NORMAL) == self._blend
-        return replace(item if is_blended else Group((item,), blend=self._blend), nodes=self._nodes)
+        return changed(item if is_blended else Group((item,), blend=self._blend), nodes=self._nodes)
 
     def _matrices(self, placed: Placements) -> Floats:
-        outer, own = placed.matrices[self._rows], self._own
-        matrices: Floats = outer[:, :, :1] * own[:, :1] + outer[:, :, 1:2] * own[:, 1:]
-        matrices[:, :, 2] += outer[:, :, 2]
+        matrices: Floats = placed.matrices[self._rows] @ self._own
         return matrices.reshape(-1, 6)
+
+    def _tints(self, tints: Floats) -> Floats:
+        if self._tinted is None or self._tinted[0] is not tints:
+            self._tinted = tints, tints[self._rows]
+        return self._tinted[1]
 
 
 def batches(pieces: Iterable[Piece], unblended_row: int = 0, band: Band | None = None) -> list[PartBatch]:

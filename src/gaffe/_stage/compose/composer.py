@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Hashable
+from functools import lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,15 +19,21 @@ from gaffe._model.gradients import paint_over
 from gaffe._model.location import location_of
 from gaffe._model.parts import FULL_LIGHT, ShapePart
 from gaffe._stage.compose.batches import PartBatch, batches
-from gaffe._stage.compose.looks import Looks, matte, silhouette
+from gaffe._stage.compose.looks import Looks, matte
 from gaffe._stage.compose.order import DrawOrder, EffectGroup
+from gaffe._stage.compose.placing import Placements, Placer
 from gaffe._stage.compose.snapping import snapped, with_turned_cels
-from gaffe._stage.compose.table import Placements, Table
+from gaffe._stage.compose.table import Table
 from gaffe._stage.evaluate.pose import Pose
 from gaffe._stage.evaluate.state import State
 
 # A blur reaches about this many standard deviations.
 _REACH = 2.5
+
+
+@lru_cache(maxsize=4)
+def _untinted(rows: int) -> Floats:
+    return np.ones((rows, 4))
 
 
 class Composer:
@@ -37,6 +44,8 @@ class Composer:
         width, height = state.score.size
         self._zoom = complex(lens.size[0] / width, lens.size[1] / height)
         self._table, self._looks = Table(state), Looks(state)
+        self._placer = Placer(self._table)
+        self._tinted: tuple[object, Floats, tuple[NDArray[np.bool_], Floats]] | None = None
         self._order: tuple[Hashable, DrawOrder] | None = None
         self._tolerance: float = state.score.settings["cels.tolerance"].value
 
@@ -50,12 +59,12 @@ class Composer:
     def _compose(self, pose: Pose, lifts: bool) -> tuple[DisplayList, tuple[Item, ...]]:
         with CELS.with_budget(self._state.score.settings["cels.budget"].value):
             self._table.update(pose)
-            placed = self._table.place(pose, self._zoom)
+            placed = self._placer.place(pose, self._zoom)
             if self._tolerance:
                 placed = snapped(placed, self._table, self._has_effect(), self._zoom, self._tolerance)
             self._looks.update(self._table, placed, pose, self._lens.size)
-            apart = self._drawn_apart(placed)
-            order, tints = self._order_for(placed, apart, lifts), self._tints(placed, apart)
+            apart, tints = self._apart_and_tints(placed)
+            order = self._order_for(placed, apart, lifts)
             light = self._lighting(pose, placed, tints)
             background, ground = self._ground(pose, is_lit=light is not None)
             world = (*ground, *self._backdrop(pose), *self._items(order.world, pose, placed, tints))
@@ -84,9 +93,20 @@ class Composer:
         apart[list(looks.clips)] = True
         return apart
 
-    def _tints(self, placed: Placements, apart: NDArray[np.bool_]) -> Floats:
-        """What is drawn apart takes its opacity as a whole, on its group."""
-        return placed.tint * np.where(apart, 1.0, np.clip(self._table["opacity"], 0, 1))[:, None]
+    def _apart_and_tints(self, placed: Placements) -> tuple[NDArray[np.bool_], Floats]:
+        """What is drawn apart takes its opacity as a whole, on its group. Both are kept until they change."""
+        table, looks = self._table, self._looks
+        columns = (
+            *(table[name] for name in ("opacity", "blur", "glow", "shadow")),
+            placed.shown,
+            looks.part_counts,
+        )
+        key = [*(each.tobytes() for each in columns), {*looks.blends}, {*looks.clips}]
+        if self._tinted is None or self._tinted[0] != key or self._tinted[1] is not placed.tint:
+            apart = self._drawn_apart(placed)
+            tints = placed.tint * np.where(apart, 1.0, np.clip(table["opacity"], 0, 1))[:, None]
+            self._tinted = key, placed.tint, (apart, tints)
+        return self._tinted[2]
 
     def _order_for(self, placed: Placements, apart: NDArray[np.bool_], lifts: bool = False) -> DrawOrder:
         columns = (
@@ -128,9 +148,9 @@ class Composer:
         if mode == "alpha":
             clip = matte(self._looks.clips[row], placed, pose, self._lens.size)
         elif mode:
-            pieces = silhouette(self._looks.clips[row], placed, pose, self._lens.size)
-            plain = np.broadcast_to(1.0, tints.shape)
-            clip = tuple(batch.item(placed, plain) for batch in batches(pieces))
+            plain = _untinted(len(tints))
+            shapes = self._looks.silhouette(self._looks.clips[row], placed, pose, self._lens.size)
+            clip = tuple(batch.item(placed, plain) for batch in shapes)
         return Group(
             self._items(group.layers, pose, placed, tints),
             sigma=max(0.0, float(table["blur"][row])) * abs(view),

@@ -13,7 +13,7 @@ from gaffe._score.score import Node
 from gaffe._stage.compose.batches import Piece, batches
 from gaffe._stage.compose.composer import Composer
 from gaffe._stage.compose.order import EffectGroup
-from gaffe._stage.compose.table import Placements
+from gaffe._stage.compose.placing import Placements
 from gaffe._stage.evaluate.pose import Pose
 
 
@@ -28,9 +28,8 @@ class DrawingCost(NamedTuple):
 class Itemizer(Composer):
     def shares(self, pose: Pose) -> Iterator[DrawingCost]:
         self.display_list(pose)
-        placed, rows = self._table.place(pose, self._zoom), self._state.rows
-        apart = self._drawn_apart(placed)
-        tints = self._tints(placed, apart)
+        placed, rows = self._placer.place(pose, self._zoom), self._state.rows
+        apart, tints = self._apart_and_tints(placed)
         alike: defaultdict[object, dict[Node, tuple[Piece, ...]]] = defaultdict(dict)
         for row, pieces in (*self._looks.pieces.items(), *self._looks.lights.items()):
             if pieces and placed.shown[row] and (node := rows[row]):

@@ -5,7 +5,6 @@ from __future__ import annotations
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from gaffe._base.color import WHITE
 from gaffe._base.diagnostics import placed_at
@@ -15,8 +14,9 @@ from gaffe._model.placement import Placed
 from gaffe._model.placement import placed as placed_node
 from gaffe._score.protocols import Viewport
 from gaffe._score.score import NO_ROW, Node
-from gaffe._stage.compose.batches import Piece, frame_from_art, likeness
-from gaffe._stage.compose.table import Placements, Table
+from gaffe._stage.compose.batches import PartBatch, Piece, batches, likeness
+from gaffe._stage.compose.placing import Placements
+from gaffe._stage.compose.table import Table
 from gaffe._stage.evaluate.pose import Pose
 from gaffe._stage.evaluate.state import State
 
@@ -33,26 +33,31 @@ class Looks:
         self.blends: dict[int, Blend] = {}
         self.clips: dict[int, Node] = {}
         self.version = 0
-        self._flags = np.zeros(0, [("stale", "?"), ("follows_scale", "?"), ("level", "f8"), ("parts", "i4")])
-
-    @property
-    def part_counts(self) -> NDArray[np.int32]:
-        return self._flags["parts"]
+        self.part_counts, self._levels = np.zeros(0, int), np.zeros(0)
+        self._is_stale, self._follows_scale = np.zeros(0, bool), np.zeros(0, bool)
+        self._silhouettes: dict[int, tuple[float, list[PartBatch]]] = {}
 
     @np.errstate(all="ignore")
     def update(self, table: Table, placed: Placements, pose: Pose, frame_size: tuple[int, int]) -> None:
-        if (more := len(placed.shown) - len(self._flags)) > 0:
-            self._flags = np.concatenate([self._flags, np.zeros(more, self._flags.dtype)])
-        flags, scales = self._flags, np.maximum(np.abs(placed.across), np.abs(placed.down))
-        levels = _LEVELS[np.searchsorted(_LEVELS[:-1], scales * LEVEL_SLACK)]
-        flags["stale"][list(table.dirty_rows(pose, placed.shown))] = True
-        flags["stale"] |= flags["follows_scale"] & (levels != flags["level"])
-        flags["level"] = levels
-        for row in np.flatnonzero(flags["stale"] & placed.shown).tolist():
-            flags["stale"][row] = False
+        if (more := len(placed.shown) - len(self._levels)) > 0:
+            self.part_counts, self._levels, self._is_stale, self._follows_scale = (
+                np.pad(each, (0, more))
+                for each in (self.part_counts, self._levels, self._is_stale, self._follows_scale)
+            )
+        dirty = table.dirty_rows(pose, placed.shown)
+        self._is_stale[list(dirty)] = True
+        for row in dirty & self._silhouettes.keys():
+            del self._silhouettes[row]
+        rows = ((self._is_stale | self._follows_scale) & placed.shown).nonzero()[0]
+        xx, xy, _, yx, yy, _ = placed.matrices[rows].reshape(-1, 6).T
+        scales = np.sqrt(np.maximum(xx * xx + yx * yx, xy * xy + yy * yy))
+        levels = _LEVELS[_LEVELS[:-1].searchsorted(scales * LEVEL_SLACK)]
+        is_due = self._is_stale[rows] | (levels != self._levels[rows])
+        for row, level in zip(rows[is_due].tolist(), levels[is_due].tolist(), strict=True):
+            self._is_stale[row], self._levels[row] = False, level
             if (node := self._state.rows[row]) and node.kind.is_placed:
                 with placed_at(node.span):
-                    self._restyle(placed_node(node, pose), float(levels[row]), placed, frame_size)
+                    self._restyle(placed_node(node, pose), level, placed, frame_size)
 
     def _restyle(
         self, state: Placed[Any], scale: float, placed: Placements, frame_size: tuple[int, int]
@@ -65,19 +70,21 @@ class Looks:
         if clip := state.clip:
             self.clips[row] = clip
         if not node.kind.has_look:
-            self._flags[row] = 0
+            self._follows_scale[row], self.part_counts[row] = False, 0
             self._set_pieces(row, ())
             return
         pivot = 0j if node.kind.in_world else state.pivot
-        parts = state.look(Viewport(scale, frame_from_art(placed, row, pivot), frame_size))
+        parts = state.look(Viewport(scale, placed.frame_from_art(row, pivot), frame_size))
         if parts and isinstance(parts[0], LightPart):
             self.lights[row] = tuple(Piece(node, row, part, pivot, Blend.ADD) for part in parts)
             self._set_pieces(row, ())
         else:
             own = blend if len(parts) == 1 else Blend.NORMAL
             self._set_pieces(row, tuple(Piece(node, row, part, pivot, own) for part in parts))
-        follows_scale = not all(isinstance(part, BitmapPart) and not part.is_vector for part in parts)
-        self._flags[row] = node.kind.restless, follows_scale, self._flags["level"][row], len(parts)
+        self._follows_scale[row] = not all(
+            isinstance(part, BitmapPart) and not part.is_vector for part in parts
+        )
+        self._is_stale[row], self.part_counts[row] = node.kind.restless, len(parts)
 
     def _set_pieces(self, row: int, new: tuple[Piece, ...]) -> None:
         old = self.pieces.get(row, ())
@@ -88,18 +95,32 @@ class Looks:
             self.pieces[row] = new
             self.version += 1
 
-
-def silhouette(node: Node, placed: Placements, pose: Pose, frame_size: tuple[int, int]) -> list[Piece]:
-    """What a node covers, whether or not it shows: its own shape, or else its children's."""
-    if node.row == NO_ROW:
-        return []
-    if not node.kind.has_look:
-        return [
-            piece for child in pose.children(node) for piece in silhouette(child, placed, pose, frame_size)
-        ]
-    pivot = 0j if node.kind.in_world else pose.read(node, "pivot")
-    viewport = viewport_of(frame_from_art(placed, node.row, pivot), frame_size, solid=True)
-    return [Piece(node, node.row, part, pivot, Blend.NORMAL) for part in pose.state(node).look(viewport)]
+    def silhouette(
+        self, node: Node, placed: Placements, pose: Pose, frame_size: tuple[int, int]
+    ) -> list[PartBatch]:
+        """What a node covers, whether or not it shows: its own shape, or else its children's."""
+        if (row := node.row) == NO_ROW:
+            return []
+        if not node.kind.has_look:
+            return [
+                each
+                for child in pose.children(node)
+                for each in self.silhouette(child, placed, pose, frame_size)
+            ]
+        level, kept = (
+            viewport_of(placed.frame_from_art(row, 0j), frame_size).scale,
+            self._silhouettes.get(row),
+        )
+        if kept is None or kept[0] != level or node.kind.restless or not pose.is_present(node):
+            pivot = 0j if node.kind.in_world else pose.read(node, "pivot")
+            parts = pose.state(node).look(
+                Viewport(level, placed.frame_from_art(row, pivot), frame_size, solid=True)
+            )
+            kept = self._silhouettes[row] = (
+                level,
+                batches(Piece(node, row, each, pivot, Blend.NORMAL) for each in parts),
+            )
+        return kept[1]
 
 
 def matte(node: Node, placed: Placements, pose: Pose, frame_size: tuple[int, int]) -> tuple[Item, ...]:
@@ -107,7 +128,7 @@ def matte(node: Node, placed: Placements, pose: Pose, frame_size: tuple[int, int
     if node.row == NO_ROW or not node.kind.is_placed:
         return ()
     state = placed_node(node, pose)
-    from_art = frame_from_art(placed, node.row, 0j if node.kind.in_world else state.pivot)
+    from_art = placed.frame_from_art(node.row, 0j if node.kind.in_world else state.pivot)
     items = [part.item(from_art) for part in state.look(viewport_of(from_art, frame_size))]
     for child in pose.children(node):
         items += matte(child, placed, pose, frame_size) if pose.read(child, "visible") else ()

@@ -14,7 +14,8 @@ from numpy.typing import NDArray
 from gaffe._model.parts import StackedPart
 from gaffe._stage.compose.batches import Band, PartBatch, batches
 from gaffe._stage.compose.looks import Looks
-from gaffe._stage.compose.table import Placements, Table
+from gaffe._stage.compose.placing import Placements
+from gaffe._stage.compose.table import Table
 from gaffe._stage.evaluate.state import State
 
 

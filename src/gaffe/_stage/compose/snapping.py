@@ -11,9 +11,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gaffe._base.color import Color
-from gaffe._base.geometry import Pair, Pairs
+from gaffe._base.geometry import Pair
 from gaffe._display.items import Group, Item, Sprites
-from gaffe._stage.compose.table import Placements, Table, stretched
+from gaffe._stage.compose.placing import Placements
+from gaffe._stage.compose.table import Table
 
 Truths = NDArray[np.bool_]
 _OFFSET_STEP = 0.25
@@ -31,9 +32,7 @@ def snapped(placed: Placements, table: Table, has_effect: Truths, zoom: Pair, to
     # The grid divides a half turn, so that what is mirrored or upside down stays upright.
     step = math.pi / math.ceil(math.pi / max(tolerance, 1e-9) - 1e-6)
     is_free = ~table["in world"]
-    across, down, origin = (
-        _unstretched(pairs, zoom) for pairs in (placed.across, placed.down, placed.origin)
-    )
+    across, down, origin = (placed.matrices[:, 0] / zoom.real + 1j * placed.matrices[:, 1] / zoom.imag).T
 
     for leaders in (_leaders(table, has_effect & is_free), np.arange(len(origin))):
         angle, pivot = np.angle(across / placed.view)[leaders], origin[leaders]
@@ -41,16 +40,9 @@ def snapped(placed: Placements, table: Table, has_effect: Truths, zoom: Pair, to
         x, y = (_nearest(part, _OFFSET_STEP) for part in (pivot.real * zoom.real, pivot.imag * zoom.imag))
         across, down = across * turn, down * turn
         origin = x / zoom.real + 1j * y / zoom.imag + turn * (origin - pivot)
-    return replace(
-        placed,
-        across=np.where(is_free, stretched(across, zoom), placed.across),
-        down=np.where(is_free, stretched(down, zoom), placed.down),
-        origin=np.where(is_free, stretched(origin, zoom), placed.origin),
-    )
-
-
-def _unstretched(pairs: Pairs, zoom: Pair) -> Pairs:
-    return np.asarray(pairs.real / zoom.real + 1j * pairs.imag / zoom.imag)
+    columns = np.stack([across, down, origin], axis=1)
+    matrices = np.stack([columns.real * zoom.real, columns.imag * zoom.imag], axis=1)
+    return replace(placed, matrices=np.where(is_free[:, None, None], matrices, placed.matrices))
 
 
 def _nearest(values: Any, step: float) -> Any:

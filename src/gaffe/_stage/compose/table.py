@@ -1,18 +1,16 @@
-"""The placement of all nodes as array columns, so that a frame is posed in a few array operations."""
+"""The common properties of all nodes as array columns, kept up to date from their channels."""
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cache
 from itertools import chain
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from gaffe._base.geometry import Floats, Pair, Pairs
-from gaffe._model.camera import camera_view
-from gaffe._model.placement import COMMON, ORIGIN, SQUASH, UNIT, axes
+from gaffe._base.geometry import Floats
+from gaffe._model.placement import COMMON, ORIGIN, SQUASH, UNIT
 from gaffe._score.declarations import NodeKind
 from gaffe._score.expressions import Constant
 from gaffe._stage.evaluate.bindings import Batch, BindingBatches
@@ -54,34 +52,6 @@ def _has_only_motions(channel: Channel) -> bool:
     )
 
 
-def stretched(pairs: Pairs, zoom: Pair) -> Pairs:
-    """Each x by the zoom's x, and each y by its y."""
-    return pairs.real * zoom.real + 1j * zoom.imag * pairs.imag
-
-
-@dataclass(frozen=True)
-class Placements:
-    """By row: where each node's axes and pivot lie in the frame, and what it inherits.
-
-    `view` is the turn and zoom with which the camera sees the node's plane.
-    """
-
-    across: Pairs
-    down: Pairs
-    origin: Pairs
-    view: Pairs
-    shown: NDArray[np.bool_]
-    depth: Floats
-    parallax: Floats
-    tint: Floats
-
-    @cached_property
-    def matrices(self) -> Floats:
-        """The same as `across`, `down` and `origin`, as n × 2 × 3."""
-        columns = np.stack([self.across, self.down, self.origin], axis=1)
-        return np.stack([columns.real, columns.imag], axis=1)
-
-
 class Table:
     """The transform, opacity and tint of every node, as arrays indexed by `Node.row`.
 
@@ -91,10 +61,9 @@ class Table:
     def __init__(self, state: State) -> None:
         self._state = state
         self._columns = {name: np.array([blank])[:0] for name, blank in _BLANK.items()}
-        self._generations: list[NDArray[np.intp]] = []
         # The channels that move: in batches, or else by themselves. All are listed by row too.
         self._batches = BindingBatches()
-        self._singles: dict[Channel, None] = {}
+        self._singles: dict[Channel, bool] = {}  # with whether each is a column
         self._motions = MotionBatch()
         # By column, the channels of that batch that only motions move, with the value beneath those.
         self._only_motions: dict[str, dict[Channel, tuple[int, int, float]]] = {"x": {}, "y": {}, "angle": {}}
@@ -103,7 +72,6 @@ class Table:
         self._dirty_rows: set[int] = set()
         # What the moving properties that have no column were in the last frame.
         self._last_values: dict[Channel | tuple[Batch, int], Any] = {}
-        self._inherited_from: list[bytes] = []
         state.changed_rows.update(node.row for node in state.present)
 
     def __getitem__(self, name: str) -> Any:
@@ -122,7 +90,12 @@ class Table:
         for channel in changed:
             if channel.node in state.present and channels.is_current(channel):
                 self._take_in(channel, pose)
-        singles = [*self._singles, *self._write_motions(pose)]
+        singles = self._write_motions(pose)
+        for channel, is_column in self._singles.items():
+            if is_column:
+                columns[channel.name][channel.node.row] = pose.value(channel) or 0
+            elif channel.name == "pivot":
+                singles.append(channel)
         for batch in self._batches:
             if not batch.is_worth_it:
                 singles += batch.members if batch.name not in batch.first.node.vars else ()
@@ -162,7 +135,7 @@ class Table:
         """
         dirty, self._dirty_rows = self._dirty_rows, set()
         last, self._last_values = self._last_values, {}
-        singles = list(filter(_shapes_look, self._singles))
+        singles = [channel for channel, is_column in self._singles.items() if not is_column]
         for batch in self._batches:
             if not _shapes_look(batch.first):
                 continue
@@ -210,7 +183,7 @@ class Table:
             self._only_motions_as_arrays.pop(channel.name, None)
             return
         if not self._batches.add_if_vectorizable(channel, pose) and channel.name not in channel.node.vars:
-            self._singles[channel] = None
+            self._singles[channel] = _is_column(channel)
 
     def _forget(self, channel: Channel) -> None:
         self._batches.discard(channel)
@@ -250,59 +223,7 @@ class Table:
             channels |= dict.fromkeys(state.channels.by_node.get(node, {}).values())
         self._dirty_rows |= rows
         self._batches.version += 1
-        self._generations = self._find_generations()
         return channels
-
-    def _find_generations(self) -> list[NDArray[np.intp]]:
-        """The rows whose parent has a parent, then their children, and so on."""
-        generations, wanted = [], self.parents == 0
-        wanted[0] = False
-        while (wanted := wanted[self.parents]).any():
-            generations.append(np.flatnonzero(wanted))
-        return generations
-
-    @np.errstate(all="ignore")
-    def place(self, pose: Pose, zoom: Pair) -> Placements:
-        """`zoom` takes the script's frame to the picture's, in x and in y."""
-        across, down = axes(self["angle"], self["scale"] * self[UNIT], self[SQUASH])
-        origin = self["x"] + 1j * self["y"] + self[ORIGIN]
-        shown, depth, parallax, tint = self._inherited()
-        has_inner_origins = self["inner origin"].any()
-        # A row holds a node's two axes and its origin, so that one step places all three in the parent.
-        axes_and_origin = np.stack([across, down, origin], axis=1)
-        for rows in self._generations:
-            up = self.parents[rows]
-            inner, outer = axes_and_origin[rows], axes_and_origin[up]
-            if has_inner_origins:
-                inner[:, 2] -= self["inner origin"][up]
-            inner = outer[:, :1] * inner.real + outer[:, 1:2] * inner.imag
-            inner[:, 2] += outer[:, 2]
-            axes_and_origin[rows] = inner
-        across, down, origin = axes_and_origin.T
-        in_world = self["in world"]
-        across[in_world], down[in_world], origin[in_world] = 1, 1j, 0
-        view, shift = camera_view(pose, depth, parallax)
-        across, down, origin = (
-            stretched(pairs, zoom) for pairs in (view * across, view * down, view * origin + shift)
-        )
-        return Placements(across, down, origin, view * zoom.real, shown & (view != 0), depth, parallax, tint)
-
-    def _inherited(self) -> tuple[NDArray[np.bool_], Floats, Floats, Floats]:
-        """Whether each node shows, with its depth, parallax and tint. It is kept until they change."""
-        names = "present", "visible", "opacity", "depth", "parallax", "tint", "brightness", "parent"
-        if (key := [self[name].tobytes() for name in names]) != self._inherited_from:
-            shown = self["present"] & self["visible"] & (self["opacity"] > 0)
-            depth, parallax, tint = self["depth"].copy(), self["parallax"].copy(), self["tint"].copy()
-            tint[:, :3] *= np.maximum(self["brightness"], 0)[:, None]
-            for rows in self._generations:
-                up = self.parents[rows]
-                shown[rows] &= shown[up]
-                tint[rows] *= tint[up]
-                for plane in (depth, parallax):
-                    own = plane[rows]
-                    plane[rows] = np.where(own == 1, plane[up], own)
-            self._inherited_from, self._last_inherited = key, (shown, depth, parallax, tint)
-        return self._last_inherited
 
 
 def _values(batch: Batch, pose: Pose) -> NDArray[Any] | None:

@@ -60,9 +60,9 @@ class _Source(NamedTuple):
 def _shape(value: Expr, env: Environment, pose: Pose, slots: list[Any]) -> _Slot | _Call:
     """The formula without what differs among its uses. That is added to `slots`."""
     kind: type[Expr] = type(value)
-    if is_timeless(value):
+    if kind is Constant or is_timeless(value):
         kind, content = Constant, value.evaluate(pose, env)
-    elif isinstance(value, Apply | Choice):
+    elif isinstance(value, (Apply, Choice)):
         operands = tuple(_shape(each, env, pose, slots) for each in value.operands)
         return _Call(value.primitive if isinstance(value, Apply) else None, operands)
     elif isinstance(value, Clock):
@@ -84,14 +84,11 @@ def as_array(values: list[Any]) -> _Array:
 class Batch:
     """The bindings of one property, of one kind of node, that follow one formula."""
 
-    def __init__(self, name: str, formula: _Slot | _Call, batches: BindingBatches) -> None:
-        self.name, self._formula, self._batches = name, formula, batches
+    def __init__(self, first: Channel, formula: _Slot | _Call, batches: BindingBatches) -> None:
+        """`first` stands for all its members, even once it has left."""
+        self.first, self.name, self._formula, self._batches = first, first.name, formula, batches
         self.members: dict[Channel, list[Any]] = {}
         self._version = -1
-
-    @property
-    def first(self) -> Channel:
-        return next(iter(self.members))
 
     @property
     def is_worth_it(self) -> bool:
@@ -205,7 +202,7 @@ class BindingBatches:
             return False
         key = channel.node.kind, channel.name, channel.name in channel.node.vars, formula
         if (batch := self._by_formula.get(key)) is None:
-            batch = self._by_formula[key] = Batch(channel.name, formula, self)
+            batch = self._by_formula[key] = Batch(channel, formula, self)
             self._keys[batch] = key
         batch.members[channel], self.batch_of[channel] = slots, batch
         self.version += 1

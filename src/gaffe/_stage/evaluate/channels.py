@@ -31,7 +31,8 @@ class Channels(Copied):
         self.by_node: dict[Node, dict[str, Channel]] = {}
         self.changed: dict[Channel, None] = {}
         # The matrices of nodes that are at rest in their parents, as far as they have been asked for.
-        self.still_placements: dict[Node, Matrix] = {}
+        # One that was found to move has None.
+        self.still_placements: dict[Node, Matrix | None] = {}
 
     def of(self, node: Node, name: str) -> Channel:
         """Made if need be. A node with no row has gone, and what is done to it is not kept."""

@@ -108,8 +108,8 @@ class Pose:
     def value(self, channel: Channel) -> Any:
         """With all its layers."""
         if not channel.is_constrained:
-            if not (channel.motions or channel.overlays):
-                return self.without_constraint(channel)
+            if not (channel.motions or channel.overlays or channel.relatives):
+                return self.absolute(channel)
             if (value := self._mixed.get(channel)) is None:
                 value = self._mixed[channel] = self.without_constraint(channel)
             return value
@@ -120,7 +120,7 @@ class Pose:
         return self._constrained[channel]
 
     def without_constraint(self, channel: Channel) -> Any:
-        value = self.base(channel)
+        value = self.base(channel) if channel.overlays else self.absolute(channel)
         for layer in channel.relatives:
             value = channel.combine(value, layer.value(self))
         if channel.motions and (offset := self._offset(channel)):
@@ -259,17 +259,20 @@ class Pose:
 
     def world_from_node(self, node: Node) -> Matrix:
         if (placed := self._placed.get(node)) is None:
-            own = self._parent_from_node(node) if node.kind.is_placed else None
+            own = self.parent_from_node(node) if node.kind.is_placed else None
             outer = self.world_from_inside(self.parent(node))
             placed = self._placed[node] = outer if own is None else own if outer is _SAME else outer @ own
         return placed
 
-    def _parent_from_node(self, node: Node) -> Matrix:
+    def parent_from_node(self, node: Node) -> Matrix:
         """A spring asks this of a whole chain of joints at every tick, so what cannot move is kept."""
-        if (matrix := self._state.channels.still_placements.get(node)) is None:
-            matrix, own = parent_from_node(self, node), self._channels.get(node, {})
-            if node in self._state.present and not any(own[name].is_moving for name in own.keys() & _PLACING):
-                self._state.channels.still_placements[node] = matrix
+        stills = self._state.channels.still_placements
+        if (matrix := stills.get(node)) is not None:
+            return matrix
+        matrix = parent_from_node(self, node)
+        if node not in stills and node in self._state.present:
+            own = self._channels.get(node, {})
+            stills[node] = None if any(own[name].is_moving for name in own.keys() & _PLACING) else matrix
         return matrix
 
     def world_from_inside(self, node: Node | None) -> Matrix:
