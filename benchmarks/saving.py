@@ -16,7 +16,8 @@ from statistics import median
 from tempfile import TemporaryDirectory
 
 from benchmarks.processes import run_gaffe
-from benchmarks.studio import AWAIT_PICTURE, AWAIT_SHEET, EDITS, EXAMPLES, QUIET, SAVES, SCRUB
+from benchmarks.short import copy_short
+from benchmarks.studio import AWAIT_PICTURE, AWAIT_SHEET, EDITS, QUIET, SAVES, SCRUB
 from benchmarks.timing import report
 from gaffe._studio.fields import Fields
 from gaffe._studio.session import Session
@@ -28,7 +29,7 @@ PARTS = ("compiling", "running to the playhead", "drawing")
 
 def run() -> None:
     with TemporaryDirectory() as folder:
-        script = shutil.copytree(EXAMPLES / "short", Path(folder, "short")) / "short.g"
+        script = copy_short(Path(folder, "short"))
         for part, times in zip(PARTS, zip(*_parts(script), strict=True), strict=True):
             report(part, median(times))
         words = [script.name, "--at", f"{FRAME - 1}f", "--no-cache", "-o", "still.png"]

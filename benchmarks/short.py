@@ -1,11 +1,14 @@
-"""A real film, examples/short, as whole processes beside x264 alone on the same frames."""
+"""A real film, examples/short as first released, in whole processes beside x264 alone on its frames."""
 
 from __future__ import annotations
 
 import shutil
+import subprocess
 import sys
 import tempfile
+from io import BytesIO
 from pathlib import Path
+from zipfile import ZipFile
 
 import numpy as np
 
@@ -15,7 +18,7 @@ from benchmarks.processes import ROOT, Cost, run_gaffe, run_process
 from benchmarks.timing import report
 from gaffe._base.disk_cache import cache_folder
 
-ROUNDS = 3
+ROUNDS, RELEASE = 3, "8c7f2d2"
 SIGN, EDITED_SIGN = "WE DID WARN YOU", "WE TOLD YOU SO"
 RENDER = ["short.g", "-o", "short.mp4"]
 # This renders, and writes down how much of the work more cores could not share. A thread that wakes from
@@ -36,9 +39,18 @@ atexit.register(write)
 main()"""
 
 
+def copy_short(folder: Path) -> Path:
+    """Gives the script. It comes from git, so that figures stay comparable when the example changes."""
+    packed = subprocess.check_output(
+        ["git", "archive", "--format=zip", f"{RELEASE}:examples/short"], cwd=ROOT
+    )
+    ZipFile(BytesIO(packed)).extractall(folder)
+    return folder / "short.g"
+
+
 def _fresh(folder: Path) -> tuple[Path, Cost]:
     """A copy of the film, and a cache that has seen only the starter, with the cost of rendering that."""
-    shutil.copytree(ROOT / "examples/short", folder)
+    copy_short(folder)
     run_gaffe(["new", "first"], folder, cache := folder / "cache")
     shutil.rmtree(cache, ignore_errors=True)
     first = run_gaffe(["first/first.g", "-o", "first.mp4"], folder, cache)
@@ -57,9 +69,9 @@ def _round(folder: Path) -> list[Cost]:
 
 
 def run() -> None:
-    film = gaffe.load(ROOT / "examples/short/short.g")
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
+        film = gaffe.load(copy_short(folder / "peer"))
         film.render(folder / "kernels.mp4", start=0, end=0.5)
         frames = x264.ready_frames(film)
         # They take turns, and the means count: a ratio of best times would hang on one lucky run.

@@ -42,10 +42,12 @@ OutputTable = Annotated[NDArray[np.float64], "Array(float64, 2, 'C')"]
 
 KERNELS = DiskCache("kernels", holds_code=True)
 _FOLDERS = ("_jit", "_raster/kernels", "_sim/kernels", "_rig/kernels")
-_COMPILE_ELSEWHERE = """import importlib, sys
+_COMPILE_ELSEWHERE = """import gc, importlib, os, sys
+gc.disable()
 for name in sys.argv[1:]:
     module, function = name.split(":")
-    getattr(importlib.import_module(module), function).load()"""
+    getattr(importlib.import_module(module), function).load()
+os._exit(0)"""
 
 
 class kernel(Generic[P, R]):

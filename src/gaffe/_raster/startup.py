@@ -9,8 +9,14 @@ from gaffe._jit.kernels import KERNELS, compile_ahead, is_first_run, kernel
 from gaffe._raster.kernels import blending, blur, convert, joints, meshes, mipmaps, runs, shapes, sprites
 
 # Nearly every film needs both sets, and they take about as long to compile as each other.
-_FOR_SHAPES: list[kernel[..., Any]] = [blending.fill, shapes.draw, convert.to_yuv420, mipmaps.shrink]
-_FOR_PICTURES: list[kernel[..., Any]] = [sprites.draw, mipmaps.survey, joints.find_leaders]
+_FOR_SHAPES: list[kernel[..., Any]] = [
+    blending.fill,
+    shapes.draw,
+    convert.to_yuv420,
+    mipmaps.shrink,
+    mipmaps.survey,
+]
+_FOR_PICTURES: list[kernel[..., Any]] = [sprites.draw, joints.find_leaders]
 _OTHERS: list[kernel[..., Any]] = [
     blending.lay,
     blur.box_blur,

@@ -3,14 +3,17 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
+from numpy.typing import NDArray
 
 from gaffe._base.color import CLEAR, WHITE, Color, RadialGradient
 from gaffe._base.geometry import Floats, Matrix, Outline
 from gaffe._display.items import Item
 from gaffe._model.parts import ShapePart
 from gaffe._model.placement import RestingPose, parent_from_node, world_from_art
+from gaffe._rig.skinning.skin import Skin
 from gaffe._score.protocols import Pose
 from gaffe._score.score import Node
 
@@ -28,16 +31,24 @@ class ShadowPart:
         return ShapePart(_SQUARE, _SHADE).item(frame_from_art @ self.art_from_patch, fainter)
 
 
-def ground_shadow(pose: Pose, puppet: Node, drawn: Floats, posed: Floats) -> tuple[ShadowPart, ...]:
-    """`drawn` and `posed` are points that outline the figure, in its picture's pixels."""
-    shown = world_from_art(pose, puppet)
-    if not len(drawn) or abs(shown.determinant) < 1e-18:
-        return ()
-    (left, top), (right, sole) = drawn.min(axis=0), drawn.max(axis=0)
+@lru_cache(maxsize=64)
+def _stance(skin: Skin) -> tuple[float, float, NDArray[np.intp]]:
+    """As the figure is drawn: the level of its soles, its height, and the points of its lower part."""
+    (left, top), (right, sole) = skin.points.min(axis=0).tolist(), skin.points.max(axis=0).tolist()
     height = sole - top or right - left or 1.0
+    return sole, height, np.flatnonzero(skin.points[:, 1] >= sole - 0.15 * height)
+
+
+def ground_shadow(pose: Pose, puppet: Node, skin: Skin, posed: Floats) -> tuple[ShadowPart, ...]:
+    """`posed` are the skin's points in this pose."""
+    shown = world_from_art(pose, puppet)
+    if not len(posed) or abs(shown.determinant) < 1e-18:
+        return ()
+    sole, height, lower_part = _stance(skin)
     # It lies under the lower part of the figure, wherever a pose has taken that.
-    low = posed[drawn[:, 1] >= sole - 0.15 * height, 0]
-    middle, half = float(low.min() + low.max()) / 2, max(0.66 * float(np.ptp(low)), 0.22 * height)
+    low = posed[lower_part, 0].tolist()
+    left, right = min(low), max(low)
+    middle, half = (left + right) / 2, max(0.66 * (right - left), 0.22 * height)
 
     # A motion may lift the puppet itself, or an actor around it.
     resting, world_from_rest, node = RestingPose(pose), Matrix(), puppet

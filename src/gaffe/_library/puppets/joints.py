@@ -114,6 +114,8 @@ class Joint(Pulled, Placed[Pair]):
         outer, place = world_from_parent(pose, joint), place_in_parent(pose, joint)
         if sprung is None:
             return _Sprung(self._bone(), springs.Swing(outer, place))
+        if sprung.swing == (outer, place, 0.0, 0.0, 0.0):  # It is at rest, and nothing has moved it.
+            return sprung
         bone = turned(pose, joint, posed_angle(pose, joint)).apply(sprung.bone)
         swing = springs.step(sprung.swing, outer, place, bone, self.spring, float(TICK))
         return _Sprung(sprung.bone, swing)

@@ -257,7 +257,7 @@ class Puppet(Placed[PuppetParts]):
         if face := face_of(self.node):
             mesh = Face(face, self.pose).acted(figure, mesh)
         if self.ground_shadow and not viewport.solid:
-            return (*ground_shadow(self.pose, self.node, skin.points, points), mesh)
+            return (*ground_shadow(self.pose, self.node, skin, points), mesh)
         return (mesh,)
 
 
