@@ -1,4 +1,4 @@
-"""The fenced blocks of a page, for the tests and the pictures. docs/contributing.md lists their labels."""
+"""The fenced blocks of a page, for the tests and the pictures. The contributing page lists their labels."""
 
 from __future__ import annotations
 

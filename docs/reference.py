@@ -1,4 +1,4 @@
-"""Writes docs/reference.md from the library's declarations: `python docs/reference.py`."""
+"""Writes docs/reference/builtins.md from the library's declarations: `python docs/reference.py`."""
 
 from __future__ import annotations
 
@@ -24,7 +24,7 @@ from gaffe._score.declarations import (
     Parameter,
 )
 
-PAGE = Path(__file__).with_suffix(".md")
+PAGE = Path(__file__).parent / "reference/builtins.md"
 STOCK = """scenery = "park.svg";
 scenery.regions = "park.lm";
 circle ball(20, at: (60, 90), fill: "tomato");
@@ -124,7 +124,7 @@ def page() -> str:
         "",
         "Every built-in name. `python docs/reference.py` writes this page from the source.",
         "[Timed scripts](timed.md) explains how they fit together. In a signature, `name:` may be left out.",
-        "Each example runs as a test, in this script, beside the files of [stock](stock):",
+        "Each example runs as a test, in this script, beside the files of [stock](../stock):",
         "",
         "```gaffe",
         STOCK.format(declarations="# declarations", members="# members"),

@@ -1,6 +1,6 @@
 """The docs are true: their blocks run, their links lead somewhere, and the reference is current.
 
-docs/contributing.md says what each label of a fence asks for.
+docs/internals/contributing.md says what each label of a fence asks for.
 """
 
 import json
@@ -25,7 +25,7 @@ ROOT = Path(__file__).parents[1]
 STOCK = ROOT / "docs/stock"
 REFERENCE = runpy.run_path(str(ROOT / "docs/reference.py"))
 BLOCKS = runpy.run_path(str(ROOT / "docs/blocks.py"))
-PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))]
 each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 
 FAULTY = "slip.g"  # the tutorial's example of an error
@@ -134,7 +134,7 @@ def links_of(page):
 
 @pytest.mark.parametrize(
     "page",
-    [page for page in PAGES if page.stem not in ("reference", "contributing")],
+    [page for page in PAGES if page.stem not in ("builtins", "contributing")],
     ids=lambda page: page.name,
 )
 def test_a_reader_can_follow_the_page(page, tmp_path, monkeypatch):
@@ -155,7 +155,7 @@ def test_an_operation_can_be_added_as_the_page_says(tmp_path):
     shutil.copytree(ROOT / "src", tmp_path / "src")
     (tmp_path / "tests").mkdir()
     shutil.copy(ROOT / "tests/support.py", tmp_path / "tests")
-    for block in BLOCKS["blocks_of"](ROOT / "docs/contributing.md"):
+    for block in BLOCKS["blocks_of"](ROOT / "docs/internals/contributing.md"):
         assert block.language
         block.save(tmp_path)
     environment = os.environ | {"PYTHONPATH": str(tmp_path / "src"), "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"}

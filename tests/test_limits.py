@@ -1,4 +1,4 @@
-"""Each limit of docs/limits.md is refused by a process that may use 2 GB and 10 s of CPU."""
+"""Each limit of docs/reference/limits.md is refused by a process that may use 2 GB and 10 s of CPU."""
 
 import gzip
 import os

@@ -1,6 +1,6 @@
 """A line as `gaffe voices keep` first wrote it. Never edit the sample.
 
-The expected values are read from its two files, by docs/formats.md.
+The expected values are read from its two files, by docs/reference/formats.md.
 """
 
 import hashlib

@@ -83,4 +83,8 @@ def test_effects_take_a_node_that_is_picked_while_the_film_runs():
 )
 def test_bad_input_is_an_error_at_the_call(call, cause):
     (error,) = errors(script(call + ";", IMPORT + "circle ball(5);"))
-    assert marked(error).rstrip(";") == call and cause in error.message and "docs/text.md" in str(error)
+    assert (
+        marked(error).rstrip(";") == call
+        and cause in error.message
+        and "docs/reference/text.md" in str(error)
+    )

@@ -1,4 +1,4 @@
-"""The stated limits. Input past one is refused; docs/limits.md lists them."""
+"""The stated limits. Input past one is refused; docs/reference/limits.md lists them."""
 
 import sys
 from collections.abc import Iterator

@@ -199,7 +199,7 @@ def _call(form: tree.Call, scope: Scope) -> Expr:
         hint = f'a colour stands in quotes: "{form.span.text[:40]}"'
         raise Fault(f"there is no function `{word}`", hint, span=form.callee.span)
     hints = suggest(word, [*catalog.FUNCTIONS, *filter(scope.function, scope.known())]) or (
-        "docs/reference.md lists the functions",
+        "docs/reference/builtins.md lists the functions",
     )
     raise Fault(f"there is no function `{word}`", *hints, span=form.callee.span)
 

@@ -161,7 +161,9 @@ def _command(command: tree.Command, scope: Scope) -> Member:
             raise Fault(f"`{word}` stands only in `{holder.name}`", hint, span=command.call.callee.span)
     near = suggest(word, [*catalog.COMPOUNDS, *catalog.OPERATIONS, *scope.routines("action")])
     hints = (
-        suggest_import(word) or near or ("docs/reference.md lists the operations; `action` defines your own",)
+        suggest_import(word)
+        or near
+        or ("docs/reference/builtins.md lists the operations; `action` defines your own",)
     )
     raise Fault(f"there is no operation or compound `{word}`", *hints, span=command.call.callee.span)
 

@@ -215,7 +215,7 @@ def _no_property(node: Node, name: tree.Name, inside: Scope | None) -> Fault:
         *text_parts.divisions(node),
         *((*inside.names, *inside.below) if inside else ()),
     ]
-    usual = f"docs/reference.md lists the properties of a `{node.kind.name}`"
+    usual = f"docs/reference/builtins.md lists the properties of a `{node.kind.name}`"
     known += ["over"] * (name.text == "duration")
     if (
         name.text in PARENTS

@@ -357,7 +357,7 @@ def _kind(command: tree.Command, scope: Scope, of_actors: NodeKind) -> tuple[Nod
     hints = (
         suggest_import(command.word)
         or near
-        or ("docs/reference.md lists the kinds; `actor` defines your own",)
+        or ("docs/reference/builtins.md lists the kinds; `actor` defines your own",)
     )
     raise Fault(f"there is no kind of node `{command.word}`", *hints, span=command.call.callee.span)
 

@@ -1,4 +1,4 @@
-# Bar charts and line charts; docs/data.md describes them. A chart lies around its origin.
+# Bar charts and line charts; docs/reference/data.md describes them. A chart lies around its origin.
 # All of the layout is constant, so a chart at rest costs a frame no work but drawing.
 
 let _blue = "#3f6fd1";

@@ -1,4 +1,4 @@
-# Ways to bring a node in, take it out and point at it; docs/text.md describes them.
+# Ways to bring a node in, take it out and point at it; docs/reference/text.md describes them.
 # Each takes a node or a list, and leaves every property as it found it.
 
 # A power of two, so that shrinking by it and growing by it cancel exactly.

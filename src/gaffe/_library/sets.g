@@ -1,4 +1,4 @@
-# Six sets; docs/directing.md describes them. Their art is in the folder `sets`.
+# Six sets; docs/guides/directing.md describes them. Their art is in the folder `sets`.
 # Each plane is a strip 2048 wide that repeats sideways, drawn as the view of the stage shows it.
 # Its y is 0 where the figures stand. Below it lies a ground without end, so nothing on it can float.
 

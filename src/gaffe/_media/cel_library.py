@@ -1,4 +1,4 @@
-"""Cel libraries: XML files of named cels and timed sequences. docs/formats.md gives the format."""
+"""Cel libraries: XML files of named cels and timed sequences. docs/reference/formats.md gives the format."""
 
 from __future__ import annotations
 

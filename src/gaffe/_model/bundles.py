@@ -10,7 +10,11 @@ from gaffe._base.diagnostics import Fault, listing, suggest
 from gaffe._base.source import LIBRARY, Source, Span
 
 _SCHEME = "gaffe:"
-_PAGES = {"charts": "docs/data.md", "effects": "docs/text.md", "sets": "docs/directing.md"}
+_PAGES = {
+    "charts": "docs/reference/data.md",
+    "effects": "docs/reference/text.md",
+    "sets": "docs/guides/directing.md",
+}
 
 
 def _bundles() -> dict[str, Path]:
@@ -34,7 +38,7 @@ def is_bundled(source: Source) -> bool:
 def usage_hint(usage: str, bundle: Source) -> str:
     if page := _PAGES.get(Path(bundle.name).stem):
         return f"{page} says what `{usage}` takes"
-    return f"docs/rig-motion.md says what `{usage}` takes, and which joints it needs"
+    return f"docs/reference/rig-motion.md says what `{usage}` takes, and which joints it needs"
 
 
 def move_to_call(fault: Fault, calls: Sequence[tuple[str, Span]]) -> list[tuple[str, Span]]:

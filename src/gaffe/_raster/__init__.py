@@ -1,4 +1,4 @@
-"""The compositor: a display list to pixels. docs/compositor.md says how it works.
+"""The compositor: a display list to pixels. docs/internals/compositor.md says how it works.
 
 Importing it is cheap. Numba is imported, and each kernel is loaded, when something is first drawn with it.
 """

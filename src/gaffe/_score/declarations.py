@@ -42,7 +42,7 @@ class Parameter:
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Builtin:
-    """`example` is a whole script, or members for the stock script that docs/reference.md shows."""
+    """`example` is a whole script, or members for the stock script that docs/reference/builtins.md shows."""
 
     name: str
     summary: str

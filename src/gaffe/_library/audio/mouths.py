@@ -29,7 +29,9 @@ _LAST_WORD = re.compile(r"(?:(?<![^\W_])[a-z]+|(?<![A-Z])[A-Z]+|[A-Z][a-z]+)$")
 _RHUBARB_SHAPES = {shape: shape for shape in SHAPES} | {"REST": REST}
 _CLOSED = "AG"
 _GLIDE = 0.06  # seconds
-_WHAT_A_MOUTH_HAS = "a mouth has the cels A to F, and then any of G, H and X; docs/sound.md shows them"
+_WHAT_A_MOUTH_HAS = (
+    "a mouth has the cels A to F, and then any of G, H and X; docs/reference/sound.md shows them"
+)
 
 
 @dataclass(frozen=True)

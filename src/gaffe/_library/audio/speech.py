@@ -110,7 +110,10 @@ def _recorded(context: CompileContext) -> Speech:
             mend = (
                 "name a model in it" if speaker.kind is VOICE else f"give `{speaker}` a `voice:` with a model"
             )
-            fault.hints = (f"to have these words spoken, {mend}; docs/voices.md shows how", *fault.hints)
+            fault.hints = (
+                f"to have these words spoken, {mend}; docs/guides/voices.md shows how",
+                *fault.hints,
+            )
         raise
     written = _written_cues(context, sound)
     if (text := context["words"]) is not None:

@@ -66,7 +66,11 @@ def doubt_key(name: str) -> Fault | None:
     if len(name) == 1 or name in _KEY_NAMES or re.fullmatch(r"f\d\d?|keypad .+|\[.+\]", name):
         return None
     ours = _OTHER_KEY_NAMES.get("".join(filter(str.isalnum, name)))
-    hints = [f'write "{ours}"'] if ours else suggest(name, _KEY_NAMES) or ["docs/live.md names the keys"]
+    hints = (
+        [f'write "{ours}"']
+        if ours
+        else suggest(name, _KEY_NAMES) or ["docs/reference/live.md names the keys"]
+    )
     return Fault(f"no key is called `{name}`", *hints)
 
 

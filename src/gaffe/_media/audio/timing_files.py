@@ -13,7 +13,9 @@ from gaffe._media.audio import mouth_cues
 from gaffe._media.audio.words import Stress, Timing, Word
 from gaffe._media.json_text import parse_json
 
-_FORM = 'it has the lists `words`, `stresses` and `mouthCues`, as "Kept lines" in docs/formats.md shows'
+_FORM = (
+    'it has the lists `words`, `stresses` and `mouthCues`, as "Kept lines" in docs/reference/formats.md shows'
+)
 
 
 def as_json(timing: Timing, metadata: Mapping[str, object] | None = None) -> str:

@@ -210,7 +210,9 @@ class _Parser:
             raise Slip(token, f"`{token.text}` cannot stand in a formula", hint)
         if (found := symbol(token.text)) is None:
             hints = suggest(token.text, [*_COMMANDS, *commands.LEVELS, r"\color", *symbol_commands()])
-            raise Slip(token, f"there is no command `{token.text}`", *hints or ["docs/text.md lists them"])
+            raise Slip(
+                token, f"there is no command `{token.text}`", *hints or ["docs/reference/text.md lists them"]
+            )
         char, role = lettered(found[0], style.alphabet), found[1]
         if not self._font.has(char):
             return self._upright([(char, token.start)], style)
@@ -310,7 +312,7 @@ class _Parser:
     def _environment(self, token: Token, style: Style) -> Box:
         name = _words(token).strip()
         if (layout := commands.ENVIRONMENTS.get(name.removesuffix("*"))) is None:
-            hints = suggest(name, commands.ENVIRONMENTS) or ["docs/text.md lists them"]
+            hints = suggest(name, commands.ENVIRONMENTS) or ["docs/reference/text.md lists them"]
             raise Slip(token, f"there is no environment `{name}`", *hints)
         aligns = layout.aligns or self._columns(token)
         inner = style._replace(level=max(style.level, layout.level))
