@@ -66,8 +66,10 @@ def skeleton_of(who: Node) -> Skeleton:
             parents = tuple(number.get(joint.parent, -1) for joint in joints)
             found.append(Skeleton(body, joints, _recognised(tuple(each.name for each in joints), parents)))
     if not found or not who.kind.is_placed:
-        hint = "name a puppet, with joints in its block or a `skeleton:`; "
+        hint = (
+            "name a puppet, with joints in its block or a `skeleton:`; "
             "docs/reference/rig-motion.md lists their names"
+        )
         is_drawing = any(each.kind is PUPPET and "picture" in each.given for each in who.family())
         raise Fault(f"`{who}` {NO_JOINTS}", *[FINDING_HINT] * is_drawing, hint)
     return max(found, key=lambda each: len(each.anatomy.limbs))
