@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from support import errors, film, marked, near, probe, script, warnings
+from support import WHITE, errors, film, marked, near, probe, script, warnings
 
 SKIN, INK = (250, 200, 150), (20, 30, 120)
 DOTS = '<circle cx="70" cy="70" r="8"/><circle cx="130" cy="70" r="8"/>'
@@ -11,6 +11,7 @@ RINGS = "".join(
     f'<circle cx="{x}" cy="70" r="7"/>'
     for x in (70, 130)
 )
+SMILE = '<path d="M75 120Q100 135 125 120"/>'
 PLACES = "eyes: [(70, 70), (130, 70)], mouth: (100, 125)"
 JOINTS = """joint hip(100, 260) { joint chest(100, 215) {
   joint neck(100, 180); joint shoulder(120, 215) { joint hand(240, 215); } } }"""
@@ -20,14 +21,21 @@ LEFT_EYE, MOUTH = np.s_[45:95, 40:100], np.s_[98:160, 55:145]
 @pytest.fixture
 def draw(tmp_path):
     def made(
-        more="", members="nop(1s);", eyes=DOTS, skin=f"rgb{SKIN}", places=PLACES, puppet="", blinks=False
+        more="",
+        members="nop(1s);",
+        eyes=DOTS,
+        skin=f"rgb{SKIN}",
+        places=PLACES,
+        puppet="",
+        blinks=False,
+        mouth=SMILE,
     ):
         (tmp_path / "a.svg").write_text(
             f"""<svg xmlns="http://www.w3.org/2000/svg" width="260" height="280">
             <path d="M100 180V270M100 215H245" stroke="green" stroke-width="24"/>
             <circle cx="100" cy="95" r="85" fill="{skin}" stroke="rgb{INK}" stroke-width="4"/>
             <g fill="rgb{INK}">{eyes}</g>
-            <path d="M75 120Q100 135 125 120" fill="none" stroke="rgb{INK}" stroke-width="4"/></svg>"""
+            <g fill="none" stroke="rgb{INK}" stroke-width="4">{mouth}</g></svg>"""
         )
         face = "" if more is None else f"face face({places}, auto_blink: {str(blinks).lower()}{more});"
         head = f'import "gaffe:motions"; puppet al("a.svg", pivot: (0, 0){puppet}) {{ {JOINTS} {face} }}'
@@ -114,6 +122,90 @@ def test_a_lid_has_the_colour_of_the_ring_and_not_of_the_white(draw):
 def test_an_eye_that_is_joined_to_the_outline_is_cut_free(draw):
     made = draw(", blink: 1", eyes=DOTS + '<path d="M18 69H70V71H18Z"/>')
     assert picture(made)[[64, 95], [70, 15]] == near([SKIN, INK], 6)
+
+
+def ovals(fill):
+    return "".join(
+        f'<ellipse cx="{x}" cy="70" rx="11" ry="15" fill="{fill}" stroke="rgb{INK}" stroke-width="2"/>'
+        for x in (70, 130)
+    )
+
+
+BROWS = f'<path d="M20 22L92 66M180 22L108 66" stroke="rgb{INK}" stroke-width="7"/>'
+HAIR = f'<path d="M62 14V58M78 12V58M122 12V58M138 14V58M16 72H59M184 72H141" stroke="rgb{INK}" stroke-width="2"/>'
+TANGLES = {
+    "brows": ovals("#8cf") + BROWS,
+    "hair": ovals("white") + HAIR,
+    "crayon": '<path d="M24 96L90 76" stroke="#f40" stroke-width="12"/>' + ovals("none") + HAIR,
+}
+
+
+@pytest.mark.parametrize("tangle", TANGLES)
+@pytest.mark.parametrize("places", [PLACES, "eyes: [(73, 74), (127, 71)], mouth: (100, 125)"])
+def test_eyes_that_are_tangled_with_other_lines_shut_whole(draw, tangle, places):
+    made = draw(", blink: 1", eyes=TANGLES[tangle], places=places)
+    shut = picture(made)
+    for x in (70, 130):
+        assert not len(cells(shut, part=np.s_[81:88, x - 9 : x + 9])[0])
+        assert np.ptp(cells(shut, part=np.s_[66:80, x - 9 : x + 9])[0]) > 14
+        assert not any(
+            len(cells(shut, fill, np.s_[58:88, x - 9 : x + 9])[0]) for fill in [(136, 204, 255), WHITE[:3]]
+        )
+    assert np.abs(shut - picture(draw(None, eyes=TANGLES[tangle])))[:42].max() <= 32
+    assert not warnings(made)
+
+
+def test_white_eyes_on_dark_scribbles_shut(draw):
+    scribbles = "".join(f'<path d="M{x} 30V150" stroke="#210" stroke-width="2"/>' for x in range(46, 160, 9))
+    shut = picture(draw(", blink: 1", eyes=scribbles + ovals("white"), skin="#643"))
+    assert shut[50:90, 50:150].max() < 200
+
+
+def test_blots_that_run_together_are_parted(draw):
+    blots = "".join(f'<circle cx="{x}" cy="{y}" r="34"/>' for x, y in ((70, 66), (130, 66), (100, 120)))
+    made = draw(", blink: 1", eyes=blots, mouth="")
+    assert picture(made)[[45, 45, 130], [70, 130, 100]] == near([SKIN, SKIN, INK], 6)
+    assert not warnings(made)
+
+
+CHEEKS = "".join(f'<circle cx="{x}" cy="112" r="11" fill="#e77"/>' for x in (64, 136))
+DIMPLES = '<path d="M70 130L79 106M130 130L121 106"/>'
+TONGUE = '<rect x="92" y="129" width="16" height="20" fill="#e22" stroke="none"/>'
+
+
+@pytest.mark.parametrize("joined", [CHEEKS, DIMPLES, TONGUE], ids=["cheeks", "dimples", "tongue"])
+def test_a_frown_is_one_smooth_stroke_whatever_is_joined_to_the_smile(draw, joined):
+    x, y = cells(picture(draw(", smile: -1", mouth=joined + SMILE)), part=np.s_[100:160, 80:120])
+    curve = np.polyfit(x, y, 2)
+    assert curve[0] > 0.005 and np.ptp(x) > 32
+    # The stroke is 4 wide, and its ends slope.
+    assert np.abs(y - np.polyval(curve, x)).max() < 4.5
+
+
+@pytest.mark.parametrize("acting", ["smile: -1", "open: 1"])
+def test_cheeks_that_the_mouth_is_joined_to_stay(draw, acting):
+    moved, drawn = (picture(draw(more, mouth=CHEEKS + SMILE)) for more in (f", {acting}", None))
+    assert np.abs(moved - drawn)[99:125, np.r_[50:68, 132:150]].max() <= 32
+
+
+@pytest.mark.parametrize("acting", ["smile: -1", "open: 1"])
+def test_a_tongue_goes_with_the_lip_in_one_piece(draw, acting):
+    x, y = cells(picture(draw(f", {acting}", mouth=TONGUE + SMILE)), (238, 34, 34))
+    assert np.ptp(y) < 21
+    assert len(x) > max(200, 0.8 * (np.ptp(x) + 1) * (np.ptp(y) + 1))
+
+
+@pytest.mark.parametrize("joined", [CHEEKS, DIMPLES, TONGUE], ids=["cheeks", "dimples", "tongue"])
+def test_a_blink_leaves_a_mouth_of_several_parts_as_drawn(draw, joined):
+    lifted, drawn = (picture(draw(more, mouth=joined + SMILE)) for more in (", blink: 1", None))
+    assert np.abs(lifted - drawn)[98:].max() <= 32
+
+
+def test_a_mouth_that_is_a_large_blot_frowns(draw):
+    blot = f'<ellipse cx="100" cy="128" rx="45" ry="22" fill="rgb{INK}"/>'
+    frowning = picture(draw(", smile: -1", mouth=blot))
+    assert sag(frowning) < -5
+    assert frowning[147, 100] == near(SKIN, 6)
 
 
 def test_a_nose_that_the_mouth_hangs_from_keeps_its_shape(draw):

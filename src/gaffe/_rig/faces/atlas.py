@@ -65,7 +65,9 @@ class Atlas:
             # Flat art has no halo around its ink, and may have another colour close by.
             crisp = 2.5 if mark in pupils else min(FRINGE, 1.5 + CELLS / self._unit)
             fringe = crisp if mark in pupils or mark.grain < 0.01 else FRINGE
-            patch = self._lift(mark, pixels[box], box, behind, fringe, fixed)
+            # Marks that touch part halfway, so that none carries off a shred of the next.
+            later = [each.area for each in marks[marks.index(mark) + 1 :]] if mark in marks else []
+            patch = self._lift(mark, pixels[box], box, behind, fringe, np.any([fixed, *later], axis=0))
             patches[mark] = patch, complex(box[1].start, box[0].start)
         self.shifts: dict[Mark | Pen | Paint, Pair] = {}
         for (source, (patch, origin)), (x, y) in zip(patches.items(), corners, strict=True):

@@ -58,17 +58,16 @@ class FaceRig:
         self.missing = [place for place, mark in asked if place is not None and mark is None]
         seen = [(each, place) for each, place in zip(found.eyes, at, strict=False) if each]
         self._fixed, self._pupils = found.fixed, [each.pupil for each, _ in seen if each.pupil]
-        main = [each.eye for each, _ in seen] + ([found.mouth] if found.mouth else [])
-        self._marks = main + [each.brow for each, _ in seen if each.brow] + found.others
+        main = [each.eye for each, _ in seen] + ([found.mouth.lips] if found.mouth else [])
+        of_mouth = [found.mouth.lips, *found.mouth.riders] if found.mouth else []
+        self._marks = main + [each.brow for each, _ in seen if each.brow] + found.others + of_mouth[1:]
         pen = float(np.clip(min((mark.pen for mark in main), default=0), 0.035, 0.11))
         self._pens = [Pen(each.eye, max(pen, min(each.eye.pen, 0.07))) for each, _ in seen]
         self._eyes = [
             Eye(each, places, found.fixed, -int(np.sign(round(place.real, 6))), lid)
             for (each, place), lid in zip(seen, self._pens, strict=True)
         ]
-        beside = np.any(
-            [found.fixed, *(each.area for each in self._marks if each is not found.mouth)], axis=0
-        )
+        beside = np.any([found.fixed, *(each.area for each in self._marks if each not in of_mouth)], axis=0)
         self._mouth = found.mouth and Mouth(found.mouth, places, beside, pen)
         self._pens += [self._mouth.pen] if self._mouth else []
         self._others = [covering(mark, places) for mark in found.others]

@@ -14,12 +14,17 @@ from scipy.spatial import ConvexHull
 from gaffe._base.bitmap import Mask
 from gaffe._base.geometry import Floats, Pair, Pairs
 from gaffe._rig.faces.grid import CELLS, grown
+from gaffe._rig.faces.rings import ring_around
 
 _EIGHT_WAYS = np.ones((3, 3), bool)
 # These are differences of colour, out of 255.
 FAINTEST_INK, _SAME_COLOR, _EVEN_SKIN = 22, 30, 9
+# A colour with a channel above this is taken for colouring where it runs across a dark ring.
+_BRIGHT_CRAYON = 200
 # In units of the face.
 _FARTHEST_MISS = 0.27
+# A ring of a greater radius around a mark that stands free is taken for glasses.
+_LEAST_LENS = 0.3
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,9 +65,45 @@ class InkReader:
         self.colors = colors + (self.skin[3] > 250) * (1 - colors[..., 3:] / 255) * self.skin
 
     def eye(self, place: Pair, zone: Mask, own_side: Mask) -> Mark | None:
+        """A mark that stands free there. Where lines are tangled, it is what a ring among them encloses."""
+        mark, is_cut = self._eye_by_ink(place, zone, own_side)
+        ring = ring_around(self.colors, self.places, self.outside, place)
+        if ring is None or (ring := hull_of(ring & own_side & ~self.outside)).sum() < 20:
+            return mark
+        if mark and not self._gives_way(mark, is_cut, ring, place):
+            return mark
+        skin = _commonest(self.colors[grown(ring, 8) & ~grown(ring, 2)])
+        rim = self.colors[ring & grown(~ring, 5)]
+        color = rim[np.argsort(rim[:, :3].max(axis=1) - rim[:, 3])[: len(rim) // 5 + 1]].mean(axis=0)
+        ink = np.abs(self.colors - color).sum(axis=2) < 1.5 * np.abs(self.colors - skin).sum(axis=2)
+        # Strokes just outside the ring that lead nowhere are more of the eye, and would be left behind.
+        labels, parts = _parts_within(ink & ~ring, grown(ring, 10) & own_side & ~self.outside)
+        area = hull_of(ring | np.isin(labels, parts))
+        return self._mark(ink & area, area, color, skin) if (ink & area).sum() > 5 else mark
+
+    def _gives_way(self, mark: Mark, is_cut: bool, ring: Mask, place: Pair) -> bool:
+        """Whether the ring is more likely the eye than the mark is."""
+        size, shared = ring.sum(), (mark.area & ring).sum()
+        if mark.color[:3].max() > _BRIGHT_CRAYON:
+            return True
+        # The mark may be the ring with brows or hair that branch off it. Round an iris there would be white.
+        enclosed = filled(mark.ink)
+        is_bare = (enclosed & ~grown(mark.ink | ring, 1)).sum() < 0.1 * size
+        is_bare &= enclosed.sum() < 0.85 * mark.area.sum()
+        if is_bare and enclosed[ring].mean() > 0.75 and 0.25 * enclosed.sum() < size < 0.65 * mark.area.sum():
+            return True
+        is_sprawling = size < 0.4 * mark.area.sum() and abs(self.places[mark.area].mean() - place) > 0.2
+        if is_cut or is_sprawling:
+            return bool(is_sprawling or size > 0.45 * mark.area.sum())
+        is_scrap = 0.6 * mark.area.sum() < shared < 0.7 * size and size < np.pi * (_LEAST_LENS * CELLS) ** 2
+        is_astray = shared < 0.4 * size and np.abs(self.places[mark.area] - place).min() > 0.03
+        return bool(is_scrap or (is_astray and shared < 0.8 * mark.area.sum()))
+
+    def _eye_by_ink(self, place: Pair, zone: Mask, own_side: Mask) -> tuple[Mark | None, bool]:
+        """With whether it was cut from other ink by guesswork."""
         away = np.abs(self.places - place)
         skins, rim = (self.skin, _commonest(self.colors[away < 0.4])), grown(self.outside, 1.5)
-        for ink, color, skin in self._readings(away, 0.3, skins, zone, away < 0.3):
+        for ink, color, skin, is_cut in self._readings(away, 0.3, skins, zone, away < 0.3, own_side):
             labels, parts = _parts_within(ink, zone)
             hulls = {}
             for part in parts:
@@ -80,19 +121,22 @@ class InkReader:
             area = hull_of(np.any([hull for hull in hulls.values() if around[hull].mean() > 0.25], axis=0))
             # A scrap of an eye that is joined to something is not the eye.
             if (close := ink & (away < 0.22) & own_side)[area].sum() >= 0.45 * close.sum():
-                return self._mark(ink & area, area, color, skin)
-        return None
+                return self._mark(ink & area, area, color, skin), is_cut
+        return None, False
 
     def _middle(self, cells: Mask) -> Pair:
         xs, ys = self.places.real[cells], self.places.imag[cells]
         return complex(xs.min() + xs.max(), ys.min() + ys.max()) / 2
 
-    def mouth(self, place: Pair, eyes: Mask) -> Mark | None:
+    def mouth(self, place: Pair, eyes: Mask, an_eye: Mark | None) -> Mark | None:
         off = self.places - place
         away, oval = np.abs(off), np.hypot(off.real / 0.6, off.imag / 0.33) < 1
         zone = (np.abs(off.real) < 1.4) & (off.imag < 0.8) & (self.places.imag > min(0, place.imag - 0.5))
-        skins = _commonest(self.colors[oval]), self.skin
-        for whole, color, skin in self._readings(away + eyes, 0.25, skins, zone, oval):
+        skins = [_commonest(self.colors[oval]), self.skin]
+        # A mouth that is filled in with the ink of the eyes is no patch of skin.
+        if an_eye and an_eye.skin[3] > 127 and np.abs(skins[0] - an_eye.color).max() < _SAME_COLOR:
+            skins[0] = an_eye.skin
+        for whole, color, skin, is_cut in self._readings(away + eyes, 0.25, skins, zone, oval, ~eyes):
             labels, parts = _parts_within(ink := whole & ~eyes, zone)
             areas = [filled(labels == part) for part in parts]
             near = [each for each in areas if away[each].min() < min(_FARTHEST_MISS, away[ink].min() + 0.15)]
@@ -104,9 +148,17 @@ class InkReader:
                 around = grown(area, 4)
                 level = [each for each in areas if off.imag[each].min() > off.imag[area].min() - 0.12]
                 area = np.any([area, *(each for each in level if around[each].any())], axis=0)
+            # The darkest scraps of a blot that touches the outline are not the mouth.
+            beside = self.colors[grown(area, 4) & ~grown(area, 1)]
+            if (
+                not is_cut
+                and ((beside - skin) @ (color - skin) > 0.45 * ((color - skin) ** 2).sum()).mean() > 0.35
+            ):
+                continue
             area = _without_nose(area, ink & area, off)
             # The thin lines that run into a large blot are no part of it.
-            if (depth := ndimage.distance_transform_edt(ink & area)).max() > 0.17 * CELLS:
+            solid = ndimage.binary_closing(ink & area, iterations=2)
+            if (depth := ndimage.distance_transform_edt(solid)).max() > 0.17 * CELLS:
                 blot = filled(area & grown(depth > 0.45 * depth.max(), 0.45 * depth.max() + 2))
                 area = blot if blot.sum() > 0.7 * hull_of(blot).sum() else area
             if (ink & area).any() and np.ptp(off.real[area]) > 0.08:
@@ -149,28 +201,36 @@ class InkReader:
         return Mark(ink, area, self.colors[middle].mean(axis=0), skin, min(grain, 0.25))
 
     def _readings(
-        self, away: Floats, reach: float, skins: Sequence[Floats], zone: Mask, core: Mask
-    ) -> Iterator[tuple[Mask, Floats, Floats]]:
-        """Ways to tell ink from skin, with their colours. The later ones cut more from what it touches."""
+        self, away: Floats, reach: float, skins: Sequence[Floats], zone: Mask, core: Mask, own_side: Mask
+    ) -> Iterator[tuple[Mask, Floats, Floats, bool]]:
+        """Ways to tell ink from skin, with their colours. The later ones cut more from what it touches.
+
+        Those that cut by guesswork, and so may take too much or too little, come with True.
+        """
         readings, near = [], away < reach
         nearness = 1 - 0.7 * (away[near] / reach) ** 2
         for skin in skins if near.any() else ():
             if (color := _ink_color(self.colors[near], nearness, skin)) is not None:
                 for ink in self._inks(color, skin):
-                    if ink[near].any() and ink[zone].mean() < 0.7:
+                    if ink[near].any() and ink[zone].mean() < 0.85:
                         readings.append((ink, color, skin))
-                        yield readings[-1]
+                        yield ink, color, skin, False
         if not readings:
             return
         ink, color, skin = readings[min(1, len(readings) - 1)]
-        depth = ndimage.distance_transform_edt(ink)
-        cuts = [grown(depth > 0.7 * depth[near].max(), depth[near].max()) & (depth[near].max() > 4), core]
+        depth = ndimage.distance_transform_edt(ndimage.binary_closing(ink))
+        deepest = depth[near].max()
+        # A large blot keeps its narrower parts too, since they are still far thicker than any line.
+        neck = min(0.7 * deepest, 0.11 * CELLS)
+        cuts = [grown(depth > neck, min(deepest, neck + 3)) & (deepest > 4), core]
         if (ink & grown(self.outside, 6)).any():
             inward = ndimage.distance_transform_edt(~self.outside)
             cuts[:0] = [inward > outline for outline in (5, 9, 14)]
-        for kept in cuts:
+        # Blots that have run together are parted halfway.
+        cuts[:0] = [own_side] if deepest > 0.35 * CELLS else []
+        for number, kept in enumerate(cuts):
             if (ink & kept)[near].any():
-                yield ink & kept & (zone if kept is core else True), color, skin
+                yield ink & kept & (zone if kept is core else True), color, skin, number >= len(cuts) - 2
 
     def _inks(self, color: Floats, skin: Floats) -> Iterator[Mask]:
         """From all that differs from the skin, if that is even, to only the strongest of this ink."""

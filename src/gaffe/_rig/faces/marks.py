@@ -12,9 +12,10 @@ from gaffe._base.bitmap import Mask
 from gaffe._base.geometry import Floats, Pair, Pairs
 from gaffe._rig.faces.grid import grown
 from gaffe._rig.faces.ink import FAINTEST_INK, InkReader, Mark, filled, hull_of
+from gaffe._rig.faces.strokes import MouthMarks, parted_mouth
 
 # In units of the face.
-_EYE_REACH = 0.78
+_EYE_REACH, _BLOT_REACH = 0.78, 1.2
 
 
 class EyeMarks(NamedTuple):
@@ -27,7 +28,7 @@ class Marks(NamedTuple):
     """None stands for a feature that has no ink. `others` only slide, and `fixed` is all that stays put."""
 
     eyes: list[EyeMarks | None]
-    mouth: Mark | None
+    mouth: MouthMarks | None
     others: list[Mark]
     fixed: Mask
 
@@ -35,14 +36,18 @@ class Marks(NamedTuple):
 def find_marks(colors: Floats, places: Pairs, eyes: Sequence[Pair], mouth: Pair | None) -> Marks:
     """`colors` and `places` are those of a FaceGrid's cells. The features need only be near their places."""
     to_eye = np.abs(places[..., None] - np.array(eyes))
+    to_mouth = np.abs(places - (9 if mouth is None else mouth))
     cheeks = (np.abs(places - (mouth or 0.6j) / 2) < 0.75) & (to_eye.min(axis=2) > 0.3)
+    beside_blots = _beside_blots(cheeks, colors, to_eye.min(axis=2) < 0.12)
+    cheeks, reach = (cheeks, _EYE_REACH) if beside_blots is None else (beside_blots, _BLOT_REACH)
     drawing = InkReader(colors, places, cheeks)
     found: list[Mark | None] = []
     for number, eye in enumerate(eyes):
-        zone = (to_eye.min(axis=2) < _EYE_REACH) & (np.abs(places - (9 if mouth is None else mouth)) > 0.12)
-        found.append(drawing.eye(eye, zone, to_eye.argmin(axis=2) == number))
+        zone = (to_eye.min(axis=2) < reach) & (to_mouth > 0.12)
+        is_nearest = to_eye[..., number] <= np.minimum(to_eye.min(axis=2), to_mouth)
+        found.append(drawing.eye(eye, zone, is_nearest))
     taken = _union(found, places)
-    lips = None if mouth is None else drawing.mouth(mouth, grown(taken, 2))
+    lips = None if mouth is None else drawing.mouth(mouth, grown(taken, 2), next(filter(None, found), None))
     taken |= _union([lips], places)
     if not (features := [each for each in (*found, lips) if each]):
         return Marks([None] * len(eyes), None, [], taken)
@@ -56,7 +61,17 @@ def find_marks(colors: Floats, places: Pairs, eyes: Sequence[Pair], mouth: Pair 
     others = [each for each in loose if np.abs(places[each.area] - middle).max() < 0.95]
     others = [each for each in others if places[each.area].imag.mean() > -0.15]
     lifted = _union([*others, *(each.brow for each in whole if each)], places)
-    return Marks(whole, lips, others, fixed & ~lifted | drawing.outside & ~taken)
+    parts = parted_mouth(lips, drawing.colors, places) if lips else None
+    others += parts.cheeks if parts else ()
+    return Marks(whole, parts, others, fixed & ~lifted | drawing.outside & ~taken)
+
+
+def _beside_blots(cheeks: Mask, colors: Floats, in_eyes: Mask) -> Mask | None:
+    """The skin of a face whose eyes are dark blots, if so thick a pen covers much of its cheeks."""
+    light = colors[..., :3].max(axis=2) + 255 - colors[..., 3]
+    above_ink = light - np.quantile(light[in_eyes], 0.8)
+    lighter: Mask = cheeks & (colors[..., 3] > 127) & (above_ink > 80)
+    return lighter if lighter[cheeks].mean() > 0.05 and (above_ink[cheeks] < 30).mean() > 0.35 else None
 
 
 def _union(marks: Sequence[Mark | None], places: Pairs) -> Mask:

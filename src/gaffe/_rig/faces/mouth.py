@@ -6,13 +6,11 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
-from scipy import ndimage, sparse
-from scipy.spatial import KDTree
 
 from gaffe._base.bitmap import Mask
-from gaffe._base.geometry import Floats, Pairs
+from gaffe._base.geometry import Floats, Pair, Pairs
 from gaffe._rig.faces.expression import Lips
-from gaffe._rig.faces.grid import CELLS
+from gaffe._rig.faces.grid import CELLS, scaled
 from gaffe._rig.faces.ink import Mark
 from gaffe._rig.faces.pieces import (
     FRINGE,
@@ -28,6 +26,7 @@ from gaffe._rig.faces.pieces import (
     room,
     stroke,
 )
+from gaffe._rig.faces.strokes import MouthMarks
 
 # The points of a lip, from corner to corner. They are closer at the corners, where an open mouth is round.
 _ACROSS = np.sin(np.linspace(-np.pi / 2, np.pi / 2, 15))
@@ -45,18 +44,43 @@ class _Lip(NamedTuple):
     turning: Floats | float = 0.0
 
 
+class _Rider(NamedTuple):
+    """Something joined to a stroke, at the place `root`, which is at the point `along` the line."""
+
+    piece: Piece
+    along: float
+    root: Pair
+    # How far its far end lies below the root.
+    hang: float
+    # How far its near end lies from the line.
+    gap: float
+    is_solid: bool
+
+    @staticmethod
+    def of(mark: Mark, places: Pairs, line: Pairs) -> _Rider:
+        cells, (along, points) = places[mark.area], _finer(line)
+        away = np.abs(cells[:, None] - points).min(axis=0)
+        at = int(np.median(np.flatnonzero(away < away.min() + 1.5 / CELLS)))
+        hang = max(cells.imag.min() - points[at].imag, cells.imag.max() - points[at].imag, key=abs)
+        return _Rider(
+            covering(mark, places),
+            along[at],
+            points[at],
+            hang,
+            away.min(),
+            mark.ink.sum() > 0.85 * len(cells),
+        )
+
+
 class Mouth:
     """One that is drawn as a stroke is both lips. One that is drawn open, or with lips, is cut in two."""
 
-    def __init__(self, mark: Mark, places: Pairs, fixed: Mask, pen: float) -> None:
-        line, cells = _longest_path(mark.area, places), places[mark.area]
-        chord, length = line[-1] - line[0], np.abs(np.diff(line)).sum()
-        thickness = len(cells) / CELLS**2 / max(length, 1e-3)
-        is_hollow = mark.area.sum() > 1.3 * mark.ink.sum() and mark.solidity > 0.7
-        is_thin = thickness < (0.36 * length if mark.solidity < 0.8 else min(0.3, 0.24 * length))
-        self._is_stroke = bool(is_thin and chord.real > 0.3 * length and not is_hollow)
+    def __init__(self, marks: MouthMarks, places: Pairs, fixed: Mask, pen: float) -> None:
+        mark, cells = marks.lips, places[marks.lips.area]
+        self._is_stroke = marks.line is not None
         self.pen = Pen(mark, min(mark.pen, 0.16 if self._is_stroke else pen))
-        if self._is_stroke:
+        if marks.line is not None:
+            line = _even(marks.line, _ACROSS)
             self._upper = self._lower = _along_stroke(mark, places, line)
             self._depth = 0.0
             self._is_plain = np.abs(cells[:, None] - _finer(line)[1]).min(axis=1).max() < mark.pen + 0.03
@@ -66,7 +90,10 @@ class Mouth:
             line = xs + 1j * np.polyval(np.polyfit(_ACROSS, (top + bottom) / 2, 2), _ACROSS)
             self._upper, self._lower = (_half(mark, line, y) for y in (cells.imag.min(), cells.imag.max()))
             self._depth, self._is_plain = float((bottom - top).max()), True
+        # A blot can only frown by growing thinner.
+        self._thinning = 0.6 if mark.ink.sum() > 0.85 * len(cells) else 0.15
         self._ways = directions(line)
+        self._riders = [_Rider.of(each, places, line) for each in marks.riders]
         self._middle, self._half = (line[0] + line[-1]) / 2, (line[-1] - line[0]) / 2
         # From here on the corners are at -1 and 1.
         self._line = (line - self._middle) / self._half
@@ -79,7 +106,7 @@ class Mouth:
         parted = ramp(lips.open, 0, 0.3)
         line, sag = self._bent(smile, lips)
         # A mouth that is drawn open gives up its own depth as it opens or shuts.
-        thin = 1 - max(0.75 * parted, 0.85 * lips.press, 0.15 * -smile)
+        thin = 1 - max(0.75 * parted, 0.85 * lips.press, self._thinning * -smile)
         clear = (self._below + self._above) * 0.8 + max(0.0, self._sag) * size + self._depth
         widest = max(min(0.3 + 0.55 * size, 0.7, clear), 0.32, 1.15 * self._depth)
         gap = (lips.open * widest + parted * self.pen.width * 0.8) / size
@@ -103,6 +130,7 @@ class Mouth:
             if weight := max(parted, lips.press):
                 yield from (stroke(self.pen, each, weight) for each in (upper, lower))
             return
+        yield from (self._ridden(rider, upper, lower, smile, lips) for rider in self._riders)
         if gap:
             yield self._laid(self._lower, lower) if self._is_plain else stroke(self.pen, lower, parted)
         yield self._laid(self._upper, upper)
@@ -128,6 +156,22 @@ class Mouth:
         y = self._line.imag * kept + (sag * width**pucker - drawn * kept) * _BULGE
         return x * width + 1j * (y + (0.55 if sag < drawn else 0.75) * (drawn - sag * width**pucker)), sag
 
+    def _ridden(self, rider: _Rider, upper: Pairs, lower: Pairs, smile: float, lips: Lips) -> Piece:
+        """It keeps its shape, however the stroke bends."""
+        offsets, is_tongue = rider.piece.drawn - rider.root, rider.hang > 0 and rider.is_solid
+        root = complex(np.interp(rider.along, _NUMBERS, lower if is_tongue else upper))
+        if abs(np.interp(rider.along, _NUMBERS, _ACROSS)) > 0.85:
+            # A dimple belongs to the smile that it was drawn with, so it goes as the smile does.
+            return rider.piece.at(
+                root + offsets * (1 - ramp(max(-smile, -lips.wide, 0.6 * lips.open), 0, 0.5))
+            )
+        # An open mouth's lower lip may be thinner than the stroke that the tongue was drawn below.
+        root -= 1j * is_tongue * rider.gap * ramp(lips.open, 0, 0.3) * (not self._is_plain)
+        width = min(1.0, 0.4 + 0.3 * abs(upper[-1] - upper[0]) / abs(self._half))
+        # What stands on the lip, as the line from a nose does, keeps its top where it was.
+        height = max(0.0, 1 + (rider.root - root).imag / rider.hang) if rider.hang < 0 else width
+        return rider.piece.at(root + scaled(offsets, complex(width, height)))
+
     def _laid(self, lip: _Lip, line: Pairs, thin: float = 1.0) -> Piece:
         if self._is_stroke:
             turns = np.interp(lip.along, _NUMBERS, directions(line) / self._ways)
@@ -150,34 +194,10 @@ def _inside(upper: Pairs, lower: Pairs, lips: Lips, pen: float) -> Iterator[Piec
         )
 
 
-def _longest_path(area: Mask, places: Pairs) -> Pairs:
-    """From end to end of a stroke along its middle, left to right."""
-    joined = ndimage.binary_closing(area, iterations=3) | area
-    cells, depth = places[joined], ndimage.distance_transform_edt(joined)[joined]
-    one, other = KDTree(np.argwhere(joined)).query_pairs(4.5, output_type="ndarray").T
-    steps = np.abs(cells[one] - cells[other])
-    steps *= 1 + (steps > 1.5 / CELLS)
-
-    def search(costs: Floats, start: int) -> tuple[Floats, Floats]:
-        links = sparse.csr_array((costs, (one, other)), shape=(len(cells), len(cells)))
-        far, before = sparse.csgraph.dijkstra(links, False, start, True)
-        return np.where(np.isfinite(far), far, -1), before
-
-    first = int(search(steps, int(depth.argmax()))[0].argmax())
-    path = [int(search(steps, first)[0].argmax())]
-    # The longest way may end up a branch, and then the corners are the cells that are furthest apart across.
-    if abs((cells[first] - cells[path[0]]).real) < 0.6 * np.ptp(cells.real):
-        reached = np.flatnonzero(search(steps, first)[0] >= 0)
-        first, path = int(reached[cells.real[reached].argmin()]), [int(reached[cells.real[reached].argmax()])]
-    before = search(steps / (depth[one] + depth[other]) ** 2, first)[1]
-    while path[-1] != first:
-        path.append(int(before[path[-1]]))
-    line = cells[path] if cells[path[0]].real < cells[first].real else cells[path[::-1]]
-    # The farthest cells are at the very edge, and the middle of a round end lies further in.
-    cap = min(round(float(np.median(depth[path])) * 0.7), len(line) // 4)
-    line = ndimage.gaussian_filter1d(line[cap : len(line) - cap], 1.5, mode="nearest")
+def _even(line: Pairs, along: Floats) -> Pairs:
+    """Points of a line, from -1 at its start to 1 at its end by length."""
     run = np.concatenate([[0], np.abs(np.diff(line)).cumsum()])
-    even: Pairs = np.interp(run[-1] * (_ACROSS + 1) / 2, run, line)
+    even: Pairs = np.interp(run[-1] * (along + 1) / 2, run, line)
     return even
 
 
