@@ -30,6 +30,8 @@ _SAME = Matrix()
 # Of the pen that writes a letter, in ems.
 _PEN_WIDTH = 0.025
 _MOST_WRITTEN_AT_ONCE = 10
+# The outline of up to so many characters is kept, so that a change of paint does not trace it again.
+_MOST_KEPT = 200
 
 
 class Ink(NamedTuple):
@@ -92,6 +94,8 @@ def arranged(
     block: TextBlock, ink: Ink, restyles: tuple[Restyle, ...], displacements: tuple[Displacement, ...] = ()
 ) -> dict[int, tuple[Cell, ...]]:
     """By the child that draws them, or TEXT. Later restyles win, and displacements go from the outside in."""
+    if not (restyles or displacements):
+        return {TEXT: (Cell(block, ((0, len(block.text)),), ink),)}
     extents = [each.extent for each in restyles] + [each.extent for each in displacements]
     cuts = sorted({0, len(block.text)}.union(*extents))
 
@@ -143,9 +147,9 @@ def _handed_over(ink: Ink, movers: tuple[Displacement, ...]) -> tuple[int, Ink] 
     return drawer.child, ink._replace(moved=moved, tint=tint)
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=2048)
 def glyphs_of(block: TextBlock, extents: tuple[Extent, ...]) -> TextBlock:
-    return block.only(extents)
+    return block if extents == ((0, len(block.text)),) else block.only(extents)
 
 
 def drawn(cells: Sequence[Cell], viewport: Viewport) -> tuple[Part, ...]:
@@ -167,7 +171,8 @@ def _parts(cell: Cell, scale: float) -> tuple[list[Part], list[Part]]:
     def shape(paint: Color | Gradient, share: float, width: float | None, trim: float = 1.0) -> list[Part]:
         if share <= 0 or (isinstance(paint, Color) and paint.alpha <= 0):
             return []
-        outline = _outline(block, extents, width, trim, scale)
+        is_small = trim >= 1 and sum(end - start for start, end in extents) <= _MOST_KEPT
+        outline = (_kept_outline if is_small else _outline)(glyphs_of(block, extents), width, trim, scale)
         return [ShapePart(outline, paint_over(faded(paint, share), box_of(block.size)))] * bool(
             len(outline.ends)
         )
@@ -194,8 +199,8 @@ def faded(paint: Color | Gradient, share: float) -> Color | Gradient:
     return replace(paint, stops=tuple((offset, color.times(share)) for offset, color in paint.stops))
 
 
-def _outline(
-    block: TextBlock, extents: tuple[Extent, ...], width: float | None, trim: float, scale: float
-) -> Outline:
-    glyphs = glyphs_of(block, extents)
+def _outline(glyphs: TextBlock, width: float | None, trim: float, scale: float) -> Outline:
     return glyphs.outline(scale) if width is None else glyphs.stroke(width, scale, trim)
+
+
+_kept_outline = lru_cache(maxsize=1024)(_outline)
