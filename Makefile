@@ -33,8 +33,8 @@ lint: .venv/dev
 	$(BIN)/lint-imports
 	$(BIN)/gaffe fmt --check $$(find examples docs src -name '*.g')
 
-# Only the `films` benchmark runs the peers.
-bench: .venv/bench $(if $(filter films,$(or $(ONLY),films)),.venv-peers/ready)
+# Only the `films` and `explainer` benchmarks run the peers.
+bench: .venv/bench $(if $(filter films explainer,$(or $(ONLY),films)),.venv-peers/ready)
 	$(BIN)/python -m benchmarks $(ONLY)
 
 # The peers want an older Pillow than gaffe does. Manim builds against the system's Cairo and Pango.

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import math
 import sys
+from itertools import pairwise
 
 import numpy as np
 from PIL import Image
 
-from benchmarks.scenes import FPS, FRAMES, SIZE, scattered
+from benchmarks.scenes import FIGURES, FPS, FRAMES, SALES, SIZE, TITLE, polygon, scattered
 
 SECONDS = FRAMES / FPS
 
@@ -119,6 +120,47 @@ def manim_pan(frames: int) -> None:
             self.play(scenery.animate.shift(way), run_time=frames / FPS, rate_func=manim.linear)
 
     _render(Pan)
+
+
+def manim_explainer(frames: int) -> None:
+    """All its text is set by Pango, so Manim is spared its runs of TeX."""
+    import manim
+
+    unit, share = 8 / SIZE[1], frames / FRAMES
+
+    def figure(given: str | tuple[int, float]) -> manim.VMobject:
+        if isinstance(given, str):
+            made = manim.Text(given, font_size=80)
+        else:
+            made = manim.Polygon(*([x * unit, -y * unit, 0] for x, y in polygon(*given)))
+        return made.set_fill(manim.RED, 1).set_stroke(width=0).move_to([540 * unit, -80 * unit, 0])
+
+    class Explainer(manim.Scene):
+        def construct(self) -> None:
+            self.camera.background_color = manim.WHITE
+            axis = {"label_constructor": manim.Text, "color": manim.BLACK, "font_size": 20}
+            manim.Text.set_default(color=manim.BLACK)
+            chart = manim.BarChart(
+                list(SALES.values()),
+                list(SALES),
+                [0, 150, 50],
+                900 * unit,
+                620 * unit,
+                x_axis_config=axis,
+                y_axis_config=axis,
+            ).move_to([-360 * unit, -80 * unit, 0])
+            chart.y_axis.set_color(manim.BLACK)
+            numbers = chart.get_bar_labels(manim.BLACK, 20, label_constructor=manim.Text)
+            title, figures = manim.Text(TITLE, font_size=54).shift(manim.UP * 3), list(map(figure, FIGURES))
+            self.add(chart.x_axis, chart.y_axis, figures[0])
+            letters = (manim.FadeIn(letter, shift=manim.UP * 0.3) for letter in title)
+            self.play(manim.LaggedStart(*letters), run_time=2.5 * share)
+            bars = (manim.GrowFromEdge(bar, manim.DOWN) for bar in chart.bars)
+            self.play(manim.LaggedStart(*bars), manim.FadeIn(numbers), run_time=2.5 * share)
+            for first, last in pairwise(figures):
+                self.play(manim.ReplacementTransform(first, last), run_time=0.5 * share)
+
+    _render(Explainer)
 
 
 def _render(scene) -> None:

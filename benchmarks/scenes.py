@@ -9,6 +9,28 @@ from PIL import Image, ImageDraw
 
 SIZE = (1920, 1080)
 FPS, FRAMES = 30, 300
+TITLE = "What the orchard sold this year"
+SALES = {"Apples": 120, "Pears": 80, "Plums": 45, "Figs": 150, "Limes": 95, "Dates": 60, "Kiwis": 110}
+# Each turns into the next: words, and the arguments of `polygon`.
+FIGURES = [
+    (4, 1),
+    (10, 0.45),
+    (3, 1),
+    "Apples",
+    "Pears",
+    (60, 1),
+    (16, 0.6),
+    "Plums",
+    "Figs",
+    (6, 1),
+    (4, 0.5),
+]
+
+
+def polygon(corners: int, inner: float) -> list[tuple[float, float]]:
+    """Every other corner lies at this share of the radius, which makes a star."""
+    points = 220j * np.exp(2j * np.pi * np.arange(corners) / corners) * np.resize([-1, -inner], corners)
+    return [(point.real, point.imag) for point in points.tolist()]
 
 
 def write_scenery(folder: Path) -> None:
