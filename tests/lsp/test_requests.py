@@ -76,6 +76,11 @@ def test_completion(editor, text, offered, left_out):
     assert set(offered.split()) <= labels and not set(left_out.split()) & labels
 
 
+def test_the_parts_of_a_text_are_offered(editor):
+    offered = editor.ask("completion", 'math f("x"); anime("a", 9, 9) { hide(f.|')
+    assert {"letters", "words"} & {each["label"] for each in offered} == {"letters"}
+
+
 def test_joints_from_a_skeleton_file_are_offered(editor):
     for name in ("kid.svg", "kid.yaml"):
         shutil.copy(ROOT / "docs/stock" / name, editor.folder)

@@ -11,6 +11,7 @@ from typing import TypeVar
 
 from gaffe._base.regions import Region
 from gaffe._library import catalog
+from gaffe._library.lettering.base import Lettering
 from gaffe._library.motion.states import State
 from gaffe._library.nodes.scenes import GROUP, SCENE
 from gaffe._library.settings import ANIME
@@ -110,6 +111,8 @@ class Names:
             yield from (each for body in bodies for each in body.symbols)
             kind = SCENE if owner.word == SCENE.name else catalog.NODE_KINDS.get(owner.word, GROUP)
             yield from (GROUP if actor else kind).parameters
+            for name in kind.state.divisions if issubclass(kind.state, Lettering) and not actor else ():
+                yield Parameter(name, types.ArgType("a list of nodes"), None, f"its {name}, in reading order")
             yield from (each for body in bodies for each in self._below(body))
             yield from self._offspring(owner)
             yield from (each for body in bodies for each in _loop_lists(body))
