@@ -78,6 +78,7 @@ def test_a_screenplay_is_cut_as_an_editor_would(new, play):
     cuts = [float(row[0]) for row in rows if row[2] == "view"]
     lines = [(float(row[0]), float(row[1])) for row in rows if row[2] == "say"]
     assert min(b - a for a, b in pairwise([*cuts, made.duration])) >= 1
+    assert max(b - a for a, b in pairwise([*cuts, made.duration])) <= 10
     assert len({start for start, _ in lines} & set(cuts)) <= 0.6 * len(lines)
     names = re.findall(r"^puppet (\w+)", script, re.MULTILINE)
     states = "[" + ", ".join(f"{name}.bounds + [{name}.visible ? 1 : 0]" for name in names) + "]"
@@ -101,6 +102,22 @@ def test_any_order_of_lines_and_actions_makes_a_film_with_no_short_shot(new, see
     made = made_film()
     cuts = [float(row[0]) for row in queue(made) if row[2] == "view"]
     assert min(b - a for a, b in pairwise([*cuts, made.duration])) >= 1
+
+
+@pytest.mark.parametrize("speakers", [["AL", "BO"] * 8, ["AL", "BO", "PIP"] * 6])
+def test_a_long_exchange_of_short_lines_does_not_stay_on_one_shot(new, speakers):
+    new("".join(f"{who}\nYes, it is so.\n\n" for who in speakers))
+    made = made_film()
+    cuts = [float(row[0]) for row in queue(made) if row[2] == "view"]
+    lengths = [b - a for a, b in pairwise([*cuts, made.duration])]
+    assert 1 <= min(lengths) <= max(lengths) <= 10
+    assert len(cuts) <= 0.6 * len(speakers)
+
+
+def test_the_one_whom_both_others_talk_to_stands_between_them(new):
+    new("".join(f"{who}\nHello there.\n\n" for who in ["AL", "BO", "PIP", "BO", "AL", "BO", "PIP", "BO"]))
+    al, bo, pip = probe(made_film(), "[al.x, bo.x, pip.x]", 0)
+    assert (al - bo) * (pip - bo) < 0
 
 
 def test_a_scene_with_two_photos_and_no_coordinate(tmp_path, monkeypatch):
@@ -242,8 +259,9 @@ def test_a_picture_of_the_place_fills_the_frame(new):
         ("AL\nHi. [[oops\n", "play.fountain:2:5: error: this `[[` is never closed"),
         ("AL\n" + "*a" * 3000, "limit of 5,000 characters"),
         ("AL\nHi.\n\n" * 70000, "limit"),
+        ("INT. A\n" * 50000, "limit of 10,000 headings"),
     ],
-    ids=range(7),
+    ids=range(8),
 )
 def test_a_bad_screenplay_writes_nothing(new, text, message):
     result = new(text)

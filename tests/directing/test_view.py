@@ -118,3 +118,22 @@ def test_size_reaches_each_row_and_a_bad_one_writes_nothing(tmp_path):
     assert not (tmp_path / "b.png").exists()
     run(*words, "--size", "30x50")
     assert Image.open(tmp_path / "b.png").size == (30, 50)
+
+
+@pytest.mark.parametrize("shot", ["full", "close"])
+def test_follow_keeps_the_head_in_the_frame_through_a_jump(figures, shot):
+    made = directed(
+        figures, f'hide(wide); view(tall, "{shot}", follow: true); jump(tall, 100, 300); nop(1s);'
+    )
+    for time in (0.25, 0.42, 0.5, 0.65, 0.85, 1):
+        head = where(made.at(time), HEAD)
+        assert head.any() and not touches_edge(head), time
+    assert probe(made, "camera.y", 1.5) == near(probe(made, "camera.y", 0), 0.01)
+
+
+def test_follow_does_not_bob_with_a_walk(figures):
+    made = directed(figures, 'view(tall, "medium", follow: true); walk(tall, 400, over: 2s);')
+    head, camera = np.ptp(
+        probe(made, "[tall.neck.world.y, camera.y]", *np.linspace(0, 2, 21).round(1)), axis=0
+    )
+    assert camera < 0.25 * head

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -13,6 +14,8 @@ from gaffe._model.placement import corners_of
 _MARGIN, _HEADROOM, _FOOTROOM, _LEAD = 0.06, 0.1, 0.07, 0.09
 # Between a subject and the subtitles.
 _GAP = 0.02
+# A head that a motion moves comes no nearer to the frame's top, and may always sink this far.
+_LEAST_HEADROOM, _LEAST_DIP = 0.04, 0.12
 
 
 class _Shot(NamedTuple):
@@ -60,3 +63,14 @@ def compose(
     gaze = sum(each.gaze for each in subjects) / len(subjects)
     x = (low + high).real / 2 + gaze * min(_LEAD * width, slack) / scale
     return complex(x, y) * roll, scale
+
+
+def tilt(rise: float, head: tuple[float, float], height: float, free: tuple[float, float]) -> float:
+    """How far the frame rises with a head that a motion has lifted by `rise`, all in frame pixels.
+
+    `head` is its top and bottom as it was composed. The frame hardly stirs for a bob, and takes over
+    smoothly as the head runs out of room.
+    """
+    above, below = head[0] - free[0] - _LEAST_HEADROOM * height, free[1] - head[1]
+    room = max(above, _GAP * height) if rise > 0 else max(below, _LEAST_DIP * height)
+    return rise - room * math.tanh(rise / room)

@@ -24,13 +24,14 @@ _DOWN_TO = {"medium": 1.15, "close": 0.4}
 class Subject:
     """Boxes in the world. `head` is never cut or covered; `body` may run to the frame's edge.
 
-    `gaze` is 1 if it looks to the right, -1 to the left, and otherwise 0.
+    `gaze` is 1 if it looks to the right, -1 to the left, and otherwise 0. `skull` carries a figure's head.
     """
 
     head: Box
     body: Box
     whole: Box
     gaze: int = 0
+    skull: Node | None = None
 
 
 def box_around(points: Iterable[Pair]) -> Box:
@@ -73,8 +74,9 @@ def subject_of(pose: Pose, node: Node, shot: str) -> Subject:
     if (figure := _lone_figure(pose, part)) is None:
         return Subject(whole, whole, whole)
     gaze = figure.facing * (1 if world_from_parent(pose, part).xx > 0 else -1)
+    skull = figure.joints[figure.head or 0]
     if shot not in _DOWN_TO:
-        return Subject(whole, whole, whole, gaze)
+        return Subject(whole, whole, whole, gaze, skull)
 
     def place(joint: int) -> Pair:
         world: Pair = pose.read(figure.joints[joint], "world")
@@ -88,8 +90,8 @@ def subject_of(pose: Pose, node: Node, shot: str) -> Subject:
     else:
         head = _box(Puppet(body, pose).figure_bounds(figure.joints[figure.head]))
     if abs(head[1] - head[0]) < 1e-6:
-        return Subject(whole, whole, whole, gaze)
+        return Subject(whole, whole, whole, gaze, skull)
     chin = complex((head[0] + head[1]).real / 2, head[1].imag)
     arms = [arm.top if shot == "close" or arm.middle is None else arm.middle for arm in figure.arms]
     trunk = [chin + (waist - chin) * _DOWN_TO[shot], *(complex(place(each).real, chin.imag) for each in arms)]
-    return Subject(head, box_around([*head, *trunk]), whole, gaze)
+    return Subject(head, box_around([*head, *trunk]), whole, gaze, skull)

@@ -4,17 +4,17 @@ from __future__ import annotations
 
 import cmath
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from gaffe._base.diagnostics import Fault
 from gaffe._base.geometry import Pair
 from gaffe._library.audio.subtitles import SUBTITLES
-from gaffe._library.directing.framing import SHOTS, compose
+from gaffe._library.directing.framing import SHOTS, compose, tilt
 from gaffe._library.directing.subjects import Subject, framed_part, no_size, subject_of
 from gaffe._model import arg_types, timing
 from gaffe._model.camera import Camera, home, plane_of
 from gaffe._model.curves import Crossfade, mix, mix_above_zero
-from gaffe._model.placement import RestingPose, parent_from_node, world_from_parent
+from gaffe._model.placement import RestingPose, corners_of, inverse_of, parent_from_node, world_from_parent
 from gaffe._score import types
 from gaffe._score.declarations import DurationRule, Operation, Parameter
 from gaffe._score.node_state import NodeState, Property
@@ -32,13 +32,28 @@ def _anchor(pose: Pose, node: Node) -> tuple[Pair, float]:
     return placed.apply(0j), math.sqrt(abs(placed.determinant)) or 1e-9
 
 
+def _top(subject: Subject) -> Pair:
+    low, high = subject.head
+    return complex((low + high).real / 2, low.imag)
+
+
 @dataclass(frozen=True)
 class _Followed(Copied):
-    """A subject as it was when the shot began, and its anchor then."""
+    """A subject as the shot began, and its anchor then. `crown` is its top, in its skull's units."""
 
     node: Node
     subject: Subject
     anchor: tuple[Pair, float]
+    crown: Pair = 0j
+
+    @staticmethod
+    def of(pose: Pose, node: Node, shot: str, follows: bool) -> _Followed:
+        subject, crown = subject_of(pose, node, shot), 0j
+        if follows and subject.skull:
+            crown = inverse_of(pose.world_from_node(subject.skull)).apply(_top(subject))
+        return _Followed(
+            node, subject if follows else replace(subject, skull=None), _anchor(pose, node), crown
+        )
 
     def now(self, pose: Pose) -> Subject:
         (was, old), (place, new) = self.anchor, _anchor(pose, self.node)
@@ -47,7 +62,9 @@ class _Followed(Copied):
             return place + (low - was) * new / old, place + (high - was) * new / old
 
         subject = self.subject
-        return Subject(moved(*subject.head), moved(*subject.body), moved(*subject.whole), subject.gaze)
+        return replace(
+            subject, head=moved(*subject.head), body=moved(*subject.body), whole=moved(*subject.whole)
+        )
 
 
 @dataclass(frozen=True)
@@ -64,6 +81,14 @@ class _Aim(Copied):
         roll = cmath.rect(1, Camera(pose.camera, pose).angle * parallax)
         subjects = [each.now(pose) for each in self.subjects]
         center, scale = compose(subjects, self.shot, complex(*pose.frame_size), self.free, roll)
+        height, tilts = pose.frame_size[1], []
+        for followed, subject in zip(self.subjects, subjects, strict=True):
+            if subject.skull:
+                lift = _top(subject) - pose.world_from_node(subject.skull).apply(followed.crown)
+                ys = [height / 2 + scale * ((each - center) / roll).imag for each in corners_of(subject.head)]
+                tilts.append(tilt(scale * (lift / roll).imag, (min(ys), max(ys)), height, self.free))
+        # Of several heads, the one that is highest above its room leads.
+        center -= 1j * roll * max(tilts, default=0) / scale
         start, start_zoom = home(pose)
         distance = start_zoom / scale - (depth - 1)
         distance = max(distance, _NEAREST) if depth > 1 else distance
@@ -108,7 +133,7 @@ def _free_of_subtitles(pose: Pose) -> tuple[float, float]:
 
 def _view(op: RunningOperation) -> None:
     pose, shot = op.pose, op["shot"]
-    subjects = (_Followed(each, subject_of(pose, each, shot), _anchor(pose, each)) for each in op["subject"])
+    subjects = (_Followed.of(pose, each, shot, op["follow"]) for each in op["subject"])
     aim = _Aim(tuple(subjects), shot, _free_of_subtitles(pose))
     for name, value in aim.camera(pose).items():
         if not op.length:

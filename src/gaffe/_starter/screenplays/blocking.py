@@ -2,13 +2,17 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass
+from itertools import pairwise, permutations
 
 from gaffe._starter.screenplays.beats import Beat, Line
 
 # Between two figures that stand side by side.
 _GAP = 100
+# With more who stay than this, there are too many orders to try.
+_MOST_REORDERED = 4
 _MARKS = {1: ["center"], 2: ["left", "right"]}
 
 
@@ -52,9 +56,27 @@ def block(beats: list[Beat], widths: Mapping[str, float]) -> Blocking:
     for who in cast:
         asked = next((side for _, _, side in moves.get(who, ()) if side), "")
         (left if asked == "left" or (not asked and len(left) <= len(right)) else right).append(who)
-    row = [*reversed(left), *right]
+    row = _near_partners([*reversed(left), *right], set(moves), beats)
     edge, spots = -(sum(widths[who] + _GAP for who in row) - _GAP) / 2, {}
     for who in row:
         spots[who] = round((edge + widths[who] / 2) / 10) * 10
         edge += widths[who] + _GAP
     return Blocking(row, spots, {who for who in cast if who in moves and moves[who][0][1] == "enter"})
+
+
+def _near_partners(row: list[str], movers: set[str], beats: list[Beat]) -> list[str]:
+    """Orders those who stay so that few lines are said past another figure, which no shot of two can show."""
+    stayers, seen = [who for who in row if who not in movers], set(row)
+    if len(row) < 3 or len(stayers) > _MOST_REORDERED:
+        return row
+    talks = Counter(pairwise(beat.who for beat in beats if isinstance(beat, Line) and beat.who in seen))
+
+    def arranged(order: tuple[str, ...]) -> list[str]:
+        waiting = iter(order)
+        return [who if who in movers else next(waiting) for who in row]
+
+    def said_past(order: list[str]) -> int:
+        places = {who: number for number, who in enumerate(order)}
+        return sum(count for (one, other), count in talks.items() if abs(places[one] - places[other]) > 1)
+
+    return min(map(arranged, permutations(stayers)), key=said_past)

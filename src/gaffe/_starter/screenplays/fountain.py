@@ -6,7 +6,8 @@ import re
 import unicodedata
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
-from itertools import takewhile
+from functools import lru_cache
+from itertools import pairwise, takewhile
 from typing import Any
 
 from screenplain import types
@@ -64,6 +65,7 @@ class Screenplay:
     last_transition: str
 
 
+@lru_cache(maxsize=4096)
 def folded(name: str) -> str:
     """What two spellings of one name share: `Zoë Ann` is `zoeann`."""
     return "".join(filter(str.isalnum, unicodedata.normalize("NFKD", name.casefold())))
@@ -77,7 +79,14 @@ def read(source: Source, names: Collection[str]) -> Screenplay:
     if not page.keys() & _TITLE_KEYS:
         page, head = {}, []
     scenes, transition = [Scene()], ""
-    for paragraph in fountain.parse_body(_spaced(lines[len(head) :], names)):
+    body = list(_spaced(lines[len(head) :], names))
+    if (
+        sum(bool(line) and not before for before, line in pairwise(["", *body]))
+        > limits.SCREENPLAY_PARAGRAPHS
+    ):
+        limit = f"the limit of {limits.SCREENPLAY_PARAGRAPHS:,} headings, speeches and actions"
+        raise Fault(f"this screenplay has more than {limit}", "split it into episodes")
+    for paragraph in fountain.parse_body(body):
         text = _plain(*getattr(paragraph, "lines", ()))
         if isinstance(paragraph, types.Slug):
             scenes.append(Scene(text, transition))
@@ -116,7 +125,8 @@ def _lines(source: Source) -> list[str]:
         raise Fault(message, "break it into several", span=Span(source, long.start(), long.start() + 1))
     lines: list[str] = []
     for line in unicodedata.normalize("NFC", _ASIDES.sub(removed, source.text)).splitlines():
-        kept = "".join(" " if each.isspace() else each for each in line.expandtabs(4) if _is_text(each))
+        if not (kept := line.expandtabs(4)).isprintable():
+            kept = "".join(" " if each.isspace() else each for each in kept if _is_text(each))
         if kept.strip() or (lines and "\0" not in line):
             lines.append(kept)
     return lines

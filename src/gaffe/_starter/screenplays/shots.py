@@ -11,7 +11,7 @@ from gaffe._starter.screenplays.beats import Line
 
 # Lines are not synthesised yet, so their lengths are taken from the quickest that a voice speaks.
 _LETTERS_A_SECOND, _SILENCE = 24, 0.3
-_SHORTEST_SHOT, _WORTH_A_SHOT, _LONG_LINE, _STALE = 1.2, 1.3, 2.2, 7.0
+_SHORTEST_SHOT, _WORTH_A_SHOT, _LONG_LINE, _STALE = 1.2, 1.3, 2.2, 6.0
 # In letters: what is said before a reaction, and during it, at least.
 _BEFORE_REACTION, _DURING_REACTION = 42, 30
 _HEATED = ("cross", "sad", "surprised")
@@ -59,11 +59,15 @@ class Editor:
         self.heat = self.heat / 2 + 2 * (line.mood in _HEATED) + line.text.count("!", -3) + 0.3
         seconds, shot, pair = least_seconds(line.text), self.shot, shot_of("medium", line.who, listener)
         if not is_beside:
-            is_stale = shot == STAGE and self.held >= _STALE / 2 and self.lines and seconds >= _WORTH_A_SHOT
+            is_stale = shot == STAGE and self.held >= _STALE / 2 and self.lines and seconds >= _SHORTEST_SHOT
             pair = shot_of("medium", line.who) if is_stale else STAGE
         if line.chorus or any(each.what in ("jump", "cheer") for each in line.gestures):
             return STAGE
-        if shot.shows(line.who) and (self.held < _SHORTEST_SHOT or (shot == STAGE and not self.lines)):
+        # However short the lines are, no shot of several figures outstays its welcome.
+        if shot == pair and self.lines and self.held + seconds >= _STALE:
+            return shot_of("medium", line.who)
+        is_new_stage = shot == STAGE and (not self.lines or (self.lines < 3 and self.held < _STALE / 2))
+        if shot.shows(line.who) and (self.held < _SHORTEST_SHOT or is_new_stage):
             return shot
         # A shot of two is worth a second line, and one of a single figure is answered by a shot of two.
         is_fresh, is_single = self.lines < 2 and self.held < _STALE, len(shot.subjects) == 1
@@ -86,7 +90,8 @@ class Editor:
         if needs_room:
             return STAGE
         is_enough = all(map(self.shot.shows, actors)) and self.shot.size != "close"
-        return self.shot if is_enough else shot_of("medium", *actors)
+        is_stale = self.shot == STAGE and self.held >= _STALE / 2 and len(actors) == 1
+        return self.shot if is_enough and not is_stale else shot_of("medium", *actors)
 
     def reaction_word(self, line: Line) -> re.Match[str] | None:
         """Where in a long line to cut to its listener: at the last clause that leaves both shots time."""
