@@ -10,7 +10,10 @@ QUICK_TESTS := tests/base tests/stored tests/each tests/output tests/cli/test_co
 	tests/render/test_movie.py tests/render/test_webm_and_mov.py tests/render/test_soundtrack_of_a_script.py \
 	tests/sound/test_sound_files.py tests/media tests/puppets/test_skeleton_files.py
 
-.PHONY: demo test test-latest lint bench
+# Other people's players, in which tests play the outputs.
+PLAYERS := lottie-web@5.13.0 @lottiefiles/dotlottie-web@0.80.0 pixi.js@8.23.0 phaser@4.3.0
+
+.PHONY: demo players test test-latest lint bench
 
 demo: .venv/core
 	$(BIN)/gaffe examples/hunter/hunter.g -o out/hunter.mp4
@@ -18,6 +21,10 @@ demo: .venv/core
 
 test: .venv/dev
 	$(BIN)/pytest --numprocesses 2 --dist loadfile
+
+# It needs npm. Outside CI, the tests that need these skip without them.
+players:
+	npm install --prefix .venv-js --no-save --ignore-scripts --no-audit --no-fund --silent $(PLAYERS)
 
 # As a user installs it: the wheel, with all extras, on the newest Python and with the newest libraries.
 test-latest:

@@ -11,6 +11,7 @@ from support import film
 
 from gaffe._base.diagnostics import Fault
 from gaffe._output import atlas
+from gaffe._output.target import Atlas
 
 
 def box(pixels, place):
@@ -52,7 +53,7 @@ def test_pictures_keep_two_clear_pixels_between_them(sizes):
     for index, (width, height) in enumerate(sizes):
         frames[index, -height:, :width] = index + 1
     sheet, text = atlas.make_atlas(
-        enumerate(map(atlas.trim, frames), 1), (30, 30), Fraction(24), Path("a.png")
+        enumerate(map(atlas.trim, frames), 1), (30, 30), Fraction(24), Atlas(Path("a.png"))
     )
     data = json.loads(text)
     assert np.array_equal(list(unpacked(sheet, data, "a")), frames)
@@ -68,7 +69,7 @@ def test_frames_that_do_not_fit_are_refused_as_soon_as_that_is_known(monkeypatch
     numbers = iter(range(1, count + 1))
     frames = ((number, atlas.trim(np.full((30, 30, 4), number, np.uint8))) for number in numbers)
     with pytest.raises(Fault, match="sheet of 50 × 50"):
-        atlas.make_atlas(frames, (30, 30), Fraction(24), Path("a.png"))
+        atlas.make_atlas(frames, (30, 30), Fraction(24), Atlas(Path("a.png")))
     assert len(list(numbers)) == count - most_taken
 
 

@@ -104,6 +104,7 @@ class Film:
         preset: str = "veryfast",
         atlas: bool = False,
         cache: bool = True,
+        states: str | None = None,
     ) -> None:
         """Writes what `gaffe render -o path` would. `start` and `end` are `--from` and `--to`, in seconds.
 
@@ -112,6 +113,7 @@ class Film:
         """
         with self._working():
             typed.expect("preset", preset, str, 'a name, such as "slow"')
+            typed.expect("states", states, str | None, 'the name of a node, such as "hero"')
             options = Options(
                 at=_when("at", at),
                 start=_when("start", start),
@@ -126,6 +128,7 @@ class Film:
                 preset=preset,
                 atlas=typed.truth("atlas", atlas),
                 cache=typed.truth("cache", cache),
+                states=states,
             )
             target = None if path is None else rendering.target_of(typed.path("path", path), options)
             plan_render(self._production, target, options).write(_Logging())

@@ -17,6 +17,9 @@ Mask = NDArray[np.bool_]
 class Bitmap:
     """sRGB pixels that never change: height × width × 4, contiguous, RGBA, premultiplied by alpha."""
 
+    # What it was drawn from, for outputs that keep shapes: an SvgPicture, or Shapes in its own pixels.
+    source: object = None
+
     def __init__(self, pixels: Pixels) -> None:
         self._pixels = pixels
         self.height, self.width = map(int, pixels.shape[:2])

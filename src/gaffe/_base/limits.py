@@ -44,6 +44,10 @@ SIGNAL_CHAIN = 1000
 # Of repetitions that have to be run to find the film's length.
 OPEN_STEPS = 100_000
 OPEN_SECONDS = 600
+LOTTIE_FRAMES = 20_000
+# In all frames together.
+LOTTIE_SHAPES = 2_000_000
+LOTTIE_PICTURE_BYTES = 200_000_000
 
 # Blocks, actions and brackets may each nest to the limit, and each level takes several Python frames.
 _PYTHON_DEPTH = 60 * NESTING

@@ -39,7 +39,8 @@ def _offering(*words: str) -> Callable[[click.Context, click.Parameter, str], li
     "--output",
     type=options.FILE,
     metavar="PATH",
-    help="film.mp4 (or .webm, .mov, .gif, .webp, .apng), still.png, or frames/f%04d.png (or .ppm, .jpg).",
+    help="film.mp4 (or .webm, .mov, .gif, .webp, .apng), Lottie as film.json or .lottie, "
+    "still.png, or frames/f%04d.png (or .ppm, .jpg).",
 )
 @options.time_option("--at", help="Writes one still, of this time.")
 @options.start
@@ -58,6 +59,9 @@ def _offering(*words: str) -> Callable[[click.Context, click.Parameter, str], li
 @options.fps
 @options.transparent
 @click.option("--atlas", is_flag=True, help="Packs the frames into one PNG, with JSON for Phaser or PixiJS.")
+@click.option(
+    "--states", metavar="NODE", help="With Lottie or --atlas: each state of NODE, as a named animation."
+)
 @click.option("--motion-blur", type=int, default=1, metavar="N", help="Averages N sub-frames for each frame.")
 @click.option(
     "--crf", type=int, default=20, metavar="N", help="MP4 and WebM quality; lower is better. 20 by default."

@@ -2,25 +2,40 @@
 
 from __future__ import annotations
 
+import math
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from hashlib import sha256
-from itertools import chain
+from itertools import chain, pairwise
 from pathlib import Path
 
+from gaffe._base import limits
 from gaffe._base.diagnostics import Fault, WrongCall, short_listing
 from gaffe._base.times import When, frame_count
+from gaffe._counted.reel import CountedReel
 from gaffe._driver.production import Production
-from gaffe._driver.rendering import Options, duration_of, film_job, still_job, target_of, time_in_film
-from gaffe._driver.soundtrack import Soundtrack, cached_soundtrack
+from gaffe._driver.rendering import (
+    Options,
+    duration_of,
+    film_job,
+    lens_of,
+    rate_of,
+    still_job,
+    target_of,
+    time_in_film,
+)
+from gaffe._driver.soundtrack import Soundtrack, cached_soundtrack, has_sound
 from gaffe._output.destinations import older_frames
 from gaffe._output.publication import Publication, place_captions
 from gaffe._output.record import digest_of
 from gaffe._output.staging import Staging
 from gaffe._output.target import (
     Atlas,
+    Lottie,
+    Marker,
     Sequence,
     Still,
     Target,
@@ -30,6 +45,8 @@ from gaffe._output.target import (
     paths_of,
 )
 from gaffe._render.job import Job, Listener, SegmentPool
+from gaffe._render.stopwatch import Stopwatch
+from gaffe._score.score import Node
 
 
 @dataclass(frozen=True)
@@ -71,10 +88,18 @@ class RenderPlan:
         """Creates the target's own files."""
         job, samples = replace(self.job, pool=pool), self.sound.samples
         with job.stopwatch.phase("starting"):
-            from gaffe._render.film import render
+            from gaffe._render.film import render, tell_of_lost_sound
 
         for notice in self.sound.notices:
             listener.notice(notice)
+        if isinstance(self.target, Lottie):
+            from gaffe._lottie.document import write_lottie
+
+            if samples is not None:
+                tell_of_lost_sound(self.target, listener)
+            with staging.create(self.target.path) as file:
+                write_lottie(job, self.target, self.production.score.prefix, file, listener)
+            return
         sound = None if samples is None else job.stopwatch.timed("sound", samples)
         render(job, self.target, staging, listener, sound)
 
@@ -135,12 +160,19 @@ def check_outputs(production: Production, paths: Iterable[Path], is_callers: boo
 
 def _plan(production: Production, target: Target | None, options: Options, is_named: bool) -> RenderPlan:
     score, reel = production.score, production.reel
-    prefix, duration = score.prefix, duration_of(production, options)
+    prefix = score.prefix
     if target is None and (options.at or options.atlas):
         target = target_of(f"{prefix or ('still' if options.at else 'atlas')}.png", options)
+    if options.states is not None:
+        return _plan_of_states(
+            production, options.states, target or target_of("film.mp4", options), options, is_named
+        )
     if isinstance(target, Still):
         return RenderPlan(production, _job_of_still(production, target, options), target, is_named)
-    job = film_job(production, options)
+    job, duration = film_job(production, options), duration_of(production, options)
+    if isinstance(target, Lottie):
+        _check_length(job, "render a part with `--from` and `--to`, lower `--fps`, or write a `.webm`")
+        target = replace(target, markers=_scenes(production, job))
     total = frame_count(duration, reel.sampling_rate(job.fps))
     extras: dict[Path, Iterable[str]] = {}
     if target is None and reel.shot_list is not None:
@@ -161,6 +193,62 @@ def _plan(production: Production, target: Target | None, options: Options, is_na
         else:
             extras[place_captions(target, is_whole=len(job.frames) == total)] = sound.captions
     return RenderPlan(production, job, target, is_named, extras, up_to_date, sound, total)
+
+
+def _plan_of_states(
+    production: Production, name: str, target: Target, options: Options, is_named: bool
+) -> RenderPlan:
+    from gaffe._driver.states import StatesReel
+
+    lens, reel = lens_of(production, options), StatesReel(production, name, rate_of(production, options))
+    frames = range(1, reel.markers[-1].frames.stop + 1)
+    job = Job(
+        reel,
+        lens,
+        reel.fps,
+        frames,
+        motion_blur=options.motion_blur,
+        jobs=options.jobs,
+        stopwatch=Stopwatch(options.profile),
+    )
+    _check_length(job, "lower `--fps`, or shorten the states")
+    assert isinstance(target, Atlas | Lottie)
+    if isinstance(target, Atlas):
+        target = replace(target, anchor=reel.anchor)
+    notices = ["states are written without sound; play it from your own code"] * has_sound(production)
+    return RenderPlan(
+        production, job, replace(target, markers=reel.markers), is_named, sound=Soundtrack(notices=notices)
+    )
+
+
+def _check_length(job: Job, mend: str) -> None:
+    if len(job.frames) > limits.LOTTIE_FRAMES:
+        raise WrongCall(
+            f"{len(job.frames):,} frames pass this output's limit of {limits.LOTTIE_FRAMES:,}", mend
+        )
+
+
+def _scenes(production: Production, job: Job) -> tuple[Marker, ...]:
+    """Those that the job's frames show. A name that comes again gets a number, as does a scene with none."""
+    if isinstance(reel := production.reel, CountedReel):
+        return ()
+    first, count = job.time(job.frames[0]), len(job.frames)
+    starts = {
+        max(0, math.ceil((start - first) * job.fps))
+        for start, _ in reel.passages(job.time(job.frames[-1]), None)
+    }
+    entered: dict[tuple[Node, Fraction], int] = {}
+    for start in sorted(starts):
+        with reel.posed_at(first + start / job.fps, None) as (stage, pose):
+            if pose.scene is not pose.root and start < count:
+                entered.setdefault((pose.scene, stage.state.entered[pose.scene]), start)
+    seen, markers = Counter[str](), []
+    for (scene, _), ends in zip(entered, pairwise([*entered.values(), count]), strict=True):
+        seen[name := scene.name or "scene"] += 1
+        markers.append(
+            Marker(name if scene.name and seen[name] == 1 else f"{name} {seen[name]}", range(*ends))
+        )
+    return tuple(markers)
 
 
 def _job_of_still(production: Production, target: Still, options: Options) -> Job:

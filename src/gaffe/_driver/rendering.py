@@ -15,7 +15,16 @@ from gaffe._display.excerpt import Excerpt
 from gaffe._display.reel import Lens
 from gaffe._driver.film_keys import keys_of
 from gaffe._driver.production import Production
-from gaffe._output.target import PRESETS, Atlas, Still, Target, check_transparent, ending_of, parse_target
+from gaffe._output.target import (
+    PRESETS,
+    Atlas,
+    Lottie,
+    Still,
+    Target,
+    check_transparent,
+    ending_of,
+    parse_target,
+)
 from gaffe._render.job import Job
 from gaffe._render.stopwatch import Stopwatch
 
@@ -39,6 +48,7 @@ class Options:
     atlas: bool = False
     cache: bool = True
     profile: bool = False
+    states: str | None = None
 
     def __post_init__(self) -> None:
         for name, value, least, most in (
@@ -58,6 +68,11 @@ class Options:
             )
         if self.at and self.atlas:
             raise WrongCall("`--at` makes one still, and `--atlas` packs many", "give one or the other")
+        if self.states is not None and (self.at or self.start or self.end or self.length):
+            raise WrongCall(
+                "`--states` plays each state whole, and for its own length",
+                "leave out `--at`, `--from`, `--to` and `--length`",
+            )
 
 
 def duration_of(production: Production, options: Options) -> Fraction:
@@ -72,7 +87,7 @@ def duration_of(production: Production, options: Options) -> Fraction:
 def time_of(when: When, production: Production, options: Options) -> Fraction:
     score = production.score
     if when.unit == "end":
-        fps = production.reel.sampling_rate(_rate(production, options))
+        fps = production.reel.sampling_rate(rate_of(production, options))
         return max(0, frame_count(duration_of(production, options), fps) - 1) / fps
     if when.seconds(score.fps) > max(Fraction(limits.FILM_SECONDS), production.reel.longest):
         raise WrongCall(f"no film is longer than {limits.FILM_SECONDS}s")
@@ -88,7 +103,7 @@ def time_in_film(when: When, production: Production, options: Options) -> Fracti
     return time
 
 
-def still_job(production: Production, options: Options, time: Fraction) -> Job:
+def lens_of(production: Production, options: Options) -> Lens:
     scale = min(options.scale, limits.FRAME_SIDE + 1)  # so that the sides stay finite
     width, height = (max(1, round(side * scale)) for side in production.score.size)
     if max(width, height) > limits.FRAME_SIDE:
@@ -96,10 +111,15 @@ def still_job(production: Production, options: Options, time: Fraction) -> Job:
             f"at this scale the frames pass the limit of {limits.FRAME_SIDE:,} px a side",
             "choose a smaller one",
         )
+    return Lens((width, height), options.transparent or options.states is not None)
+
+
+def still_job(production: Production, options: Options, time: Fraction) -> Job:
+    lens = lens_of(production, options)
     return Job(
         Excerpt(production.reel, duration_of(production, options) or time + 1),
-        Lens((width, height), options.transparent),
-        _rate(production, options),
+        lens,
+        rate_of(production, options),
         frames=range(1, 2),
         start=time,
         motion_blur=options.motion_blur,
@@ -149,6 +169,11 @@ def target_of(path: str | Path, options: Options) -> Target:
         check_transparent(target)
     if options.at and not isinstance(target, Still):
         raise WrongCall("`--at` makes one still", "name a picture, such as `-o still.png`")
+    if isinstance(target, Lottie) and options.motion_blur > 1:
+        raise WrongCall("a Lottie has no motion blur", "leave out `--motion-blur`, or write a `.webm`")
+    if options.states is not None and not (options.atlas or isinstance(target, Lottie)):
+        hint = "add `--atlas -o sheet.png`, or write a `.json` or a `.lottie`"
+        raise WrongCall("`--states` needs an output that has named animations", hint)
     if not options.atlas:
         return target
     if not isinstance(target, Still) or ending_of(target) != ".png":
@@ -156,7 +181,7 @@ def target_of(path: str | Path, options: Options) -> Target:
     return Atlas(target.path)
 
 
-def _rate(production: Production, options: Options) -> Fraction:
+def rate_of(production: Production, options: Options) -> Fraction:
     try:
         return production.score.fps if options.fps is None else frame_rate(options.fps)
     except Fault as fault:

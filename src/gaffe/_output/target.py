@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from gaffe._base.diagnostics import WrongCall, listing
 
@@ -24,7 +25,9 @@ PRESETS = (
 _PICTURE_ENDINGS = (".png", ".jpg", ".jpeg", ".ppm")
 MOVIE_ENDINGS = (".mp4", ".webm", ".mov")
 _LOOP_ENDINGS = (".gif", ".webp", ".apng")
-_CLEAR_ENDINGS = (".webm", ".mov", *_LOOP_ENDINGS, ".png")
+_LOTTIE_ENDINGS = (".json", ".lottie")
+_CLEAR_ENDINGS = (".webm", ".mov", *_LOOP_ENDINGS, *_LOTTIE_ENDINGS, ".png")
+_ENDINGS = (*MOVIE_ENDINGS, *_LOOP_ENDINGS, *_LOTTIE_ENDINGS, *_PICTURE_ENDINGS)
 _NUMBER = r"%(0[0-9]{1,3}|)d"
 
 
@@ -40,9 +43,28 @@ class Loop:
     path: Path
 
 
+class Marker(NamedTuple):
+    """A scene or a state. Its frames are counted from 0, at the first that the output holds."""
+
+    name: str
+    frames: range
+
+
+@dataclass(frozen=True)
+class Lottie:
+    """As JSON, or as a dotLottie archive."""
+
+    path: Path
+    markers: tuple[Marker, ...] = ()
+
+
 @dataclass(frozen=True)
 class Atlas:
+    """With no `markers`, its frames are one animation. `anchor` is in shares of a frame's sides."""
+
     path: Path
+    markers: tuple[Marker, ...] = ()
+    anchor: complex | None = None
 
     @property
     def json_path(self) -> Path:
@@ -73,7 +95,7 @@ class Sequence:
         return int(digits) if is_frame and len(digits) >= self.digits else None
 
 
-Target = Movie | Loop | Atlas | Still | Sequence
+Target = Movie | Loop | Lottie | Atlas | Still | Sequence
 
 
 def parse_target(path: str | Path) -> Target:
@@ -86,11 +108,13 @@ def parse_target(path: str | Path) -> Target:
         return Movie(path)
     if ending in _LOOP_ENDINGS:
         return Loop(path)
+    if ending in _LOTTIE_ENDINGS:
+        return Lottie(path)
     if ending not in _PICTURE_ENDINGS:
         cause = f"gaffe does not write `{path.suffix}` files" if ending else "its name has no ending"
         raise WrongCall(
             f"cannot write `{path}`: {cause}",
-            f"end the name in {listing([*MOVIE_ENDINGS, *_LOOP_ENDINGS, *_PICTURE_ENDINGS])}",
+            f"end the name in {listing(_ENDINGS)}",
             "for one picture a frame, write a name such as `frames/f%04d.png`",
         )
     match re.split(_NUMBER, path.name):

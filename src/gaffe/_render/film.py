@@ -17,15 +17,19 @@ from gaffe._render.pipeline import drawn_frames, reporting
 
 
 def render(
-    job: Job, target: Target, staging: Staging, listener: Listener, sound: Iterable[Samples] | None = None
+    job: Job,
+    target: Movie | Loop | Atlas | Still | Sequence,
+    staging: Staging,
+    listener: Listener,
+    sound: Iterable[Samples] | None = None,
 ) -> None:
     """Creates the target's files in `staging`. Raises a Fault when the disk or the encoder refuses one.
 
     The job fits the target: it has frames, only one for a still, and a ground that the format can hold.
     `sound` is in blocks of n × 2 samples at 48,000 Hz, and lasts as long as the frames.
     """
-    if sound is not None and not isinstance(target, Movie):
-        listener.notice(f"a `{ending_of(target)}` file has no sound; {listing(MOVIE_ENDINGS)} would keep it")
+    if sound is not None:
+        tell_of_lost_sound(target, listener)
     if not job.pool:
         with job.stopwatch.phase("starting"):
             load_kernels(listener.notice)
@@ -46,6 +50,11 @@ def render(
             _render_pictures(job, target, staging, listener)
 
 
+def tell_of_lost_sound(target: Target, listener: Listener) -> None:
+    if not isinstance(target, Movie):
+        listener.notice(f"a `{ending_of(target)}` file has no sound; {listing(MOVIE_ENDINGS)} would keep it")
+
+
 def _render_atlas(job: Job, target: Atlas, staging: Staging, listener: Listener) -> None:
     from gaffe._output.atlas import make_atlas, trim
     from gaffe._output.pictures import write_picture
@@ -57,7 +66,7 @@ def _render_atlas(job: Job, target: Atlas, staging: Staging, listener: Listener)
             job, map(job.time, job.frames), lambda _, pixels: trim(unpremultiply(pixels))
         ) as cut:
             frames = zip(job.frames, reporting(cut, len(job.frames), listener), strict=True)
-            sheet, data = make_atlas(frames, job.lens.size, job.fps, target.path)
+            sheet, data = make_atlas(frames, job.lens.size, job.fps, target)
         write_picture(file, sheet, ".png", alpha=True)
     with staging.create(target.json_path) as file:
         file.write(data)

@@ -11,6 +11,7 @@ import numpy as np
 from gaffe._base.bitmap import Bitmap
 from gaffe._base.color import Color, LinearGradient, Paint
 from gaffe._base.geometry import Matrix, Outline
+from gaffe._display.items import Shapes
 from gaffe._library.physics.varying import colors_at
 from gaffe._model.parts import BitmapPart
 
@@ -39,9 +40,11 @@ def baked(coats: tuple[PlacedShape, ...], scale: float) -> BitmapPart:
     whole_from_own = Matrix.placing(corner, (1 + 1j) / scale)
     body = "".join(_element(coat, whole_from_own.inverse(), f"p{n}") for n, coat in enumerate(coats))
     markup = f'<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}">{body}</svg>'
-    return BitmapPart(
-        Bitmap(rasterize(PlainSvg(markup), "a particle", Matrix(), width, height)), whole_from_own
-    )
+    bitmap = Bitmap(rasterize(PlainSvg(markup), "a particle", Matrix(), width, height))
+    outlines, paints, places, tints = zip(*coats, strict=True)
+    matrices = np.array([whole_from_own.inverse() @ placed for placed in places])
+    bitmap.source = Shapes(outlines, paints, matrices, np.array(tints))
+    return BitmapPart(bitmap, whole_from_own)
 
 
 def _element(coat: PlacedShape, own_from_whole: Matrix, name: str) -> str:

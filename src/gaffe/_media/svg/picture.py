@@ -52,7 +52,9 @@ class SvgPicture:
             halved = partial(self.bitmap, scale / 2)
             return TiledBitmap(width, height, recipe, side, lambda *box: draw(*box).pixels, halved), 0
 
-        return CELS.get(recipe, make, at_once=True)
+        bitmap = CELS.get(recipe, make, at_once=True)
+        bitmap.source = self
+        return bitmap
 
     def cels(self, columns: int, rows: int) -> tuple[Picture, ...]:
         width, height = self.size.real / columns, self.size.imag / rows
