@@ -3,6 +3,7 @@
 import subprocess
 import sys
 from contextlib import contextmanager
+from io import BytesIO
 from pathlib import Path
 from typing import NamedTuple
 
@@ -53,6 +54,28 @@ def draw_art(folder):
     worm = Image.new("RGBA", (100, 40))
     ImageDraw.Draw(worm).rectangle((5, 14, 94, 25), "#00ff00")
     worm.save(folder / "worm.png")
+
+
+def photo(face=True):
+    """A PNG of a child drawn on white paper, 300 × 375. Its hands are at (52, 128) and (246, 188)."""
+    page = Image.new("RGB", (400, 500), "white")
+    pen = ImageDraw.Draw(page)
+    pen.ellipse((140, 58, 260, 180), "#ffe0b0", "black", 4)
+    pen.rectangle((155, 180, 245, 320), "#ff0000", "black", 4)
+    if face:
+        for x in (178, 222):
+            pen.ellipse((x - 6, 99, x + 6, 111), "black")
+        pen.arc((172, 115, 228, 155), 20, 160, "black", 4)
+    for x, toe in ((175, 140), (225, 260)):
+        pen.line([(x, 320), (x, 440), (toe, 440)], "black", 9)
+    pen.line([(155, 200), (70, 170)], "black", 8)
+    pen.line([(245, 195), (290, 215), (328, 250)], "black", 8)
+    return as_png(page.resize((300, 375), Image.Resampling.LANCZOS))
+
+
+def as_png(picture):
+    picture.save(data := BytesIO(), "PNG")
+    return data.getvalue()
 
 
 class Studio(NamedTuple):

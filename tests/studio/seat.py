@@ -49,6 +49,25 @@ class Seat:
         self.page.mouse.move(*end, steps=3)
         self.page.mouse.up()
 
+    def handle(self, name):
+        """The middle of the first handle whose label starts so. Handles are made anew all the time."""
+        middle = """(name) => {
+          const box = document.querySelector(`circle[data-name^="${name}"]`)?.getBoundingClientRect();
+          return box && [box.x + box.width / 2, box.y + box.height / 2];
+        }"""
+        until(lambda: self.page.evaluate(middle, name))
+        return tuple(self.page.evaluate(middle, name))
+
+    def drop(self, name, data, x, y):
+        """Drops a file of these bytes, or of so many zeros, on this place of the page."""
+        dropping = """([name, data, clientX, clientY]) => {
+          const dataTransfer = new DataTransfer();
+          dataTransfer.items.add(new File([new Uint8Array(data)], name));
+          const event = new DragEvent("drop", {dataTransfer, clientX, clientY, bubbles: true, cancelable: true});
+          document.elementFromPoint(clientX, clientY).dispatchEvent(event);
+        }"""
+        self.page.evaluate(dropping, [name, data if isinstance(data, int) else list(data), x, y])
+
     def on_ruler(self, share):
         box = self.page.locator("#ruler").bounding_box()
         return box["x"] + share * box["width"], box["y"] + 10

@@ -432,3 +432,36 @@ def test_the_picture_keeps_step_with_what_is_heard(seat):
         seat.shows(frame)
         page.evaluate("new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)))")
         assert (page.input_value("#frame"), seat.color(118, 45)) == (str(frame), color)
+
+
+def test_the_sheet_has_words_over_their_waveform_the_shots_and_the_active_state(seat):
+    # It is loud from 0.5 s to 1 s, and half as loud from 1.5 s to its end at 2 s.
+    write_sound(seat, "line.wav", np.repeat([0, 0.8, 0, 0.4], 24000) * np.sin(np.arange(96000) / 20))
+    seat.open(
+        """fps = 10; voice al();
+circle ball(8, at: (20, 45)) { state resting() { nop(1s); } state rolling() { move(ball, 9, 0, over: 1s); } }
+anime("a", 160, 90) {
+  view(ball, "wide"); nop(1s);
+  say(al, "line.wav", caption: "Good day");
+  view(ball, "close"); go(rolling); nop(1s);
+}
+"""
+    )
+    page = seat.page
+    expect(page.locator(".bar.shot")).to_have_text(["wide: ball", "close: ball"])
+    expect(page.locator(".bar.active")).to_have_text(["wide: ball", "resting"])
+    ruler = page.locator("#ruler").bounding_box()
+
+    def stretch(selector):
+        box = page.locator(selector).bounding_box()
+        return [4 * (x - ruler["x"]) / ruler["width"] for x in (box["x"], box["x"] + box["width"])]
+
+    assert stretch(".bar.state:has-text('rolling')") == pytest.approx([3, 4], abs=0.02)
+    # Words with no known times share the line by their lengths, each with a space.
+    assert stretch(".lines .words >> text=day") == pytest.approx([1 + 2 * 5 / 9, 3], abs=0.02)
+    assert stretch(".lines svg") == pytest.approx([1, 3], abs=0.02)
+    tops = [-int(each.split(",")[1]) for each in page.get_attribute(".lines polygon", "points").split()]
+    assert [tops[len(tops) * n // 16] for n in (1, 3, 5, 7)] == pytest.approx([0, 100, 0, 50], abs=6)
+    page.dblclick(".bar.shot >> text=close")
+    expect(page.locator(".bar.active")).to_have_text(["close: ball", "rolling"])
+    expect(seat.lit_line()).to_have_attribute("data-line", "6")

@@ -1,8 +1,14 @@
 """The Scenery and Puppets tabs in headless Chromium. Every script here is 160 × 90."""
 
+import re
+import shutil
+
+import numpy as np
+import pytest
 from playwright.sync_api import expect
-from studio.client import serving
+from studio.client import photo, serving
 from studio.seat import BLUE, GREEN, PATIENCE, RED, WHITE, Seat, until
+from support import STOCK, probe
 
 import gaffe
 
@@ -53,7 +59,7 @@ def test_rig_a_puppet_and_render_it(seat):
     )
     assert text.startswith(f'puppet worm("worm.png", pivot: (0, 0)) {joints}')
 
-    page.click("#bend")
+    page.click("#pose")
     seat.drag(head, (waist[0], waist[1] + 100))
     # The trial shows 30 px around the picture, at 8 times its size.
     seat.sees(8 * (30 + 50), 8 * (30 + 58), GREEN)
@@ -206,3 +212,70 @@ def test_drag_a_joint_of_a_skeleton_file(seat):
     seat.drag(seat.spot(80, 20, width=100), seat.spot(90, 22, width=100))
     expect(seat.lit_line()).to_contain_text("[90, 22]")
     assert path.read_text() == text.replace("80, 20", "90, 22")
+
+
+def test_a_dropped_photo_becomes_a_puppet_to_correct_and_try(seat):
+    seat.open(text := 'fps = 10;\nanime("a", 160, 90) { nop(1s); }\n')
+    page, patiently = seat.page, {"timeout": 1000 * PATIENCE}
+    seat.drop("huge.png", 50_000_001, *seat.spot(40, 50))
+    expect(page.locator("#toast.refusal")).to_contain_text("at most 50 MB")
+    seat.drop("Mia.png", photo(), *seat.spot(40, 50))
+    expect(page.locator("#joints")).to_contain_text("left_hand", **patiently)
+    declaration = 'puppet mia("Mia.png", skeleton: auto, height: 54, at: (40, 77));\n'
+    assert seat.script.read_text() == text.replace("anime", declaration + "anime")
+    assert seat.script.with_name("Mia.png").read_bytes() == photo()
+
+    for name, to, written in [
+        ("left_hand", (240, 182), "joint left_hand(240, 182);"),
+        ("eye", (137, 83), "eyes: [(137, 83), "),
+        ("mouth", (160, 112), "mouth: (160, 112));"),
+    ]:
+        seat.drag(seat.handle(name), seat.spot(*to, width=300))
+        expect(page.locator("#source")).to_contain_text(written, **patiently)
+    corrected = seat.script.read_text()
+
+    page.click("#motions >> text=jump")
+    page.click("#moods >> text=happy")
+    expect(page.locator("#copied-text")).to_have_text('feel(mia, "happy"); jump(mia);', **patiently)
+    top_of_shirt = """(canvas) => {
+      const {data} = canvas.getContext("2d").getImageData(0, 0, canvas.width, canvas.height);
+      return data.findIndex((red, i) => i % 4 == 0 && red > 200 && data[i + 1] < 60) / data.length;
+    }"""
+    heights = []
+    until(lambda: heights.append(page.locator("#picture").evaluate(top_of_shirt)) or np.ptp(heights) > 0.1)
+    page.keyboard.press("Escape")
+    expect(page.locator("circle.feature")).to_have_count(3)
+    assert seat.script.read_text() == corrected and min(heights) > 0
+
+
+def test_a_pose_is_dragged_by_hand_and_foot_and_its_text_gives_that_pose(seat):
+    for name in ("kid.svg", "kid.yaml"):
+        shutil.copy(STOCK / name, seat.script.parent)
+    seat.open(
+        text
+        := 'puppet kid("kid.svg", skeleton: "kid.yaml", pivot: (0, 0));\nanime("a", 160, 90) { nop(1s); }\n'
+    )
+    page = seat.page
+    page.context.grant_permissions(["clipboard-read", "clipboard-write"])
+    page.click("nav >> text=Puppets")
+    expect(page.locator("#picture")).to_have_attribute("height", "1600")
+    goals = {"left_hand": (90, 35), "right_foot": (38, 130)}
+    spots = {name: seat.spot(*goal, width=120) for name, goal in goals.items()}
+    page.click("#pose")
+    for name, spot in spots.items():
+        seat.drag(seat.handle(name), spot)
+    posed = page.text_content("#copied-text")
+    page.mouse.move(*seat.handle("right_hand"))
+    page.mouse.down()
+    page.mouse.move(*spots["right_foot"])
+    expect(page.locator("#copied-text")).to_contain_text("right_elbow")
+    page.keyboard.press("Escape")
+    page.mouse.up()
+
+    page.click("#copy")
+    expect(page.locator("#toast")).to_have_text("Copied")
+    assert page.evaluate("navigator.clipboard.readText()") == posed and seat.script.read_text() == text
+    assert re.findall(r"kid\.(\w+)", posed) == ["left_shoulder", "left_elbow", "right_hip", "right_knee"]
+    made = gaffe.loads(text.replace("nop(", posed + "nop("), seat.script.parent)
+    for name, goal in goals.items():
+        assert [probe(made, f"kid.{name}.world.{axis}", 1) for axis in "xy"] == pytest.approx(goal, abs=1)

@@ -1,7 +1,7 @@
 """Renames, deletions and missing joints, as the page asks for them."""
 
+import re
 import shutil
-from contextlib import suppress
 from pathlib import Path
 
 import pytest
@@ -136,30 +136,45 @@ def test_any_other_error_has_to_be_mended_first(folder, members):
 
 
 NAMES = st.sampled_from(["tail", "waist", "head", "sign", "angle"])
-STEPS = st.tuples(st.sampled_from(["add", "rename", "remove", "move", "undo", "redo", "save"]), NAMES, NAMES)
+EDITS = ["add joint", "rename joint", "remove joint", "move joint", "add face", "move face", "add point"]
+OTHERS = ["drag", "photo", "undo", "redo", "save", "slip", "mend"]
+STEPS = st.tuples(st.sampled_from(EDITS + OTHERS), NAMES, NAMES, st.integers(0, 2))
 
 
-@settings(max_examples=8, deadline=None, derandomize=True, phases=[Phase.generate])
-@given(st.lists(STEPS, min_size=6, max_size=10))
-def test_after_any_edits_and_saves_the_script_compiles(tmp_path_factory, steps):
+@settings(max_examples=10, deadline=None, derandomize=True, phases=[Phase.generate])
+@given(st.lists(STEPS, min_size=12, max_size=16))
+def test_after_any_edits_and_saves_the_script_compiles_or_the_edit_was_refused(tmp_path_factory, steps):
+    """An editor saves at any time, also what does not compile, and the studio may not have heard of it yet."""
     draw_art(folder := tmp_path_factory.mktemp("edits"))
-    client = opened(folder)
-    for verb, joint, name in steps:
-        before = texts(folder)
-        if verb == "save":
-            newer = before[0].replace("  wag(worm);", f"  wag(worm); hide(worm.{joint});")
-            with suppress(gaffe.ScriptError):
-                gaffe.loads(newer, folder)
-                client.script.write_text(newer)
+    client = opened(folder, 'scenery = "sky.png"; circle ball(9, at: (120, 70));\n' + FILM)
+
+    def files():
+        return {path.name: path.read_bytes() for path in folder.iterdir()}
+
+    for step, joint, name, number in steps:
+        before, text = files(), client.script.read_text()
+        saves = {
+            "save": text.replace("  wag(worm);", f"  wag(worm); hide(worm.{joint});"),
+            "slip": text + "slip(",
+            "mend": re.sub(r" hide\(worm.\w+\);(?! nop)|slip\(", "", text),
+        }
+        if step in saves:
+            client.script.write_text(saves[step])
             continue
         try:
-            if verb in ("undo", "redo"):
-                client.ask(verb)
+            if step in ("undo", "redo"):
+                client.ask(step)
+            elif step == "photo":
+                client.ask("photo", name=f"{name}.png", file=before["worm.png"])
+            elif step == "drag":
+                client.drag((120, 70), (number, 1))
             else:
-                client.edit(f"{verb} joint", joint=joint, name=name, at=at(70, 20))
+                client.edit(step, joint=joint, name=name, feature=number, at=at(70 + 3 * number, 20))
         except Fault as refusal:
-            assert refusal.message and texts(folder) == before
-        assert gaffe.load(client.script).duration
+            assert refusal.message and files() == before
+        # While joints are missing, steps towards them are saved, though the script is not yet whole.
+        if files() != before and not client.ask("state")["lacksJoints"]:
+            assert gaffe.load(client.script).duration
 
 
 def test_dragging_a_found_joint_declares_it(folder):

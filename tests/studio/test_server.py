@@ -4,7 +4,7 @@ import json
 import socket
 import sys
 from http.client import HTTPConnection
-from urllib.parse import urlsplit
+from urllib.parse import quote, urlsplit
 
 import pytest
 from click.testing import CliRunner
@@ -67,6 +67,9 @@ def test_only_the_scripts_own_texts_can_be_read(studio):
         ("edit", {"epoch": 0, "do": "move joint", "puppet": "none"}),
         ("edit", {"epoch": 0, "do": "add point", "at": {"x": 1, "y": 2}}),
         ("live", {"page": "a", "height": 90, "seconds": 0, "events": [{"event": "press"}]}),
+        ("photo", {"name": "a.png", "file": "not bytes"}),
+        ("trial", {"puppet": "none", "motion": "wave"}),
+        ("size", {"size": {"x": 0, "y": 9}}),
         ("export", {"ending": "mp4/../other.mp4", "first": 1, "last": 2, "scale": 1}),
     ],
 )
@@ -74,6 +77,13 @@ def test_a_wrong_request_is_refused_in_words_and_writes_nothing(studio, name, fi
     before = sorted(studio.script.parent.iterdir())
     status, body, _ = fetch(studio, f"/~/api/{name}", fields)
     assert status in (400, 409) and json.loads(body)["refusal"]
+    assert sorted(studio.script.parent.iterdir()) == before
+
+
+def test_an_upload_past_the_limit_is_refused_and_leaves_nothing(studio):
+    before = sorted(studio.script.parent.iterdir())
+    status, body, _ = fetch(studio, "/~/api/photo?fields=" + quote('{"name": "a.png"}'), bytes(50_000_001))
+    assert status == 413 and "at most 50 MB" in json.loads(body)["refusal"]
     assert sorted(studio.script.parent.iterdir()) == before
 
 

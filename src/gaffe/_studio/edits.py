@@ -11,6 +11,7 @@ from gaffe._base import limits
 from gaffe._base.decoding import decode_text
 from gaffe._base.diagnostics import Fault
 from gaffe._base.files import Files
+from gaffe._base.geometry import Pair
 from gaffe._base.numerals import decimal_text
 from gaffe._base.source import Source, Span
 from gaffe._model.bundles import is_bundled
@@ -144,6 +145,10 @@ def _write(change: Change) -> None:
 
 def number_text(value: float) -> str:
     return decimal_text(value, 3)
+
+
+def pair_text(pair: Pair) -> str:
+    return f"({number_text(pair.real)}, {number_text(pair.imag)})"
 
 
 def removal(span: Span) -> Edit:

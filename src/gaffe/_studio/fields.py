@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import Any, TypeVar
 
 from gaffe._base.diagnostics import Fault, WrongCall
@@ -20,7 +20,7 @@ class Fields:
         self.values: dict[str, Any] = fields
 
     @staticmethod
-    def parse(body: bytes) -> Fields:
+    def parse(body: bytes | str) -> Fields:
         try:
             return Fields(json.loads(body))
         except (ValueError, RecursionError):
@@ -41,6 +41,15 @@ class Fields:
 
     def text(self, name: str) -> str:
         return self._of_kind(name, str, "text")
+
+    def data(self, name: str) -> bytes:
+        return self._of_kind(name, bytes, "a file")
+
+    def choice(self, name: str, choices: Collection[str]) -> str:
+        """One of them, or "" for none."""
+        if (text := self.text(name)) and text not in choices:
+            raise WrongCall(f"there is no such {name}")
+        return text
 
     def flag(self, name: str) -> bool:
         return bool(self.values.get(name))

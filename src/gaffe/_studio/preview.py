@@ -22,12 +22,14 @@ from gaffe._model.parts import is_vector, picture_part, viewport_of
 from gaffe._raster import draw, unpremultiply
 from gaffe._render.onion import clean_plate, overlay
 from gaffe._score.protocols import Pose
+from gaffe._studio.fields import Fields
 from gaffe._studio.places import Json
 from gaffe._studio.puppets import PuppetRig
 
 # A film with no length of its own, such as a game, gets this much of a time line.
 _OPEN_SECONDS = Fraction(10)
 _GHOST_FRAMES = (-6, -3, 3, 6)
+_TALLEST = 2160
 _ART_SIDE = 1600
 _BENT_SIDE = 1280
 # Room for limbs that swing out of the picture, as a share of its longer side.
@@ -58,6 +60,13 @@ class Preview:
         own_width, own_height = self.score.size
         scale = min(height / own_height, limits.FRAME_SIDE / own_width)
         return Lens((max(1, round(own_width * scale)), max(1, round(own_height * scale))))
+
+    def asked_number(self, fields: Fields, name: str = "frame") -> int:
+        """The frame that a field names, or the last: the page may not know that the film is shorter now."""
+        return min(fields.whole(name, 1), self.frames)
+
+    def asked_frame(self, fields: Fields) -> tuple[int, Lens]:
+        return self.asked_number(fields), self.lens(asked_height(fields))
 
     def frame(self, number: int, lens: Lens, onion: bool) -> PictureAnswer:
         ghosts = [near for step in _GHOST_FRAMES if onion and 1 <= (near := number + step) <= self.frames]
@@ -93,6 +102,10 @@ class Preview:
             yield pose
 
 
+def asked_height(fields: Fields) -> int:
+    return fields.whole("height", 1, _TALLEST)
+
+
 def camera_facts(frame_from_world: Matrix) -> Json:
     return {"worldFromFrame": list(frame_from_world.inverse()) if frame_from_world.determinant else None}
 
@@ -106,8 +119,10 @@ def draw_art(picture: Picture) -> PictureAnswer:
 
 
 def draw_bent(rig: PuppetRig, angles: list[float]) -> PictureAnswer:
-    side = max(rig.size.real, rig.size.imag)
-    size, placing = _framing(rig.size, _BENT_SIDE / (side * (1 + 2 * _BENT_MARGIN)), side * _BENT_MARGIN)
+    low, high = rig.box
+    side = max((high - low).real, (high - low).imag)
+    size, placing = _framing(high - low, _BENT_SIDE / (side * (1 + 2 * _BENT_MARGIN)), side * _BENT_MARGIN)
+    placing @= Matrix.placing(-low)
     return _shown(DisplayList(size, items=(rig.bent(angles, placing),)), placing)
 
 

@@ -14,7 +14,7 @@ from gaffe._base.files import Files
 from gaffe._base.root import Root
 from gaffe._base.source import Source, Span
 from gaffe._base.watching import Watcher
-from gaffe._driver.production import produce, read_script
+from gaffe._driver.production import Production, produce, read_script
 from gaffe._score.score import Score
 from gaffe._studio import collector
 from gaffe._studio.edits import Change, contents, write_all
@@ -69,6 +69,12 @@ class Project:
         self._texts: dict[Path, bytes | None] = {}
 
     @property
+    def last_build(self) -> Build:
+        if self.build is None:
+            raise Fault("the script has errors", "mend them first")
+        return self.build
+
+    @property
     def puppets(self) -> dict[str, PuppetRig]:
         return self.unrigged or (self.build.puppets if self.build else {})
 
@@ -116,6 +122,10 @@ class Project:
             self._adopt(build)
             self._watch(started)
         self._texts |= {change.path.resolve(): change.after for change in changes}
+
+    def compile_beside(self, source: Source, params: dict[str, str]) -> Production:
+        """Compiles another script, which shares this one's root, pictures and rigs."""
+        return produce(source, self._files, params, self._loaded, within=(self.script.resolve(),))
 
     def _try_compiling(self) -> Build | None:
         """Compiles an edit. Gives None if joints were missing and still are, and else raises WouldBreak."""

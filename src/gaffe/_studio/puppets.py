@@ -11,25 +11,30 @@ from gaffe._base.diagnostics import Fault
 from gaffe._base.geometry import Matrix, Pair
 from gaffe._base.source import Span
 from gaffe._display.items import Item
-from gaffe._library.puppets.joints import declared_z
+from gaffe._library.acting.figure import skeleton_of
+from gaffe._library.cutouts import CutOutPicture
+from gaffe._library.puppets.found_skeleton import AUTO
+from gaffe._library.puppets.joints import declared_z, place_of
 from gaffe._library.puppets.puppet import PUPPET
 from gaffe._model.parts import level_of
 from gaffe._rig.skinning.skin import Bend
+from gaffe._score.declarations import Box
 from gaffe._score.score import Node, Score
 from gaffe._studio.declarations import (
     check_name,
-    declaration_of,
+    constant_of,
     literal_place,
     moved,
     plain_pair,
+    put_inside,
+    users_declaration,
     whole_span,
 )
-from gaffe._studio.edits import Change, Edit, changes_of, insertion, number_text, removal
+from gaffe._studio.edits import Change, changes_of, insertion, pair_text, removal
+from gaffe._studio.faces import features
 from gaffe._studio.fields import as_json
 from gaffe._studio.places import Json, Places
 from gaffe._syntax import tree
-
-_INDENT = "  "
 
 
 def puppets_of(score: Score) -> dict[str, PuppetRig]:
@@ -55,10 +60,11 @@ class PuppetRig:
     """`nodes` are the puppet and then its joints. In `by_key` the puppet's own key is empty.
 
     `needs` names the joints that the script uses, and that it does not have yet.
+    `box` is the part of the picture that holds the figure, as far as that is known without rigging it.
     """
 
     def __init__(self, puppet: Node) -> None:
-        self._puppet = puppet
+        self.puppet = puppet
         joints, self._bones, self._figure, skeleton = puppet.prepared
         listed = {place.name: place for place in (skeleton.joints if skeleton else ())}
         # These joints come from its skeleton file.
@@ -68,9 +74,27 @@ class PuppetRig:
         self.nodes: list[Node] = [puppet, *joints]
         self.by_key = {"": puppet} | _by_name(joints, lambda joint: joint.name)
         self.needs: list[str] = []
-        self.size: Pair = self._figure.picture.size
+        picture = self._figure.picture
+        self.size: Pair = picture.size
+        self.box: Box = (isinstance(picture, CutOutPicture) and picture.box) or (0j, self.size)
+
+    @property
+    def script_name(self) -> str:
+        """What the script calls the puppet, in its own scene."""
+        names = [each.name for each in self.puppet.lineage() if each.name and not each.kind.is_scene]
+        return ".".join(reversed(names)).replace(".[", "[")
+
+    @property
+    def head(self) -> Box:
+        """A guess at the box of its head."""
+        low, high = self.box
+        necks = [self._bones.places[number] for number in self._bones.heads]
+        chin = necks[0] if necks else complex((low + high).real / 2, (2 * low + high).imag / 3)
+        side = max(chin.imag - low.imag, (high - low).imag / 8)
+        return chin - side * (0.5 + 1j), chin + side * 0.5
 
     def described(self, places: Places) -> Json:
+        ends = self._limb_ends()
         joints = [
             {
                 "key": key,
@@ -78,13 +102,35 @@ class PuppetRig:
                 **as_json(at),
                 "parent": parent,
                 "place": places.of(self._listed.get(node, node).span),
-                "isListed": node in self._listed,
+                "from": "file" if node in self._listed else "picture" if self._is_found(node) else "script",
+                "angle": constant_of(node, "angle") or 0,
+                "limits": (limits := constant_of(node, "limits")) and [limits.start, limits.end],
+                "endsLimb": ends.get(node),
             }
             for (key, node), at, parent in zip(
                 self.by_key.items(), self._bones.places, self._bones.parents, strict=True
             )
         ]
-        return {"size": [self.size.real, self.size.imag], "joints": joints, "needs": self.needs}
+        low, high = self.box
+        return {
+            "name": self.script_name,
+            "size": [self.size.real, self.size.imag],
+            "box": [low.real, low.imag, (high - low).real, (high - low).imag],
+            "drawn": constant_of(self.puppet, "drawn") or "right",
+            "joints": joints,
+            "features": features(self.puppet, places),
+            "needs": self.needs,
+        }
+
+    def _limb_ends(self) -> dict[Node, str]:
+        """The hands and feet of whole limbs, each with "arm" or "leg"."""
+        if len(self.nodes) == 1:
+            return {}
+        _, joints, anatomy = skeleton_of(self.puppet)
+        return {joints[limb.present[-1]]: limb.kind for limb in anatomy.limbs if len(limb.present) == 3}
+
+    def _is_found(self, joint: Node) -> bool:
+        return joint is not self.puppet and joint.span == self.puppet.span and joint not in self._listed
 
     def bent(self, angles: list[float], frame_from_art: Matrix) -> Item:
         """The puppet's picture, with each joint turned by its angle from the way that it is drawn."""
@@ -101,59 +147,46 @@ class PuppetRig:
         )
         return item
 
+    def find_joints(self) -> list[Change]:
+        """Gives it `skeleton: auto`."""
+        if "skeleton" in self.puppet.given:
+            raise Fault(f"`{self.puppet}` has a `skeleton` already")
+        last = users_declaration(self.puppet).call.arguments[-1].span
+        return changes_of([insertion(last.source, last.end, f", skeleton: {AUTO}")])
+
     def add_joint(self, parent: Node, name: str, at: Pair) -> list[Change]:
         self.check_free(name)
-        return self._declare(parent, name, at)
+        statement = f"joint {name}{pair_text(at)};"
+        if self._is_found(parent):
+            return self._declare_found(parent, place_of(parent), f" {{ {statement} }}")
+        return changes_of([put_inside(users_declaration(parent), statement)])
 
-    def _declare(self, parent: Node, name: str, at: Pair) -> list[Change]:
-        statement = f"joint {name}({number_text(at.real)}, {number_text(at.imag)});"
-        return changes_of([_put_inside(_declaration(parent), statement)])
+    def _declare_found(self, joint: Node, at: Pair, ending: str) -> list[Change]:
+        """A declaration of its name replaces a joint that was found."""
+        statement = f"joint {joint.name}{pair_text(at)}{ending}"
+        return changes_of([put_inside(users_declaration(self.puppet), statement)])
 
     def move_joint(self, joint: Node, to: Pair) -> list[Change]:
+        if self._is_found(joint):
+            return self._declare_found(joint, to, ";")
         listed = self._listed.get(joint)
-        if listed is None and joint.span == self._puppet.span:  # It was found, so a declaration replaces it.
-            return self._declare(self._puppet, joint.name, to)
         if (place := plain_pair(listed.numbers) if listed else literal_place(joint)) is None:
             raise Fault(f"the place of `{joint.name}` is not two plain numbers", "change it in your editor")
         return changes_of(moved(place, to))
 
     def check_free(self, name: str) -> None:
         check_name(name)
-        if any(node.name == name for node in self._puppet.family()):
-            raise Fault(f"`{self._puppet}` already has a `{name}`", "give this joint another name")
+        if any(node.name == name for node in self.puppet.family()):
+            raise Fault(f"`{self.puppet}` already has a `{name}`", "give this joint another name")
 
 
 def remove_joint(joint: Node) -> list[Change]:
     if joint.children:
         raise Fault(f"`{joint.name}` carries `{joint.children[0].name}`", "delete that first")
-    return changes_of([removal(whole_span(_declaration(joint)))])
+    return changes_of([removal(whole_span(users_declaration(joint)))])
 
 
 def declared_name(joint: Node) -> tree.Name:
-    name = _declaration(joint).name
+    name = users_declaration(joint).name
     assert name is not None
     return name
-
-
-def _declaration(node: Node) -> tree.Command:
-    if (command := declaration_of(node)) is None:
-        raise Fault(
-            f"`{node.name}` is not declared in the script", "change it in the file that it comes from"
-        )
-    return command
-
-
-def _put_inside(parent: tree.Command, statement: str) -> Edit:
-    """Adds a statement at the end of the parent's block, laid out like the text around it."""
-    source, end = parent.span.source, whole_span(parent).end - 1
-    line, column = source.locate(parent.span.start)
-    before = source.line(line)[: column - 1]
-    margin = before[: len(before) - len(before.lstrip())]
-    inner = margin + ("\t" if "\t" in margin else _INDENT)
-    if parent.body is None:
-        block = f" {{ {statement} }}" if before.strip() else f" {{\n{inner}{statement}\n{margin}}}"
-        return Edit(Span(source, end, end + 1), block)
-    line, column = source.locate(end)
-    if source.line(line)[: column - 1].strip():
-        return insertion(source, end, f"{'' if source.text[end - 1] == ' ' else ' '}{statement} ")
-    return insertion(source, end - column + 1, f"{inner}{statement}\n")

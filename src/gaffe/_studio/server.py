@@ -17,11 +17,13 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.responses import Response, StreamingResponse
 from starlette.routing import Mount, Route
 
+from gaffe._base import limits
 from gaffe._base.diagnostics import Fault, ScriptError, WrongCall
 from gaffe._base.root import Root
 from gaffe._studio import collector
 from gaffe._studio.fields import Fields
 from gaffe._studio.guard import Guard
+from gaffe._studio.photos import too_large
 from gaffe._studio.places import Json
 from gaffe._studio.preview import PictureAnswer
 from gaffe._studio.session import Session
@@ -92,18 +94,27 @@ class _Site:
             await asyncio.sleep(_LOOK_SECONDS)
 
     async def _api(self, request: Request) -> Response:
+        """The fields are the body. For a body that is a file, they are in the query."""
+        body = bytearray()
         try:
-            body = await request.body()
+            async for chunk in request.stream():
+                body += chunk
+                if len(body) > limits.UPLOAD_BYTES:
+                    return _json({"refusal": too_large().in_one_line}, 413)
         except ClientDisconnect:
             return Response(status_code=400)
-        return await asyncio.wrap_future(self._worker.submit(self._answer, request.path_params["name"], body))
+        asked = request.path_params["name"], request.query_params.get("fields"), bytes(body)
+        return await asyncio.wrap_future(self._worker.submit(self._answer, *asked))
 
-    def _answer(self, name: str, body: bytes) -> Response:
+    def _answer(self, name: str, query: str | None, body: bytes) -> Response:
         if name not in self._session.answers:
             return Response(status_code=404)
         places = self._session.places
         try:
-            answer = self._session.answers[name](Fields.parse(body))
+            fields = (
+                Fields.parse(body) if query is None else Fields(Fields.parse(query).values | {"file": body})
+            )
+            answer = self._session.answers[name](fields)
         except ScriptError as error:
             return _json(
                 {"messages": places.messages(error.diagnostics), "build": self._session.build_number}, 422

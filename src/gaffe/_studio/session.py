@@ -5,31 +5,28 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from fractions import Fraction
-from functools import partial
 from pathlib import Path
 
+from gaffe._base import limits
 from gaffe._base.diagnostics import Fault, ScriptError, WrongCall
 from gaffe._base.root import Root
 from gaffe._base.source import Span
 from gaffe._base.times import When
 from gaffe._counted.reel import CountedReel
-from gaffe._display.reel import Lens
 from gaffe._driver.production import frame_size
 from gaffe._driver.rendering import Options
 from gaffe._driver.soundtrack import has_sound, soundtrack
-from gaffe._studio import picking, renaming, slots
-from gaffe._studio.dragging import Drag
-from gaffe._studio.edits import Change, History, changed_meanwhile
+from gaffe._studio import editing, picking, slots, trials
+from gaffe._studio.edits import History
 from gaffe._studio.exporting import Export
 from gaffe._studio.fields import Fields
 from gaffe._studio.live import LiveShow
+from gaffe._studio.photos import too_large
 from gaffe._studio.places import Json, Places
-from gaffe._studio.preview import PictureAnswer, draw_art, draw_bent
+from gaffe._studio.preview import PictureAnswer, asked_height, draw_art, draw_bent
 from gaffe._studio.project import Build, Project, params_of
-from gaffe._studio.puppets import declared_name, remove_joint
 from gaffe._syntax import tree
 
-_TALLEST_PREVIEW = 2160
 _LONGEST_SOUND = 60
 _LONGEST_STEP = 1
 _MOST_CELLS = 5000
@@ -45,6 +42,7 @@ class Session:
         self._history = History(self._project.save)
         self._watched: Fields | None = None
         self._shows: dict[str, LiveShow] = {}
+        self._trial: trials.Trial | None = None
         self.export: Export | None = None
         self.news = 0
         self.answers: dict[str, Callable[[Fields], Answer]] = {
@@ -60,9 +58,11 @@ class Session:
             "pick": self._pick,
             "live": self._step_live,
             "art": self._art,
+            "trial": self._try,
             "params": self._set_params,
             "size": self._set_size,
-            "edit": lambda fields: self._saving(lambda: self._edit(fields)),
+            "edit": lambda fields: self._saving(lambda: editing.edit(self._project, self._history, fields)),
+            "photo": self._add_photo,
             "undo": lambda fields: self._saving(self._history.undo),
             "redo": lambda fields: self._saving(self._history.redo),
             "export": self._begin_export,
@@ -85,7 +85,7 @@ class Session:
         if (fields := self._watched) and not self._project.errors and self._build.preview.score.timed:
             # The frame will tell of a fault.
             with suppress(ScriptError), self._noticing_warnings():
-                self._build.preview.frame_from_world(self._number(fields), self._lens(fields))
+                self._build.preview.frame_from_world(*self._build.preview.asked_frame(fields))
 
     @contextmanager
     def _noticing_warnings(self) -> Iterator[None]:
@@ -96,9 +96,7 @@ class Session:
 
     @property
     def _build(self) -> Build:
-        if self._project.build is None:
-            raise Fault("the script has errors", "mend them first")
-        return self._project.build
+        return self._project.last_build
 
     def _state(self) -> Json:
         project, places = self._project, self.places
@@ -112,6 +110,9 @@ class Session:
             "top": places.of(Span(project.source)),
             "film": film,
             "puppets": [{"key": key, **rig.described(places)} for key, rig in project.puppets.items()],
+            "motions": trials.MOTIONS,
+            "moods": trials.MOODS,
+            "upload": {"mostBytes": limits.UPLOAD_BYTES, "refusal": too_large().in_one_line},
             "lacksJoints": bool(project.unrigged),
             "messages": places.messages(project.errors or warnings),
             "canUndo": bool(self._history.done),
@@ -144,17 +145,11 @@ class Session:
             "scenery": scenery and {"size": size, **build.regions.described(places)},
         }
 
-    def _lens(self, fields: Fields) -> Lens:
-        return self._build.preview.lens(fields.whole("height", 1, _TALLEST_PREVIEW))
-
-    def _number(self, fields: Fields, name: str = "frame") -> int:
-        """The frame that a field names, or the last: the page may not know that the film is shorter now."""
-        return min(fields.whole(name, 1), self._build.preview.frames)
-
     def _frame(self, fields: Fields) -> PictureAnswer:
-        preview, number = self._build.preview, self._number(fields)
+        preview = self._build.preview
+        number, lens = preview.asked_frame(fields)
         with self._noticing_warnings():
-            shown = preview.frame(number, self._lens(fields), fields.flag("onion"))
+            shown = preview.frame(number, lens, fields.flag("onion"))
         self._watched = None if fields.flag("onion") else fields
         shown.facts["build"] = self._build.number
         if isinstance(preview.reel, CountedReel):
@@ -175,7 +170,7 @@ class Session:
         return {"cells": slots.cells(reel, *stretch, fields.whole("most", 0, _MOST_CELLS), self.places)}
 
     def _pick(self, fields: Fields) -> Json:
-        where = self._number(fields), self._lens(fields), fields.pair("at")
+        where = *self._build.preview.asked_frame(fields), fields.pair("at")
         return picking.pick(self._build.preview, *where, fields.flag("outermost"), self.places)
 
     def _step_live(self, fields: Fields) -> PictureAnswer:
@@ -186,7 +181,8 @@ class Session:
         self._shows = dict([*self._shows.items(), (page, show)][-_SHOWS_KEPT:])
         seconds, events = fields.number("seconds", 0, _LONGEST_STEP), fields.items("events")
         with self._noticing_warnings():
-            return show.step(self._build.preview.production, self._lens(fields), seconds, events)
+            preview = self._build.preview
+            return show.step(preview.production, preview.lens(asked_height(fields)), seconds, events)
 
     def _art(self, fields: Fields) -> PictureAnswer:
         """The scenery, or a puppet's picture; with `angles` by the keys of its joints, bent."""
@@ -197,9 +193,21 @@ class Session:
             return draw_art(scenery.picture)
         rig, angles = fields.named("puppet", self._project.puppets), fields.inner("angles")
         if not angles.values or len(rig.nodes) == 1:
-            return draw_art(rig.nodes[0].prepared.figure.picture)
+            return draw_art(rig.puppet.prepared.figure.picture)
         keys = list(rig.by_key)[1:]
         return draw_bent(rig, [angles.number(key) if key in angles.values else 0.0 for key in keys])
+
+    def _try(self, fields: Fields) -> PictureAnswer:
+        self._watched = None
+        rig = fields.named("puppet", self._project.puppets)
+        motion, mood = fields.choice("motion", trials.MOTIONS), fields.choice("mood", trials.MOODS)
+        if not (motion or mood):
+            raise WrongCall("a trial needs a motion or a mood")
+        if self._trial is None or self._trial.key != (rig.puppet, motion, mood):
+            self._trial = trials.Trial(self._project.compile_beside, rig.puppet, motion, mood)
+        shown = self._trial.frame(fields.number("seconds", 0), asked_height(fields))
+        shown.facts["calls"] = trials.calls(rig.script_name, motion, mood)
+        return shown
 
     def _set_params(self, fields: Fields) -> Json:
         given = fields.inner("params")
@@ -214,63 +222,10 @@ class Session:
         self._project.reload()
         return self._new_state()
 
-    def _edit(self, fields: Fields) -> None:
-        verb, _, thing = fields.text("do").partition(" ")
-        if self._project.errors and not (thing == "joint" and self._project.unrigged):
-            raise Fault("the script has errors, so nothing was saved", "mend them first")
-        if thing == "joint":
-            self._edit_joint(verb, fields)
-        elif (verb, thing) == ("move", "node"):
-            self._drag(fields)
-        else:
-            self._history.do(self._scenery_changes(fields))
-
-    def _drag(self, fields: Fields) -> None:
-        # A row names a node only in the state that the user saw.
-        if fields.whole("epoch") != self._project.epoch:
-            raise changed_meanwhile(self._project.script)
-        preview = self._build.preview
-        node = fields.one_of("row", preview.score.nodes)
-        drag = Drag(preview, self._number(fields), self._lens(fields), node, fields.pair("by"))
-        self._history.do(drag.changes, partial(self._project.save, check=drag.check))
-
-    def _scenery_changes(self, fields: Fields) -> list[Change]:
-        regions = self._build.regions
-        match fields.text("do").split():
-            case ["add", "point"]:
-                return regions.add_point(fields.pair("at"))
-            case ["move", "point"]:
-                return regions.move_point(fields.text("name"), fields.pair("at"))
-            case ["remove", "points"]:
-                return regions.remove_points(fields.texts("names"))
-            case ["add", "region"]:
-                return regions.add_region(fields.text("name"), fields.text("color"), fields.texts("points"))
-            case ["redraw", "region"]:
-                return regions.redraw_region(
-                    fields.text("name"), fields.text("color"), fields.texts("points")
-                )
-            case ["color", "region"]:
-                return regions.color_region(fields.text("name"), fields.text("color"))
-            case ["remove", "region"]:
-                return regions.remove_region(fields.text("name"))
-        raise WrongCall("there is no such edit")
-
-    def _edit_joint(self, verb: str, fields: Fields) -> None:
-        rig, save = fields.named("puppet", self._project.puppets), self._history.do
-        joint = fields.named("joint", rig.by_key)
-        match verb, joint is rig.nodes[0]:
-            case "add", _:
-                save(rig.add_joint(joint, fields.text("name"), fields.pair("at")))
-            case "move", False:
-                save(rig.move_joint(joint, fields.pair("at")))
-            case "rename", False:
-                rig.check_free(fields.text("name"))
-                renaming.rename(self._project, declared_name(joint), fields.text("name"), save)
-            case "remove", False:
-                renaming.check_unused(self._project, declared_name(joint))
-                save(remove_joint(joint))
-            case _:
-                raise WrongCall("there is no such edit")
+    def _add_photo(self, fields: Fields) -> Json:
+        self.reload_if_saved()
+        name = editing.add_photo(self._project, self._history, fields)
+        return self._new_state() | {"added": name}
 
     def _saving(self, write: Callable[[], None]) -> Json:
         self.reload_if_saved()
@@ -287,7 +242,7 @@ class Session:
         if self._project.errors:
             raise Fault("the script has errors, so nothing was exported", "mend them first")
         preview, ending = self._build.preview, fields.text("ending")
-        first, last = self._number(fields, "first"), self._number(fields, "last")
+        first, last = preview.asked_number(fields, "first"), preview.asked_number(fields, "last")
         is_still = ending == "png"
         options = Options(
             at=When(preview.time(first)) if is_still else None,

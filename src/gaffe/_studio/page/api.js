@@ -8,8 +8,10 @@ export class Failure extends Error {
   }
 }
 
-async function post(name, fields = {}) {
-  const response = await fetch(`api/${name}`, { method: "POST", body: JSON.stringify(fields) }).catch(() => {
+async function post(name, fields = {}, file = null) {
+  const text = JSON.stringify(fields);
+  const query = file ? `?${new URLSearchParams({ fields: text })}` : "";
+  const response = await fetch(`api/${name}${query}`, { method: "POST", body: file ?? text }).catch(() => {
     throw new Failure({ refusal: "the studio has been closed" });
   });
   if (response.ok) return response;
@@ -17,7 +19,7 @@ async function post(name, fields = {}) {
   throw new Failure(await response.json().catch(() => unforeseen));
 }
 
-export const ask = async (name, fields) => (await post(name, fields)).json();
+export const ask = async (name, fields, file) => (await post(name, fields, file)).json();
 
 export const askSound = async (fields) => new Float32Array(await (await post("sound", fields)).arrayBuffer());
 

@@ -7,6 +7,7 @@ import { filmTool } from "./film.js";
 import { liveTool } from "./live.js";
 import { toast } from "./messages.js";
 import "./params.js";
+import "./photos.js";
 import { puppetTool } from "./puppets.js";
 import { sceneryTool } from "./scenery.js";
 import "./sheet.js";
@@ -85,6 +86,7 @@ for (const tab of tabs) {
   };
 }
 for (const name of ["undo", "redo"]) byId(name).onclick = () => change(name);
+on("puppet", () => use("puppets"));
 use("film");
 
 const news = new EventSource("api/news");

@@ -27,10 +27,11 @@ export function forgetRunningFaults() {
   showMessages();
 }
 
+// The kinds are "", "note", "refusal", and "waiting", which stays until the next.
 export function toast(text, kind = "") {
   Object.assign(byId("toast"), { textContent: text, className: kind, hidden: false });
   clearTimeout(fading);
-  fading = setTimeout(() => (byId("toast").hidden = true), kind ? 6000 : 1200);
+  if (kind !== "waiting") fading = setTimeout(() => (byId("toast").hidden = true), kind ? 6000 : 1200);
 }
 
 on("state", showMessages);

@@ -1,10 +1,10 @@
-// The exposure sheet: a bar for each operation, and a cell for each slot of a counted script.
+// The exposure sheet: a bar for each scene, shot, line, state and operation, and a cell for each slot of a counted script.
 
 import { ask, latestOnly } from "./api.js";
-import { byId, html } from "./dom.js";
+import { byId, html, svg } from "./dom.js";
 import { inView, percent, zoomSheet } from "./ruler.js";
 import { on, store, tell } from "./store.js";
-import { frameFrom, goTo } from "./transport.js";
+import { frameFrom, goTo, playhead } from "./transport.js";
 
 const HUES = [205, 150, 28, 275, 340, 180, 55, 235];
 const NARROWEST_CELL = 3;
@@ -14,20 +14,43 @@ let shownBuild;
 let loadedBuild;
 let checkpointedBuild;
 let chosen;
+// The shots and states, which light up under the playhead.
+let lasting = [];
 
 const keyOf = ({ file, line }) => `${line} ${file}`;
 
-function barOf({ text, start, end, back, place }, lane) {
+// Each word stands at its time. Where there is no room for that, they close up into a sentence.
+function speechOf({ text, start, end, length, peaks, words }) {
+  const share = (seconds) => `${(100 * seconds) / (end - start)}%`;
+  const edge = (side) => peaks.map((peak, index) => `${index + 0.5},${side * (peak + 2)}`);
+  const outline = svg("polygon", { points: [...edge(-1), ...edge(1).reverse()].join(" ") });
+  const wave = svg("svg", { viewBox: `0 -102 ${peaks.length} 204`, preserveAspectRatio: "none", style: { width: share(length) } }, outline);
+  const timed = [["", 0], ...words].map(([word, time], index) =>
+    html("span", { style: { "flex-basis": share((words[index]?.[1] ?? length) - time) } }, word),
+  );
+  return [wave, html("div", { class: "words", style: { width: share(length) } }, ...(words.length ? timed : [text]))];
+}
+
+function barOf(bar, lane) {
+  const { kind, text, start, end, back, place, peaks } = bar;
   const { fps } = store.film;
-  const kind = end === start ? "instant" : back ? "back" : "";
+  const look = end === start ? "instant" : back ? "back" : "";
   const style = { left: percent(start * fps), "--lane": lane, ...(end > start && { width: percent((end - start) * fps) }) };
   const title = `${text}\n${+start.toFixed(3)}s to ${+end.toFixed(3)}s${back ? ", the way back" : ""}, line ${place.line}`;
   const events = { onclick: () => tell("chosen", place), ondblclick: () => goTo(frameFrom(start)) };
-  return html("div", { class: `bar ${kind}`, style, title, "data-place": keyOf(place), ...events }, end > start ? html("span", {}, text) : "");
+  const inside = end === start ? [] : peaks ? speechOf(bar) : [html("span", {}, text)];
+  const element = html("div", { class: `bar ${kind} ${look}`, style, title, "data-place": keyOf(place), ...events }, ...inside);
+  if (kind === "state" || kind === "shot") lasting.push({ element, first: frameFrom(start), after: frameFrom(end) });
+  return element;
+}
+
+function markActive() {
+  for (const { element, first, after } of lasting) element.classList.toggle("active", first <= playhead.frame && playhead.frame < after);
 }
 
 // Each bar takes the first lane that is free.
-function rowOf([name, bars]) {
+function rowOf(bars) {
+  const [{ row: name, kind }] = bars;
   const busyUntil = [];
   const placed = bars.map((bar) => {
     const free = busyUntil.findIndex((time) => time <= bar.start + 1e-9);
@@ -37,7 +60,7 @@ function rowOf([name, bars]) {
   });
   const lanes = html("div", { class: "lanes", style: { "--lanes": busyUntil.length, "--hue": hues.get(name) } });
   lanes.append(...placed);
-  return html("div", { class: "row" }, html("span", { class: "label", title: name }, name), lanes);
+  return html("div", { class: `row ${kind}s` }, html("span", { class: "label", title: name }, name), lanes);
 }
 
 function cellOf({ number, name, motion, row, start, end, place }) {
@@ -74,9 +97,11 @@ async function loadBars(build) {
   byId("sheet-note").textContent = !bars ? `Timing ${Math.round(100 * done)}%` : isCut ? "The first bars" : "Exposure sheet";
   if (!bars) return;
   loadedBuild = build;
-  const rows = Map.groupBy(bars, ({ row }) => row);
-  hues = new Map([...rows.keys()].map((name, index) => [name, HUES[index % HUES.length]]));
-  byId("rows").replaceChildren(...[...rows].map(rowOf));
+  const rows = Map.groupBy(bars, ({ kind, row }) => `${kind} ${row}`);
+  hues = new Map([...new Set(bars.map(({ row }) => row))].map((name, index) => [name, HUES[index % HUES.length]]));
+  lasting = [];
+  byId("rows").replaceChildren(...[...rows.values()].map(rowOf));
+  markActive();
   markChosen();
   loadCells();
 }
@@ -96,6 +121,7 @@ on("shown", (build) => {
   shownBuild = build;
   workOn();
 });
+on("playhead", markActive);
 on("view", () => loadedBuild === store.film.build && loadCells());
 on("chosen", (place) => {
   chosen = keyOf(place);

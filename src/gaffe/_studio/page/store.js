@@ -7,7 +7,8 @@ export const store = { state: null, film: null, faults: [] };
 const listeners = {};
 
 // Topics: "state", "film" (a new compile), "chosen" (a place in a text), "playhead", "shown" (a build),
-// "view" (another stretch of the sheet is in view), "faults", "saved" and "export".
+// "view" (another stretch of the sheet is in view), "faults", "saved", "export",
+// "puppet" (the key of one to show) and "trial" (the text of the one that plays, or "").
 export const on = (topic, listener) => (listeners[topic] ??= []).push(listener);
 export const tell = (topic, detail) => listeners[topic]?.forEach((listener) => listener(detail));
 
@@ -24,10 +25,14 @@ export const renew = latestOnly(async () => take(await ask("state")));
 let queue = Promise.resolve();
 
 // Changes go out in turn, so that quick clicks keep their order.
-export async function change(name, fields) {
-  const done = queue.then(async () => take(await ask(name, fields)));
+export async function change(name, fields, file) {
+  const done = queue.then(async () => {
+    const state = await ask(name, fields, file);
+    take(state);
+    return state;
+  });
   queue = done.catch(() => {});
-  await done;
+  return await done;
 }
 
 export async function save(fields) {

@@ -12,7 +12,8 @@ const NEAR_THE_EDGE = 6;
 
 let tool = null;
 let subject = [1, 1];
-let shown = { box: [0, 0, 0, 0] };
+const NOTHING = { box: [0, 0, 0, 0], fit: [0, 0, 1, 1] };
+let shown = NOTHING;
 let view = { zoom: 1, x: 0, y: 0 };
 let isFitted = true;
 
@@ -66,9 +67,9 @@ export function label(at, text) {
 // The nearest place at which a label can be read.
 export const keptInView = ({ x, y }) => ({ x: Math.max(x, -view.x / view.zoom), y: Math.max(y, (22 - view.y) / view.zoom) });
 
-export function handle(at, name, kind) {
+export function handle(at, name, kind, radius = 4) {
   const { x, y } = onScreen(at);
-  return [svg("circle", { cx: x, cy: y, r: 4, class: kind, "data-name": name }), label(at, name)];
+  return [svg("circle", { cx: x, cy: y, r: radius, class: kind, "data-name": name }), label(at, name)];
 }
 
 // The index of the nearest place within reach of the pointer, or -1. Of equals, the last.
@@ -88,14 +89,21 @@ export function colorAt({ x, y }) {
 }
 
 // `size` is what should fit the window; the picture's `box` may reach beyond it.
+// A picture may name another box to `fit`.
 export function show(picture, size) {
   const { image } = picture;
   if (canvas.width !== image.width || canvas.height !== image.height) {
     Object.assign(canvas, { width: image.width, height: image.height });
   }
   paper.putImageData(image, 0, 0);
-  shown = { box: picture.box ?? [0, 0, ...size], worldFromFrame: picture.worldFromFrame };
+  shown = { box: picture.box ?? [0, 0, ...size], fit: picture.fit ?? [0, 0, ...size], worldFromFrame: picture.worldFromFrame };
   subject = size;
+  layOut();
+}
+
+export function clear() {
+  canvas.width = 0;
+  shown = NOTHING;
   layOut();
 }
 
@@ -105,8 +113,9 @@ function layOut() {
   if (isFitted) {
     const room = [viewer.clientWidth, viewer.clientHeight];
     const margin = MARGIN * (tool?.margins ?? 1);
-    const zoom = Math.max(0.01, Math.min(...room.map((side, axis) => (side - 2 * margin) / subject[axis])));
-    const [x, y] = room.map((side, axis) => Math.round((side - subject[axis] * zoom) / 2));
+    const [corner, size] = [shown.fit.slice(0, 2), shown.fit.slice(2)];
+    const zoom = Math.max(0.01, Math.min(...room.map((side, axis) => Math.max(side * 0.7, side - 2 * margin) / size[axis])));
+    const [x, y] = room.map((side, axis) => Math.round((side - size[axis] * zoom) / 2 - corner[axis] * zoom));
     view = { zoom, x, y };
   }
   const [x, y, width, height] = shown.box;
