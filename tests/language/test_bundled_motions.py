@@ -54,3 +54,9 @@ def test_the_script_s_own_names_hide_bundled_ones(tmp_path, imports):
         "sit(2s); turn(); let look = 1s; nop(look);", imports + "action turn() { nop(4s); }", folder=tmp_path
     )
     assert made.duration == 7 and not warnings(made)
+
+
+def test_a_missing_photo_is_one_error_however_many_motions_use_it():
+    declarations = 'import "gaffe:motions"; puppet al("lost.jpg", skeleton: auto);'
+    (error,) = errors(script("wave(al); walk(al, 100);", declarations))
+    assert marked(error) == '"lost.jpg"'

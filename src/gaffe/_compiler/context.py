@@ -34,8 +34,14 @@ class BuiltinContext:
 
     def run(self) -> Any:
         prepare = getattr(self.builtin, "prepare", None)
+        if self.unit.unloaded and self._names_unloaded_node():
+            raise AlreadyReported
         with placed_at(self.span):
             return prepare(self) if prepare else None
+
+    def _names_unloaded_node(self) -> bool:
+        named = (node for given in self.arguments.values() for node in names.possible_nodes(given))
+        return any(each in self.unit.unloaded for node in named for each in node.family())
 
     @property
     def files(self) -> Files:

@@ -177,7 +177,9 @@ class Declarer:
             scope.unit.text_arguments[node] = forms, scope
         inside = self._instance(node, command, actor, forms, scope) if actor else scope.unit.inside.get(node)
         if kind.load_children is not None:
+            scope.unit.unloaded.add(node)
             inside = self._load_children(node, kind.load_children, forms, scope)
+            scope.unit.unloaded.remove(node)
         if kind.is_state:
             if command.body is None:
                 raise Fault(

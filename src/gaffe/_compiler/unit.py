@@ -35,6 +35,7 @@ class Unit:
     identities: Identities = field(default_factory=Identities)
     unread: set[str] = field(default_factory=set)
     settings: dict[str, Lazy] = field(default_factory=dict)
+    unloaded: set[Node] = field(default_factory=set)  # a file that was to declare their children failed
     lacks_names: bool = False  # a file that gives names failed, so an unknown name is no further error
     regions: dict[str, Region | None] = field(default_factory=dict)
     nodes: list[Node] = field(default_factory=list)
