@@ -136,7 +136,7 @@ def test_a_ligature_of_one_font_swallows_no_letter_of_another():
     ("family", "text", "named"),
     [
         ("sans-serif", "aש", ["Hebrew"]),
-        ("monospace", "a", ["Menlo"]),
+        ("monospace", "a", []),
         ("Hebrew", "aש", []),
         ("Menlo, monospace", "a", []),
         ("serif", "a", []),

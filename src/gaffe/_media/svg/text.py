@@ -27,10 +27,7 @@ _GENERIC: dict[str, tuple[str, ...]] = dict.fromkeys(
 _GENERIC |= dict.fromkeys(
     ("serif", "uiserif"), ("Times New Roman", "Liberation Serif", "Noto Serif", "DejaVu Serif")
 )
-_GENERIC |= dict.fromkeys(
-    ("monospace", "uimonospace"),
-    ("Menlo", "Consolas", "DejaVu Sans Mono", "Liberation Mono", "Noto Sans Mono"),
-)
+_MONOSPACE = "monospace", "uimonospace"
 _JOINING, _RIGHT_TO_LEFT = ("Mn", "Mc", "Me", "Cf"), ("R", "AL")
 _WIDTHS = {"ultra-condensed": 50, "extra-condensed": 62.5, "condensed": 75, "semi-condensed": 87.5}
 _WIDTHS |= {"semi-expanded": 112.5, "expanded": 125, "extra-expanded": 150, "ultra-expanded": 200}
@@ -191,7 +188,8 @@ class Typesetter:
         name = folded_name(family)
         if not (entries := self._embedded(family)[::-1]):
             names = (*_GENERIC[name], catalog.DEFAULT_FAMILY) if name in _GENERIC else (family,)
-            entries = next(filter(None, map(self._installed, names)), [])
+            found = [list(catalog.monospace())] if name in _MONOSPACE else map(self._installed, names)
+            entries = next(filter(None, found), [])
             return sorted(entries, key=lambda entry: entry.style.distance(style))[:1]
         least = min(entry.style.distance(style) for entry in entries)
         return [entry for entry in entries if entry.style.distance(style) == least]
