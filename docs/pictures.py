@@ -5,7 +5,7 @@ from __future__ import annotations
 import subprocess
 import sys
 from pathlib import Path
-from shutil import copy
+from shutil import copy, copytree
 from tempfile import TemporaryDirectory
 
 from blocks import blocks_of
@@ -66,14 +66,14 @@ PICTURES = {
     "hero.jpg": replayed("hero", "5.03s"),
     "embed.jpg": replayed("embed", "0.55s"),
     "ball.gif": "render ball/ball.g --scale 0.3334 --fps 20",
-    "tutorial_rig.png": "sheet cat.g --rig",
-    "tutorial_film.gif": "render cat.g --scale 0.4 --fps 10 --from 7.3s --to 9.3s",
+    "tutorial_rig.png": "sheet toon.g --rig",
+    "tutorial_film.gif": "render toon.g --scale 0.3 --fps 10 --from 3.6s --to 6.2s",
 }
 
 
 def lay_out_tutorial(folder: Path) -> Path:
-    copy(DOCS / "stock/cat.jpg", folder)
-    copy(EXAMPLES / "talk/sounds/stroll.opus", folder)
+    copy(DOCS / "stock/cat.jpg", folder / "hero.jpg")
+    copytree(DOCS / "stock/voices", folder / "voices")
     for block in blocks_of(DOCS / "tutorial.md"):
         block.save(folder)
     return folder
@@ -81,10 +81,11 @@ def lay_out_tutorial(folder: Path) -> Path:
 
 def renew(name: str, scratch: Path) -> None:
     path = DOCS.resolve() / "pictures" / name
-    drawn = path if path.suffix == ".gif" else scratch / "drawn.png"
+    drawn = scratch / ("drawn.gif" if path.suffix == ".gif" else "drawn.png")
     command = [sys.executable, "-m", "gaffe", *PICTURES[name].split(), "-o", str(drawn)]
     subprocess.run(command, cwd=lay_out_tutorial(scratch) if "tutorial" in name else EXAMPLES, check=True)
-    if drawn == path:
+    if path.suffix == ".gif":
+        copy(drawn, path)
         return
     picture = Image.open(drawn).convert("RGB")
     widest = OWN_WIDTHS.get(name, STILL_WIDTH if path.suffix == ".jpg" else picture.width)

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
+from gaffe._base.source import LIBRARY
 from gaffe._library import catalog
 from gaffe._library.defaults import default_text
 from gaffe._library.nodes.scenes import SCENE
@@ -37,6 +39,7 @@ _LENGTHS = {
     DurationRule.INSTANT: "An instant.",
     DurationRule.FIXED: "It has its own length, and is never scaled.",
 }
+_PUBLIC = re.compile(r"^((?:# .*\n)*)(actor|action) ([a-z][^{]*) [{]", re.MULTILINE)
 _LINES = tuple(each.parameter for each in (Shape.trim, Shape.dash, Shape.dash_offset, Shape.cap, Shape.join))
 _SHARED = (*COMMON, *_LINES, *timing.OPTIONS, timing.OVER, timing.EASE, timing.SPEED)
 
@@ -101,6 +104,7 @@ def _entries(builtins: Iterable[Builtin]) -> Iterator[str]:
             notes += [
                 _LENGTHS.get(builtin.duration_rule, ""),
                 "Also in counted scripts." * bool(builtin.role),
+                f'It needs `import "{builtin.bundle}";`.' * bool(builtin.bundle),
             ]
         yield from [f"### {builtin.name}", f"`{_signature(builtin)}`", "", " ".join(filter(None, notes)), ""]
         yield from _table(each for each in builtin.parameters if each not in _SHARED)
@@ -117,13 +121,32 @@ def _rows(builtins: Iterable[Builtin], heading: str, bare: bool = False) -> Iter
     yield ""
 
 
+def _libraries() -> Iterator[str]:
+    """A library's actors and actions are described by the comments above them."""
+    yield from ['These come with gaffe. Start a script with `import "gaffe:motions";` or the like.', ""]
+    for path in sorted(LIBRARY.glob("*.g")):
+        name, text = f"gaffe:{path.stem}", path.read_text(encoding="utf-8")
+        summary, page = re.match(r"# (.*); docs/(\S+) describes", text).groups()
+        yield from [f"### {name}", f"{summary}. [More about them](../{page}).", ""]
+        if operations := sorted(each.name for each in catalog.OPERATIONS.values() if each.bundle == name):
+            yield from [", ".join(f"[`{each}`](#{each})" for each in operations), ""]
+        rows = []
+        for comment, kind, signature in _PUBLIC.findall(text):
+            meaning = " ".join(line[2:] for line in comment.splitlines())
+            signature = " ".join(signature.split()).replace("( ", "(").replace(", )", ")")
+            rows.append(
+                f"| `{re.sub(r' = (?:_[a-z_]+(?:[(]size[)])?)', ' = ...', signature)}` | {kind} | {meaning} |"
+            )
+        yield from ["| name | kind | meaning |", "|---|---|---|", *rows, ""] if rows else []
+
+
 def page() -> str:
     functions = [each for each in catalog.ALL if isinstance(each, Function)]
     lines = [
-        "# Reference",
+        "# Built-in names",
         "",
         "Every built-in name. `python docs/reference.py` writes this page from the source.",
-        "[Timed scripts](timed.md) explains how they fit together. In a signature, `name:` may be left out.",
+        "[The language](timed.md) explains how they fit together. In a signature, `name:` may be left out.",
         "Each example runs as a test, in this script, beside the files of [stock](../stock):",
         "",
         "```gaffe",
@@ -159,7 +182,7 @@ def page() -> str:
         "## Functions",
         *_rows((each for each in functions if each.result not in sections.values()), "name"),
     ]
-    return "\n".join(lines)
+    return "\n".join([*lines, "## Libraries", *_libraries()])
 
 
 if __name__ == "__main__":

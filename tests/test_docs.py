@@ -102,13 +102,15 @@ class Reader:
     def command(self, program, *words):
         if program == "cd":
             os.chdir(*words)
+            # The kept lines stand in for the voice that a reader has downloaded.
+            shutil.copytree(STOCK / "voices", "voices", dirs_exist_ok=True)
         elif program == "cp":
             for name in words[:-1]:
                 shutil.copy(name, words[-1])
         else:
             assert program == "gaffe"
             # A draft of the tutorial's film shows as well that the command works.
-            draft = ["--scale", "0.1", "--fps", "2"] * ("cat.g" in words)
+            draft = ["--scale", "0.1", "--fps", "2"] * ("toon.g" in words)
             result = CliRunner().invoke(cli, [*words, *draft], catch_exceptions=False)
             assert result.exit_code == (FAULTY in words) and "warning" not in result.output, result.output
             return result.output
@@ -169,6 +171,21 @@ def test_the_reference_page_is_current():
     assert REFERENCE["PAGE"].read_text(encoding="utf-8") == REFERENCE["page"](), (
         "run `python docs/reference.py`"
     )
+
+
+def test_the_reference_has_no_empty_meaning():
+    assert re.findall(r"^.*\|  \|$", REFERENCE["page"](), re.MULTILINE) == []
+
+
+def test_the_timelines_are_current():
+    for path, markup in runpy.run_path(str(ROOT / "docs/timelines.py"))["timelines"]().items():
+        assert path.read_text(encoding="utf-8") == markup, "run `python docs/timelines.py`"
+
+
+def test_the_index_lists_every_page():
+    assert set(PAGES[1:]) - {path for path, _ in links_of(ROOT / "docs/README.md")} == {
+        ROOT / "docs/README.md"
+    }
 
 
 @pytest.mark.parametrize("builtin", REFERENCE["documented"](), ids=lambda builtin: builtin.name)

@@ -8,6 +8,7 @@ let _rise = min(frame.size.x, frame.size.y) / 24;
 # The members of a list all start within a second.
 let _stagger(nodes) = min(0.12s, 1s / max(1, len(nodes)));
 
+# Shows a node, or each of a list, by `"fade"`, `"pop"`, `"rise"` or `"write"`.
 action appear(what, style = "fade") {
   _check_effect(what, style);
   if not _has(what, "visible") {
@@ -32,6 +33,7 @@ action appear(what, style = "fade") {
   }
 }
 
+# Hides it, in the same styles.
 action vanish(what, style = "fade") {
   _check_effect(what, style);
   if not _has(what, "visible") {
@@ -55,6 +57,7 @@ action vanish(what, style = "fade") {
   }
 }
 
+# Swells it and gives it a colour, and takes both back.
 action highlight(what, color = "darkorange") {
   _check_effect(what, color: color);
   if not _has(what, "visible") {

@@ -50,6 +50,7 @@ actor _wall(color, light, papered = false) {
   }
 }
 
+# A lawn among trees.
 actor park(night = false) {
   let _light = night ? _moonlight : "white";
   _outdoors sky(night);
@@ -65,6 +66,7 @@ actor park(night = false) {
   group right(at: _floor + _apart);
 }
 
+# A pavement in front of a row of houses.
 actor street(night = false) {
   let _light = night ? _moonlight : "white";
   _outdoors sky(night);
@@ -79,6 +81,7 @@ actor street(night = false) {
   group right(at: _floor + _apart);
 }
 
+# A living room.
 actor room(night = false) {
   let _light = night ? _lamplight : "white";
   _wall wall("#cde6de", _light, papered: true);
@@ -92,6 +95,7 @@ actor room(night = false) {
   group right(at: _floor + _apart);
 }
 
+# A schoolroom.
 actor classroom(night = false) {
   let _light = night ? _lamplight : "white";
   _wall wall("#f8e6b9", _light);
@@ -105,6 +109,7 @@ actor classroom(night = false) {
   group right(at: _floor + _apart);
 }
 
+# Sand, with the sea behind it.
 actor beach(night = false) {
   let _light = night ? _moonlight : "white";
   _outdoors sky(night);
@@ -119,6 +124,7 @@ actor beach(night = false) {
   group right(at: _floor + _apart);
 }
 
+# The surface of another world.
 actor space(night = false) {
   let _light = night ? "#a3a6dc" : "white";
   _sky sky(night ? "#1f2257" : "#453f92", night ? "#4d4898" : "#9484d2", true);
@@ -134,7 +140,7 @@ actor space(night = false) {
   group right(at: _floor + _apart);
 }
 
-# A picture has edges, so it is placed in the frame's pixels, and follows the camera only as far as it can.
+# A picture of yours as a set. It has edges, so it follows the camera only as far as it can.
 actor backdrop(picture, night = false) {
   let _size = frame.size * max(1, 0.45 + camera.zoom * _per_pixel / 2);
   let _spare = (_size - frame.size) / 2;

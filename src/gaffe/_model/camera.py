@@ -18,7 +18,7 @@ from gaffe._score.score import Node
 
 class Camera(NodeState[None]):
     x = Property[float](arg_types.NUMBER, None, "the world point at the frame's centre")
-    y = Property[float](arg_types.NUMBER, None)
+    y = Property[float](arg_types.NUMBER, None, meaning="downwards")
     at = Property[Pair](arg_types.PAIR, None, "`x` and `y` together", named=True, halves=("x", "y"))
     angle = Property[float](arg_types.ANGLE, 0.0, "clockwise", named=True)
     zoom = Property[float](arg_types.POSITIVE, None, "frame pixels to a world unit", multiplies=True)

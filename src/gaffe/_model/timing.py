@@ -31,7 +31,12 @@ MIX = Parameter(
 UNIVERSAL = (DELAY, MIX)
 
 # The compiler checks a size, since it is a count of slots in one sort of script and a time in the other.
-SIZE = Parameter("size", ArgType("a time, or a number of slots", (types.TIME, types.NUMBER)), None)
+SIZE = Parameter(
+    "size",
+    ArgType("a time, or a number of slots", (types.TIME, types.NUMBER)),
+    None,
+    meaning="how long it lasts",
+)
 SLOTS = arg_types.whole(0)
 
 

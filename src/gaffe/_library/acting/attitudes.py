@@ -162,7 +162,7 @@ BUILTINS = (
         "feel",
         "Takes on a mood until the next `feel`.",
         'feel(kid, "sad");',
-        Parameter("mood", MOOD),
+        Parameter("mood", MOOD, meaning="it stays until the next `feel`"),
         start=lambda op: start_feel(op, op["who"], op["mood"]),
         seconds=0.5,
     ),

@@ -129,7 +129,11 @@ PLAY = Operation(
     summary="Starts a sound or a video, and takes no time. It ends at the latest with its scene or film.",
     example='play("chime.wav", times: forever, fade_out: 0.5s); nop(1s);',
     parameters=(
-        Parameter("sound", ArgType("a sound or video node, or a file name", (types.NODE, types.STRING))),
+        Parameter(
+            "sound",
+            ArgType("a sound or video node, or a file name", (types.NODE, types.STRING)),
+            meaning="what to play",
+        ),
         Parameter("volume", VOLUME, 1.0, "multiplies the node's own", named=True),
         Parameter("fade_in", arg_types.LENGTH, Fraction(0), "from silence, at its start", named=True),
         Parameter(

@@ -57,7 +57,7 @@ class Subtitles(Placed["Font"]):
     font = Property[str | None](
         arg_types.STRING, None, "a font file, or the name of an installed family", constant=True
     )
-    fill = Property[Color](arg_types.COLOR, WHITE, named=True)
+    fill = Property[Color](arg_types.COLOR, WHITE, named=True, meaning="the paint of the letters")
     backing = Property[Color](arg_types.COLOR, Color(0.0, 0.0, 0.0, 0.7), "behind the letters", named=True)
     highlight = Property[Color](arg_types.COLOR, CLEAR, "the colour of the word being said", named=True)
 

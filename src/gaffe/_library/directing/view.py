@@ -181,6 +181,7 @@ BUILTINS = (
             Parameter(
                 "subject",
                 ArgType("a node or a list of them", (types.NODE, types.list_of(types.NODE)), _subjects),
+                meaning="what to frame",
             ),
             Parameter(
                 "shot",

@@ -56,9 +56,11 @@ class Lettering(Lettered[Prepared]):
     layout_inputs: ClassVar[tuple[str, ...]]
 
     reveal = Property[float](arg_types.SHARE, 1.0, "the share of its letters that show")
-    fill = Property[Color | Gradient](arg_types.PAINT, BLACK, named=True)
+    fill = Property[Color | Gradient](arg_types.PAINT, BLACK, named=True, meaning="the paint of the glyphs")
     stroke = Property[Color | Gradient](arg_types.PAINT, CLEAR, "drawn under the fill", named=True)
-    stroke_width = Property[float](arg_types.SIZE, 1.0, named=True)
+    stroke_width = Property[float](
+        arg_types.SIZE, 1.0, named=True, meaning="of the outline around the letters"
+    )
 
     def typeset(self) -> TextBlock:
         raise NotImplementedError

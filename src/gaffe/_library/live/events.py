@@ -78,8 +78,8 @@ class Pointer(NodeState[None]):
     """It keeps the keys that are down, too."""
 
     x = Property[float](arg_types.NUMBER, None, "in world units", read_only=True)
-    y = Property[float](arg_types.NUMBER, None, read_only=True)
-    at = Property[Pair](arg_types.PAIR, None, read_only=True)
+    y = Property[float](arg_types.NUMBER, None, read_only=True, meaning="downwards, in world units")
+    at = Property[Pair](arg_types.PAIR, None, read_only=True, meaning="`x` and `y` together")
     down = Property[bool](arg_types.TRUTH, False, "whether its button is", read_only=True)
     world = Property[Pair](arg_types.PAIR, None, "the same as `at`", read_only=True)
     # In frame pixels.
@@ -154,7 +154,9 @@ _KEY = Parameter(
     ArgType("a key's name", (types.STRING,), key_name, doubt=lambda name: doubt_key(key_name(name))),
     meaning='such as "a", "space" or "left"',
 )
-_SIGNAL = Parameter("name", ArgType("a string", (types.STRING,), signal_name))
+_SIGNAL = Parameter(
+    "name", ArgType("a string", (types.STRING,), signal_name), meaning="what `on signal` listens for"
+)
 
 BUILTINS = (
     Pointer.declare(
@@ -223,7 +225,7 @@ BUILTINS = (
         summary="Makes an actor, or any node, in the current scene. Its arguments are read once.",
         example="pipe(0.2s, times: 5) { spawn(circle(8), at: (random(0, 320), 40), life: 0.5s); }",
         parameters=(
-            Parameter("actor", ArgType("an actor with its arguments"), declares=True),
+            Parameter("actor", ArgType("an actor with its arguments"), declares=True, meaning="what to make"),
             Parameter("at", arg_types.PAIR, None, "in the world"),
             Parameter("life", arg_types.LENGTH, None, "after which it is removed"),
         ),
@@ -234,7 +236,7 @@ BUILTINS = (
         name="remove",
         summary="Ends a node and its children for good, with their handlers and motions.",
         example="nop(0.5s); remove(ball); nop(0.5s);",
-        parameters=(Parameter("target", arg_types.NODE),),
+        parameters=(Parameter("target", arg_types.NODE, meaning="the node that leaves"),),
         prepare=needs("scale"),
         duration_rule=DurationRule.INSTANT,
         start=lambda op: op.remove(op["target"]),

@@ -114,7 +114,7 @@ def _visibility(name: str, summary: str, visible: bool) -> Operation:
         name=name,
         summary=summary,
         example="hide(ball); nop(0.5s); show(ball); nop(0.5s);",
-        parameters=(Parameter("target", arg_types.NODE),),
+        parameters=(Parameter("target", arg_types.NODE, meaning="the node, with its children"),),
         prepare=needs("visible"),
         duration_rule=DurationRule.INSTANT,
         start=start,

@@ -31,14 +31,17 @@ def _prepare_attach(context: CompileContext) -> None:
     needs("scale", argument="parent")(context)
 
 
-_TARGET = Parameter("target", arg_types.NODE)
+_TARGET = Parameter("target", arg_types.NODE, meaning="the node that changes its parent")
 
 BUILTINS = (
     Operation(
         name="attach",
         summary="Gives a node another parent, without a jump. What is moving it finishes its path.",
         example="attach(twinkle, ball); move(ball, 50, 40, over: 1s);",
-        parameters=(_TARGET, Parameter("parent", arg_types.NODE)),
+        parameters=(
+            _TARGET,
+            Parameter("parent", arg_types.NODE, meaning="the node that carries it from now on"),
+        ),
         prepare=_prepare_attach,
         duration_rule=DurationRule.INSTANT,
         start=lambda op: _reparent(op, op["target"], having(op["parent"], "scale")),

@@ -84,8 +84,12 @@ BUILTINS = (
         summary="Takes a node along a path from its start, at constant speed; the ease shapes the speed.",
         example='follow(ball, "M 60 90 C 120 -40 200 220 260 90", orient: true, over: 1s);',
         parameters=(
-            Parameter("target", arg_types.NODE),
-            Parameter("path", ArgType("a path node or SVG path data", (types.NODE, types.STRING))),
+            Parameter("target", arg_types.NODE, meaning="the node that travels"),
+            Parameter(
+                "path",
+                ArgType("a path node or SVG path data", (types.NODE, types.STRING)),
+                meaning="the way that it goes",
+            ),
             Parameter("orient", arg_types.TRUTH, False, "points its +x along the way"),
             *LASTING,
             SPEED,

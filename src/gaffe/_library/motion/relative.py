@@ -90,8 +90,8 @@ def _shake(op: RunningOperation) -> None:
         op.add(op["target"], name, _Tremor(op["pixels"], stable_hash(repr(op["target"]), name), shakes))
 
 
-_NODE = Parameter("target", arg_types.NODE)
-_NODE_OR_REGION = Parameter("target", arg_types.NODE_OR_REGION)
+_NODE = Parameter("target", arg_types.NODE, meaning="what it acts on")
+_NODE_OR_REGION = Parameter("target", arg_types.NODE_OR_REGION, meaning="what it acts on")
 
 BUILTINS = (
     Operation(
@@ -110,7 +110,11 @@ BUILTINS = (
         name="rotate",
         summary="Turns a node about its pivot, or a region about its first point; its last point stays too.",
         example="rotate(twinkle, 90deg, over: 1s);",
-        parameters=(_NODE_OR_REGION, Parameter("angle", arg_types.ANGLE), *LASTING),
+        parameters=(
+            _NODE_OR_REGION,
+            Parameter("angle", arg_types.ANGLE, meaning="how far, clockwise"),
+            *LASTING,
+        ),
         prepare=needs("angle"),
         start=_rotate,
         role=Role.STEP,
@@ -121,7 +125,11 @@ BUILTINS = (
         name="scale",
         summary="Multiplies a node's scale, or the camera's zoom.",
         example="scale(ball, 2, over: 1s, ease: elastic);",
-        parameters=(_NODE, Parameter("factor", arg_types.PAIR_OR_NUMBER), *LASTING),
+        parameters=(
+            _NODE,
+            Parameter("factor", arg_types.PAIR_OR_NUMBER, meaning="multiplies its `scale`"),
+            *LASTING,
+        ),
         prepare=needs("scale", "zoom"),
         start=_scale,
     ),
@@ -146,7 +154,11 @@ BUILTINS = (
         name="shake",
         summary="Trembles by up to so many pixels each way, dying down to where it was.",
         example="shake(camera, 8, over: 0.5s);",
-        parameters=(_NODE, Parameter("pixels", arg_types.NUMBER), OVER),
+        parameters=(
+            _NODE,
+            Parameter("pixels", arg_types.NUMBER, meaning="the furthest that it strays"),
+            OVER,
+        ),
         prepare=needs("x"),
         start=_shake,
     ),

@@ -52,7 +52,9 @@ BUILTINS = (
         name="go",
         summary="Cross-fades to a state.",
         example=_EXAMPLE,
-        parameters=(Parameter("state", ArgType("a state", (types.NODE,), _state)),),
+        parameters=(
+            Parameter("state", ArgType("a state", (types.NODE,), _state), meaning="the one to make active"),
+        ),
         duration_rule=DurationRule.INSTANT,
         start=lambda op: op.go(op["state"]),
     ),

@@ -110,7 +110,7 @@ def _areas(pose: Pose, node: Node, arrow_from_world: Matrix) -> Iterator[_Area]:
 
 class Arrow(Shape):
     start = Property[Node | Pair](_END, meaning="a node, or a point as a path has them", name="from")
-    end = Property[Node | Pair](_END, name="to")
+    end = Property[Node | Pair](_END, name="to", meaning="where the head is")
     bend = Property[float](
         arg_types.NUMBER, 0.0, "how far it bows to its left, which is up if it runs right", named=True
     )
@@ -124,7 +124,7 @@ class Arrow(Shape):
         arg_types.TEXT, None, "makes the child `label`, a text beside its middle", named=True, constant=True
     )
     stroke = Property[Color | Gradient](arg_types.PAINT, BLACK, "of its line and its head", named=True)
-    stroke_width = Property[float](arg_types.SIZE, 3.0, named=True)
+    stroke_width = Property[float](arg_types.SIZE, 3.0, named=True, meaning="how thick the line is")
     fill = Property[Color | Gradient](arg_types.PAINT, None, "of its head alone", named=True)
     # Its whole line, to the tip, in its parent's coordinates. It is empty while there is no room for one.
     line = Internal[tuple[Cubic, ...]](())

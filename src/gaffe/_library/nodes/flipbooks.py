@@ -62,7 +62,7 @@ FLIPBOOK = Operation(
     summary="Plays a sprite's cels once. It takes no ease from its compound.",
     example="flipbook(twinkle, rate: 4);",
     parameters=(
-        Parameter("target", arg_types.NODE, constant=True),
+        Parameter("target", arg_types.NODE, constant=True, meaning="the sprite whose cels it plays"),
         Parameter(
             "rate",
             arg_types.RATE,

@@ -33,7 +33,7 @@ class _Layout(Panel):
     gap = Property[float](arg_types.NUMBER, 0.0, "between neighbours", named=True)
     pad = Property[Pair](arg_types.EXTENT, 0j, "around them all, as (across, down)", named=True)
     fill = Property[Color | Gradient](arg_types.PAINT, CLEAR, "of its box, behind the children", named=True)
-    stroke = Property[Color | Gradient](arg_types.PAINT, CLEAR, named=True)
+    stroke = Property[Color | Gradient](arg_types.PAINT, CLEAR, named=True, meaning="outlines its box")
     size = Internal(0j)
 
     @classmethod
@@ -89,12 +89,22 @@ def _origin(pose: Pose, child: Node) -> Pair:
 
 class Row(_Layout):
     is_column = False
-    align = Property[str](arg_types.one_of("top", "center", "bottom"), "center", named=True)
+    align = Property[str](
+        arg_types.one_of("top", "center", "bottom"),
+        "center",
+        named=True,
+        meaning="where a child lies in the height of the row",
+    )
 
 
 class Column(_Layout):
     is_column = True
-    align = Property[str](arg_types.one_of("left", "center", "right"), "center", named=True)
+    align = Property[str](
+        arg_types.one_of("left", "center", "right"),
+        "center",
+        named=True,
+        meaning="where a child lies in the width of the column",
+    )
 
 
 BUILTINS = (

@@ -13,7 +13,7 @@ from gaffe._score.protocols import Viewport
 
 class Light(Placed[None]):
     radius = Property[float](arg_types.SIZE, 200.0, "where it has faded to nothing")
-    color = Property[Color](arg_types.COLOR, WHITE)
+    color = Property[Color](arg_types.COLOR, WHITE, meaning="what it adds at its centre")
     intensity = Property[float](arg_types.SIZE, 1.0, "at its centre; 1 is as bright as drawn")
 
     def look(self, viewport: Viewport) -> tuple[LightPart, ...]:

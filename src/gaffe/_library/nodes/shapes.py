@@ -63,7 +63,7 @@ class Shape(Morphable[None]):
     stroke = Property[Color | Gradient](
         arg_types.PAINT, None, "none, but black on a path with no fill", named=True
     )
-    stroke_width = Property[float](arg_types.SIZE, 1.0, named=True)
+    stroke_width = Property[float](arg_types.SIZE, 1.0, named=True, meaning="how thick that outline is")
     trim: Property[float] = _of_lines(arg_types.SHARE, 1.0, "the share of its length that is drawn")
     dash: Property[Pair] = _of_lines(
         arg_types.EXTENT, 0j, "the lengths of (dash, gap), or one for both; (0, 8) makes dots"
@@ -102,7 +102,7 @@ class Shape(Morphable[None]):
 
 
 class CircleShape(Shape):
-    radius = Property[float](arg_types.SIZE, 50.0)
+    radius = Property[float](arg_types.SIZE, 50.0, meaning="from its centre to its edge")
 
     def box(self) -> Box:
         return box_of(self.radius * (2 + 2j))
@@ -112,7 +112,7 @@ class CircleShape(Shape):
 
 
 class EllipseShape(Shape):
-    size = Property[Pair](arg_types.EXTENT, 100 + 60j)
+    size = Property[Pair](arg_types.EXTENT, 100 + 60j, meaning="its width and height")
 
     def box(self) -> Box:
         return box_of(self.size)
@@ -131,14 +131,14 @@ class Panel(Shape):
 
 
 class RectShape(Panel):
-    size = Property[Pair](arg_types.EXTENT, 100 + 100j)
+    size = Property[Pair](arg_types.EXTENT, 100 + 100j, meaning="its width and height")
 
     def box(self) -> Box:
         return box_of(self.size)
 
 
 class PathShape(Shape):
-    data = Property[str](PATH_DATA)
+    data = Property[str](PATH_DATA, meaning="as in the `d` of an SVG path")
     trim = Property[float](arg_types.SHARE, 1.0, "the share of its length that is drawn")
 
     def box(self) -> Box:

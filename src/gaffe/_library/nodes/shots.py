@@ -47,7 +47,7 @@ SHOT = Operation(
     name="shot",
     summary="Plays another script in place of the scenery. It stays until the next shot or scene.",
     example='shot("other.g");',
-    parameters=(Parameter("script", arg_types.FILE, constant=True),),
+    parameters=(Parameter("script", arg_types.FILE, constant=True, meaning="the script to play"),),
     prepare=_open,
     duration_rule=DurationRule.FIXED,
     length=lambda reel: reel.duration,

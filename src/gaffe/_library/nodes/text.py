@@ -176,7 +176,7 @@ class Text(Typed["Font"]):
 class Span(TextPart["Font | None"]):
     is_span, layout_inputs = True, ("content", "font", "size", "weight")
 
-    content = Property[str](arg_types.TEXT, is_stepped=True)
+    content = Property[str](arg_types.TEXT, is_stepped=True, meaning="its characters")
     font = Property[str | None](arg_types.STRING, None, "by default, its text's", constant=True)
     size = Property[float](arg_types.SIZE, None, "by default, its text's")
     weight = Property[float](_WEIGHT, None, "by default, that of its `font`, or else its text's", named=True)

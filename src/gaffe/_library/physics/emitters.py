@@ -272,7 +272,7 @@ BURST = Operation(
     summary="Makes an emitter throw so many particles at once.",
     example="scene party() { emitter pop(rect(6), at: (160, 90), speed: 20..90); burst(pop, 80); nop(1s); }",
     parameters=(
-        Parameter("target", arg_types.NODE),
+        Parameter("target", arg_types.NODE, meaning="the emitter"),
         Parameter("count", arg_types.SIZE, meaning="it is rounded"),
     ),
     prepare=_prepare_burst,

@@ -32,8 +32,8 @@ class Rope(Springy[None]):
     length = Property[float](
         arg_types.SIZE, None, "by default a tenth more than the first gap between its ends, or 100"
     )
-    stroke = Property[Color | Gradient](arg_types.PAINT, BLACK, named=True)
-    stroke_width = Property[float](arg_types.SIZE, 3.0, named=True)
+    stroke = Property[Color | Gradient](arg_types.PAINT, BLACK, named=True, meaning="its colour")
+    stroke_width = Property[float](arg_types.SIZE, 3.0, named=True, meaning="how thick it is")
     end = Property[Pair](
         arg_types.PAIR, None, "its last point, measured as `at` is", named=True, read_only=True
     )

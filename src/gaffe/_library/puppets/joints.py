@@ -59,7 +59,7 @@ class _Sprung(NamedTuple):
 
 class Joint(Pulled, Placed[Pair]):
     x = Property[float](arg_types.NUMBER, 0.0, "its place in the picture's pixels")
-    y = Property[float](arg_types.NUMBER, 0.0)
+    y = Property[float](arg_types.NUMBER, 0.0, meaning="downwards")
     limits = Property[Range | None](
         ArgType("a range of angles", (types.range_of(types.ANGLE),), _limits),
         None,

@@ -60,7 +60,7 @@ anime waving("waving", 320, 180) {
   nop(0.5s);
 }""",
     parameters=(
-        Parameter("puppet", arg_types.NODE, constant=True),
+        Parameter("puppet", arg_types.NODE, constant=True, meaning="who performs"),
         Parameter("clip", arg_types.FILE, meaning="a BVH file", constant=True),
         _option("from", arg_types.LENGTH, None, "the time in the clip at which to start"),
         _option("to", arg_types.LENGTH, None, "the time in the clip at which to stop"),

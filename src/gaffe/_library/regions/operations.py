@@ -138,21 +138,27 @@ def displacement(values: Values) -> Pair:
     return _pair(values, "dx", "dy")
 
 
-def _numbers(names: str) -> tuple[Parameter, ...]:
+def _numbers(**meanings: str) -> tuple[Parameter, ...]:
     return tuple(
-        Parameter(name, arg_types.POSITIVE if name[0] in "wh" else arg_types.NUMBER) for name in names.split()
+        Parameter(name, arg_types.POSITIVE if name[0] in "wh" else arg_types.NUMBER, meaning=meaning)
+        for name, meaning in meanings.items()
     )
 
 
-DISPLACEMENT = _numbers("dx dy")
-_REGION = Parameter("region", arg_types.REGION, constant=True)
+DISPLACEMENT = _numbers(dx="how far to the right", dy="how far down")
+_RECTANGLES = {
+    f"{name}{number}": f"the {side} of the {which} rectangle"
+    for number, which in ((1, "first"), (2, "second"))
+    for name, side in (("x", "left"), ("y", "top"), ("width", "width"), ("height", "height"))
+}
+_REGION = Parameter("region", arg_types.REGION, constant=True, meaning="where it paints")
 
 BUILTINS = (
     Operation(
         name="pan",
         summary="Takes the camera from one rectangle to another. Each counted slot of it is a frame.",
         example="pan(0, 0, 320, 180, 80, 40, 160, 90, over: 1s);",
-        parameters=(*_numbers("x1 y1 width1 height1 x2 y2 width2 height2"), *LASTING),
+        parameters=(*_numbers(**_RECTANGLES), *LASTING),
         role=Role.SHUTTER,
         count=_count_pan,
         start=_start_pan,
@@ -162,8 +168,13 @@ BUILTINS = (
         summary="Slides a picture over the scenery, by its top left corner. Without alpha, white is clear.",
         example='blit("star.png", 10, 10, 200, 0, over: 1s);',
         parameters=(
-            Parameter("image", arg_types.FILE, constant=True),
-            *_numbers("x y delta_x delta_y"),
+            Parameter("image", arg_types.FILE, constant=True, meaning="the picture"),
+            *_numbers(
+                x="its left at first",
+                y="its top at first",
+                delta_x="how far it goes right",
+                delta_y="how far down",
+            ),
             Parameter("z_order", arg_types.NUMBER, 0.0, "higher is in front"),
             *LASTING,
         ),
@@ -179,7 +190,12 @@ BUILTINS = (
         example='paint(flap, "background morph border"); rotate(flap, 20deg, over: 1s);',
         parameters=(
             _REGION,
-            Parameter("specifier", ArgType("a string", (types.STRING,), _words), constant=True),
+            Parameter(
+                "specifier",
+                ArgType("a string", (types.STRING,), _words),
+                constant=True,
+                meaning="any of `background`, `morph` and `border`",
+            ),
         ),
         prepare=_prepare_paint,
         duration_rule=DurationRule.INSTANT,
@@ -194,7 +210,12 @@ BUILTINS = (
         example='fade(flap, "gold", over: 1s);',
         parameters=(
             _REGION,
-            Parameter("into", ArgType("a colour or a file name", (types.STRING,)), constant=True),
+            Parameter(
+                "into",
+                ArgType("a colour or a file name", (types.STRING,)),
+                constant=True,
+                meaning="what covers the region",
+            ),
             *LASTING,
         ),
         prepare=_prepare_fade,
@@ -206,7 +227,11 @@ BUILTINS = (
         name="stretch",
         summary="Displaces all the points of a region but its first and last.",
         example="stretch(flap, 0, 20, over: 1s);",
-        parameters=(Parameter("target", arg_types.REGION, constant=True), *DISPLACEMENT, *LASTING),
+        parameters=(
+            Parameter("target", arg_types.REGION, constant=True, meaning="the region"),
+            *DISPLACEMENT,
+            *LASTING,
+        ),
         role=Role.STEP,
         moves=lambda values: bool(displacement(values)),
         count=partial(count_gesture, pull, displacement),
