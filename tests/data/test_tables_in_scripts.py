@@ -23,17 +23,18 @@ def read(folder, text, expression):
         "name;units sold\nAda;1.200,50 €\nBo;-3,00 €\n",
         ",name,units sold\n0,Ada,1200.5\n1,Bo,-3\n",
         "name,units sold,remark,more\nAda,1200.5\nBo,-3,,\n",
+        "name,units sold\nAda,\uff11\uff12\uff10\uff10\uff0e\uff15\nBo,3-\n",
     ],
-    ids=range(8),
+    ids=range(9),
 )
 def test_a_table_as_it_is_saved_reads_as_a_clean_one(tmp_path, text):
     assert read(tmp_path, text, "str(rows.name) + str(rows.units_sold)") == "[Ada, Bo][1200.5, -3]"
 
 
 def test_a_column_has_one_type(tmp_path):
-    text = "zip,share,wait,Cost (k),mixed\n007,50%,2s,3,1\n120,25%,500ms,4,two\n"
-    both = 'rows[0].zip + rows[0].mixed + str([sum(rows.share), sum(rows.wait) / 1s, rows[1]["Cost (k)"]])'
-    assert read(tmp_path, text, both) == "0071[0.75, 2.5, 4]"
+    text = "zip,share,era,Cost (k),mixed\n007,50%,1990s,3,1\n120,25%,2000s,4,two\n"
+    both = 'rows[0].zip + rows[0].mixed + rows[0].era + str([sum(rows.share), rows[1]["Cost (k)"]])'
+    assert read(tmp_path, text, both) == "00711990s[0.75, 4]"
 
 
 def test_rows_make_nodes_and_may_be_picked_while_the_film_runs(tmp_path):

@@ -82,6 +82,7 @@ def numbers(made, *times):
         ("open.mp4", "libx264", {"x264-params": "open-gop=1:scenecut=0:b-adapt=0"}),
         ("pieces.mp4", "libx264", {"container": {"movflags": "frag_keyframe+empty_moov"}}),
         ("a.mkv", "libx264", {}),
+        ("a.mov", "libx265", {"x265-params": "log-level=none:pools=none:keyint=12:scenecut=0"}),
         ("a.ts", "libx264", {}),
         ("a.webm", "libvpx-vp9", {}),
         ("a.avi", "mpeg4", {}),
@@ -139,6 +140,16 @@ def test_a_render_on_threads_has_the_right_frames_and_sees_a_changed_file(tmp_pa
         assert [(number_in(each), number_in(each[32:])) for each in frames] == [
             (first + n, first + 120 - n) for n in range(120)
         ]
+
+
+def test_what_an_editor_has_trimmed_off_stays_out(tmp_path):
+    """Frames before 0 stay in the file, since the first that shows is decoded from them."""
+    made = shown(
+        counting(tmp_path / "a.mp4", times=[40 * (n - 17) for n in range(48)]), more=", position: time"
+    )
+    assert numbers(made, 0.8, 0.04, 0) == [37, 18, 17] and probe(made, "v.length", 0) == approx(
+        1.24, abs=0.01
+    )
 
 
 def test_a_file_that_changes_under_a_film_is_refused(tmp_path):

@@ -136,6 +136,8 @@ def _indexed(form: tree.Operator, scope: Scope) -> Expr:
     listed = names.as_list(found.force() if isinstance(found, Lazy) else found)
     if has_columns(listed.type) and index.type == types.STRING:
         return column_of(listed, index, form.span)
+    if listed.type == types.list_of(types.NOTHING) and index.type == types.STRING:
+        raise Fault("this table has no rows", 'give it a table, such as `table("sales.csv")`')
     if (rounds := rounds_of(listed)) and number is not None:
         value: Expr = operators.item_of(rounds, number)
         return value

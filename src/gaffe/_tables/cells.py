@@ -18,6 +18,7 @@ _QUANTITY = re.compile(
 # An amount of money, and a negative number in an accountant's brackets.
 _MONEY = re.compile(r"([-+\u2212]?)\s*(?:[$€£¥₹]\s*([-\u2212]?[0-9.,].*)|([0-9.,].*?)\s*[$€£¥₹])")
 _BRACKETED = re.compile(r"([$€£¥₹]?)\s*\(([$€£¥₹]?\s*[0-9][0-9.,]*\s*[$€£¥₹]?)\)")
+_NARROWED = {ord(char) + 0xFEE0: char for char in "0123456789.,+-%"}
 _OTHER_MARK = {".": ",", ",": "."}
 
 
@@ -35,13 +36,16 @@ def decimal_mark(cells: Iterable[str], separator: str) -> str | None:
 
 def number_in(text: str) -> float:
     """Without its unit, and with a point as the decimal mark if it may be either. 0 for any other text."""
-    found = _QUANTITY.fullmatch(without_currency(text))
+    found = _QUANTITY.fullmatch(plain_number(text))
     number = float(next(iter(_readings(found[2]).values()), 0)) if found else 0.0
     return -number if found and found[1] not in "+" else number
 
 
-def without_currency(text: str) -> str:
-    """`-$1,200` and `($1,200)` as `-1,200`. Any other text stays as it is."""
+def plain_number(text: str) -> str:
+    """`-$1,200`, `($1,200)` and `1,200-` as `-1,200`, and full-width digits as plain ones."""
+    text = text.translate(_NARROWED)
+    if text.endswith("-") and _QUANTITY.fullmatch(text[:-1]):
+        return f"-{text[:-1]}"
     if found := _BRACKETED.fullmatch(text):
         text = f"-{found[1]}{found[2]}"
     return found[1] + (found[2] or found[3]) if (found := _MONEY.fullmatch(text)) else text

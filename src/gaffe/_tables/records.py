@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
@@ -14,18 +13,15 @@ from typing import Any, NamedTuple
 from gaffe._base.diagnostics import Fault, listing, suggest
 from gaffe._base.source import Source
 from gaffe._score import types
-from gaffe._tables.cells import FAILED_FORMULA, decimal_mark, param_text, unit_of, without_currency
+from gaffe._tables.cells import FAILED_FORMULA, decimal_mark, param_text, plain_number, unit_of
 from gaffe._tables.reader import folded, read_data
 
-_UNITS: dict[str, tuple[types.Type, Fraction | float]] = {
-    "": (types.NUMBER, Fraction(1)),
-    "%": (types.NUMBER, Fraction(1, 100)),
-    "s": (types.TIME, Fraction(1)),
-    "ms": (types.TIME, Fraction(1, 1000)),
-    "deg": (types.ANGLE, math.pi / 180),
-}
+# With any other unit a cell is text, such as the decade `1990s`.
+_UNITS = {"": Fraction(1), "%": Fraction(1, 100)}
 # A code such as 007 is text, since a spreadsheet would not have kept the zeros of a number.
 _CODE = re.compile("0[0-9]+")
+# Most numbers are like this, which has one reading and is quick to read.
+_PLAIN = re.compile(r"-?(0|[1-9][0-9]{0,17})(\.([0-9]{1,2}|[0-9]{4,20}))?")
 _MOST_CHARACTERS, _LARGEST_EXPONENT = 60, 60
 
 
@@ -77,32 +73,28 @@ class Records:
         return self._columns[number]
 
     def _type_of(self, number: int) -> types.Type:
-        kinds = {
-            row: _type_of_cell(text)
-            for row, text in enumerate(self._cells[number])
-            if text and not FAILED_FORMULA.fullmatch(text)
-        }
-        usual = next((kind for kind in kinds.values() if kind), None)
-        odd = next((row for row, kind in kinds.items() if kind is None or kind != usual), None)
-        if odd is None:
-            return usual or types.STRING
-        text, cause = self._cells[number][odd][:40], "has another unit" if kinds[odd] else "is not a number"
-        note = (
-            f"`{text}`, {self._place(number, odd)}, {cause}, so the column `{self._headings[number]}` is text"
+        texts = self._cells[number]
+        filled = (row for row, text in enumerate(texts) if text and not FAILED_FORMULA.fullmatch(text))
+        if (odd := next((row for row in filled if not _is_number(texts[row])), None)) is None:
+            return types.NUMBER if any(texts) else types.STRING
+        cause = f"`{texts[odd][:40]}`, {self._place(number, odd)}, is not a number"
+        return types.Type(
+            types.STRING.noun, note=f"{cause}, so the column `{self._headings[number]}` is text"
         )
-        return types.Type(types.STRING.noun, note=note)
 
     def _value(self, number: int, row: int, kind: types.Type) -> Any:
         text = self._cells[number][row]
         try:
             if not kind.is_quantity:
                 return param_text(text, kind, None)
+            if _PLAIN.fullmatch(text):
+                return Fraction(text)
             if not text:
                 raise Fault("it is empty", "fill it in, or take its row out")
-            bare = without_currency(text)
+            bare = plain_number(text)
             written = param_text(bare, kind, self._decimal_mark)
             unit = unit_of(bare) or ""
-            return Fraction(written.removesuffix(unit)) * _UNITS[unit][1]
+            return Fraction(written.removesuffix(unit)) * _UNITS[unit]
         except Fault as fault:
             cell = f"`{self._headings[number]}` {self._place(number, row)}"
             return f"{cell} has no value: {fault.message}", *fault.hints
@@ -112,7 +104,7 @@ class Records:
         if self._separator is None:
             return "."
         columns = (texts for number, texts in enumerate(self._cells) if self._type_of(number).is_quantity)
-        return decimal_mark((without_currency(text) for texts in columns for text in texts), self._separator)
+        return decimal_mark((plain_number(text) for texts in columns for text in texts), self._separator)
 
 
 @dataclass(frozen=True, repr=False)
@@ -138,15 +130,12 @@ def cells_of(records: tuple[Record, ...], column: float) -> tuple[Any, ...]:
     return tuple(cell_of(record, column) for record in records)
 
 
-def _type_of_cell(text: str) -> types.Type | None:
-    """None for text."""
-    if len(text) > _MOST_CHARACTERS or _CODE.fullmatch(text):
-        return None
-    exponent = re.search("[0-9.][eE][-+]?([0-9]+)", text)
-    if exponent and int(exponent[1]) > _LARGEST_EXPONENT:
-        return None
-    unit = unit_of(without_currency(text))
-    return _UNITS[unit][0] if unit in _UNITS else None
+def _is_number(text: str) -> bool:
+    if _PLAIN.fullmatch(text):
+        return True
+    exponent = re.search(r"[eE][-+]?(\d+)", text)
+    is_sane = len(text) <= _MOST_CHARACTERS and not (exponent and int(exponent[1]) > _LARGEST_EXPONENT)
+    return is_sane and not _CODE.fullmatch(text) and unit_of(plain_number(text)) in _UNITS
 
 
 def records_in(source: Source, warn: Callable[[Fault], None]) -> Records:

@@ -33,6 +33,9 @@ class _Decoder:
         self._last: tuple[int, VideoFrame] | None = None
         self._ahead: tuple[int, VideoFrame] | None = None
 
+    def rewind(self) -> None:
+        self._frames = None
+
     def find(self, wanted: int, pool: _Pool) -> VideoFrame:
         """Where a frame is missing or damaged, the one before it stays up."""
         reached = self._last[0] if self._last else wanted + 1
@@ -71,7 +74,12 @@ class _Pool:
         decoder = self._decoder_for(track, number)
         with decoder.busy:
             frame = self._take(track, number)
-            return decoder.find(number, self) if frame is None else frame
+            try:
+                return decoder.find(number, self) if frame is None else frame
+            except BaseException:
+                # After an interruption it would take its file to have ended.
+                decoder.rewind()
+                raise
 
     def keep(self, track: Track, number: int, frame: VideoFrame) -> None:
         with self._lock:
