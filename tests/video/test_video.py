@@ -217,6 +217,14 @@ def test_it_is_upright(tmp_path, degrees, mirrored, corner):
     assert box_of(shown(path, size=(64, 64)).frame(1), (0, 0, 0, 255), 60) == corner
 
 
+def test_a_still_video_gets_sharp_as_it_grows(tmp_path):
+    made = shown(
+        counting(tmp_path / "a.mp4", 2), "to(v, scale: 1, over: 1s); nop(1s);", ", scale: 0.1, position: 1s"
+    )
+    made.frame(1)
+    assert made.at(1)[16, 6:10, 1].tolist() == approx([255, 255, 0, 0], abs=25)
+
+
 def test_pixels_are_made_square_and_fitted(tmp_path):
     def widen(stream):
         stream.codec_context.sample_aspect_ratio = Fraction(2)

@@ -90,10 +90,11 @@ class VideoState(Placed[Footage]):
 
     def look(self, viewport: Viewport) -> tuple[Part, ...]:
         (video, start, _, _), size = self.prepared, self.box()[1]
-        if not (art_from_picture := fitted(video.size, size, self.fit)).determinant:
+        if not (fitting := fitted(video.size, size, self.fit)).determinant:
             return ()
-        frame = video.frame_at(float(start) + max(0.0, self.position))
-        return (cropped(BitmapPart(frame, art_from_picture @ video.art_from_frame), art_from_picture, size),)
+        scale = viewport.scale * max(fitting.xx, fitting.yy)
+        frame, upright = video.frame_at(float(start) + max(0.0, self.position), scale)
+        return (cropped(BitmapPart(frame, fitting @ upright, is_vector=True), fitting, size),)
 
 
 @dataclass(frozen=True)

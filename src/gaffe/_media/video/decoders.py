@@ -25,10 +25,13 @@ _WORTH_A_SEEK = 8
 
 
 class _Decoder:
-    """`goal` is the latest frame that it has been given to find. Its file closes when it is dropped."""
+    """`goal` is the latest frame that it has been given to find. Its file closes when it is dropped.
 
-    def __init__(self, track: Track) -> None:
-        self.track, self.goal, self.busy = track, -1, Lock()
+    A video's first decoder keeps few of the frames before the one where it starts, as the film skips them.
+    """
+
+    def __init__(self, track: Track, keeps_from: int) -> None:
+        self.track, self.goal, self.busy, self._keeps_from = track, -1, Lock(), keeps_from
         self._frames: Generator[tuple[int, VideoFrame]] | None = None
         self._last: tuple[int, VideoFrame] | None = None
         self._ahead: tuple[int, VideoFrame] | None = None
@@ -51,7 +54,7 @@ class _Decoder:
                 self._ahead = found
                 break
             self._last = number, frame = found
-            if 0 < (wanted - number) * _size(frame) <= _SPARE_BYTES // 2:
+            if number >= self._keeps_from and 0 < (wanted - number) * _size(frame) <= _SPARE_BYTES // 2:
                 pool.keep(self.track, number, frame)
         if self._last is None:
             raise Fault(
@@ -106,7 +109,8 @@ class _Pool:
         with self._lock:
             own = [each for each in self._decoders if each.track is track]
             near = [each for each in own if each.goal <= number + _WORTH_A_SEEK * each.busy.locked()]
-            chosen = min(near, key=lambda each: abs(number - each.goal)) if near else _Decoder(track)
+            fresh = _Decoder(track, 0 if own else number - _WORTH_A_SEEK)
+            chosen = min(near, key=lambda each: abs(number - each.goal), default=fresh)
             chosen.goal = max(chosen.goal, number)
             self._decoders = [*(each for each in self._decoders if each is not chosen), chosen][
                 -_MOST_DECODERS:

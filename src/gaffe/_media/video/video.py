@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import struct
 import weakref
 from bisect import bisect_right
@@ -27,6 +28,7 @@ from gaffe._media.video.track import check_size, read_track
 
 # A sound that outlasts the picture by less than this is only an encoder's padding.
 _PADDING_SECONDS = Fraction(1, 4)
+_MOST_HALVINGS = 3
 
 
 @dataclass(frozen=True)
@@ -55,7 +57,7 @@ class Video:
         decoders.close(track)
         check_size(path, first.width, first.height)
         self._width, self._height, self._has_alpha = first.width, first.height, has_alpha(first)
-        self.art_from_frame, self.size = _upright(first, float(track.pixel_aspect))
+        self._upright, self.size = _upright(first, float(track.pixel_aspect))
         self.length = (track.end - track.starts[0]) * track.tick
         self._sound, self._sound_start = None, Fraction(0)
         if track.has_audio:
@@ -73,20 +75,25 @@ class Video:
             return None
         return _Excerpt(self._track.path, self._digest, self.length - start, offset=start - self._sound_start)
 
-    def frame_at(self, seconds: float) -> Bitmap:
-        """The frame that shows then. It is decoded only when it is drawn, and is not kept."""
+    def frame_at(self, seconds: float, scale: float) -> tuple[Bitmap, Matrix]:
+        """The frame that shows then, fine enough for `scale`, with its map into the box of `size`.
+
+        It is decoded only when it is drawn, and is not kept.
+        """
         track, tick = self._track, float(self._track.tick)
         # A file rounds its frames' times to its ticks, which are often milliseconds.
         slack = min(tick, 1e-3) / 2 + 1e-6
         number = max(0, bisect_right(track.starts, track.starts[0] + (seconds + slack) / tick) - 1)
-        recipe = f"frame {number} of {self._digest}".encode()
-        return ReloadedBitmap(
-            self._width, self._height, recipe, not self._has_alpha, partial(self._load, number)
-        )
-
-    def _load(self, number: int, halvings: int) -> Bitmap:
+        halvings = min(_MOST_HALVINGS, max(0, math.floor(1e-6 - math.log2(scale or 1))))
         width, height = -(-self._width >> halvings), -(-self._height >> halvings)
-        return bitmap_of(decoders.frame_of(self._track, number), width, height, self._has_alpha)
+        recipe = f"frame {number} of {self._digest} at {width} {height}".encode()
+        load = partial(self._load, number, width, height)
+        pixel = Matrix.placing(0j, complex(self._width / width, self._height / height))
+        return ReloadedBitmap(width, height, recipe, not self._has_alpha, load), self._upright @ pixel
+
+    def _load(self, number: int, width: int, height: int, halvings: int) -> Bitmap:
+        frame = decoders.frame_of(self._track, number)
+        return bitmap_of(frame, -(-width >> halvings), -(-height >> halvings), self._has_alpha)
 
 
 def _upright(frame: VideoFrame, pixel_aspect: float) -> tuple[Matrix, Pair]:
