@@ -59,6 +59,12 @@ def test_ticks_are_round(table, more, ticks):
     )
 
 
+@pytest.mark.parametrize("kind", ["bar", "line"])
+def test_a_chart_with_no_room_is_still_drawn(kind):
+    tiny = head(kind).replace("(700, 320)", "(20, 10)")
+    assert film("nop(1s);", tiny, (700, 320), rows=[{"name": "A", "units": 1}]).frame(1).min() < 255
+
+
 def test_bars_and_dots_lie_where_the_ticks_say():
     for kind, part, end in (
         ("bar", "bars", "{0}.bounds[1] + ({0}.pivot.y == 0 ? {0}.size.y : 0)"),

@@ -136,8 +136,10 @@ def _indexed(form: tree.Operator, scope: Scope) -> Expr:
     listed = names.as_list(found.force() if isinstance(found, Lazy) else found)
     if has_columns(listed.type) and index.type == types.STRING:
         return column_of(listed, index, form.span)
-    if listed.type == types.list_of(types.NOTHING) and index.type == types.STRING:
-        raise Fault("this table has no rows", 'give it a table, such as `table("sales.csv")`')
+    if index.type == types.STRING:
+        what = "an empty list" if listed.type.element == types.NOTHING else listed.type
+        hint = 'a heading picks a column of a table, such as `table("sales.csv")`'
+        raise Fault(f"cannot index {what} with a string", hint)
     if (rounds := rounds_of(listed)) and number is not None:
         value: Expr = operators.item_of(rounds, number)
         return value

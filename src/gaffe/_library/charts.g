@@ -129,13 +129,13 @@ actor bar_chart(
 
   # Labels that lie beside flat bars, or stand on end under upright ones.
   let every = flat ? 1 : ceil(em * 0.45 / (slot * 0.85));
-  let most_room = flat ? size.x * 0.4 : size.y * 0.45;
+  let most_room = max(1, flat ? size.x * 0.4 : size.y * 0.45);
   let fitting_size = em * clamp(most_room / widest, 0.5, 1);
   let label_size = flat ? min(em, slot / _line) : min(slot * every * 0.85, fitting_size);
   let label_room = min(most_room, widest * label_size / em + 1);
 
   let left = flat ? label_room + em * 0.6 + low_room : axis.margin;
-  let slot = (flat ? size.y - em * 1.5 : size.x - left) / count;
+  let slot = max(em, flat ? size.y - em * 1.5 : size.x - left) / count;
   let under = flat ? em * 1.5 : low_room + (is_upright ? below.height : label_room + em * 0.5);
   let corner = (round(left - size.x / 2), round((flat ? 0 : high_room) - size.y / 2));
   let spare = size - (left, under) - (flat ? (high_room, 0) : (0, high_room));
@@ -206,7 +206,7 @@ actor line_chart(
     let name = str(each);
     let name_width = measure(name, em, font).x;
   }
-  let slot = (size.x - axis.margin - em * 0.5) / count;
+  let slot = max(em, size.x - axis.margin - em * 0.5) / count;
   let corner = (round(axis.margin - size.x / 2), round(em * 0.6 - size.y / 2));
   let plot = (slot * count, round(max(1, size.y - em * 0.6 - below.height)));
 
