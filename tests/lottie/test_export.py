@@ -143,6 +143,21 @@ def test_what_lottie_cannot_say_is_pictures_for_that_node_alone(export):
     )
 
 
+@pytest.mark.parametrize("name", ["illustrator", "symbols"])
+def test_a_puppets_gradients_clips_and_faint_groups_bend_as_paths(export, name):
+    joints = "joint a(20, 32) { joint b(48, 32, angle: time / 1s) { joint c(90, 32); } }"
+    made = film(
+        "nop(6f);", f'puppet p("{name}.svg", at: (200, 150), scale: 3) {{ {joints} }}', (400, 300), CASES
+    )
+    data, notices = export(made, 5)
+    assert pictures(data) == [] and notices == []
+
+
+def test_a_video_is_named_and_its_shadow_is_one_picture(export):
+    data, notices = export(film("play(v); nop(v.length);", 'video v("clip.mp4", shadow: 4);', folder=STOCK))
+    assert len(pictures(data)) == 24 + 1 and notices[0].startswith("`v` is stored as pixels")
+
+
 def test_an_acting_face_is_a_patch_on_a_puppet_of_paths(export):
     face = "face face(eyes: [(53.5, 27), (66.5, 27)], mouth: (60, 36), open: 1, blink: 1);"
     data, notices = export(film("nop(6f);", KID.replace("FACE", face), folder=STOCK), 5)

@@ -75,6 +75,13 @@ FEATURES = {
         'background = "#8ac"; rect r(60, at: (100 + time / 1s * 80, 90), fill: "#c64"); light lamp(90, at: (160, 90), intensity: 1.5);',
         'set(camera, ambient: "#446"); nop(0.7s); hide(lamp); nop(0.3s);',
     ),
+    "explainer": (
+        """import "gaffe:effects";
+        math before("a^2 + b^2", size: 40, at: (160, 40)); math after("\\sqrt{b^2} - a", size: 40, at: (160, 40));
+        row steps(gap: 60, at: (60, 130)) { text one("one", size: 30); text two("two ", size: 30) { span s("up", weight: 700); } }
+        arrow link(one, two);""",
+        'thread(1s) { morph(before, after); appear(one, "write"); to(s, size: 50); }',
+    ),
     "order": (
         """rect a(90, at: (130, 90), fill: "red", z: time > 0.3s and time < 0.7s ? 1 : -1); rect b(90, at: (180, 90), fill: "blue");
         emitter spray(circle(6, fill: "teal"), at: (60, 170), rate: 30, life: 0.5s, speed: 180..240, spread: 30deg, gravity: 300);""",

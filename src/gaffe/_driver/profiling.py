@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from time import thread_time
 
 from gaffe._base.source import Span
+from gaffe._display.excerpt import Excerpt
 from gaffe._display.items import DisplayList, Item
 from gaffe._driver.render_plan import RenderPlan
 from gaffe._raster import draw
@@ -25,7 +26,8 @@ def profile_lines(plan: RenderPlan, cpu_seconds: float) -> Iterator[str]:
     yield f"{'phase':<22}{'CPU s':>8}{'share':>7}"
     for name, spent in seconds.items():
         yield f"{name:<22}{spent:8.2f}{spent / cpu_seconds:7.0%}"
-    if costs := _node_costs(plan):
+    # With `--states`, the frames are not the film's own.
+    if isinstance(job.reel, Excerpt) and (costs := _node_costs(plan)):
         yield "costliest nodes, in ms of drawing a frame"
         for cost, span, nodes in costs[:_MOST_NODES]:
             name = str(nodes[0]) or "scenery"

@@ -97,13 +97,15 @@ class Pictures:
         if is_opaque and may_be_lossy:
             lossy = _encoded(image, "jpeg", quality=90)
             data, kind = (lossy, "jpeg") if _PHOTO_GAIN * len(lossy) < len(data) else (data, kind)
-        self._bytes += len(data)
+        if data not in self._known:
+            self._known[data] = Stored(data, kind, *image.size)
+            self._bytes += len(data)
         if self._bytes > limits.LOTTIE_PICTURE_BYTES:
             raise Fault(
                 f"the pictures of this Lottie pass the limit of {limits.LOTTIE_PICTURE_BYTES // 10**6} MB",
                 "make them smaller with `--scale`, or fewer with `--fps` or `--to`; or write a `.webm`",
             )
-        self._known[key] = Stored(data, kind, *image.size)
+        self._known[key] = self._known[data]
         return self._known[key]
 
 

@@ -7,6 +7,7 @@ each other as the triangles do. A limb moves as a layer, and only what bends on 
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from hashlib import sha256
 from typing import NamedTuple
 
@@ -42,6 +43,8 @@ _CURVE_SLACK, _KEY_SLACK = 0.2, 0.2
 _BLEED, _STEP = 1 / 300, 1 / 200
 # Out of 255. A face that differs from the drawing by less than this is left to the drawing.
 _FAINTEST_CHANGE = 6
+# With more fills and strokes than this, pictures are smaller than keyed paths.
+_MOST_COATS = 1000
 _BENDS_NO_PICTURES = "Lottie cannot bend a picture"
 
 
@@ -215,10 +218,9 @@ def _limbs(figure: RiggedPicture) -> dict[int, Limb] | str:
         return f"`{picture.drawing.name}` has {art}"
     owners = _owners(skin, skin.triangles)
     cuts = straightened(skin.points @ np.array([1, 1j]), skin.triangles, owners)
-    try:
-        coats = coats_of(art, picture.corner, picture.size)
-        return {
-            joint: Limb(skin, joint, owners == joint, cuts, coats) for joint in np.unique(owners).tolist()
-        }
-    except pathops.PathOpsError:
-        return f"the shapes of `{picture.drawing.name}` are too intricate to cut into limbs"
+    with suppress(pathops.PathOpsError):
+        if len(coats := coats_of(art, picture.corner, picture.size)) <= _MOST_COATS:
+            return {
+                joint: Limb(skin, joint, owners == joint, cuts, coats) for joint in np.unique(owners).tolist()
+            }
+    return f"the shapes of `{picture.drawing.name}` are too many, or too intricate, to cut into limbs"

@@ -40,6 +40,7 @@ from gaffe._media.svg.picture import SvgPicture
 from gaffe._model.parts import FULL_LIGHT
 from gaffe._output.patches import bounds
 from gaffe._raster import draw
+from gaffe._score.score import Node
 
 _BLENDS = {Blend.NORMAL: marks.NORMAL, Blend.MULTIPLY: marks.MULTIPLY, Blend.SCREEN: marks.SCREEN}
 # With more layers than this on screen for one node, players drop frames.
@@ -49,8 +50,6 @@ _BLOCK_SIDE = 256
 _MOST_TILES = 4096
 # Lighting is smooth, so its pictures are this many times coarser than the frame.
 _LIGHT_COARSENESS = 4
-# With more different pictures than this, a node is worth a word.
-_MANY_PICTURES = 50
 _FARTHEST = 1e9
 _SQUARE = Outline.box(-0.5 - 0.5j, 1 + 1j)
 Marks = tuple[Mark, ...]
@@ -67,7 +66,6 @@ class Reader:
         self._lighting: dict[bytes, Marks] = {}
         self._name = cache(_name)
         self._opaque: dict[bytes, bool] = {}
-        self._shown: defaultdict[str, set[bytes]] = defaultdict(set)
 
     def marks(self, frame: DisplayList) -> Marks:
         """A scene is one sheet, so that it keeps its layers through a transition."""
@@ -146,7 +144,8 @@ class Reader:
         numbers = self._crowd_numbers(batch) if is_crowd else [0] * count
         found: list[Mark] = []
         for row, blank in self._rows(batch, matrices, [Sheet((), size)] * count):
-            pieces = self._bitmap(blank._replace(key=(blank.key, numbers[row])), batch.bitmaps[row], batch)
+            shown = self._bitmap(blank, batch.bitmaps[row], batch)
+            pieces = [each._replace(key=(each.key, numbers[row])) for each in shown]
             if batch.tile_x or batch.tile_y:
                 if (tiles := _tiled(pieces[0], (batch.tile_x, batch.tile_y), size)) is None:
                     return f"it has more than {_MOST_TILES:,} tiles on screen"
@@ -165,7 +164,7 @@ class Reader:
 
     def _bitmap(self, mark: Mark, bitmap: Bitmap, batch: Sprites) -> list[Mark]:
         """As what it was drawn from, where that is known."""
-        source = bitmap.source
+        source, node = bitmap.source, mark.key
         if isinstance(source, SvgPicture) and not batch.pixelated:
             unit = complex(bitmap.width / source.size.real, bitmap.height / source.size.imag)
             return [mark._replace(content=source, matrix=mark.matrix @ Matrix.placing(0j, unit))]
@@ -178,9 +177,8 @@ class Reader:
                 )
                 for coat in self._shapes(source)
             ]
-        self._shown[mark.name].add(bitmap.digest)
-        if len(self._shown[mark.name]) == _MANY_PICTURES:
-            self._notes.stored_as_pictures(mark.name, "each of its cels or frames is stored whole")
+        if isinstance(node, Node) and node.kind.name == "video":
+            self._notes.stored_as_pictures(mark.name, "Lottie has no video, so each frame is a picture")
         picture = self._pictures.of_bitmap(bitmap, stretch_of(mark.matrix), batch.pixelated)
         return [mark._replace(content=Image(picture, 0j, complex(bitmap.width, bitmap.height)))]
 
