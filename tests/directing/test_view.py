@@ -3,6 +3,7 @@ import numpy as np
 import pytest
 from directing_kit import BODY, HEAD, LEGS, SHAPES, directed, touches_edge, where
 from PIL import Image
+from scipy import ndimage
 from support import box_of, errors, film, marked, near, probe, run, script
 
 import gaffe
@@ -137,3 +138,28 @@ def test_follow_does_not_bob_with_a_walk(figures):
         probe(made, "[tall.neck.world.y, camera.y]", *np.linspace(0, 2, 21).round(1)), axis=0
     )
     assert camera < 0.25 * head
+
+
+@pytest.mark.parametrize("side", [-1, 1])
+def test_a_medium_shot_steps_aside_to_lose_part_of_a_neighbour(figures, side):
+    shot = 'view(tall, "medium"); nop(1s);'
+    alone = directed(figures, f"hide(wide); {shot}")
+    middle, zoom = probe(alone, "[camera.x, camera.zoom]", 0)
+    # The wide one's hand reaches 15 units into the shot that the tall one would get alone.
+    half = probe(alone, "wide.bounds", 0)[2] / 2
+    place = middle + side * (128 / zoom + half - 15)
+    beside = directed(figures, f"set(wide, x: {place}); {shot}").at(0)
+    assert not where(beside, BODY)[:, [0, -1]].any()
+    assert where(beside, HEAD).sum() == pytest.approx(where(alone.at(0), HEAD).sum(), rel=0.03)
+
+
+def test_a_close_shot_holds_a_face_that_the_neck_does_not_carry(tmp_path):
+    (tmp_path / "a.svg").write_text(
+        '<svg xmlns="http://www.w3.org/2000/svg" width="200" height="300"><path d="M100 0L190 290H10Z" fill="blue"/>'
+        '<g fill="red"><circle cx="85" cy="130" r="6"/><circle cx="115" cy="130" r="6"/>'
+        '<rect x="80" y="200" width="40" height="8"/></g></svg>'
+    )
+    head = """puppet p("a.svg") { joint hip(100, 280) { joint chest(100, 100) { joint neck(100, 40); } }
+      face face(eyes: [(85, 130), (115, 130)], mouth: (100, 204)); }"""
+    face = where(film('view(p, "close"); nop(1s);', head, folder=tmp_path).at(0), HEAD)
+    assert ndimage.label(face)[1] == 3 and not touches_edge(face)

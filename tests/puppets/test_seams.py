@@ -116,3 +116,14 @@ def test_a_public_drawing_raises_an_arm_without_its_belly(shared_data, shoulder)
     made = film(f"nop(1s); set(p.{shoulder}); nop(1s);", head, (508, 602), shared_data / "drawings/char1")
     belly = np.s_[310:400, 125:385]
     assert np.abs(made.at(1.5)[belly].astype(int) - made.at(0.5)[belly]).mean() < 0.2
+
+
+def test_a_thin_neck_does_not_crumple_when_the_head_sinks(tmp_path):
+    """A neck that folded over itself would be wider than it was drawn."""
+    drawn(
+        tmp_path, "all", BODY, ("line", (130, 100, 130, 132), GREEN, 4), ("ellipse", (85, 20, 175, 110), RED)
+    )
+    joints = SPINE.format("joint neck(130, 110);")
+    sunk = posed(tmp_path, joints, "move(p.neck, 4, 8, over: 0s);")
+    rows = where(sunk, GREEN).sum(axis=1)
+    assert (rows > 0).sum() >= 11 and rows.max() <= 7

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from statistics import fmean
@@ -73,6 +74,19 @@ def skeleton_of(who: Node) -> Skeleton:
         is_drawing = any(each.kind is PUPPET and "picture" in each.given for each in who.family())
         raise Fault(f"`{who}` {NO_JOINTS}", *[FINDING_HINT] * is_drawing, hint)
     return max(found, key=lambda each: len(each.anatomy.limbs))
+
+
+def other_figures(pose: Pose, besides: Collection[Node]) -> Iterator[Node]:
+    """The figures that show, apart from these nodes and what is in them."""
+    waiting = [pose.root]
+    while waiting:
+        node = waiting.pop()
+        if node in besides or (node.kind.is_placed and not pose.read(node, "visible")):
+            continue
+        has_joints = node.kind is not JOINT and any(each.kind is JOINT for each in node.children)
+        if has_joints and node.kind.is_placed and skeleton_of(node).body is node:
+            yield node
+        waiting += pose.children(node)
 
 
 def is_figure(node: Node) -> bool:

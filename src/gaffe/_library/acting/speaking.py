@@ -9,7 +9,7 @@ from fractions import Fraction
 import numpy as np
 
 from gaffe._library.acting.attitudes import start_feel, start_look, was_told_to_look
-from gaffe._library.acting.figure import Figure, Limb, figure_of, place_for, skeleton_of
+from gaffe._library.acting.figure import Figure, Limb, figure_of, other_figures, place_for, skeleton_of
 from gaffe._library.acting.holding import free_arms
 from gaffe._library.acting.posing import DEG, Posing, Series
 from gaffe._library.puppets.face import face_of
@@ -70,16 +70,10 @@ def act_line(op: RunningOperation, who: Node, stresses: Sequence[Stress], seed: 
 
 def _listeners(pose: Pose, speaker: Node) -> Iterator[Node]:
     """The figures that show and have a head."""
-    waiting = [pose.root]
-    while waiting:
-        node = waiting.pop()
-        if node is speaker or (node.kind.is_placed and not pose.read(node, "visible")):
-            continue
-        if node.kind is not JOINT and any(each.kind is JOINT for each in node.children):
-            body, _, anatomy = skeleton_of(node)
-            if body is node and node.kind.is_placed and (anatomy.head, anatomy.neck) != (None, None):
-                yield node
-        waiting += pose.children(node)
+    for node in other_figures(pose, [speaker]):
+        anatomy = skeleton_of(node).anatomy
+        if (anatomy.head, anatomy.neck) != (None, None):
+            yield node
 
 
 def _glance(op: RunningOperation, who: Node, target: Node | None, after: Fraction) -> None:

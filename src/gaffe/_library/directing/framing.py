@@ -14,6 +14,8 @@ from gaffe._model.placement import corners_of
 _MARGIN, _HEADROOM, _FOOTROOM, _LEAD = 0.06, 0.1, 0.07, 0.09
 # Between a subject and the subtitles.
 _GAP = 0.02
+# The furthest that a shot is moved aside to lose a neighbour.
+_MOST_STEP = 0.25
 # A head that a motion moves comes no nearer to the frame's top, and may always sink this far.
 _LEAST_HEADROOM, _LEAST_DIP = 0.04, 0.12
 
@@ -74,3 +76,21 @@ def tilt(rise: float, head: tuple[float, float], height: float, free: tuple[floa
     above, below = head[0] - free[0] - _LEAST_HEADROOM * height, free[1] - head[1]
     room = max(above, _GAP * height) if rise > 0 else max(below, _LEAST_DIP * height)
     return rise - room * math.tanh(rise / room)
+
+
+def sidestep(own: tuple[float, float], others: Sequence[tuple[float, float]], width: float) -> float:
+    """How far the frame moves to the right to lose a neighbour that its edge cuts; 0 if it cannot.
+
+    The subjects and the others are each a left and a right side, in pixels of a frame of this width.
+    """
+
+    def cut(step: float) -> int:
+        return sum(left < step + edge < right for left, right in others for edge in (0, width))
+
+    gap = _GAP * width
+    steps = [step for left, right in others for step in (right + gap, left - gap - width)]
+    allowed = [step for step in steps if own[1] - (1 - _MARGIN) * width <= step <= own[0] - _MARGIN * width]
+    return min(
+        [0.0, *(step for step in allowed if abs(step) <= _MOST_STEP * width)],
+        key=lambda step: (cut(step), abs(step)),
+    )

@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from gaffe._base.diagnostics import Fault
 from gaffe._base.geometry import Pair
-from gaffe._library.acting.figure import Figure, figure_of, skeleton_of
-from gaffe._library.puppets.joints import JOINT
+from gaffe._library.acting.figure import Figure, figure_of, other_figures, skeleton_of
+from gaffe._library.puppets.face import face_of
+from gaffe._library.puppets.joints import JOINT, place_of
 from gaffe._library.puppets.puppet import PUPPET, Puppet
+from gaffe._model.camera import plane_of
 from gaffe._model.placement import world_from_parent
 from gaffe._score.declarations import Box
 from gaffe._score.protocols import Pose
@@ -18,6 +20,8 @@ from gaffe._score.score import Node
 _STAGE = "stage"
 # How far a shot reaches from the chin towards the hips.
 _DOWN_TO = {"medium": 1.15, "close": 0.4}
+# As shares of the span of a face's eyes and mouth.
+_CHIN_BELOW_MOUTH, _CHIN_BELOW_EYES = 0.35, 1.0
 
 
 @dataclass(frozen=True)
@@ -66,6 +70,38 @@ def _lone_figure(pose: Pose, node: Node) -> Figure | None:
     return None if any(others) else figure_of(pose, node)
 
 
+def _features(pose: Pose, body: Node, skull: Node) -> list[Pair]:
+    """The places of the eyes and the mouth in the world; none without a face."""
+    if (face := face_of(body)) is None:
+        return []
+    (eyes, mouth), world_from_skull = face.prepared, pose.world_from_node(skull)
+    return [world_from_skull.apply(each - place_of(skull)) for each in (*eyes, mouth) if each is not None]
+
+
+def _head(pose: Pose, figure: Figure, whole: Box, waist: Pair) -> Box:
+    body, skull = figure.skeleton.body, figure.joints[figure.head or 0]
+    features = _features(pose, body, skull)
+    if figure.head is not None and body.kind is PUPPET:
+        head = _box(Puppet(body, pose).figure_bounds(skull))
+        # On a figure with no real neck, such as a star, the joint of that name may not carry the face.
+        if box_around([*head, *features]) == head:
+            return head
+    # Then the head is all that is above the chin, which without a face may be as low as the hips.
+    chin = waist.imag if figure.legs else whole[1].imag
+    if len(features) > 1:
+        low, high = box_around(features)
+        below = _CHIN_BELOW_MOUTH if len(features) > 2 else _CHIN_BELOW_EYES
+        chin = min(whole[1].imag, high.imag + below * abs(high - low))
+    return whole[0], complex(whole[1].real, chin)
+
+
+def neighbours_of(pose: Pose, nodes: Sequence[Node]) -> list[Box]:
+    """The other figures that show on the plane of the first of these."""
+    plane = plane_of(pose, nodes[0])
+    others = (each for each in other_figures(pose, nodes) if plane_of(pose, each) == plane)
+    return [_box(pose.read(each, "bounds")) for each in others]
+
+
 def subject_of(pose: Pose, node: Node, shot: str) -> Subject:
     part = framed_part(node)
     whole = _box(pose.read(part, "bounds"))
@@ -83,12 +119,8 @@ def subject_of(pose: Pose, node: Node, shot: str) -> Subject:
         return world
 
     hips = [place(leg.top) for leg in figure.legs] or [(whole[0] + whole[1]) / 2]
-    waist, body = sum(hips) / len(hips), figure.skeleton.body
-    if figure.head is None or body.kind is not PUPPET:
-        # Its face may be anywhere above its legs.
-        head = whole[0], complex(whole[1].real, waist.imag if figure.legs else whole[1].imag)
-    else:
-        head = _box(Puppet(body, pose).figure_bounds(figure.joints[figure.head]))
+    waist = sum(hips) / len(hips)
+    head = _head(pose, figure, whole, waist)
     if abs(head[1] - head[0]) < 1e-6:
         return Subject(whole, whole, whole, gaze, skull)
     chin = complex((head[0] + head[1]).real / 2, head[1].imag)

@@ -4,19 +4,20 @@ from __future__ import annotations
 
 import cmath
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from gaffe._base.diagnostics import Fault
 from gaffe._base.geometry import Pair
 from gaffe._library.audio.subtitles import SUBTITLES
-from gaffe._library.directing.framing import SHOTS, compose, tilt
-from gaffe._library.directing.subjects import Subject, framed_part, no_size, subject_of
+from gaffe._library.directing.framing import SHOTS, compose, sidestep, tilt
+from gaffe._library.directing.subjects import Subject, framed_part, neighbours_of, no_size, subject_of
 from gaffe._model import arg_types, timing
 from gaffe._model.camera import Camera, home, plane_of
 from gaffe._model.curves import Crossfade, mix, mix_above_zero
 from gaffe._model.placement import RestingPose, corners_of, inverse_of, parent_from_node, world_from_parent
 from gaffe._score import types
-from gaffe._score.declarations import DurationRule, Operation, Parameter
+from gaffe._score.declarations import Box, DurationRule, Operation, Parameter
 from gaffe._score.node_state import NodeState, Property
 from gaffe._score.protocols import Copied, Curve, Pose, RunningOperation
 from gaffe._score.score import Node
@@ -72,13 +73,34 @@ class _Aim(Copied):
     subjects: tuple[_Followed, ...]
     shot: str
     free: tuple[float, float]
+    # In frame pixels, to the right.
+    aside: float = 0.0
+
+    def clear_of(self, pose: Pose, others: Sequence[Box]) -> _Aim:
+        """Moved aside, if that keeps part of another figure from showing at the frame's edge."""
+        subjects, frame, roll = (
+            [each.subject for each in self.subjects],
+            complex(*pose.frame_size),
+            self._roll(pose),
+        )
+        center, scale = compose(subjects, self.shot, frame, self.free, roll)
+
+        def sides(*boxes: Box) -> tuple[float, float]:
+            xs = [((corner - center) / roll).real for box in boxes for corner in corners_of(box)]
+            return frame.real / 2 + scale * min(xs), frame.real / 2 + scale * max(xs)
+
+        own = sides(*(each.body for each in subjects))
+        return replace(self, aside=sidestep(own, [sides(each) for each in others], frame.real))
+
+    def _roll(self, pose: Pose) -> Pair:
+        return cmath.rect(1, Camera(pose.camera, pose).angle * plane_of(pose, self.subjects[0].node)[1])
 
     def camera(self, pose: Pose) -> dict[str, float]:
         """Undoes `camera_view` for the plane of the first subject."""
         depth, parallax = plane_of(pose, self.subjects[0].node)
         if parallax == 0:
             raise Fault(f"`{self.subjects[0].node}` does not move with the camera", "its `parallax` is 0")
-        roll = cmath.rect(1, Camera(pose.camera, pose).angle * parallax)
+        roll = self._roll(pose)
         subjects = [each.now(pose) for each in self.subjects]
         center, scale = compose(subjects, self.shot, complex(*pose.frame_size), self.free, roll)
         height, tilts = pose.frame_size[1], []
@@ -88,7 +110,7 @@ class _Aim(Copied):
                 ys = [height / 2 + scale * ((each - center) / roll).imag for each in corners_of(subject.head)]
                 tilts.append(tilt(scale * (lift / roll).imag, (min(ys), max(ys)), height, self.free))
         # Of several heads, the one that is highest above its room leads.
-        center -= 1j * roll * max(tilts, default=0) / scale
+        center += roll * complex(self.aside, -max(tilts, default=0)) / scale
         start, start_zoom = home(pose)
         distance = start_zoom / scale - (depth - 1)
         distance = max(distance, _NEAREST) if depth > 1 else distance
@@ -135,6 +157,8 @@ def _view(op: RunningOperation) -> None:
     pose, shot = op.pose, op["shot"]
     subjects = (_Followed.of(pose, each, shot, op["follow"]) for each in op["subject"])
     aim = _Aim(tuple(subjects), shot, _free_of_subtitles(pose))
+    if shot in ("medium", "close"):
+        aim = aim.clear_of(pose, neighbours_of(pose, op["subject"]))
     for name, value in aim.camera(pose).items():
         if not op.length:
             op.set(pose.camera, name, value)

@@ -46,7 +46,7 @@ def _only(mark: Mark, cells: Mask) -> Mark:
 def _tongue(mark: Mark, colors: Floats) -> Mask:
     """A patch of a colour that is no mix of the ink and the skin, unless the ink encloses it."""
     offsets, way = colors - mark.skin, mark.color - mark.skin
-    mixed = (offsets @ way / max(way @ way, 1)).clip(0, 1)[..., None] * way
+    mixed = (offsets @ way / max(float(way @ way), 1)).clip(0, 1)[..., None] * way
     foreign = mark.area & (np.abs(offsets - mixed).max(axis=2) > 3 * FAINTEST_INK)
     patch = mark.area & grown(ndimage.distance_transform_edt(foreign) > 4, 6)
     rest = mark.ink & ~patch

@@ -30,6 +30,7 @@ _WIDEST = 1.8
 _THIN = 20
 # A bend needs about one row of triangles.
 _SHORTEST_BEND = 7
+_LONGEST_GIVE = 32
 # Each one costs time. Any further joints bend by their discs alone.
 _MOST_SEAMS = 32
 _UNCUTTABLE = 2**20
@@ -78,7 +79,9 @@ def find_seams(
             continue
         loose = [cut.points for cut in touches]
         if joint in heads:
-            seam = Seam(joint, carried, -max(0.35 * length, 0.6 * nearest, 2 * _SHORTEST_BEND), 0)
+            # A thin neck gives way over a stretch that suits its head, or a shrug would crumple it.
+            give = np.clip(0.35 * np.ptp(edges.centres[carried].imag), 2 * _SHORTEST_BEND, _LONGEST_GIVE)
+            seam = Seam(joint, carried, -max(0.35 * length, 0.6 * nearest, give), 0)
         elif joint in ends:
             # With its joint well inside it, a foot slides against the shin, which then has to give.
             slide = min(max(nearest - _SHORTEST_BEND, 0), 0.3 * length)
