@@ -140,9 +140,21 @@ def test_a_limb_that_is_not_drawn_is_left_out(folder):
     assert {name.partition("_")[2] for name in joints} == {"", "hip", "knee", "foot"}
 
 
-@pytest.mark.parametrize("kind", ["sprite", "puppet"])
-def test_cutout_keeps_only_the_figure_in_even_light(folder, kind):
-    pixels = alone(f'{kind} p("desk.png", cutout: true, pivot: (0, 0));', (800, 700), folder)
+def test_a_cut_out_sprite_is_as_large_as_its_figures_and_not_as_their_paper(folder):
+    child().save(folder / "step1.png")
+    child().transform((400, 500), Image.Transform.AFFINE, (1, 0, -30, 0, 1, 0), fillcolor="white").save(
+        folder / "step2.png"
+    )
+    head = 'sprite one("desk.png", cutout: true); sprite two("step*.png", cutout: true);'
+    one, two = probe(film("nop(1s);", head, folder=folder), "[one.box, two.box]", 0)
+    assert (one, two) == (near([260, 386], 8), near([290, 386], 8))
+
+
+@pytest.mark.parametrize(
+    ("kind", "place"), [("sprite", "at: (400, 351)"), ("puppet", "pivot: (0, 0)")], ids=["sprite", "puppet"]
+)
+def test_cutout_keeps_only_the_figure_in_even_light(folder, kind, place):
+    pixels = alone(f'{kind} p("desk.png", cutout: true, {place});', (800, 700), folder)
     rows, columns = np.nonzero(pixels[..., 3] > 60)
     assert (columns.min(), rows.min(), columns.max(), rows.max()) == near((270, 158, 530, 544), 6)
     assert pixels[222, 400] == near((255, 255, 255, 255), 6)

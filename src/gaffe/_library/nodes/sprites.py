@@ -12,11 +12,11 @@ from typing import TypeVar
 from gaffe._base.color import Color
 from gaffe._base.diagnostics import Fault
 from gaffe._base.geometry import Matrix, Pair
-from gaffe._library.cutouts import CUTOUT_MEANING, cut_out
+from gaffe._library.cutouts import CUTOUT_MEANING, CutOutPicture, cut_out
 from gaffe._library.loading import art_of, blend_of
 from gaffe._library.nodes.drawn_places import stay_where_drawn
 from gaffe._media.image import pictures
-from gaffe._media.image.cels import Cel, Cels
+from gaffe._media.image.cels import Cel, Cels, box_around
 from gaffe._media.image.pictures import Picture
 from gaffe._model import arg_types
 from gaffe._model.parts import FIT, Part, cropped, fitted, picture_part
@@ -56,7 +56,17 @@ def _load_cels(context: CompileContext, names: tuple[str, ...], folder: Path) ->
             cel._replace(picture=cut_out(context, cel.picture, name or f"cel {number}"))
             for number, cel in enumerate(cels)
         ]
-    return Cels(tuple(cels))
+    return Cels(tuple(cels), _figure_box(cels))
+
+
+def _figure_box(cels: list[Cel]) -> tuple[Pair, Pair] | None:
+    """One box for all, so that cels which were drawn in register stay so."""
+    boxes = [
+        cel.picture.box
+        for cel in cels
+        if isinstance(cel.picture, CutOutPicture) and cel.picture.box and cel.corner is cel.pivot is None
+    ]
+    return box_around((low, high - low) for low, high in boxes) if len(boxes) == len(cels) else None
 
 
 def _cleared(context: CompileContext, picture: Picture, clear: tuple[int, int, int] | None) -> Picture:
@@ -145,7 +155,8 @@ class Sprite(Placed[Cels]):
 
     def derive_size(self) -> Pair:
         cels: Cels = self.prepared
-        return cels.drawn_box[1] if cels.drawn_box else self.current_cel().picture.size
+        box = cels.figure_box or cels.drawn_box
+        return box[1] if box else self.current_cel().picture.size
 
     def _fitted(self) -> Matrix:
         """From the natural box to the sprite's."""
@@ -161,8 +172,8 @@ class Sprite(Placed[Cels]):
         if not across or not down:
             return ()
         art_from_picture = fitting
-        if drawn_box := self.prepared.drawn_box:
-            art_from_picture = fitting @ Matrix.placing((cel.corner or 0j) - drawn_box[0])
+        if box := self.prepared.figure_box or self.prepared.drawn_box:
+            art_from_picture = fitting @ Matrix.placing((cel.corner or 0j) - box[0])
         part = picture_part(picture, art_from_picture, viewport)
         if tile != "none":
             return (replace(part, pixelated=self.pixelated, tile_x=tile != "y", tile_y=tile != "x"),)

@@ -42,9 +42,13 @@ class Timing(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Cels:
-    """At least one. A sequence has one for each of its frames."""
+    """At least one. A sequence has one for each of its frames.
+
+    If they are cut out of photos, `figure_box` is the corner and size of the box around their figures.
+    """
 
     each: tuple[Cel, ...]
+    figure_box: tuple[Pair, Pair] | None = None
 
     def __len__(self) -> int:
         return len(self.each)
