@@ -206,11 +206,33 @@ def test_what_a_script_says_is_shown_as_text(seat):
     assert seat.page.locator("#made").count() == 0
 
 
+def test_a_click_agrees_with_the_picture(seat):
+    seat.open(
+        """fps = 10; anime("a", 160, 90) {
+  scene one(background: "#00ff00") { nop(1s); }
+  scene two(enter: wipe(1s), background: "#0000ff") {
+    rect pen(30, at: (20, 20), visible: false); flock birds(rect(12), count: 1, at: (20, 20), bounds: pen, speed: 1);
+    circle window(6, at: (60, 20), visible: false);
+    rect lid(30, at: (60, 20), clip: window);
+    text word("i     i", size: 20, at: (40, 70));
+    text hopping("i     i", size: 20, at: (40, 47)); to(hopping.letters[0], y: 1, over: 1s);
+  }
+}
+"""
+    )
+    seat.page.fill("#frame", "16")
+    seat.page.keyboard.press("Enter")
+    seat.shows(16)
+    for x, y, line in [(20, 20, 4), (60, 20, 6), (72, 20, 3), (40, 70, 7), (120, 45, 2), (40, 47, 8)]:
+        seat.page.mouse.click(*seat.spot(x, y))
+        expect(seat.lit_line()).to_have_attribute("data-line", str(line))
+
+
 def test_a_double_click_on_a_bar_lands_in_it(seat):
     seat.open(
         'fps = 10;\nanime("a", 160, 90) {\n  scene one() { nop(1.02s); }\n  scene two(background: "#0000ff") { nop(1s); }\n}\n'
     )
-    seat.page.dblclick(".bar:has-text('scene two')")
+    seat.page.dblclick(".bar.scene >> text=two")
     seat.shows(12)
     assert seat.color(5, 5) == BLUE
 

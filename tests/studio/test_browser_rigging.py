@@ -114,6 +114,20 @@ def test_a_refused_edit_or_undo_says_so(seat):
     expect(page.locator("#toast.refusal")).to_contain_text("cannot undo")
 
 
+def test_a_rename_follows_its_uses_and_one_that_would_clash_is_refused(seat):
+    page = open_puppets(
+        seat, text := "let pet = worm;\n" + WORMS.replace("nop(", "hide(pet.head); hide(head); nop(")
+    )
+    page.click("#joints >> text=head")
+    page.fill("#joint-name", "pet")
+    page.keyboard.press("Enter")
+    expect(page.locator("#toast.refusal")).to_contain_text("`pet` already means something")
+    expect(page.locator("#joint-name")).to_have_value("head")
+    page.fill("#joint-name", "nose")
+    page.keyboard.press("Enter")
+    until(lambda: seat.script.read_text() == text.replace("head", "nose"))
+
+
 def hold_edits(page):
     """Keeps each edit from the studio until the function that it gives is called, as a slow compile would."""
     held = []

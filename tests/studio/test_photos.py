@@ -73,6 +73,12 @@ def test_what_is_no_drawing_is_refused_and_leaves_nothing(folder, name, data, wo
     assert (sorted(folder.iterdir()), client.script.read_text()) == (before, ANIME)
 
 
+def test_a_counted_script_takes_no_photo(folder, tiny):
+    client = Client(folder, 'scenery = "sky.png"; anime("a", 160, 90) { pan(0, 0, 160, 90, 0, 0, 160, 90); }')
+    with pytest.raises(Fault, match="a counted script cannot"):
+        client.ask("photo", name="dot.png", file=tiny)
+
+
 def test_a_puppet_is_given_found_joints_and_a_face_and_a_found_joint_takes_a_child(folder):
     (folder / "kid.png").write_bytes(photo(face=False))
     client = Client(folder, f'puppet kid("kid.png");\n{ANIME}')

@@ -102,6 +102,23 @@ def test_the_foxs_tail_is_renamed_with_its_uses(folder):
     )
 
 
+@pytest.mark.parametrize(
+    "use",
+    ["actor fan(who) { wave(who); } fan f(worm);", "on press { wave(worm); }", "state s() { idle(worm); }"],
+)
+def test_a_name_that_a_motion_needs_is_kept(folder, use):
+    arm = "{ joint hip(9, 20) { joint left_shoulder(30, 20) { joint left_elbow(50, 20) { joint left_hand(80, 20); } } } }"
+    text = f"""import "gaffe:motions"; puppet worm("worm.png") {arm}
+puppet eel("worm.png") {arm}
+{use} anime("a", 160, 90) {{ nop(1s); }}"""
+    client = Client(folder, text)
+    with pytest.raises(Fault, match=r"film\.g:3 knows this joint by its name, `left_hand`"):
+        client.edit("rename joint", joint="left_hand", name="paw")
+    client.edit("rename joint", joint="left_hand", name="left_hand_2")
+    client.edit("rename joint", puppet="eel", joint="left_hand", name="fin")
+    assert client.script.read_text() == text.replace("left_hand", "fin").replace("fin(", "left_hand_2(", 1)
+
+
 def test_a_puppet_with_no_joints_is_rigged_until_the_script_compiles(folder):
     text = 'import "gaffe:motions";\npuppet worm("worm.png");\nanime("a", 160, 90) { nod(worm); rotate(tail, 1, over: 1s); }\n'
     client = Client(folder, text)

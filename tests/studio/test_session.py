@@ -1,6 +1,8 @@
 """What the page can ask for, without the page."""
 
+import json
 import shutil
+import zipfile
 from pathlib import Path
 
 import numpy as np
@@ -485,6 +487,19 @@ def test_an_export_is_the_preview_and_leaves_a_file_that_took_its_name(folder, m
     with Image.open(folder / "film-2.gif") as film:
         assert ((folder / "film.gif").read_text(), film.n_frames) == ("mine", 4)
     assert not list(folder.glob(".*"))
+
+
+@pytest.mark.parametrize("ending", ["json", "lottie"])
+def test_the_loop_range_is_exported_as_lottie(folder, ending):
+    client = Client(folder, "fps = 4; circle c(9, x: 9 * time / 1s);\n" + ANIME)
+    client.ask("export", ending=ending, first=2, last=4, scale=1)
+    wait_until(lambda: client.session.export.status["state"] != "running")
+    path = folder / f"film.{ending}"
+    if ending == "lottie":
+        path = next(each for each in zipfile.Path(path).iterdir() if each.name in ("a", "animations"))
+        (path,) = path.iterdir()
+    film = json.loads(path.read_text())
+    assert (film["w"], film["fr"], film["op"] - film["ip"]) == (160, 4, 3)
 
 
 def test_a_scrub_from_the_lookaheads_checkpoints_shows_what_a_render_does(folder):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
+from itertools import pairwise, takewhile
 from typing import NamedTuple, cast
 
 import numpy as np
@@ -49,6 +50,8 @@ def _hit(
                 )
         else:
             extents, x, y = extents_of(item), np.array([point.real]), np.array([point.imag])
+            if isinstance(item, Shapes):
+                extents = _across_gaps(item, extents, is_solid)
             is_near = (extents[:, :2] <= (x[0], y[0])) & ((x[0], y[0]) <= extents[:, 2:])
             for index in reversed(np.flatnonzero(is_near.all(axis=1)).tolist()):
                 node = _node_of(item, index)
@@ -58,6 +61,18 @@ def _hit(
                 if fills_its_box or np.max(alpha_of(item, index, x, y)) >= _FAINTEST:
                     return Hit(node, display_list)
     return None
+
+
+def _across_gaps(item: Shapes, extents: Floats, is_solid: Callable[[Node], bool]) -> Floats:
+    """Each part of a solid node, such as a letter that moves by itself, reaches to the next."""
+    lineages = (node.lineage() if (node := _node_of(item, index)) else () for index in range(len(extents)))
+    wholes = [[None, *takewhile(is_solid, lineage)][-1] for lineage in lineages]
+    wider = extents.copy()
+    for index, (whole, following) in enumerate(pairwise(wholes)):
+        if whole is not None and whole is following:
+            pair = extents[index : index + 2]
+            wider[index] = *pair[:, :2].min(axis=0), *pair[:, 2:].max(axis=0)
+    return wider
 
 
 def _node_of(item: Item, index: int) -> Node | None:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from fractions import Fraction
 
-from gaffe._base.diagnostics import Fault
+from gaffe._base.diagnostics import Fault, ScriptError
 from gaffe._base.geometry import Matrix, Pair
 from gaffe._base.source import Span
 from gaffe._display.reel import Lens
@@ -23,6 +23,7 @@ from gaffe._studio.declarations import literal_place, moved, value_of
 from gaffe._studio.edits import changes_of
 from gaffe._studio.places import quoted
 from gaffe._studio.preview import Preview
+from gaffe._studio.project import WouldBreak
 
 # The share of a drag by which the node may miss the pointer, as it does early in a `to`.
 _SLACK = 0.2
@@ -56,8 +57,11 @@ class Drag:
     def check(self, after: Preview) -> None:
         """Raises a Fault, at the operation to blame, if the node would not follow in the changed film."""
         node, nodes = self._node, after.score.nodes
-        with after.posed(self._number, self._lens) as pose:
-            way = pose.read(nodes[node.row], "world") - self._start
+        try:
+            with after.posed(self._number, self._lens) as pose:
+                way = pose.read(nodes[node.row], "world") - self._start
+        except ScriptError as error:
+            raise WouldBreak(error.diagnostics) from None
         if abs(way - self._way) <= _SLACK * abs(self._way):
             return
         reel = self._preview.reel

@@ -6,7 +6,7 @@ from functools import partial
 
 from gaffe._base.diagnostics import Fault, WrongCall
 from gaffe._base.geometry import Matrix
-from gaffe._studio import faces, photos, renaming
+from gaffe._studio import faces, limb_names, photos, renaming
 from gaffe._studio.dragging import Drag
 from gaffe._studio.edits import Change, History, changed_meanwhile
 from gaffe._studio.fields import Fields
@@ -34,6 +34,8 @@ def add_photo(project: Project, history: History, fields: Fields) -> str:
     """Gives the name of its puppet. `at` is where it was dropped on the film, if it was."""
     _check_whole(project)
     preview, dropped = project.last_build.preview, fields.pair("at") if fields.flag("at") else None
+    if not preview.score.timed and preview.score.body.members:
+        raise Fault("a counted script cannot have a puppet", "drop the photo on a timed one")
     camera = preview.frame_from_world(*preview.asked_frame(fields)) if dropped is not None else Matrix()
     world_from_frame = camera.inverse() if camera.determinant else Matrix()
     place = photos.standing_place(preview.production, world_from_frame, dropped, len(project.puppets))
@@ -90,7 +92,12 @@ def _edit_puppet(project: Project, history: History, fields: Fields) -> None:
             save(rig.move_joint(joint, fields.pair("at")))
         case "rename joint", False:
             rig.check_free(fields.text("name"))
-            renaming.rename(project, declared_name(joint), fields.text("name"), save)
+            declared = declared_name(joint)
+            if not project.errors:
+                limb_names.check_rename(
+                    project.last_build.preview.score, rig.puppet, joint, fields.text("name")
+                )
+            renaming.rename(project, declared, fields.text("name"), save)
         case "remove joint", False:
             renaming.check_unused(project, declared_name(joint))
             save(remove_joint(joint))

@@ -22,7 +22,7 @@ from gaffe._render.job import Listener
 from gaffe._studio.places import Json
 from gaffe._studio.project import Project
 
-_ENDINGS = ("mp4", "webm", "mov", "gif", "webp", "png")
+_ENDINGS = ("mp4", "webm", "mov", "gif", "webp", "png", "json", "lottie")
 
 
 class _Stopped(Exception):

@@ -141,7 +141,10 @@ class ExposureSheet:
     def _note_scene_and_states(self, runner: Runner) -> None:
         if (scene := runner.playing) is not None and scene not in self._seen:
             self._seen.add(scene)
-            self._bars.append(_Bar("scene", "scenes", scene.task.span, scene.began, self._duration, scene))
+            name = runner.state.scene.name
+            self._bars.append(
+                _Bar("scene", "scenes", scene.task.span, scene.began, self._duration, scene, text=name)
+            )
         for owner, states in runner.state_sets.items():
             if states.playing and (run := states.playing[1]) not in self._seen:
                 self._seen.add(run)

@@ -17,6 +17,7 @@ from gaffe._library.puppets.found_skeleton import AUTO
 from gaffe._library.puppets.joints import declared_z, place_of
 from gaffe._library.puppets.puppet import PUPPET
 from gaffe._model.parts import level_of
+from gaffe._rig.finding.findings import PARENTS
 from gaffe._rig.skinning.skin import Bend
 from gaffe._score.declarations import Box
 from gaffe._score.score import Node, Score
@@ -120,6 +121,7 @@ class PuppetRig:
             "joints": joints,
             "features": features(self.puppet, places),
             "needs": self.needs,
+            "lacks": [name for name in PARENTS if all(node.name != name for node in self.nodes)],
         }
 
     def _limb_ends(self) -> dict[Node, str]:

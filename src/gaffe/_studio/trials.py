@@ -86,7 +86,9 @@ class Trial:
             shown = preview.frame(number, preview.lens(height), onion=False)
         except ScriptError as error:
             raise _refusal(error) from None
-        notes = [each.message for each in preview.production.report.diagnostics]
+        # The script's own compile has told of all else.
+        warnings = (each.message for each in preview.production.report.diagnostics)
+        notes = [each.replace("`figure`", "This puppet") for each in warnings if each.startswith("`figure`")]
         return PictureAnswer(shown.pixels, {"box": self._box, "fit": self._box, "notes": notes})
 
 

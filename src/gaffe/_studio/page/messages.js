@@ -42,6 +42,7 @@ addEventListener("unhandledrejection", (event) => {
   event.preventDefault();
   const { message, messages, build, place } = event.reason;
   if (messages) {
+    byId("toast").hidden = true;
     running.set(build, messages);
     return showMessages();
   }

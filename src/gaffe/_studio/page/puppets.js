@@ -66,7 +66,7 @@ function hint({ name, from }) {
   if (isTrying()) return "This is a trial, and nothing is saved. Esc, or a click on the picture, ends it.";
   if (isPosing) return "Drag a hand or a foot; Alt bends the limb the other way. Drag another joint to swing its bone, or Shift+drag to turn the joint itself.";
   if (from === "file") return `${name} comes from the skeleton file. Drag a joint to move it.`;
-  return `Drag a joint, an eye or the mouth to move it. Click the picture to add a joint to ${name}.`;
+  return `Drag a joint${rig().features.length ? ", an eye or the mouth" : ""} to move it. Click the picture to add a joint to ${name}.`;
 }
 
 function showText() {
@@ -77,7 +77,7 @@ function showText() {
 }
 
 function update() {
-  const { joints, needs, features } = rig();
+  const { joints, needs, lacks, features } = rig();
   if (!chosenJoint() && !unsaved) chosen = "";
   const depth = (index) => (index ? 1 + depth(joints[index].parent) : 0);
   const row = ({ key, name, x, y }, index) =>
@@ -91,7 +91,7 @@ function update() {
   const { name, from = "script" } = chosenJoint() ?? { name: chosen };
   byId("puppet-hint").textContent = hint({ name, from });
   Object.assign(byId("needs"), { hidden: !needs.length, textContent: `The script needs ${needs.join(", ")}.` });
-  byId("needed").replaceChildren(...needs.map((value) => html("option", { value })));
+  byId("needed").replaceChildren(...[...new Set([...needs, ...lacks])].map((value) => html("option", { value })));
   if (field !== document.activeElement || name !== nameShown) field.value = nameShown = name;
   field.disabled = byId("joint-remove").disabled = !chosen || from !== "script";
   byId("joints-find").hidden = joints.length > 1;

@@ -19,26 +19,28 @@ let lasting = [];
 
 const keyOf = ({ file, line }) => `${line} ${file}`;
 
-// Each word stands at its time. Where there is no room for that, they close up into a sentence.
-function speechOf({ text, start, end, length, peaks, words }) {
-  const share = (seconds) => `${(100 * seconds) / (end - start)}%`;
+// Each word stands at its time. Where there is no room for that, they close up into a sentence,
+// which may run on until the next line begins.
+function speechOf({ text, start, end, length, peaks, words }, next = store.film.frames / store.film.fps) {
+  const share = (seconds, of = length) => `${(100 * seconds) / of}%`;
   const edge = (side) => peaks.map((peak, index) => `${index + 0.5},${side * (peak + 2)}`);
   const outline = svg("polygon", { points: [...edge(-1), ...edge(1).reverse()].join(" ") });
-  const wave = svg("svg", { viewBox: `0 -102 ${peaks.length} 204`, preserveAspectRatio: "none", style: { width: share(length) } }, outline);
+  const wave = svg("svg", { viewBox: `0 -102 ${(peaks.length * (end - start)) / length} 204`, preserveAspectRatio: "none" }, outline);
   const timed = [["", 0], ...words].map(([word, time], index) =>
     html("span", { style: { "flex-basis": share((words[index]?.[1] ?? length) - time) } }, word),
   );
-  return [wave, html("div", { class: "words", style: { width: share(length) } }, ...(words.length ? timed : [text]))];
+  const style = { width: share(length, end - start), "clip-path": `inset(0 ${share(length - (Math.max(next, end) - start))} 0 0)` };
+  return [wave, html("div", { class: "words", style }, ...(words.length ? timed : [text]))];
 }
 
-function barOf(bar, lane) {
+function barOf(bar, lane, next) {
   const { kind, text, start, end, back, place, peaks } = bar;
   const { fps } = store.film;
   const look = end === start ? "instant" : back ? "back" : "";
   const style = { left: percent(start * fps), "--lane": lane, ...(end > start && { width: percent((end - start) * fps) }) };
   const title = `${text}\n${+start.toFixed(3)}s to ${+end.toFixed(3)}s${back ? ", the way back" : ""}, line ${place.line}`;
   const events = { onclick: () => tell("chosen", place), ondblclick: () => goTo(frameFrom(start)) };
-  const inside = end === start ? [] : peaks ? speechOf(bar) : [html("span", {}, text)];
+  const inside = end === start ? [] : peaks ? speechOf(bar, next?.start) : [html("span", {}, text)];
   const element = html("div", { class: `bar ${kind} ${look}`, style, title, "data-place": keyOf(place), ...events }, ...inside);
   if (kind === "state" || kind === "shot") lasting.push({ element, first: frameFrom(start), after: frameFrom(end) });
   return element;
@@ -52,11 +54,11 @@ function markActive() {
 function rowOf(bars) {
   const [{ row: name, kind }] = bars;
   const busyUntil = [];
-  const placed = bars.map((bar) => {
+  const placed = bars.map((bar, index) => {
     const free = busyUntil.findIndex((time) => time <= bar.start + 1e-9);
     const lane = free < 0 ? busyUntil.length : free;
     busyUntil[lane] = bar.end > bar.start ? bar.end : bar.end + 1e-6;
-    return barOf(bar, lane);
+    return barOf(bar, lane, bars[index + 1]);
   });
   const lanes = html("div", { class: "lanes", style: { "--lanes": busyUntil.length, "--hue": hues.get(name) } });
   lanes.append(...placed);
