@@ -151,6 +151,7 @@ HUGE = zeros(3_000_000_000)
 CASES = {
     "characters of a text": ("100,000", CHECK, timed(f'text t("{"word " * 96_000}");')),
     "spans": ("100,000", "render", timed(f'text t() {{ for i in 0..99 {{ span s("{"word " * 9000}"); }} }}')),
+    "outline of a text": ("10,000,000", "render", timed(f'text t("{"@" * 99_000}", size: 400, stroke: "red");')),
     "code": ("100,000", CHECK, timed('code c(file: "x", language: "python");'), "a = 1\n" * 1_000_000),
     "formula": ("5,000", CHECK, timed(f'math f("{"x+" * 400_000}");')),
     "nested formula": ("50 deep", CHECK, timed(f'math f("{"x^{" * 1200}{"}" * 1200}");')),

@@ -24,6 +24,8 @@ LINE_CHARACTERS = 1000
 LINE_PHONEMES = 2000
 WORD_CHARACTERS = 100
 TEXT_CHARACTERS = 100_000
+# Of the polygons that draw a text's fill, or its stroke.
+TEXT_POINTS = 10_000_000
 FORMULA_CHARACTERS = 5000
 FORMULA_NESTING = 50
 # Letters, or separate pieces of a path, on either side of a `morph`.

@@ -13,8 +13,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from gaffe._base import limits
 from gaffe._base.bitmap import Bitmap
 from gaffe._base.color import Color
+from gaffe._base.diagnostics import Fault
 from gaffe._base.geometry import Matrix, Outline, Pair, as_points
 from gaffe._media.paths.curves import FARTHEST, Path
 from gaffe._media.paths.outlines import fill_outline, stroke_outline
@@ -139,8 +141,17 @@ class TextBlock:
         if not parts:
             return Outline.of()
         counts = np.array([len(part.points) for part in parts])
-        shifts = as_points(places).repeat(counts, axis=0)
-        points = np.concatenate([part.points for part in parts]) * unit + shifts
+        if counts.sum() > limits.TEXT_POINTS:
+            raise Fault(
+                f"at the size that it is shown, the outline of this text has {counts.sum():,} points, "
+                f"more than the limit of {limits.TEXT_POINTS:,}",
+                "make it smaller, or split it into several texts and show a few at a time",
+            )
+        # In place, since a long text's points take hundreds of megabytes.
+        points = np.concatenate([part.points for part in parts])
+        points *= unit
+        for axis, shifts in zip(points.T, as_points(places).T, strict=True):
+            axis += shifts.repeat(counts)
         firsts = (counts.cumsum() - counts).repeat([len(part.ends) for part in parts])
         return Outline(points, (np.concatenate([part.ends for part in parts]) + firsts).astype(np.int32))
 
