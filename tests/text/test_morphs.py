@@ -85,6 +85,32 @@ def test_a_term_that_changes_sides_keeps_its_shape_and_its_exponent():
     assert middle[0] == pytest.approx((start[0] + end[0]) / 2, abs=1.5)
 
 
+@pytest.mark.parametrize(("fraction", "side"), [(r"\frac{1}{RED}", 1), (r"\frac{RED}{1}", -1)])
+@pytest.mark.parametrize("is_reversed", [False, True])
+def test_a_term_that_leaves_a_fraction_goes_round_on_its_own_side(fraction, side, is_reversed):
+    sides = [f'"{each}"'.replace("RED", r"\textcolor{red}{4}") for each in (fraction + " T = 1", "T = RED")]
+    start, middle, end = (red_box(*sides[:: -1 if is_reversed else 1], time) for time in (0, 0.5, 1))
+    assert side * (middle[1] - (start[1] + end[1]) / 2) > 10
+
+
+def test_a_term_clears_the_fraction_that_it_overtakes():
+    sides = r'"T RED{= 1} + FRAC{\frac34 T}"', r'"T - FRAC{\frac34 T} RED{= 1}"'
+    term, fraction = (
+        red_box(*(each.replace(red, r"\textcolor{red}").replace(other, "") for each in sides), 0.5)
+        for red, other in (("RED", "FRAC"), ("FRAC", "RED"))
+    )
+    assert term[3] <= fraction[1] + 1
+
+
+def test_what_fades_drifts_with_what_stays():
+    staying, fading = r'"\textcolor{red}{x = 1} + a + b + c"', r'"x = 1 + \textcolor{red}{a + b + c}"'
+    shifts = [
+        red_box(first, last, 0.15)[0] - red_box(first, last, 0)[0]
+        for first, last in ((staying, r'"\textcolor{red}{x = 1}"'), (fading, '"x = 1"'))
+    ]
+    assert shifts[0] > 10 and shifts[1] == near(shifts[0], 1.5)
+
+
 def test_a_part_morphs_out_of_its_text():
     head = 'text t("a H", size: 60, at: (60, 60)); circle b(20, at: (150, 150), fill: "red");'
     made = film("morph(t.words[1], b, over: 1s); nop(1s);", head)
@@ -116,3 +142,14 @@ def test_nothing_morphs_into_something_and_back(empty):
 def test_bad_input(members, place, cause):
     (error,) = errors(script(members, 'circle ball(5); group g(); text t("a");'))
     assert marked(error).rstrip(";") == place and cause in error.message
+
+
+def test_two_letters_that_meet_many_times_turn_alike_each_in_its_own_place():
+    def half_way(count):
+        texts = (
+            f'text {name}("{name * count}", font: "monospace", size: 50, align: left, at: (0, 50));'
+            for name in "ab"
+        )
+        return covered(film(MEMBERS, "".join(texts), (150, 100)).at(0.5))
+
+    assert (half_way(4)[:, :120] ^ np.tile(half_way(1)[:, :30], 4)).sum() < 4 < half_way(1).sum()

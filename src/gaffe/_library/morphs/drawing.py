@@ -16,6 +16,7 @@ from gaffe._library.lettering import inks
 from gaffe._library.morphs.figures import Paints, Piece, Word
 from gaffe._library.morphs.matching import Match, matches
 from gaffe._media.paths import morphing
+from gaffe._media.paths.curves import Path
 from gaffe._media.paths.morphing import Blob, RingPair
 from gaffe._media.paths.outlines import stroke_polylines
 from gaffe._model.curves import mix
@@ -25,11 +26,15 @@ from gaffe._model.placement import corners_of
 from gaffe._score.declarations import Box
 from gaffe._score.protocols import Viewport
 
+# Each with its map into the art, and whether it is filled.
+_Paths = tuple[tuple[Path, Matrix, bool], ...]
 _SAME = Matrix()
 # The shares of a morph in which a hole with no partner closes, and in which a piece with none fades.
 _CLOSING, _FADING = 0.55, 0.45
-# How far a token that overtakes others bows out of their way, as a share of its way.
+# How far a token that overtakes others bows out of their way at least, as a share of its way.
 _BOW = 0.3
+# A way that is less steep than this stays on its line.
+_LEAST_SLOPE = 0.1
 
 
 class _Rings:
@@ -73,28 +78,83 @@ class Plan(NamedTuple):
 def planned(first: tuple[Word, ...], last: tuple[Word, ...], from_first: Matrix, scale: float) -> Plan:
     """In the art of the last figure, to which `from_first` maps the first. It is smooth at `scale`."""
     groups: dict[tuple[Paints | None, Paints | None], list[tuple[RingPair, Pair]]] = {}
-    pictured = []
+    pictured, paired = [], []
     for match in matches(first, last):
         start, end = (piece if piece and piece.paths else None for piece in match[:2])
         if (start, end) != match[:2]:
             pictured.append(match)
-        rings = _ring_pairs(start, end, from_first, scale)
-        way = complex(rings[0].end.mean() - rings[0].start.mean()) if rings and match.overtakes else 0j
-        key = start and start.paints, end and end.paints
-        groups.setdefault(key, []).extend((ring, -1j * _BOW * way) for ring in rings)
-    return Plan(
-        tuple(_Rings(*key, rings) for key, rings in groups.items() if rings), tuple(pictured), from_first
-    )
+        if rings := _ring_pairs(start, end, from_first, scale):
+            paired.append((Match(start, end, match.overtakes), rings))
+    runs = _runs(paired)
+    staying = runs.pop(None, None)
+    bows = {overtakes: _bow(run, staying) for overtakes, run in runs.items()}
+    # What fades drifts with the tokens that keep their order, or they would slide through it.
+    drift = staying.end - staying.start if staying else 0j
+    for match, rings in paired:
+        if match.end is None:
+            rings = [ring._replace(end=ring.end + drift) for ring in rings]
+        elif match.start is None:
+            rings = [ring._replace(start=ring.start - drift) for ring in rings]
+        key = match.start and match.start.paints, match.end and match.end.paints
+        groups.setdefault(key, []).extend((ring, bows.get(match.overtakes, 0j)) for ring in rings)
+    return Plan(tuple(_Rings(*key, rings) for key, rings in groups.items()), tuple(pictured), from_first)
+
+
+class _Run(NamedTuple):
+    """Pieces that move together: their middle at each end, and their top and bottom when half way."""
+
+    start: Pair
+    end: Pair
+    top: float
+    bottom: float
+
+
+def _runs(paired: Sequence[tuple[Match, list[RingPair]]]) -> dict[int | None, _Run]:
+    """Of the pieces that have a partner, by how they overtake."""
+    members: dict[int | None, list[RingPair]] = {}
+    for match, rings in paired:
+        if match.start and match.end:
+            members.setdefault(match.overtakes, []).extend(rings)
+    runs = {}
+    for overtakes, rings in members.items():
+        start, end = (np.concatenate([ring[side] for ring in rings]) for side in (0, 1))
+        heights = (start + end).imag / 2
+        runs[overtakes] = _Run(complex(start.mean()), complex(end.mean()), heights.min(), heights.max())
+    return runs
+
+
+def _bow(run: _Run, staying: _Run | None) -> Pair:
+    """How far from its straight way a run that overtakes is, when half way.
+
+    It keeps to its left, so that two which swap pass each other. But one that leaves or joins the line of
+    the rest, as a denominator may, keeps to its side of that. It clears them, if that is no great detour.
+    """
+    way = run.end - run.start
+    if staying is None or abs(way.imag) >= abs(way.real):
+        return -1j * _BOW * way
+    before, after = (run.start - staying.start).imag, (run.end - staying.end).imag
+    goes_over = before + after < 0 if abs(after - before) > _LEAST_SLOPE * abs(way) else way.real > 0
+    needed = (run.bottom - staying.top if goes_over else staying.bottom - run.top) / abs(way.real)
+    share = needed if _BOW < needed <= 1 else _BOW
+    return (-1j if goes_over == (way.real > 0) else 1j) * share * way
 
 
 def _ring_pairs(start: Piece | None, end: Piece | None, from_first: Matrix, scale: float) -> list[RingPair]:
-    sides = [
-        [(path, outer @ matrix, piece.paints.fill != CLEAR) for path, matrix in piece.paths]
-        for piece, outer in ((start, from_first), (end, _SAME))
-        if piece
+    sides, places = [], []
+    for piece, outer in (start, from_first), (end, _SAME):
+        if piece:
+            places.append(place := (outer @ piece.paths[0][1]).apply(0j))
+            back, is_filled = Matrix.placing(-place), piece.paints.fill != CLEAR
+            sides.append(tuple((path, back @ (outer @ matrix), is_filled) for path, matrix in piece.paths))
+    return [
+        ring._replace(start=ring.start + places[0], end=ring.end + places[-1])
+        for ring in (_paired_at_origin(tuple(sides), scale) if sides else ())
     ]
-    if not sides:
-        return []
+
+
+@lru_cache(maxsize=4096)
+def _paired_at_origin(sides: tuple[_Paths, ...], scale: float) -> list[RingPair]:
+    """Pairing is slow, and in a long text the same two letters meet many times."""
     most = max(max(abs(complex(m.xx, m.yx)), abs(complex(m.xy, m.yy))) for side in sides for _, m, _ in side)
     fineness = math.ldexp(1, math.frexp(scale * most)[1])
     first, last = (_blobs(side, fineness) for side in (sides[0], sides[-1]))
@@ -109,7 +169,7 @@ def _ring_pairs(start: Piece | None, end: Piece | None, from_first: Matrix, scal
     )
 
 
-def _blobs(paths: list[tuple[Any, Matrix, bool]], scale: float) -> list[Blob]:
+def _blobs(paths: _Paths, scale: float) -> list[Blob]:
     return [
         blob
         for path, matrix, is_filled in paths

@@ -14,22 +14,26 @@ _MOST_UNEQUAL = 2
 
 
 class Match(NamedTuple):
-    """A piece with no partner fades. One that `overtakes` has changed places with others, and goes round."""
+    """A piece with no partner fades.
+
+    One that `overtakes` goes round others. That is by how many tokens it moves, so neighbours share it.
+    """
 
     start: Piece | None
     end: Piece | None
-    overtakes: bool = False
+    overtakes: int | None = None
 
 
 def matches(first: Sequence[Word], last: Sequence[Word]) -> Iterator[Match]:
     """Equal tokens find each other: first those that keep their order, and then those that have moved."""
+    first, last = _showing(first), _showing(last)
     ours, theirs = _keys(first, with_bases=True), _keys(last, with_bases=True)
     edits = SequenceMatcher(None, ours, theirs, autojunk=len(theirs) > 1000).get_opcodes()
     in_order = {i + n: j + n for edit, i, end, j, _ in edits if edit == "equal" for n in range(end - i)}
     partners = in_order | _moved(ours, theirs, in_order)
     partners |= _moved(_keys(first, with_bases=False), _keys(last, with_bases=False), partners)
     for i, j in partners.items():
-        yield from _spread(first[i].pieces, last[j].pieces, i not in in_order)
+        yield from _spread(first[i].pieces, last[j].pieces, None if i in in_order else j - i)
     taken = set(partners.values())
     for _, start, end, their_start, their_end in edits:
         going = [piece for i in range(start, end) if i not in partners for piece in first[i].pieces]
@@ -39,6 +43,11 @@ def matches(first: Sequence[Word], last: Sequence[Word]) -> Iterator[Match]:
             yield from (*_spread(going, ()), *_spread((), coming))
         else:
             yield from _spread(going, coming)
+
+
+def _showing(words: Sequence[Word]) -> list[Word]:
+    """A colour or a space has no say in what moves. The marks of scripts stay, for `_keys`."""
+    return [word for word in words if word.pieces or word.text in ("^", "_")]
 
 
 def _keys(words: Sequence[Word], with_bases: bool) -> list[object]:
@@ -80,7 +89,7 @@ def _moved(ours: Sequence[object], theirs: Sequence[object], in_order: dict[int,
     return moved
 
 
-def _spread(going: Sequence[Piece], coming: Sequence[Piece], overtakes: bool = False) -> Iterator[Match]:
+def _spread(going: Sequence[Piece], coming: Sequence[Piece], overtakes: int | None = None) -> Iterator[Match]:
     """In order. Those of the side that has fewer are used several times."""
     count = max(len(going), len(coming))
     for number in range(count):
