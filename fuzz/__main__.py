@@ -22,6 +22,11 @@ from typing import NoReturn
 import atheris
 
 ROOT = Path(__file__).parents[1]
+# Written out, since the readers may be imported only once the tracing is set up.
+_READERS = (
+    "script, regions, bvh, cels, cues, timing, log, skeleton, table, data, formula, screenplay, svg, path "
+    "or bitmap"
+)
 _HANG_SECONDS = 10
 _MOST_MEMORY = 4 << 30
 # numba compiles kernels from their bytecode, which must stay as it is.
@@ -85,9 +90,7 @@ class Campaign:
 
 def main() -> None:
     parser = argparse.ArgumentParser("python -m fuzz", description=__doc__, allow_abbrev=False)
-    parser.add_argument(
-        "reader", help="script, regions, bvh, cels, cues, log, skeleton, table, path or bitmap"
-    )
+    parser.add_argument("reader", help=_READERS)
     parser.add_argument("--minutes", type=float, default=3, help="of CPU time")
     parser.add_argument("--cover", default="gaffe", help="trace only such modules, for speed: _compiler,bvh")
     given, rest = parser.parse_known_args()
@@ -104,7 +107,8 @@ def main() -> None:
         (home / name).mkdir(parents=True, exist_ok=True)
     for number, seed in enumerate(reader.seeds()):
         (home / "corpus" / f"seed{number}").write_bytes(seed)
-    (home / "words").write_text("".join(f'"{word}"\n' for word in reader.words.split()))
+    words = ("".join(f"\\x{byte:02x}" for byte in word.encode()) for word in reader.words.split())
+    (home / "words").write_text("".join(f'"{word}"\n' for word in words))
     os.chdir(shutil.copytree(ROOT / "docs" / "stock", home / "stock", dirs_exist_ok=True))
 
     load_all_kernels()

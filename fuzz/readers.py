@@ -5,11 +5,13 @@ from __future__ import annotations
 import json
 import math
 import re
+import shutil
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cache
+from itertools import cycle
 from pathlib import Path
 from unittest.mock import patch
 from zlib import crc32
@@ -25,18 +27,25 @@ from gaffe._driver.input_logs import Log, load_log
 from gaffe._driver.production import produce
 from gaffe._driver.soundtrack import soundtrack
 from gaffe._media.art import Art
-from gaffe._media.audio import mouth_cues
+from gaffe._media.audio import mouth_cues, timing_files
+from gaffe._media.formulas import commands
+from gaffe._media.formulas.parser import read_formula
 from gaffe._media.image.bitmaps import decode
 from gaffe._media.mocap.bvh import read_clip
 from gaffe._media.mocap.skeletons import read_skeleton
 from gaffe._media.paths.path_data import parse_path
+from gaffe._media.svg.reader import read_svg
+from gaffe._media.text.fonts import math_font
+from gaffe._media.voices.lines import LineSource
 from gaffe._raster import draw
 from gaffe._score.declarations import Event
 from gaffe._score.expressions import Constant
+from gaffe._starter.screenplays.adaptation import Adaptation, adapt
 from gaffe._syntax.formatter import formatted
 from gaffe._syntax.regions import parse_regions
 from gaffe._tables.columns import Columns
-from gaffe._tables.reader import read_table
+from gaffe._tables.reader import read_data, read_table
+from gaffe._tables.records import records_in
 
 _INPUT = Path("input")
 _LONGEST_SIDE = 48
@@ -79,6 +88,10 @@ class Reader:
             assert str(error)
             return False
         return True
+
+
+def _ignore(warning: object) -> None:
+    pass
 
 
 def _source() -> Source:
@@ -172,6 +185,73 @@ def _read_table() -> list[dict[str, str]]:
     return [columns.params(row) for row in table.rows]
 
 
+def _read_data() -> None:
+    records = records_in(_source(), _ignore)
+    for number in range(read_data(_source()).width):
+        records.column(number)
+
+
+def _use_data() -> None:
+    table = read_data(_source())
+    label, value = (table.header.cells[number].text for number in (0, table.width - 1))
+    kind = "bar_chart" if len(_source().text) % 2 else "line_chart"
+    head = f'import "gaffe:charts"; {kind} c(table("input"), "{label}", "{value}", at: frame.center);'
+    _film(head, "c.grow();", loaded={})
+
+
+def _use_timing() -> None:
+    shutil.copy(_INPUT, next(Path("voices").glob("you-are-late-again-*.json")))
+    head = """voice john("en_US-john-medium"); subtitles subs(highlight: "gold");
+      puppet kid("kid.svg", skeleton: "kid.yaml", at: (160, 90), voice: john);"""
+    _film(head, 'say(kid, "You are late again.") { until("late"); move(kid, 9, 0, over: 1s); }', loaded={})
+
+
+def _use_formula() -> None:
+    head = f'math a("{_source().text}", at: (160, 90), trim: time / 0.2s); math b("x^2 = \\frac12");'
+    _film(head, "to(a.letters[0], y: 9, over: 0.5s); morph(a, b, over: 1s);")
+
+
+def _formula_words() -> str:
+    families = (each for each in vars(commands).values() if isinstance(each, dict | list))
+    names = {name for family in families for name in family if re.fullmatch(r"\\[a-zA-Z]+", name)}
+    tables = [rf"\{side}{{{name}}}" for name in commands.ENVIRONMENTS for side in ("begin", "end")]
+    return " ".join([*sorted(names), *tables, r"\left \middle \right \sqrt[ \not \limits \\ & {} ^ _ '"])
+
+
+def _read_screenplay() -> Adaptation:
+    return adapt(_INPUT, "a", _ignore)
+
+
+def _use_screenplay() -> None:
+    """What gaffe has written itself must compile."""
+    made, folder = _read_screenplay(), Path("made")
+    folder.mkdir(exist_ok=True)
+    for name, data in made.pictures.items():
+        (folder / name).write_bytes(data)
+    (script := folder / "a.g").write_text(made.script, encoding="utf-8")
+    try:
+        produce(Files().read_source(script), _files(), {}, {LineSource: LineSource(guesses=True)})
+    except ScriptError as error:
+        raise AssertionError(error) from None
+
+
+def _screenplay_seeds() -> list[bytes]:
+    """Their characters take the names of pictures in docs/stock."""
+    seeds = []
+    for play in samples.files("*.fountain", ("examples", "tests")):
+        names = dict.fromkeys(re.findall(rb"^([A-Z][A-Z ]+?)(?: \(.*| \^)?\n.", play, re.MULTILINE))
+        for name, stock in zip(names, cycle([b"KID", b"ROBOT"])):
+            play = play.replace(name, stock).replace(name.title(), stock.title())
+        seeds.append(play)
+    return seeds
+
+
+def _svg_seeds() -> list[bytes]:
+    head = b'<svg xmlns="http://www.w3.org/2000/svg" width="90" height="60">'
+    pieces = samples.in_tests(r"(?s)^\s*<(?!svg|cel|\?).*>\s*$")
+    return [*samples.files("*.svg", ("docs", "tests")), *(head + each + b"</svg>" for each in pieces)]
+
+
 def _cue_seeds() -> list[bytes]:
     cues = [{"start": number / 10, "end": (number + 1) / 10, "value": "XBDG"[number]} for number in range(4)]
     return [b"0.00\tX\n0.10\tB\n0.35\tD\n0.50\tX\n", json.dumps({"mouthCues": cues}, indent=1).encode()]
@@ -206,7 +286,7 @@ READERS = {
         "ROOT JOINT End Site OFFSET CHANNELS Xposition Zrotation MOTION Frames: Hips LeftFoot mixamorig:",
     ),
     "cels": Reader(
-        lambda: Art(_files()).cels("input", Path(), lambda warning: None),
+        lambda: Art(_files()).cels("input", Path(), _ignore),
         lambda: _film('sprite all("input"); sprite eye("input#blink");', "flipbook(eye);", loaded={}),
         _cel_seeds,
         "<cel </cel> <sequence <frame <svg> /> xmlns:c= c: src= pivot= kid.svg # &amp; <!-- <![CDATA[ ms",
@@ -216,6 +296,12 @@ READERS = {
         lambda: _film('sprite mouth("mouth.svg", grid: (9, 1));', 'say(mouth, "hello.opus", cues: "input");'),
         _cue_seeds,
         "mouthCues start end value null true [] {} NaN # ;",
+    ),
+    "timing": Reader(
+        lambda: timing_files.parse(_source()),
+        _use_timing,
+        lambda: samples.files("you-are-late-again-*.json"),
+        "words stresses mouthCues text start end time strength value null true [] {} NaN",
     ),
     "log": Reader(
         lambda: load_log(_INPUT, Files()),
@@ -234,6 +320,33 @@ READERS = {
         lambda: [produce(_card()[0], _files(), params) for params in _read_table()[:3]],
         lambda: [*samples.files("*.csv"), b"sep=;\nname;candles;wish;lit\nAda;1.234,5;2,5 s;yes\n"],
         "sep= ; , | = #N/A % deg ms true wish lit",
+    ),
+    "data": Reader(
+        _read_data,
+        _use_data,
+        lambda: [*samples.files("*.csv"), *samples.in_tests(r"^[^(){}\n]*[,;\t].*\n[^{}]*\d")],
+        "sep= ; , | #N/A % ° ms $ € ( ) Total 007 1,200 e60",
+        used_once_in=32,
+    ),
+    "formula": Reader(
+        lambda: read_formula(_source().text, math_font(True)),
+        _use_formula,
+        lambda: samples.in_tests(r'^[^";]*(\\[a-z]{3}|\w\^)[^";]*$'),
+        _formula_words(),
+        used_once_in=16,
+    ),
+    "screenplay": Reader(
+        _read_screenplay,
+        _use_screenplay,
+        _screenplay_seeds,
+        "INT. EXT. NIGHT (V.O.) (O.S.) (CONT'D) KID ROBOT ^ @ ! ~ > < [[ ]] /* */ === Title: TO: enters",
+        used_once_in=16,
+    ),
+    "svg": Reader(
+        lambda: read_svg(_INPUT.read_bytes(), _INPUT, _files(), _ignore),
+        lambda: _film('sprite all("input", size: 99, at: (160, 90));', "", loaded={}),
+        _svg_seeds,
+        "<use <g> </g> <style> <text> <tspan /> href= url(#a) style= viewBox= transform= var(--a) inherit %",
     ),
     "path": Reader(lambda: parse_path(_source().text), _use_path, _path_seeds, "M L H V C S Q T A Z a z"),
     "bitmap": Reader(
