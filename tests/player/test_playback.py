@@ -150,7 +150,7 @@ def test_a_reload_keeps_the_whole_take_however_long_it_takes_and_a_restart_begin
     assert (playback.take.time, playback.take.log, ball_x(playback)) == (0, [], 100)
 
 
-def test_a_reload_that_runs_out_of_time_leaves_nothing_held(start, tmp_path):
+def test_a_reload_that_runs_out_of_time_says_so_and_leaves_nothing_held(start, tmp_path, told):
     text = script(
         "", 'circle ball(10, at: (pressed("a") or pointer.down ? 50 : 100, 100), fill: "red"); on drag {}'
     )
@@ -161,6 +161,7 @@ def test_a_reload_that_runs_out_of_time_leaves_nothing_held(start, tmp_path):
     assert ball_x(playback) == 50
     assert notices_saving(playback, tmp_path / "a.g", text + " ")
     assert playback.take.time < 5 and ball_x(playback) == 100
+    assert any("took too long" in each for each in told)
 
 
 def test_live_input_takes_over_when_a_replay_has_ended_and_the_take_holds_both(start, tmp_path):

@@ -143,6 +143,8 @@ class Playback:
             # A recording is caught up with however long that takes, so that none of it is lost.
             take, deadline = anew(), self._clock() + (math.inf if is_recording else _RELOAD_PATIENCE)
             take.catch_up(old.sent, old.time, lambda: self._clock() <= deadline)
+            if take.time < old.time and production.score.timed:
+                self._terminal.say("note", "replaying your input took too long, so the show is further back")
         else:
             take = self._advanced(anew(), old.time, _RELOAD_PATIENCE, anew)
         take.display_list(Lens(production.score.size))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import sys
 import unicodedata
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
@@ -120,7 +121,9 @@ def _plain_parts(name: str) -> tuple[str, str]:
     given = PureWindowsPath(unicodedata.normalize("NFC", name))
     if (ending := given.suffix[1:].lower()) not in _ENDINGS:
         raise Fault("this is not a photo or a drawing", f"drop a file that ends in {listing(_ENDINGS)}")
-    stem = re.sub(r"[^\w-]+", "-", given.stem)[:_LONGEST_STEM].strip("-")
+    encoding = sys.getfilesystemencoding()
+    stem = given.stem.encode(encoding, "replace").decode(encoding)
+    stem = re.sub(r"[^\w-]+", "-", stem)[:_LONGEST_STEM].strip("-")
     return "photo" if not stem or _WINDOWS_DEVICE.fullmatch(stem) else stem, ending
 
 
