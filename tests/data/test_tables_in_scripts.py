@@ -49,6 +49,7 @@ def test_rows_make_nodes_and_may_be_picked_while_the_film_runs(tmp_path):
     ("text", "use", "place", "words"),
     [
         ("name,units\nA,1\n", "rows.unit", "unit", "no column `unit`"),
+        ("name,units\nA,\nB,\n", "max(rows.units)", "max(rows.units)", "the column `units` is empty"),
         (
             "name,units\nA,1\nB,n/a\n",
             "max(rows.units)",

@@ -138,7 +138,7 @@ def unify(*given: Type) -> Type:
 
 def unit_hints(*given: Type) -> tuple[str, ...]:
     if any(kind.note for kind in given):
-        return ("if the column is meant to be numbers, mend that cell; str(n) makes a string of a number",)
+        return ("if the column is meant to be numbers, mend the table; str(n) makes a string of a number",)
     if any(kind.seconds for kind in given):
         return ("a time has a unit, as in `2s`; dividing one by `1s` makes a number: `time / 1s`",)
     if any(kind.radians for kind in given):

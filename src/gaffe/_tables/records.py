@@ -75,8 +75,10 @@ class Records:
     def _type_of(self, number: int) -> types.Type:
         texts = self._cells[number]
         filled = (row for row, text in enumerate(texts) if text and not FAILED_FORMULA.fullmatch(text))
+        if not any(texts):
+            return types.Type(types.STRING.noun, note=f"the column `{self._headings[number]}` is empty")
         if (odd := next((row for row in filled if not _is_number(texts[row])), None)) is None:
-            return types.NUMBER if any(texts) else types.STRING
+            return types.NUMBER
         cause = f"`{texts[odd][:40]}`, {self._place(number, odd)}, is not a number"
         return types.Type(
             types.STRING.noun, note=f"{cause}, so the column `{self._headings[number]}` is text"

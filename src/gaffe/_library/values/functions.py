@@ -27,7 +27,7 @@ _PLACE = ArgType("a pair", (types.PAIR,))
 
 def _alike(*given: Type) -> Type:
     if note := next((each.note for each in given if each.note), ""):
-        raise Fault(note, "mend that cell, or name a column of numbers")
+        raise Fault(note, "mend the table, or name a column of numbers")
     if not (common := unify(*given)).is_quantity:
         raise Fault(f"this takes numbers, times or angles, not {common}", "a pair has `.x` and `.y`")
     return common
