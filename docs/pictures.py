@@ -52,7 +52,7 @@ PICTURES = {
     "motions.png": "render ../docs/stock/motions.g --at 2s",
     "sets.jpg": "sheet ../docs/stock/sets.g --at 0s,1s,2s,3s,4s,5s",
     "short.jpg": still("short", "29.1s"),
-    "explainer.jpg": still("explainer", "29.9s"),
+    "explainer.jpg": still("explainer", "30.5s"),
     "puppet.jpg": still("puppet", "7.8s"),
     "talk.jpg": still("talk", "2.2s"),
     "landscape.jpg": still("landscape", "1s"),

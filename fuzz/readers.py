@@ -239,7 +239,7 @@ def _screenplay_seeds() -> list[bytes]:
     """Their characters take the names of pictures in docs/stock."""
     seeds = []
     for play in samples.files("*.fountain", ("examples", "tests")):
-        names = dict.fromkeys(re.findall(rb"^([A-Z][A-Z ]+?)(?: \(.*| \^)?\n.", play, re.MULTILINE))
+        names = dict.fromkeys(re.findall(rb"^([A-Z][A-Z. ]+?)(?: \(.*| \^)?\n.", play, re.MULTILINE))
         for name, stock in zip(names, cycle([b"KID", b"ROBOT"])):
             play = play.replace(name, stock).replace(name.title(), stock.title())
         seeds.append(play)

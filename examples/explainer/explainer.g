@@ -49,7 +49,7 @@ actor ball() {
 # The ball on an axis of time, at `clock` seconds. It leaves its path behind it.
 actor track() {
   var clock = 0;
-  arrow axis((-40, 0), (4.4 * unit, 0), stroke: ink);
+  arrow axis((-40, 0), (4.4 * unit, 0), stroke: ink, z: 1);
   for s in 0..5 { text tick(str(s) + " s", size: 24, at: (s * unit, 26), fill: ink); }
   rect past((clock * unit, 3 * unit), anchor: left, visible: false);
   path trail("M 0 0" + sum(arc), fill: "#ee6c4d33", stroke: red, stroke_width: 4, clip: past);
@@ -82,7 +82,7 @@ anime("explainer", 1280, 720) {
           fill: red, ink: ink, text_size: 22, format: ".2f");
       }
     }
-    play(clip);
+    play(clip, delay: 0.4s);
     say(narrator, "Drop one, and each bounce is quicker than the last.", delay: 0.6s);
     to(screen, x: 0, scale: 1, over: 0.7s);
     say(narrator, "Say the first takes a second, and each takes three quarters as long as the one before.") {
@@ -105,7 +105,7 @@ anime("explainer", 1280, 720) {
       "T =" + one + "+" + rest("\frac34 T"), "T -" + rest("\frac34 T") + "=" + one, "\frac14 T =" + one, "T = 4"] {
       math total(step, size: 60, at: (800, 160), fill: ink);
     }
-    thread() {
+    thread(delay: 0.6s) {
       bounce(hops.hero, hops.clock);
       say(narrator, "So lay them end to end, and add them up.") { until("add"); appear(total[0], "write", over: 2s); }
     }

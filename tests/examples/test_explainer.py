@@ -29,7 +29,7 @@ def test_each_bounce_of_the_table_lasts_three_quarters_as_long_as_the_last():
 
 def test_the_program_prints_what_the_film_says(explainer, capsys):
     runpy.run_path(str(FOLDER / "total.py"))
-    assert capsys.readouterr().out.strip() == probe(explainer, "checking.answer.content", 43) == "4.000000"
+    assert capsys.readouterr().out.strip() == probe(explainer, "checking.answer.content", 44) == "4.000000"
 
 
 def test_the_ball_falls_alike_in_every_bounce(explainer):
