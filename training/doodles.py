@@ -44,9 +44,8 @@ def ground(sketch, y, half):
 
 def any_doodle():
     sketch = Sketch()
-    sketch.is_extra = True
     sketch.width *= uniform(1, 2.5)
-    kind = pick(writing=8, sun=1.5, house=1.2, flower=1.2, tree=1, car=1, shape=3, scribble=2, ground=1)
+    kind = pick(writing=4, sun=1.5, house=1.2, flower=1.2, tree=1, car=1, shape=3, scribble=2, ground=1)
     if kind == "writing":
         for row in range(choice([1, 1, 2, 3])):
             word(sketch, 1.6j * row, 1, randint(2, 9))

@@ -25,6 +25,7 @@ from shapes import (
     tube,
     turn,
     union,
+    unit,
 )
 from sketch import Sketch
 
@@ -36,7 +37,7 @@ def any_figure():
     """A sketch, and the way that it faces: -1, 1, or 0 for the front. Its body is 1 high."""
     sketch = Sketch()
     plan = pick(person=62, creature=26, stick=9, animal=3)
-    facing = choice([-1, 1]) if plan == "animal" or chance(0.15) else 0
+    facing = choice([-1, 1]) if plan == "animal" or chance(0.18) else 0
     body, half = _body(plan)
     head = None if plan == "creature" else _head(plan, half, facing)
     arms = [] if plan == "animal" else _arms(plan, body)
@@ -49,6 +50,8 @@ def any_figure():
         _tail(sketch, body, -facing or choice([-1, 1]), skin)
     if plan == "person" and chance(0.1):
         _wings_or_cape(sketch, half)
+    if plan != "stick" and chance(0.14):
+        _growths(sketch, *(head[1:] if head and chance(0.5) else (0j, half, 0.5)))
     if head:
         behind_head(sketch, *head[1:])
     elif chance(0.45):
@@ -77,7 +80,7 @@ def any_figure():
         face(sketch, centre, across, down, facing, centre.imag - down)
         sketch.landmarks["neck"] = centre + 1j * down
     else:
-        y = uniform(-0.27, 0.05)
+        y = uniform(-0.32, 0.08)
         left, right = span(body, y)
         if chance(0.3):
             before_head(sketch, body, 0, half, 0.5, facing)
@@ -86,16 +89,17 @@ def any_figure():
             sketch,
             complex((left + right) / 2, y),
             across,
-            min(uniform(0.2, 0.48), across * 1.7),
+            min(uniform(0.14, 0.48), across * 1.7),
             facing,
             -0.5,
         )
-    if chance(0.08):
+    if chance(0.14):
         _scribble_over(sketch)
+    if chance(0.25):
+        _stray_marks(sketch)
     for name, y in (("torso", -0.28 if head else 0), ("hip", 0.36)):
         sketch.landmarks[name] = complex(np.mean(span(body, y)), y)
     if legs and chance(0.06):
-        sketch.is_extra = True
         ground(sketch, max(mark[1].imag.max() for mark in sketch.marks), half + uniform(0.5, 1.2))
     return sketch, facing
 
@@ -104,7 +108,7 @@ def _lightened(colour):
     """A face is seldom coloured so dark that its features are lost."""
     return (
         tuple(110 + part * 0.55 for part in colour)
-        if colour and sum(colour) < 220 and chance(0.7)
+        if colour and sum(colour) < 290 and chance(0.8)
         else colour
     )
 
@@ -117,12 +121,44 @@ def _scribble_over(sketch):
         sketch.colour_in(at + patch, sketch.colour())
 
 
+def _stray_marks(sketch):
+    """Slips of the pen, and details that mean something only to the artist."""
+    every = np.concatenate([mark[1][::4] for mark in sketch.marks])
+    for _ in range(randint(1, 9)):
+        at, size = (choice(every) * 3 + choice(every)) / 4, spread(0.03, 0.2)
+        if chance(0.3):
+            sketch.shape(at + blob(choice(["lumpy", "round", "box"])) * size * 0.6, sketch.fill())
+        else:
+            stroke = path(*(jitter(size) for _ in range(choice([2, 2, 3, 4, 9]))))
+            sketch.line(at + rounded(stroke, closed=False), choice([None, sketch.fill()]))
+
+
+def _growths(sketch, centre, across, down):
+    """Spikes, fins and lumps, which are shorter than limbs or come in rows."""
+    fill, kind = sketch.fill(), choice(["cone", "round", "lumpy", "cloud", "box"])
+    start, step, size = uniform(0, 360), uniform(15, 60), min(across, down) * uniform(0.15, 0.5)
+    for number in range(choice([1, 1, 2, 3, 5, 8])):
+        way = turn(start + number * step)
+        outline = stretched(blob(kind) - 0.6j, uniform(0.5, 1), uniform(0.8, 1.3)) * 1j * way * size
+        sketch.shape(centre + stretched(way, across, down) + outline, fill)
+
+
 def _body(plan):
     if plan == "person":
         kind = pick(
-            round=4, egg=3, box=6, flared=4, cone=2.5, wedge=1.2, lumpy=2, dome=1, bean=0.7, cloud=0.3
+            round=4,
+            egg=3,
+            box=6,
+            flared=4,
+            cone=2.5,
+            wedge=1.2,
+            lumpy=2,
+            dome=1,
+            bean=0.7,
+            cloud=0.3,
+            stack=0.7,
         )
-        half = spread(0.13, 0.62) * (1.3 if kind in ("cone", "flared") else 1)
+        half = spread(0.11, 0.62) * (1.3 if kind in ("cone", "flared") else 1)
     elif plan == "creature":
         kind = pick(
             round=6,
@@ -136,8 +172,11 @@ def _body(plan):
             cloud=1,
             spiky=1.5,
             heart=0.7,
+            stack=0.5,
+            flared=1,
+            tree=0.4,
         )
-        half = choice([uniform(0.4, 0.6), spread(0.16, 1)])
+        half = choice([uniform(0.35, 0.6), spread(0.14, 1), spread(0.14, 1.5)])
     else:
         kind, half = (
             ("box", 0.004) if plan == "stick" else (choice(["round", "box", "lumpy"]), uniform(0.7, 1.3))
@@ -146,13 +185,13 @@ def _body(plan):
 
 
 def _head(plan, half, facing):
-    down = spread(0.17, 0.75) if plan != "animal" else uniform(0.3, 0.6)
+    down = spread(0.14, 0.8) if plan != "animal" else uniform(0.3, 0.6)
     across = down * spread(0.72, 1.45)
-    gap = choice([-0.12 * down, -0.04 * down, 0, uniform(0, 0.12), spread(0.03, 0.3)])
+    gap = choice([-0.12 * down, -0.04 * down, 0, uniform(0, 0.12), spread(0.03, 0.35)])
     centre = complex(gauss(0, 0.04) + facing * 0.05, -0.5 - gap - down)
     if plan == "animal":
         centre += facing * half + 0.3j
-    kind = pick(round=10, egg=5, lumpy=4, box=2, wedge=0.8, dome=0.6, spiky=0.4, cone=0.25, heart=0.15)
+    kind = pick(round=10, egg=5, lumpy=4, box=2, wedge=1, dome=0.6, spiky=0.6, cone=0.25, heart=0.15)
     return centre + stretched(blob(kind), across, down) * turn(gauss(0, 7)), centre, across, down
 
 
@@ -163,26 +202,29 @@ def _neck(head):
 
 
 def _arms(plan, body):
-    if chance(0.25 if plan == "creature" else 0.05):
+    if chance(0.18 if plan == "creature" else 0.05):
         return []
-    length = spread(0.22, 1.1) if plan == "creature" else spread(0.32, 1.45)
+    length = spread(0.2, 1.1) if plan == "creature" else spread(0.24, 1.4)
     is_stroke = plan == "stick" or chance(0.5 if plan == "creature" else 0.3)
+    length *= 0.6 if plan != "stick" and chance(0.12) else 1
     widths = None if is_stroke else widths_of(min(spread(0.06, 0.32), length * 0.6))
     level = (
-        uniform(-0.15, 0.25) if plan == "creature" else choice([uniform(-0.44, -0.3), uniform(-0.42, 0.02)])
+        uniform(-0.25, 0.25) if plan == "creature" else choice([uniform(-0.44, -0.3), uniform(-0.42, 0.02)])
     )
     round_tip, arms, pose = chance(0.6), [], None
+    on_hip = choice([(-1,), (1,), (-1, 1)]) if level < -0.15 and chance(0.16) else ()
+    hip_level = uniform(0.2, 0.45)
     for side in (-1, 1):
         if pose is None or chance(0.35):
             pose = {
                 "out": (gauss(5, 18), gauss(0, 14)),
                 "down": (uniform(25, 65), gauss(8, 18)),
-                "hanging": (uniform(55, 80), uniform(0, 30)),
+                "hanging": (uniform(55, 85), uniform(0, 30)),
                 "up": (uniform(-60, -15), gauss(-5, 20)),
                 "waving": (uniform(-15, 45), uniform(-105, -40)),
                 "drooping": (uniform(-25, 20), uniform(40, 90)),
                 "akimbo": (uniform(25, 55), uniform(75, 115)),
-            }[pick(out=6, down=6, hanging=3, up=3, waving=2, drooping=1.2, akimbo=1.2)]
+            }[pick(out=6, down=6, hanging=4, up=3.5, waving=2, drooping=1.2, akimbo=1.6)]
         y = level + gauss(0, 0.035)
         left, right = span(body, y)
         inset = 0 if is_stroke else min(widths[0] * 0.35, (right - left) / 3)
@@ -190,15 +232,20 @@ def _arms(plan, body):
         way = stretched(turn(pose[0] + gauss(0, 7)), side, 1)
         odd = spread(0.5, 1.8) if chance(0.1) else spread(0.8, 1.25)
         own = widths if is_stroke else widths * odd * (spread(1, 2) if chance(0.06) else 1)
-        if chance(0.985):
-            arms.append(limb(root, way, side * pose[1], length * odd, own, side, round_tip))
+        bend, long = side * pose[1], length * odd
+        if side in on_hip:
+            bend, wrist = side * uniform(60, 120), complex(span(body, hip_level)[side > 0], hip_level)
+            way = unit(wrist - root) * turn(-bend / 2)
+            long = abs(wrist - root) / turn(bend / 2).real
+        if chance(0.975):
+            arms.append(limb(root, way, bend, long, own, side, round_tip))
     return arms
 
 
 def _legs(plan, body, half):
     if plan != "stick" and chance(0.04):
         return []
-    length = choice([spread(0.15, 1.5), uniform(0.4, 1.15)])
+    length = choice([spread(0.1, 1.5), uniform(0.3, 1.15)])
     is_stroke = plan == "stick" or chance(0.5 if plan == "creature" else 0.27)
     left, right = span(body, 0.4)
     room = (right - left) / 2
@@ -264,9 +311,9 @@ def _skirt(sketch, body, legs):
     left, right = span(body, y)
     hidden = randint(1, 6) if legs else 0
     hem = max(0.55, min(leg.spine[hidden].imag for leg in legs)) if legs else uniform(0.7, 1.4)
-    wide = max([right - left, *(abs(leg.spine[hidden].real) * 1.3 for leg in legs)]) + uniform(0.05, 0.45)
+    wide = max([(right - left) / 2, *(abs(leg.spine[hidden].real) * 1.2 for leg in legs)]) + spread(0.08, 0.6)
     outline = path(left + 1j * y, right + 1j * y, wide + 1j * hem, -wide + 1j * hem)
-    if chance(0.25):
+    if chance(0.25) and hem - y > 0.5:
         outline = oval(0.5j * (y + hem), wide * 1.2, (hem - y) * 0.55)
     sketch.see_through = 0
     sketch.shape(outline, sketch.fill())
@@ -280,7 +327,7 @@ def _skirt(sketch, body, legs):
 def _hands_and_feet(sketch, arms, legs, skin, facing):
     kind, size, fill = any_hand(), spread(0.05, 0.2), choice([skin, skin, sketch.fill()])
     if chance(0.06):
-        size *= 1.7
+        size *= uniform(1.4, 2.4)
     for arm in arms:
         at = hand(sketch, arm, kind if chance(0.9) else any_hand(), size, fill)
         _name(sketch, arm, ("shoulder", "elbow", "hand"), at)
@@ -291,7 +338,7 @@ def _hands_and_feet(sketch, arms, legs, skin, facing):
         spread(0.06, 0.22),
         choice([skin, sketch.fill(), sketch.fill(), sketch.ink]),
     )
-    both = facing or (choice([-1, 1]) if chance(0.2) else 0)
+    both = facing if facing and chance(0.75) else (choice([-1, 1]) if chance(0.15) else 0)
     for leg in legs:
         _name(sketch, leg, ("hip", "knee", "foot"), foot(sketch, leg, kind, size, fill, both or leg.side))
 
@@ -311,7 +358,7 @@ def _tail(sketch, body, side, fill):
         sketch.line(spine + (arc(0, 900, 12) - 1) * choice([0, 0.05]), choice([fill, None]))
     else:
         widths = choice([(1, 0.8, 0.1), (0.4, 1.4, 2, 1.6, 0.3), (0.6, 0.6)])
-        sketch.shape(tube(spine, np.array(widths) * length * uniform(0.1, 0.3)), fill)
+        sketch.shape(tube(spine, np.array(widths) * length * uniform(0.1, 0.36)), fill)
 
 
 def _wings_or_cape(sketch, half):

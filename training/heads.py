@@ -39,7 +39,7 @@ def _eye(sketch, kind, at, size, tall, side, gaze, iris):
     elif kind == "spiral":
         sketch.line(at + stretched(arc(0, 900, 30) * np.linspace(0.1, 1, 30), size, size * tall))
     elif kind == "stroke":
-        sketch.line(at + path(-1j, 1j) * size * uniform(0.7, 1.8), weight=uniform(1, 2))
+        sketch.line(at + path(-1j, 1j) * size * uniform(0.7, 2.4), weight=uniform(1, 2))
     elif kind == "arc":
         sketch.line(at + stretched(arc(180, 360) + 0.5j, size, size * (1 if tall > 1 else -0.6)))
     elif kind == "cross":
@@ -64,7 +64,9 @@ def _eye(sketch, kind, at, size, tall, side, gaze, iris):
 
 
 def _mouth(sketch, at, half, room):
-    kind = pick(smile=10, flat=2, frown=1, grin=4, round=2, teeth=2, zigzag=1, lips=1, cat=0.8, band=1.2)
+    kind = pick(
+        smile=10, flat=2, frown=1, grin=4.5, round=2.5, teeth=2.5, zigzag=1, lips=1, cat=0.8, band=1.2
+    )
     deep = min(half * uniform(0.25, 1.1), room * uniform(0.7, 1.4))
     way = turn(gauss(0, 8))
     curve = stretched(arc(10, 170, 12), half, deep)
@@ -97,6 +99,8 @@ def _mouth(sketch, at, half, room):
             "band": tube(curve - 0.85j * deep, [deep * 0.3, deep * 0.6, deep * 0.3]),
         }[kind]
         sketch.shape(at + outline * way, fill, solid=fill is not None and chance(0.6))
+        if kind in ("grin", "round") and chance(0.25):  # A tongue.
+            sketch.shape(at + oval(0.3j * deep, half * 0.35, deep * uniform(0.2, 0.5)) * way, sketch.colour())
         if kind == "lips" or (kind != "round" and chance(0.25)):
             sketch.line(at + path(-half, half) * 0.8 * way)
         if kind == "teeth" or (kind == "grin" and chance(0.3)):
@@ -111,11 +115,11 @@ def _mouth(sketch, at, half, room):
 
 def face(sketch, centre, across, down, facing, top=None):
     """Eyes, nose and mouth within an oval. The eyes may sit on the head's `top`."""
-    if chance(0.025):
+    if chance(0.035):
         return
     size = min(across, down)
-    centre += facing * across * uniform(0.1, 0.4) + jitter(size * 0.06)
-    apart = across * uniform(0.17, 0.58) * (0.7 if facing else 1)
+    centre += facing * across * uniform(0, 0.4) + jitter(size * 0.06)
+    apart = across * uniform(0.12, 0.6) * (0.7 if facing else 1)
     level = centre - 1j * down * uniform(0, 0.55)
     radius = min(size * spread(0.07, 0.36), apart * 0.95)
     kind = pick(
@@ -136,20 +140,28 @@ def face(sketch, centre, across, down, facing, top=None):
         kind, level = "pupil", complex(centre.real, top - radius * choice([0.3, 0.9, 3]))
     tall, gaze, tilt = choice([1, 1, uniform(0.8, 1.9)]), jitter(0.18), turn(gauss(0, 7))
     iris = sketch.colour() if sketch.coloured and chance(0.25) else sketch.ink
-    has_one = chance(0.4 if facing else 0.025)
-    lashes, brows, glasses, cheeks = chance(0.15), chance(0.25), chance(0.06), chance(0.14)
+    has_one = chance(0.3 if facing else 0.02)
+    lashes, brows, glasses, cheeks = chance(0.18), chance(0.3), chance(0.07), chance(0.16)
     slant, rouge = gauss(0, 0.5), sketch.fill()
     mouth_at = complex(centre.real + facing * across * 0.15, 0) + jitter(size * 0.05)
     mouth_at += 1j * max(centre.imag + down * uniform(0.2, 0.68), level.imag + radius * tall + down * 0.2)
+    lids, rings, brow_size = chance(0.12), chance(0.05), uniform(0.8, 1.8)
+    cheek_size, cheek_level = size * uniform(0.1, 0.3), uniform(0.45, 1)
     for side in (0,) if has_one else (-1, 1):
         at = level + side * apart * tilt
-        own = radius * uniform(0.8, 1.2)
+        own = radius * (uniform(0.8, 1.2) if chance(0.9) else uniform(0.55, 1.5))
         if on_top:
             sketch.line(path(at, complex(at.real, top + radius)))
         if cheeks and side:
-            cheek = complex(centre.real + side * across * 0.65, (level.imag + 2 * mouth_at.imag) / 3)
-            sketch.shape(oval(cheek, size * uniform(0.12, 0.24)), rouge)
+            y = level.imag + max(cheek_level * (mouth_at - level).imag, cheek_size + own)
+            sketch.shape(
+                oval(complex(centre.real + side * across * 0.65, y), cheek_size), rouge or sketch.fill()
+            )
+        if rings:
+            sketch.shape(at + stretched(blob("lumpy"), own * 1.7, own * tall * 1.7), rouge)
         _eye(sketch, kind, at, own, tall, side or 1, gaze, iris)
+        if lids:
+            sketch.line(at + stretched(arc(200, 340), own * 1.4, own * tall * 1.1), weight=uniform(1, 2.5))
         if lashes:
             for way in arc(-130, -50, 3):
                 sketch.line(at + stretched(path(way * 0.9, way * 1.7), own, own * tall))
@@ -157,14 +169,14 @@ def face(sketch, centre, across, down, facing, top=None):
             brow = _mirrored(path(-1.2 + slant * 1j, -0.3j, 1.2 - slant * 1j), side or 1) * max(
                 own, size * 0.14
             )
-            sketch.line(at - 1j * (own * tall + size * 0.14) + brow, weight=choice([1, 1, 2.5]))
+            sketch.line(at - 1j * (own * tall + size * 0.14) + brow * brow_size, weight=choice([1, 1, 2.5]))
         if glasses:
             sketch.line(at + arc(0, 360, 16) * apart * 0.85)
             sketch.line(path(at + side * apart * 0.85, level + side * across))
         for name in {-1: ["right_eye"], 1: ["left_eye"], 0: ["right_eye", "left_eye"]}[side]:
             sketch.landmarks[name] = at
     nose = complex(mouth_at.real, (level.imag + mouth_at.imag) / 2)
-    small = min(size * uniform(0.05, 0.2), (mouth_at - level).imag * 0.3)
+    small = min(size * uniform(0.05, 0.27), (mouth_at - level).imag * 0.3)
     kind = pick(none=10, dot=3, ring=2, hook=3, triangle=1.5, snout=0.8)
     if kind == "dot":
         sketch.dot(oval(nose, small * 0.6), choice([sketch.ink, sketch.fill()]))
@@ -183,8 +195,20 @@ def face(sketch, centre, across, down, facing, top=None):
     if chance(0.04):
         for _ in range(randint(4, 9)):
             sketch.dot(oval(nose + choice([-0.5, 0.5]) * across + jitter(size * 0.1), size * 0.015))
-    if chance(0.92):
-        _mouth(sketch, mouth_at, across * uniform(0.15, 0.7), (mouth_at - level).imag * 0.6)
+    room = (mouth_at - level).imag * 0.6
+    if chance(0.04):  # A moustache.
+        for side in (-1, 1):
+            sketch.shape(
+                mouth_at - 0.6j * room + oval(side * across * 0.22, across * 0.25, room * 0.2), sketch.fill()
+            )
+    if chance(0.94):
+        _mouth(sketch, mouth_at, across * uniform(0.12, 0.8), room * (1.4 if chance(0.12) else 1))
+        if chance(0.06):  # A chin, or a beard.
+            sketch.line(
+                mouth_at + 0.7j * room + stretched(arc(30, 150), across * uniform(0.15, 0.7), room * 0.3)
+            )
+    elif chance(0.5):  # A mask.
+        sketch.shape(mouth_at + stretched(blob("box"), across * 0.85, room * 0.7), sketch.colour())
 
 
 def _snout(sketch, at, across, down):
@@ -246,10 +270,10 @@ def behind_head(sketch, centre, across, down):
 def before_head(sketch, outline, centre, across, down, facing):
     """A muzzle or beak, short hair and a hat."""
     size = (across + down) / 2
-    if facing and chance(0.55):
+    if facing and chance(0.7):
         y = centre.imag + down * uniform(-0.1, 0.4)
         root = complex(span(outline, y)[facing > 0], y)
-        long = size * uniform(0.25, 0.9)
+        long = size * uniform(0.25, 1.1)
         muzzle = choice(
             [
                 path(-0.2 - 0.4j, 1, -0.2 + 0.4j),

@@ -38,7 +38,9 @@ class Limb(NamedTuple):
 
 def widths_of(width):
     """How wide a limb is along its length."""
-    profile = choice([(1, 1), (1, 1), (1.2, 0.7), (0.7, 1.3), (0.6, 1.2, 1.2, 0.5), (1.4, 0.9, 0.15)])
+    profile = choice(
+        [(1, 1), (1, 1), (1.2, 0.7), (0.7, 1.3), (0.6, 1.2, 1.2, 0.5), (1.4, 0.9, 0.15), (1.8, 1, 0.1)]
+    )
     return width * np.array(profile)
 
 
@@ -75,7 +77,7 @@ def draw_limb(sketch, part, fill, weight, sleeve):
 
 def any_hand():
     return pick(
-        none=5, ball=3, rays=4, sun=2.5, petals=2.5, mitten=1.5, glove=3, cross=1, scribble=0.8, lump=1.2
+        none=7, ball=3, rays=4, sun=2.5, petals=2.5, mitten=1.5, glove=3, cross=1, scribble=0.8, lump=1.2
     )
 
 
@@ -116,7 +118,7 @@ def hand(sketch, arm, kind, size, fill):
 
 
 def any_foot():
-    return pick(none=4, oval=6, line=3, boot=4, ball=2, toes=2, paw=1.5, block=1.2)
+    return pick(none=5, oval=6, line=3, boot=4, ball=2, toes=2, paw=1.5, block=1.2)
 
 
 def foot(sketch, leg, kind, size, fill, toward):

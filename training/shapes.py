@@ -106,6 +106,16 @@ def blob(kind):
         return heart()
     if kind == "dome":
         return stretched(arc(180, 360, 14), 1, 2) + 1j
+    if kind == "stack":
+        top = uniform(0.35, 0.5)
+        balls = [
+            stretched(circle, 1.6 * top, top) - 1j * (1 - top),
+            stretched(circle, 1, 1.1 - top) + 1j * (top - 0.1),
+        ]
+        return union(balls)[0]
+    if kind == "tree":
+        half = np.linspace(0.1, 1, 8) * np.resize([0.6, 1], 8) + 1j * np.linspace(-1, 1, 8)
+        return np.append(half, -half[::-1].conj())
     if kind == "bean":
         return circle + uniform(-0.9, 0.9) * (circle.imag**2 - 0.3)
     top, bottom = {

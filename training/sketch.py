@@ -7,10 +7,9 @@ from random import choice, uniform
 
 import cv2
 import numpy as np
-from shapes import chance, jitter, loop, pick, pixels, resampled, spread, turn
+from shapes import chance, jitter, loop, path, pick, pixels, resampled, spread, turn
 
-SIDE = 320
-_DRAWN_SIDE = 480
+_SIDE = 480
 _MARGIN = 0.03
 WHITE = (255, 255, 255)
 
@@ -40,24 +39,26 @@ class Sketch:
     def __init__(self):
         self.marks = []
         self.landmarks = {}
-        self.is_extra = False
         self.medium = pick(pen=3, pencil=2.5, marker=3, crayon=2.5, flat=0.8)
         thinnest, thickest = {
             "pen": (0.002, 0.007),
             "pencil": (0.003, 0.012),
-            "marker": (0.007, 0.028),
+            "marker": (0.006, 0.024),
             "crayon": (0.005, 0.02),
             "flat": (0.003, 0.016),
         }[self.medium]
         self.width = spread(thinnest, thickest)
         grey = uniform(40, 150) if self.medium == "pencil" else uniform(0, 60)
-        self.ink = any_colour() if chance(0.22) else (grey, grey, grey + uniform(0, 15))
+        self.ink = (
+            tuple(0.8 * part for part in any_colour()) if chance(0.2) else (grey, grey, grey + uniform(0, 15))
+        )
         self.changes_pens = chance(0.22)
         self.tremor = 0 if self.medium == "flat" else spread(0.0006, 0.006)
-        self.coloured = 1 if self.medium == "flat" else choice([0, 0, 0, 0.25, 0.6, 0.9, 1])
+        self.coloured = 1 if self.medium == "flat" else choice([0, 0, 0, 0.25, 0.6, 0.9, 1, 1])
         self.unoutlined = choice([0, 0, 0, 0, 0.3, 0.9])
         self.colouring = "solid" if self.medium == "flat" else pick(solid=2, crayon=4, marker=3, pen=1.2)
         self.see_through = 0 if self.medium == "flat" else choice([0, 0, 0.3, 1])
+        self.is_broken = self.medium != "flat" and chance(0.2)
         self.sketchy = chance(0.18)
         self.palette = [any_colour() for _ in range(choice([1, 2, 3, 5, 8]))]
 
@@ -72,40 +73,36 @@ class Sketch:
         return self.colour() if self.changes_pens and chance(0.6) else self.ink
 
     def line(self, points, colour=None, weight=1):
-        self.marks.append((self._line, points, self.is_extra, colour or self.pen(), weight))
+        self.marks.append((self._line, points, colour or self.pen(), weight))
 
     def shape(self, points, fill=None, colour=None, solid=False, closed=True):
         """`solid` colours it right in. One that is not `closed` lacks the line from its end to its start."""
-        self.marks.append((self._shape, points, self.is_extra, fill, colour or self.pen(), solid, closed))
+        self.marks.append((self._shape, points, fill, colour or self.pen(), solid, closed))
 
     def colour_in(self, points, colour):
-        self.marks.append((self._colour_in, points, self.is_extra, colour))
+        self.marks.append((self._colour_in, points, colour))
 
     def dot(self, points, colour=None):
         colour = colour or self.ink
         self.shape(points, colour, colour, solid=True)
 
     def render(self):
-        """The picture on white with two more planes, the figure and all that is drawn; and the landmarks."""
-        bent = _bending(np.concatenate([mark[1] for mark in self.marks]), 0.3 if self.tremor == 0 else 1)
+        """The picture on white, a mask of all its parts, and the landmarks in its pixels."""
+        bent = _bending(
+            np.concatenate([mark[1] for mark in self.marks]), 0.3 if self.tremor == 0 else spread(0.7, 2)
+        )
         paths = [bent(mark[1]) for mark in self.marks]
         every = np.concatenate(paths)
         low, high = complex(every.real.min(), every.imag.min()), complex(every.real.max(), every.imag.max())
-        scale = _DRAWN_SIDE * (1 - 2 * _MARGIN) / max((high - low).real, (high - low).imag)
-        shift = _DRAWN_SIDE * (0.5 + 0.5j) - (low + high) / 2 * scale
-        self._picture = np.full((_DRAWN_SIDE, _DRAWN_SIDE, 3), 255, np.uint8)
-        self._covers = np.zeros((2, _DRAWN_SIDE, _DRAWN_SIDE), np.uint8)
+        scale = _SIDE * (1 - 2 * _MARGIN) / max((high - low).real, (high - low).imag)
+        shift = _SIDE * (0.5 + 0.5j) - (low + high) / 2 * scale
+        self._picture = np.full((_SIDE, _SIDE, 3), 255, np.uint8)
+        self._cover = np.zeros((_SIDE, _SIDE), np.uint8)
         self._grain = _grain(choice([0.5, 0.8, 1.2]))
-        for (draw, _, is_extra, *rest), points in zip(self.marks, paths, strict=True):
-            self._cover = self._covers[int(is_extra)]
+        for (draw, _, *rest), points in zip(self.marks, paths, strict=True):
             draw(points * scale + shift, *rest)
-        planes = cv2.merge([*cv2.split(self._picture), self._covers[0], self._covers.max(axis=0)])
-        small = [cv2.resize(part, (SIDE, SIDE), interpolation=cv2.INTER_AREA) for part in cv2.split(planes)]
-        places = {
-            name: (bent(np.array([place], complex))[0] * scale + shift) / _DRAWN_SIDE * 2 - 1 - 1j
-            for name, place in self.landmarks.items()
-        }
-        return np.stack(small), places
+        places = {name: bent(path(place))[0] * scale + shift for name, place in self.landmarks.items()}
+        return self._picture, self._cover, places
 
     def _shaken(self, points, amount=1):
         length = abs(np.diff(points)).sum()
@@ -114,10 +111,12 @@ class Sketch:
         points = resampled(points, max(2 * len(points), int(length / 5)))
         knots = np.random.randn(int(length / 30) + 2, 2) @ (1, 1j)
         noise = np.interp(np.linspace(0, len(knots) - 1, len(points)), np.arange(len(knots)), knots)
-        return points + noise * min(self.tremor * _DRAWN_SIDE, length / 60) * amount
+        return points + noise * min(self.tremor * _SIDE, length / 60) * amount
 
     def _line(self, points, colour, weight):
-        width = self.width * _DRAWN_SIDE * weight * uniform(0.8, 1.2)
+        width = self.width * _SIDE * weight * uniform(0.8, 1.2)
+        # Small things are drawn with the pen's tip.
+        width = min(width, 2 + width / 3 + 0.1 * abs(points - points[0]).max())
         grainy = uniform(0.4, 1) if self.medium in ("pencil", "crayon") else 0
         for again in range(2 if self.sketchy and chance(0.6) else 1):
             stroke = self._shaken(points) + again * jitter(2)
@@ -130,7 +129,7 @@ class Sketch:
             cv2.fillPoly(self._picture, [outline], fill if solid else WHITE, cv2.LINE_AA, shift=3)
         if fill and not solid:
             self._colour_in(points, fill)
-            if chance(0.07):
+            if chance(0.12):
                 self._colour_in(points, self.colour())
             if chance(self.unoutlined):
                 return
@@ -138,7 +137,12 @@ class Sketch:
             points = loop(np.roll(points, random.randrange(len(points))))
             if self.tremor and len(points) > 16 and chance(0.3):
                 points = points[:-1] if chance(0.5) else np.append(points, points[1:3] + jitter(2))
-        self._line(points, colour, 1)
+        if self.is_broken and len(points) > 8:
+            # It is drawn in several strokes, which do not quite meet.
+            for stroke in np.array_split(resampled(points, 60), random.randint(2, 5)):
+                self._line(stroke + jitter(1.5), colour, uniform(0.7, 1.3))
+        else:
+            self._line(points, colour, 1)
 
     def _colour_in(self, points, colour):
         if self.colouring == "solid" or chance(0.1):
@@ -159,7 +163,7 @@ class Sketch:
         every = np.concatenate(strokes)
         reach = (width or 0) / 2 + 2
         left, top = (max(0, int(part.min() - reach)) for part in (every.real, every.imag))
-        right, bottom = (min(_DRAWN_SIDE, int(part.max() + reach)) for part in (every.real, every.imag))
+        right, bottom = (min(_SIDE, int(part.max() + reach)) for part in (every.real, every.imag))
         if right <= left or bottom <= top:
             return
         plane = np.zeros((bottom - top, right - left), np.uint8)

@@ -1,171 +1,116 @@
-"""Trains the network that finds a figure and its joints, on drawings that other processes make meanwhile."""
+"""Trains the network that finds joints and faces, on one core, on drawings that it makes as it goes."""
 
 import argparse
 import copy
-import math
-import mmap
-import multiprocessing
-import os
 import random
 import time
+from collections import deque
 from pathlib import Path
 
 import cv2
 import numpy as np
 import torch
-from doodles import any_doodle
-from figures import any_figure
-from huggingface_hub import hf_hub_download
-from network import BACKBONE, LANDMARKS, Finder, export
-from photos import Camera
-from sketch import SIDE
-from torch.nn.functional import binary_cross_entropy_with_logits as surprise
-from torch.nn.functional import cross_entropy, max_pool2d
+from network import Finder, export
+from pictures import OF_FACE, any_drawing, any_view
+from torch.nn import functional
 
-_DRAWING = np.dtype(
-    [("planes", "u1", (5, SIDE, SIDE)), ("landmarks", "f4", (len(LANDMARKS), 2)), ("facing", "f4")]
-)
-_PARCEL = 16
-_DOODLE_SHARE = 0.08
+from gaffe._rig.finding.network import SIDE
 
-
-def _draw(seed, parcels, empty, full):
-    """Fills parcels of shared memory with drawings, for ever."""
-    os.nice(5)
-    cv2.setNumThreads(0)
-    random.seed(seed)
-    np.random.seed(seed)
-    while True:
-        number, are_doodles = empty.get()
-        for drawing in parcels[number]:
-            sketch, drawing["facing"] = (any_doodle(), 0) if are_doodles else any_figure()
-            drawing["planes"], places = sketch.render()
-            places = [places.get(name, complex(math.nan, math.nan)) for name in LANDMARKS]
-            drawing["landmarks"] = [(place.real, place.imag) for place in places]
-        full.put((number, are_doodles))
+_BATCH = 24
+# Drawing costs more than learning, so each drawing is shown about 12 times.
+_FIRST_DRAWINGS, _NEW_DRAWINGS, _KEPT_DRAWINGS = 600, 2, 6000
+_RATE, _BACKBONE_RATE = 3e-3, 1.2e-3
+_WARM_UP, _COOL_DOWN = 60, 0.8
+_CELLS = (torch.arange(SIDE // 4) + 0.5) * 4
+# How far from a landmark, in pixels, an answer is still good.
+_LEEWAY = torch.where(torch.from_numpy(OF_FACE), 1.9, 3.0)[:, None]
+# Gaps are rare, and would else hardly be learned.
+_GAP_WEIGHT = torch.tensor(3.0)
 
 
-class _Pile:
-    """The latest drawings, on the device that trains."""
-
-    def __init__(self, size, device):
-        self.size, self.count, self.device = size // _PARCEL * _PARCEL, 0, device
-        self.fields = [
-            torch.empty(self.size, *_DRAWING[name].shape, dtype=kind, device=device)
-            for name, kind in zip(_DRAWING.names, (torch.uint8, torch.float32, torch.float32), strict=True)
-        ]
-
-    def add(self, parcel):
-        start = self.count % self.size
-        for field, name in zip(self.fields, _DRAWING.names, strict=True):
-            field[start : start + _PARCEL] = torch.from_numpy(parcel[name].copy())
-        self.count += _PARCEL
-
-    def some(self, count):
-        chosen = torch.randint(min(self.count, self.size), (count,), device=self.device)
-        return [field[chosen] for field in self.fields]
-
-
-class _Supply:
-    def __init__(self, options):
-        forked = multiprocessing.get_context("fork")
-        count = 4 * options.artists
-        memory = mmap.mmap(-1, count * _PARCEL * _DRAWING.itemsize)
-        self.parcels = np.frombuffer(memory, _DRAWING).reshape(count, _PARCEL)
-        self.empty, self.full = forked.Queue(), forked.Queue()
-        for number in range(count):
-            self.empty.put((number, number % 4 == 0))
-        for artist in range(options.artists):
-            work = (options.seed * 1000 + artist, self.parcels, self.empty, self.full)
-            forked.Process(target=_draw, args=work, daemon=True).start()
-        self.figures, self.doodles = (
-            _Pile(options.pile, options.device),
-            _Pile(options.pile // 8, options.device),
-        )
-
-    def collect(self):
-        while not (self.figures.count and self.doodles.count and self.full.empty()):
-            number, are_doodles = self.full.get()
-            (self.doodles if are_doodles else self.figures).add(self.parcels[number])
-            self.empty.put((number, random.random() < _DOODLE_SHARE))
-
-
-def _losses(answers, spots, covers, facings):
-    landmarks, masks, facing = (answer.float() for answer in answers)
-    # Squaring the miss lets the few cells near a landmark outweigh the many that are plainly empty.
-    missed = surprise(landmarks, spots, reduction="none") * (landmarks.sigmoid() - spots) ** 2
-    near = 0.3 + 3 * (max_pool2d(covers, 7, 1, 3) + max_pool2d(-covers, 7, 1, 3))
+def _losses(maps, summary, landmarks, counts, gaps, facings):
+    """A landmark is in one of the cells or nowhere, so its logits and that for nowhere share a softmax."""
+    is_drawn = ~landmarks.isnan()
+    down, across = (
+        (-(((_CELLS - part.float().nan_to_num()[..., None]) / _LEEWAY) ** 2) / 2).softmax(-1)
+        for part in (landmarks.imag, landmarks.real)
+    )
+    spots, nowhere = maps[:, :-1], summary[:, :-3]
+    right = torch.where(is_drawn, ((spots * across[:, :, None]).sum(3) * down).sum(2), nowhere)
+    missed = torch.logaddexp(spots.flatten(2).logsumexp(2), nowhere) - right
+    is_whole = counts.all(1)
     return torch.stack(
         [
-            missed.mean() * 1000,
-            surprise(masks, covers, near) * 12,
-            cross_entropy(facing, facings, reduction="none").mean() * 0.2,
+            (missed * counts * torch.where(torch.from_numpy(OF_FACE), 1.5, 1)).mean(),
+            15 * functional.binary_cross_entropy_with_logits(maps[:, -1], gaps / 255, pos_weight=_GAP_WEIGHT),
+            0.4 * (functional.cross_entropy(summary[:, -3:], facings, reduction="none") * is_whole).mean(),
         ]
     )
 
 
-def train(options):
-    supply = _Supply(options)
-    torch.manual_seed(options.seed)
-    torch.backends.cudnn.benchmark = True
-    if options.resume:
-        network = Finder()
-        network.load_state_dict(torch.load(options.resume))
-    else:
-        network = Finder(options.backbone or hf_hub_download(f"timm/{BACKBONE}", "model.safetensors"))
-    network.to(options.device, memory_format=torch.channels_last)
-    average = copy.deepcopy(network)
-    states = [
-        [each for each in net.state_dict().values() if each.is_floating_point()] for net in (average, network)
+def _optimizers(network):
+    groups = {"backbone": [], "head": [], "rest": []}
+    for name, weights in network.named_parameters():
+        if weights.requires_grad:
+            is_hidden = weights.ndim == 2 and not name.startswith(("maps", "summary"))
+            part = "backbone" if name.startswith(("stem", "stages")) else "head"
+            groups[part if is_hidden else "rest"].append(weights)
+    hidden = [{"params": groups["backbone"], "top": _BACKBONE_RATE}, {"params": groups["head"], "top": _RATE}]
+    return [
+        torch.optim.Muon(hidden, weight_decay=0.05, momentum=0.9, ns_steps=4, adjust_lr_fn="match_rms_adamw"),
+        torch.optim.AdamW([{"params": groups["rest"], "top": _RATE}], weight_decay=0, fused=True),
     ]
-    pretrained = set(network.backbone.parameters())
-    groups = [
-        {"params": list(network.backbone.parameters()), "share": 0.5},
-        {"params": [each for each in network.parameters() if each not in pretrained], "share": 1},
-    ]
-    optimizer = torch.optim.AdamW(groups, weight_decay=0.03, betas=(0.9, 0.98), fused=True)
-    camera, batch = Camera(options.batch, options.device), options.batch
-    start, step = time.monotonic(), 0
-    while (progress := (time.monotonic() - start) / (60 * options.minutes)) < 1:
-        supply.collect()
-        pictures, *truth = camera.shoot(
-            supply.figures.some(batch), supply.figures.some(batch), lambda: supply.doodles.some(batch)[0]
-        )
-        with torch.autocast(options.device, torch.bfloat16, enabled=options.device != "cpu"):
-            answers = network(pictures.contiguous(memory_format=torch.channels_last))
-        losses = _losses(answers, *truth)
-        for group in optimizer.param_groups:
-            group["lr"] = options.rate * group["share"] * min((step + 1) / 100, 1, 1.5 * (1 - progress))
-        optimizer.zero_grad()
+
+
+def train(steps, out):
+    torch.set_num_threads(1)
+    torch.set_flush_denormal(True)
+    cv2.setNumThreads(0)
+    torch.manual_seed(0)
+    network = Finder()
+    average, optimizers = copy.deepcopy(network), _optimizers(network)
+    parts, start, drawings = [network, average, *optimizers], 0, deque(maxlen=_KEPT_DRAWINGS)
+    out.mkdir(parents=True, exist_ok=True)
+    if (checkpoint := out / "checkpoint.pt").exists():
+        start, states, drawings = torch.load(checkpoint, weights_only=False)
+        for part, state in zip(parts, states, strict=True):
+            part.load_state_dict(state)
+    random.seed(start)
+    np.random.seed(start)
+    drawings.extend(any_drawing() for _ in range(_FIRST_DRAWINGS - len(drawings)))
+    averaged, trained = (
+        [each for each in net.state_dict().values() if each.ndim] for net in (average, network)
+    )
+    seen = []
+    for step in range(start + 1, steps + 1):
+        drawings.extend(any_drawing() for _ in range(_NEW_DRAWINGS))
+        views = [any_view(drawing) for drawing in random.sample(drawings, _BATCH)]
+        pictures, *truth = (torch.from_numpy(np.array(each)) for each in zip(*views, strict=True))
+        with torch.autocast("cpu", torch.bfloat16):
+            maps, summary = network(pictures)
+        losses = _losses(maps.contiguous().float(), summary.float(), *truth)
         losses.sum().backward()
-        torch.nn.utils.clip_grad_norm_(network.parameters(), 2)
-        optimizer.step()
-        torch._foreach_lerp_(*states, max(0.005, 5 / (step + 5)))
-        if step % 200 == 0:
-            print(
-                f"{progress:4.0%} step {step}, {supply.figures.count} figures:", losses.tolist(), flush=True
-            )
-        step += 1
-    print(f"{step * batch} pictures of {supply.figures.count} figures")
-    options.out.mkdir(parents=True, exist_ok=True)
-    torch.save(copy.deepcopy(average).cpu().half().state_dict(), options.out / "finder.pt")
-    export(average.to(memory_format=torch.contiguous_format), str(options.out / "finder.onnx"))
+        for optimizer in optimizers:
+            for group in optimizer.param_groups:
+                group["lr"] = group["top"] * min(step / _WARM_UP, 1, (1.01 - step / steps) / _COOL_DOWN)
+            optimizer.step()
+            optimizer.zero_grad()
+        torch._foreach_lerp_(averaged, trained, max(0.01, 8 / (step + 8)))
+        seen.append(losses.detach())
+        if step % 250 == 0 or step == steps:
+            print(f"step {step}, {time.process_time():.0f} s:", torch.stack(seen).mean(0).numpy(), flush=True)
+            seen.clear()
+            torch.save((step, [part.state_dict() for part in parts], drawings), out / "partial.pt")
+            (out / "partial.pt").replace(checkpoint)
+            export(average, out / "network.npz")
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.ArgumentDefaultsHelpFormatter
     )
+    parser.add_argument("--steps", type=int, default=10_000, help=f"of {_BATCH} pictures each")
     parser.add_argument(
-        "--out", type=Path, default=Path("out"), help="the folder for finder.onnx and finder.pt"
+        "--out", type=Path, default=Path("out"), help="for network.npz, and a checkpoint to go on from"
     )
-    parser.add_argument("--minutes", type=float, default=20, help="how long to train")
-    parser.add_argument("--device", default="cuda", help="or cpu")
-    parser.add_argument("--batch", type=int, default=128, help="pictures in a step")
-    parser.add_argument("--rate", type=float, default=2e-3, help="the highest learning rate")
-    parser.add_argument("--pile", type=int, default=40_000, help="figures kept for use again, at 0.5 MB each")
-    parser.add_argument("--artists", type=int, default=max(1, os.cpu_count() - 2), help="processes that draw")
-    parser.add_argument("--seed", type=int, default=0, help="of the drawings")
-    parser.add_argument("--backbone", help="the backbone's safetensors file, in place of downloading it")
-    parser.add_argument("--resume", help="a finder.pt to go on from")
-    train(parser.parse_args())
+    train(**vars(parser.parse_args()))

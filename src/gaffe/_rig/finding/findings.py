@@ -112,4 +112,6 @@ def find_figure(bitmap: Bitmap, size: Pair, name: str) -> Findings:
 
 @cache
 def code_version() -> str:
-    return fingerprint(Path(__file__).parent.glob("*.py"), np.__version__)
+    return fingerprint(
+        [*Path(__file__).parent.glob("*.py"), *Path(__file__).parent.glob("*.npz")], np.__version__
+    )

@@ -2,99 +2,103 @@
 
 from __future__ import annotations
 
-import math
+from typing import NamedTuple
 
 import numpy as np
 from PIL import Image
 from scipy import ndimage
 
 from gaffe._base.bitmap import Bitmap, Mask, Pixels
-from gaffe._base.geometry import Pair
+from gaffe._base.geometry import Floats, Pair, Pairs
 from gaffe._base.reloaded_bitmap import ReloadedBitmap
 from gaffe._rig.finding.cutout import Cutout
 from gaffe._rig.finding.features import find_features
 from gaffe._rig.finding.findings import Findings
-from gaffe._rig.finding.ink import Plane
 from gaffe._rig.finding.locating import locate, things_in
-from gaffe._rig.finding.outline import trace
-from gaffe._rig.finding.silhouette import Silhouette
-from gaffe._rig.finding.skeleton import find_skeleton
+from gaffe._rig.finding.outline import Outline, trace
+from gaffe._rig.finding.skeleton import find_skeleton, is_figure
+from gaffe._rig.finding.views import View
 from gaffe._rig.skinning.matte import FAINTEST
 
 _LONGEST_SIDE = 2100
 _LEAST_FIGURE = 48
 # A picture with less of it clear is a photo with rounded corners, or the like.
 _LEAST_CLEAR = 0.05
-# The figure is studied at this many cells along its longer side.
-_CELLS, _RIM = 260, 4
 _SOLID = 80
+# What is less tall than this, beside the main thing, is a doodle even if it is a figure.
+_LEAST_RIVAL = 0.4
+
+
+class _Thing(NamedTuple):
+    """Something that is drawn, cut out and cropped. `corners` are its own in the photo, as shares of that."""
+
+    sighting: Mask
+    outline: Outline | None
+    figure: Image.Image
+    corners: Floats
+    view: View
 
 
 def search(bitmap: Bitmap, size: Pair) -> Findings | None:
     """`bitmap` covers a picture of `size`. None if nothing is drawn on it."""
     photo, alpha = _photo(bitmap)
     has_alpha = (alpha < FAINTEST).mean() > _LEAST_CLEAR
-    things = things_in(alpha > _SOLID, (alpha > _SOLID).astype(np.float32)) if has_alpha else locate(photo)
-    if not things:
+    sightings = things_in(alpha > _SOLID, (alpha > _SOLID).astype(np.float32)) if has_alpha else locate(photo)
+    heights = [each.any(axis=1).sum() for each in sightings]
+    tall = [
+        each for each, height in zip(sightings, heights, strict=True) if height > _LEAST_RIVAL * heights[0]
+    ]
+    things = [_examine(photo, alpha if has_alpha else None, each) for each in tall]
+    figures = [thing for thing in things if thing and is_figure(thing.view)]
+    if (main := next(iter([*figures, *things]), None)) is None:
         return None
-    rivals = sum(_is_rival(other, things[0]) for other in things[1:])
-    cutout = _own_part(things[0], rivals) if has_alpha else trace(photo, things[0])
-    if cutout and not has_alpha:
-        # Nothing finer than the outline is needed.
-        shrink = min(1.0, len(cutout.alpha) / (cutout.window[3] - cutout.window[1]) / photo.height)
-        photo = photo.resize(
-            (math.ceil(photo.width * shrink), math.ceil(photo.height * shrink)), Image.Resampling.BOX
-        )
-        alpha = np.full(photo.size[::-1], 255, np.uint8)
-    page = Bitmap(np.dstack([np.asarray(photo), alpha]))
-    figure = Image.frombuffer("RGBa", photo.size, (cutout.lift(page) if cutout else page).pixels)
-    box = figure.getchannel(3).point([0] * _SOLID + [255] * (256 - _SOLID)).getbbox()
-    if box is None:
-        return None
-    side = max(box[2] - box[0], box[3] - box[1])
-    colors, inside = _close_up(figure.crop(box), _CELLS / side)
-    body = Silhouette(inside)
-    face = find_features(colors, body)
-    skeleton = find_skeleton(body, face)
-    pixel = np.array([size.real, size.imag]) / photo.size
+    rivals = len(figures[1:])
+    face = find_features(main.figure, main.view)
+    skeleton = find_skeleton(main.figure, main.view, face)
+    low, high = main.corners * (size.real, size.imag)
 
     def in_picture(place: Pair) -> list[int]:
-        within = (np.array([place.real, place.imag]) - _RIM) * side / _CELLS
-        return [round(each) for each in (box[:2] + within) * pixel]
+        return [round(each) for each in low + (high - low) * (place.real, place.imag) / main.figure.size]
 
-    is_figure = face is not None or len(skeleton.doubts) < 3
+    def gaps_at(shares: Floats) -> Floats:
+        places: Pairs = ((shares - main.corners[0]) / np.ptp(main.corners, axis=0) * main.figure.size) @ (
+            1,
+            1j,
+        )
+        return main.view.gaps_at(places)
+
     return Findings(
-        box=[round(each) for each in box * np.tile(pixel, 2)],
-        joints={name: in_picture(place) for name, place in skeleton.joints.items() if is_figure},
-        eyes=[in_picture(eye) for eye in face.eyes] if face else [],
-        mouth=in_picture(face.mouth) if face and face.mouth else None,
+        box=[round(each) for each in (*low, *high)],
+        joints={name: in_picture(place) for name, place in skeleton.joints.items() if figures},
+        eyes=[in_picture(eye) for eye in face.eyes],
+        mouth=in_picture(face.mouth) if face.mouth else None,
         drawn=skeleton.drawn,
-        doubts=skeleton.doubts + (face.doubts if face else ["eyes"]),
+        doubts=skeleton.doubts + face.doubts,
         rivals=rivals,
-        is_tiny=side * bitmap.width / photo.width < _LEAST_FIGURE,
-        cutout=cutout,
+        is_tiny=bool(max(np.ptp(main.corners, axis=0) * (bitmap.width, bitmap.height)) < _LEAST_FIGURE),
+        cutout=main.outline.opened(gaps_at).cutout() if main.outline else _own_part(main.sighting, rivals),
     )
 
 
-def _close_up(figure: Image.Image, scale: float) -> tuple[Plane, Mask]:
-    """Its colours on white and its silhouette, at the size at which they are studied, with a clear rim."""
-    size = max(1, round(figure.width * scale)), max(1, round(figure.height * scale))
-    planes = (
-        np.array([band.resize(size, Image.Resampling.HAMMING) for band in figure.split()], np.float32) / 255
+def _examine(photo: Image.Image, alpha: Pixels | None, sighting: Mask) -> _Thing | None:
+    """`alpha` is that of a picture which is cut out already. None if nothing is left of the thing."""
+    outline = None
+    if alpha is None:
+        outline = trace(photo, sighting)
+        window, cutout = outline.window.reshape(2, 2), outline.cutout()
+        page = np.dstack([outline.pixels, np.full_like(cutout.alpha, 255)])
+        pixels = cutout._replace(window=np.array([0.0, 0, 1, 1])).lift(Bitmap(page)).pixels
+    else:
+        window = np.array([[0.0, 0], [1, 1]])
+        pixels = np.dstack([np.asarray(photo), alpha]) * ndimage.maximum_filter(sighting, 5)[..., None]
+    lifted = Image.frombuffer("RGBa", pixels.shape[1::-1], pixels)
+    if (box := lifted.getchannel(3).point([0] * _SOLID + [255] * (256 - _SOLID)).getbbox()) is None:
+        return None
+    figure, corners = (
+        lifted.crop(box),
+        window[0] + np.ptp(window, axis=0) * np.reshape(box, (2, 2)) / lifted.size,
     )
-    planes = np.pad(planes, ((0, 0), (_RIM, _RIM), (_RIM, _RIM)))
-    return planes[:3] + 1 - planes[3], planes[3] > 0.15 * planes[3].max()
-
-
-def _is_rival(thing: Mask, main: Mask) -> bool:
-    """Whether it is a figure too: nearly as tall, and on two legs."""
-    if thing.any(axis=1).sum() < 0.4 * main.any(axis=1).sum():
-        return False
-    alone = Image.fromarray(thing * np.uint8(255))
-    alone = alone.crop(alone.getbbox())
-    _, inside = _close_up(Image.merge("RGBa", [alone] * 4), _CELLS / 2 / max(alone.size))
-    skeleton = find_skeleton(Silhouette(inside), None)
-    return not {"left leg", "right leg"} & set(skeleton.doubts)
+    return _Thing(sighting, outline, figure, corners, View.whole(figure))
 
 
 def _own_part(thing: Mask, rivals: int) -> Cutout | None:
