@@ -74,3 +74,34 @@ def test_one_stops_in_front_of_another_and_is_back_in_the_next_scene(figures):
     )
     assert 430 < probe(made, "tall.x", 1) < 750
     assert probe(made, SHOWN, 2.5) == [True, True]
+
+
+def test_the_cast_starts_at_ease(figures):
+    arms = "[tall.left_shoulder.angle, tall.right_elbow.angle]"
+    cast, relaxed = (
+        probe(directed(figures, members), arms, 0)
+        for members in ("scene(cast: [tall]) { nop(1s); }", "relax(tall, over: 0s); nop(1s);")
+    )
+    assert cast == near(relaxed) and cast[0] > 0.1
+
+
+def stubby(folder):
+    """The tall figure with legs of a quarter their length, and a head that is 260 wide."""
+    art = (folder / "tall.svg").read_text().replace("V390", "V290")
+    (folder / "stubby.svg").write_text(
+        art.replace('circle cx="200" cy="112" r="30"', 'ellipse cx="200" cy="82" rx="130" ry="60"')
+    )
+    (folder / "stubby.yaml").write_text(
+        (folder / "tall.yaml").read_text().replace("320]", "270]").replace("380]", "285]")
+    )
+    return 'puppet al("stubby.svg", skeleton: "stubby.yaml", height: 268, at: (-170, 550));'
+
+
+def test_short_legs_get_to_a_place_in_good_time(figures):
+    assert directed(figures, "walk(al, to: (430, 550));", more=stubby(figures)).duration < 6
+
+
+def test_a_large_head_keeps_its_distance(figures):
+    made = directed(figures, "walk(al, to: tall); nop(1s);", more=stubby(figures))
+    (x, _, width, _), (other, *_) = probe(made, "[al.bounds, tall.bounds]", made.duration)
+    assert x + width < other

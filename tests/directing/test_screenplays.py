@@ -197,7 +197,7 @@ def test_a_screenplay_as_people_save_it_gives_the_same_script(new, way):
 @pytest.mark.parametrize("line", ["""She said "it's fine"; } # '""", "Open line.wav", 'A "b" \\ c'])
 def test_words_stay_words(new, line):
     new(f"Title: {line}\n\n{line}\n\nAL\n{line}\n")
-    assert probe(made_film(), "captions.current", 2.7) == line
+    assert probe(made_film(), "captions.current", 3.4) == line
 
 
 def test_names_become_plain_words_of_their_own(new):
@@ -287,3 +287,22 @@ def test_it_tells_what_to_do_next(new, monkeypatch):
         "film.g",
     ):
         assert words in told
+
+
+@pytest.mark.parametrize(
+    ("action", "voice"),
+    [
+        ("Al shakes her head.", "ljspeech"),
+        ("Al sits. She sighs.", "ljspeech"),
+        ("Al takes Bo by her hand.", "john"),
+    ],
+)
+def test_a_pronoun_picks_the_voice(new, action, voice):
+    script = new(f"EXT. PARK\n\n{action}\n\nAL\nHi.\n\nBO\nHo.\n").script
+    assert f'voice al_voice("en_US-{voice}-medium")' in script
+
+
+def test_nobody_speaks_during_a_wipe_and_an_iris_closes_the_film(new):
+    script = new("EXT. PARK\n\nAL\nHi.\n\nWIPE TO:\n\nINT. ROOM\n\nAL\nHo.\n\n> IRIS OUT.\n").script
+    rows = [row.strip() for row in script.splitlines()]
+    assert rows[rows.index('say(al, "Ho.");') - 1] == "nop(0.7s);" and "iris(1s, closing: true)" in script

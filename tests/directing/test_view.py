@@ -163,3 +163,10 @@ def test_a_close_shot_holds_a_face_that_the_neck_does_not_carry(tmp_path):
       face face(eyes: [(85, 130), (115, 130)], mouth: (100, 204)); }"""
     face = where(film('view(p, "close"); nop(1s);', head, folder=tmp_path).at(0), HEAD)
     assert ndimage.label(face)[1] == 3 and not touches_edge(face)
+
+
+@pytest.mark.parametrize("gap", range(100, 220, 20))
+def test_a_near_shot_has_all_of_a_neighbour_s_head_or_none(figures, gap):
+    more = f'puppet al("tall.svg", skeleton: "tall.yaml", height: 340, at: ({430 + gap}, 550));'
+    made = directed(figures, 'hide(wide); view(tall, "medium"); nop(1s);', more=more)
+    assert not touches_edge(where(made.at(0), HEAD))

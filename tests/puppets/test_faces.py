@@ -1,5 +1,7 @@
 """Faces, on a drawing whose features are at known places."""
 
+from pathlib import Path
+
 import numpy as np
 import pytest
 from support import WHITE, errors, film, marked, near, probe, script, warnings
@@ -292,3 +294,33 @@ def test_bad_input(draw, tmp_path, inside, cause, place):
     (error,) = errors(script("nop(1s);", f'puppet al("a.svg") {{ {inside} }}'), tmp_path)
     assert cause in error.message
     assert place in marked(error)
+
+
+def test_an_open_cat_s_mouth_has_one_jaw_and_no_moustache(draw):
+    cat = '<path d="M72 118Q86 140 100 120Q114 140 128 118"/>'
+    x, y = cells(picture(draw(", open: 0.3", mouth=cat)), part=MOUTH)
+    lowest = {place: y[np.abs(x - place) < 2].max() for place in (86, 100, 114)}
+    assert lowest[100] >= max(lowest[86], lowest[114])
+
+
+def test_surprise_rounds_an_open_mouth(draw):
+    plain, gasp = (
+        np.ptp(cells(picture(draw(f", open: 0.7, brows: {brows}")), part=MOUTH)[0]) for brows in (0, 1)
+    )
+    assert gasp < 0.8 * plain
+
+
+@pytest.mark.parametrize(("motion", "smile"), [("laugh", 1), ("cheer", 1), ("startle", 0)])
+def test_an_outburst_shows_in_the_face_and_leaves_the_mood(draw, motion, smile):
+    made = draw(members=f'feel(al, "sad", over: 0s); {motion}(al, over: 1s); nop(1s);')
+    before, during, after = probe(made, "[al.face.smile, al.face.open]", 0, 0.5, 1.5)
+    assert during[0] == near(smile) and during[1] > 0.4 and after == near(before)
+
+
+def test_on_crayon_a_shut_eye_leaves_no_shred_and_the_nose_turns_with_the_face():
+    head = 'puppet dot("dot.jpg", skeleton: auto, pivot: (300, 300)); '
+    folder = Path(__file__).parents[2] / "examples/episode"
+    made = film("set(dot.face, blink: 1, yaw: 1); nop(1s);", head, (480, 300), folder)
+    is_dark = picture(made).max(axis=2) < 170
+    assert not is_dark[195:225, 315:400].any(), "the foot of the right-hand eye was here"
+    assert not is_dark[205:235, 210:232].any(), "the left end of the nose was here"

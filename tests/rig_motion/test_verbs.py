@@ -220,3 +220,21 @@ def test_a_result_that_settles_under_another_motion_makes_no_jump(members, compo
     smoothly(made, "[kid.left_shoulder.angle, kid.left_elbow.angle]", 0.3)
     if "wave" in members:
         assert probe(made, "kid.left_hand.world.y - kid.left_shoulder.world.y", 1.2) < -8
+
+
+def test_a_take_at_a_cut_brings_the_thing_and_leaves_the_figure():
+    made = acting("take(kid, cup, over: 0s); nop(0.1s);", STANDING, more=CUP % "-900, -400")
+    assert at_end(made, "[kid.at, kid.scale]") == near([[0, 0], [1, 1]])
+    assert at_end(made, in_a_hand("kid")) < 1e-6
+
+
+@pytest.mark.parametrize("verb", ["give(kid, cup, pal);", "put(kid, cup);"])
+def test_one_seen_from_the_front_changes_hands_and_does_not_reach_across_itself(verb):
+    members = f"take(kid, cup, over: 0s); turn(kid, left, over: 0s); {verb} nop(0.1s);"
+    made = acting(members, STANDING + ", drawn: front", more=CUP % "0, 0" + PAL % ("-200, 0", 1))
+    left, right = watch(
+        made, "[distance(cup.world, kid.left_hand.world), distance(cup.world, kid.right_hand.world)]"
+    ).T
+    assert left[0] < 1e-6 and (right < 1e-6).any()
+    assert watch(made, "kid.left_hand.world.x - kid.torso.world.x").min() > -5
+    smoothly(made, "cup.world")

@@ -108,3 +108,11 @@ def test_listeners_turn_their_eyes_and_a_mood_shows_in_the_face():
     made = acted(f'say(al, {LINE}, feel: "happy");', HEAD.replace(MOUTH, FACE))
     assert probe(made, "bo.face.gaze", 1)[0] < -0.3 and probe(made, "al.face.gaze", 1)[0] > 0.3
     assert probe(made, "al.face.smile", 1) > 0.5 and probe(made, "al.face.brows", 0.75) > probe(made, "al.face.brows", 1.6) + 0.2  # fmt: skip
+
+
+def test_one_that_walks_away_stops_glancing_back():
+    away, toward = (
+        acted(f"say(al, {LINE}); walk(bo, {way}); nop(1s);", HEAD.replace(MOUTH, FACE)) for way in (60, -30)
+    )
+    assert probe(away, "bo.face.gaze.x", away.duration) == near(0)
+    assert probe(toward, "bo.face.gaze.x", toward.duration) < -0.3

@@ -12,6 +12,7 @@ from gaffe._compiler.loop_sizes import check_loop_sizes
 from gaffe._compiler.scope import BoundFunction, BoundRoutine, Scope
 from gaffe._library import catalog
 from gaffe._library.directing.casts import note_entrances
+from gaffe._library.directing.stances import first_steps
 from gaffe._library.nodes.scenes import SCENE
 from gaffe._model import timing
 from gaffe._model.bundles import import_hint, is_bundled, suggest_import
@@ -207,7 +208,7 @@ def _scene(command: tree.Command, scope: Scope) -> Scene:
     declarer = nodes.Declarer()
     node, statements = declarer.scene(command, scope)
     finish(declarer)
-    body = Compound(command.span, timing.PIPE, {}, tuple(members(statements)))
+    body = Compound(command.span, timing.PIPE, {}, (*first_steps(node), *members(statements)))
     scope.unit.last_checks.append(lambda: note_entrances(node, body))
     return Scene(command.span, node, body)
 

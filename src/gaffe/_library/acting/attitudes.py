@@ -104,8 +104,8 @@ def was_told_to_look(pose: Pose, who: Node) -> bool:
     return bool(pose.read(who, _IS_TOLD))
 
 
-def _relax(op: RunningOperation) -> None:
-    figure = figure_of(op.pose, op["who"], without="ease")
+def start_relax(op: RunningOperation, who: Node) -> None:
+    figure = figure_of(op.pose, who, without="ease")
     posing = Posing(op, figure, 0.7)
     lowering = lowered_arms(posing, 15 * DEG)
     for number, arm in enumerate(free_arms(op.pose, figure)):
@@ -144,7 +144,7 @@ BUILTINS = (
         "relax",
         "Goes from a drawn T or star to a natural stance, and stays so.",
         "relax(kid);",
-        start=_relax,
+        start=lambda op: start_relax(op, op["who"]),
         seconds=0.7,
     ),
     simple_motion(

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from gaffe._base.geometry import Pair
-from gaffe._library.acting.posing import smooth
+from gaffe._library.acting.posing import Posing, Series, smooth
 from gaffe._library.puppets.face import face_of
 from gaffe._model.curves import Samples, Track
 from gaffe._score.protocols import Pose, RunningOperation
@@ -15,7 +15,7 @@ from gaffe._score.score import Node
 
 _MOODS: dict[str, dict[str, complex]] = {
     "calm": {},
-    "happy": {"smile": 1.0, "brows": 0.08, "open": 0.3},
+    "happy": {"smile": 1.0, "brows": 0.08},
     "sad": {"smile": -0.9, "brows": 0.7, "blink": 0.1, "gaze": 0.5j},
     "cross": {"smile": -0.65, "brows": -1.0},
     "surprised": {"brows": 1.0, "open": 0.65},
@@ -47,6 +47,13 @@ def show_look(op: RunningOperation, who: Node, way: Pair, within: float) -> None
 def show_heading(op: RunningOperation, who: Node, side: float) -> None:
     """`side` is 1 towards the picture's right, and -1 towards its left."""
     _keep(op, who, "heading", {"yaw": _HEADING_YAW * side}, 0.6)
+
+
+def pull_face(posing: Posing, weight: Series, **values: Series) -> None:
+    """Takes the face to these values as far as `weight` says, whatever its mood."""
+    if face := face_of(posing.figure.skeleton.body):
+        for name, value in values.items():
+            posing.change(face, name, (value - posing.op.pose.read(face, name)) * weight)
 
 
 def _keep(op: RunningOperation, who: Node, result: str, values: dict[str, Any], within: float) -> None:

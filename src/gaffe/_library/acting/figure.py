@@ -284,6 +284,13 @@ def in_parent_of(pose: Pose, who: Node, world: Pair) -> Pair:
     return inverse_of(world_from_parent(pose, who)).apply(world)
 
 
+def height_of(pose: Pose, figure: Figure) -> float:
+    """From sole to crown as it is posed, in the units of its parent."""
+    who = figure.who
+    height = abs(in_parent_of(pose, who, 1j * pose.read(who, "bounds")[3]) - in_parent_of(pose, who, 0j))
+    return max(height, figure.size)
+
+
 def place_for(pose: Pose, who: Node, target: Node | Pair) -> Pair:
     """What a figure looks or points at, in its parent's units: a node's pivot, or another figure's head."""
     if not isinstance(target, Node):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from dataclasses import replace
 from fractions import Fraction
 from functools import partial
 from itertools import combinations
@@ -13,11 +14,13 @@ from gaffe._base.diagnostics import Fault
 from gaffe._base.geometry import Pair
 from gaffe._base.times import exact
 from gaffe._library.acting.declaring import OVER, TARGET, Phases, motion
-from gaffe._library.acting.figure import Figure, figure_of, in_parent_of, is_figure
+from gaffe._library.acting.figure import Figure, figure_of, height_of, in_parent_of, is_figure
 from gaffe._library.acting.posing import DEG
 from gaffe._library.acting.seats import getting_up, standing_figure
+from gaffe._library.acting.speaking import look_ahead
 from gaffe._library.acting.strides import Bearing, Strides, Style
 from gaffe._library.acting.turning import side_of, turning
+from gaffe._library.puppets.puppet import PUPPET, Puppet
 from gaffe._library.puppets.reach import let_go_soon
 from gaffe._model import arg_types, timing
 from gaffe._model.placement import world_from_parent
@@ -29,6 +32,8 @@ from gaffe._score.score import Node
 from gaffe._score.types import ArgType
 
 _USUAL_STRIDES = 4
+# A figure gets to a place as soon as one would whose legs are this share of its height.
+_SHORTEST_LEG = 0.36
 
 
 class Gait(NamedTuple):
@@ -81,6 +86,7 @@ def _start(op: RunningOperation, who: Node, gait: Gait, way: Pair, manner: _Mann
     if steps > limits.STEPS:
         raise Fault(f"this takes more than the limit of {limits.STEPS:,} steps", "give it a shorter way")
     free_feet(op, figure)
+    look_ahead(op, figure)
     Strides(op, figure, gait.style, figure.own(figure.at + way), steps, halts, manner.in_place).play()
 
 
@@ -104,6 +110,11 @@ def approach(
     if abs(way := goal - figure.at) < 1e-6:
         return []
     steps = stepping(gait, figure, way, manner, speed)
+    leg = _SHORTEST_LEG * height_of(pose, figure)
+    if not speed and not manner.are_given and leg > (figure.drawn_leg or figure.leg):
+        # Short legs patter, so that a figure is not ten seconds in crossing a room.
+        count = _usual_steps(gait, replace(figure, drawn_leg=leg), way, manner.halts)
+        steps = steps._replace(length=_length(gait, count, manner.halts))
     return [*getting_up(pose, who), *turning(figure, side_of(figure, goal)), steps]
 
 
@@ -120,6 +131,16 @@ def stepping(
     )
 
 
+def _front(pose: Pose, figure: Figure) -> float:
+    """A large head stands out further than any joint."""
+    body = figure.skeleton.body
+    if figure.head is None or body.kind is not PUPPET:
+        return figure.front
+    width = Puppet(body, pose).figure_bounds(figure.joints[figure.head])[2]
+    half = abs(in_parent_of(pose, figure.who, width / 2 + 0j) - in_parent_of(pose, figure.who, 0j))
+    return max(figure.front, figure.places[figure.head].real + half)
+
+
 def in_front_of(pose: Pose, figure: Figure, other: Node, gap: float | None = None) -> Pair:
     """Where its pivot is when it stands on the other's ground, with their pivots this far apart.
 
@@ -132,7 +153,7 @@ def in_front_of(pose: Pose, figure: Figure, other: Node, gap: float | None = Non
     side = side_of(figure, place) or figure.direction
     if gap is None:
         unit = abs(in_parent_of(pose, figure.who, ours_from_theirs.apply(theirs.at + 1)) - place)
-        fronts = figure.turned(pose, side).front + unit * theirs.turned(pose, -side).front
+        fronts = _front(pose, figure.turned(pose, side)) + unit * _front(pose, theirs.turned(pose, -side))
         gap = fronts + 0.32 * (figure.size + unit * theirs.size)
     x = figure.at.real + side * max(0.0, abs((place - figure.at).real) - gap)
     return complex(x, ground.imag - figure.soles.imag)

@@ -11,10 +11,12 @@ import numpy as np
 from gaffe._base import limits
 from gaffe._base.diagnostics import Fault, placed_at
 from gaffe._library.acting.declaring import HEAD, TARGET, Phases, motion, simple_motion
+from gaffe._library.acting.expressions import pull_face
 from gaffe._library.acting.figure import Figure, Limb, figure_of, place_for, skeleton_of
 from gaffe._library.acting.holding import free_arms
 from gaffe._library.acting.posing import DEG, Posing, Series, raised, smooth
 from gaffe._library.acting.turning import side_of
+from gaffe._library.puppets.face import face_of
 from gaffe._model import arg_types
 from gaffe._rig.retargeting.anatomy import ARM, LEFT
 from gaffe._score.declarations import Operation, OperationPhase, Parameter
@@ -95,6 +97,8 @@ def _shake_head(op: RunningOperation, seconds: float) -> None:
     posing.nod(
         DEG * (3 * posing.held(0.2, 0.3) - 5 * swing(0.03)), 0.035 * swing(0) + 0.008j * posing.held(0.2, 0.3)
     )
+    if face := face_of(figure.skeleton.body):
+        posing.change(face, "yaw", 0.8 * swing(0))
     posing.lean((-0.8 if figure.head is not None else 6) * DEG * swing(0.04))
     posing.play()
 
@@ -155,6 +159,7 @@ def _laugh(op: RunningOperation) -> None:
 
     posing.lean(DEG * ((4 if figure.is_frontal else 10) * thrown + 2.5 * shaking(0)))
     posing.breathe(0.022 * shaking(0))
+    pull_face(posing, posing.held(0.25, 0.3), smile=1, brows=0, blink=1, open=0.45 + 0.45 * shaking(0))
     posing.nod(DEG * (12 * thrown + 3 * shaking(0.04)), -0.01j * shaking(0.04))
     for number, arm in enumerate(free_arms(op.pose, figure)):
         posing.move(arm.top, -0.012j * figure.size * shaking(0.02))

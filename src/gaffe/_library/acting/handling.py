@@ -26,6 +26,7 @@ from gaffe._score.protocols import CompileContext, Curve, Pose, Rank, RunningOpe
 from gaffe._score.score import Node
 
 _OUT, _BACK = Fraction(3, 5), Fraction(3, 5)
+_CHANGING_HANDS = Fraction(3, 5)
 _DEEPEST_BOW = 62 * DEG
 
 
@@ -174,7 +175,7 @@ def _carry(posing: Posing, arm: Limb, weight: Series) -> None:
     """The forearm is held out, clear of the body."""
     upper = posing.arm_angles(arm)[0]
     if len(posing.figure.arms) <= 2:
-        upper = min(upper, 28 * DEG)
+        upper = 50 * DEG if posing.figure.is_frontal else min(upper, 28 * DEG)
     posing.aim(arm, upper, max(20 * DEG, 95 * DEG - upper), weight)
 
 
@@ -232,6 +233,24 @@ def _exchange(thing: Node, giver: _Grasp | None, taker: _Grasp | None) -> Phases
     ]
 
 
+def _before_chest(figure: Figure, ahead: float = 0.0) -> Pair:
+    """A point of its parent, a little below its shoulders."""
+    tops = [figure.places[arm.top] for arm in figure.arms] or [figure.places[figure.head or 0]]
+    own = sum(tops) / len(tops) + ahead + 0.4j * min(map(figure.length, figure.arms), default=0.0)
+    return figure.at + complex(own.real * figure.direction, own.imag)
+
+
+def _in_leading_hand(pose: Pose, figure: Figure, thing: Node) -> tuple[Phases, int | None]:
+    """One that is seen from the front cannot reach across itself, so it first changes hands."""
+    arm = _held_by(pose, figure, thing)
+    leading = [each for each in free_arms(pose, figure) if each.out > 0]
+    if arm is None or not figure.is_frontal or figure.arms[arm].out > 0 or not leading:
+        return [], arm
+    new, point = figure.arms.index(leading[0]), _before_chest(figure)
+    phases = _exchange(thing, _Grasp(figure.who, arm, point), _Grasp(figure.who, new, point))
+    return [each._replace(length=each.length * _CHANGING_HANDS) for each in phases], new
+
+
 def _check_apart(who: Node, thing: Node) -> None:
     if thing in who.lineage() or thing.kind is JOINT:
         raise Fault(f"`{who}` cannot hold `{thing}`, which is a joint or carries it", "name a prop")
@@ -244,6 +263,10 @@ def _take(op: RunningOperation) -> Phases:
     figure = _facing(pose, who, point)
     if pose.parent(thing) in [_holder(figure, arm) for arm in range(len(figure.arms))]:
         return []
+    if op["over"] == 0:  # It has the thing at a cut, wherever that was, and stays as it stands.
+        figure = figure_of(pose, who)
+        point = _before_chest(figure, figure.size)
+        return _exchange(thing, None, _Grasp(who, _nearer_arm(pose, figure, point), point))
     arm = _nearer_arm(pose, figure, point)
     return [*_within_reach(op, figure, arm, point), *_exchange(thing, None, _Grasp(who, arm, point))]
 
@@ -257,15 +280,21 @@ def _put(op: RunningOperation) -> Phases:
         in_parent_of(pose, who, complex(x, y + height)) - in_parent_of(pose, who, pose.read(thing, "world"))
     ).imag
     if op["on"] is None:
+        changing, arm = _in_leading_hand(pose, figure, thing)
         point = figure.at + 1j * (figure.soles.imag - below)
         point += figure.direction * _comfortable(op, figure, arm, point)
-        return _exchange(thing, _Grasp(who, arm, point), None)
+        return [*changing, *_exchange(thing, _Grasp(who, arm, point), None)]
     left, right, top = top_of(pose, who, op["on"])
     margin = min((right - left) / 2, max(width, 0.15 * figure.size))
     wanted = figure.at.real + figure.direction * _comfortable(op, figure, arm, complex(0, top - below))
     point = complex(min(max(wanted, left + margin), right - margin), top - below)
-    going = _within_reach(op, _facing(pose, who, point), arm, point)
-    return [*going, *_exchange(thing, _Grasp(who, arm, point), None)]
+    figure = _facing(pose, who, point)
+    changing, arm = _in_leading_hand(pose, figure, thing)
+    return [
+        *changing,
+        *_within_reach(op, figure, arm, point),
+        *_exchange(thing, _Grasp(who, arm, point), None),
+    ]
 
 
 def _give(op: RunningOperation) -> Phases:
@@ -280,7 +309,8 @@ def _give(op: RunningOperation) -> Phases:
     place = ours_from_theirs.apply(waiting.at)
     ours = ours.turned(pose, side_of(ours, place) or ours.direction)
     theirs = waiting.turned(pose, side_of(waiting, to_theirs(ours.at)) or -ours.direction)
-    our_arm, their_arm = _held_by(pose, ours, thing), _nearer_arm(pose, theirs, to_theirs(ours.at))
+    changing, our_arm = _in_leading_hand(pose, ours, thing)
+    their_arm = _nearer_arm(pose, theirs, to_theirs(ours.at))
 
     # The hands meet a little below the shoulders, and nearer to the height that suits the shorter arm.
     (our_top, our_length), (their_top, their_length) = _span(ours, our_arm), _span(theirs, their_arm)
@@ -299,7 +329,7 @@ def _give(op: RunningOperation) -> Phases:
         going = [*turning(figure_of(pose, who), ours.direction), *going]
     point = complex(goal.real + (place - goal).real * our_reach / max(our_reach + their_reach, 1e-6), y)
     giver, taker = _Grasp(who, our_arm, point), _Grasp(other, their_arm, to_theirs(point))
-    return [*turning(waiting, theirs.direction), *going, *_exchange(thing, giver, taker)]
+    return [*changing, *turning(waiting, theirs.direction), *going, *_exchange(thing, giver, taker)]
 
 
 def _check_other(context: CompileContext) -> None:

@@ -7,6 +7,7 @@ from fractions import Fraction
 import numpy as np
 
 from gaffe._library.acting.declaring import Phases, motion, simple_motion
+from gaffe._library.acting.expressions import pull_face
 from gaffe._library.acting.figure import figure_of
 from gaffe._library.acting.gaits import free_feet
 from gaffe._library.acting.holding import free_arms
@@ -96,6 +97,7 @@ def _cheer(op: RunningOperation) -> None:
         posing.stand_firm(posing.held(0.1, 0.2), lift=hop)
     posing.lean(DEG * keys((0, 0), (0.2, 7), (0.42, -6), (0.7, 1), (0.9, -5), (1.15, 1), (1.6, 0)))
     posing.nod(DEG * keys((0, 0), (0.22, 6), (0.48, -10), (0.74, -2), (0.95, -9), (1.6, 0)))
+    pull_face(posing, posing.held(0.3, 0.4), smile=1, brows=0, open=0.7)
     for number, arm in enumerate(figure.arms):
         late = 0.03 * (number % 2)
         pump = keys((0, 0), (0.2, 0), (0.38, 1), (0.56, 1), (0.72, 0.55), (0.88, 1), (1.2, 0.9), late=late)
@@ -118,6 +120,7 @@ def _startle(op: RunningOperation) -> None:
         posing.flatten(0.08 * dip - 0.14 * keys((0.08, 0), (0.16, 1), (0.4, 0)))
         posing.stand_firm(posing.held(0.06, 0.2), lift=hop * keys((0.15, 1), (0.28, 1.25), (0.4, 1)))
     posing.lean(DEG * keys((0, 0), (0.07, 4), (0.2, -13), (0.5, -6), (0.7, -7), (1, 0)))
+    pull_face(posing, posing.held(0.14, 0.3), smile=0, brows=1, open=0.9)
     posing.nod(
         DEG * keys((0, 0), (0.08, 5), (0.24, -9), (0.52, 4), (1, 0)),
         0.025j * keys((0, 0), (0.07, 1), (0.18, -1), (0.5, 0.8), (1, 0)),

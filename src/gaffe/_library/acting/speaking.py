@@ -81,6 +81,14 @@ def _glance(op: RunningOperation, who: Node, target: Node | None, after: Fractio
         op.alongside(OperationPhase(_GLANCE, _start_glance, (who, target)), after)
 
 
+def look_ahead(op: RunningOperation, figure: Figure) -> None:
+    """One that walks away from its partner in talk stops glancing at it."""
+    pose, body = op.pose, figure.skeleton.body
+    partner = pose.read(body, _PARTNER)
+    if partner and pose.is_present(partner) and figure.own(place_for(pose, figure.who, partner)).real < 0:
+        _glance(op, body, None, Fraction(0))
+
+
 def _start_glance(op: RunningOperation, who: Node, target: Node | None) -> None:
     pose = op.pose
     is_told = any(was_told_to_look(pose, each) for each in who.lineage())

@@ -7,7 +7,8 @@ from fractions import Fraction
 
 from gaffe._base.geometry import Pair
 from gaffe._library.acting.declaring import TARGET, Phases, motion
-from gaffe._library.acting.figure import HEADING, Figure, in_parent_of, is_figure
+from gaffe._library.acting.expressions import picture_side, show_heading
+from gaffe._library.acting.figure import HEADING, Figure, height_of, in_parent_of, is_figure
 from gaffe._library.acting.gaits import WALK, approach, in_front_of, stepping
 from gaffe._library.acting.seats import getting_up, standing_figure
 from gaffe._library.directing.casts import OFFSTAGE
@@ -26,9 +27,7 @@ _BRISK, _PACE = WALK._replace(stride=0.8), 0.75
 
 
 def _speed(op: RunningOperation) -> float:
-    pose, who = op.pose, op["who"]
-    height = abs(in_parent_of(pose, who, 1j * pose.read(who, "bounds")[3]) - in_parent_of(pose, who, 0j))
-    return float(op["speed"] or _PACE * max(height, standing_figure(pose, who).size))
+    return float(op["speed"] or _PACE * height_of(op.pose, standing_figure(op.pose, op["who"])))
 
 
 def _outside(pose: Pose, figure: Figure, side: int, near: Pair) -> Pair:
@@ -55,6 +54,7 @@ def _appear(op: RunningOperation, who: Node, start: Pair, direction: int) -> Non
     op.set(who, "x", op.base(who, "x") + (start - figure.at).real)
     op.set(who, "y", op.base(who, "y") + (start - figure.at).imag)
     if figure.is_frontal:
+        show_heading(op, who, direction * picture_side(op.pose, who))
         op.set(who, HEADING, str(direction))
     elif figure.facing != direction:
         op.mirror(who, 0.0)

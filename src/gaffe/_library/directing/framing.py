@@ -19,6 +19,9 @@ _MOST_STEP = 0.25
 # A head that a motion moves comes no nearer to the frame's top, and may always sink this far.
 _LEAST_HEADROOM, _LEAST_DIP = 0.04, 0.12
 
+# The left and the right side of something.
+Sides = tuple[float, float]
+
 
 class _Shot(NamedTuple):
     """`fill` is its size against the most that fits. The share `above` of any spare height is above it."""
@@ -78,19 +81,21 @@ def tilt(rise: float, head: tuple[float, float], height: float, free: tuple[floa
     return rise - room * math.tanh(rise / room)
 
 
-def sidestep(own: tuple[float, float], others: Sequence[tuple[float, float]], width: float) -> float:
-    """How far the frame moves to the right to lose a neighbour that its edge cuts; 0 if it cannot.
+def sidestep(own: Sides, heads: Sequence[Sides], others: Sequence[Sides], width: float) -> float:
+    """How far the frame moves to the right, so that its edge cuts no neighbour, or at least no head of one.
 
-    The subjects and the others are each a left and a right side, in pixels of a frame of this width.
+    All are in pixels of a frame of this width. It is 0 if no step helps.
     """
 
-    def cut(step: float) -> int:
-        return sum(left < step + edge < right for left, right in others for edge in (0, width))
+    def cut(parts: Sequence[Sides], step: float) -> int:
+        return sum(left < step + edge < right for left, right in parts for edge in (0, width))
 
     gap = _GAP * width
-    steps = [step for left, right in others for step in (right + gap, left - gap - width)]
+    steps = [step for left, right in (*others, *heads) for step in (right + gap, left - gap - width)]
+    # A head that cannot be lost may be let in whole.
+    steps += [step for left, right in heads for step in (left - gap, right + gap - width)]
     allowed = [step for step in steps if own[1] - (1 - _MARGIN) * width <= step <= own[0] - _MARGIN * width]
     return min(
         [0.0, *(step for step in allowed if abs(step) <= _MOST_STEP * width)],
-        key=lambda step: (cut(step), abs(step)),
+        key=lambda step: (cut(heads, step), cut(others, step), abs(step)),
     )

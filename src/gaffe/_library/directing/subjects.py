@@ -95,11 +95,11 @@ def _head(pose: Pose, figure: Figure, whole: Box, waist: Pair) -> Box:
     return whole[0], complex(whole[1].real, chin)
 
 
-def neighbours_of(pose: Pose, nodes: Sequence[Node]) -> list[Box]:
+def neighbours_of(pose: Pose, nodes: Sequence[Node]) -> list[Subject]:
     """The other figures that show on the plane of the first of these."""
     plane = plane_of(pose, nodes[0])
     others = (each for each in other_figures(pose, nodes) if plane_of(pose, each) == plane)
-    return [_box(pose.read(each, "bounds")) for each in others]
+    return [subject_of(pose, each, "close") for each in others if any(pose.read(each, "bounds")[2:])]
 
 
 def subject_of(pose: Pose, node: Node, shot: str) -> Subject:

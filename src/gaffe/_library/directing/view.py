@@ -76,7 +76,7 @@ class _Aim(Copied):
     # In frame pixels, to the right.
     aside: float = 0.0
 
-    def clear_of(self, pose: Pose, others: Sequence[Box]) -> _Aim:
+    def clear_of(self, pose: Pose, others: Sequence[Subject]) -> _Aim:
         """Moved aside, if that keeps part of another figure from showing at the frame's edge."""
         subjects, frame, roll = (
             [each.subject for each in self.subjects],
@@ -90,7 +90,16 @@ class _Aim(Copied):
             return frame.real / 2 + scale * min(xs), frame.real / 2 + scale * max(xs)
 
         own = sides(*(each.body for each in subjects))
-        return replace(self, aside=sidestep(own, [sides(each) for each in others], frame.real))
+
+        def head_of(other: Subject) -> tuple[float, float]:
+            """One that the frame's top cuts is cut wherever it shows."""
+            left, right = sides(other.head)
+            if scale * ((_top(other) - center) / roll).imag >= -frame.imag / 2:
+                return left, right
+            return (-math.inf, right) if left < own[0] else (left, math.inf)
+
+        heads, wholes = [head_of(each) for each in others], [sides(each.whole) for each in others]
+        return replace(self, aside=sidestep(own, heads, wholes, frame.real))
 
     def _roll(self, pose: Pose) -> Pair:
         return cmath.rect(1, Camera(pose.camera, pose).angle * plane_of(pose, self.subjects[0].node)[1])

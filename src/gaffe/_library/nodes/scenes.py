@@ -89,7 +89,7 @@ class SceneState(Film):
     cast = Property[tuple[Node, ...] | None](
         casts.CAST,
         None,
-        "of the puppets declared before `anime`, only these show, and they start in their drawn pose",
+        "of the puppets declared before `anime`, only these show, and they start at ease",
         named=True,
         constant=True,
     )

@@ -87,13 +87,17 @@ class Face(NodeState[FacePlaces]):
         blink, gaze, lips, opened = _within(self.blink, 0), self.gaze, self.lips, _within(self.open, 0)
         if self.auto_blink:
             blink += (1 - blink) * chance_blink(self.pose.time, f"{self.pose.seed} {self.node}")
+        # Under raised brows an open mouth is round, or surprise would look like a laugh.
+        gasp = 0.7 * _within(self.brows, 0) * min(1.0, 2 * opened) * (1 - _within(self.smile, 0))
         return Expression(
             blink,
             complex(_within(gaze.real), _within(gaze.imag)),
             _within(self.smile),
             _within(self.brows),
             _within(self.yaw),
-            lips._replace(open=lips.open + (1 - lips.open) * opened * (1 - lips.press)),
+            lips._replace(
+                open=lips.open + (1 - lips.open) * opened * (1 - lips.press), wide=_within(lips.wide - gasp)
+            ),
         )
 
     def acted(self, figure: RiggedPicture, mesh: MeshPart) -> MeshPart:

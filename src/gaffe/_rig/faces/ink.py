@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -25,6 +25,9 @@ _BRIGHT_CRAYON = 200
 _FARTHEST_MISS = 0.27
 # A ring of a greater radius around a mark that stands free is taken for glasses.
 _LEAST_LENS = 0.3
+# A faint mark has this share of the strength of the eyes' ink, and at most this area.
+_FAINT_SHARE, _LARGEST_FAINT_MARK = 0.22, 0.06
+_NOSE = 0.42j
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,7 +74,7 @@ class InkReader:
         if ring is None or (ring := hull_of(ring & own_side & ~self.outside)).sum() < 20:
             return mark
         if mark and not self._gives_way(mark, is_cut, ring, place):
-            return mark
+            return self._whole(mark, ring)
         skin = _commonest(self.colors[grown(ring, 8) & ~grown(ring, 2)])
         rim = self.colors[ring & grown(~ring, 5)]
         color = rim[np.argsort(rim[:, :3].max(axis=1) - rim[:, 3])[: len(rim) // 5 + 1]].mean(axis=0)
@@ -80,6 +83,12 @@ class InkReader:
         labels, parts = _parts_within(ink & ~ring, grown(ring, 10) & own_side & ~self.outside)
         area = hull_of(ring | np.isin(labels, parts))
         return self._mark(ink & area, area, color, skin) if (ink & area).sum() > 5 else mark
+
+    def _whole(self, mark: Mark, ring: Mask) -> Mark:
+        """A crayon outline breaks into pieces. If the mark is that ring, those that it lacks are added."""
+        if self._is_even(self.skin) or (mark.area & ring).sum() < 0.85 * max(mark.area.sum(), ring.sum()):
+            return mark
+        return replace(mark, area=hull_of(mark.area | ring))
 
     def _gives_way(self, mark: Mark, is_cut: bool, ring: Mask, place: Pair) -> bool:
         """Whether the ring is more likely the eye than the mark is."""
@@ -175,7 +184,7 @@ class InkReader:
             ink = ink & (np.abs(offsets - mixed).max(axis=2) > _SAME_COLOR)
         return ink
 
-    def loose_marks(self, ink: Mask, model: Mark) -> list[Mark]:
+    def loose_marks(self, ink: Mask, model: Mark, taken: Mask) -> list[Mark]:
         """Those that touch nothing. Among many, as in crayon shading, none is told from the skin."""
         inside = ~grown(self.outside, 2) & (np.abs(self.places - 0.2j) < 1.35)
         labels, parts = _parts_within(ink, inside)
@@ -183,7 +192,24 @@ class InkReader:
         marks = [self._mark(each, filled(each), model.color, self.skin) for each in own if len(own) < 10]
         # On crayon, only the ink of the eyes is told from the shading.
         leeway = np.inf if self._is_even(self.skin) else 0.4 * np.abs(model.color - self.skin).sum()
-        return [mark for mark in marks if np.abs(mark.color - model.color).sum() < leeway]
+        marks = [mark for mark in marks if np.abs(mark.color - model.color).sum() < leeway]
+        if self._is_even(self.skin):
+            return marks
+        faint = self._faint_marks(inside & ~taken, model.color)
+        # Of a light stroke, only scraps are as dark as the eyes. A coloured nose is told by its place.
+        kept = [
+            each
+            for each in faint
+            if any(each.area[mark.ink].any() for mark in marks) or abs(self._middle(each.area) - _NOSE) < 0.2
+        ]
+        return kept + [mark for mark in marks if not any(each.area[mark.ink].any() for each in kept)]
+
+    def _faint_marks(self, zone: Mask, color: Floats) -> list[Mark]:
+        way = color - self.skin
+        labels, parts = _parts_within((self.colors - self.skin) @ way > _FAINT_SHARE * (way @ way), zone)
+        sizes = np.bincount(labels.ravel())
+        inks = [labels == part for part in parts if 25 < sizes[part] < _LARGEST_FAINT_MARK * CELLS**2]
+        return [Mark(ink, filled(ink), self.colors[ink].mean(axis=0), self.skin, 0.1) for ink in inks]
 
     def _is_even(self, skin: Floats) -> bool:
         return bool(np.quantile(np.abs(self.colors[self.cheeks] - skin).max(axis=1), 0.55) < _EVEN_SKIN)

@@ -52,7 +52,7 @@ def find_marks(colors: Floats, places: Pairs, eyes: Sequence[Pair], mouth: Pair 
     if not (features := [each for each in (*found, lips) if each]):
         return Marks([None] * len(eyes), None, [], taken)
     fixed = drawing.all_ink(features) & ~grown(taken, 2)
-    loose = drawing.loose_marks(fixed, features[0])
+    loose = drawing.loose_marks(fixed, features[0], grown(taken, 2))
     whole = [
         EyeMarks(each, _pupil(each, colors), _take_brow(each, loose, places)) if each else None
         for each in found

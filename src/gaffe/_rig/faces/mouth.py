@@ -122,7 +122,15 @@ class Mouth:
             # Corners rise with an upper lip that has to, or the mouth would seem to frown.
             lift = max(0.0, 0.6 * gap - drop - max(0.0, sag)) * (1 - ramp(-smile, 0, 0.4))
             line, drop = line - 1j * lift, drop + lift
-        upper, lower = (self._middle + self._half * (line + bulge * each) for each in (drop - gap, drop))
+        # The jaw is one curve. If it kept the dent of a cat's mouth, the two lips would make a moustache.
+        jaw = line + parted * (_jaw(line) - line)
+        upper, lower = (
+            self._middle + self._half * each for each in (line + bulge * (drop - gap), jaw + bulge * drop)
+        )
+        # A lifted stroke has crumbs of skin along it, so it lies under the throat and is gone over in pen.
+        is_gone_over = gap and self._is_stroke and self._is_plain
+        if is_gone_over:
+            yield self._laid(self._upper, upper)
         if gap:
             yield from _inside(upper, lower, lips, self.pen.width / abs(gap * size))
         if not self._is_stroke:
@@ -132,8 +140,8 @@ class Mouth:
             return
         yield from (self._ridden(rider, upper, lower, smile, lips) for rider in self._riders)
         if gap:
-            yield self._laid(self._lower, lower) if self._is_plain else stroke(self.pen, lower, parted)
-        yield self._laid(self._upper, upper)
+            yield stroke(self.pen, lower, parted)
+        yield stroke(self.pen, upper, parted) if is_gone_over else self._laid(self._upper, upper)
 
     def _bent(self, smile: float, lips: Lips) -> tuple[Pairs, float]:
         """The line between the lips, and how far its middle hangs below its corners."""
@@ -185,13 +193,24 @@ def _inside(upper: Pairs, lower: Pairs, lips: Lips, pen: float) -> Iterator[Piec
     """`pen` is the width of the outline, as a share of the gap."""
     down = lower - upper
     yield flat(Paint.THROAT, upper, lower)
-    if tongue := 0.36 * ramp(lips.open, 0.25, 0.7) + 0.4 * lips.tongue:
+    if tongue := 0.36 * ramp(lips.open, 0.1, 0.5) + 0.4 * lips.tongue:
         hump = np.sqrt(np.maximum(1 - (_ACROSS / 0.8) ** 2, 0))
         yield flat(Paint.TONGUE, lower - down * hump * tongue, lower)
     if lips.teeth:
         yield flat(
             Paint.TEETH, upper, upper + down * min(1.0, lips.teeth + pen / 2 * ramp(lips.teeth, 0, 0.2))
         )
+
+
+def _jaw(line: Pairs) -> Pairs:
+    """The line as it is, unless it has a dent between two lower stretches: then one bowl beneath them."""
+    ys = line.imag
+    dent = (np.minimum(np.maximum.accumulate(ys), np.maximum.accumulate(ys[::-1])[::-1]) - ys).max()
+    corners = np.interp(_ACROSS, (-1, 1), ys[[0, -1]])
+    depth = (ys - corners).max()
+    bowl = corners + (depth + 0.6 * dent) * _BULGE**0.6
+    jaw: Pairs = line + 1j * (bowl - ys) * ramp(min(dent, depth), 0.02, 0.08)
+    return jaw
 
 
 def _even(line: Pairs, along: Floats) -> Pairs:

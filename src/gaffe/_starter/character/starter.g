@@ -7,6 +7,7 @@ ellipse hill(size: (2600, 400), at: (480, 610), fill: "#9cc77f");
 puppet hero("PICTURE", skeleton: auto, height: 320, at: (-300, 470), ground_shadow: true);
 
 anime("starter", 960, 540) {
+  relax(hero, over: 0s);
   walk(hero, to: (480, 470), over: 4s);
   wave(hero);
   feel(hero, "happy");

@@ -59,6 +59,7 @@ class _Adapter:
         self._roles: dict[str, Role] = {}
         self._widths: dict[str, float] = {}
         self._uses: Counter[str] = Counter()
+        self._pronouns: Counter[tuple[str, str]] = Counter()
         self._copies: dict[Path, str] = {}
 
     def write(self, prefix: str) -> None:
@@ -67,7 +68,8 @@ class _Adapter:
         for each in (each for scene in play.scenes for each in scene.paragraphs if isinstance(each, Speech)):
             speeches.setdefault(folded(each.name), []).append(each)
         beats = [beats_of(scene, {*speeches, *self._pictures.by_name} - {""}) for scene in play.scenes]
-        acts = (act for scene in beats for beat in scene if isinstance(beat, list) for act in beat)
+        acts = [act for scene in beats for beat in scene if isinstance(beat, list) for act in beat]
+        self._pronouns.update((act.who, act.detail) for act in acts if act.what == "be")
         silent = [act.who for act in acts if act.what != "be" and act.who in self._pictures.by_name]
         if not speeches and not silent:
             hint = "write a character's name in capitals on a line of its own, and the words under it"
@@ -112,7 +114,8 @@ class _Adapter:
             )
         if speeches:
             voice = self._names.new(f"{plain}_voice", "voice") if picture else plain
-            model = min(_voices_for(name), key=self._uses.__getitem__)
+            lead = self._pronouns[who, "she"] - self._pronouns[who, "he"]
+            model = min(_voices_for(name, lead), key=self._uses.__getitem__)
             turn = self._uses[model]
             self._uses[model] += 1
             pitch = f", pitch: {_PITCHES[turn % len(_PITCHES)]}" if turn else ""
@@ -146,22 +149,25 @@ class _Adapter:
             cast = ", ".join(self._roles[who].puppet for who in blocking.row)
             words = scene.transition or "DISSOLVE" * (bool(play.title) and len(written) == 1)
             enter = f", enter: {how}" if written and (how := places.transition_for(words)) else ""
-            members = [self._set(scene, is_night), *SceneWriter(blocking, self._roles).write(own)]
+            members = [
+                self._set(scene, is_night),
+                *SceneWriter(blocking, self._roles).write(own, bool(enter)),
+            ]
             rows = "\n".join(members).splitlines()
             head = [f"# {scene.heading}"] * bool(scene.heading)
             written.append([*head, f"scene(cast: [{cast}]{enter}) {{", *(f"  {row}" for row in rows), "}"])
         if play.last_transition:
-            enter = "cut" if "CUT" in play.last_transition else "dissolve(1s)"
+            enter = places.ending_for(play.last_transition)
             written.append([f'scene(cast: [], background: "black", enter: {enter}) {{ nop(1.2s); }}'])
         return written
 
 
-def _voices_for(name: str) -> tuple[str, ...]:
-    """Only a title, such as Mrs, tells which voice suits a name."""
+def _voices_for(name: str, lead: int) -> tuple[str, ...]:
+    """By a title, such as Mrs, or else by `lead`: how much more often the action says "she" than "he"."""
     if re.match(r"(ms|mrs|miss|mum|mom|mother|granny|grandma|aunt|queen|princess|girl|woman)\b", name, re.I):
         return _VOICES[1:]
     is_male = re.match(r"(mr|sir|dad|father|grandad|grandpa|uncle|king|prince|boy|man)\b", name, re.I)
-    return _VOICES[:1] if is_male else _VOICES
+    return _VOICES[:1] if is_male or lead < 0 else _VOICES[1:] if lead else _VOICES
 
 
 def _title_card(play: Screenplay) -> list[str]:

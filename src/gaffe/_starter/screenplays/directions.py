@@ -48,6 +48,7 @@ _DENIAL = re.compile(r"\b(not|never|no|nowhere|without|almost|nearly|gone)\b|n['
 _SENTENCES = re.compile(r"(?<!\bMr\.)(?<!\bMrs\.)(?<!\bMs\.)(?<!\bDr\.)(?<=[.!?]) ", re.IGNORECASE)
 _PAUSE = re.compile(r"\W*(a |another )?(long |short |awkward )?(beat|pause|silence)\W*", re.IGNORECASE)
 _SIDE = re.compile(r"\b(left|right)\b", re.IGNORECASE)
+_PRONOUN = re.compile(r"\b(?:(?P<she>she|her(?= \w)|herself)|he|his|himself)\b", re.IGNORECASE)
 _EVERYONE = {"they", "everyone", "everybody", "both", "all"}
 _LONGEST_NAME = 4
 EVERYONE = "*"
@@ -56,7 +57,8 @@ EVERYONE = "*"
 class Act(NamedTuple):
     """`who` is a folded name, or EVERYONE. `what` is a motion, `feel`, `pause`, `address` or `be`.
 
-    `detail` is a mood, a side, or the folded name of the one at whom it is aimed.
+    `detail` is a mood, a side, or the folded name of the one at whom it is aimed. For `be`, it is "he" or
+    "she" if the sentence calls the character so.
     """
 
     who: str
@@ -130,4 +132,8 @@ def in_action(sentence: str, last: str, names: Collection[str]) -> list[Act]:
         is_listing = bool(name) and not folded(rest)
         if act := _act_at_start(rest, names):
             acts += [Act(who, *act) for who in subjects]
+    # With anyone else in the sentence, "his" or "her" may be theirs.
+    others = {folded(word) for word in re.findall(r"\w+", sentence)} & set(names) - {*subjects}
+    if len({act.who for act in acts}) == 1 and not others and (pronoun := _PRONOUN.search(sentence)):
+        acts.insert(0, Act(acts[0].who, "be", "she" if pronoun["she"] else "he"))
     return acts

@@ -44,6 +44,11 @@ def is_night(scene: Scene, before: bool) -> bool:
     return known[-1].endswith("NIGHT") if known else before and bool(times)
 
 
+def ending_for(words: str) -> str:
+    """The transition to black at the very end."""
+    return "cut" if "CUT" in words else "iris(1s, closing: true)" if "IRIS" in words else "dissolve(1s)"
+
+
 def transition_for(words: str) -> str:
     """Empty for a cut."""
     return next((written for word, written in _TRANSITIONS.items() if word in words), "")

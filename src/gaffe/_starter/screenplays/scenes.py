@@ -49,12 +49,14 @@ class SceneWriter:
         self._surprised: set[str] = set()
         self._speakers: list[str] = []
 
-    def write(self, beats: list[Beat]) -> list[str]:
+    def write(self, beats: list[Beat], has_transition: bool) -> list[str]:
         for who in self._blocking.row:
             name = self._name(who)
             turn = f" turn({name}, {self._facing[who]}, over: 0s);" * (who in self._present)
             self.members.append(f"set({name}, at: {self._blocking.mark(who)});{turn}")
         self.members.append(self._view(STAGE, self._blocking.row))
+        if has_transition:
+            self._wait(_PAUSE)
         for number, beat in enumerate(beats):
             if isinstance(beat, Remark):
                 self.members += [f"# {row}" for row in textwrap.wrap(beat.text, _WIDEST_ROW)]
