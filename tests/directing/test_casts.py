@@ -101,7 +101,7 @@ def test_short_legs_get_to_a_place_in_good_time(figures):
     assert directed(figures, "walk(al, to: (430, 550));", more=stubby(figures)).duration < 6
 
 
-def test_a_large_head_keeps_its_distance(figures):
-    made = directed(figures, "walk(al, to: tall); nop(1s);", more=stubby(figures))
-    (x, _, width, _), (other, *_) = probe(made, "[al.bounds, tall.bounds]", made.duration)
-    assert x + width < other
+@pytest.mark.parametrize("members", ["walk(al, to: tall);", "take(al, cup, over: 0s); give(al, cup, tall);"])
+def test_a_large_head_keeps_its_distance(figures, members):
+    made = directed(figures, members + " nop(1s);", more=stubby(figures) + "rect cup(9);")
+    assert 130 + 30 < probe(made, "tall.x - al.x", made.duration) < 400

@@ -131,7 +131,7 @@ def stepping(
     )
 
 
-def _front(pose: Pose, figure: Figure) -> float:
+def front_of(pose: Pose, figure: Figure) -> float:
     """A large head stands out further than any joint."""
     body = figure.skeleton.body
     if figure.head is None or body.kind is not PUPPET:
@@ -153,7 +153,7 @@ def in_front_of(pose: Pose, figure: Figure, other: Node, gap: float | None = Non
     side = side_of(figure, place) or figure.direction
     if gap is None:
         unit = abs(in_parent_of(pose, figure.who, ours_from_theirs.apply(theirs.at + 1)) - place)
-        fronts = _front(pose, figure.turned(pose, side)) + unit * _front(pose, theirs.turned(pose, -side))
+        fronts = front_of(pose, figure.turned(pose, side)) + unit * front_of(pose, theirs.turned(pose, -side))
         gap = fronts + 0.32 * (figure.size + unit * theirs.size)
     x = figure.at.real + side * max(0.0, abs((place - figure.at).real) - gap)
     return complex(x, ground.imag - figure.soles.imag)

@@ -13,7 +13,7 @@ from gaffe._base.diagnostics import Fault, placed_at
 from gaffe._base.geometry import Pair
 from gaffe._library.acting.declaring import THING, Phases, motion
 from gaffe._library.acting.figure import Figure, Limb, figure_of, in_parent_of, skeleton_of, top_of
-from gaffe._library.acting.gaits import approach, in_front_of
+from gaffe._library.acting.gaits import approach, front_of, in_front_of
 from gaffe._library.acting.holding import free_arms, hand_of
 from gaffe._library.acting.posing import DEG, Posing, Series, smooth
 from gaffe._library.acting.seats import is_seated, standing_figure
@@ -27,6 +27,7 @@ from gaffe._score.score import Node
 
 _OUT, _BACK = Fraction(3, 5), Fraction(3, 5)
 _CHANGING_HANDS = Fraction(3, 5)
+_HEAD_ROOM = 1.2
 _DEEPEST_BOW = 62 * DEG
 
 
@@ -282,7 +283,8 @@ def _put(op: RunningOperation) -> Phases:
     if op["on"] is None:
         changing, arm = _in_leading_hand(pose, figure, thing)
         point = figure.at + 1j * (figure.soles.imag - below)
-        point += figure.direction * _comfortable(op, figure, arm, point)
+        toes = max((figure.places[leg.end].real for leg in figure.legs), default=0.0) + 0.5 * figure.leg
+        point += figure.direction * max(_comfortable(op, figure, arm, point), toes + width / 2)
         return [*changing, *_exchange(thing, _Grasp(who, arm, point), None)]
     left, right, top = top_of(pose, who, op["on"])
     margin = min((right - left) / 2, max(width, 0.15 * figure.size))
@@ -321,14 +323,19 @@ def _give(op: RunningOperation) -> Phases:
     our_reach = _comfortable(op, ours, our_arm, complex(0, y - ground + ours.at.imag))
     their_reach = unit * _comfortable(op, theirs, their_arm, to_theirs(complex(place.real, y)))
 
-    goal = in_front_of(pose, ours, other, our_reach + their_reach)
+    # Large heads must not knock. The thing crosses what short arms then leave between the hands.
+    spare = max(
+        0.0, _HEAD_ROOM * (front_of(pose, ours) + unit * front_of(pose, theirs)) - our_reach - their_reach
+    )
+    goal = in_front_of(pose, ours, other, our_reach + spare + their_reach)
     if abs(goal - ours.at) < 0.15 * our_length:
         goal = ours.at
     going = approach(pose, who, goal)
     if goal.real == ours.at.real:
         going = [*turning(figure_of(pose, who), ours.direction), *going]
-    point = complex(goal.real + (place - goal).real * our_reach / max(our_reach + their_reach, 1e-6), y)
-    giver, taker = _Grasp(who, our_arm, point), _Grasp(other, their_arm, to_theirs(point))
+    share = (place - goal).real / max(our_reach + spare + their_reach, 1e-6)
+    point = complex(goal.real + share * our_reach, y)
+    giver, taker = _Grasp(who, our_arm, point), _Grasp(other, their_arm, to_theirs(point + share * spare))
     return [*changing, *turning(waiting, theirs.direction), *going, *_exchange(thing, giver, taker)]
 
 

@@ -14,7 +14,7 @@ from gaffe._model.placement import corners_of
 _MARGIN, _HEADROOM, _FOOTROOM, _LEAD = 0.06, 0.1, 0.07, 0.09
 # Between a subject and the subtitles.
 _GAP = 0.02
-# The furthest that a shot is moved aside to lose a neighbour.
+# The furthest that a shot is moved aside to lose a neighbour, unless it would cut its head.
 _MOST_STEP = 0.25
 # A head that a motion moves comes no nearer to the frame's top, and may always sink this far.
 _LEAST_HEADROOM, _LEAST_DIP = 0.04, 0.12
@@ -96,6 +96,6 @@ def sidestep(own: Sides, heads: Sequence[Sides], others: Sequence[Sides], width:
     steps += [step for left, right in heads for step in (left - gap, right + gap - width)]
     allowed = [step for step in steps if own[1] - (1 - _MARGIN) * width <= step <= own[0] - _MARGIN * width]
     return min(
-        [0.0, *(step for step in allowed if abs(step) <= _MOST_STEP * width)],
-        key=lambda step: (cut(heads, step), cut(others, step), abs(step)),
+        [0.0, *allowed],
+        key=lambda step: (cut(heads, step), abs(step) > _MOST_STEP * width, cut(others, step), abs(step)),
     )
