@@ -16,8 +16,7 @@ PLAYERS := lottie-web@5.13.0 @lottiefiles/dotlottie-web@0.80.0 pixi.js@8.23.0 ph
 .PHONY: demo players test test-latest lint bench
 
 demo: .venv/core
-	$(BIN)/gaffe examples/hunter/hunter.g -o out/hunter.mp4
-	$(BIN)/gaffe examples/short/short.g -o out/short.mp4
+	$(BIN)/gaffe examples/episode/episode.g -o out/episode.mp4
 
 test: .venv/dev
 	$(BIN)/pytest --numprocesses 2 --dist loadfile

@@ -13,9 +13,10 @@ from PIL import Image
 
 DOCS = Path(__file__).parent
 EXAMPLES = DOCS.parent / "examples"
+PAGES = {"readme": DOCS.parent / "README.md", "tutorial": DOCS / "tutorial.md"}
 PALETTE_SIZE = 128
 STILL_WIDTH = 320
-OWN_WIDTHS = {"short.jpg": 640, "sets.jpg": 960, "tutorial_rig.png": 820}
+OWN_WIDTHS = {"episode.jpg": 640, "short.jpg": 640, "sets.jpg": 960, "tutorial_rig.png": 820}
 
 
 def onion(script: str, times: str) -> str:
@@ -31,7 +32,7 @@ def replayed(name: str, time: str) -> str:
 
 
 # Each picture's file name, and the arguments of the `gaffe` command that makes it, run in examples/.
-# Those of the tutorial are run beside its last script.
+# Those of the tutorial and the README are run beside their page's last script.
 PICTURES = {
     "hello.gif": "render hello/hello.g --scale 0.8 --fps 25",
     "timing.png": onion("principles/timing.g", "--at 0.33s,0.6s,1.2s,1.4s,2.4s"),
@@ -51,6 +52,7 @@ PICTURES = {
     "appeal.png": onion("principles/appeal.g", "--at 0s,0.93s,1.86s,3.2s"),
     "motions.png": "render ../docs/stock/motions.g --at 2s",
     "sets.jpg": "sheet ../docs/stock/sets.g --at 0s,1s,2s,3s,4s,5s",
+    "episode.jpg": still("episode", "15.8s"),
     "short.jpg": still("short", "29.1s"),
     "explainer.jpg": still("explainer", "30.5s"),
     "puppet.jpg": still("puppet", "7.8s"),
@@ -67,15 +69,17 @@ PICTURES = {
     "hero.jpg": replayed("hero", "5.03s"),
     "embed.jpg": replayed("embed", "0.55s"),
     "ball.gif": "render ball/ball.g --scale 0.3334 --fps 20",
+    "readme.gif": "render hello_plum.g --scale 0.275 --fps 12",
     "tutorial_rig.png": "sheet toon.g --rig",
     "tutorial_film.gif": "render toon.g --scale 0.3 --fps 10 --from 3.6s --to 6.2s",
 }
 
 
-def lay_out_tutorial(folder: Path) -> Path:
+def lay_out(page: Path, folder: Path) -> Path:
     copy(DOCS / "stock/cat.jpg", folder / "hero.jpg")
+    copy(DOCS / "stock/plum.jpg", folder)
     copytree(DOCS / "stock/voices", folder / "voices")
-    for block in blocks_of(DOCS / "tutorial.md"):
+    for block in blocks_of(page):
         block.save(folder)
     return folder
 
@@ -84,7 +88,8 @@ def renew(name: str, scratch: Path) -> None:
     path = DOCS.resolve() / "pictures" / name
     drawn = scratch / ("drawn.gif" if path.suffix == ".gif" else "drawn.png")
     command = [sys.executable, "-m", "gaffe", *PICTURES[name].split(), "-o", str(drawn)]
-    subprocess.run(command, cwd=lay_out_tutorial(scratch) if "tutorial" in name else EXAMPLES, check=True)
+    page = PAGES.get(path.stem.partition("_")[0])
+    subprocess.run(command, cwd=lay_out(page, scratch) if page else EXAMPLES, check=True)
     if path.suffix == ".gif":
         copy(drawn, path)
         return

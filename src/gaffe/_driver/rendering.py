@@ -97,6 +97,9 @@ def time_of(when: When, production: Production, options: Options) -> Fraction:
 def time_in_film(when: When, production: Production, options: Options) -> Fraction:
     """A film with no length of its own can be seen at any time."""
     time, duration = time_of(when, production, options), duration_of(production, options)
+    # The duration itself, given as a float, may have been rounded up.
+    if 0 < duration < time <= duration + Fraction(1, 1_000_000):
+        return duration
     if 0 < duration < time:
         message = f"{seconds_text(time)} is past the end of the film, which lasts {seconds_text(duration)}"
         raise WrongCall(message, "`end` is its last frame")

@@ -14,7 +14,7 @@ from gaffe._starter.screenplays.directions import EVERYONE, Act
 from gaffe._starter.screenplays.shots import STAGE, Editor, Shot, least_seconds, shot_of
 from gaffe._starter.screenplays.wording import string
 
-_NEEDS_ROOM = ("enter", "exit", "sit", "stand", "jump", "cheer")
+_NEEDS_ROOM = ("enter", "exit", "sit", "stand", "jump", "cheer", "startle")
 # The least that an act takes, where that is not a second.
 _SECONDS = {"feel": 0.5, "turn": 0.0, "stand": 0.0}
 _PAUSE, _LAST_PAUSE = 0.7, 0.8

@@ -61,7 +61,7 @@ class Editor:
         if not is_beside:
             is_stale = shot == STAGE and self.held >= _STALE / 2 and self.lines and seconds >= _SHORTEST_SHOT
             pair = shot_of("medium", line.who) if is_stale else STAGE
-        if line.chorus or any(each.what in ("jump", "cheer") for each in line.gestures):
+        if line.chorus or any(each.what in ("jump", "cheer", "startle") for each in line.gestures):
             return STAGE
         # However short the lines are, no shot of several figures outstays its welcome.
         if shot == pair and self.lines and self.held + seconds >= _STALE:
