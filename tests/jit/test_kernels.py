@@ -3,8 +3,12 @@
 import shutil
 import subprocess
 import sys
+import time
+from concurrent.futures import ThreadPoolExecutor
 
+import numpy as np
 import pytest
+from numba.core.types import abstract
 
 from gaffe._base.disk_cache import cache_folder
 from gaffe._jit import compiler, kernels
@@ -106,3 +110,17 @@ def test_a_film_that_is_in_the_cache_loads_no_kernel(tmp_path, monkeypatch):
     monkeypatch.setenv("GAFFE_CACHE", str(cache))
     runs = [subprocess.check_output([sys.executable, "-c", program], cwd=tmp_path, text=True) for _ in "12"]
     assert runs == ["True\n", "False\n"]
+
+
+def test_threads_may_make_their_first_calls_at_once(tmp_path, monkeypatch):
+    def middle(three: kernels.Three) -> float:
+        return three[1]
+
+    monkeypatch.setenv("GAFFE_CACHE", str(tmp_path))
+    compiled, pauses = kernels.kernel(middle).load(), [0.1]
+    number, convert = abstract._autoincr, compiled._search_new_conversions
+    # The first thread numbers the new type just after the second has, and before that one converts it.
+    monkeypatch.setattr(abstract, "_autoincr", lambda: time.sleep(pauses.pop() if pauses else 0) or number())
+    compiled._search_new_conversions = lambda three: time.sleep(0.2) or convert(three)
+    with ThreadPoolExecutor(2) as pool:
+        assert list(pool.map(compiled, [(np.int8(1), np.int8(2), np.int8(3))] * 2)) == [2, 2]

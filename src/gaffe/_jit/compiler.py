@@ -27,6 +27,8 @@ def load_kernel(function: Callable[..., Any], disk: DiskCache, key: str) -> Any:
     dispatcher._cache = _MachineCode(disk, f"{key} {dispatcher.targetctx.codegen().magic_tuple()}")
     dispatcher.compile(tuple(_parameter_types(function).values()))
     dispatcher.disable_compile()
+    # Threads that meet a new type at once would each number it, and then only one number would match.
+    dispatcher.typeof_pyval = LOCK(dispatcher.typeof_pyval)
     return dispatcher
 
 
