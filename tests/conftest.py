@@ -2,6 +2,9 @@ import os
 import shutil
 from pathlib import Path
 
+# As the command does. BLAS threads would fight with the other workers for the cores.
+os.environ["OPENBLAS_NUM_THREADS"] = "1"
+
 import pytest
 from hypothesis import settings
 

@@ -92,9 +92,14 @@ def find_figure(bitmap: Bitmap, size: Pair, name: str) -> Findings:
     """`bitmap` covers the picture `name`, of `size`. Raises a Fault if nothing is drawn on it."""
 
     def packed() -> bytes:
+        from threadpoolctl import threadpool_limits
+
         from gaffe._rig.finding.search import search
 
-        if (found := search(bitmap, size)) is None:
+        # On a busy machine, BLAS threads wait for each other, and make the network 20 times as slow.
+        with threadpool_limits(1, "blas"):
+            found = search(bitmap, size)
+        if found is None:
             raise Fault(f"there is no drawing in `{name}`", _BETTER_PHOTO)
         planes = found.cutout._asdict() if found.cutout else {}
         arrays: dict[str, Any] = {key: plane for key, plane in planes.items() if plane is not None}
