@@ -70,7 +70,6 @@ def test_rows_make_nodes_and_may_be_picked_while_the_film_runs(tmp_path):
         ("name,units\n", "rows", "name,units", "no rows"),
         ("", "rows", "", "empty"),
     ],
-    ids=range(10),
 )
 def test_slips(tmp_path, text, use, place, words):
     (tmp_path / "t.csv").write_text(text)

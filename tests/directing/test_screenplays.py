@@ -58,10 +58,17 @@ def new(tmp_path, monkeypatch):
     return make
 
 
+class GuessedLines(LineSource):
+    """Unlike the editor's, it does not mind a voice that is not downloaded."""
+
+    def _cached_or_spoken(self, *_):
+        return None
+
+
 def made_film():
     files = Files()
     source = read_script(Path("film/film.g"), files)
-    return Film(produce(source, files, {}, {LineSource: LineSource(guesses=True)}, size=(160, 90)))
+    return Film(produce(source, files, {}, {LineSource: GuessedLines()}, size=(160, 90)))
 
 
 def members(new, body):

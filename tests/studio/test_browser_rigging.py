@@ -240,9 +240,9 @@ def test_a_dropped_photo_becomes_a_puppet_to_correct_and_try(seat):
     assert seat.script.with_name("Mia.png").read_bytes() == photo()
 
     for name, to, written in [
-        ("left_hand", (240, 182), "joint left_hand(240, 182);"),
-        ("eye", (137, 83), "eyes: [(137, 83), "),
-        ("mouth", (160, 112), "mouth: (160, 112));"),
+        ("left_hand", (262, 200), "joint left_hand(262, 200);"),
+        ("eye", (127, 68), "eyes: [(127, 68), "),
+        ("mouth", (164, 110), "mouth: (164, 110));"),
     ]:
         seat.drag(seat.handle(name), seat.spot(*to, width=300))
         expect(page.locator("#source")).to_contain_text(written, **patiently)
