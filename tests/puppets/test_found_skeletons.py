@@ -10,7 +10,7 @@ from support import STOCK, errors, film, flat, marked, near, probe, run, save, s
 
 import gaffe
 
-# Where the tutorial puts the joints, but for the feet, which may lie anywhere in the boots. The cat is 665 high.
+# Where the cat's joints are drawn; a foot may lie anywhere in its boot. The cat is 665 high.
 CAT = {
     "neck": (300, 320),
     "right_shoulder": (235, 375),
@@ -91,7 +91,7 @@ def alone(declaration, size, folder):
     return film("nop(1s);", f'background = "none"; {declaration}', size, folder).frame(1)
 
 
-def test_the_cats_joints_are_where_the_tutorial_puts_them(folder):
+def test_the_cats_joints_are_where_they_are_drawn(folder):
     joints = rig(folder / "cat.jpg")["joints"]
     assert len(joints) == 16
     for name, place in CAT.items():
@@ -160,6 +160,56 @@ def test_cutout_keeps_only_the_figure_in_even_light(folder, kind, place):
     assert pixels[222, 400] == near((255, 255, 255, 255), 6)
     assert pixels[362, 400] == near((0xDD, 0x22, 0x22, 255), 20)
     assert pixels[440:520, 390:410, 3].max() == 0, "no ruled line joins the legs"
+
+
+@pytest.mark.parametrize(("shirt", "has_sleeves"), [("white", True), ("#2a6", True), ("#2a6", False)])
+def test_paper_that_a_hand_on_the_hip_shuts_in_is_clear(tmp_path, shirt, has_sleeves):
+    page = child(arms=False)
+    pen = ImageDraw.Draw(page)
+    for side in (-1, 1):
+        arm = [(200 + side * 40, 192), (200 + side * 115, 245), (200 + side * 42, 305)]
+        pen.line(arm, "black", 26 if has_sleeves else 5, "curve")
+        if has_sleeves:
+            pen.line(arm, shirt, 18, "curve")
+    pen.rectangle((155, 180, 245, 320), shirt, "black", 4)
+    page.save(tmp_path / "a.png")
+    alpha = alone('puppet p("a.png", cutout: true, pivot: (0, 0));', (400, 500), tmp_path)[..., 3]
+    assert alpha[235:255, 125:145].max() == alpha[235:255, 255:275].max() == 0
+    assert alpha[185:315, 160:240].min() == alpha[219, 278] == alpha[125, 200] == 255
+
+
+def test_a_neck_of_two_loose_strokes_is_filled(tmp_path):
+    page = child()
+    page.paste(page.crop((130, 50, 270, 180)), (130, 20))
+    pen = ImageDraw.Draw(page)
+    pen.rectangle((130, 152, 270, 179), "white")
+    ImageDraw.floodfill(page, (200, 45), (250, 200, 150))
+    for x in (184, 216):
+        pen.line([(x, 146), (x, 176)], "black", 3)
+    page.save(tmp_path / "a.png")
+    assert alone('puppet p("a.png", cutout: true, pivot: (0, 0));', (400, 500), tmp_path)[164, 200, 3] == 255
+
+
+@pytest.mark.parametrize("way", ["left", "right"])
+def test_a_figure_in_profile_is_drawn_the_way_that_it_looks(tmp_path, way):
+    page = child()
+    pen = ImageDraw.Draw(page)
+    pen.rectangle((120, 323, 221, 450), "white")
+    pen.line([(175, 320), (175, 440), (207, 440)], "black", 7)
+    pen.polygon([(250, 100), (305, 125), (250, 138)], "orange", "black", 4)
+    pen.ellipse((140, 58, 260, 180), "white", "black", 4)
+    pen.circle((228, 102), 6, "black")
+    pen.arc((210, 125, 270, 155), 70, 160, "black", 4)
+    (page if way == "right" else ImageOps.mirror(page)).save(tmp_path / "a.png")
+    assert f"drawn: {way}" in run("rig", tmp_path / "a.png").stdout
+
+
+def test_a_head_with_no_face_is_given_none(tmp_path):
+    page = child()
+    ImageDraw.Draw(page).ellipse((140, 58, 260, 180), "#124")
+    page.save(tmp_path / "a.png")
+    found = rig(tmp_path / "a.png")
+    assert (found["eyes"], found["mouth"], len(found["joints"])) == (None, None, 16)
 
 
 def test_the_default_cutout_drops_the_table_and_specks_but_keeps_what_is_drawn(folder):

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -17,9 +16,9 @@ from gaffe._rig.skinning.matte import resized
 
 _LONGEST_SIDE = 900
 # Shares of the figure's size.
-_MARGIN, _CRUMB, _POCKET, _LEAST_GAP = 0.07, 0.008, 0.04, 0.02
-# Blank paper is a gap if the network gives that this chance, and is coloured in if it has this contrast.
-_GAP, _COLORED = 0.5, 0.07
+_MARGIN, _CRUMB, _POCKET = 0.07, 0.008, 0.04
+# What differs from the paper by this share of its brightness is coloured in.
+_COLORED = 0.07
 _PAPER_SIDE = 64
 # Paper that is darker than this, or more coloured, is a ground that the artist chose.
 _DIMMEST_PAPER, _MOST_TINT = 50, 1.9
@@ -28,44 +27,22 @@ _DIMMEST_PAPER, _MOST_TINT = 50, 1.9
 class Outline(NamedTuple):
     """A figure within a `window` of its photo, over which all the planes stretch; see `Cutout`.
 
-    `contrast` is how far each of the `pixels` is from the paper's colour.
+    `contrast` is how far each of the `pixels` is from the paper's colour. `pockets` were left out of the
+    `figure` as paper that is only nearly shut in.
     """
 
     window: Floats
     pixels: Pixels
     figure: Mask
+    pockets: Mask
     ink: Mask
+    is_blank: Mask
     contrast: Plane
     paper: Pixels
     evens: bool
 
     def cutout(self) -> Cutout:
         return Cutout(self.window, soft_edged(self.figure, self.ink, self.contrast), self.paper, self.evens)
-
-    def opened(self, gaps_at: Callable[[Floats], Floats]) -> Outline:
-        """Without the blank paper that its limbs shut in, as a hand on the hip does.
-
-        `gaps_at` gives the chance of that at each of some places, which are shares of the photo's sides.
-        """
-        is_colored = self.ink | (self.contrast > _COLORED * self.paper.max(axis=2).mean())
-        rooms, count = ndimage.label(self.figure & ~is_colored)
-        cells = np.argwhere(rooms[::3, ::3]) * 3
-        corner, far = self.window.reshape(2, 2)
-        chances, owners = (
-            gaps_at(corner + (far - corner) * (cells / rooms.shape)[:, ::-1]),
-            rooms[tuple(cells.T)],
-        )
-        areas = np.bincount(owners, minlength=count + 1)
-        is_gap = np.bincount(owners, chances, count + 1) > _GAP * areas
-        is_gap &= 9 * areas > (_LEAST_GAP * max(rooms.shape)) ** 2
-        if not is_gap.any():
-            return self
-        # Specks on that paper go with it.
-        figure = self.figure & ~is_gap[rooms]
-        parts, count = ndimage.label(figure, AROUND)
-        is_speck = np.bincount(parts[ndimage.maximum_filter(is_gap[rooms], 3)], minlength=count + 1) > 0
-        is_speck &= np.bincount(parts.ravel()) < (_LEAST_GAP * max(rooms.shape)) ** 2
-        return self._replace(figure=figure & ~is_speck[parts])
 
 
 def trace(photo: Image.Image, sighting: Mask) -> Outline:
@@ -92,14 +69,16 @@ def trace(photo: Image.Image, sighting: Mask) -> Outline:
     contrast = abs(ground - planes).max(axis=0)
     ink &= ndimage.maximum_filter(rough, blur) & (contrast > 0.04 * ground.max(axis=0))
     figure = _without_crumbs(enclosed(ink) | ndimage.minimum_filter(rough, blur + 2))
-    figure &= ~_pockets(figure, ink, contrast > _COLORED * ground.max(axis=0))
+    is_colored = contrast > _COLORED * ground.max(axis=0)
+    pockets = _pockets(figure, ink, is_colored)
+    figure &= ~pockets
     tone = np.median(paper, axis=(0, 1))
     is_lighter = (planes.mean(axis=0) > 1.25 * ground.mean(axis=0))[figure].sum() > 0.1 * figure.sum()
     is_paper = tone.min() > _DIMMEST_PAPER and tone.max() < _MOST_TINT * tone.min() and not is_lighter
     # Lamps are warm or cool, but never green or pink.
     is_paper &= abs(tone[1] - (tone[0] + tone[2]) / 2) < 0.1 * tone[1]
     shares = np.array([left, top, right, bottom]) / (*photo.size, *photo.size)
-    return Outline(shares, pixels, figure, ink, contrast, paper, bool(is_paper))
+    return Outline(shares, pixels, figure, pockets, ink, ~(ink | is_colored), contrast, paper, bool(is_paper))
 
 
 def _pockets(figure: Mask, ink: Mask, is_colored: Mask) -> Mask:

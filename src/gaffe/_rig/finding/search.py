@@ -9,11 +9,12 @@ from PIL import Image
 from scipy import ndimage
 
 from gaffe._base.bitmap import Bitmap, Mask, Pixels
-from gaffe._base.geometry import Floats, Pair, Pairs
+from gaffe._base.geometry import Floats, Pair
 from gaffe._base.reloaded_bitmap import ReloadedBitmap
 from gaffe._rig.finding.cutout import Cutout
 from gaffe._rig.finding.features import find_features
 from gaffe._rig.finding.findings import Findings
+from gaffe._rig.finding.gaps import with_gaps_open
 from gaffe._rig.finding.locating import locate, things_in
 from gaffe._rig.finding.outline import Outline, trace
 from gaffe._rig.finding.skeleton import find_skeleton, is_figure
@@ -30,12 +31,16 @@ _LEAST_RIVAL = 0.4
 
 
 class _Thing(NamedTuple):
-    """Something that is drawn, cut out and cropped. `corners` are its own in the photo, as shares of that."""
+    """Something that is drawn. `figure` is it cut out, and cropped at `corner` of its outline.
+
+    `box` is the top left and the bottom right of that in the photo, as shares of the photo's sides.
+    """
 
     sighting: Mask
     outline: Outline | None
     figure: Image.Image
-    corners: Floats
+    corner: Pair
+    box: Floats
     view: View
 
 
@@ -55,18 +60,15 @@ def search(bitmap: Bitmap, size: Pair) -> Findings | None:
     rivals = len(figures[1:])
     face = find_features(main.figure, main.view)
     skeleton = find_skeleton(main.figure, main.view, face)
-    low, high = main.corners * (size.real, size.imag)
+    low, high = main.box * (size.real, size.imag)
 
     def in_picture(place: Pair) -> list[int]:
         return [round(each) for each in low + (high - low) * (place.real, place.imag) / main.figure.size]
 
-    def gaps_at(shares: Floats) -> Floats:
-        places: Pairs = ((shares - main.corners[0]) / np.ptp(main.corners, axis=0) * main.figure.size) @ (
-            1,
-            1j,
-        )
-        return main.view.gaps_at(places)
-
+    if main.outline:
+        cutout: Cutout | None = with_gaps_open(main.outline, main.corner, main.view, skeleton.joints).cutout()
+    else:
+        cutout = _own_part(main.sighting, rivals)
     return Findings(
         box=[round(each) for each in (*low, *high)],
         joints={name: in_picture(place) for name, place in skeleton.joints.items() if figures},
@@ -75,8 +77,8 @@ def search(bitmap: Bitmap, size: Pair) -> Findings | None:
         drawn=skeleton.drawn,
         doubts=skeleton.doubts + face.doubts,
         rivals=rivals,
-        is_tiny=bool(max(np.ptp(main.corners, axis=0) * (bitmap.width, bitmap.height)) < _LEAST_FIGURE),
-        cutout=main.outline.opened(gaps_at).cutout() if main.outline else _own_part(main.sighting, rivals),
+        is_tiny=bool(max(np.ptp(main.box, axis=0) * (bitmap.width, bitmap.height)) < _LEAST_FIGURE),
+        cutout=cutout,
     )
 
 
@@ -94,11 +96,11 @@ def _examine(photo: Image.Image, alpha: Pixels | None, sighting: Mask) -> _Thing
     lifted = Image.frombuffer("RGBa", pixels.shape[1::-1], pixels)
     if (box := lifted.getchannel(3).point([0] * _SOLID + [255] * (256 - _SOLID)).getbbox()) is None:
         return None
-    figure, corners = (
+    figure, shares = (
         lifted.crop(box),
         window[0] + np.ptp(window, axis=0) * np.reshape(box, (2, 2)) / lifted.size,
     )
-    return _Thing(sighting, outline, figure, corners, View.whole(figure))
+    return _Thing(sighting, outline, figure, complex(*box[:2]), shares, View.whole(figure))
 
 
 def _own_part(thing: Mask, rivals: int) -> Cutout | None:

@@ -73,11 +73,17 @@ def discs_along(mesh: FigureMesh, points: Pairs, parts: Indices, bones: Bones) -
     for end, place in enumerate(bones.places):
         if not bones.children[end] and (way := bones.direction_in(end)):
             onward = place + way * np.arange(0, max(mesh.depth.shape), DISC_SPACING)
-            if (swelling := _swelling(depth_at(as_points(onward)))) is not None:
-                bulge = discs_at(onward[swelling], end, end)
-                others = (disc for disc in discs if disc.end != end)
-                if all(abs(disc.place - bulge[-1].place) > bulge[-1].radius for disc in others):
-                    discs += bulge
+            radii, others = depth_at(as_points(onward)), [disc for disc in discs if disc.end != end]
+            bulge = [] if (swelling := _swelling(radii)) is None else discs_at(onward[swelling], end, end)
+            if bulge and all(abs(disc.place - bulge[-1].place) > bulge[-1].radius for disc in others):
+                discs += bulge
+            elif end in bones.heads and (length := int(np.argmin(np.append(radii, 0) > 0))) > 1:
+                # A head with no neck takes what lies clear of the other bones, or the arms would tear it.
+                discs += [
+                    disc
+                    for disc in discs_at(onward[1:length], end, end)
+                    if all(abs(disc.place - other.place) > disc.radius for other in others)
+                ]
     return [disc for disc in discs if parts[disc.point] in jointed] or discs
 
 
