@@ -9,7 +9,7 @@ from hashlib import sha256
 from gaffe._base.bitmap import Bitmap, DeferredBitmap, Pixels
 from gaffe._base.cel_cache import CELS
 from gaffe._base.geometry import Matrix
-from gaffe._base.tiled_bitmap import RECENT_WINDOWS, Window
+from gaffe._base.tiled_bitmap import RECENT_WINDOWS, BitmapWindow
 
 # A bitmap of more pixels is decoded only as finely as it is drawn, and never fills the cel cache.
 LARGE_PIXELS = 4_000_000
@@ -34,12 +34,12 @@ class ReloadedBitmap(Bitmap):
     def pixels(self) -> Pixels:
         return self.halved(0).pixels
 
-    def window(self, scale: float, repeats: tuple[bool, bool]) -> Window:
+    def window(self, scale: float, repeats: tuple[bool, bool]) -> BitmapWindow:
         """`scale` is in frame pixels for each of its own."""
         is_coarser = self._is_large and scale < 1
         whole = self.halved(min(_MOST_HALVINGS, int(1e-6 - math.log2(scale))) if is_coarser else 0)
         pixel = complex(self.width / whole.width, self.height / whole.height)
-        return Window(whole, Matrix.placing(0j, pixel), repeats)
+        return BitmapWindow(whole, Matrix.placing(0j, pixel), repeats)
 
     def halved(self, halvings: int) -> Bitmap:
         """It is shared by the frames that are being drawn, and is decoded when its pixels are first read."""

@@ -28,7 +28,7 @@ _MARGIN = 4
 _SHARE_OF_BUDGET = 1 / 16
 
 
-class Window(NamedTuple):
+class BitmapWindow(NamedTuple):
     """A part of a TiledBitmap. It `repeats` along an axis if the whole does and the part is all of it."""
 
     bitmap: Bitmap
@@ -67,7 +67,9 @@ class TiledBitmap(Bitmap):
     def byte_count(self) -> int:
         return 4 * min(self.width * self.height, WHOLE_PIXELS)
 
-    def window(self, low: Pair, high: Pair, repeats: tuple[bool, bool], most_pixels: int) -> Window | None:
+    def window(
+        self, low: Pair, high: Pair, repeats: tuple[bool, bool], most_pixels: int
+    ) -> BitmapWindow | None:
         """What lies between two corners, or None if nothing does. One that would be too large is coarser."""
         across, down = self._counts
         columns = self._tiles_between(low.real, high.real, self.width, repeats[0])
@@ -80,14 +82,16 @@ class TiledBitmap(Bitmap):
         if fits(*self._size(columns, rows), most_pixels):
             corner = complex(self._start(columns[0], self.width), self._start(rows[0], self.height))
             still_repeats = repeats[0] and len(columns) == across, repeats[1] and len(rows) == down
-            return Window(self._joined(columns, rows), Matrix.placing(corner), still_repeats)
+            return BitmapWindow(self._joined(columns, rows), Matrix.placing(corner), still_repeats)
         other = self.halved()
         pixel = complex(self.width / other.width, self.height / other.height)
         if not isinstance(other, TiledBitmap):
-            return Window(other, Matrix.placing(0j, pixel), repeats)
+            return BitmapWindow(other, Matrix.placing(0j, pixel), repeats)
         low, high = (complex(each.real / pixel.real, each.imag / pixel.imag) for each in (low, high))
         part = other.window(low, high, repeats, most_pixels)
-        return part and Window(part.bitmap, Matrix.placing(0j, pixel) @ part.whole_from_window, part.repeats)
+        return part and BitmapWindow(
+            part.bitmap, Matrix.placing(0j, pixel) @ part.whole_from_window, part.repeats
+        )
 
     def _tiles_between(self, low: float, high: float, length: int, repeats: bool) -> range:
         """Along one axis. On one that repeats, the numbers count on into the copies on either side."""

@@ -28,7 +28,7 @@ from gaffe._stage.schedule.events import Log
 from gaffe._syntax import tree
 from gaffe._syntax.parser import parse_script
 from gaffe._tables.columns import Columns
-from gaffe._tables.reader import Row, read_table, refuse_workbook
+from gaffe._tables.reader import TableRow, read_table, refuse_workbook
 
 if TYPE_CHECKING:
     from gaffe._cluster.client import Cluster
@@ -93,7 +93,7 @@ class Batch:
         """A bad row does not stop the others. A cluster's workers get whole rows."""
         self._find_inputs()
         sender = FilmSender(cluster, self._script, self._log, options, self._files.root) if cluster else None
-        under_way: deque[tuple[Row, Callable[[], Outcome]]] = deque()
+        under_way: deque[tuple[TableRow, Callable[[], Outcome]]] = deque()
         for row in self._table.rows:
             try:
                 under_way.append((row, self._start(row, options, listener, sender)))
@@ -104,13 +104,13 @@ class Batch:
         while under_way:
             yield self._finish(*under_way.popleft())
 
-    def _finish(self, row: Row, finish: Callable[[], Outcome]) -> Outcome:
+    def _finish(self, row: TableRow, finish: Callable[[], Outcome]) -> Outcome:
         try:
             return finish()
         except (Fault, ScriptError) as failure:
             return self._failed(row, failure)
 
-    def _failed(self, row: Row, failure: Fault | ScriptError) -> Outcome:
+    def _failed(self, row: TableRow, failure: Fault | ScriptError) -> Outcome:
         if isinstance(failure, ClusterLost):
             raise failure
         if isinstance(failure, Fault):
@@ -130,7 +130,7 @@ class Batch:
                         )
 
     def _start(
-        self, row: Row, options: Options, listener: Listener, sender: FilmSender | None
+        self, row: TableRow, options: Options, listener: Listener, sender: FilmSender | None
     ) -> Callable[[], Outcome]:
         """Gives the function that writes the row's film."""
         if sender:
@@ -163,10 +163,10 @@ class Batch:
 
         return finish
 
-    def _params_for(self, row: Row) -> dict[str, str]:
+    def _params_for(self, row: TableRow) -> dict[str, str]:
         return {**self._params, **self._columns.params(row)}
 
-    def _produce(self, row: Row) -> Production:
+    def _produce(self, row: TableRow) -> Production:
         self._table.check(row)
         if len(self._loaded_lately) > _ROWS_KEPT_LOADED:
             for key in self._loaded_lately.popleft():
@@ -190,7 +190,7 @@ class Batch:
             if len(self._loaded) > known:
                 self._loaded_lately.append(list(islice(self._loaded, known, None)))
 
-    def _warnings_of(self, row: Row) -> Iterator[Diagnostic]:
+    def _warnings_of(self, row: TableRow) -> Iterator[Diagnostic]:
         if len(row.cells) < self._table.width:
             fault = Fault(
                 f"it fills {len(row.cells)} of the {self._table.width} columns; the rest count as empty",
@@ -204,7 +204,7 @@ class Batch:
             )
             yield _of_row(row, fault.diagnostic(row.span, "warning"))
 
-    def _placed_in_table(self, row: Row, diagnostic: Diagnostic) -> Diagnostic:
+    def _placed_in_table(self, row: TableRow, diagnostic: Diagnostic) -> Diagnostic:
         """Moves an error of the script to the cell that it is about, or else to the row."""
         if diagnostic.severity != "error":
             return diagnostic
@@ -218,7 +218,7 @@ class Batch:
         return _of_row(row, replace(diagnostic, _span=place, hints=(*diagnostic.hints, f"found at {span}")))
 
 
-def _of_row(row: Row, diagnostic: Diagnostic) -> Diagnostic:
+def _of_row(row: TableRow, diagnostic: Diagnostic) -> Diagnostic:
     return replace(diagnostic, message=f"row {row.number}: {diagnostic.message}")
 
 

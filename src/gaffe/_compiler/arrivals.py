@@ -9,7 +9,18 @@ from gaffe._library.effects import ARRIVE
 from gaffe._model.placement import KEEPS_ROOM
 from gaffe._score import types
 from gaffe._score.expressions import Constant
-from gaffe._score.score import Body, Branch, Compound, Dispatch, Invoke, Member, Node, Scene, Score, Step
+from gaffe._score.score import (
+    Body,
+    Compound,
+    Dispatch,
+    Invoke,
+    Member,
+    Node,
+    RuntimeBranch,
+    Scene,
+    Score,
+    Step,
+)
 
 # The operations that show or hide nodes: for each such argument, whether that brings its node in.
 _BRINGS_IN = {
@@ -49,7 +60,7 @@ def _steps(members: Iterable[Member | None], seen: set[Body]) -> Iterator[Step]:
                 yield from _steps(member.members, seen)
             case Scene():
                 yield from _steps([member.body], seen)
-            case Branch():
+            case RuntimeBranch():
                 yield from _steps([member.then, member.otherwise], seen)
             case Dispatch():
                 yield from _steps(member.invokes.values(), seen)

@@ -15,7 +15,7 @@ from gaffe._compiler import names
 from gaffe._compiler.unit import Unit
 from gaffe._score.declarations import REQUIRED, Builtin
 from gaffe._score.expressions import Constant, Expr
-from gaffe._score.score import Handler, Node, Step
+from gaffe._score.score import EventHandler, Node, Step
 from gaffe._score.types import NOTHING
 
 T = TypeVar("T")
@@ -92,7 +92,7 @@ class BuiltinContext:
         made: T = self.unit.loaded[key]
         return made
 
-    def with_all_handlers(self, check: Callable[[Sequence[Handler]], None]) -> None:
+    def with_all_handlers(self, check: Callable[[Sequence[EventHandler]], None]) -> None:
         self.unit.last_checks.append(lambda: check(self.unit.handlers))
 
     def open_shot(self, path: Path) -> Any:

@@ -14,7 +14,7 @@ from gaffe._library.nodes.scenes import GROUP
 from gaffe._score import types
 from gaffe._score.declarations import EventKind
 from gaffe._score.expressions import Constant, Expr, Local
-from gaffe._score.score import NO_ROW, Handler, Node
+from gaffe._score.score import NO_ROW, EventHandler, Node
 from gaffe._syntax import tree
 
 
@@ -43,7 +43,7 @@ def _compile(form: tree.Handler, event: EventKind, scope: Scope) -> None:
         if parties:
             inner.names[event.name] = Constant(types.HIT, form.span, Parties(*parties))
         body = members.pipe(form.body, inner.inner(), form.span)
-        scope.owner.handlers.append(handler := Handler(form.span, event, given, body, parties))
+        scope.owner.handlers.append(handler := EventHandler(form.span, event, given, body, parties))
         scope.unit.handlers.append(handler)
 
 

@@ -18,7 +18,7 @@ from gaffe._model import timing
 from gaffe._model.bundles import import_hint, is_bundled, suggest_import
 from gaffe._score.declarations import CompoundKind
 from gaffe._score.expressions import Constant, Local
-from gaffe._score.score import Branch, Compound, Let, Member, Node, Scene, Step
+from gaffe._score.score import Compound, Let, Member, Node, RuntimeBranch, Scene, Step
 from gaffe._syntax import tree
 
 
@@ -118,7 +118,7 @@ def _branch(branch: tree.Branch, scope: Scope) -> list[Member]:
         pipe(side, scope.inner(guards=scope.path.guards + 1), branch.span)
         for side in (branch.then, branch.otherwise)
     )
-    return [Branch(branch.span, test, then, otherwise)]
+    return [RuntimeBranch(branch.span, test, then, otherwise)]
 
 
 def _command(command: tree.Command, scope: Scope) -> Member:

@@ -17,7 +17,7 @@ from gaffe._compiler.seeds import Identities
 from gaffe._compiler.size_estimate import SizeEstimate
 from gaffe._score.declarations import NodeKind
 from gaffe._score.expressions import Constant
-from gaffe._score.score import NO_ROW, Body, Handler, Node
+from gaffe._score.score import NO_ROW, Body, EventHandler, Node
 from gaffe._syntax import tree
 
 if TYPE_CHECKING:
@@ -56,7 +56,7 @@ class Unit:
     text_parts: dict[tuple[Node, Hashable], tuple[Node, ...]] = field(default_factory=dict)
     # Work that wants to know every instance of an actor, so it is done last.
     postponed: list[Callable[[], None]] = field(default_factory=list)
-    handlers: list[Handler] = field(default_factory=list)
+    handlers: list[EventHandler] = field(default_factory=list)
     last_checks: list[Callable[[], None]] = field(default_factory=list)
     is_compiled: bool = False  # whatever is compiled now is an expression for `probe` or a Show
     declared: int = 0

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from gaffe._base.diagnostics import Report
 from gaffe._base.source import Span
-from gaffe._counted.sizes import Block, Pass, Piece, Sizer, Wait, slots_of
+from gaffe._counted.sizes import Pass, Piece, SizedBlock, Sizer, Wait, slots_of
 from gaffe._score.declarations import Role
 from gaffe._score.score import Score, Step
 
@@ -69,7 +69,7 @@ class _Layout:
         self._report = report
         self.uses: list[Use] = []
 
-    def block(self, block: Block, size: int, in_cycle: bool, in_thread: bool) -> Slots:
+    def block(self, block: SizedBlock, size: int, in_cycle: bool, in_thread: bool) -> Slots:
         kind, members = block.kind, block.members()
         in_cycle |= kind.returns
         if not block.natural:
@@ -163,7 +163,7 @@ class _Layout:
             slots[column][frozen] = slots[column][source[frozen]]
         return slots
 
-    def _warn_idle(self, block: Block, members: list[Piece], size: int, filled: int) -> None:
+    def _warn_idle(self, block: SizedBlock, members: list[Piece], size: int, filled: int) -> None:
         if block.kind.together:
             step = block.natural
         else:
@@ -198,7 +198,9 @@ def _deal_passes(members: list[Piece], spare: int) -> tuple[list[int], int]:
 
 
 def _share_room(members: list[Piece], spare: int) -> list[int]:
-    sizes = [member.size if isinstance(member, Block) and not member.kind.weaves else 0 for member in members]
+    sizes = [
+        member.size if isinstance(member, SizedBlock) and not member.kind.weaves else 0 for member in members
+    ]
     total = sum(sizes) or 1
     extra = [spare * size // total for size in sizes]
     for number in [number for number, size in enumerate(sizes) if size][: spare - sum(extra)]:

@@ -31,7 +31,7 @@ class Wait:
 
 
 @dataclass(frozen=True, eq=False)
-class Block:
+class SizedBlock:
     """A compound. With `dissolves`, it is an unsized `pipe`, which its members replace."""
 
     span: Span
@@ -47,11 +47,11 @@ class Block:
         return [
             member
             for piece in self.pieces
-            for member in (piece.members() if isinstance(piece, Block) and piece.dissolves else [piece])
+            for member in (piece.members() if isinstance(piece, SizedBlock) and piece.dissolves else [piece])
         ]
 
 
-Piece = Pass | Wait | Block
+Piece = Pass | Wait | SizedBlock
 
 
 def slots_of(step: Step) -> int:
@@ -67,14 +67,14 @@ class Sizer:
 
     def __init__(self, report: Report) -> None:
         self._report = report
-        self._sized: dict[Compound, Block] = {}
+        self._sized: dict[Compound, SizedBlock] = {}
 
-    def block(self, compound: Compound) -> Block:
+    def block(self, compound: Compound) -> SizedBlock:
         if compound not in self._sized:
             self._sized[compound] = self._block(compound)
         return self._sized[compound]
 
-    def _block(self, compound: Compound) -> Block:
+    def _block(self, compound: Compound) -> SizedBlock:
         kind, given = compound.kind, compound.options.get("size")
         pieces = tuple(filter(None, (self._piece(member, kind) for member in compound.members)))
         natural = sum(piece.size for piece in pieces)
@@ -83,7 +83,9 @@ class Sizer:
         if size < natural:
             message = f"this `{kind.name}` needs a size of at least {natural}, but has {size}"
             self._report.error(compound.span, message, f"make it {natural} or more, or leave the size out")
-        return Block(compound.span, kind, pieces, natural, max(size, natural), kind is PIPE and given is None)
+        return SizedBlock(
+            compound.span, kind, pieces, natural, max(size, natural), kind is PIPE and given is None
+        )
 
     def _piece(self, member: Member, around: CompoundKind) -> Piece | None:
         if isinstance(member, Step):
@@ -114,7 +116,7 @@ class Sizer:
             raise ScriptError(self._report.diagnostics)
 
 
-def _as_step(hold: Block) -> Pass | None:
+def _as_step(hold: SizedBlock) -> Pass | None:
     members = hold.members()
     steps = [each for each in members if isinstance(each, Pass) and not each.held]
     if not steps or len(steps) + sum(isinstance(each, Wait) for each in members) < len(members):
@@ -122,6 +124,6 @@ def _as_step(hold: Block) -> Pass | None:
     contents = tuple(
         each.step if isinstance(each, Wait) else each.contents[0]
         for each in members
-        if not isinstance(each, Block)
+        if not isinstance(each, SizedBlock)
     )
     return Pass(contents, hold.natural, held=True)

@@ -14,7 +14,7 @@ import numpy as np
 
 from gaffe._base.geometry import Matrix, Pair
 from gaffe._base.reloaded_bitmap import ReloadedBitmap
-from gaffe._base.tiled_bitmap import RECENT_WINDOWS, WHOLE_PIXELS, TiledBitmap, Window, fits
+from gaffe._base.tiled_bitmap import RECENT_WINDOWS, WHOLE_PIXELS, BitmapWindow, TiledBitmap, fits
 from gaffe._display.items import DisplayList, Group, Inset, Item, Mesh, Sprites, changed
 
 # A blur takes in what lies this many standard deviations away, with room for the coarser grid of a wide one.
@@ -113,7 +113,7 @@ def _sprites(batch: Sprites, view: _View) -> Iterator[Sprites]:
 
 def _window(
     whole: TiledBitmap | ReloadedBitmap, placed: Matrix, batch: Sprites, view: _View
-) -> Window | None:
+) -> BitmapWindow | None:
     repeats = batch.tile_x, batch.tile_y
     if not placed.determinant:
         return None

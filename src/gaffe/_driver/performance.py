@@ -16,7 +16,7 @@ from gaffe._driver.soundtrack import LiveSound
 from gaffe._raster import draw, load_all_kernels, prepare_pictures, unpremultiply
 from gaffe._score.declarations import TICK, Event
 from gaffe._stage.compose.preloading import preload
-from gaffe._stage.evaluate.pose import Pose
+from gaffe._stage.evaluate.pose import FilmPose
 from gaffe._stage.reel import TimedReel
 from gaffe._stage.schedule.events import deliver
 from gaffe._stage.stage import Stage, posed
@@ -43,7 +43,7 @@ class Performance:
     def now(self) -> Fraction:
         return self.clock // TICK * TICK
 
-    def posed(self) -> AbstractContextManager[Pose]:
+    def posed(self) -> AbstractContextManager[FilmPose]:
         return posed(self.stage, self.now)
 
     def advance(self, seconds: Fraction) -> None:

@@ -13,7 +13,7 @@ from gaffe._base.disk_cache import DiskCache, size_limit
 from gaffe._base.samples import Samples, silence
 from gaffe._display.sounds import RATE, in_samples
 from gaffe._media.audio.sounds import Sound
-from gaffe._media.voices.lines import Line, NewLine
+from gaffe._media.voices.lines import NewLine, VoiceLine
 from gaffe._render.job import Job
 from gaffe._sound.mixer import LOOK_BEHIND, Mixer
 from gaffe._sound.subtitles import srt_lines
@@ -47,7 +47,7 @@ def has_sound(production: Production) -> bool:
 
 def new_lines(production: Production) -> list[NewLine]:
     """The synthesised lines that are not kept."""
-    lines = (each.new for each in production.loaded.values() if isinstance(each, Line))
+    lines = (each.new for each in production.loaded.values() if isinstance(each, VoiceLine))
     return list({new.place: new for new in lines if new}.values())
 
 

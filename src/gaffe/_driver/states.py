@@ -18,8 +18,8 @@ from gaffe._driver.production import Production
 from gaffe._model.camera import frame_from_plane, plane_of
 from gaffe._output.target import Marker
 from gaffe._score.score import Node, Score, states_of
-from gaffe._stage.evaluate.pose import Pose
-from gaffe._stage.evaluate.state import State
+from gaffe._stage.evaluate.pose import FilmPose
+from gaffe._stage.evaluate.state import FilmState
 from gaffe._stage.reel import TimedReel
 from gaffe._stage.stage import running
 
@@ -57,7 +57,9 @@ class StatesReel:
         """The node's pivot where it is declared, as shares of the frame's sides."""
         reel = self._reels[0]
         with running(self._score):
-            declared = Pose(State(self._score, reel.report), 0.0).world_from_node(self._node).apply(0j)
+            declared = (
+                FilmPose(FilmState(self._score, reel.report), 0.0).world_from_node(self._node).apply(0j)
+            )
         with reel.posed_at(Fraction(0), None) as (_, pose):
             place = frame_from_plane(pose, *plane_of(pose, self._node)).apply(declared)
         return complex(place.real / self.size[0], place.imag / self.size[1])

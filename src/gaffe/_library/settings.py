@@ -9,7 +9,7 @@ from gaffe._base import limits
 from gaffe._base.cel_cache import DEFAULT_MEGABYTES
 from gaffe._base.diagnostics import Fault
 from gaffe._base.times import frame_rate
-from gaffe._library.nodes.scenes import Film
+from gaffe._library.nodes.scenes import FilmNode
 from gaffe._library.values import eases
 from gaffe._model import arg_types
 from gaffe._score import types
@@ -35,7 +35,7 @@ SETTINGS = Builtin(
     name="settings",
     summary="",
     parameters=(
-        Film.scenery.parameter,
+        FilmNode.scenery.parameter,
         Parameter("scenery.regions", arg_types.FILE, None, "the region file (`.lm`) of the scenery"),
         Parameter("shot.from", arg_types.whole(0), None, "the first frame that is written"),
         Parameter("shot.to", arg_types.whole(0), None, "the last frame that is written"),
@@ -45,7 +45,7 @@ SETTINGS = Builtin(
             Fraction(24),
             "frames a second; 29.97 is 30000/1001",
         ),
-        Film.background.parameter,
+        FilmNode.background.parameter,
         Parameter("ease", arg_types.EASE, eases.linear, "the default ease of a timed script"),
         Parameter("seed", arg_types.whole(0), 0, "another seed gives other draws to `random` and `noise`"),
         Parameter(

@@ -15,7 +15,7 @@ from gaffe._lottie.transforms import still
 COMPOSITION, IMAGE, NULL, SHAPES = 0, 2, 3, 4
 
 
-class Body(NamedTuple):
+class LayerContent(NamedTuple):
     """The fields that say what a layer shows, and where its coordinates lie in those of its mark."""
 
     fields: Json
@@ -34,23 +34,23 @@ class Assets:
         self.pictures: dict[Stored, str] = {}
         self.compositions: dict[str, Json] = {}
 
-    def layer(self, body: Body, name: str = "") -> Json:
+    def layer(self, body: LayerContent, name: str = "") -> Json:
         """A layer that stands still throughout."""
         named = {"nm": name} if name else {}
         return {**named, "ip": 0, "op": self.length, "st": 0, "ks": still(body.placed), **body.fields}
 
-    def image(self, picture: Stored, corner: Pair, size: Pair) -> Body:
+    def image(self, picture: Stored, corner: Pair, size: Pair) -> LayerContent:
         name = self.pictures.setdefault(picture, f"image_{len(self.pictures)}")
         pixel = complex(size.real / picture.width, size.imag / picture.height)
-        return Body({"ty": IMAGE, "refId": name}, Matrix.placing(corner, pixel))
+        return LayerContent({"ty": IMAGE, "refId": name}, Matrix.placing(corner, pixel))
 
-    def composition(self, layers: list[Json], size: Pair, placed: Matrix = Matrix()) -> Body:  # noqa: B008
+    def composition(self, layers: list[Json], size: Pair, placed: Matrix = Matrix()) -> LayerContent:  # noqa: B008
         """Of layers from back to front. Players cut it to the box from 0,0 to `size`, in whole units."""
         written = numbered(layers)
         asset = {"id": f"comp_{len(self.compositions)}", "layers": written}
         name = self.compositions.setdefault(compact(written), asset)["id"]
         width, height = (math.ceil(side - 1e-6) for side in (size.real, size.imag))
-        return Body({"ty": COMPOSITION, "refId": name, "w": width, "h": height}, placed)
+        return LayerContent({"ty": COMPOSITION, "refId": name, "w": width, "h": height}, placed)
 
 
 def with_matte(layer: Json, matte: Json, inverts: bool = False) -> list[Json]:

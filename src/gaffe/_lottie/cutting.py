@@ -15,7 +15,7 @@ from gaffe._base.geometry import Indices, Matrix, Outline, Pair, Pairs
 from gaffe._media.paths.curves import Contour, Cubic, Path, line, quadratic, transformed
 from gaffe._media.paths.outlines import fill_outline
 from gaffe._media.svg.geometry import stretch_of
-from gaffe._media.svg.shapes import Layer, Pen, Shape, faded
+from gaffe._media.svg.shapes import SvgGroup, SvgShape, SvgStroke, faded
 
 # The drawing is flattened as if its longer side had so many pixels.
 _SIDE = 1500
@@ -37,16 +37,16 @@ class Coat(NamedTuple):
         return all(color.alpha >= 1 for color in colors)
 
 
-def coats_of(art: Sequence[Shape | Layer], corner: Pair, size: Pair) -> list[Coat]:
+def coats_of(art: Sequence[SvgShape | SvgGroup], corner: Pair, size: Pair) -> list[Coat]:
     """From back to front, for the rectangle of a drawing that starts at `corner`."""
     page, scale = _area([Outline.box(0j, size).points @ np.array([1, 1j])]), _SIDE / max(size.real, size.imag)
 
     def within(coats: Iterable[Coat], area: pathops.Path) -> list[Coat]:
         return [coat._replace(area=_combined(coat.area, area, PathOp.INTERSECTION)) for coat in coats]
 
-    def read(members: Sequence[Shape | Layer]) -> Iterator[Coat]:
+    def read(members: Sequence[SvgShape | SvgGroup]) -> Iterator[Coat]:
         for each in members:
-            if isinstance(each, Shape):
+            if isinstance(each, SvgShape):
                 yield from _coats(each, Matrix.placing(-corner) @ each.matrix, scale)
                 continue
             coats = list(read(each.art))
@@ -62,7 +62,7 @@ def coats_of(art: Sequence[Shape | Layer], corner: Pair, size: Pair) -> list[Coa
     return within(read(art), page)
 
 
-def _coats(shape: Shape, matrix: Matrix, scale: float) -> Iterator[Coat]:
+def _coats(shape: SvgShape, matrix: Matrix, scale: float) -> Iterator[Coat]:
     def coat(path: Path, paint: Paint, even_odd: bool) -> Coat:
         outline = fill_outline(transformed(path, matrix), scale)
         area = _area(np.split(outline.points @ np.array([1, 1j]), outline.ends[:-1]))
@@ -80,7 +80,7 @@ def _coats(shape: Shape, matrix: Matrix, scale: float) -> Iterator[Coat]:
         yield from filter(None, (fill, stroke))
 
 
-def _stroked(path: Path, pen: Pen, zoom: float) -> Path:
+def _stroked(path: Path, pen: SvgStroke, zoom: float) -> Path:
     stroke = pathops.Path()
     for cubics, closed in transformed(path, Matrix.placing(0j, complex(zoom, zoom))).contours:
         stroke.moveTo(cubics[0][0].real, cubics[0][0].imag)

@@ -13,7 +13,7 @@ from gaffe._lottie.assets import Assets, compact, numbered
 from gaffe._lottie.keyframes import Json, number
 from gaffe._lottie.layers import LayerWriter
 from gaffe._lottie.notes import Notes
-from gaffe._lottie.pictures import Pictures
+from gaffe._lottie.pictures import PictureAssets
 from gaffe._lottie.reading import Reader
 from gaffe._lottie.tracks import Tracks
 from gaffe._output.target import Lottie, Marker, ending_of
@@ -26,7 +26,7 @@ _ID = "film"
 
 def write_lottie(job: Job, target: Lottie, name: str, file: BinaryIO, listener: Listener) -> None:
     """Raises a Fault if the film passes a limit."""
-    pictures, notes, tracks, total = Pictures(), Notes(), Tracks(), len(job.frames)
+    pictures, notes, tracks, total = PictureAssets(), Notes(), Tracks(), len(job.frames)
     reader, count = Reader(pictures, notes), 0
     for index, frame in enumerate(job.frames):
         listener.progress(index, total)

@@ -11,14 +11,14 @@ import numpy as np
 from gaffe._base.color import Color
 from gaffe._base.geometry import Matrix, Pair, Pairs
 from gaffe._lottie import curves, paints
-from gaffe._lottie.assets import SHAPES, Assets, Body, with_matte
+from gaffe._lottie.assets import SHAPES, Assets, LayerContent, with_matte
 from gaffe._lottie.keyframes import Json, digits_for, fixed, number
 from gaffe._lottie.paints import Tints
 from gaffe._lottie.transforms import still
 from gaffe._media.paths.curves import Contour
 from gaffe._media.svg.geometry import stretch_of
 from gaffe._media.svg.picture import SvgPicture
-from gaffe._media.svg.shapes import Layer, Shape
+from gaffe._media.svg.shapes import SvgGroup, SvgShape
 
 _CAPS = {"butt": 1, "round": 2, "square": 3}
 _JOINS = {"miter": 1, "round": 2, "bevel": 3}
@@ -28,12 +28,12 @@ _SLACK, _BLEED = 0.03, 1.0
 
 def drawing(
     picture: SvgPicture,
-    art: Sequence[Shape | Layer],
+    art: Sequence[SvgShape | SvgGroup],
     tints: Tints,
     scales: tuple[float, float],
     wraps: tuple[bool, bool],
     assets: Assets,
-) -> Body:
+) -> LayerContent:
     """`scales` are the least and the most frame pixels for a unit. The layer has to give the opacity."""
     bleed = min(_BLEED / scales[0], picture.size.real / 20, picture.size.imag / 20) * complex(*wraps)
     extent = picture.size + 2 * bleed
@@ -60,21 +60,21 @@ class _Writer:
         self._scale, self._assets = scale, assets
         self._own_from_drawing = placed.inverse() @ Matrix.placing(-picture.corner)
 
-    def layers(self, art: Sequence[Shape | Layer]) -> list[Json]:
+    def layers(self, art: Sequence[SvgShape | SvgGroup]) -> list[Json]:
         layers: list[Json] = []
-        for is_shape, run in groupby(art, lambda each: isinstance(each, Shape)):
+        for is_shape, run in groupby(art, lambda each: isinstance(each, SvgShape)):
             members = list(run)
             if not is_shape:
                 layers += (
-                    layer for each in members if isinstance(each, Layer) for layer in self._apart(each)
+                    layer for each in members if isinstance(each, SvgGroup) for layer in self._apart(each)
                 )
             elif shown := [
-                self._shape(each) for each in members if isinstance(each, Shape) and self._shows(each)
+                self._shape(each) for each in members if isinstance(each, SvgShape) and self._shows(each)
             ]:
-                layers.append(self._assets.layer(Body({"ty": SHAPES, "shapes": shown[::-1]})))
+                layers.append(self._assets.layer(LayerContent({"ty": SHAPES, "shapes": shown[::-1]})))
         return layers
 
-    def _apart(self, group: Layer) -> list[Json]:
+    def _apart(self, group: SvgGroup) -> list[Json]:
         inside, clip = self.layers(group.art), self.layers(group.clip or ())
         if not inside or (group.clip is not None and not clip):
             return []
@@ -82,7 +82,7 @@ class _Writer:
         layer["ks"]["o"] = fixed(number(100 * group.opacity, 1))
         return with_matte(layer, clip[0]) if clip else [layer]
 
-    def _shows(self, shape: Shape) -> bool:
+    def _shows(self, shape: SvgShape) -> bool:
         """A cel of a sheet leaves out the other cels."""
         low, high = shape.path.bounds
         reach = shape.pen.width * max(1, shape.pen.miter_limit) * (1 + 1j) if shape.pen else 0j
@@ -94,7 +94,7 @@ class _Writer:
             (box.max(axis=0) > 0).all() and (box.min(axis=0) < (self._size.real, self._size.imag)).all()
         )
 
-    def _shape(self, shape: Shape) -> Json:
+    def _shape(self, shape: SvgShape) -> Json:
         slack = _SLACK / (self._scale * stretch_of(shape.matrix))
         digits = digits_for(slack)
         items = [self._path(contour, shape, digits) for contour in shape.path.contours]
@@ -123,7 +123,7 @@ class _Writer:
             items.append(paints.fill([shape.fill], self._tints, slack, shape.even_odd))
         return {"ty": "gr", "it": [*items, {"ty": "tr", **still(self._own_from_drawing @ shape.matrix)}]}
 
-    def _path(self, contour: Contour, shape: Shape, digits: int) -> Json:
+    def _path(self, contour: Contour, shape: SvgShape, digits: int) -> Json:
         cubics = np.array(contour.cubics)
         if (
             contour.closed
@@ -158,7 +158,7 @@ def _is_one_line(contour: Contour) -> bool:
     return bool(np.abs((points * longest.conjugate()).imag).max() <= 1e-9 * abs(longest) ** 2)
 
 
-def _is_opaque(shape: Shape) -> bool:
+def _is_opaque(shape: SvgShape) -> bool:
     own = [paint for paint in (shape.fill, shape.pen and shape.pen.paint) if paint]
     colors = (
         color for each in own for color in ([each] if isinstance(each, Color) else dict(each.stops).values())

@@ -13,14 +13,14 @@ import numpy as np
 
 from gaffe._base.geometry import Floats, Matrix, Outline, Pair, Pairs, as_points
 from gaffe._lottie import paints, transforms
-from gaffe._lottie.assets import NULL, SHAPES, Assets, Body, with_matte
+from gaffe._lottie.assets import NULL, SHAPES, Assets, LayerContent, with_matte
 from gaffe._lottie.drawings import drawing
 from gaffe._lottie.keyframes import Json, Moments, Rows, animated, fixed
 from gaffe._lottie.marks import Bent, Content, Filled, Image, Mark, Sheet, Tiles
 from gaffe._lottie.notes import Notes
 from gaffe._lottie.outlines import LONGEST_RUN, PathFitter
 from gaffe._lottie.paints import Tints
-from gaffe._lottie.pictures import FINENESS, Pictures
+from gaffe._lottie.pictures import FINENESS, PictureAssets
 from gaffe._lottie.tracks import Track, Tracks
 from gaffe._media.svg.picture import SvgPicture
 from gaffe._media.svg.shapes import shapes_of
@@ -41,7 +41,7 @@ class _Part(NamedTuple):
     """What a track shows at some `rows` of its moments. A fill has the opacity; else the layer needs it."""
 
     rows: Rows
-    body: Body
+    body: LayerContent
     has_opacity: bool = False
 
 
@@ -65,7 +65,7 @@ class LayerWriter:
     def __init__(
         self,
         assets: Assets,
-        pictures: Pictures,
+        pictures: PictureAssets,
         notes: Notes,
         cuts: Collection[int],
         on_track: Callable[[], None],
@@ -197,7 +197,7 @@ class LayerWriter:
                 rows = np.arange(start, min(start + LONGEST_RUN, len(contents)))
                 points = np.array([contents[row].points for row in rows])
                 if shapes := contents[0].limb.shapes(points, scales[rows], own.tints(rows)):
-                    yield _Part(rows, Body({"ty": SHAPES, "shapes": shapes}), has_opacity=True)
+                    yield _Part(rows, LayerContent({"ty": SHAPES, "shapes": shapes}), has_opacity=True)
         else:
             # Lottie can key the colours of a drawing, but needs another picture for each tint.
             shown: dict[Content, list[int]] = {}
@@ -218,12 +218,12 @@ class LayerWriter:
             )
             if not (is_large and self._uses[_look(own.marks)] > 1):
                 shapes = [*paths, paints.fill(used, tints, slack, even_odd)]
-                yield _Part(rows, Body({"ty": SHAPES, "shapes": shapes}), has_opacity=True)
+                yield _Part(rows, LayerContent({"ty": SHAPES, "shapes": shapes}), has_opacity=True)
                 continue
             tints.values[:, 3] = 1
             shapes = [*paths, paints.fill(used, tints, slack, even_odd)]
             low = complex(math.floor(own.corners[0].real) - 2, math.floor(own.corners[0].imag) - 2)
-            inner = self._assets.layer(Body({"ty": SHAPES, "shapes": shapes}, Matrix.placing(-low)))
+            inner = self._assets.layer(LayerContent({"ty": SHAPES, "shapes": shapes}, Matrix.placing(-low)))
             size = complex(own.corners[2]) - low + 2 + 2j
             yield _Part(rows, self._assets.composition([inner], size, Matrix.placing(low)))
 
@@ -244,7 +244,7 @@ class LayerWriter:
             return content._replace(picture=picture)
         return picture if isinstance(picture, Image) else content
 
-    def _picture(self, content: Content, tints: Tints, wraps: tuple[bool, bool]) -> Body:
+    def _picture(self, content: Content, tints: Tints, wraps: tuple[bool, bool]) -> LayerContent:
         if isinstance(content, SvgPicture):
             art = shapes_of(content)
             assert not isinstance(art, str)

@@ -11,7 +11,7 @@ from gaffe._lottie.pictures import Stored
 from gaffe._media.svg.picture import SvgPicture
 
 if TYPE_CHECKING:
-    from gaffe._lottie.puppets import Limb
+    from gaffe._lottie.puppets import LimbArt
 
 # Three factors for the colour, and the opacity.
 Tint = tuple[float, float, float, float]
@@ -44,7 +44,7 @@ class Tiles(NamedTuple):
 class Bent(NamedTuple):
     """A part of a puppet, with the points of its mesh in the mark's own coordinates."""
 
-    limb: Limb
+    limb: LimbArt
     points: Pairs
 
 

@@ -35,7 +35,7 @@ class Stored:
     height: int
 
 
-class Pictures:
+class PictureAssets:
     """Each is encoded when it is first seen, so that no pixels are held. Equal ones are one."""
 
     def __init__(self) -> None:

@@ -28,7 +28,7 @@ from gaffe._lottie.marks import Bent, Image, Mark, Sheet, tint_of
 from gaffe._lottie.notes import Notes
 from gaffe._lottie.outlines import densified
 from gaffe._lottie.paints import Tints
-from gaffe._lottie.pictures import Pictures
+from gaffe._lottie.pictures import PictureAssets
 from gaffe._lottie.transforms import still
 from gaffe._media.svg.geometry import stretch_of
 from gaffe._media.svg.picture import SvgPicture
@@ -56,7 +56,7 @@ class _Piece(NamedTuple):
     polygons: list[tuple[Indices, Floats]]
 
 
-class Limb:
+class LimbArt:
     """The art on the triangles that one joint mostly carries. `used` are the mesh's points that it needs."""
 
     def __init__(self, skin: Skin, joint: int, is_own: Mask, cuts: Pairs, coats: Sequence[Coat]) -> None:
@@ -123,9 +123,9 @@ def _pinned(polygon: Pairs, points: Pairs, triangles: Indices, own: int) -> tupl
 
 
 class Puppets:
-    def __init__(self, pictures: Pictures, notes: Notes) -> None:
+    def __init__(self, pictures: PictureAssets, notes: Notes) -> None:
         self._pictures, self._notes = pictures, notes
-        self._limbs: dict[RiggedPicture, dict[int, Limb] | str] = {}
+        self._limbs: dict[RiggedPicture, dict[int, LimbArt] | str] = {}
         self._faces: dict[tuple[RiggedPicture, bytes], Image | None] = {}
 
     def marks(self, mesh: Mesh, size: tuple[int, int]) -> tuple[Mark, ...] | str:
@@ -149,7 +149,7 @@ class Puppets:
         )
 
     def _posed(
-        self, mesh: Mesh, figure: RiggedPicture, limbs: dict[int, Limb], blank: Mark
+        self, mesh: Mesh, figure: RiggedPicture, limbs: dict[int, LimbArt], blank: Mark
     ) -> Iterator[Mark]:
         skin = figure.rig.skin
         # An acting face adds points of its own, whose triangles follow the head's.
@@ -207,7 +207,7 @@ def _owners(skin: Skin, triangles: Indices) -> Indices:
     return np.asarray(skin.weights[triangles].sum(axis=1).argmax(axis=1))
 
 
-def _limbs(figure: RiggedPicture) -> dict[int, Limb] | str:
+def _limbs(figure: RiggedPicture) -> dict[int, LimbArt] | str:
     """By joint, or else why there can be none."""
     picture, (matte, skin) = figure.picture, figure.rig
     if not isinstance(picture, SvgPicture):
@@ -221,6 +221,7 @@ def _limbs(figure: RiggedPicture) -> dict[int, Limb] | str:
     with suppress(pathops.PathOpsError):
         if len(coats := coats_of(art, picture.corner, picture.size)) <= _MOST_COATS:
             return {
-                joint: Limb(skin, joint, owners == joint, cuts, coats) for joint in np.unique(owners).tolist()
+                joint: LimbArt(skin, joint, owners == joint, cuts, coats)
+                for joint in np.unique(owners).tolist()
             }
     return f"the shapes of `{picture.drawing.name}` are too many, or too intricate, to cut into limbs"

@@ -32,7 +32,7 @@ from gaffe._lottie.marks import (
     tint_of,
 )
 from gaffe._lottie.notes import Notes
-from gaffe._lottie.pictures import Pictures, difference
+from gaffe._lottie.pictures import PictureAssets, difference
 from gaffe._lottie.puppets import Puppets
 from gaffe._lottie.tracks import Crowd
 from gaffe._media.svg.geometry import stretch_of
@@ -59,7 +59,7 @@ Size = tuple[int, int]
 class Reader:
     """Give it a film's frames in order."""
 
-    def __init__(self, pictures: Pictures, notes: Notes) -> None:
+    def __init__(self, pictures: PictureAssets, notes: Notes) -> None:
         self._pictures, self._notes, self._puppets = pictures, notes, Puppets(pictures, notes)
         self._crowds: defaultdict[Hashable, Crowd] = defaultdict(Crowd)
         self._drawn: dict[bytes, Image | None] = {}

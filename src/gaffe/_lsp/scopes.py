@@ -118,6 +118,6 @@ class BlockScope:
                 return None
         return found
 
-    def _parameter(self, form: tree.Parameter) -> Symbol:
+    def _parameter(self, form: tree.ParameterDef) -> Symbol:
         wording = form.span.to((form.default or form).span)
         return Symbol(form.name.text, "parameter", form.span, wording, self, value=form.default)

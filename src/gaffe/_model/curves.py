@@ -128,7 +128,7 @@ class Samples:
 
 
 @dataclass(frozen=True, eq=False)
-class Track(Curve):
+class MotionTrack(Curve):
     """A motion's offset and cover. It is over after the share `within` of its operation, and then holds."""
 
     samples: Samples

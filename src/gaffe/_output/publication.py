@@ -11,7 +11,7 @@ from typing import BinaryIO
 from gaffe._base.diagnostics import Fault, short_listing
 from gaffe._base.files import Files, fits
 from gaffe._output.destinations import check_destinations, destination, writing
-from gaffe._output.record import Record, digest_of
+from gaffe._output.record import OutputRecord, digest_of
 from gaffe._output.staging import Staging
 from gaffe._output.target import MOVIE_ENDINGS, Movie, Target, captions_path, key_of
 
@@ -68,7 +68,7 @@ class Publication(Staging):
         self._digests[destination(path)] = self._digests[destination(created)]
 
     def _publish(self, to_keep: Iterable[Path] = ()) -> None:
-        with Record() as record:
+        with OutputRecord() as record:
             # The user may have saved a file under one of the names while the film was drawn.
             touched = (place for place, stamp in self._stamps.items() if _stamp(place) not in (stamp, None))
             to_keep = [place for place in touched if not record.is_unchanged(place)]
@@ -87,7 +87,7 @@ class Publication(Staging):
             gone = self._remove_stale(record)
             record.keep_only(self._digests | dict.fromkeys(gone))
 
-    def _remove_stale(self, record: Record) -> Iterator[Path]:
+    def _remove_stale(self, record: OutputRecord) -> Iterator[Path]:
         """Gives the paths that no longer hold a file of this output."""
         for path in sorted(record.files_of(self._output) - self._digests.keys()):
             if self._still_belongs(path) or path in self._inputs or record.output_of(path) != self._output:
@@ -107,7 +107,7 @@ def place_captions(target: Target, is_whole: bool) -> Path:
     usual, output = captions_path(target), key_of(target)
     if not os.path.lexists(usual):
         return usual
-    with Record() as record:
+    with OutputRecord() as record:
         owner = record.output_of(destination(usual))
         if owner is None or owner == destination(output):
             return usual
@@ -120,7 +120,7 @@ def place_captions(target: Target, is_whole: bool) -> Path:
 
 def _check_are_ours(paths: dict[Path, Path]) -> None:
     """`paths` are as the user knows them, by their real places."""
-    with Record() as record:
+    with OutputRecord() as record:
         if not (others := [place for place in paths if not record.is_unchanged(place)]):
             return
         was_ours = record.output_of(others[0]) is not None

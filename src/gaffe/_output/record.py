@@ -35,7 +35,7 @@ def digest_of(path: Path) -> bytes | None:
     return None
 
 
-class Record:
+class OutputRecord:
     """All paths are real ones. An `output` is the path that stands for all the files of one render."""
 
     def __init__(self) -> None:
@@ -46,7 +46,7 @@ class Record:
         except (OSError, sqlite3.Error):
             self._database = _opened(":memory:")
 
-    def __enter__(self) -> Record:
+    def __enter__(self) -> OutputRecord:
         return self
 
     def __exit__(self, *_: object) -> None:

@@ -10,7 +10,7 @@ F = TypeVar("F")
 _LONGEST_DELAY = 60_000
 
 
-class Clock(NamedTuple):
+class DelayClock(NamedTuple):
     """Browsers play a delay of fewer ticks than `shortest` as a tenth of a second."""
 
     ticks_a_second: int
@@ -48,5 +48,5 @@ class Clock(NamedTuple):
         yield frame, delay, following
 
 
-HUNDREDTHS = Clock(100, 2)
-MILLISECONDS = Clock(1000, 11)
+HUNDREDTHS = DelayClock(100, 2)
+MILLISECONDS = DelayClock(1000, 11)

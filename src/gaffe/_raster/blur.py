@@ -13,7 +13,7 @@ import numpy as np
 from gaffe._base.color import Color
 from gaffe._base.geometry import Pair
 from gaffe._raster.kernels.blur import PASSES, STEP_BYTES, box_blur
-from gaffe._raster.surface import Box, Surface, as_tint
+from gaffe._raster.surface import PixelBox, Surface, as_tint
 
 # A wider blur is made on a coarser grid, which bounds its margins.
 _WIDEST_SIGMA = 16.0
@@ -41,7 +41,7 @@ class Spread(NamedTuple):
         """With room to move by part of a pixel, and to stretch to the target's grid."""
         return _reach(self.sigma) + 2
 
-    def source(self, window: Box) -> Box:
+    def source(self, window: PixelBox) -> PixelBox:
         """The pixels of the coarser grid that reach a window of the target."""
         return (
             window.shrunk(self.coarser)
@@ -49,10 +49,10 @@ class Spread(NamedTuple):
             .grown(self.margin)
         )
 
-    def result(self, content: Box) -> Box:
+    def result(self, content: PixelBox) -> PixelBox:
         """The pixels of the target that content on the target's grid reaches."""
         box = content.shrunk(self.coarser).moved(round(self.offset.real), round(self.offset.imag))
-        return Box(*(side << self.coarser for side in box.grown(self.margin)))
+        return PixelBox(*(side << self.coarser for side in box.grown(self.margin)))
 
 
 def _box(sigma: float) -> tuple[int, float]:

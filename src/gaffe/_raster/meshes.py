@@ -9,7 +9,7 @@ from gaffe._raster.kernels import meshes as kernels
 from gaffe._raster.kernels.memory import FAR
 from gaffe._raster.kernels.mipmaps import NONE_MISSING
 from gaffe._raster.mipmaps import pyramid_of
-from gaffe._raster.surface import NOWHERE, Box, Surface, as_table, as_tint
+from gaffe._raster.surface import NOWHERE, PixelBox, Surface, as_table, as_tint
 
 
 def draw_mesh(surface: Surface, mesh: Mesh) -> None:
@@ -28,9 +28,9 @@ def draw_mesh(surface: Surface, mesh: Mesh) -> None:
         pyramid.build(level)
 
 
-def mesh_box(mesh: Mesh) -> Box:
+def mesh_box(mesh: Mesh) -> PixelBox:
     """The frame pixels that the mesh may touch."""
     points = mesh.frame_points[(np.abs(mesh.frame_points) < FAR).all(axis=1)]
     if not len(points):
         return NOWHERE
-    return Box(*map(int, np.floor(points.min(axis=0))), *map(int, np.ceil(points.max(axis=0))))
+    return PixelBox(*map(int, np.floor(points.min(axis=0))), *map(int, np.ceil(points.max(axis=0))))

@@ -20,7 +20,7 @@ from gaffe._raster.kernels.blending import CLIP, LIGHT, NORMAL
 from gaffe._raster.meshes import draw_mesh, mesh_box
 from gaffe._raster.shapes import draw_shapes, shapes_box
 from gaffe._raster.sprites import draw_picture, draw_sprites, sprites_box
-from gaffe._raster.surface import NOWHERE, Box, Surface, as_tint, packed
+from gaffe._raster.surface import NOWHERE, PixelBox, Surface, as_tint, packed
 
 # A halo that needs content from farther outside the window than this draws its own copy.
 _SHARED_MARGIN = 256
@@ -40,11 +40,11 @@ def draw(display_list: DisplayList, under: Pixels | None = None) -> Pixels:
 
 class _Painter:
     def __init__(self) -> None:
-        self._boxes: dict[Item, Box] = {}
+        self._boxes: dict[Item, PixelBox] = {}
 
     def frame(self, display_list: DisplayList, under: Pixels | None = None) -> Surface:
         surface = Surface(
-            Box(0, 0, *display_list.size), color=display_list.background if under is None else None
+            PixelBox(0, 0, *display_list.size), color=display_list.background if under is None else None
         )
         if under is not None:
             np.copyto(surface.pixels, packed(under))
@@ -81,14 +81,14 @@ class _Painter:
         if finished is not None:
             surface.lay(finished, int(group.blend), as_tint(group.tint))
 
-    def _is_worth_keeping(self, group: Group, window: Box) -> bool:
+    def _is_worth_keeping(self, group: Group, window: PixelBox) -> bool:
         """It never asks the cache, since a kept cel may differ in rounding from one drawn in place."""
         if not (group.is_costly or group.halos or group.sigma > 0):
             return False
         box = window & self._box((group,), 0)
         return bool(box) and (box.right - box.left) * (box.bottom - box.top) >= _LEAST_KEPT_PIXELS
 
-    def _cached(self, cel: Group, left: int, top: int, window: Box) -> Surface | None:
+    def _cached(self, cel: Group, left: int, top: int, window: PixelBox) -> Surface | None:
         """Only what the window shows is made, so a miss draws no more than it would without a cache."""
         box = window.moved(-left, -top) & self._box((cel,), 0)
 
@@ -100,10 +100,10 @@ class _Painter:
             placed.box = placed.box.moved(left, top)
         return placed
 
-    def _with_effects(self, group: Group, window: Box, halvings: int) -> Surface | None:
+    def _with_effects(self, group: Group, window: PixelBox, halvings: int) -> Surface | None:
         return (self._with_halos if group.halos else self._body)(group, window, halvings)
 
-    def _body(self, group: Group, window: Box, halvings: int) -> Surface | None:
+    def _body(self, group: Group, window: PixelBox, halvings: int) -> Surface | None:
         """A group blurred, cut and lit. It is right within the window, and may go on beyond it."""
         box = window & self._body_box(group, halvings)
         if not box:
@@ -121,7 +121,7 @@ class _Painter:
             body.lay(self._draw(Surface(body.box, halvings, BLACK), group.light), LIGHT)
         return body
 
-    def _blurred(self, group: Group, box: Box, halvings: int) -> Surface:
+    def _blurred(self, group: Group, box: PixelBox, halvings: int) -> Surface:
         spread = Spread.of(group.sigma, 0j, halvings)
         grid = halvings + spread.coarser
         source = spread.source(box) & self._box(group.items, grid).grown(spread.margin)
@@ -135,7 +135,7 @@ class _Painter:
         _place(body, soft, 0j)
         return body
 
-    def _with_halos(self, group: Group, window: Box, halvings: int) -> Surface | None:
+    def _with_halos(self, group: Group, window: PixelBox, halvings: int) -> Surface | None:
         box = window & self._box((group,), halvings)
         if not box:
             return None
@@ -155,7 +155,7 @@ class _Painter:
             finished.lay(body, NORMAL)
         return finished
 
-    def _box(self, items: tuple[Item, ...], halvings: int) -> Box:
+    def _box(self, items: tuple[Item, ...], halvings: int) -> PixelBox:
         """The pixels that items may touch."""
         box = NOWHERE
         for item in items:
@@ -165,13 +165,13 @@ class _Painter:
         # On a coarser grid, a halo that moves by part of a pixel spills into the next.
         return box.shrunk(halvings).grown(1) if halvings else box
 
-    def _body_box(self, group: Group, halvings: int) -> Box:
+    def _body_box(self, group: Group, halvings: int) -> PixelBox:
         box = self._box(group.items, halvings)
         if group.sigma > 0:
             box = Spread.of(group.sigma, 0j, halvings).result(box)
         return box if group.clip is None or group.inverts_clip else box & self._box(group.clip, halvings)
 
-    def _measure(self, item: Item) -> Box:
+    def _measure(self, item: Item) -> PixelBox:
         match item:
             case Sprites():
                 return sprites_box(item)
@@ -180,7 +180,7 @@ class _Painter:
             case Mesh():
                 return mesh_box(item)
             case Inset():
-                return Box(0, 0, *item.display_list.size).moved(item.left, item.top)
+                return PixelBox(0, 0, *item.display_list.size).moved(item.left, item.top)
             case Group():
                 box = body = self._body_box(item, 0)
                 for halo in item.halos:

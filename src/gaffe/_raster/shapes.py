@@ -13,7 +13,7 @@ from gaffe._display.items import Shapes
 from gaffe._jit.kernels import Indices, Integers, Numbers
 from gaffe._raster.kernels import shapes as kernels
 from gaffe._raster.kernels.paints import LINEAR, RADIAL, SOLID
-from gaffe._raster.surface import NOWHERE, Box, Surface, as_table
+from gaffe._raster.surface import NOWHERE, PixelBox, Surface, as_table
 
 # As in SVG 1.1, a focus outside the circle is pulled just inside it.
 _FARTHEST_FOCUS = 0.999
@@ -42,12 +42,12 @@ def draw_shapes(surface: Surface, shapes: Shapes) -> None:
     )
 
 
-def shapes_box(shapes: Shapes) -> Box:
+def shapes_box(shapes: Shapes) -> PixelBox:
     """The frame pixels that the batch may touch."""
     count = len(shapes.outlines)
     if not count:
         return NOWHERE
-    return Box(
+    return PixelBox(
         *kernels.batch_box(*_packed(shapes.outlines)[:2], as_table(shapes.frame_from_outline, count, 6))
     )
 

@@ -22,7 +22,7 @@ from gaffe._raster.kernels.mipmaps import NONE_MISSING
 from gaffe._raster.kernels.sampling import NEAREST, WRAP_X, WRAP_Y
 from gaffe._raster.mipmaps import Pyramid, pyramid_of
 from gaffe._raster.resting import RESTING
-from gaffe._raster.surface import Box, Surface, as_table
+from gaffe._raster.surface import PixelBox, Surface, as_table
 
 # A picture at rest is kept if it takes up this many pixels, and is among so many first of its batch.
 _LARGE, _MOST_RESTING = 200 * 200, 12
@@ -56,8 +56,8 @@ class _Batch(NamedTuple):
             self.pyramids[rows], self.directories[rows], self.matrices[rows], self.tints[rows], self.flags
         )
 
-    def box(self, view: Three) -> Box:
-        return Box(*kernels.batch_box(view, self.directories, self.matrices, self.flags))
+    def box(self, view: Three) -> PixelBox:
+        return PixelBox(*kernels.batch_box(view, self.directories, self.matrices, self.flags))
 
 
 def draw_sprites(surface: Surface, items: Sequence[Sprites]) -> None:
@@ -66,7 +66,7 @@ def draw_sprites(surface: Surface, items: Sequence[Sprites]) -> None:
     for is_joined, parts in _in_turns(surface, batches):
         target = surface
         if is_joined:
-            box = reduce(Box.__or__, (part.box(surface.view) for part in parts))
+            box = reduce(PixelBox.__or__, (part.box(surface.view) for part in parts))
             if not (box := box.moved(surface.box.left, surface.box.top) & surface.box):
                 continue
             target = Surface(box, surface.halvings)
@@ -92,7 +92,7 @@ def may_meet(items: Sequence[Sprites], frame_size: tuple[int, int]) -> bool:
     )
 
 
-def sprites_box(sprites: Sprites) -> Box:
+def sprites_box(sprites: Sprites) -> PixelBox:
     """The frame pixels that the batch may touch."""
     return _Batch.of(sprites).box(_WHOLE_FRAME)
 
@@ -103,7 +103,7 @@ def prepare_pictures(pictures: Iterable[Sprites], frame_size: tuple[int, int]) -
         left, top, right, bottom = sprites_box(picture)
         x, y = (left + right) // 2, (top + bottom) // 2
         for halvings in (0, 1):
-            draw_sprites(Surface(Box(x, y, x + 1, y + 1).shrunk(halvings), halvings), [picture])
+            draw_sprites(Surface(PixelBox(x, y, x + 1, y + 1).shrunk(halvings), halvings), [picture])
         digest(picture)
 
 

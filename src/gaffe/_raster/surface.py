@@ -15,7 +15,7 @@ from gaffe._raster.kernels import blending
 NO_TINT = (1.0, 1.0, 1.0, 1.0)
 
 
-class Box(NamedTuple):
+class PixelBox(NamedTuple):
     """Whole pixels from left and top, up to right and bottom."""
 
     left: int
@@ -26,41 +26,41 @@ class Box(NamedTuple):
     def __bool__(self) -> bool:
         return self.left < self.right and self.top < self.bottom
 
-    def __and__(self, other: Box) -> Box:
+    def __and__(self, other: PixelBox) -> PixelBox:
         a, b, c, d = self
         e, f, g, h = other
-        return Box(a if a > e else e, b if b > f else f, c if c < g else g, d if d < h else h)
+        return PixelBox(a if a > e else e, b if b > f else f, c if c < g else g, d if d < h else h)
 
-    def __or__(self, other: Box) -> Box:
+    def __or__(self, other: PixelBox) -> PixelBox:
         if not (self and other):
             return self or other
         a, b, c, d = self
         e, f, g, h = other
-        return Box(a if a < e else e, b if b < f else f, c if c > g else g, d if d > h else h)
+        return PixelBox(a if a < e else e, b if b < f else f, c if c > g else g, d if d > h else h)
 
-    def grown(self, margin: int) -> Box:
+    def grown(self, margin: int) -> PixelBox:
         if not (margin and self):
             return self
-        return Box(self.left - margin, self.top - margin, self.right + margin, self.bottom + margin)
+        return PixelBox(self.left - margin, self.top - margin, self.right + margin, self.bottom + margin)
 
-    def moved(self, x: int, y: int) -> Box:
-        return Box(self.left + x, self.top + y, self.right + x, self.bottom + y)
+    def moved(self, x: int, y: int) -> PixelBox:
+        return PixelBox(self.left + x, self.top + y, self.right + x, self.bottom + y)
 
-    def shrunk(self, halvings: int) -> Box:
+    def shrunk(self, halvings: int) -> PixelBox:
         """The pixels that hold this box on a coarser grid."""
         if not (halvings and self):
             return self
         left, top, right, bottom = self
-        return Box(left >> halvings, top >> halvings, -(-right >> halvings), -(-bottom >> halvings))
+        return PixelBox(left >> halvings, top >> halvings, -(-right >> halvings), -(-bottom >> halvings))
 
 
-NOWHERE = Box(0, 0, 0, 0)
+NOWHERE = PixelBox(0, 0, 0, 0)
 
 
 class Surface:
     """The pixels of `box`, on the frame's grid halved `halvings` times. Only wide blurs halve it."""
 
-    def __init__(self, box: Box, halvings: int = 0, color: Color | None = CLEAR) -> None:
+    def __init__(self, box: PixelBox, halvings: int = 0, color: Color | None = CLEAR) -> None:
         """With no `color`, its pixels are left for the caller to set."""
         self.box, self.halvings = box, halvings
         self.width, self.height = box.right - box.left, box.bottom - box.top

@@ -13,7 +13,7 @@ from gaffe._output.gif import write_gif
 from gaffe._output.indexing import indexed
 from gaffe._output.palette import choose_palette, tally
 from gaffe._output.patches import patches
-from gaffe._output.timing import HUNDREDTHS, MILLISECONDS, Clock
+from gaffe._output.timing import HUNDREDTHS, MILLISECONDS, DelayClock
 from gaffe._raster import unpremultiply
 from gaffe._render.job import Job, Listener
 from gaffe._render.pipeline import drawn_frames, in_parallel, reporting
@@ -46,7 +46,7 @@ def _render_gif(job: Job, file: BinaryIO, listener: Listener) -> None:
 
 @contextmanager
 def _timed(
-    job: Job, clock: Clock, finish: Callable[[Pixels], T], listener: Listener
+    job: Job, clock: DelayClock, finish: Callable[[Pixels], T], listener: Listener
 ) -> Iterator[Iterator[tuple[T, int]]]:
     """The frames that the clock can show, each with its delay."""
     count = len(job.frames)

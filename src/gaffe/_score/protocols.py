@@ -16,7 +16,7 @@ from gaffe._base.source import Span
 from gaffe._score.declarations import OperationPhase
 from gaffe._score.expressions import Expr, Moment
 from gaffe._score.node_state import Key, NodeState
-from gaffe._score.score import Handler, Node, SpawnRequest, Step
+from gaffe._score.score import EventHandler, Node, SpawnRequest, Step
 
 T = TypeVar("T")
 Ease = Callable[[float], float]
@@ -68,7 +68,7 @@ class CompileContext(Protocol):
     def once(self, key: object, make: Callable[[], T]) -> T:
         """What `make` gave the first time that this key was asked for in this script."""
 
-    def with_all_handlers(self, check: Callable[[Sequence[Handler]], None]) -> None:
+    def with_all_handlers(self, check: Callable[[Sequence[EventHandler]], None]) -> None:
         """Calls `check` once the whole script is compiled."""
 
     def open_shot(self, path: Path) -> Any:

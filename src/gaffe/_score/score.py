@@ -29,7 +29,7 @@ class Node:
     prepared: Any = None
     actor: str = ""  # the actor that it is an instance of
     running: list[Member] = field(default_factory=list)
-    handlers: list[Handler] = field(default_factory=list)
+    handlers: list[EventHandler] = field(default_factory=list)
     body: Compound | None = None  # of a state
     animated: set[str] = field(default_factory=set)  # the properties that some operation may set
     # Of a spawned node: what it was copied from, and the surroundings of its declarations.
@@ -125,7 +125,7 @@ class Dispatch:
 
 
 @dataclass(frozen=True, eq=False)
-class Handler:
+class EventHandler:
     """`parties` are given the two nodes of an event that concerns a pair."""
 
     span: Span
@@ -143,7 +143,7 @@ class Let:
 
 
 @dataclass(frozen=True, eq=False)
-class Branch:
+class RuntimeBranch:
     """An `if` that is decided on arrival."""
 
     span: Span
@@ -159,7 +159,7 @@ class Scene:
     body: Compound
 
 
-Member = Step | Compound | Invoke | Dispatch | Let | Branch | Scene
+Member = Step | Compound | Invoke | Dispatch | Let | RuntimeBranch | Scene
 
 
 @dataclass(frozen=True, eq=False)

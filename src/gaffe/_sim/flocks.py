@@ -16,7 +16,7 @@ _NEIGHBOURS = 7
 _FEW_PAIRS = 2000
 
 
-class Pen(NamedTuple):
+class Enclosure(NamedTuple):
     """A rectangle, or the ellipse in it. `half` is half its size, before it is turned by the unit `turn`."""
 
     center: Pair
@@ -32,7 +32,7 @@ class Urges(NamedTuple):
     wander: float
     prey: Pairs
     threats: Pairs
-    pen: Pen
+    pen: Enclosure
 
 
 class School(NamedTuple):
@@ -48,7 +48,12 @@ class School(NamedTuple):
 
 
 def released(
-    time: float, count: int, body: float, speed: tuple[float, float], pen: Pen, random: np.random.Generator
+    time: float,
+    count: int,
+    body: float,
+    speed: tuple[float, float],
+    pen: Enclosure,
+    random: np.random.Generator,
 ) -> School:
     """Members spread evenly through the middle of a pen, headed roughly one way."""
     order = random.permutation(count)

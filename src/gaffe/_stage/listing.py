@@ -12,7 +12,7 @@ from gaffe._model.arg_types import text_of
 from gaffe._model.bundles import is_bundled
 from gaffe._stage.schedule.operations import ReplayLayer
 from gaffe._stage.schedule.runner import Run
-from gaffe._stage.schedule.tasks import Call
+from gaffe._stage.schedule.tasks import CallTask
 from gaffe._stage.stage import Stage, running
 
 
@@ -49,7 +49,8 @@ def queue_lines(stage: Stage, until: Fraction) -> Iterator[str]:
             return
         # A `cycle` around the call retraces the motion by itself, after the call has ended.
         call = next(
-            (each for each in run.lineage() if isinstance(each.task, Call) and each.task.span == span), None
+            (each for each in run.lineage() if isinstance(each.task, CallTask) and each.task.span == span),
+            None,
         )
         owner = call or run.parent
         row = rows.setdefault((owner, span), _Row(run.now, end, span, call is None, owner))

@@ -17,8 +17,8 @@ from gaffe._score.expressions import EMPTY_ENV, Circle, Constant, Expr
 from gaffe._score.score import Node, Score
 from gaffe._stage.checkpoints import Checkpoints
 from gaffe._stage.compose.costs import DrawingCost, Itemizer
-from gaffe._stage.evaluate.pose import Pose
-from gaffe._stage.evaluate.state import State
+from gaffe._stage.evaluate.pose import FilmPose
+from gaffe._stage.evaluate.state import FilmState
 from gaffe._stage.listing import queue_lines
 from gaffe._stage.scene_keys import passages
 from gaffe._stage.schedule.ending import end_of
@@ -121,7 +121,7 @@ class TimedReel:
             recorder.transcript(end)
 
     @contextmanager
-    def posed_at(self, time: Fraction, lens: Lens | None) -> Iterator[tuple[Stage, Pose]]:
+    def posed_at(self, time: Fraction, lens: Lens | None) -> Iterator[tuple[Stage, FilmPose]]:
         """A stage that an error has left half way is not used again."""
         stage, self._stage = self._stage, None
         if stage is None or time < stage.time or lens != stage.lens:
@@ -134,7 +134,7 @@ class TimedReel:
 
     def _check_declarations(self) -> None:
         """Finds circles, and warnings about art, in every scene. Other faults wait for their time."""
-        pose = Pose(State(self.score, self.report), 0.0)
+        pose = FilmPose(FilmState(self.score, self.report), 0.0)
         for node in self.score.nodes:
             bound = [name for name, given in node.given.items() if not isinstance(given, Constant)]
             with suppress(Fault):

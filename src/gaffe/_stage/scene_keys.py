@@ -27,8 +27,8 @@ from gaffe._score.declarations import Builtin
 from gaffe._score.expressions import Constant, Local, Primitive
 from gaffe._score.score import Node
 from gaffe._score.types import Type
-from gaffe._stage.evaluate.pose import Pose
-from gaffe._stage.evaluate.state import State
+from gaffe._stage.evaluate.pose import FilmPose
+from gaffe._stage.evaluate.state import FilmState
 from gaffe._stage.schedule.operations import RunStep
 from gaffe._stage.schedule.runner import Run
 from gaffe._stage.stage import Stage, running
@@ -112,7 +112,7 @@ class _Watcher:
 
     def finish_scene(self) -> None:
         own = None if self._fingerprint is None else self._fingerprint.digest()
-        transition = location_of(self._state.scene, Pose(self._state, 0.0)).transition()
+        transition = location_of(self._state.scene, FilmPose(self._state, 0.0)).transition()
         shown_too = self._last_key if transition else ""
         key = None if own is None or shown_too is None else own + shown_too
         self.done += [Passage(start, key) for start in dict.fromkeys(self._starts)]
@@ -142,7 +142,7 @@ class _Fingerprint:
     it does not know spoils it, and the scene is then posed as if it were new.
     """
 
-    def __init__(self, state: State, assets: Mapping[int, object]) -> None:
+    def __init__(self, state: FilmState, assets: Mapping[int, object]) -> None:
         self._state, self._assets = state, assets
         self._hash, self._is_spoilt = sha256(), False
         self._words: list[str] = []

@@ -16,8 +16,8 @@ from gaffe._score.declarations import TICK
 from gaffe._score.expressions import EMPTY_ENV
 from gaffe._score.score import Node, Score
 from gaffe._stage.compose.composer import Composer
-from gaffe._stage.evaluate.pose import BlurredPose, Pose, stepped_values
-from gaffe._stage.evaluate.state import State
+from gaffe._stage.evaluate.pose import BlurredPose, FilmPose, stepped_values
+from gaffe._stage.evaluate.state import FilmState
 from gaffe._stage.schedule.runner import UNKNOWN_END, Run, Runner, at_time, planned_end
 
 if TYPE_CHECKING:
@@ -46,7 +46,9 @@ class Stage:
     def __init__(self, reel: TimedReel, lens: Lens | None, defers: bool = False) -> None:
         score, self._reel = reel.score, reel
         self.lens, self.time = lens, Fraction(0)
-        self.runner = Runner(State(score, reel.report), reel.behaviors, _WAKINGS_AT_ONCE + 50 * reel.tasks)
+        self.runner = Runner(
+            FilmState(score, reel.report), reel.behaviors, _WAKINGS_AT_ONCE + 50 * reel.tasks
+        )
         self.film = Run(reel.plan, None, (), self.time, EMPTY_ENV, score.settings["ease"].value)
         self.runner.sleep(self.film, self.time)
         self.state.defers_simulations = defers
@@ -57,7 +59,7 @@ class Stage:
         self.refocus(lens)
 
     @property
-    def state(self) -> State:
+    def state(self) -> FilmState:
         return self.runner.state
 
     def refocus(self, lens: Lens | None) -> None:
@@ -66,10 +68,10 @@ class Stage:
         self._leaving: tuple[Transition, DisplayList] | None = None
         self._shutter: _Shutter | None = None
 
-    def pose_at(self, time: Fraction) -> Pose:
+    def pose_at(self, time: Fraction) -> FilmPose:
         self.time = time
         self.runner.advance(time)
-        return Pose(self.state, float(time))
+        return FilmPose(self.state, float(time))
 
     def seek(self, time: Fraction, leaves_checkpoints: bool) -> None:
         """Runs on to a later time as cheaply as it can: it puts off the scenes that are over by then."""
@@ -85,7 +87,7 @@ class Stage:
                     self._connect()
         self.pose_at(time)
 
-    def display_list(self, pose: Pose) -> DisplayList:
+    def display_list(self, pose: FilmPose) -> DisplayList:
         if self._composer is None:
             raise TypeError("this stage has no lens")
         if self._leaving is not None:
@@ -102,7 +104,7 @@ class Stage:
         """Whether the shutter was opened at this time. A shot's times are rounded on their way in."""
         return self._shutter is not None and abs(self._shutter.opened - opened) < 1e-6
 
-    def open_shutter(self, pose: Pose) -> None:
+    def open_shutter(self, pose: FilmPose) -> None:
         self._shutter = _Shutter(
             self.time, self.state.cuts, stepped_values(self.state, pose), self.display_list(pose)
         )
@@ -122,7 +124,7 @@ class Stage:
     def _can_be_copied(self) -> bool:
         """Not during a transition, whose old picture belongs to one lens."""
         state = self.state
-        entering = location_of(state.scene, Pose(state, float(self.time))).transition()
+        entering = location_of(state.scene, FilmPose(state, float(self.time))).transition()
         is_settled = not entering or self.time >= state.entered[state.scene] + entering.length
         return is_settled and not state.defers_simulations
 
@@ -135,7 +137,7 @@ class Stage:
 
     def _change_scene(self, entering: Node, run: Run) -> None:
         """Keeps the last picture for a transition, unless that is over before anything is drawn."""
-        pose = Pose(self.state, float(run.now))
+        pose = FilmPose(self.state, float(run.now))
         transition = location_of(entering, pose).transition()
         self._leaving = None
         if self._composer and transition and run.now + transition.length > self._goal:
@@ -171,7 +173,7 @@ def running(score: Score) -> Iterator[None]:
 
 
 @contextmanager
-def posed(stage: Stage, time: Fraction) -> Iterator[Pose]:
+def posed(stage: Stage, time: Fraction) -> Iterator[FilmPose]:
     """Advances the stage. A fault in using the pose says the time too."""
     with running(stage.state.score):
         pose = stage.pose_at(time)

@@ -27,7 +27,7 @@ from gaffe._stage.listing import users_statement
 from gaffe._stage.reel import TimedReel
 from gaffe._stage.schedule.operations import ReplayLayer, RunStep
 from gaffe._stage.schedule.runner import Run, Runner
-from gaffe._stage.schedule.tasks import Call
+from gaffe._stage.schedule.tasks import CallTask
 from gaffe._stage.stage import Stage, running
 from gaffe._studio.lookahead import strides
 from gaffe._studio.places import Json, Places
@@ -231,7 +231,7 @@ def _outermost_call(run: Run) -> Run | None:
     """Of those on the film's main line."""
     if any(each.background for each in run.lineage()):
         return None
-    calls = [each for each in run.lineage() if isinstance(each.task, Call)]
+    calls = [each for each in run.lineage() if isinstance(each.task, CallTask)]
     return calls[-1] if calls else None
 
 

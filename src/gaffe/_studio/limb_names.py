@@ -9,7 +9,18 @@ from gaffe._library.acting.declaring import BUNDLE
 from gaffe._library.acting.figure import skeleton_of
 from gaffe._rig.retargeting.anatomy import recognise
 from gaffe._score.expressions import Constant
-from gaffe._score.score import Body, Branch, Compound, Dispatch, Invoke, Member, Node, Scene, Score, Step
+from gaffe._score.score import (
+    Body,
+    Compound,
+    Dispatch,
+    Invoke,
+    Member,
+    Node,
+    RuntimeBranch,
+    Scene,
+    Score,
+    Step,
+)
 from gaffe._studio.places import quoted
 
 
@@ -43,7 +54,7 @@ def _steps(score: Score) -> Iterator[Step]:
                 waiting += member.members
             case Scene():
                 waiting.append(member.body)
-            case Branch():
+            case RuntimeBranch():
                 waiting += [member.then, member.otherwise]
             case Dispatch():
                 waiting += member.invokes.values()

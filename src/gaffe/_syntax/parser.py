@@ -230,13 +230,13 @@ class _Parser:
             otherwise = Block(span, (branch,), {branch: span._replace(end=self._last.end)}, self._last.end)
         return branch
 
-    def _parameters(self) -> tuple[tree.Parameter, ...]:
+    def _parameters(self) -> tuple[tree.ParameterDef, ...]:
         parameters = []
         self._expect("(")
         while self._next not in (")", _UNSEEN):
             name = self._name()
             default = self._expression() if self._take("=") else None
-            parameters.append(tree.Parameter(name.span, name, default))
+            parameters.append(tree.ParameterDef(name.span, name, default))
             if not self._take(","):
                 break
         self._expect(")", ",")

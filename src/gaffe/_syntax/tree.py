@@ -90,11 +90,11 @@ class Definition(Form):
     keyword: str
     name: Name
     value: Expression
-    parameters: tuple[Parameter, ...] | None = None
+    parameters: tuple[ParameterDef, ...] | None = None
 
 
 @dataclass(frozen=True, eq=False)
-class Parameter(Form):
+class ParameterDef(Form):
     name: Name
     default: Expression | None
 
@@ -105,7 +105,7 @@ class Routine(Form):
 
     keyword: str
     name: Name
-    parameters: tuple[Parameter, ...]
+    parameters: tuple[ParameterDef, ...]
     body: Block
 
 

@@ -9,7 +9,7 @@ from gaffe._model.arg_types import text_of
 from gaffe._score import types
 from gaffe._score.expressions import Constant
 from gaffe._tables.cells import decimal_mark, param_text
-from gaffe._tables.reader import Cell, Row, Table, folded
+from gaffe._tables.reader import Cell, Table, TableRow, folded
 
 
 class Columns:
@@ -41,24 +41,24 @@ class Columns:
                 hints = suggest(cell.text, unfed) or [f"no column sets {listing(unfed)}"]
                 report.warn(cell.span, f"the column `{cell.text}` names no param, and is not used", *hints)
 
-    def cells(self, row: Row) -> dict[str, Cell]:
+    def cells(self, row: TableRow) -> dict[str, Cell]:
         """Those that set a param."""
         cells = row.cells
         found = {name: cells[column] for name, column in self._column_of.items() if column < len(cells)}
         return {name: cell for name, cell in found.items() if cell.text}
 
-    def params(self, row: Row) -> dict[str, str]:
+    def params(self, row: TableRow) -> dict[str, str]:
         params = {}
         for name, cell in self.cells(row).items():
             with placed_at(cell.span):
                 params[name] = param_text(cell.text, self._defaults[name].type, self._decimal_mark)
         return params
 
-    def names(self, row: Row) -> list[str]:
+    def names(self, row: TableRow) -> list[str]:
         """The values for the output's name."""
         return [self._name(row, column) for column in self._named]
 
-    def _name(self, row: Row, column: int) -> str:
+    def _name(self, row: TableRow, column: int) -> str:
         cell = row.cells[column] if column < len(row.cells) else None
         with placed_at(cell.span if cell else row.span):
             if cell and cell.text:

@@ -42,7 +42,7 @@ class Cell(NamedTuple):
     is_broken: bool
 
 
-class Row(NamedTuple):
+class TableRow(NamedTuple):
     """`number` is the one that a spreadsheet shows beside it. `values` are as `csv` read them from `span`."""
 
     number: int
@@ -84,11 +84,11 @@ class Row(NamedTuple):
 
 @dataclass(frozen=True)
 class Table:
-    header: Row
-    rows: list[Row]
+    header: TableRow
+    rows: list[TableRow]
     separator: str
 
-    def check(self, row: Row) -> None:
+    def check(self, row: TableRow) -> None:
         """Raises a Fault if the row's cells may not stand under the right headings."""
         for index, cell in enumerate(row.cells):
             if cell.is_broken:
@@ -115,7 +115,7 @@ def read_table(source: Source, names: Collection[str]) -> Table:
     stated = _SEPARATOR_LINE.match(source.text)
     start = stated.end() if stated else 0
 
-    def likeness(candidate: tuple[str, Row]) -> tuple[int, int, int]:
+    def likeness(candidate: tuple[str, TableRow]) -> tuple[int, int, int]:
         _, row = candidate
         headings = row.headings
         return len(wanted.intersection(headings)), len(headings), len(row.values)
@@ -171,11 +171,11 @@ def refuse_workbook(path: Path) -> None:
         raise Fault("this is a workbook, not a table in plain text", "save its sheet as CSV")
 
 
-def _filled(row: Row) -> int:
+def _filled(row: TableRow) -> int:
     return sum(map(bool, _stripped(row)))
 
 
-def _header_of(rows: list[Row]) -> Row:
+def _header_of(rows: list[TableRow]) -> TableRow:
     """A blank corner counts as a heading. A row amid narrower ones is no header, but has a slip."""
     widths = [len(row.values) for row in rows]
     usual = max(widths, key=lambda width: (widths.count(width), width))
@@ -199,7 +199,7 @@ def _regularity(sample: Table) -> tuple[bool, bool, int]:
     return has_words, _filled(header) > 1, fitting
 
 
-def _rows_below(header: Row, start: int, separator: str) -> list[Row]:
+def _rows_below(header: TableRow, start: int, separator: str) -> list[TableRow]:
     """Tables that were joined end to end repeat their header."""
     headings, rows = _stripped(header), _rows(header.span.source, start, separator)
     return [row for row in rows if row.number > header.number and _stripped(row) != headings]
@@ -213,7 +213,7 @@ def _without_total(table: Table, hint_if_empty: str) -> Table:
     return table
 
 
-def _rows(source: Source, start: int, separator: str) -> Iterator[Row]:
+def _rows(source: Source, start: int, separator: str) -> Iterator[TableRow]:
     """Those that are not blank."""
     text, mark = source.text, re.escape(separator)
     blanks = re.compile(rf'(?:[{_PADDING}{mark}]++|""(?={mark}|\n))*+')
@@ -235,7 +235,7 @@ def _rows(source: Source, start: int, separator: str) -> Iterator[Row]:
             raise Fault(
                 message, "close its quotes, or shorten it", span=Span(source, first, first + 1)
             ) from None
-        row = Row(number, Span(source, first, start - text.endswith("\n", first, start)), values)
+        row = TableRow(number, Span(source, first, start - text.endswith("\n", first, start)), values)
         if len(values) > _MOST_COLUMNS:
             raise Fault(
                 f"this row has more than the limit of {_MOST_COLUMNS:,} cells",
@@ -252,7 +252,7 @@ def _rows(source: Source, start: int, separator: str) -> Iterator[Row]:
             yield row
 
 
-def _adds_up(rows: list[Row]) -> bool:
+def _adds_up(rows: list[TableRow]) -> bool:
     """Whether a cell of the last row is the sum of the numbers above it."""
     totals = [number_in(text) for text in _stripped(rows[-1])]
     sums = [0.0] * len(totals)
@@ -262,7 +262,7 @@ def _adds_up(rows: list[Row]) -> bool:
     return any(total and math.isclose(total, above) for total, above in zip(totals, sums, strict=True))
 
 
-def _stripped(row: Row) -> list[str]:
+def _stripped(row: TableRow) -> list[str]:
     return [value.strip(_PADDING) for value in row.values]
 
 

@@ -25,7 +25,7 @@ _PLAIN = re.compile(r"-?(0|[1-9][0-9]{0,17})(\.([0-9]{1,2}|[0-9]{4,20}))?")
 _MOST_CHARACTERS, _LARGEST_EXPONENT = 60, 60
 
 
-class Column(NamedTuple):
+class DataColumn(NamedTuple):
     """In place of a value that cannot be had, it has the message and the hint that say why."""
 
     type: types.Type
@@ -44,7 +44,7 @@ class Records:
     ) -> None:
         """With no `separator`, the cells come from no file, and their decimal mark is a point."""
         self._headings, self._cells, self._place, self._separator = headings, cells, place, separator
-        self._columns: dict[int, Column] = {}
+        self._columns: dict[int, DataColumn] = {}
         self.type = types.list_of(types.Type("a table's row", table=self))
         self.rows = tuple(Record(self, number) for number in range(len(cells[0])))
 
@@ -65,11 +65,11 @@ class Records:
             raise Fault(f"this table has no column `{name}`", *hints)
         return found[0]
 
-    def column(self, number: int) -> Column:
+    def column(self, number: int) -> DataColumn:
         if number not in self._columns:
             kind = self._type_of(number)
             values = (self._value(number, row, kind) for row in range(len(self.rows)))
-            self._columns[number] = Column(kind, tuple(values))
+            self._columns[number] = DataColumn(kind, tuple(values))
         return self._columns[number]
 
     def _type_of(self, number: int) -> types.Type:

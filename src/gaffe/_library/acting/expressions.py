@@ -9,7 +9,7 @@ import numpy as np
 from gaffe._base.geometry import Pair
 from gaffe._library.acting.posing import Posing, Series, smooth
 from gaffe._library.puppets.face import face_of
-from gaffe._model.curves import Samples, Track
+from gaffe._model.curves import MotionTrack, Samples
 from gaffe._score.protocols import Pose, RunningOperation
 from gaffe._score.score import Node
 
@@ -62,4 +62,4 @@ def _keep(op: RunningOperation, who: Node, result: str, values: dict[str, Any], 
         return
     for name, value in values.items():
         if change := value - op.pose.result(face, name, result):
-            op.act(face, name, Track(Samples(change * smooth(_PROGRESS)), within), result=result)
+            op.act(face, name, MotionTrack(Samples(change * smooth(_PROGRESS)), within), result=result)

@@ -18,7 +18,7 @@ from gaffe._library.acting.figure import Figure, figure_of, height_of, in_parent
 from gaffe._library.acting.posing import DEG
 from gaffe._library.acting.seats import getting_up, standing_figure
 from gaffe._library.acting.speaking import look_ahead
-from gaffe._library.acting.strides import Bearing, Strides, Style
+from gaffe._library.acting.strides import Bearing, GaitStyle, Strides
 from gaffe._library.acting.turning import side_of, turning
 from gaffe._library.puppets.puppet import PUPPET, Puppet
 from gaffe._library.puppets.reach import let_go_soon
@@ -42,11 +42,11 @@ class Gait(NamedTuple):
     stride: float
     beat: Fraction
     quickest: float
-    style: Style
+    style: GaitStyle
 
 
-WALK = Gait(0.6, Fraction(9, 20), 0.22, Style(1.3, 0.13, Bearing(3.5 * DEG, 23 * DEG, 20 * DEG, 0.03)))
-RUN = Gait(1.15, Fraction(3, 10), 0.16, Style(0.62, 0.42, Bearing(15 * DEG, 44 * DEG, 82 * DEG, -0.2)))
+WALK = Gait(0.6, Fraction(9, 20), 0.22, GaitStyle(1.3, 0.13, Bearing(3.5 * DEG, 23 * DEG, 20 * DEG, 0.03)))
+RUN = Gait(1.15, Fraction(3, 10), 0.16, GaitStyle(0.62, 0.42, Bearing(15 * DEG, 44 * DEG, 82 * DEG, -0.2)))
 
 
 class _Manner(NamedTuple):

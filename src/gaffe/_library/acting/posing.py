@@ -11,7 +11,7 @@ import numpy as np
 
 from gaffe._base.geometry import Matrix, Pair
 from gaffe._library.acting.figure import Figure, Limb
-from gaffe._model.curves import Samples, Track
+from gaffe._model.curves import MotionTrack, Samples
 from gaffe._model.placement import SQUASH, RestingPose
 from gaffe._score.protocols import Pose, Rank, RunningOperation
 from gaffe._score.score import Node
@@ -23,7 +23,7 @@ _SAMPLES_A_SECOND, _MOST_SAMPLES = 120, 300_000
 _NOTHING = 1e-7
 
 
-class _Travel(Track):
+class _Travel(MotionTrack):
     def at(self, progress: float, pose: Pose) -> Any:
         return super().at(progress, pose)[0]
 
@@ -264,7 +264,7 @@ class Posing:
                 if abs(values[-1]) < _NOTHING:
                     values[-1] = 0.0
                 samples = Samples(values, None if cover is None else cover * weight)
-                op.act(node, name, Track(samples, within), rank, result * keeps)
+                op.act(node, name, MotionTrack(samples, within), rank, result * keeps)
         for name, way in (("x", np.real(self.travel) * figure.direction), ("y", np.imag(self.travel))):
             if np.any(way):
                 op.add(figure.who, name, _Travel(Samples(way * ones), within))

@@ -39,7 +39,7 @@ class Bearing(NamedTuple):
     late: float
 
 
-class Style(NamedTuple):
+class GaitStyle(NamedTuple):
     """`stance` is the beats for which a foot is down, and `lift` how high it goes in leg lengths."""
 
     stance: float
@@ -67,7 +67,7 @@ class Strides:
         self,
         op: RunningOperation,
         figure: Figure,
-        style: Style,
+        style: GaitStyle,
         way: Pair,
         steps: int,
         halts: bool,

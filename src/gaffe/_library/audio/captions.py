@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from gaffe._base.times import exact
 from gaffe._display.sounds import Caption
-from gaffe._library.nodes.scenes import Film
+from gaffe._library.nodes.scenes import FilmNode
 from gaffe._model import arg_types
 from gaffe._score.node_state import Internal, NodeState, Property
 from gaffe._score.protocols import Curve, Pose, RunningOperation
@@ -34,7 +34,7 @@ class Captions(NodeState[None]):
     def showing(self) -> list[Caption]:
         """With their times in the film, the latest last."""
         own = filter(None, (self.pose.read(speaker, _CAPTION) for speaker in self.speakers))
-        return [*Film(self.pose.scene, self.pose).shot_captions(), *own]
+        return [*FilmNode(self.pose.scene, self.pose).shot_captions(), *own]
 
     def derive_current(self) -> str:
         return "\n".join(caption.text for caption in self.showing())

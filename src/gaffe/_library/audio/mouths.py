@@ -35,7 +35,7 @@ _WHAT_A_MOUTH_HAS = (
 
 
 @dataclass(frozen=True)
-class Mouth:
+class MouthTarget:
     """`moves` is the property of the node that takes the shapes, and `values` has its value for each."""
 
     node: Node
@@ -50,7 +50,7 @@ class Mouth:
         return self.values[cues.at(time)]
 
 
-class _DrawnMouth(Mouth):
+class _DrawnMouth(MouthTarget):
     """It glides from shape to shape. Closed lips keep all their time, so that a frame always shows them."""
 
     def at(self, cues: MouthCues, time: float) -> Lips:
@@ -65,7 +65,7 @@ class _DrawnMouth(Mouth):
         return lips
 
 
-def mouth_of(speaker: Node, body: Node | None, context: CompileContext) -> Mouth | None:
+def mouth_of(speaker: Node, body: Node | None, context: CompileContext) -> MouthTarget | None:
     """`body` is its puppet, if it has one. A puppet with no mouth gets a warning."""
     sprite = speaker
     if body is not None:
@@ -85,7 +85,7 @@ def mouth_of(speaker: Node, body: Node | None, context: CompileContext) -> Mouth
         cels = _by_name(str(sprite), names) or _by_order(str(sprite), names)
     values = {shape: float(cels[shape if shape in cels else STAND_INS[shape]]) for shape in SHAPES}
     context.assume("cel", values[REST], sprite)
-    return Mouth(sprite, "cel", values)
+    return MouthTarget(sprite, "cel", values)
 
 
 def _by_name(mouth: str, names: Sequence[str]) -> dict[str, int] | None:

@@ -13,7 +13,7 @@ from gaffe._library.acting import speaking
 from gaffe._library.acting.attitudes import MOOD
 from gaffe._library.acting.figure import skeleton_of
 from gaffe._library.audio.captions import show_caption
-from gaffe._library.audio.mouths import Mouth, mouth_of
+from gaffe._library.audio.mouths import MouthTarget, mouth_of
 from gaffe._library.audio.sounds import load_sound
 from gaffe._library.audio.voices import VOICE, spoken_line, voice_of
 from gaffe._library.nodes.sprites import SPRITE
@@ -21,7 +21,7 @@ from gaffe._media.audio import mouth_cues, words
 from gaffe._media.audio.lips import finding
 from gaffe._media.audio.mouth_cues import MouthCues
 from gaffe._media.audio.sounds import Sound, is_sound_name
-from gaffe._media.audio.words import Timing
+from gaffe._media.audio.words import SpeechTiming
 from gaffe._model import arg_types
 from gaffe._model.announcements import Playing, Saying
 from gaffe._score import types
@@ -40,11 +40,11 @@ class Speech:
 
     sound: Sound
     text: str = ""
-    known: Timing | None = None
+    known: SpeechTiming | None = None
     written: MouthCues | None = None
 
     @cached_property
-    def timing(self) -> Timing:
+    def timing(self) -> SpeechTiming:
         return self.known or finding.timing_of(self.sound)
 
     @property
@@ -57,7 +57,7 @@ class _Line:
     """`notice` tells the user how the timing was found."""
 
     speech: Speech
-    mouth: Mouth | None
+    mouth: MouthTarget | None
     is_figure: bool
     notice: str
 
@@ -67,7 +67,7 @@ class _Talking(Curve):
     """After `ends` it rests, also on a cycle's way back, where no sound is repeated."""
 
     speech: Speech
-    mouth: Mouth
+    mouth: MouthTarget
     ends: float
 
     def at(self, progress: float, pose: Pose) -> object:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from gaffe._base.diagnostics import Fault, placed_at
 from gaffe._media.voices import models
-from gaffe._media.voices.lines import Line, LineSource, Voice
+from gaffe._media.voices.lines import LineSource, Voice, VoiceLine
 from gaffe._model import arg_types
 from gaffe._score.expressions import Constant
 from gaffe._score.node_state import NodeState, Property
@@ -71,7 +71,7 @@ def voice_of(speaker: Node, context: CompileContext) -> Voice | None:
     return voice if voice.model else None
 
 
-def spoken_line(voice: Voice, text: str, context: CompileContext) -> Line:
+def spoken_line(voice: Voice, text: str, context: CompileContext) -> VoiceLine:
     source, folder = context.once(LineSource, LineSource), context.node.span.source.folder
     with placed_at(context.where("sound")):
         line = context.once(

@@ -12,7 +12,7 @@ from gaffe._model.placement import ORIGIN
 from gaffe._score import types
 from gaffe._score.expressions import Constant
 from gaffe._score.protocols import Pose
-from gaffe._score.score import Body, Branch, Compound, Invoke, Member, Node, Step
+from gaffe._score.score import Body, Compound, Invoke, Member, Node, RuntimeBranch, Step
 from gaffe._score.types import ArgType
 
 # True of a figure that is hidden only for the rest of this scene.
@@ -54,7 +54,7 @@ def _steps(member: Member | None, seen: set[Body]) -> Iterator[Step]:
         case Compound():
             for inner in member.members:
                 yield from _steps(inner, seen)
-        case Branch():
+        case RuntimeBranch():
             yield from _steps(member.then, seen)
             yield from _steps(member.otherwise, seen)
         case Invoke() if member.body not in seen:

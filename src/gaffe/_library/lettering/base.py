@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, cast
 from gaffe._base.color import BLACK, CLEAR, Color
 from gaffe._base.diagnostics import Fault
 from gaffe._library.lettering import inks
-from gaffe._library.lettering.inks import Cell, Ink, Restyle
+from gaffe._library.lettering.inks import CharacterGroup, LetterInk, Restyle
 from gaffe._library.lettering.parts import EFFECTS, PAINTS, Lettered, TextPart
 from gaffe._model import arg_types
 from gaffe._model.gradients import Gradient
@@ -22,7 +22,7 @@ from gaffe._score.score import Node
 
 if TYPE_CHECKING:
     from gaffe._media.text.blocks import Extent, TextBlock
-    from gaffe._media.text.divisions import Token
+    from gaffe._media.text.divisions import TextToken
 
 Colors = tuple[tuple[int, int, Color], ...]
 
@@ -72,7 +72,7 @@ class Lettering(Lettered[Prepared]):
     def letters(self) -> Sequence[Extent]:
         return _divided("letters", self.block())
 
-    def tokens(self) -> Sequence[Token]:
+    def tokens(self) -> Sequence[TextToken]:
         return _divided("tokens", self.block())
 
     def division(self, name: str) -> Sequence[Extent]:
@@ -120,8 +120,8 @@ class Lettering(Lettered[Prepared]):
             if issubclass(child.kind.state, TextPart):
                 yield number, child.kind.state(child, self.pose)
 
-    def plain_ink(self) -> Ink:
-        return Ink(self.fill, self.stroke, self.stroke_width)
+    def plain_ink(self) -> LetterInk:
+        return LetterInk(self.fill, self.stroke, self.stroke_width)
 
     def declared_paints(self) -> tuple[Restyle, ...]:
         """Its colours and those of its spans, over which its other parts lay theirs."""
@@ -139,11 +139,11 @@ class Lettering(Lettered[Prepared]):
         inside = letters[bisect_left(letters, (extent[0],)) : bisect_left(letters, (extent[1],))]
         return inks.being_written(inside, share)
 
-    def arrangement(self) -> dict[int, tuple[Cell, ...]]:
+    def arrangement(self) -> dict[int, tuple[CharacterGroup, ...]]:
         """The cells that it and each of its children draw."""
         return {} if self.morph else self.pose.once((Lettering.arrangement, self.node), self.arrange)
 
-    def arrange(self, within: TextPart[Any] | None = None) -> dict[int, tuple[Cell, ...]]:
+    def arrange(self, within: TextPart[Any] | None = None) -> dict[int, tuple[CharacterGroup, ...]]:
         """With a part `within`, only its characters are drawn, and only smaller parts move or hide them."""
         block, changed = self.block(), []
         restyles = [*self.declared_paints(), *self.written(self.extent(), self.trim)]
@@ -169,8 +169,8 @@ class Lettering(Lettered[Prepared]):
             restyles += map(inks.hidden, [(0, within.extent()[0]), (within.extent()[1], len(block.text))])
         return inks.arranged(block, self.plain_ink(), tuple(restyles), tuple(displacements))
 
-    def cells_alone(self, within: TextPart[Any] | None = None) -> tuple[Cell, ...]:
-        cells: list[Cell] = []
+    def cells_alone(self, within: TextPart[Any] | None = None) -> tuple[CharacterGroup, ...]:
+        cells: list[CharacterGroup] = []
         for drawer, own in self.arrange(within).items():
             if drawer != inks.TEXT:
                 child = self.node.children[drawer]

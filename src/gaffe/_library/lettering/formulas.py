@@ -19,7 +19,7 @@ from gaffe._score.protocols import CompileContext
 if TYPE_CHECKING:
     from gaffe._media.formulas.parser import Formula
     from gaffe._media.text.blocks import Extent, TextBlock
-    from gaffe._media.text.divisions import Token
+    from gaffe._media.text.divisions import TextToken
     from gaffe._media.text.fonts import Font
 
 
@@ -54,7 +54,7 @@ class Math(Lettering["Font"]):
     def letters(self) -> Sequence[Extent]:
         return _letters(self._formula().block)
 
-    def tokens(self) -> Sequence[Token]:
+    def tokens(self) -> Sequence[TextToken]:
         return _tokens(self.content)
 
     def without_layout(self, source: str) -> str:
@@ -96,11 +96,11 @@ def _letters(block: TextBlock) -> list[Extent]:
 
 
 @lru_cache(maxsize=256)
-def _tokens(text: str) -> list[Token]:
+def _tokens(text: str) -> list[TextToken]:
     """Without braces. A number is one token, unless its first digit is an argument, as in `x^23`."""
     from gaffe._media.formulas.parser import tokenize
 
-    found: list[Token] = []
+    found: list[TextToken] = []
     before, is_in_number = "", False
     for token in tokenize(text):
         if is_in_number and re.match(r"\.?\d", text[token.start : token.start + 2]):

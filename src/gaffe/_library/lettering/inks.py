@@ -34,7 +34,7 @@ _MOST_WRITTEN_AT_ONCE = 10
 _MOST_KEPT = 200
 
 
-class Ink(NamedTuple):
+class LetterInk(NamedTuple):
     """`written` is how far each letter has been written. `moved` and `tint` are on top of its node's own."""
 
     fill: Color | Gradient
@@ -45,12 +45,12 @@ class Ink(NamedTuple):
     tint: Color = WHITE
 
 
-class Cell(NamedTuple):
+class CharacterGroup(NamedTuple):
     """Characters of a block that are drawn alike."""
 
     block: TextBlock
     extents: tuple[Extent, ...]
-    ink: Ink
+    ink: LetterInk
 
 
 class Restyle(NamedTuple):
@@ -91,11 +91,14 @@ def being_written(letters: Sequence[Extent], share: float) -> Iterator[Restyle]:
 
 @lru_cache(maxsize=256)
 def arranged(
-    block: TextBlock, ink: Ink, restyles: tuple[Restyle, ...], displacements: tuple[Displacement, ...] = ()
-) -> dict[int, tuple[Cell, ...]]:
+    block: TextBlock,
+    ink: LetterInk,
+    restyles: tuple[Restyle, ...],
+    displacements: tuple[Displacement, ...] = (),
+) -> dict[int, tuple[CharacterGroup, ...]]:
     """By the child that draws them, or TEXT. Later restyles win, and displacements go from the outside in."""
     if not (restyles or displacements):
-        return {TEXT: (Cell(block, ((0, len(block.text)),), ink),)}
+        return {TEXT: (CharacterGroup(block, ((0, len(block.text)),), ink),)}
     extents = [each.extent for each in restyles] + [each.extent for each in displacements]
     cuts = sorted({0, len(block.text)}.union(*extents))
 
@@ -109,18 +112,18 @@ def arranged(
     for displacement in displacements:
         for number in between(displacement.extent):
             movers[number] += (displacement,)
-    alike: dict[tuple[int, Ink], list[Extent]] = {}
+    alike: dict[tuple[int, LetterInk], list[Extent]] = {}
     for (start, end), own, outer in zip(pairwise(cuts), inks, movers, strict=False):
         if own.written > 0 and (key := _handed_over(own, outer)):
             extents = alike.setdefault(key, [])
             extents.append((extents.pop()[0] if extents and extents[-1][1] == start else start, end))
-    cells: dict[int, list[Cell]] = {}
+    cells: dict[int, list[CharacterGroup]] = {}
     for (drawer, own), extents in alike.items():
-        cells.setdefault(drawer, []).append(Cell(block, tuple(extents), own))
+        cells.setdefault(drawer, []).append(CharacterGroup(block, tuple(extents), own))
     return {drawer: tuple(own) for drawer, own in cells.items()}
 
 
-def _restyled(ink: Ink, restyle: Restyle) -> Ink:
+def _restyled(ink: LetterInk, restyle: Restyle) -> LetterInk:
     for name, value in restyle.values:
         old = getattr(ink, name)
         if name == "written":
@@ -131,7 +134,7 @@ def _restyled(ink: Ink, restyle: Restyle) -> Ink:
     return ink
 
 
-def _handed_over(ink: Ink, movers: tuple[Displacement, ...]) -> tuple[int, Ink] | None:
+def _handed_over(ink: LetterInk, movers: tuple[Displacement, ...]) -> tuple[int, LetterInk] | None:
     """The node that draws, and its ink, which carries what the other parts do. None if nothing can show.
 
     Spans, words and lines overlap, so they cannot be each other's parents.
@@ -152,7 +155,7 @@ def glyphs_of(block: TextBlock, extents: tuple[Extent, ...]) -> TextBlock:
     return block if extents == ((0, len(block.text)),) else block.only(extents)
 
 
-def drawn(cells: Sequence[Cell], viewport: Viewport) -> tuple[Part, ...]:
+def drawn(cells: Sequence[CharacterGroup], viewport: Viewport) -> tuple[Part, ...]:
     """All strokes lie under all fills, so that an outline does not eat into the letters."""
     layers: tuple[list[Part], list[Part]] = [], []
     for cell in cells:
@@ -163,7 +166,7 @@ def drawn(cells: Sequence[Cell], viewport: Viewport) -> tuple[Part, ...]:
     return (*layers[0], *layers[1])
 
 
-def _parts(cell: Cell, scale: float) -> tuple[list[Part], list[Part]]:
+def _parts(cell: CharacterGroup, scale: float) -> tuple[list[Part], list[Part]]:
     """A letter that is being written is first traced by a fine pen, which fades as the letter fills in."""
     block, extents, ink = cell
     filled = min(1.0, max(0.0, (ink.written - 0.45) / 0.55))
@@ -184,7 +187,7 @@ def _parts(cell: Cell, scale: float) -> tuple[list[Part], list[Part]]:
     return under, over + (pictures(cell, scale) if filled > 0 else [])
 
 
-def pictures(cell: Cell, scale: float) -> list[Part]:
+def pictures(cell: CharacterGroup, scale: float) -> list[Part]:
     """Its glyphs that have colours of their own."""
     fill = cell.ink.fill
     found = glyphs_of(cell.block, cell.extents).bitmaps(

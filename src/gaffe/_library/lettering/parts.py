@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, cast
 from gaffe._base.color import CLEAR, Color
 from gaffe._base.geometry import Matrix, Pair
 from gaffe._library.lettering import inks
-from gaffe._library.lettering.inks import Cell, Displacement, Restyle
+from gaffe._library.lettering.inks import CharacterGroup, Displacement, Restyle
 from gaffe._model import arg_types
 from gaffe._model.anchors import binding
 from gaffe._model.gradients import Gradient
@@ -49,7 +49,7 @@ class Lettered(Morphable[Prepared]):
         arg_types.SHARE, 1.0, "the share that has been written, letter by letter", named=True, gives_way=True
     )
     # What it draws. With parts, that depends on other nodes, so it is bound, and the look follows it.
-    cells = Internal[tuple[Cell, ...] | None](None)
+    cells = Internal[tuple[CharacterGroup, ...] | None](None)
 
     @property
     def text(self) -> Lettering[Any]:
@@ -59,7 +59,7 @@ class Lettered(Morphable[Prepared]):
         """Which characters of its text it stands for."""
         raise NotImplementedError
 
-    def cells_alone(self) -> tuple[Cell, ...]:
+    def cells_alone(self) -> tuple[CharacterGroup, ...]:
         """All of it, with the parts inside it, as if it alone drew them and were not hidden itself."""
         raise NotImplementedError
 
@@ -100,7 +100,7 @@ class TextPart(Lettered[Prepared]):
     def box(self) -> Box:
         return _box_around(self.text.block(), self.extent())
 
-    def cells_alone(self) -> tuple[Cell, ...]:
+    def cells_alone(self) -> tuple[CharacterGroup, ...]:
         return self.text.cells_alone(self)
 
     def derive_fill(self) -> Any:
@@ -197,12 +197,12 @@ def _origin(pose: Pose, node: Node) -> Pair:
     return part.pivot - pose.once((_origin, node.parent), lambda: part.text.pivot) + part._shift()
 
 
-def _cells_of_text(pose: Pose, node: Node) -> tuple[Cell, ...]:
+def _cells_of_text(pose: Pose, node: Node) -> tuple[CharacterGroup, ...]:
     return cast("Lettering[Any]", pose.state(node)).arrangement().get(inks.TEXT, ())
 
 
-def _cells_of_part(pose: Pose, node: Node) -> tuple[Cell, ...]:
-    def by_node() -> dict[Node, tuple[Cell, ...]]:
+def _cells_of_part(pose: Pose, node: Node) -> tuple[CharacterGroup, ...]:
+    def by_node() -> dict[Node, tuple[CharacterGroup, ...]]:
         text = cast("TextPart[Any]", pose.state(node)).text
         return {
             text.node.children[child]: own for child, own in text.arrangement().items() if child != inks.TEXT

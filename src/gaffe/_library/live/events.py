@@ -26,7 +26,7 @@ from gaffe._score.declarations import (
 from gaffe._score.expressions import Constant
 from gaffe._score.node_state import Internal, NodeState, Property
 from gaffe._score.protocols import CompileContext, Pose, RunningOperation, Values
-from gaffe._score.score import Handler
+from gaffe._score.score import EventHandler
 from gaffe._score.types import ArgType
 
 _KEY_NAMES = {
@@ -131,7 +131,7 @@ def _is_named(happening: Event, values: Values, pose: Pose) -> bool:
 
 
 def _prepare_send(context: CompileContext) -> None:
-    def check(handlers: Sequence[Handler]) -> None:
+    def check(handlers: Sequence[EventHandler]) -> None:
         names = [each.arguments["name"] for each in handlers if each.event.name == "signal"]
         heard = [each.value for each in names if isinstance(each, Constant)]
         if len(heard) == len(names) and sent not in heard:

@@ -13,7 +13,7 @@ import numpy as np
 from gaffe._base.color import BLACK, CLEAR, WHITE, Color, LinearGradient, Paint, RadialGradient
 from gaffe._base.geometry import Matrix, Outline, Pair, Pairs, as_points
 from gaffe._library.lettering import inks
-from gaffe._library.morphs.figures import Paints, Piece, Word
+from gaffe._library.morphs.figures import MorphPiece, MorphWord, Paints
 from gaffe._library.morphs.matching import Match, matches
 from gaffe._media.paths import morphing
 from gaffe._media.paths.curves import Path
@@ -75,7 +75,9 @@ class Plan(NamedTuple):
 
 
 @lru_cache(maxsize=32)
-def planned(first: tuple[Word, ...], last: tuple[Word, ...], from_first: Matrix, scale: float) -> Plan:
+def planned(
+    first: tuple[MorphWord, ...], last: tuple[MorphWord, ...], from_first: Matrix, scale: float
+) -> Plan:
     """In the art of the last figure, to which `from_first` maps the first. It is smooth at `scale`."""
     groups: dict[tuple[Paints | None, Paints | None], list[tuple[RingPair, Pair]]] = {}
     pictured, paired = [], []
@@ -139,7 +141,9 @@ def _bow(run: _Run, staying: _Run | None) -> Pair:
     return (-1j if goes_over == (way.real > 0) else 1j) * share * way
 
 
-def _ring_pairs(start: Piece | None, end: Piece | None, from_first: Matrix, scale: float) -> list[RingPair]:
+def _ring_pairs(
+    start: MorphPiece | None, end: MorphPiece | None, from_first: Matrix, scale: float
+) -> list[RingPair]:
     sides, places = [], []
     for piece, outer in (start, from_first), (end, _SAME):
         if piece:

@@ -12,7 +12,7 @@ from gaffe._base.color import CLEAR, Color
 from gaffe._base.diagnostics import Fault
 from gaffe._base.geometry import Matrix
 from gaffe._library.lettering import inks
-from gaffe._library.lettering.inks import Cell
+from gaffe._library.lettering.inks import CharacterGroup
 from gaffe._library.lettering.parts import Lettered
 from gaffe._library.nodes.shapes import Shape
 from gaffe._media.paths.curves import Path
@@ -25,7 +25,7 @@ from gaffe._score.declarations import Box
 
 if TYPE_CHECKING:
     from gaffe._media.text.blocks import Extent
-    from gaffe._media.text.divisions import Token
+    from gaffe._media.text.divisions import TextToken
 
 
 class Paints(NamedTuple):
@@ -40,22 +40,22 @@ class Paints(NamedTuple):
     is_sharp: bool = False
 
 
-class Piece(NamedTuple):
+class MorphPiece(NamedTuple):
     """A shape or a letter: paths, each with its map into the node's art. A letter keeps its `cell`."""
 
     paths: tuple[tuple[Path, Matrix], ...]
     paints: Paints
-    cell: Cell | None = None
+    cell: CharacterGroup | None = None
 
 
-class Word(NamedTuple):
+class MorphWord(NamedTuple):
     """The pieces of one token. A shape has no `text`, and so equals nothing."""
 
     text: str | None
-    pieces: tuple[Piece, ...]
+    pieces: tuple[MorphPiece, ...]
 
 
-def figure_of(state: Morphable[Any]) -> tuple[Word, ...]:
+def figure_of(state: Morphable[Any]) -> tuple[MorphWord, ...]:
     """Raises a Fault if it has too many pieces."""
     if isinstance(state, Lettered):
         letters, (start, end) = state.text.letters(), state.extent()
@@ -70,7 +70,7 @@ def figure_of(state: Morphable[Any]) -> tuple[Word, ...]:
     paints = Paints(
         state.fill, state.stroke if width else CLEAR, width, state.box(), False, style, path.sharp
     )
-    return (Word(None, (Piece(((trimmed(path, 0, state.trim), Matrix()),), paints),)),)
+    return (MorphWord(None, (MorphPiece(((trimmed(path, 0, state.trim), Matrix()),), paints),)),)
 
 
 def _check_count(state: Morphable[Any], count: int, what: str) -> None:
@@ -80,7 +80,9 @@ def _check_count(state: Morphable[Any], count: int, what: str) -> None:
 
 
 @lru_cache(maxsize=32)
-def _words(cells: Sequence[Cell], letters: Sequence[Extent], tokens: Sequence[Token]) -> tuple[Word, ...]:
+def _words(
+    cells: Sequence[CharacterGroup], letters: Sequence[Extent], tokens: Sequence[TextToken]
+) -> tuple[MorphWord, ...]:
     """A token that draws nothing, such as `^`, stays if it lies among the others: it helps to match them."""
     from gaffe._media.text.fonts import EM
 
@@ -88,7 +90,7 @@ def _words(cells: Sequence[Cell], letters: Sequence[Extent], tokens: Sequence[To
         ((extent, cell) for cell in cells for extent in cell.extents), key=lambda each: each[0]
     )
     starts, token_starts = [extent[0] for extent, _ in stretches], [token.start for token in tokens]
-    pieces: dict[int, list[Piece]] = {}
+    pieces: dict[int, list[MorphPiece]] = {}
     for letter in letters:
         if (found := bisect_right(starts, letter[0]) - 1) < 0 or stretches[found][0][1] <= letter[0]:
             continue
@@ -98,6 +100,6 @@ def _words(cells: Sequence[Cell], letters: Sequence[Extent], tokens: Sequence[To
         fill, stroke = (inks.faded(paint, ink.tint.alpha) for paint in (ink.fill, ink.stroke))
         paints = Paints(fill, stroke, max(0.0, ink.stroke_width), box_of(block.size), is_letter=True)
         number = bisect_right(token_starts, letter[0]) - 1
-        pieces.setdefault(number, []).append(Piece(paths, paints, Cell(block, (letter,), ink)))
+        pieces.setdefault(number, []).append(MorphPiece(paths, paints, CharacterGroup(block, (letter,), ink)))
     numbers = range(min(pieces), max(pieces) + 1) if pieces else ()
-    return tuple(Word(tokens[number].text, tuple(pieces.get(number, ()))) for number in numbers)
+    return tuple(MorphWord(tokens[number].text, tuple(pieces.get(number, ()))) for number in numbers)

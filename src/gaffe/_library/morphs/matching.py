@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
 from typing import NamedTuple
 
-from gaffe._library.morphs.figures import Piece, Word
+from gaffe._library.morphs.figures import MorphPiece, MorphWord
 
 # Tokens that take each other's place turn into each other, unless one side has this many times the letters.
 _MOST_UNEQUAL = 2
@@ -19,12 +19,12 @@ class Match(NamedTuple):
     One that `overtakes` goes round others. That is by how many tokens it moves, so neighbours share it.
     """
 
-    start: Piece | None
-    end: Piece | None
+    start: MorphPiece | None
+    end: MorphPiece | None
     overtakes: int | None = None
 
 
-def matches(first: Sequence[Word], last: Sequence[Word]) -> Iterator[Match]:
+def matches(first: Sequence[MorphWord], last: Sequence[MorphWord]) -> Iterator[Match]:
     """Equal tokens find each other: first those that keep their order, and then those that have moved."""
     first, last = _showing(first), _showing(last)
     ours, theirs = _keys(first, with_bases=True), _keys(last, with_bases=True)
@@ -45,12 +45,12 @@ def matches(first: Sequence[Word], last: Sequence[Word]) -> Iterator[Match]:
             yield from _spread(going, coming)
 
 
-def _showing(words: Sequence[Word]) -> list[Word]:
+def _showing(words: Sequence[MorphWord]) -> list[MorphWord]:
     """A colour or a space has no say in what moves. The marks of scripts stay, for `_keys`."""
     return [word for word in words if word.pieces or word.text in ("^", "_")]
 
 
-def _keys(words: Sequence[Word], with_bases: bool) -> list[object]:
+def _keys(words: Sequence[MorphWord], with_bases: bool) -> list[object]:
     """With its base, an exponent or an index equals only that of the same term, and stays with it."""
     texts = [word.text for word in words]
     keys = [object() if text is None else text for text in texts]
@@ -89,7 +89,9 @@ def _moved(ours: Sequence[object], theirs: Sequence[object], in_order: dict[int,
     return moved
 
 
-def _spread(going: Sequence[Piece], coming: Sequence[Piece], overtakes: int | None = None) -> Iterator[Match]:
+def _spread(
+    going: Sequence[MorphPiece], coming: Sequence[MorphPiece], overtakes: int | None = None
+) -> Iterator[Match]:
     """In order. Those of the side that has fewer are used several times."""
     count = max(len(going), len(coming))
     for number in range(count):

@@ -11,7 +11,7 @@ from gaffe._library.audio.sounds import load_sound
 from gaffe._library.nodes.sprites import SPRITE
 from gaffe._library.values import eases
 from gaffe._media.audio.sounds import Sound
-from gaffe._media.image.cels import Cels, Timing
+from gaffe._media.image.cels import Cels, CelTiming
 from gaffe._model import arg_types
 from gaffe._model.announcements import Playing
 from gaffe._model.timing import LASTING
@@ -28,7 +28,7 @@ class _Flip(Curve):
         return float(max(0, bisect_right(self.shares, self.ease(progress) + 1e-10) - 1))
 
 
-def _prepare(context: CompileContext) -> tuple[Timing, tuple[Sound, ...]]:
+def _prepare(context: CompileContext) -> tuple[CelTiming, tuple[Sound, ...]]:
     sprite = context["target"]
     if sprite.kind is not SPRITE:
         raise Fault(

@@ -31,7 +31,7 @@ if TYPE_CHECKING:
     from gaffe._media.image.pictures import Picture
 
 
-class Film(Journalled, Location[Scenery | None]):
+class FilmNode(Journalled, Location[Scenery | None]):
     """The film's own node, which is the scene until one enters."""
 
     scenery = Property[str | None](
@@ -79,7 +79,7 @@ class Film(Journalled, Location[Scenery | None]):
         return Inset(display_list, (lens.size[0] - width) // 2, (lens.size[1] - height) // 2)
 
 
-class SceneState(Film):
+class SceneState(FilmNode):
     scenery = Property[str | None](arg_types.FILE, None, "by default, the script's", constant=True)
     background = Property[Color | Gradient](arg_types.PAINT, None, "by default, the script's")
     enter = Property[Transition | None](
@@ -108,7 +108,7 @@ class GroupState(Placed[None]):
     pass
 
 
-FILM = Film.declare(name="film", summary="")
+FILM = FilmNode.declare(name="film", summary="")
 SCENE = SceneState.declare(
     name="scene",
     summary="A member of `anime` with its own nodes, camera and `time`. It stays until the next one enters.",

@@ -7,7 +7,7 @@ from fractions import Fraction
 
 from gaffe._base.times import exact, frame_count
 from gaffe._display.reel import Reel
-from gaffe._library.nodes.scenes import Film
+from gaffe._library.nodes.scenes import FilmNode
 from gaffe._model import arg_types
 from gaffe._model.announcements import Screening
 from gaffe._model.curves import While
@@ -38,8 +38,8 @@ def _open(context: CompileContext) -> Reel:
 
 
 def _start(op: RunningOperation) -> None:
-    op.drive(op.pose.scene, Film.shot, _ShotTime(op.step.prepared))
-    op.drive(op.pose.scene, Film.is_shot_playing, While(True, False), ends_even_if_stopped=True)
+    op.drive(op.pose.scene, FilmNode.shot, _ShotTime(op.step.prepared))
+    op.drive(op.pose.scene, FilmNode.is_shot_playing, While(True, False), ends_even_if_stopped=True)
     op.announce(Screening(op.step.prepared))
 
 

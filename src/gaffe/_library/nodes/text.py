@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from gaffe._media.text.blocks import Extent, TextBlock
     from gaffe._media.text.fonts import Font
     from gaffe._media.text.layout import Align
-    from gaffe._media.text.shaping import Run
+    from gaffe._media.text.shaping import FontRun
 
 # A span may be this many times as large as its text.
 _LARGEST_SPAN = 1000.0
@@ -92,7 +92,7 @@ class Typed(Lettering[Prepared]):
         """The width and height of its box, where those are given, and how its lines lie in that."""
         raise NotImplementedError
 
-    def runs(self) -> tuple[str, tuple[Run, ...]]:
+    def runs(self) -> tuple[str, tuple[FontRun, ...]]:
         """All its characters and, if it has spans, the font of each stretch."""
         return self.content, ()
 
@@ -140,16 +140,16 @@ class Text(Typed["Font"]):
         width, height = (None if side is None else max(1e-3, side) for side in (self.width, self.height))
         return width, height, self.align
 
-    def runs(self) -> tuple[str, tuple[Run, ...]]:
-        from gaffe._media.text.shaping import Run
+    def runs(self) -> tuple[str, tuple[FontRun, ...]]:
+        from gaffe._media.text.shaping import FontRun
 
         if not (extents := self.span_extents()):
             return self.content, ()
-        runs = [Run(0, next(iter(extents.values()))[0], _weighted(self.prepared, self.weight))]
-        spans = [Span(node, self.pose) for node in extents]
+        runs = [FontRun(0, next(iter(extents.values()))[0], _weighted(self.prepared, self.weight))]
+        spans = [TextSpan(node, self.pose) for node in extents]
         for span, extent in zip(spans, extents.values(), strict=True):
             scale = min(max(1e-3, span.size) / max(1e-3, self.size), _LARGEST_SPAN)
-            runs.append(Run(*extent, _weighted(span.prepared or self.prepared, span.weight), scale))
+            runs.append(FontRun(*extent, _weighted(span.prepared or self.prepared, span.weight), scale))
         return "".join([self.content, *(span.content for span in spans)]), tuple(runs)
 
     def span_extents(self) -> dict[Node, Extent]:
@@ -158,10 +158,10 @@ class Text(Typed["Font"]):
         def measure() -> dict[Node, Extent]:
             extents, end = {}, len(without_tabs(self.content))
             for node in (child for child in self.node.children if child.kind is SPAN):
-                extents[node] = end, (end := end + len(without_tabs(Span(node, self.pose).content)))
+                extents[node] = end, (end := end + len(without_tabs(TextSpan(node, self.pose).content)))
             return extents
 
-        return self.pose.once((Span, self.node), measure)
+        return self.pose.once((TextSpan, self.node), measure)
 
     def derive_pivot(self) -> Pair:
         """Without a `width`, the box has no room to align in, so the side that is aligned lies at `at`."""
@@ -173,7 +173,7 @@ class Text(Typed["Font"]):
         )
 
 
-class Span(TextPart["Font | None"]):
+class TextSpan(TextPart["Font | None"]):
     is_span, layout_inputs = True, ("content", "font", "size", "weight")
 
     content = Property[str](arg_types.TEXT, is_stepped=True, meaning="its characters")
@@ -208,7 +208,7 @@ TEXT = Text.declare(
     summary="Shaped text, in any script and direction. Its `.letters`, `.words` and `.lines` are nodes.",
     example='text title("Hello!", at: (160, 90), fill: "gold", stroke: "black", stroke_width: 6);',
 )
-SPAN = Span.declare(
+SPAN = TextSpan.declare(
     name="span",
     summary="A stretch of a `text` with its own font, size, weight and paint. All wrap as one paragraph.",
     example='text t("The ", at: (160, 90)) { span key("fast", weight: 700); span rest(" way"); }',

@@ -29,7 +29,7 @@ class _Layer(NamedTuple):
     tint: Color = WHITE
 
 
-class Model(NamedTuple):
+class CrowdModel(NamedTuple):
     """What is copied, around its pivot. `size` is its longer side; `layers` makes it sharp at a scale."""
 
     size: float
@@ -46,13 +46,13 @@ def _whole_viewport(scale: float) -> Viewport:
     return Viewport(level_of(scale), Matrix(), (0, 0))
 
 
-def picture_model(picture: Picture) -> Model:
+def picture_model(picture: Picture) -> CrowdModel:
     centred = Matrix.placing(-picture.size / 2)
     size = max(picture.size.real, picture.size.imag)
-    return Model(size, lambda scale: [_Layer(picture_part(picture, centred, _whole_viewport(scale)))])
+    return CrowdModel(size, lambda scale: [_Layer(picture_part(picture, centred, _whole_viewport(scale)))])
 
 
-def node_model(state: Placed[Any]) -> Model:
+def node_model(state: Placed[Any]) -> CrowdModel:
     """A node and its children as they look now, wherever it stands."""
     family = list(visible_family(state, parent_from_node(state.pose, state.node)._replace(dx=0.0, dy=0.0)))
 
@@ -68,7 +68,7 @@ def node_model(state: Placed[Any]) -> Model:
             )
         return found
 
-    return Model(extent(family) or 1.0, layers)
+    return CrowdModel(extent(family) or 1.0, layers)
 
 
 def _pieces(family: list[Relative], scale: float) -> Iterator[_Layer | PlacedShape]:

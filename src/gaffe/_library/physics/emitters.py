@@ -13,7 +13,7 @@ from gaffe._base.geometry import Pair, as_points
 from gaffe._display.items import Blend
 from gaffe._library.loading import open_picture
 from gaffe._library.physics.common import TICK_SECONDS, gravity, random_generator
-from gaffe._library.physics.crowds import Model, node_model, picture_model
+from gaffe._library.physics.crowds import CrowdModel, node_model, picture_model
 from gaffe._library.physics.varying import TINTS, check_limits, curve_in, range_in, style_of, varied
 from gaffe._model import arg_types
 from gaffe._model.gradients import Gradient
@@ -130,7 +130,7 @@ class Emitter(Placed[Any]):
             raise Fault(f"`{picture}` cannot be a particle", hint, span=context.where("picture"))
         return None
 
-    def _model(self) -> Model:
+    def _model(self) -> CrowdModel:
         picture = self.picture
         return (
             node_model(placed(picture, self.pose))

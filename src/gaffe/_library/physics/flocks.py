@@ -20,7 +20,7 @@ from gaffe._score.protocols import CompileContext
 from gaffe._score.score import NO_ROW, Node
 from gaffe._score.types import ArgType
 from gaffe._sim import flocks
-from gaffe._sim.flocks import Pen, School, Urges
+from gaffe._sim.flocks import Enclosure, School, Urges
 
 MOST_MEMBERS = 20_000
 _STEERING_SECONDS = 4 * TICK_SECONDS - 1e-9
@@ -114,7 +114,7 @@ class Flock(Placed[dict[Node, int]]):
     def _flock_from_world(self) -> Matrix:
         return safe_inverse(self.pose.world_from_inside(self.node))
 
-    def _pen(self) -> Pen:
+    def _pen(self) -> Enclosure:
         """Its `bounds`, or else the scenery or the frame."""
         pose, fence, placed = self.pose, self.fence, self._flock_from_world()
         if fence is None or not _fits(fence, "bounds"):
@@ -126,7 +126,7 @@ class Flock(Placed[dict[Node, int]]):
             x, y, width, height = pose.read(fence, "bounds")
             low, high = complex(x, y), complex(x + width, y + height)
         across, down, half = complex(placed.xx, placed.yx), complex(placed.xy, placed.yy), (high - low) / 2
-        return Pen(
+        return Enclosure(
             placed.apply(low + half),
             complex(half.real * abs(across), half.imag * abs(down)),
             across / abs(across) if across else 1,
@@ -153,7 +153,7 @@ class Flock(Placed[dict[Node, int]]):
         """They start around the flock's `at` if it has one, and else all over its pen."""
         count, pen = len(self.prepared), self._pen()
         if "x" in self.node.given or "y" in self.node.given:
-            pen = Pen(
+            pen = Enclosure(
                 0j, min(_USUAL_BODY * math.sqrt(count), pen.half.real, pen.half.imag) * (1 + 1j) * (count > 1)
             )
         return flocks.released(

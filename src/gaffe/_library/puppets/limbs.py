@@ -81,7 +81,7 @@ def ancestors(pose: Pose, node: Node) -> Iterator[Node]:
         yield (node := parent)
 
 
-class Limb:
+class IkChain:
     """Joints at given angles, as the solver sees them in the coordinates of the first one's parent.
 
     A joint on the same spot as the next has no bone, and is left as it is.
@@ -133,7 +133,7 @@ def _solved(pose: Pose, reach: Reach, joints: Sequence[Node]) -> list[float]:
     if abs(outer.determinant) < 1e-18:
         return angles
     target = outer.inverse().apply(target) - place_in_parent(pose, joints[0])
-    limb = Limb(pose, joints, reach.tip, angles)
+    limb = IkChain(pose, joints, reach.tip, angles)
     # Beyond a joint that is stretched one way, bones change length as they turn, so the answer is refined.
     scales = [pose.read(joint, "scale") for joint in joints]
     is_rigid = all(abs(each.real) == abs(each.imag) for each in scales) and not any(
@@ -141,7 +141,7 @@ def _solved(pose: Pose, reach: Reach, joints: Sequence[Node]) -> list[float]:
     )
     angles, expected = limb.reaching(target, reach.side)
     for _ in range(0 if is_rigid else _MOST_CORRECTIONS):
-        limb = Limb(pose, joints, reach.tip, angles)
+        limb = IkChain(pose, joints, reach.tip, angles)
         if abs(limb.end - expected) < 1e-4:
             break
         angles, expected = limb.reaching(target, reach.side)

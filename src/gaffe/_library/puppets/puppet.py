@@ -40,7 +40,7 @@ from gaffe._score.score import Node
 from gaffe._score.types import ArgType
 
 if TYPE_CHECKING:
-    from gaffe._media.mocap.skeletons import Skeleton
+    from gaffe._media.mocap.skeletons import SkeletonFile
 
 _MOST_JOINTS = 256
 _HEAD = re.compile(r"(^|_)(head|neck)$", re.IGNORECASE)
@@ -52,7 +52,7 @@ class PuppetParts(NamedTuple):
     joints: list[Node]
     bones: Bones
     figure: RiggedPicture | None
-    skeleton: Skeleton | None = None
+    skeleton: SkeletonFile | None = None
 
 
 def joints_of(puppet: Node) -> list[Node]:
@@ -64,10 +64,10 @@ def joints_of(puppet: Node) -> list[Node]:
     return list(own)[1:]
 
 
-def _skeleton(context: CompileContext) -> Skeleton:
+def _skeleton(context: CompileContext) -> SkeletonFile:
     from gaffe._media.mocap.skeletons import read_skeleton
 
-    def read(name: str, folder: Path) -> Skeleton:
+    def read(name: str, folder: Path) -> SkeletonFile:
         path = context.files.find(name, folder, context.warn)
         source = context.once(("text", path.resolve()), lambda: context.files.read_source(path))
         return context.once(("skeleton", source), lambda: read_skeleton(source))

@@ -10,7 +10,7 @@ from itertools import takewhile
 from gaffe._base.diagnostics import Fault
 from gaffe._base.geometry import Pair
 from gaffe._library.puppets.joints import JOINT
-from gaffe._library.puppets.limbs import PULLS, Limb, Pull, Reach, ancestors, answer, posed_angle
+from gaffe._library.puppets.limbs import PULLS, IkChain, Pull, Reach, ancestors, answer, posed_angle
 from gaffe._library.values.eases import in_out
 from gaffe._model import arg_types
 from gaffe._model.timing import LASTING
@@ -79,7 +79,7 @@ def _side(op: RunningOperation, tip: Node, chain: tuple[Node, ...]) -> int:
     """Settled here, so that a pose that passes through straight later flips nothing."""
     if op["bend"] is not None:
         return _SIDES[op["bend"]]
-    limb = Limb(op.pose, chain, tip, [op.pose.read(joint, "angle") for joint in chain])
+    limb = IkChain(op.pose, chain, tip, [op.pose.read(joint, "angle") for joint in chain])
     earlier = [pull.reach for pull in op.base(chain[-1], PULLS) if pull.reach.chain == chain]
     return earlier[-1].side if earlier else ik.side_of(limb.bends, limb.limits)
 

@@ -38,7 +38,7 @@ def _free_points(region: Region) -> list[Point]:
 
 
 @dataclass(frozen=True)
-class Mark:
+class RegionMark:
     """A paint on a region, in the shape that it had then. A fade's `word` is its colour or picture."""
 
     region: Region
@@ -64,7 +64,7 @@ class SceneryEdits:
     """A `key` tells one operation from another: running it again replaces what it did before."""
 
     def __init__(self) -> None:
-        self.marks: dict[tuple[Region, object], Mark] = {}
+        self.marks: dict[tuple[Region, object], RegionMark] = {}
         self.blits: dict[Hashable, Blit] = {}
         self.camera: tuple[Pair, Pair] = (0j, 1 + 1j)
         self._turn_of: dict[Hashable, int] = {}
@@ -102,7 +102,7 @@ class SceneryEdits:
     def paint(self, region: Region, words: Iterable[str | Color | Picture], opacity: float = 1.0) -> None:
         for word in words:
             self.marks.pop((region, word), None)
-            self.marks[region, word] = Mark(region, word, self.shape(region), opacity)
+            self.marks[region, word] = RegionMark(region, word, self.shape(region), opacity)
 
     def blit(self, key: Hashable, blit: Blit) -> None:
         self.blits = {

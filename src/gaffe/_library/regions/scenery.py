@@ -16,7 +16,7 @@ from gaffe._base.color import BLACK, WHITE, Color, opaque
 from gaffe._base.geometry import Matrix, Outline, Pair, as_points
 from gaffe._base.regions import Region
 from gaffe._display.items import Group, Item, Mesh
-from gaffe._library.regions.edits import Mark, SceneryEdits
+from gaffe._library.regions.edits import RegionMark, SceneryEdits
 from gaffe._media.image.pictures import BitmapPicture, Picture
 from gaffe._model.parts import ShapePart, is_vector, picture_part, viewport_of
 from gaffe._rig.regions import polygons
@@ -126,7 +126,9 @@ def _backgrounds(regions: list[Region], viewport: Viewport) -> Iterator[Item]:
             yield ShapePart(outline, opaque(*rgb)).item(viewport.frame_from_art)
 
 
-def _morph(mark: Mark, picture: Picture, morphed: set[frozenset[Pair]], viewport: Viewport) -> Iterator[Item]:
+def _morph(
+    mark: RegionMark, picture: Picture, morphed: set[frozenset[Pair]], viewport: Viewport
+) -> Iterator[Item]:
     """Where an edge meets the scenery it came from, or another morph, a stitch under it hides the join."""
     bitmap, rest = picture.bitmap(viewport.scale), mark.region.rest
     bitmap_from_world = Matrix.placing(
@@ -151,7 +153,7 @@ def _morph(mark: Mark, picture: Picture, morphed: set[frozenset[Pair]], viewport
     )
 
 
-def _fade(mark: Mark, into: Color | Picture, scenery: Scenery, viewport: Viewport) -> Item:
+def _fade(mark: RegionMark, into: Color | Picture, scenery: Scenery, viewport: Viewport) -> Item:
     """A picture of the scenery's size lies over the scenery; any other is stretched over the region."""
     points = as_points(mark.shape)
     outline, tint = Outline.of(points, even_odd=True), WHITE.times(min(1.0, max(0.0, mark.opacity)))

@@ -10,7 +10,7 @@ from typing import Any
 from gaffe._base.diagnostics import Fault
 from gaffe._base.source import Source, Span
 from gaffe._media.audio import mouth_cues
-from gaffe._media.audio.words import Stress, Timing, Word
+from gaffe._media.audio.words import SpeechTiming, Stress, Word
 from gaffe._media.json_text import parse_json
 
 _FORM = (
@@ -18,7 +18,7 @@ _FORM = (
 )
 
 
-def as_json(timing: Timing, metadata: Mapping[str, object] | None = None) -> str:
+def as_json(timing: SpeechTiming, metadata: Mapping[str, object] | None = None) -> str:
     """Each item has a row to itself, so that it is easy to mend."""
     times, shapes = timing.cues.times, timing.cues.shapes
     lists = {
@@ -37,7 +37,7 @@ def as_json(timing: Timing, metadata: Mapping[str, object] | None = None) -> str
     return "{\n  " + ",\n  ".join(parts) + "\n}\n"
 
 
-def parse(source: Source) -> Timing:
+def parse(source: Source) -> SpeechTiming:
     """Faults are placed in the source."""
     document = parse_json(Span(source, 0, len(source.text)), _FORM)
     words = [Word(*item) for item in _items(document, "words", Word._fields, source)]
@@ -45,7 +45,7 @@ def parse(source: Source) -> Timing:
     if sorted(word.start for word in words) != [word.start for word in words]:
         raise Fault("these words go back in time", "list them in order", span=_place("words", source))
     kept = (Stress(time, min(1.0, strength)) for time, strength in sorted(stresses))
-    return Timing(mouth_cues.parse(source), tuple(words), tuple(kept))
+    return SpeechTiming(mouth_cues.parse(source), tuple(words), tuple(kept))
 
 
 def _items(document: Any, name: str, fields: tuple[str, ...], source: Source) -> list[list[Any]]:

@@ -32,7 +32,7 @@ class Stress(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Timing:
+class SpeechTiming:
     """All that a picture needs to know of a line. `words` is empty if they are not known."""
 
     cues: MouthCues

@@ -13,7 +13,7 @@ from typing import NamedTuple
 import uharfbuzz as hb
 
 from gaffe._base.geometry import Pair
-from gaffe._media.formulas.symbols import Role
+from gaffe._media.formulas.symbols import AtomClass
 from gaffe._media.text.fonts import EM, Font
 from gaffe._media.text.glyphs import RULE
 from gaffe._media.text.shaping import Glyph
@@ -31,8 +31,14 @@ _SPACES = (
     (-3, 3, -4, -5, -3, 0, -3, -3),
 )
 # A sign is no binary operator after one of these, or before one of the next.
-_LACKS_LEFT = (Role.BINARY, Role.OPERATOR, Role.RELATION, Role.OPENING, Role.PUNCTUATION)
-_LACKS_RIGHT = (Role.RELATION, Role.CLOSING, Role.PUNCTUATION)
+_LACKS_LEFT = (
+    AtomClass.BINARY,
+    AtomClass.OPERATOR,
+    AtomClass.RELATION,
+    AtomClass.OPENING,
+    AtomClass.PUNCTUATION,
+)
+_LACKS_RIGHT = (AtomClass.RELATION, AtomClass.CLOSING, AtomClass.PUNCTUATION)
 
 
 @dataclass(frozen=True)
@@ -43,14 +49,14 @@ class Box:
     height: float = 0.0
     depth: float = 0.0
     glyphs: tuple[Glyph, ...] = ()
-    role: Role = Role.ORDINARY
+    role: AtomClass = AtomClass.ORDINARY
     slant: float = 0.0
     middle: float | None = None
     is_letter: bool = False  # its scripts lie at the usual heights, however tall it is
     has_limits: bool = False  # its scripts go above and below it
 
 
-def packed(placed: Iterable[tuple[Box, Pair]], width: float, role: Role = Role.ORDINARY) -> Box:
+def packed(placed: Iterable[tuple[Box, Pair]], width: float, role: AtomClass = AtomClass.ORDINARY) -> Box:
     height, depth, glyphs = [], [], list[Glyph]()
     for box, at in placed:
         height.append(box.height - at.imag)
@@ -65,7 +71,7 @@ def _centered(placed: Sequence[tuple[Box, float]], pad: float = 0.0) -> Box:
     return packed(((box, complex((width - box.width) / 2, y)) for box, y in placed), width)
 
 
-class Style(NamedTuple):
+class MathStyle(NamedTuple):
     """Makes the boxes of one size. Where a glyph is asked for, `at` is its offset in the formula's text.
 
     `alphabet` is as `lettered` takes it. A style that `is_cramped` keeps its superscripts low.
@@ -88,15 +94,15 @@ class Style(NamedTuple):
         return EM * self.scale
 
     @property
-    def cramped(self) -> Style:
+    def cramped(self) -> MathStyle:
         return self._replace(is_cramped=True)
 
     @property
-    def of_scripts(self) -> Style:
+    def of_scripts(self) -> MathStyle:
         return self._replace(level=SCRIPT if self.level < SCRIPT else SCRIPT_SCRIPT)
 
     @property
-    def of_numerators(self) -> Style:
+    def of_numerators(self) -> MathStyle:
         return self._replace(level=min(self.level + 1, SCRIPT_SCRIPT))
 
     def measure(self, name: str, on_display: str = "") -> float:
@@ -104,9 +110,9 @@ class Style(NamedTuple):
         return float(self.font.shaper.get_math_constant(constant)) * self.scale
 
     def space(self, ems: float) -> Box:
-        return Box(ems * self.em, role=Role.SPACE)
+        return Box(ems * self.em, role=AtomClass.SPACE)
 
-    def character(self, char: str, at: int, role: Role = Role.ORDINARY) -> Box:
+    def character(self, char: str, at: int, role: AtomClass = AtomClass.ORDINARY) -> Box:
         """Scripts get the sturdier forms that the font has for them."""
         buffer = hb.Buffer()
         buffer.add_str(char)
@@ -118,9 +124,9 @@ class Style(NamedTuple):
     def large_operator(self, char: str, at: int) -> Box:
         least = self.measure("DISPLAY_OPERATOR_MIN_HEIGHT") if self.level == DISPLAY else 0.0
         box = self._stretched(char, at, least, is_upright=True)
-        return replace(self.on_axis(box), role=Role.OPERATOR, slant=box.slant)
+        return replace(self.on_axis(box), role=AtomClass.OPERATOR, slant=box.slant)
 
-    def delimiter(self, char: str, at: int, length: float, role: Role) -> Box:
+    def delimiter(self, char: str, at: int, length: float, role: AtomClass) -> Box:
         """With no character, it is the small space that TeX leaves for one."""
         box = (
             self.on_axis(self._stretched(char, at, length, is_upright=True)) if char else Box(0.12 * self.em)
@@ -143,13 +149,13 @@ class Style(NamedTuple):
         """Side by side. A single box stays as it is, so that braces around a letter change nothing."""
         if len(boxes) == 1:
             return boxes[0]
-        roles = {number: box.role for number, box in enumerate(boxes) if box.role is not Role.SPACE}
-        before = Role.OPENING
-        for number, following in zip(roles, [*list(roles.values())[1:], Role.CLOSING], strict=False):
-            if roles[number] is Role.BINARY and (before in _LACKS_LEFT or following in _LACKS_RIGHT):
-                roles[number] = Role.ORDINARY
+        roles = {number: box.role for number, box in enumerate(boxes) if box.role is not AtomClass.SPACE}
+        before = AtomClass.OPENING
+        for number, following in zip(roles, [*list(roles.values())[1:], AtomClass.CLOSING], strict=False):
+            if roles[number] is AtomClass.BINARY and (before in _LACKS_LEFT or following in _LACKS_RIGHT):
+                roles[number] = AtomClass.ORDINARY
             before = roles[number]
-        placed, x, before, em = [], 0.0, Role.OPENING, self.em
+        placed, x, before, em = [], 0.0, AtomClass.OPENING, self.em
         for number, box in enumerate(boxes):
             if number in roles:
                 space, before = _SPACES[before][roles[number]], roles[number]
@@ -189,13 +195,13 @@ class Style(NamedTuple):
         placed = [(base, 0.0)]
         if upper:
             rise = max(
-                self.measure("UPPER_LIMIT_BASELINE_RISE_MIN") * (base.role is Role.OPERATOR),
+                self.measure("UPPER_LIMIT_BASELINE_RISE_MIN") * (base.role is AtomClass.OPERATOR),
                 self.measure("UPPER_LIMIT_GAP_MIN") + upper.depth,
             )
             placed.append((upper, -base.height - rise))
         if lower:
             drop = max(
-                self.measure("LOWER_LIMIT_BASELINE_DROP_MIN") * (base.role is Role.OPERATOR),
+                self.measure("LOWER_LIMIT_BASELINE_DROP_MIN") * (base.role is AtomClass.OPERATOR),
                 self.measure("LOWER_LIMIT_GAP_MIN") + lower.height,
             )
             placed.append((lower, base.depth + drop))

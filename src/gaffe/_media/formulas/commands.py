@@ -5,14 +5,14 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from gaffe._media.formulas.boxes import DISPLAY, SCRIPT, SCRIPT_SCRIPT, TEXT
-from gaffe._media.formulas.symbols import Role
+from gaffe._media.formulas.symbols import AtomClass
 
 
 def _commands(names: str) -> list[str]:
     return ["\\" + name for name in names.split()]
 
 
-class Environment(NamedTuple):
+class TableEnvironment(NamedTuple):
     """How a table is set; see `Style.table`. With no `aligns`, they follow its name."""
 
     aligns: str = "c"
@@ -23,18 +23,18 @@ class Environment(NamedTuple):
     level: int = TEXT
 
 
-_ALIGNED = Environment("rl", gaps=(0.0, 2.0), leading=0.5, level=DISPLAY)
-_GATHERED = Environment(leading=0.5, level=DISPLAY)
+_ALIGNED = TableEnvironment("rl", gaps=(0.0, 2.0), leading=0.5, level=DISPLAY)
+_GATHERED = TableEnvironment(leading=0.5, level=DISPLAY)
 ENVIRONMENTS = {
-    "matrix": Environment(),
-    "smallmatrix": Environment(gaps=(0.5,), leading=0.1, level=SCRIPT),
-    "pmatrix": Environment("c", "(", ")"),
-    "bmatrix": Environment("c", "[", "]"),
-    "Bmatrix": Environment("c", "{", "}"),
-    "vmatrix": Environment("c", "|", "|"),
-    "Vmatrix": Environment("c", "‖", "‖"),
-    "cases": Environment("l", "{", leading=0.4),
-    "array": Environment(""),
+    "matrix": TableEnvironment(),
+    "smallmatrix": TableEnvironment(gaps=(0.5,), leading=0.1, level=SCRIPT),
+    "pmatrix": TableEnvironment("c", "(", ")"),
+    "bmatrix": TableEnvironment("c", "[", "]"),
+    "Bmatrix": TableEnvironment("c", "{", "}"),
+    "vmatrix": TableEnvironment("c", "|", "|"),
+    "Vmatrix": TableEnvironment("c", "‖", "‖"),
+    "cases": TableEnvironment("l", "{", leading=0.4),
+    "array": TableEnvironment(""),
     **dict.fromkeys(("align", "aligned", "split"), _ALIGNED),
     **dict.fromkeys(("equation", "gather", "gathered"), _GATHERED),
 }
@@ -49,7 +49,12 @@ FUNCTION_NAMES = {rf"\{name.replace(' ', '')}": name for name in ("arg max", "ar
 BIG = {
     rf"\{name}{side}": (size, role)
     for name, size in {"big": 1.15, "Big": 1.7, "bigg": 2.3, "Bigg": 2.9}.items()
-    for side, role in {"": Role.ORDINARY, "l": Role.OPENING, "r": Role.CLOSING, "m": Role.RELATION}.items()
+    for side, role in {
+        "": AtomClass.ORDINARY,
+        "l": AtomClass.OPENING,
+        "r": AtomClass.CLOSING,
+        "m": AtomClass.RELATION,
+    }.items()
 }
 ACCENTS = {
     r"\acute": "\u0301",
@@ -104,10 +109,10 @@ LEVELS = {
     r"\scriptscriptstyle": SCRIPT_SCRIPT,
 }
 ROLES = {
-    r"\mathord": Role.ORDINARY,
-    r"\mathop": Role.OPERATOR,
-    r"\mathbin": Role.BINARY,
-    r"\mathrel": Role.RELATION,
+    r"\mathord": AtomClass.ORDINARY,
+    r"\mathop": AtomClass.OPERATOR,
+    r"\mathbin": AtomClass.BINARY,
+    r"\mathrel": AtomClass.RELATION,
 }
 # In ems.
 SPACES = {
@@ -132,5 +137,5 @@ REFUSED = {
 }
 
 
-def is_delimiter(char: str, role: Role) -> bool:
-    return role in (Role.OPENING, Role.CLOSING) or char in "|‖\u2223/\\↑↓↕⇑⇓"
+def is_delimiter(char: str, role: AtomClass) -> bool:
+    return role in (AtomClass.OPENING, AtomClass.CLOSING) or char in "|‖\u2223/\\↑↓↕⇑⇓"

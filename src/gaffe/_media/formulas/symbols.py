@@ -12,7 +12,7 @@ from pathlib import Path
 from latex2mathml.symbols_parser import SYMBOLS, SYMBOLS_FILE
 
 
-class Role(IntEnum):
+class AtomClass(IntEnum):
     """TeX's classes of atom, which decide the space between neighbours."""
 
     ORDINARY = 0
@@ -27,59 +27,60 @@ class Role(IntEnum):
 
 
 _ROLES = {
-    "mathop": Role.OPERATOR,
-    "mathbin": Role.BINARY,
-    "mathrel": Role.RELATION,
-    "mathopen": Role.OPENING,
-    "mathclose": Role.CLOSING,
-    "mathpunct": Role.PUNCTUATION,
+    "mathop": AtomClass.OPERATOR,
+    "mathbin": AtomClass.BINARY,
+    "mathrel": AtomClass.RELATION,
+    "mathopen": AtomClass.OPENING,
+    "mathclose": AtomClass.CLOSING,
+    "mathpunct": AtomClass.PUNCTUATION,
 }
 # Where the table of symbols differs from LaTeX.
 _AS_IN_LATEX = {
-    "-": ("\u2212", Role.BINARY),
-    "*": ("\u2217", Role.BINARY),
-    ":": (":", Role.RELATION),
-    ".": (".", Role.ORDINARY),
-    "!": ("!", Role.CLOSING),
-    r"\ast": ("\u2217", Role.BINARY),
-    r"\cdot": ("⋅", Role.BINARY),
-    r"\bullet": ("∙", Role.BINARY),
-    r"\setminus": ("\u2216", Role.BINARY),
-    r"\sim": ("\u223c", Role.RELATION),
-    r"\triangle": ("△", Role.ORDINARY),
-    r"\vdots": ("⋮", Role.ORDINARY),
-    r"\lvert": ("|", Role.OPENING),
-    r"\rvert": ("|", Role.CLOSING),
-    r"\lVert": ("‖", Role.OPENING),
-    r"\rVert": ("‖", Role.CLOSING),
-    r"\cdots": ("⋯", Role.INNER),
-    r"\ddots": ("⋱", Role.INNER),
-    r"\dots": ("…", Role.INNER),
-    r"\ldots": ("…", Role.INNER),
+    "-": ("\u2212", AtomClass.BINARY),
+    "*": ("\u2217", AtomClass.BINARY),
+    ":": (":", AtomClass.RELATION),
+    ".": (".", AtomClass.ORDINARY),
+    "!": ("!", AtomClass.CLOSING),
+    r"\ast": ("\u2217", AtomClass.BINARY),
+    r"\cdot": ("⋅", AtomClass.BINARY),
+    r"\bullet": ("∙", AtomClass.BINARY),
+    r"\setminus": ("\u2216", AtomClass.BINARY),
+    r"\sim": ("\u223c", AtomClass.RELATION),
+    r"\triangle": ("△", AtomClass.ORDINARY),
+    r"\vdots": ("⋮", AtomClass.ORDINARY),
+    r"\lvert": ("|", AtomClass.OPENING),
+    r"\rvert": ("|", AtomClass.CLOSING),
+    r"\lVert": ("‖", AtomClass.OPENING),
+    r"\rVert": ("‖", AtomClass.CLOSING),
+    r"\cdots": ("⋯", AtomClass.INNER),
+    r"\ddots": ("⋱", AtomClass.INNER),
+    r"\dots": ("…", AtomClass.INNER),
+    r"\ldots": ("…", AtomClass.INNER),
 }
 # The letters that Unicode had before it gave each alphabet a block.
 _OLDER_NAMES = {"FRAKTUR": "BLACK-LETTER"}
 
 
 @cache
-def _roles_by_character() -> dict[str, Role | None]:
+def _roles_by_character() -> dict[str, AtomClass | None]:
     """None for a character that only goes over or under another."""
     lines = Path(SYMBOLS_FILE).read_text(encoding="utf-8").splitlines()
     rows = (line.split("^") for line in lines if not line.startswith("#"))
     marks = ("mathaccent", "mathover", "mathunder", "mathradical")
     return {
-        chr(int(row[0], 16)): None if row[5] in marks else _ROLES.get(row[5], Role.ORDINARY) for row in rows
+        chr(int(row[0], 16)): None if row[5] in marks else _ROLES.get(row[5], AtomClass.ORDINARY)
+        for row in rows
     }
 
 
-def symbol(token: str) -> tuple[str, Role] | None:
+def symbol(token: str) -> tuple[str, AtomClass] | None:
     """What a command or a single character draws. None if it is no symbol."""
     if token in _AS_IN_LATEX:
         return _AS_IN_LATEX[token]
     if token.startswith("\\") and token not in SYMBOLS:
         return None
     char = chr(int(SYMBOLS[token], 16)) if token.startswith("\\") else token
-    role = _roles_by_character().get(char, Role.ORDINARY)
+    role = _roles_by_character().get(char, AtomClass.ORDINARY)
     return None if role is None else (char, role)
 
 

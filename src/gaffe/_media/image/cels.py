@@ -32,7 +32,7 @@ class Cel(NamedTuple):
     blend: str = "normal"  # of a part: how it meets what lies under it, as `part_blend` names that
 
 
-class Timing(NamedTuple):
+class CelTiming(NamedTuple):
     """In seconds from the start: when each cel comes up, when all is over, and when each sound starts."""
 
     starts: tuple[Fraction, ...]
@@ -68,7 +68,7 @@ class Cels:
             return None
         return box_around((cel.corner or 0j, cel.picture.size) for cel in self.each)
 
-    def timing(self, fps: Fraction, rate: Fraction | None = None) -> Timing:
+    def timing(self, fps: Fraction, rate: Fraction | None = None) -> CelTiming:
         """With a `rate`, in cels a second, all show equally long, whatever their own lengths."""
         lengths = (
             cel.length.seconds(fps) if cel.length and not rate else 1 / (rate or USUAL_RATE)
@@ -76,7 +76,7 @@ class Cels:
         )
         *starts, length = accumulate(lengths, initial=Fraction(0))
         sounds = tuple((start, cel.sound) for start, cel in zip(starts, self.each, strict=True) if cel.sound)
-        return Timing(tuple(starts), length, sounds)
+        return CelTiming(tuple(starts), length, sounds)
 
 
 def cropped_cel(layer: Bitmap, corner: Pair, part: str, file: str) -> Cel:

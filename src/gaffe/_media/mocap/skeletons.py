@@ -29,7 +29,7 @@ class SkeletonJoint(NamedTuple):
     numbers: tuple[Span, Span]
 
 
-class Skeleton(NamedTuple):
+class SkeletonFile(NamedTuple):
     """Each joint comes after its parent. `size` is that of the picture, if the file says."""
 
     joints: tuple[SkeletonJoint, ...]
@@ -37,7 +37,7 @@ class Skeleton(NamedTuple):
     size_span: Span
 
 
-def read_skeleton(source: Source) -> Skeleton:
+def read_skeleton(source: Source) -> SkeletonFile:
     top = _fields(_compose(source), source)
     listed = top.get("skeleton")
     if not isinstance(listed, yaml.SequenceNode) or not listed.value:
@@ -54,7 +54,7 @@ def read_skeleton(source: Source) -> Skeleton:
         hint = "give `width` and `height`, or neither"
         raise Fault(f"`{source.name}` gives only one side of its picture", hint, span=span)
     size = complex(*sides) if sides else None
-    return Skeleton(_parents_first(joints, source), size, _span(top.get("width"), source))
+    return SkeletonFile(_parents_first(joints, source), size, _span(top.get("width"), source))
 
 
 def _compose(source: Source) -> yaml.Node | None:

@@ -8,13 +8,13 @@ from xml.etree.ElementTree import Element, SubElement
 
 from gaffe._base.geometry import Matrix
 from gaffe._media.svg import geometry
-from gaffe._media.svg.geometry import Box, pair_in
+from gaffe._media.svg.geometry import SvgBox, pair_in
 from gaffe._media.svg.values import pixels_in
 
 _CLIP = re.compile(r"(?:([a-z]+-box)\s*)?(?:(\w+)\(([^()]*)\)\s*)?([a-z]+-box)?")
 
 
-def clip_shape(value: str, reference: Callable[[str], Box]) -> Element | None:
+def clip_shape(value: str, reference: Callable[[str], SvgBox]) -> Element | None:
     """A `clipPath`; None if the value is not understood. `reference` gives a box by its CSS name."""
     if not (found := _CLIP.fullmatch(value)):
         return None
@@ -47,7 +47,7 @@ def _split(words: list[str], keyword: str) -> tuple[list[str], list[str]]:
     return words[:end], words[end + 1 :]
 
 
-def _oval(kind: str, radii: list[str], position: list[str], box: Box) -> str:
+def _oval(kind: str, radii: list[str], position: list[str], box: SvgBox) -> str:
     center = box.at(position)
     near, far = center - box.corner, box.corner + box.size - center
     across, down = [abs(near.real), abs(far.real)], [abs(near.imag), abs(far.imag)]
@@ -64,7 +64,7 @@ def _oval(kind: str, radii: list[str], position: list[str], box: Box) -> str:
     return geometry.path_data(geometry.oval(center, size))
 
 
-def _box(kind: str, sides: list[str], corners: list[str], box: Box) -> str:
+def _box(kind: str, sides: list[str], corners: list[str], box: SvgBox) -> str:
     top, right, bottom, left = [*sides, sides[1]][:4] if len(sides) == 3 else (sides * 4)[:4]
     low, high = pair_in(left, top, box.size), pair_in(right, bottom, box.size)
     if kind == "inset":
@@ -72,4 +72,4 @@ def _box(kind: str, sides: list[str], corners: list[str], box: Box) -> str:
     elif kind == "xywh":
         high = (low := pair_in(top, right, box.size)) + pair_in(bottom, left, box.size)
     radii = pair_in(corners[0], corners[0], box.size) if corners else 0j
-    return geometry.path_data(geometry.rounded_box(Box(box.corner + low, high - low), radii))
+    return geometry.path_data(geometry.rounded_box(SvgBox(box.corner + low, high - low), radii))

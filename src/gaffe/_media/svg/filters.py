@@ -7,7 +7,7 @@ import re
 from collections.abc import Callable
 from xml.etree.ElementTree import Element, SubElement
 
-from gaffe._media.svg.geometry import Box
+from gaffe._media.svg.geometry import SvgBox
 from gaffe._media.svg.values import numbers_in, pixels_in
 
 # More octaves than this add less than one level of 255, so browsers stop here too.
@@ -53,7 +53,7 @@ def mend(filter_element: Element, stretch: float, in_image: bool) -> None:
     filter_element[:] = mended
 
 
-def with_own_filters(value: str, box: Box, color: str, add: Callable[[Element], str]) -> str:
+def with_own_filters(value: str, box: SvgBox, color: str, add: Callable[[Element], str]) -> str:
     """A list of CSS filter functions, with a `filter` that `add` names for each blur and shadow.
 
     resvg would cut those off at half the box's size, and so lose all of a straight line.
@@ -65,7 +65,7 @@ def with_own_filters(value: str, box: Box, color: str, add: Callable[[Element], 
         dx, dy, sigma = [*lengths, 0, 0, 0][:3] if function[1] == "drop-shadow" else [0, 0, *lengths, 0][:3]
         # A tenth more leaves room for markers and mitres.
         reach = complex(abs(dx), abs(dy)) + (3 * abs(sigma) + abs(box.size) / 10) * (1 + 1j)
-        corner, size = box = Box(box.corner - reach, box.size + 2 * reach)
+        corner, size = box = SvgBox(box.corner - reach, box.size + 2 * reach)
         region = {"x": corner.real, "y": corner.imag, "width": size.real, "height": size.imag}
         made = Element(
             "filter", {key: repr(side) for key, side in region.items()}, filterUnits="userSpaceOnUse"

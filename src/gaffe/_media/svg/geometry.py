@@ -24,7 +24,7 @@ _ARGUMENT = re.compile(r"[+-]?(?:\d+\.?\d*|\.\d+)(?:e[+-]?\d+)?[a-z%]*")
 _PLACES = {"left": "0%", "top": "0%", "center": "50%", "right": "100%", "bottom": "100%"}
 
 
-class Box(NamedTuple):
+class SvgBox(NamedTuple):
     corner: Pair
     size: Pair
 
@@ -127,7 +127,7 @@ def outline_of(shape: Element, viewport: Pair) -> Path:
     data = shape.get("d", "")
     if shape.tag in ("rect", "image"):
         size = pair("width", "height")
-        return rounded_box(Box(pair("x", "y"), size), radii)
+        return rounded_box(SvgBox(pair("x", "y"), size), radii)
     if shape.tag in ("circle", "ellipse"):
         radii = length_in(shape.get("r", ""), viewport) * (1 + 1j) if shape.tag == "circle" else radii
         return oval(pair("cx", "cy"), radii)
@@ -145,7 +145,7 @@ def oval(center: Pair, radii: Pair) -> Path:
     return transformed(primitives.ellipse(2 + 2j), turned)
 
 
-def rounded_box(box: Box, radii: Pair) -> Path:
+def rounded_box(box: SvgBox, radii: Pair) -> Path:
     across, down = min(radii.real, box.size.real / 2), min(radii.imag, box.size.imag / 2)
     squash = down / across if min(across, down) > 1e-9 else 1
     path = primitives.rectangle(complex(box.size.real, box.size.imag / squash), across if down > 0 else 0)
@@ -162,7 +162,7 @@ def path_data(path: Path) -> str:
     )
 
 
-def _box_holding(boxes: list[tuple[Box, Matrix]]) -> Box | None:
+def _box_holding(boxes: list[tuple[SvgBox, Matrix]]) -> SvgBox | None:
     """The upright box around some boxes, each placed by its matrix."""
     points = [
         matrix.apply(corner + part)
@@ -172,10 +172,10 @@ def _box_holding(boxes: list[tuple[Box, Matrix]]) -> Box | None:
     if not points:
         return None
     xs, ys = [point.real for point in points], [point.imag for point in points]
-    return Box(low := complex(min(xs), min(ys)), complex(max(xs), max(ys)) - low)
+    return SvgBox(low := complex(min(xs), min(ys)), complex(max(xs), max(ys)) - low)
 
 
-class Placer:
+class SvgLayout:
     """The transforms and boxes of a tree's elements, which depend on each other through `transform-box`.
 
     `viewports` and `strokes` give, for each element, what its percentages are of and its stroke's width.
@@ -186,7 +186,7 @@ class Placer:
         self, ids: dict[str, Element], viewports: dict[Element, Pair], strokes: dict[Element, float]
     ) -> None:
         self._ids, self._viewports, self._strokes = ids, viewports, strokes
-        self._boxes: dict[tuple[Element, bool], Box | None] = {}
+        self._boxes: dict[tuple[Element, bool], SvgBox | None] = {}
         self.has_guessed = False
 
     def matrix(self, element: Element) -> Matrix:
@@ -196,27 +196,27 @@ class Placer:
         origin = box.at(element.get("transform-origin", "0 0").split())
         return Matrix.placing(origin) @ parse_transform(steps, box.size) @ Matrix.placing(-origin)
 
-    def reference(self, element: Element, kind: str) -> Box:
+    def reference(self, element: Element, kind: str) -> SvgBox:
         """The box that CSS calls `kind`."""
         if kind == "view-box":
-            return Box(0j, self._viewports[element])
-        return self._box(element, kind not in ("fill-box", "content-box", "padding-box")) or Box(0j, 0j)
+            return SvgBox(0j, self._viewports[element])
+        return self._box(element, kind not in ("fill-box", "content-box", "padding-box")) or SvgBox(0j, 0j)
 
-    def _box(self, element: Element, with_stroke: bool) -> Box | None:
+    def _box(self, element: Element, with_stroke: bool) -> SvgBox | None:
         if (element, with_stroke) not in self._boxes:
             self._boxes[element, with_stroke] = self._measured(element, with_stroke)
         return self._boxes[element, with_stroke]
 
-    def _measured(self, element: Element, with_stroke: bool) -> Box | None:
+    def _measured(self, element: Element, with_stroke: bool) -> SvgBox | None:
         viewport, inner, children = self._viewports[element], Matrix(), list(element)
         x, y = ([*element.get(key, "").split(), ""][0] for key in "xy")
         place = pair_in(x, y, viewport)
         if element.tag in SHAPES or element.tag == "image":
             (low, high), half = outline_of(element, viewport).bounds, with_stroke * self._strokes[element] / 2
-            return Box(low - half * (1 + 1j), high - low + half * (2 + 2j))
+            return SvgBox(low - half * (1 + 1j), high - low + half * (2 + 2j))
         if element.tag == "text":
             self.has_guessed = True
-            return Box(place - viewport, 2 * viewport)
+            return SvgBox(place - viewport, 2 * viewport)
         if element.tag == "use" and (target := linked(element, self._ids)) is not None:
             inner, children = Matrix.placing(place), [target]
             if target.tag in ("symbol", "svg"):

@@ -30,7 +30,7 @@ from gaffe._media.xml_tree import may_be_svg
 
 if TYPE_CHECKING:
     from gaffe._media.svg.text import Typesetter
-    from gaffe._media.text.font_catalog import Entry
+    from gaffe._media.text.font_catalog import FontEntry
 
 _BROWSER_SIZE = 300.0, 150.0
 _LEAST_SIDE, _MOST_SIDE = 1e-3, 1e7
@@ -53,7 +53,7 @@ class _Reader:
         self._links = Links(self._name, files, self._warn)
         self._pictures: dict[tuple[str, Path | None], dict[str, str]] = {}
         self._font_faces: list[FontFace] = []
-        self._embedded_fonts: dict[str, list[Entry]] = {}
+        self._embedded_fonts: dict[str, list[FontEntry]] = {}
         # The other SVG files that are linked to: what goes before their ids, and those yet to be read.
         self._prefixes = {path.resolve(): ""}
         self._waiting: list[tuple[bytes, Path, str]] = []
@@ -168,7 +168,7 @@ class _Reader:
     def _set_text(self, text: Element, contexts: dict[Element, Context]) -> None:
         self._typesetter.set_text(text, contexts)
 
-    def _embedded(self, family: str) -> list[Entry]:
+    def _embedded(self, family: str) -> list[FontEntry]:
         """The fonts that `@font-face` rules give to a family. They are read when some text asks for it."""
         from gaffe._media.svg.text import families_in
 
@@ -181,7 +181,7 @@ class _Reader:
             self._embedded_fonts[key] = [entry for face in faces for entry in self._font(family, face)]
         return self._embedded_fonts[key]
 
-    def _font(self, family: str, face: FontFace) -> list[Entry]:
+    def _font(self, family: str, face: FontFace) -> list[FontEntry]:
         from gaffe._media.svg.text import style_of
         from gaffe._media.svg.web_fonts import read_web_font
 

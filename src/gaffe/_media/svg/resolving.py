@@ -180,7 +180,7 @@ class Resolver:
         """Works out the transforms, clips and filters that depend on boxes, all before any is changed."""
         viewports = {element: context.viewport for element, context in self._contexts.items()}
         strokes = {element: _stroke_width(context) for element, context in self._contexts.items()}
-        placer = geometry.Placer(self._ids, viewports, strokes)
+        placer = geometry.SvgLayout(self._ids, viewports, strokes)
         matrices = [placer.matrix(element) for element in self._to_place]
 
         def add(made: Element) -> str:

@@ -17,7 +17,7 @@ from gaffe._base.geometry import Matrix, Pair
 from gaffe._media.paths.curves import Path, transformed
 from gaffe._media.svg import geometry
 from gaffe._media.svg.drawing import Drawing
-from gaffe._media.svg.geometry import Box, length_in, pair_in, parse_transform
+from gaffe._media.svg.geometry import SvgBox, length_in, pair_in, parse_transform
 from gaffe._media.svg.picture import SvgPicture
 from gaffe._media.svg.tree import NAMESPACE, by_id, id_in, linked
 from gaffe._media.svg.values import INHERITED, numbers_in, pixels_in
@@ -31,7 +31,7 @@ _PIXEL_PROPERTIES = {"filter": "a filter", "mask": "a mask", "mix-blend-mode": "
 _MARKERS = ("marker-start", "marker-mid", "marker-end")
 
 
-class Pen(NamedTuple):
+class SvgStroke(NamedTuple):
     """A stroke, in SVG's words. `dashes` are an even number of lengths, or none."""
 
     paint: Paint
@@ -43,32 +43,32 @@ class Pen(NamedTuple):
     dash_offset: float
 
 
-class Shape(NamedTuple):
+class SvgShape(NamedTuple):
     """It is filled, and then stroked. `matrix` takes it and its paints to the drawing's natural pixels."""
 
     path: Path
     matrix: Matrix
     fill: Paint | None
     even_odd: bool = False
-    pen: Pen | None = None
+    pen: SvgStroke | None = None
 
 
-class Layer(NamedTuple):
+class SvgGroup(NamedTuple):
     """Art that is faded as a whole, and cut to the shapes of `clip`."""
 
-    art: tuple[Shape | Layer, ...]
+    art: tuple[SvgShape | SvgGroup, ...]
     opacity: float = 1.0
-    clip: tuple[Shape, ...] | None = None
+    clip: tuple[SvgShape, ...] | None = None
 
 
 class _NeedsPixels(Exception):
     pass
 
 
-_READ: WeakKeyDictionary[Drawing, tuple[Shape | Layer, ...] | str] = WeakKeyDictionary()
+_READ: WeakKeyDictionary[Drawing, tuple[SvgShape | SvgGroup, ...] | str] = WeakKeyDictionary()
 
 
-def shapes_of(picture: SvgPicture) -> tuple[Shape | Layer, ...] | str:
+def shapes_of(picture: SvgPicture) -> tuple[SvgShape | SvgGroup, ...] | str:
     """All of its drawing from back to front, or else what it has that is no shape, such as "a filter"."""
     if picture.clear:
         return "a colour that is made `clear`"
@@ -77,7 +77,7 @@ def shapes_of(picture: SvgPicture) -> tuple[Shape | Layer, ...] | str:
     return _READ[picture.drawing]
 
 
-def _read(drawing: Drawing) -> tuple[Shape | Layer, ...] | str:
+def _read(drawing: Drawing) -> tuple[SvgShape | SvgGroup, ...] | str:
     root = fromstring(drawing.svg.markup)
     for element in root.iter():
         element.tag = element.tag.removeprefix(f"{{{NAMESPACE}}}")
@@ -108,7 +108,7 @@ class _Reader:
         matrix: Matrix,
         viewport: Pair,
         use: Element | None = None,
-    ) -> list[Shape | Layer]:
+    ) -> list[SvgShape | SvgGroup]:
         tag = element.tag
         is_drawn = tag in geometry.SHAPES or tag in _PIXEL_TAGS or tag in _HOLDERS
         if not is_drawn or element.get("display") == "none" or (tag == "symbol" and use is None):
@@ -121,7 +121,7 @@ class _Reader:
         if not 1e-18 < abs(matrix.determinant) < 1e18:
             return []
         if tag in geometry.SHAPES:
-            art = list[Shape | Layer](self._shapes(element, style, matrix, viewport))
+            art = list[SvgShape | SvgGroup](self._shapes(element, style, matrix, viewport))
         elif tag == "use":
             target = linked(element, self._ids)
             art = [] if target is None else self.art(target, style, matrix, viewport, element)
@@ -131,11 +131,11 @@ class _Reader:
             art = [each for child in element for each in self.art(child, style, matrix, viewport)]
         opacity, clip = _share(element.get("opacity", "1")), self._clip(element, matrix, viewport)
         match art:
-            case [Shape(fill=None, pen=Pen() as pen) as shape]:
+            case [SvgShape(fill=None, pen=SvgStroke() as pen) as shape]:
                 art, opacity = [shape._replace(pen=pen._replace(paint=faded(pen.paint, opacity)))], 1
-            case [Shape(fill=fill, pen=None) as shape] if fill:
+            case [SvgShape(fill=fill, pen=None) as shape] if fill:
                 art, opacity = [shape._replace(fill=faded(fill, opacity))], 1
-        return [Layer(tuple(art), opacity, clip)] if art and (opacity < 1 or clip is not None) else art
+        return [SvgGroup(tuple(art), opacity, clip)] if art and (opacity < 1 or clip is not None) else art
 
     def _check(self, element: Element) -> None:
         self._count += 1
@@ -149,17 +149,19 @@ class _Reader:
 
     def _viewport(
         self, element: Element, style: dict[str, str], matrix: Matrix, outer: Pair, use: Element | None
-    ) -> list[Shape | Layer]:
+    ) -> list[SvgShape | SvgGroup]:
         size = None if use is None else geometry.size_given_by(use, outer)
         size = size or pair_in(element.get("width", "100%"), element.get("height", "100%"), outer)
         inside, viewport = geometry.viewport_of(element, outer, size)
         art = [each for child in element for each in self.art(child, style, matrix @ inside, viewport)]
         if not art or element.get("overflow") in ("visible", "auto"):
             return art
-        box = geometry.rounded_box(Box(pair_in(element.get("x", ""), element.get("y", ""), outer), size), 0j)
-        return [Layer(tuple(art), clip=(Shape(box, matrix, BLACK),))]
+        box = geometry.rounded_box(
+            SvgBox(pair_in(element.get("x", ""), element.get("y", ""), outer), size), 0j
+        )
+        return [SvgGroup(tuple(art), clip=(SvgShape(box, matrix, BLACK),))]
 
-    def _clip(self, element: Element, matrix: Matrix, viewport: Pair) -> tuple[Shape, ...] | None:
+    def _clip(self, element: Element, matrix: Matrix, viewport: Pair) -> tuple[SvgShape, ...] | None:
         clip = linked(element, self._ids, "clip-path")
         if clip is None or clip.tag != "clipPath":
             return None
@@ -179,7 +181,7 @@ class _Reader:
                 own @= parse_transform(shown.get("transform", ""))
             if shown.tag in geometry.SHAPES and abs(own.determinant) > 1e-18:
                 rule = shown.get("clip-rule") or self._inherited(child, "clip-rule")
-                shapes.append(Shape(_path(shown, viewport), own, BLACK, rule == "evenodd"))
+                shapes.append(SvgShape(_path(shown, viewport), own, BLACK, rule == "evenodd"))
         return tuple(each for each in shapes if each.path.contours)
 
     def _inherited(self, element: Element, name: str) -> str:
@@ -189,7 +191,7 @@ class _Reader:
 
     def _shapes(
         self, element: Element, style: dict[str, str], matrix: Matrix, viewport: Pair
-    ) -> Iterator[Shape]:
+    ) -> Iterator[SvgShape]:
         if any(id_in(style[name]) in self._ids for name in _MARKERS):
             raise _NeedsPixels("a marker")
         if style["visibility"] != "visible" or not (path := _path(element, viewport)).contours:
@@ -202,11 +204,11 @@ class _Reader:
         pen, even_odd = _pen(stroke, style, viewport), style["fill-rule"] == "evenodd"
         order = [word for word in style["paint-order"].split() if word in ("fill", "stroke")]
         if fill and pen and not fill_units and order[:1] != ["stroke"]:
-            yield Shape(path, matrix, fill, even_odd, pen)
+            yield SvgShape(path, matrix, fill, even_odd, pen)
             return
-        shapes = [Shape(path, matrix, fill, even_odd), Shape(path, matrix, None, pen=pen)]
+        shapes = [SvgShape(path, matrix, fill, even_odd), SvgShape(path, matrix, None, pen=pen)]
         if fill_units:
-            shapes[0] = Shape(transformed(path, fill_units.inverse()), matrix @ fill_units, fill, even_odd)
+            shapes[0] = SvgShape(transformed(path, fill_units.inverse()), matrix @ fill_units, fill, even_odd)
         yield from (
             each for each in (shapes[::-1] if order[:1] == ["stroke"] else shapes) if each.fill or each.pen
         )
@@ -307,12 +309,12 @@ def _path(shape: Element, viewport: Pair) -> Path:
     return Path() if shape.tag in ("rect", "circle", "ellipse") and min(size.real, size.imag) <= 0 else path
 
 
-def _pen(paint: Paint | None, style: dict[str, str], viewport: Pair) -> Pen | None:
+def _pen(paint: Paint | None, style: dict[str, str], viewport: Pair) -> SvgStroke | None:
     if not paint or not (width := length_in(style["stroke-width"], viewport)) > 0:
         return None
     dashes = tuple(length_in(word, viewport) for word in style["stroke-dasharray"].replace(",", " ").split())
     cap, join = style["stroke-linecap"], style["stroke-linejoin"]
-    return Pen(
+    return SvgStroke(
         paint,
         width,
         cap if cap in ("round", "square") else "butt",

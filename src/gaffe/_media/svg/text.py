@@ -16,7 +16,7 @@ from gaffe._media.svg.cascade import LeaveOut
 from gaffe._media.svg.font_pack import FontPack
 from gaffe._media.svg.resolving import Context
 from gaffe._media.text import font_catalog as catalog
-from gaffe._media.text.font_catalog import Entry, Style
+from gaffe._media.text.font_catalog import FontEntry, FontStyle
 from gaffe._media.text.fonts import Font, folded_name
 from gaffe._media.text.shaping import Glyph, Paragraph
 
@@ -38,10 +38,10 @@ _CASES: dict[str, Callable[[str], str]] = {
 }
 
 
-def style_of(properties: dict[str, str]) -> Style:
+def style_of(properties: dict[str, str]) -> FontStyle:
     """From the font properties of an element, or the descriptors of an `@font-face`."""
     weight, width = properties.get("font-weight", ""), properties.get("font-stretch", "")
-    return Style(
+    return FontStyle(
         [*values.numbers_in(weight), 700 if weight == "bold" else 400][0],
         [*values.numbers_in(width), _WIDTHS.get(width, 100)][0],
         properties.get("font-style", "").startswith(("italic", "oblique")),
@@ -63,14 +63,14 @@ class Typesetter:
         self,
         name: str,
         is_confined: bool,
-        embedded: Callable[[str], list[Entry]],
+        embedded: Callable[[str], list[FontEntry]],
         warn: Warn,
         leave_out: LeaveOut,
     ) -> None:
         self._name, self._is_confined, self._embedded = name, is_confined, embedded
         self._warn, self._leave_out = warn, leave_out
-        self._fonts: dict[Entry, Font] = {}
-        self._choices: dict[tuple[str, Style], list[tuple[str, Font]]] = {}
+        self._fonts: dict[FontEntry, Font] = {}
+        self._choices: dict[tuple[str, FontStyle], list[tuple[str, Font]]] = {}
         self._pack = FontPack()
         self._missing: dict[str, None] = {}
         self._stand_ins: dict[str, None] = {}
@@ -161,7 +161,7 @@ class Typesetter:
             char += blank * (len(chars) - 1) * (its_family == family)
         return char, family
 
-    def _chosen(self, families: str, style: Style, is_seen: bool) -> list[Font]:
+    def _chosen(self, families: str, style: FontStyle, is_seen: bool) -> list[Font]:
         if (families, style) not in self._choices:
             self._choices[families, style] = [
                 (name, self._font(entry))
@@ -183,7 +183,7 @@ class Typesetter:
             )
         return self._chosen("sans-serif", style, is_seen)
 
-    def _nearest(self, family: str, style: Style) -> list[Entry]:
+    def _nearest(self, family: str, style: FontStyle) -> list[FontEntry]:
         """Several files may share a style, each with some of the characters."""
         name = folded_name(family)
         if not (entries := self._embedded(family)[::-1]):
@@ -194,7 +194,7 @@ class Typesetter:
         least = min(entry.style.distance(style) for entry in entries)
         return [entry for entry in entries if entry.style.distance(style) == least]
 
-    def _installed(self, family: str) -> list[Entry]:
+    def _installed(self, family: str) -> list[FontEntry]:
         """The styles of a family, or the one that has this name, as `Lato-Bold` has."""
         name = folded_name(family)
         for source in [catalog.bundled] if self._is_confined else [catalog.bundled, catalog.installed]:
@@ -203,7 +203,7 @@ class Typesetter:
                 return entries
         return []
 
-    def _font(self, entry: Entry) -> Font:
+    def _font(self, entry: FontEntry) -> Font:
         if entry not in self._fonts:
             self._fonts[entry] = Font(entry, self._is_confined)
         return self._fonts[entry]

@@ -9,10 +9,10 @@ from io import BytesIO
 import uharfbuzz as hb
 
 from gaffe._base import limits
-from gaffe._media.text.font_catalog import Entry, Style, entries_of
+from gaffe._media.text.font_catalog import FontEntry, FontStyle, entries_of
 
 
-def read_web_font(data: bytes, style: Style) -> list[Entry]:
+def read_web_font(data: bytes, style: FontStyle) -> list[FontEntry]:
     """Its styles; none if it is no font, or too large. A font of one style counts as `style`."""
     if data.startswith((b"wOFF", b"wOF2")):
         data = _unpacked(data)

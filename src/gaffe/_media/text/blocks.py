@@ -31,7 +31,7 @@ Extent = tuple[int, int]
 _LEAST_SIZE = 1e-6
 
 
-class Line(NamedTuple):
+class TextLine(NamedTuple):
     """`start` is the left end of the baseline. The glyphs run from left to right."""
 
     start: Pair
@@ -51,7 +51,7 @@ class TextBlock:
     text: str
     size: Pair
     font_size: float
-    lines: tuple[Line, ...]
+    lines: tuple[TextLine, ...]
     missing: str = ""
     stand_ins: tuple[str, ...] = ()
 

@@ -11,7 +11,7 @@ from icu4py.breakers import CharacterBreaker, WordBreaker
 from gaffe._media.text.blocks import Extent, TextBlock
 
 
-class Token(NamedTuple):
+class TextToken(NamedTuple):
     """A word, a number or a sign: what `part` matches whole, and what glides in a `morph`."""
 
     text: str
@@ -43,14 +43,14 @@ def words(block: TextBlock) -> list[Extent]:
     return found
 
 
-def tokens(block: TextBlock) -> list[Token]:
+def tokens(block: TextBlock) -> list[TextToken]:
     """The runs of letters and digits within each word, and each other sign by itself."""
     text, found, starts = block.text, list[Extent](), {start for start, _ in words(block)}
     for start, end in letters(block):
         if start not in starts and _is_wordy(text[start]) and _is_wordy(text[found[-1][0]]):
             start = found.pop()[0]
         found.append((start, end))
-    return [Token(text[start:end], start, end) for start, end in found]
+    return [TextToken(text[start:end], start, end) for start, end in found]
 
 
 def _is_blank(char: str) -> bool:

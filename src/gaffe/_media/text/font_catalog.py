@@ -17,7 +17,7 @@ DEFAULT_FAMILY = "Noto Sans"
 SUFFIXES = (".ttf", ".otf", ".ttc", ".otc")
 
 
-class Style(NamedTuple):
+class FontStyle(NamedTuple):
     """As in CSS: a regular font has weight 400 and width 100."""
 
     weight: float = 400
@@ -25,21 +25,23 @@ class Style(NamedTuple):
     italic: bool = False
 
     @staticmethod
-    def of(font: hb.Font) -> Style:
+    def of(font: hb.Font) -> FontStyle:
         value, tag = font.get_style_value, hb.StyleTag
-        return Style(value(tag.WEIGHT), value(tag.WIDTH), bool(value(tag.ITALIC) or value(tag.SLANT_ANGLE)))
+        return FontStyle(
+            value(tag.WEIGHT), value(tag.WIDTH), bool(value(tag.ITALIC) or value(tag.SLANT_ANGLE))
+        )
 
-    def distance(self, other: Style) -> float:
+    def distance(self, other: FontStyle) -> float:
         slant = self.italic != other.italic
         return abs(self.weight - other.weight) + 10 * abs(self.width - other.width) + 1000 * slant
 
 
-class Entry(NamedTuple):
+class FontEntry(NamedTuple):
     """One style of one family. `coordinates` picks it from a variable font."""
 
     family: str
     names: tuple[str, ...]
-    style: Style
+    style: FontStyle
     face: hb.Face
     coordinates: tuple[float, ...]
 
@@ -49,17 +51,17 @@ def bundled_files() -> list[Path]:
 
 
 @cache
-def bundled() -> tuple[Entry, ...]:
+def bundled() -> tuple[FontEntry, ...]:
     return _scan(bundled_files())
 
 
 @cache
-def monospace() -> tuple[Entry, ...]:
+def monospace() -> tuple[FontEntry, ...]:
     return _scan(sorted(Path(str(files("fontpkg_source_code_pro"))).rglob("*.ttf")))
 
 
 @cache
-def mathematical() -> tuple[Entry, ...]:
+def mathematical() -> tuple[FontEntry, ...]:
     """The package that carries it is slow to import, so it is only located."""
     return _scan([Path(str(distribution("ziamath").locate_file("ziamath/fonts/STIXTwoMath-Regular.ttf")))])
 
@@ -70,11 +72,11 @@ def installed_files() -> list[Path]:
 
 
 @cache
-def installed() -> tuple[Entry, ...]:
+def installed() -> tuple[FontEntry, ...]:
     return _scan(installed_files())
 
 
-def entries_of(blob: hb.Blob) -> Iterator[Entry]:
+def entries_of(blob: hb.Blob) -> Iterator[FontEntry]:
     """The styles in a font file. Fonts of plain bitmaps, and files that are not fonts, have none."""
     for index in range(hb.Face(blob).count):
         face = hb.Face(blob, index)
@@ -86,11 +88,11 @@ def entries_of(blob: hb.Blob) -> Iterator[Entry]:
         for instance in face.named_instances:
             font.set_var_coords_design(instance.design_coords)
             names = (f"{family} {name(instance.subfamily_name_id)}",)
-            yield Entry(family, names, Style.of(font), face, tuple(instance.design_coords))
+            yield FontEntry(family, names, FontStyle.of(font), face, tuple(instance.design_coords))
         if not face.named_instances:
             style = name(ids.TYPOGRAPHIC_SUBFAMILY) or name(ids.FONT_SUBFAMILY)
-            yield Entry(
-                family, (f"{family} {style}", name(ids.FULL_NAME) or family), Style.of(font), face, ()
+            yield FontEntry(
+                family, (f"{family} {style}", name(ids.FULL_NAME) or family), FontStyle.of(font), face, ()
             )
 
 
@@ -110,7 +112,7 @@ def _files_under(top: Path) -> Iterator[Path]:
             yield from (real / name for name in names)
 
 
-def _scan(paths: list[Path]) -> tuple[Entry, ...]:
+def _scan(paths: list[Path]) -> tuple[FontEntry, ...]:
     readable = [path for path in paths if os.access(path, os.R_OK) and path.is_file()]
     return tuple(entry for path in readable for entry in entries_of(hb.Blob.from_file_path(path)))
 

@@ -13,7 +13,7 @@ import uharfbuzz as hb
 from gaffe._base.diagnostics import Fault, suggest
 from gaffe._base.files import Files, Warn
 from gaffe._media.text import font_catalog as catalog
-from gaffe._media.text.font_catalog import Entry, Style
+from gaffe._media.text.font_catalog import FontEntry, FontStyle
 
 # Every font is measured in this many units to the em.
 EM = 4096
@@ -32,7 +32,7 @@ class Font:
     `with_weight` picks from; by default, those of its family among the bundled or the installed fonts.
     """
 
-    def __init__(self, entry: Entry, is_confined: bool, siblings: tuple[Entry, ...] = ()) -> None:
+    def __init__(self, entry: FontEntry, is_confined: bool, siblings: tuple[FontEntry, ...] = ()) -> None:
         self.is_confined, self._entry, self._siblings = is_confined, entry, siblings
         self.name, self.family, self.style = entry.names[0], entry.family, entry.style
         self.is_bundled = any(entry.face is each.face for each in catalog.bundled())
@@ -91,7 +91,7 @@ def _weighted(font: Font, weight: int) -> Font:
 @cache
 def monospace_font(is_confined: bool) -> Font:
     family = catalog.monospace()
-    return Font(min(family, key=lambda entry: entry.style.distance(Style())), is_confined, family)
+    return Font(min(family, key=lambda entry: entry.style.distance(FontStyle())), is_confined, family)
 
 
 @cache
@@ -100,7 +100,7 @@ def math_font(is_confined: bool) -> Font:
 
 
 def default_font(is_confined: bool = False) -> Font:
-    return _nearest(catalog.bundled(), Style(), is_confined)
+    return _nearest(catalog.bundled(), FontStyle(), is_confined)
 
 
 def find_font(name: str, folder: Path, files: Files, warn: Warn) -> Font:
@@ -116,7 +116,7 @@ def find_font(name: str, folder: Path, files: Files, warn: Warn) -> Font:
         family = [entry for entry in source() if folded_name(entry.family) == wanted]
         fitting = family or [entry for entry in source() if wanted in map(folded_name, entry.names)]
         if fitting and wanted:
-            return _nearest(fitting, Style(), is_confined)
+            return _nearest(fitting, FontStyle(), is_confined)
     known = [known for source in sources for e in source() for known in (e.family, *e.names)]
     raise Fault(
         f"no font called `{name}` comes with gaffe, and installed fonts lie outside the root"
@@ -164,9 +164,9 @@ def _coverage(font: Font, page: int) -> int:
 
 
 @cache
-def _fallback_fonts(style: Style) -> list[Font]:
+def _fallback_fonts(style: FontStyle) -> list[Font]:
     """The nearest style of each family. Those drawn to go with the default come first, then other sans."""
-    families: dict[str, list[Entry]] = {}
+    families: dict[str, list[FontEntry]] = {}
     for entry in catalog.installed():
         if not _is_last_resort(entry):
             families.setdefault(entry.family, []).append(entry)
@@ -178,7 +178,7 @@ def _fallback_fonts(style: Style) -> list[Font]:
     return [_nearest(families[name], style, False) for name in sorted(families, key=rank)]
 
 
-def _is_last_resort(entry: Entry) -> bool:
+def _is_last_resort(entry: FontEntry) -> bool:
     """Such a font, like `.LastResort` on macOS, claims every character and draws a box for it."""
     return "lastresort" in folded_name(entry.family) or bool(
         hb.Font(entry.face).get_nominal_glyph(_UNASSIGNED)
@@ -194,7 +194,7 @@ def _read(data: bytes, name: str, is_confined: bool) -> Font:
         raise Fault(
             f"`{name}` is not a font with outlines", "use a TrueType or OpenType file: .ttf, .otf or .ttc"
         )
-    return Font(min(entries, key=lambda entry: entry.style.distance(Style())), is_confined, entries)
+    return Font(min(entries, key=lambda entry: entry.style.distance(FontStyle())), is_confined, entries)
 
 
 def _is_cut_short(data: bytes) -> bool:
@@ -210,12 +210,12 @@ def _is_cut_short(data: bytes) -> bool:
     return any(number(record + 8) + number(record + 12) > len(data) for record in records)
 
 
-def _nearest(entries: Iterable[Entry], style: Style, is_confined: bool) -> Font:
+def _nearest(entries: Iterable[FontEntry], style: FontStyle, is_confined: bool) -> Font:
     return _font(min(entries, key=lambda entry: entry.style.distance(style)), is_confined)
 
 
 @cache
-def _font(entry: Entry, is_confined: bool) -> Font:
+def _font(entry: FontEntry, is_confined: bool) -> Font:
     return Font(entry, is_confined)
 
 

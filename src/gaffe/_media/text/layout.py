@@ -11,9 +11,9 @@ from typing import Literal, NamedTuple
 from gaffe._base import limits
 from gaffe._base.diagnostics import Fault
 from gaffe._media.paths.curves import bounded
-from gaffe._media.text.blocks import Line, TextBlock
+from gaffe._media.text.blocks import TextBlock, TextLine
 from gaffe._media.text.fonts import EM, Font
-from gaffe._media.text.shaping import Paragraph, Run
+from gaffe._media.text.shaping import FontRun, Paragraph
 from gaffe._media.text.wrapping import LineWrapper
 
 Align = Literal["left", "center", "right"]
@@ -54,7 +54,7 @@ def typeset(
     align: Align,
     spacing: float = 0.0,
     line_height: float | None = None,
-    runs: tuple[Run, ...] = (),
+    runs: tuple[FontRun, ...] = (),
 ) -> TextBlock:
     """Sets text `size` to the em. It wraps at `width`, and shrinks to fit `height`, in which it is centred.
 
@@ -79,7 +79,7 @@ def typeset(
         start = complex((box.real - length) * SHARE_OF_SLACK[align], top + row.above * size)
         if row.offset:
             glyphs = [glyph._replace(cluster=glyph.cluster + row.offset) for glyph in glyphs]
-        lines.append(Line(start, glyphs, (row.offset + row.start, row.offset + row.end)))
+        lines.append(TextLine(start, glyphs, (row.offset + row.start, row.offset + row.end)))
         top += (row.above + row.below) * size
     paragraphs = [wrapper.paragraph for wrapper in wrappers.values()]
     missing = dict.fromkeys(char for paragraph in paragraphs for char in paragraph.missing)
@@ -88,7 +88,7 @@ def typeset(
 
 
 def _wrappers(
-    content: str, font: Font, runs: tuple[Run, ...], spacing: float
+    content: str, font: Font, runs: tuple[FontRun, ...], spacing: float
 ) -> Iterator[tuple[int, LineWrapper]]:
     """Each paragraph, with its offset."""
     start = 0
@@ -144,5 +144,5 @@ def _fitted(
 
 
 @lru_cache(maxsize=512)
-def _paragraph(text: str, font: Font, runs: tuple[Run, ...], spacing: float) -> LineWrapper:
+def _paragraph(text: str, font: Font, runs: tuple[FontRun, ...], spacing: float) -> LineWrapper:
     return LineWrapper(Paragraph(text, font, runs, spacing))

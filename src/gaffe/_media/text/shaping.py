@@ -46,7 +46,7 @@ class Glyph(NamedTuple):
     scale: Pair = 1 + 1j
 
 
-class Run(NamedTuple):
+class FontRun(NamedTuple):
     """Characters with a font of their own, and `scale` times the size of the rest."""
 
     start: int
@@ -69,11 +69,11 @@ class Paragraph:
     none of it, and no ligature joins two of them. `spacing` follows each letter, in ems.
     """
 
-    def __init__(self, text: str, font: Font, runs: tuple[Run, ...] = (), spacing: float = 0.0) -> None:
+    def __init__(self, text: str, font: Font, runs: tuple[FontRun, ...] = (), spacing: float = 0.0) -> None:
         self.text = text = _SURROGATE.sub("\ufffd", text)
         self.font, self.runs, self.spacing = font, runs, spacing
         self.missing, self.stand_ins, fonts, scales = "", list[str](), list[Font](), list[float]()
-        for start, end, wanted, scale in runs or [Run(0, len(text), font)]:
+        for start, end, wanted, scale in runs or [FontRun(0, len(text), font)]:
             found, missing = _fonts(text[start:end], wanted)
             fonts += found
             scales += [scale] * len(found)

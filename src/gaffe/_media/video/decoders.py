@@ -16,7 +16,7 @@ from threading import Lock, RLock
 from av.video.frame import VideoFrame
 
 from gaffe._base.diagnostics import Fault
-from gaffe._media.video.track import MAKE_AGAIN, Track
+from gaffe._media.video.track import MAKE_AGAIN, VideoTrack
 
 _MOST_DECODERS = 3 + (os.cpu_count() or 1) // 2
 _SPARE_BYTES = 150_000_000
@@ -30,7 +30,7 @@ class _Decoder:
     A video's first decoder keeps few of the frames before the one where it starts, as the film skips them.
     """
 
-    def __init__(self, track: Track, keeps_from: int) -> None:
+    def __init__(self, track: VideoTrack, keeps_from: int) -> None:
         self.track, self.goal, self.busy, self._keeps_from = track, -1, Lock(), keeps_from
         self._frames: Generator[tuple[int, VideoFrame]] | None = None
         self._last: tuple[int, VideoFrame] | None = None
@@ -68,10 +68,10 @@ class _Pool:
         # A video that is collected while this is held calls `forget` on the same thread.
         self._lock = RLock()
         self._decoders: list[_Decoder] = []
-        self._spare: OrderedDict[tuple[Track, int], VideoFrame] = OrderedDict()
+        self._spare: OrderedDict[tuple[VideoTrack, int], VideoFrame] = OrderedDict()
         self._spare_bytes = 0
 
-    def frame(self, track: Track, number: int) -> VideoFrame:
+    def frame(self, track: VideoTrack, number: int) -> VideoFrame:
         if (frame := self._take(track, number)) is not None:
             return frame
         decoder = self._decoder_for(track, number)
@@ -84,7 +84,7 @@ class _Pool:
                 decoder.rewind()
                 raise
 
-    def keep(self, track: Track, number: int, frame: VideoFrame) -> None:
+    def keep(self, track: VideoTrack, number: int, frame: VideoFrame) -> None:
         with self._lock:
             self._take(track, number)
             self._spare[track, number] = frame
@@ -92,19 +92,19 @@ class _Pool:
             while self._spare_bytes > _SPARE_BYTES:
                 self._take(*next(iter(self._spare)))
 
-    def forget(self, track: Track) -> None:
+    def forget(self, track: VideoTrack) -> None:
         with self._lock:
             self._decoders = [each for each in self._decoders if each.track is not track]
             for key in [key for key in self._spare if key[0] is track]:
                 self._take(*key)
 
-    def _take(self, track: Track, number: int) -> VideoFrame | None:
+    def _take(self, track: VideoTrack, number: int) -> VideoFrame | None:
         with self._lock:
             if (frame := self._spare.pop((track, number), None)) is not None:
                 self._spare_bytes -= _size(frame)
             return frame
 
-    def _decoder_for(self, track: Track, number: int) -> _Decoder:
+    def _decoder_for(self, track: VideoTrack, number: int) -> _Decoder:
         """One that is at work just ahead will pass this frame on its way. The longest unused gives way."""
         with self._lock:
             own = [each for each in self._decoders if each.track is track]
@@ -128,9 +128,9 @@ if hasattr(os, "register_at_fork"):
     os.register_at_fork(after_in_child=lambda: _pools.append(_Pool()))
 
 
-def frame_of(track: Track, number: int) -> VideoFrame:
+def frame_of(track: VideoTrack, number: int) -> VideoFrame:
     return _pools[-1].frame(track, number)
 
 
-def close(track: Track) -> None:
+def close(track: VideoTrack) -> None:
     _pools[-1].forget(track)

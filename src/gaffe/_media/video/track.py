@@ -33,7 +33,7 @@ _Packet: TypeAlias = "av.Packet[Any]"
 
 
 @dataclass(frozen=True, eq=False)
-class Track:
+class VideoTrack:
     """Times are in ticks. `starts` has each frame's in order, `keys` those at which decoding can begin, and
     `key_stamps` what to seek to for them. With no keys, packets do not tell which frame they hold, so frames
     are counted from the file's start.
@@ -91,7 +91,7 @@ class Track:
                 yield number, frame
 
 
-def read_track(path: Path) -> Track:
+def read_track(path: Path) -> VideoTrack:
     """Reads every packet, but decodes none. Raises a Fault if the file is cut short or has no picture."""
     stamp = _stamp(path)
     if missing := missing_bytes(path):
@@ -124,7 +124,7 @@ def read_track(path: Path) -> Track:
         if not starts:
             raise Fault(f"`{path.name}` has no frames", MAKE_AGAIN)
         keys = sorted(keys) if is_timed and len(set(starts)) == len(starts) else []
-        return Track(
+        return VideoTrack(
             path.absolute(),
             stamp,
             tick,

@@ -13,7 +13,7 @@ from gaffe._base.samples import Samples
 from gaffe._media.audio.lips import prosody, timing
 from gaffe._media.audio.lips.timing import STEPS_A_SECOND
 from gaffe._media.audio.mouth_cues import REST
-from gaffe._media.audio.words import Timing, Word, split_words
+from gaffe._media.audio.words import SpeechTiming, Word, split_words
 
 # Any other letter is a consonant that shows the teeth.
 _SYMBOLS_OF = {
@@ -50,7 +50,7 @@ class _Sound(NamedTuple):
 
 def timing_of(
     text: str, phonemes: Sequence[Phoneme], alone: Sequence[Sequence[str]], voice: Samples, rate: int
-) -> Timing:
+) -> SpeechTiming:
     """`alone` has the phonemes of each word of the text, as the synthesiser reads it by itself."""
     sounds, duration = _sounds(phonemes), Fraction(len(voice), rate)
     steps = [REST] * (int(duration * STEPS_A_SECOND) + 1)
@@ -62,7 +62,7 @@ def timing_of(
     vowels = {sound.start: False for sound in sounds if sound.is_stressed}
     for pause in (phoneme for phoneme in phonemes if phoneme.symbol in _PAUSES or phoneme is phonemes[-1]):
         vowels |= dict.fromkeys([start for start in vowels if start < pause.end][-1:], True)
-    return Timing(
+    return SpeechTiming(
         timing.cues("".join(steps), duration),
         _words(split_words(text), alone, sounds),
         prosody.stresses(voice, rate, vowels or None),

@@ -21,9 +21,9 @@ from gaffe._base.source import Source, Span
 from gaffe._media.audio import sounds, timing_files
 from gaffe._media.audio.mouth_cues import REST, MouthCues
 from gaffe._media.audio.sounds import MemorySound, Sound
-from gaffe._media.audio.words import Timing, Word, word_spans
+from gaffe._media.audio.words import SpeechTiming, Word, word_spans
 from gaffe._media.voices import models, reading
-from gaffe._media.voices.models import Model
+from gaffe._media.voices.models import VoiceModel
 
 KEPT_FOLDER = "voices"
 _LETTERS_A_SECOND = 15
@@ -49,9 +49,9 @@ class NewLine(NamedTuple):
     json: str
 
 
-class Line(NamedTuple):
+class VoiceLine(NamedTuple):
     sound: Sound
-    timing: Timing
+    timing: SpeechTiming
     new: NewLine | None = None
 
 
@@ -67,7 +67,7 @@ class LineSource:
     given: Sequence[NewLine] = ()
     voices: set[Voice] = field(default_factory=set)
 
-    def line(self, voice: Voice, text: str, folder: Path, files: Files, warn: Warn) -> Line:
+    def line(self, voice: Voice, text: str, folder: Path, files: Files, warn: Warn) -> VoiceLine:
         """`folder` is that of the script."""
         reading.check_line(text)
         text = " ".join(unicodedata.normalize("NFC", text).split())
@@ -78,7 +78,9 @@ class LineSource:
         new = new or self._cached_or_spoken(voice, text, folder / KEPT_FOLDER / name, files, warn)
         if new is None:
             return _guessed(name, text, voice.speed)
-        return Line(MemorySound.of(f"{name}.wav", new.wav), timing_files.parse(Source(name, new.json)), new)
+        return VoiceLine(
+            MemorySound.of(f"{name}.wav", new.wav), timing_files.parse(Source(name, new.json)), new
+        )
 
     def _cached_or_spoken(
         self, voice: Voice, text: str, place: Path, files: Files, warn: Warn
@@ -114,7 +116,7 @@ def _slug(text: str, length: int) -> str:
     return "-".join(re.findall("[a-z0-9]+", plain.replace("'", "")))[:length].rstrip("-")
 
 
-def _kept(name: str, folder: Path, files: Files, warn: Warn) -> Line | None:
+def _kept(name: str, folder: Path, files: Files, warn: Warn) -> VoiceLine | None:
     names = [f"{name}.wav", f"{name}.json"]
     missing = [each for each in names if not os.path.lexists(folder / each)]
     if len(missing) == len(names):
@@ -125,10 +127,10 @@ def _kept(name: str, folder: Path, files: Files, warn: Warn) -> Line | None:
     wav, timing = (files.find(each, folder, warn) for each in names)
     sound = sounds.load(wav, files)
     sound.check_whole(warn)
-    return Line(sound, timing_files.parse(files.read_source(timing)))
+    return VoiceLine(sound, timing_files.parse(files.read_source(timing)))
 
 
-def _model(voice: Voice, files: Files, warn: Warn) -> Model:
+def _model(voice: Voice, files: Files, warn: Warn) -> VoiceModel:
     if not extras.is_installed("voice"):
         fault = extras.missing("voice", "speaking a written line")
         if not models.is_file_name(voice.model) and voice.model not in models.installed():
@@ -137,13 +139,13 @@ def _model(voice: Voice, files: Files, warn: Warn) -> Model:
     if not models.is_file_name(voice.model):
         return models.downloaded(voice.model)
     path = files.find(voice.model, voice.folder, warn)
-    model = Model(path.name, path.absolute())
+    model = VoiceModel(path.name, path.absolute())
     for each in (path, files.find(model.config.name, path.parent, warn)):
         files.read_bytes(each, 1)  # only to pass the door
     return model
 
 
-def _stamp(model: Model) -> tuple[object, ...]:
+def _stamp(model: VoiceModel) -> tuple[object, ...]:
     """It changes with the model's files, which are too large to hash for each `check`."""
     try:
         states = [path.stat() for path in (model.path, model.config)]
@@ -161,10 +163,10 @@ def _code_version() -> str:
     return fingerprint(code, *map(version, ("piper-tts", "onnxruntime", "av")))
 
 
-def _guessed(name: str, text: str, speed: float) -> Line:
+def _guessed(name: str, text: str, speed: float) -> VoiceLine:
     def time(place: int) -> float:
         return round((_GUESSED_SILENCE / 2 + place / _LETTERS_A_SECOND) / speed, 3)
 
     words = tuple(Word(text[start:end], time(start), time(end)) for start, end in word_spans(text))
     duration = Fraction(time(len(text)) + _GUESSED_SILENCE / 2).limit_denominator(1000)
-    return Line(Sound(Path(name), name, duration), Timing(MouthCues((0.0,), REST), words))
+    return VoiceLine(Sound(Path(name), name, duration), SpeechTiming(MouthCues((0.0,), REST), words))

@@ -30,7 +30,7 @@ _NAME = re.compile(r"([a-z]{2,3})_([A-Z]{2})-(\w{1,60})-(\w{1,10})")
 
 
 @dataclass(frozen=True)
-class Model:
+class VoiceModel:
     """`name` is what messages call it. One that `is_downloaded` can be fetched again."""
 
     name: str
@@ -75,9 +75,9 @@ def get_command(name: str) -> str:
     return quoted("gaffe", "voices", "get", name)
 
 
-def downloaded(name: str) -> Model:
+def downloaded(name: str) -> VoiceModel:
     """Raises a Fault if it has not been downloaded."""
-    model = Model(name, voices_folder() / name / f"{name}.onnx", True)
+    model = VoiceModel(name, voices_folder() / name / f"{name}.onnx", True)
     if not (os.path.isfile(model.path) and os.path.isfile(model.config)):  # noqa: PTH113 (it never raises)
         known = {*SUGGESTED, *installed()}
         near = () if name in known else suggest(name, known)

@@ -17,10 +17,10 @@ from gaffe._base import limits
 from gaffe._base.diagnostics import Fault
 from gaffe._base.files import unreadable
 from gaffe._base.samples import Samples
-from gaffe._media.audio.words import Timing, word_spans
+from gaffe._media.audio.words import SpeechTiming, word_spans
 from gaffe._media.voices import models, reading
 from gaffe._media.voices.alignment import Phoneme, timing_of
-from gaffe._media.voices.models import Model
+from gaffe._media.voices.models import VoiceModel
 
 # ONNX Runtime reports to its makers unless this is set before it is first imported.
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"
@@ -44,7 +44,9 @@ _PHONEME_TYPES = ("espeak", "text")
 _one_speaker = Lock()
 
 
-def speak(model: Model, stamp: object, text: str, speed: float, pitch: float) -> tuple[Samples, int, Timing]:
+def speak(
+    model: VoiceModel, stamp: object, text: str, speed: float, pitch: float
+) -> tuple[Samples, int, SpeechTiming]:
     """Mono samples, their rate and their timing. `stamp` must change when the model's files do."""
     with _one_speaker:
         config = _config(model)
@@ -68,7 +70,7 @@ def speak(model: Model, stamp: object, text: str, speed: float, pitch: float) ->
     return voice * np.float32(_PEAK / np.abs(voice).max()), rate, timing
 
 
-def _config(model: Model) -> Any:
+def _config(model: VoiceModel) -> Any:
     try:
         stated = json.loads(model.config.read_bytes())
         if (kind := stated.get("phoneme_type", "espeak")) not in _PHONEME_TYPES:
@@ -85,7 +87,7 @@ def _config(model: Model) -> Any:
 
 
 @lru_cache(4)
-def _load(model: Model, stamp: object) -> Any:
+def _load(model: VoiceModel, stamp: object) -> Any:
     try:
         data = model.path.read_bytes()
     except OSError as error:

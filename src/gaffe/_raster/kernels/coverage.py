@@ -45,7 +45,7 @@ def sample_x(sample: int) -> float:
     return ((sample * _LATTICE_STEP + _LATTICE_START & SAMPLES - 1) + 0.5) / SAMPLES
 
 
-class Row(NamedTuple):
+class CoverageRow(NamedTuple):
     """For each pixel, and two more: a bit if it is touched, its change of area, and that of its windings."""
 
     touched: Pointer
@@ -87,7 +87,7 @@ def _wind(
 
 
 @routine
-def add_piece(row: Row, x: float, top: float, end_x: float, bottom: float, direction: int) -> None:
+def add_piece(row: CoverageRow, x: float, top: float, end_x: float, bottom: float, direction: int) -> None:
     """Adds the part of an edge within the row. Heights run from 0 to 1, and x from 0 to the row's width."""
     left, right, height = min(x, end_x), max(x, end_x), (bottom - top) * direction
     first, last = int(left), int(right)
@@ -139,7 +139,7 @@ def _count_samples(builder: Builder, totals: Value, changes: Value, rule: Value,
 
 
 @routine
-def take_pixel(row: Row, x: int, area: float, totals: int, even_odd: bool) -> tuple[float, int]:
+def take_pixel(row: CoverageRow, x: int, area: float, totals: int, even_odd: bool) -> tuple[float, int]:
     """Carries the running area and sample windings over a pixel, which it leaves clean.
 
     Returns the new area, and the coverage out of 255.

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from gaffe._jit.kernels import routine
-from gaffe._raster.kernels.coverage import Row, add_piece
+from gaffe._raster.kernels.coverage import CoverageRow, add_piece
 from gaffe._raster.kernels.memory import Pointer, clamp
 
 # An edge is these floats. NEXT links the edges that start in one row, and then those that are active.
@@ -62,7 +62,7 @@ def add_edge(
 
 
 @routine
-def cross_row(table: Edges, row: Row, active: int, y: int, width: int) -> int:
+def cross_row(table: Edges, row: CoverageRow, active: int, y: int, width: int) -> int:
     """Adds every edge's piece of a row. Takes and returns the list of edges that carry on downwards."""
     edges, carrying_on = table.floats, NO_EDGE
     for chain in (active, table.starting[y]):

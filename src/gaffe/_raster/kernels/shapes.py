@@ -8,7 +8,7 @@ from typing import NamedTuple
 from gaffe._jit.kernels import Bytes, Canvas, Indices, Integers, Numbers, Table, Three, kernel, routine
 from gaffe._raster.kernels.affine import Affine, magnitude, placed
 from gaffe._raster.kernels.blending import UNTINTED, blend_span
-from gaffe._raster.kernels.coverage import SAMPLES, Row, take_pixel
+from gaffe._raster.kernels.coverage import SAMPLES, CoverageRow, take_pixel
 from gaffe._raster.kernels.edges import EDGE_FLOATS, NO_EDGE, Edges, add_edge, cross_row
 from gaffe._raster.kernels.gil import HELD, reacquire, release_if_long
 from gaffe._raster.kernels.lanes import BLOCK
@@ -43,7 +43,7 @@ _PIXELS_PER_POINT = 16
 
 
 class _Scratch(NamedTuple):
-    row: Row
+    row: CoverageRow
     totals: int
     coverage: int
     colors: int
@@ -67,7 +67,7 @@ def _carve(start: int, width: int, height: int) -> _Scratch:
     colors = coverage + columns
     ramp = colors + 4 * columns
     starting = ramp + 4 * RAMP_LENGTH
-    row = Row(integers_at(start), floats_at(areas), windings)
+    row = CoverageRow(integers_at(start), floats_at(areas), windings)
     edges = Edges(integers_at(starting), floats_at(starting + 8 * height))
     return _Scratch(row, totals, coverage, colors, pixels_at(ramp), edges)
 

@@ -15,7 +15,7 @@ from scipy import ndimage
 from gaffe._base.bitmap import Bitmap, Mask, Pixels
 from gaffe._base.geometry import Floats, Pair, Pairs
 from gaffe._rig.faces.grid import CELLS, FaceGrid, box_around, grown, scaled
-from gaffe._rig.faces.ink import Mark
+from gaffe._rig.faces.ink import FaceMark
 from gaffe._rig.faces.pieces import FRINGE, PEN_LENGTH, Paint, Pen
 from gaffe._rig.inpainting.fill import spread
 
@@ -24,7 +24,7 @@ _FINEST_FILL = 160
 _SWATCH = 8
 
 
-class Atlas:
+class FaceAtlas:
     """`bitmap` starts with the picture. `marks` are lifted in order, so a pupil comes before its eye.
 
     Behind one of `pupils` goes the flat colour of its skin, and behind the others the skin around them,
@@ -37,8 +37,8 @@ class Atlas:
         size: Pair,
         bottom: float,
         grid: FaceGrid,
-        pupils: Sequence[Mark],
-        marks: Sequence[Mark],
+        pupils: Sequence[FaceMark],
+        marks: Sequence[FaceMark],
         pens: Sequence[Pen],
         fixed: Mask,
     ) -> None:
@@ -48,7 +48,9 @@ class Atlas:
         gap = 4 + math.ceil(0.3 * self._unit)
         top = max(whole.height, math.ceil(bottom * self._fineness.imag)) + gap
         boxes = {mark: self._box(mark.area, FRINGE + 1) for mark in (*pupils, *marks)}
-        patches: dict[Mark | Pen | Paint, tuple[Pixels, Pair]] = {pen: self._pen_stroke(pen) for pen in pens}
+        patches: dict[FaceMark | Pen | Paint, tuple[Pixels, Pair]] = {
+            pen: self._pen_stroke(pen) for pen in pens
+        }
         for paint in Paint:
             middle = self._texels(np.array(0j)) - _SWATCH * (0.5 + 0.5j)
             patches[paint] = np.full((_SWATCH, _SWATCH, 4), paint.value, np.uint8), complex(middle)
@@ -69,13 +71,13 @@ class Atlas:
             later = [each.area for each in marks[marks.index(mark) + 1 :]] if mark in marks else []
             patch = self._lift(mark, pixels[box], box, behind, fringe, np.any([fixed, *later], axis=0))
             patches[mark] = patch, complex(box[1].start, box[0].start)
-        self.shifts: dict[Mark | Pen | Paint, Pair] = {}
+        self.shifts: dict[FaceMark | Pen | Paint, Pair] = {}
         for (source, (patch, origin)), (x, y) in zip(patches.items(), corners, strict=True):
             pixels[top + y : top + y + patch.shape[0], x : x + patch.shape[1]] = patch
             self.shifts[source] = complex(x, top + y) - origin
         self.bitmap = Bitmap(pixels)
 
-    def texels(self, sources: Sequence[Mark | Pen | Paint], drawn: Sequence[Pairs]) -> Pairs:
+    def texels(self, sources: Sequence[FaceMark | Pen | Paint], drawn: Sequence[Pairs]) -> Pairs:
         """Where in the bitmap these places of each source are."""
         shifts = np.repeat([self.shifts[source] for source in sources], [len(each) for each in drawn])
         texels: Pairs = self._texels(np.concatenate(drawn)) + shifts
@@ -95,7 +97,7 @@ class Atlas:
             np.add(xs / self._fineness.real, 1j * ys[:, None] / self._fineness.imag)
         )
 
-    def _behind(self, mark: Mark, unknown: Mask, box: tuple[slice, slice]) -> Floats:
+    def _behind(self, mark: FaceMark, unknown: Mask, box: tuple[slice, slice]) -> Floats:
         """The skin's colours carried in from around the mark, with its grain mirrored in."""
         around, step = self._box(mark.area, 0.35 * CELLS), math.ceil(self._unit / _FINEST_FILL)
         colors = self._whole.pixels[around][::step, ::step].astype(np.float32)
@@ -132,7 +134,13 @@ class Atlas:
         return behind
 
     def _lift(
-        self, mark: Mark, pixels: Pixels, box: tuple[slice, slice], behind: Floats, fringe: float, fixed: Mask
+        self,
+        mark: FaceMark,
+        pixels: Pixels,
+        box: tuple[slice, slice],
+        behind: Floats,
+        fringe: float,
+        fixed: Mask,
     ) -> Pixels:
         """Paints the mark out of `pixels`, and gives what makes them as they were when laid over them."""
         places, outward = self._places(box), ndimage.distance_transform_edt(~mark.area)

@@ -10,7 +10,7 @@ import numpy as np
 from gaffe._base.bitmap import Bitmap
 from gaffe._base.geometry import Floats, Indices, Pair, Pairs, as_points
 from gaffe._base.tiled_bitmap import small_enough
-from gaffe._rig.faces.atlas import Atlas
+from gaffe._rig.faces.atlas import FaceAtlas
 from gaffe._rig.faces.expression import Expression
 from gaffe._rig.faces.eyes import Eye
 from gaffe._rig.faces.grid import CELLS, FaceGrid
@@ -71,7 +71,7 @@ class FaceRig:
         self._mouth = found.mouth and Mouth(found.mouth, places, beside, pen)
         self._pens += [self._mouth.pen] if self._mouth else []
         self._others = [covering(mark, places) for mark in found.others]
-        self._atlases: dict[tuple[int, int], tuple[Atlas, Floats]] = {}
+        self._atlases: dict[tuple[int, int], tuple[FaceAtlas, Floats]] = {}
         self._last: tuple[object, _Posed] | None = None
         self._last_order: tuple[Indices, int] | None = None
         if self._marks:
@@ -134,12 +134,12 @@ class FaceRig:
         )
         return atlas.bitmap, posed.bitmap_points, np.concatenate([points, face]), ordered
 
-    def _atlas(self, whole: Bitmap) -> tuple[Atlas, Floats]:
+    def _atlas(self, whole: Bitmap) -> tuple[FaceAtlas, Floats]:
         """With the figure's points in it."""
         key, size, points = (whole.width, whole.height), self._size, self._skin.points
         if (kept := self._atlases.pop(key, None)) is None:
             lifted = self._pupils, self._marks, self._pens, self._fixed
-            atlas = Atlas(whole, size, points[:, 1].max(), self._grid, *lifted)
+            atlas = FaceAtlas(whole, size, points[:, 1].max(), self._grid, *lifted)
             kept = atlas, points * (whole.width / size.real, whole.height / size.imag)
         self._atlases = dict([*self._atlases.items(), (key, kept)][-_ATLASES_KEPT:])
         return kept
@@ -151,7 +151,7 @@ class FaceRig:
             self._last_order = triangles, int(np.flatnonzero(np.isin(owners, self._head))[-1]) + 1
         return self._last_order[1]
 
-    def _posed(self, expression: Expression, atlas: Atlas, figure_points: Floats) -> _Posed:
+    def _posed(self, expression: Expression, atlas: FaceAtlas, figure_points: Floats) -> _Posed:
         pieces: list[Piece] = [*self._others]
         pieces += self._mouth.posed(expression.smile, expression.lips) if self._mouth else ()
         adds_brows = all(eye.has_room_for_brow for eye in self._eyes)

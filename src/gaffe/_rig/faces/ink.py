@@ -31,7 +31,7 @@ _NOSE = 0.42j
 
 
 @dataclass(frozen=True, eq=False)
-class Mark:
+class FaceMark:
     """Something drawn on a face. `area` is the cells of its `ink`, and of what that encloses.
 
     `grain` is how much the strength of its strokes varies, as a share of it.
@@ -67,7 +67,7 @@ class InkReader:
         self.outside = (colors[..., 3] < self.skin[3] / 2) & (self.skin[3] > 127)
         self.colors = colors + (self.skin[3] > 250) * (1 - colors[..., 3:] / 255) * self.skin
 
-    def eye(self, place: Pair, zone: Mask, own_side: Mask) -> Mark | None:
+    def eye(self, place: Pair, zone: Mask, own_side: Mask) -> FaceMark | None:
         """A mark that stands free there. Where lines are tangled, it is what a ring among them encloses."""
         mark, is_cut = self._eye_by_ink(place, zone, own_side)
         ring = ring_around(self.colors, self.places, self.outside, place)
@@ -84,13 +84,13 @@ class InkReader:
         area = hull_of(ring | np.isin(labels, parts))
         return self._mark(ink & area, area, color, skin) if (ink & area).sum() > 5 else mark
 
-    def _whole(self, mark: Mark, ring: Mask) -> Mark:
+    def _whole(self, mark: FaceMark, ring: Mask) -> FaceMark:
         """A crayon outline breaks into pieces. If the mark is that ring, those that it lacks are added."""
         if self._is_even(self.skin) or (mark.area & ring).sum() < 0.85 * max(mark.area.sum(), ring.sum()):
             return mark
         return replace(mark, area=hull_of(mark.area | ring))
 
-    def _gives_way(self, mark: Mark, is_cut: bool, ring: Mask, place: Pair) -> bool:
+    def _gives_way(self, mark: FaceMark, is_cut: bool, ring: Mask, place: Pair) -> bool:
         """Whether the ring is more likely the eye than the mark is."""
         size, shared = ring.sum(), (mark.area & ring).sum()
         if mark.color[:3].max() > _BRIGHT_CRAYON:
@@ -108,7 +108,7 @@ class InkReader:
         is_astray = shared < 0.4 * size and np.abs(self.places[mark.area] - place).min() > 0.03
         return bool(is_scrap or (is_astray and shared < 0.8 * mark.area.sum()))
 
-    def _eye_by_ink(self, place: Pair, zone: Mask, own_side: Mask) -> tuple[Mark | None, bool]:
+    def _eye_by_ink(self, place: Pair, zone: Mask, own_side: Mask) -> tuple[FaceMark | None, bool]:
         """With whether it was cut from other ink by guesswork."""
         away = np.abs(self.places - place)
         skins, rim = (self.skin, _commonest(self.colors[away < 0.4])), grown(self.outside, 1.5)
@@ -137,7 +137,7 @@ class InkReader:
         xs, ys = self.places.real[cells], self.places.imag[cells]
         return complex(xs.min() + xs.max(), ys.min() + ys.max()) / 2
 
-    def mouth(self, place: Pair, eyes: Mask, an_eye: Mark | None) -> Mark | None:
+    def mouth(self, place: Pair, eyes: Mask, an_eye: FaceMark | None) -> FaceMark | None:
         off = self.places - place
         away, oval = np.abs(off), np.hypot(off.real / 0.6, off.imag / 0.33) < 1
         zone = (np.abs(off.real) < 1.4) & (off.imag < 0.8) & (self.places.imag > min(0, place.imag - 0.5))
@@ -174,7 +174,7 @@ class InkReader:
                 return self._mark(ink & area, area, color, skin)
         return None
 
-    def all_ink(self, features: Sequence[Mark]) -> Mask:
+    def all_ink(self, features: Sequence[FaceMark]) -> Mask:
         """What is like the first one's ink. Each may be on a skin of its own, such as a muzzle."""
         ink = next(self._inks(features[0].color, self.skin))
         for skin in (each.skin for each in features if np.abs(each.skin - self.skin).max() > _SAME_COLOR):
@@ -184,7 +184,7 @@ class InkReader:
             ink = ink & (np.abs(offsets - mixed).max(axis=2) > _SAME_COLOR)
         return ink
 
-    def loose_marks(self, ink: Mask, model: Mark, taken: Mask) -> list[Mark]:
+    def loose_marks(self, ink: Mask, model: FaceMark, taken: Mask) -> list[FaceMark]:
         """Those that touch nothing. Among many, as in crayon shading, none is told from the skin."""
         inside = ~grown(self.outside, 2) & (np.abs(self.places - 0.2j) < 1.35)
         labels, parts = _parts_within(ink, inside)
@@ -204,17 +204,17 @@ class InkReader:
         ]
         return kept + [mark for mark in marks if not any(each.area[mark.ink].any() for each in kept)]
 
-    def _faint_marks(self, zone: Mask, color: Floats) -> list[Mark]:
+    def _faint_marks(self, zone: Mask, color: Floats) -> list[FaceMark]:
         way = color - self.skin
         labels, parts = _parts_within((self.colors - self.skin) @ way > _FAINT_SHARE * (way @ way), zone)
         sizes = np.bincount(labels.ravel())
         inks = [labels == part for part in parts if 25 < sizes[part] < _LARGEST_FAINT_MARK * CELLS**2]
-        return [Mark(ink, filled(ink), self.colors[ink].mean(axis=0), self.skin, 0.1) for ink in inks]
+        return [FaceMark(ink, filled(ink), self.colors[ink].mean(axis=0), self.skin, 0.1) for ink in inks]
 
     def _is_even(self, skin: Floats) -> bool:
         return bool(np.quantile(np.abs(self.colors[self.cheeks] - skin).max(axis=1), 0.55) < _EVEN_SKIN)
 
-    def _mark(self, ink: Mask, area: Mask, color: Floats, skin: Floats) -> Mark:
+    def _mark(self, ink: Mask, area: Mask, color: Floats, skin: Floats) -> FaceMark:
         """Its colour is that of the middle of its strokes, and its skin is what lies just around it."""
         strength = np.abs(color - skin).sum() - np.abs(self.colors - color).sum(axis=2)
         # The white of an eye is unlike the skin too, but it is not ink.
@@ -224,7 +224,7 @@ class InkReader:
         grain = float(strength[middle].std() / max(strength[middle].mean(), 1))
         if (around := grown(area, 8) & ~grown(area, 3) & (strength < 0.6 * strength[middle].mean())).any():
             skin = _commonest(self.colors[around])
-        return Mark(ink, area, self.colors[middle].mean(axis=0), skin, min(grain, 0.25))
+        return FaceMark(ink, area, self.colors[middle].mean(axis=0), skin, min(grain, 0.25))
 
     def _readings(
         self, away: Floats, reach: float, skins: Sequence[Floats], zone: Mask, core: Mask, own_side: Mask

@@ -11,7 +11,7 @@ from scipy import ndimage
 from gaffe._base.bitmap import Mask
 from gaffe._base.geometry import Floats, Pair, Pairs
 from gaffe._rig.faces.grid import grown
-from gaffe._rig.faces.ink import FAINTEST_INK, InkReader, Mark, filled, hull_of
+from gaffe._rig.faces.ink import FAINTEST_INK, FaceMark, InkReader, filled, hull_of
 from gaffe._rig.faces.strokes import MouthMarks, parted_mouth
 
 # In units of the face.
@@ -19,9 +19,9 @@ _EYE_REACH, _BLOT_REACH = 0.78, 1.2
 
 
 class EyeMarks(NamedTuple):
-    eye: Mark
-    pupil: Mark | None
-    brow: Mark | None
+    eye: FaceMark
+    pupil: FaceMark | None
+    brow: FaceMark | None
 
 
 class Marks(NamedTuple):
@@ -29,7 +29,7 @@ class Marks(NamedTuple):
 
     eyes: list[EyeMarks | None]
     mouth: MouthMarks | None
-    others: list[Mark]
+    others: list[FaceMark]
     fixed: Mask
 
 
@@ -41,7 +41,7 @@ def find_marks(colors: Floats, places: Pairs, eyes: Sequence[Pair], mouth: Pair 
     beside_blots = _beside_blots(cheeks, colors, to_eye.min(axis=2) < 0.12)
     cheeks, reach = (cheeks, _EYE_REACH) if beside_blots is None else (beside_blots, _BLOT_REACH)
     drawing = InkReader(colors, places, cheeks)
-    found: list[Mark | None] = []
+    found: list[FaceMark | None] = []
     for number, eye in enumerate(eyes):
         zone = (to_eye.min(axis=2) < reach) & (to_mouth > 0.12)
         is_nearest = to_eye[..., number] <= np.minimum(to_eye.min(axis=2), to_mouth)
@@ -74,12 +74,12 @@ def _beside_blots(cheeks: Mask, colors: Floats, in_eyes: Mask) -> Mask | None:
     return lighter if lighter[cheeks].mean() > 0.05 and (above_ink[cheeks] < 30).mean() > 0.35 else None
 
 
-def _union(marks: Sequence[Mark | None], places: Pairs) -> Mask:
+def _union(marks: Sequence[FaceMark | None], places: Pairs) -> Mask:
     union: Mask = np.any([np.zeros(places.shape, bool), *(mark.area for mark in marks if mark)], axis=0)
     return union
 
 
-def _pupil(eye: Mark, colors: Floats) -> Mark | None:
+def _pupil(eye: FaceMark, colors: Floats) -> FaceMark | None:
     """A dark spot with some of the eye's white beside it. Its `skin` is that white."""
     depth = ndimage.distance_transform_edt(eye.area)
     inner, light = depth > 2, colors[..., :3].sum(axis=2) + 3 * (255 - colors[..., 3])
@@ -99,10 +99,10 @@ def _pupil(eye: Mark, colors: Floats) -> Mark | None:
     area = filled(spot)
     if not 0.02 < area.sum() / eye.area.sum() < 0.55 or area.sum() < max(8, 0.7 * hull_of(area).sum()):
         return None
-    return Mark(spot, area, colors[spot].mean(axis=0), np.median(colors[white], axis=0))
+    return FaceMark(spot, area, colors[spot].mean(axis=0), np.median(colors[white], axis=0))
 
 
-def _take_brow(eye: Mark, loose: list[Mark], places: Pairs) -> Mark | None:
+def _take_brow(eye: FaceMark, loose: list[FaceMark], places: Pairs) -> FaceMark | None:
     """The nearest flat mark above the eye, which is taken out of `loose`."""
     own = places[eye.area]
     top = complex(own.real.mean(), own.imag.min())

@@ -11,7 +11,7 @@ from gaffe._base.bitmap import Mask
 from gaffe._base.geometry import Floats, Pair, Pairs
 from gaffe._rig.faces.expression import Lips
 from gaffe._rig.faces.grid import CELLS, scaled
-from gaffe._rig.faces.ink import Mark
+from gaffe._rig.faces.ink import FaceMark
 from gaffe._rig.faces.pieces import (
     FRINGE,
     Paint,
@@ -57,7 +57,7 @@ class _Rider(NamedTuple):
     is_solid: bool
 
     @staticmethod
-    def of(mark: Mark, places: Pairs, line: Pairs) -> _Rider:
+    def of(mark: FaceMark, places: Pairs, line: Pairs) -> _Rider:
         cells, (along, points) = places[mark.area], _finer(line)
         away = np.abs(cells[:, None] - points).min(axis=0)
         at = int(np.median(np.flatnonzero(away < away.min() + 1.5 / CELLS)))
@@ -225,7 +225,7 @@ def _finer(line: Pairs) -> tuple[Floats, Pairs]:
     return along, np.interp(along, _NUMBERS, line)
 
 
-def _along_stroke(mark: Mark, places: Pairs, line: Pairs) -> _Lip:
+def _along_stroke(mark: FaceMark, places: Pairs, line: Pairs) -> _Lip:
     cells, (along, points) = places[mark.area], _finer(line)
     rows = int(np.clip(12 * (np.ptp(cells.imag) + 0.15) / (np.ptp(cells.real) + 0.15), 2, 14))
     piece = covering(mark, places, 14, rows)
@@ -237,7 +237,7 @@ def _along_stroke(mark: Mark, places: Pairs, line: Pairs) -> _Lip:
     return _Lip(piece, own, piece.drawn - np.interp(own, _NUMBERS, line), turning)
 
 
-def _half(mark: Mark, line: Pairs, y: float) -> _Lip:
+def _half(mark: FaceMark, line: Pairs, y: float) -> _Lip:
     """All that lies between the line and the height `y`."""
     margin, along = (FRINGE + 1) / CELLS, np.array([0, *_NUMBERS, _NUMBERS[-1]])
     inner = np.array([line[0] - margin, *line, line[-1] + margin])

@@ -11,7 +11,7 @@ import numpy as np
 from gaffe._base.bitmap import Mask
 from gaffe._base.geometry import Floats, Indices, Pairs
 from gaffe._rig.faces.grid import CELLS
-from gaffe._rig.faces.ink import Mark
+from gaffe._rig.faces.ink import FaceMark
 
 # A lifted mark's soft edge reaches this many cells beyond its area.
 FRINGE = 4
@@ -29,14 +29,14 @@ class Paint(Enum):
 class Pen(NamedTuple):
     """A straight stroke in a mark's ink, for lines that the artist did not draw. It runs along x from 0."""
 
-    mark: Mark
+    mark: FaceMark
     width: float
 
 
 class Piece(NamedTuple):
     """Triangles that show what lies at `drawn` in their source, at `posed`."""
 
-    source: Mark | Pen | Paint
+    source: FaceMark | Pen | Paint
     drawn: Pairs
     posed: Pairs
     triangles: Indices
@@ -53,12 +53,12 @@ def _lattice(rows: int, columns: int) -> Indices:
     return triangles
 
 
-def between(source: Mark | Pen | Paint, drawn: Pairs, posed: Pairs) -> Piece:
+def between(source: FaceMark | Pen | Paint, drawn: Pairs, posed: Pairs) -> Piece:
     """From rows of points."""
     return Piece(source, drawn.ravel(), posed.ravel(), _lattice(*posed.shape))
 
 
-def covering(mark: Mark, places: Pairs, columns: int = 1, rows: int = 1) -> Piece:
+def covering(mark: FaceMark, places: Pairs, columns: int = 1, rows: int = 1) -> Piece:
     """A lattice over a mark as it is drawn, less the cells that miss it."""
     cells, margin = places[mark.area], (FRINGE + 1) / CELLS
     xs = np.linspace(cells.real.min() - margin, cells.real.max() + margin, columns + 1)

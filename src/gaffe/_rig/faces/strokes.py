@@ -12,7 +12,7 @@ from scipy.spatial import KDTree
 from gaffe._base.bitmap import Mask
 from gaffe._base.geometry import Floats, Pairs
 from gaffe._rig.faces.grid import CELLS, grown
-from gaffe._rig.faces.ink import FAINTEST_INK, Mark, filled
+from gaffe._rig.faces.ink import FAINTEST_INK, FaceMark, filled
 
 # A corner of the mouth is looked for within this share of each end of its longest path.
 _END_SHARE = 0.36
@@ -25,13 +25,13 @@ class MouthMarks(NamedTuple):
     `riders` are joined to that stroke and go with it. `cheeks` are joined to its ends, and stay.
     """
 
-    lips: Mark
+    lips: FaceMark
     line: Pairs | None = None
-    riders: tuple[Mark, ...] = ()
-    cheeks: tuple[Mark, ...] = ()
+    riders: tuple[FaceMark, ...] = ()
+    cheeks: tuple[FaceMark, ...] = ()
 
 
-def parted_mouth(mark: Mark, colors: Floats, places: Pairs) -> MouthMarks:
+def parted_mouth(mark: FaceMark, colors: Floats, places: Pairs) -> MouthMarks:
     """`colors` and `places` are those of a FaceGrid's cells."""
     tongue = _tongue(mark, colors)
     if tongue.any() and (parts := _parted(_only(mark, ~tongue), places)).line is not None:
@@ -39,11 +39,11 @@ def parted_mouth(mark: Mark, colors: Floats, places: Pairs) -> MouthMarks:
     return _parted(mark, places)
 
 
-def _only(mark: Mark, cells: Mask) -> Mark:
+def _only(mark: FaceMark, cells: Mask) -> FaceMark:
     return replace(mark, ink=mark.ink & cells, area=mark.area & cells)
 
 
-def _tongue(mark: Mark, colors: Floats) -> Mask:
+def _tongue(mark: FaceMark, colors: Floats) -> Mask:
     """A patch of a colour that is no mix of the ink and the skin, unless the ink encloses it."""
     offsets, way = colors - mark.skin, mark.color - mark.skin
     mixed = (offsets @ way / max(float(way @ way), 1)).clip(0, 1)[..., None] * way
@@ -54,7 +54,7 @@ def _tongue(mark: Mark, colors: Floats) -> Mask:
     return patch if is_apart else np.zeros_like(patch)
 
 
-def _parted(mark: Mark, places: Pairs) -> MouthMarks:
+def _parted(mark: FaceMark, places: Pairs) -> MouthMarks:
     line, depths = _longest_path(mark.area, places)
     length = np.abs(np.diff(line)).sum()
     thickness = mark.area.sum() / CELLS**2 / max(length, 1e-3)
@@ -75,7 +75,7 @@ def _parted(mark: Mark, places: Pairs) -> MouthMarks:
     own = mark.area & ~np.any([np.zeros_like(mark.area), *branches], axis=0)
     if not branches or not (mark.ink & own).any():
         return MouthMarks(mark, line)
-    riders, cheeks = list[Mark](), list[Mark]()
+    riders, cheeks = list[FaceMark](), list[FaceMark]()
     for area in branches:
         is_round = ndimage.distance_transform_edt(area).max() > max(2 * half + 1.5, 0.09 * CELLS)
         is_at_end = np.abs(places[area][:, None] - line[[0, -1]]).min() < (2 * half + 5) / CELLS

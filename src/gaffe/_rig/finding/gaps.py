@@ -13,7 +13,7 @@ from gaffe._base.bitmap import Mask
 from gaffe._base.geometry import Floats, Pair
 from gaffe._rig.finding.findings import LIMBS, SIDES
 from gaffe._rig.finding.ink import AROUND
-from gaffe._rig.finding.outline import Outline
+from gaffe._rig.finding.outline import Tracing
 from gaffe._rig.finding.views import View
 
 # The chance that the network must give a gap: anywhere, and between a limb and the body or another limb.
@@ -24,7 +24,7 @@ _SPECK = 0.02
 _STEP = 3
 
 
-def with_gaps_open(outline: Outline, corner: Pair, view: View, joints: dict[str, Pair]) -> Outline:
+def with_gaps_open(outline: Tracing, corner: Pair, view: View, joints: dict[str, Pair]) -> Tracing:
     """Places in the `view` and the `joints` count from `corner`, in the outline's pixels."""
     rooms, count = ndimage.label((outline.figure | outline.pockets) & outline.is_blank)
     coarse = rooms[::_STEP, ::_STEP]

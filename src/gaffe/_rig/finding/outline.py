@@ -24,7 +24,7 @@ _PAPER_SIDE = 64
 _DIMMEST_PAPER, _MOST_TINT = 50, 1.9
 
 
-class Outline(NamedTuple):
+class Tracing(NamedTuple):
     """A figure within a `window` of its photo, over which all the planes stretch; see `Cutout`.
 
     `contrast` is how far each of the `pixels` is from the paper's colour. `pockets` were left out of the
@@ -45,7 +45,7 @@ class Outline(NamedTuple):
         return Cutout(self.window, soft_edged(self.figure, self.ink, self.contrast), self.paper, self.evens)
 
 
-def trace(photo: Image.Image, sighting: Mask) -> Outline:
+def trace(photo: Image.Image, sighting: Mask) -> Tracing:
     """`sighting` is the figure roughly, and stretches over the whole photo."""
     rows, columns = ndimage.find_objects(sighting.astype(np.uint8))[0]
     cell = np.divide(photo.size, sighting.shape[::-1])
@@ -78,7 +78,7 @@ def trace(photo: Image.Image, sighting: Mask) -> Outline:
     # Lamps are warm or cool, but never green or pink.
     is_paper &= abs(tone[1] - (tone[0] + tone[2]) / 2) < 0.1 * tone[1]
     shares = np.array([left, top, right, bottom]) / (*photo.size, *photo.size)
-    return Outline(shares, pixels, figure, pockets, ink, ~(ink | is_colored), contrast, paper, bool(is_paper))
+    return Tracing(shares, pixels, figure, pockets, ink, ~(ink | is_colored), contrast, paper, bool(is_paper))
 
 
 def _pockets(figure: Mask, ink: Mask, is_colored: Mask) -> Mask:

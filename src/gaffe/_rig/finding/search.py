@@ -16,7 +16,7 @@ from gaffe._rig.finding.features import find_features
 from gaffe._rig.finding.findings import Findings
 from gaffe._rig.finding.gaps import with_gaps_open
 from gaffe._rig.finding.locating import locate, things_in
-from gaffe._rig.finding.outline import Outline, trace
+from gaffe._rig.finding.outline import Tracing, trace
 from gaffe._rig.finding.skeleton import find_skeleton, is_figure
 from gaffe._rig.finding.views import View
 from gaffe._rig.skinning.matte import FAINTEST
@@ -37,7 +37,7 @@ class _Thing(NamedTuple):
     """
 
     sighting: Mask
-    outline: Outline | None
+    outline: Tracing | None
     figure: Image.Image
     corner: Pair
     box: Floats

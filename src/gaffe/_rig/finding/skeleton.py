@@ -27,7 +27,7 @@ _HAND = 0.2
 _CELLS = 240
 
 
-class Skeleton(NamedTuple):
+class FoundSkeleton(NamedTuple):
     """`doubts` name the limbs that may be wrong, such as "left arm"."""
 
     joints: dict[str, Pair]
@@ -75,7 +75,7 @@ def is_figure(whole: View) -> bool:
     return max(ends[-2], whole.chance("right_eye")) > 0.5
 
 
-def find_skeleton(figure: Image.Image, whole: View, face: Features) -> Skeleton:
+def find_skeleton(figure: Image.Image, whole: View, face: Features) -> FoundSkeleton:
     body = _Silhouette(figure)
     joints, doubts = _trunk(body, whole, face), []
     for limb, parts in LIMBS.items():
@@ -90,7 +90,9 @@ def find_skeleton(figure: Image.Image, whole: View, face: Features) -> Skeleton:
         middle = body.beyond(joints[name], [place for other, place in joints.items() if other != name])
         joints[name] = body.settled((joints[name] + 2 * middle) / 3)
     left, _, right = whole.facing
-    return Skeleton(joints, "left" if left > _SIDE_ON else "right" if right > _SIDE_ON else "front", doubts)
+    return FoundSkeleton(
+        joints, "left" if left > _SIDE_ON else "right" if right > _SIDE_ON else "front", doubts
+    )
 
 
 def _pair(body: _Silhouette, whole: View, parts: tuple[str, ...]) -> list[tuple[Guess, ...]]:

@@ -52,7 +52,7 @@ NO_ROLE = JointRole(0, "")
 
 
 @dataclass(frozen=True)
-class Limb:
+class LimbJoints:
     """Shoulder, elbow and wrist, or hip, knee and ankle. Any two may be missing."""
 
     kind: str
@@ -72,11 +72,11 @@ class Anatomy:
     """
 
     parents: Sequence[int]
-    limbs: tuple[Limb, ...]
+    limbs: tuple[LimbJoints, ...]
     neck: int | None
     head: int | None
 
-    def limb(self, kind: str, side: int) -> Limb | None:
+    def limb(self, kind: str, side: int) -> LimbJoints | None:
         return next((limb for limb in self.limbs if (limb.kind, limb.side) == (kind, side)), None)
 
     def role(self, joint: int) -> JointRole | None:
@@ -154,7 +154,7 @@ def _forks(joint: int, roles: list[JointRole], parents: Sequence[int]) -> bool:
     return not roles[joint].side and len(hanging) > 1
 
 
-def _limb(chain: list[int], roles: list[JointRole], parents: Sequence[int]) -> Limb:
+def _limb(chain: list[int], roles: list[JointRole], parents: Sequence[int]) -> LimbJoints:
     """Picks the top, middle and end from the joints of one limb, which come parents first."""
     kind = _LIMB_OF[roles[chain[0]].word]
     first = {roles[joint].word: joint for joint in reversed(chain)}
@@ -169,4 +169,6 @@ def _limb(chain: list[int], roles: list[JointRole], parents: Sequence[int]) -> L
             parent = parents[below]
             if parent >= 0 and parents.count(parent) == 1 and not roles[parent].word:
                 joints[level] = parent
-    return Limb(kind, next((roles[joint].side for joint in chain if roles[joint].side), 0), tuple(joints))
+    return LimbJoints(
+        kind, next((roles[joint].side for joint in chain if roles[joint].side), 0), tuple(joints)
+    )

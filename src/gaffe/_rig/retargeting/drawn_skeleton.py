@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from gaffe._base.geometry import Floats, Pair, Pairs
-from gaffe._rig.retargeting.anatomy import ARM, LEFT, LEG, RIGHT, Anatomy, Limb, ancestors
+from gaffe._rig.retargeting.anatomy import ARM, LEFT, LEG, RIGHT, Anatomy, LimbJoints, ancestors
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,14 +24,14 @@ class DrawnSkeleton:
     orders: Sequence[float]
     markers: frozenset[int]
 
-    def limbs(self, kind: str) -> list[Limb]:
+    def limbs(self, kind: str) -> list[LimbJoints]:
         return [limb for limb in self.anatomy.limbs if limb.kind == kind]
 
     @property
     def size(self) -> float:
         return max(abs(place - self.places[0]) for place in self.places) or 100.0
 
-    def bones(self, limb: Limb) -> tuple[Pair, Pair]:
+    def bones(self, limb: LimbJoints) -> tuple[Pair, Pair]:
         """A limb's upper and lower bone; one that it lacks is 0.
 
         A bone with no joint at its end carries on from the one before, or else hangs down.

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from gaffe._base.geometry import Floats
-from gaffe._rig.retargeting.anatomy import LEG, Limb
+from gaffe._rig.retargeting.anatomy import LEG, LimbJoints
 from gaffe._rig.retargeting.performer import Performer
 from gaffe._rig.retargeting.smoothing import interpolated, smoothed
 
@@ -39,7 +39,7 @@ def footsteps(performer: Performer) -> dict[int, Footsteps]:
     return {side: _pinned(foot, floors, performer.step) for side, foot in feet.items()}
 
 
-def _points_of_foot(performer: Performer, leg: Limb) -> Floats:
+def _points_of_foot(performer: Performer, leg: LimbJoints) -> Floats:
     """Frames × points × 3, the ankle first."""
     toes = performer.places[:, performer.anatomy.descendants(leg.present[-1])]
     return np.concatenate([performer.chain(leg)[2][:, None], toes], axis=1)

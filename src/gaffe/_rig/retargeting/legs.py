@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from gaffe._base.geometry import Floats, Pair, Pairs
-from gaffe._rig.retargeting.anatomy import LEG, Limb
+from gaffe._rig.retargeting.anatomy import LEG, LimbJoints
 from gaffe._rig.retargeting.drawn_skeleton import DrawnSkeleton
 from gaffe._rig.retargeting.footsteps import Footsteps, footsteps
 from gaffe._rig.retargeting.performer import Performer, projected, unit
@@ -27,7 +27,7 @@ _UNBEND = 0.5
 class _Leg:
     """`hip` is where the trunk's turns put it, before the body is shifted."""
 
-    limb: Limb
+    limb: LimbJoints
     thigh: Pair
     shin: Pair
     hip: Pairs

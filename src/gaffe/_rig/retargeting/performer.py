@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from gaffe._base.geometry import Floats, Pairs
-from gaffe._rig.retargeting.anatomy import ARM, LEFT, LEG, RIGHT, Anatomy, Limb
+from gaffe._rig.retargeting.anatomy import ARM, LEFT, LEG, RIGHT, Anatomy, LimbJoints
 from gaffe._rig.retargeting.smoothing import steady_angle
 
 _TINY = 1e-12
@@ -57,7 +57,7 @@ class Performer:
                 return np.asarray(bone)
         return np.zeros_like(self.pelvis)
 
-    def chain(self, limb: Limb) -> tuple[Floats, Floats, Floats]:
+    def chain(self, limb: LimbJoints) -> tuple[Floats, Floats, Floats]:
         """The places of a limb's top, middle and end, with stand-ins for those that it lacks."""
         first, last = limb.present[0], limb.present[-1]
         top, end = self.places[:, first], self.places[:, last]

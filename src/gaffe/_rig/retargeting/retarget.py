@@ -9,7 +9,7 @@ from itertools import combinations
 import numpy as np
 
 from gaffe._base.geometry import Floats, Pairs
-from gaffe._rig.retargeting.anatomy import ARM, LEG, Limb, ancestors
+from gaffe._rig.retargeting.anatomy import ARM, LEG, LimbJoints, ancestors
 from gaffe._rig.retargeting.drawn_skeleton import DrawnSkeleton
 from gaffe._rig.retargeting.legs import pose_legs
 from gaffe._rig.retargeting.performer import Performer, facing_camera, is_best_in_profile, projected, unit
@@ -112,7 +112,9 @@ def _trunk(figure: DrawnSkeleton, performer: Performer) -> dict[int, Floats]:
     return turns
 
 
-def _arm(figure: DrawnSkeleton, limb: Limb, performer: Performer, theirs: Limb) -> dict[int, Floats]:
+def _arm(
+    figure: DrawnSkeleton, limb: LimbJoints, performer: Performer, theirs: LimbJoints
+) -> dict[int, Floats]:
     """Each bone points where the performer's does, however it is drawn."""
     (shoulder, elbow, wrist), (upper, lower) = limb.joints, figure.bones(limb)
     spread = _SPREAD * theirs.side * performer.leftwards(ARM)[:, :1] * [1, 0, 0]
@@ -129,7 +131,7 @@ def _arm(figure: DrawnSkeleton, limb: Limb, performer: Performer, theirs: Limb) 
     return turns
 
 
-def _depth(performer: Performer, limb: Limb, in_profile: bool) -> Floats:
+def _depth(performer: Performer, limb: LimbJoints, in_profile: bool) -> Floats:
     """How far a limb is in front of the trunk in each frame, in leg lengths."""
     _, middle, end = performer.chain(limb)
     trunk = (performer.chest + performer.pelvis) / 2 if limb.kind == ARM else performer.pelvis

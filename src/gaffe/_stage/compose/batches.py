@@ -22,7 +22,7 @@ Band = tuple[float, float]
 
 
 @dataclass(eq=False)
-class Piece:
+class DrawnPart:
     """A part of the node in a row. It takes a new part in place, so that the order need not be found anew."""
 
     node: Node
@@ -32,13 +32,13 @@ class Piece:
     blend: Blend
     batch: PartBatch | None = None
 
-    def become(self, other: Piece) -> None:
+    def become(self, other: DrawnPart) -> None:
         self.node, self.part, self.pivot = other.node, other.part, other.pivot
         if self.batch is not None:
             self.batch.is_gathered = False
 
 
-def likeness(piece: Piece) -> Hashable:
+def likeness(piece: DrawnPart) -> Hashable:
     """Neighbours that are alike share a batch."""
     part = piece.part
     if isinstance(part, BitmapPart):
@@ -49,7 +49,7 @@ def likeness(piece: Piece) -> Hashable:
 class PartBatch:
     """What does not change from frame to frame is gathered once."""
 
-    def __init__(self, pieces: Sequence[Piece], blend: Blend, band: Band | None = None) -> None:
+    def __init__(self, pieces: Sequence[DrawnPart], blend: Blend, band: Band | None = None) -> None:
         self._pieces, self._blend, self._band, self.is_gathered = pieces, blend, band, False
         self._rows = np.array([piece.row for piece in pieces])
         self._tinted: tuple[Floats, Floats] | None = None
@@ -115,10 +115,10 @@ class PartBatch:
         return self._tinted[1]
 
 
-def batches(pieces: Iterable[Piece], unblended_row: int = 0, band: Band | None = None) -> list[PartBatch]:
+def batches(pieces: Iterable[DrawnPart], unblended_row: int = 0, band: Band | None = None) -> list[PartBatch]:
     """The pieces of `unblended_row` are on its own sheet, which is blended as a whole."""
 
-    def key(piece: Piece) -> tuple[Blend, Hashable]:
+    def key(piece: DrawnPart) -> tuple[Blend, Hashable]:
         blend = Blend.NORMAL if piece.row == unblended_row else piece.blend
         return blend, likeness(piece) if isinstance(piece.part, BitmapPart | ShapePart) else piece
 

@@ -23,9 +23,9 @@ from gaffe._stage.compose.looks import Looks, matte
 from gaffe._stage.compose.order import DrawOrder, EffectGroup
 from gaffe._stage.compose.placing import Placements, Placer
 from gaffe._stage.compose.snapping import snapped, with_turned_cels
-from gaffe._stage.compose.table import Table
-from gaffe._stage.evaluate.pose import Pose
-from gaffe._stage.evaluate.state import State
+from gaffe._stage.compose.table import NodeTable
+from gaffe._stage.evaluate.pose import FilmPose
+from gaffe._stage.evaluate.state import FilmState
 
 # A blur reaches about this many standard deviations.
 _REACH = 2.5
@@ -39,24 +39,24 @@ def _untinted(rows: int) -> Floats:
 class Composer:
     """It keeps what it can from frame to frame, but a display list depends on the pose alone."""
 
-    def __init__(self, state: State, lens: Lens) -> None:
+    def __init__(self, state: FilmState, lens: Lens) -> None:
         self._state, self._lens = state, lens
         width, height = state.score.size
         self._zoom = complex(lens.size[0] / width, lens.size[1] / height)
-        self._table, self._looks = Table(state), Looks(state)
+        self._table, self._looks = NodeTable(state), Looks(state)
         self._placer = Placer(self._table)
         self._tinted: tuple[object, Floats, tuple[NDArray[np.bool_], Floats]] | None = None
         self._order: tuple[Hashable, DrawOrder] | None = None
         self._tolerance: float = state.score.settings["cels.tolerance"].value
 
-    def display_list(self, pose: Pose) -> DisplayList:
+    def display_list(self, pose: FilmPose) -> DisplayList:
         return self._compose(pose, lifts=False)[0]
 
-    def display_list_in_two(self, pose: Pose) -> tuple[DisplayList, tuple[Item, ...]]:
+    def display_list_in_two(self, pose: FilmPose) -> tuple[DisplayList, tuple[Item, ...]]:
         """For a transition: the scene, and the film's own fixed nodes, which stay on top of it."""
         return self._compose(pose, lifts=True)
 
-    def _compose(self, pose: Pose, lifts: bool) -> tuple[DisplayList, tuple[Item, ...]]:
+    def _compose(self, pose: FilmPose, lifts: bool) -> tuple[DisplayList, tuple[Item, ...]]:
         with CELS.with_budget(self._state.score.settings["cels.budget"].value):
             self._table.update(pose)
             placed = self._placer.place(pose, self._zoom)
@@ -124,7 +124,7 @@ class Composer:
         return self._order[1]
 
     def _items(
-        self, layers: list[PartBatch | EffectGroup], pose: Pose, placed: Placements, tints: Floats
+        self, layers: list[PartBatch | EffectGroup], pose: FilmPose, placed: Placements, tints: Floats
     ) -> tuple[Item, ...]:
         return tuple(
             layer.item(placed, tints)
@@ -133,7 +133,7 @@ class Composer:
             for layer in layers
         )
 
-    def _group(self, group: EffectGroup, pose: Pose, placed: Placements, tints: Floats) -> Group:
+    def _group(self, group: EffectGroup, pose: FilmPose, placed: Placements, tints: Floats) -> Group:
         table, row = self._table, group.row
         node, view = self._state.rows[row] or pose.root, complex(placed.view[row])
         halos = []
@@ -161,7 +161,7 @@ class Composer:
             blend=self._looks.blends.get(row, Blend.NORMAL),
         )
 
-    def _lighting(self, pose: Pose, placed: Placements, tints: Floats) -> tuple[Item, ...] | None:
+    def _lighting(self, pose: FilmPose, placed: Placements, tints: Floats) -> tuple[Item, ...] | None:
         ambient = Camera(pose.camera, pose).ambient
         lights = [
             piece
@@ -176,7 +176,7 @@ class Composer:
         )
         return everywhere, *(batch.item(placed, tints) for batch in batches(lights))
 
-    def _ground(self, pose: Pose, is_lit: bool) -> tuple[Color, tuple[Item, ...]]:
+    def _ground(self, pose: FilmPose, is_lit: bool) -> tuple[Color, tuple[Item, ...]]:
         """The background as the display list's own colour where that will do, and else as an item."""
         paint = CLEAR if self._lens.transparent else location_of(pose.scene, pose).background
         if isinstance(paint, Color) and not is_lit:
@@ -188,5 +188,5 @@ class Composer:
             ),
         )
 
-    def _backdrop(self, pose: Pose) -> list[Item]:
+    def _backdrop(self, pose: FilmPose) -> list[Item]:
         return location_of(pose.scene, pose).backdrop(self._lens)

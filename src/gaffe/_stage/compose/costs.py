@@ -10,11 +10,11 @@ from typing import NamedTuple
 from gaffe._base.geometry import Floats
 from gaffe._display.items import Item
 from gaffe._score.score import Node
-from gaffe._stage.compose.batches import Piece, batches
+from gaffe._stage.compose.batches import DrawnPart, batches
 from gaffe._stage.compose.composer import Composer
 from gaffe._stage.compose.order import EffectGroup
 from gaffe._stage.compose.placing import Placements
-from gaffe._stage.evaluate.pose import Pose
+from gaffe._stage.evaluate.pose import FilmPose
 
 
 class DrawingCost(NamedTuple):
@@ -26,11 +26,11 @@ class DrawingCost(NamedTuple):
 
 
 class Itemizer(Composer):
-    def shares(self, pose: Pose) -> Iterator[DrawingCost]:
+    def shares(self, pose: FilmPose) -> Iterator[DrawingCost]:
         self.display_list(pose)
         placed, rows = self._placer.place(pose, self._zoom), self._state.rows
         apart, tints = self._apart_and_tints(placed)
-        alike: defaultdict[object, dict[Node, tuple[Piece, ...]]] = defaultdict(dict)
+        alike: defaultdict[object, dict[Node, tuple[DrawnPart, ...]]] = defaultdict(dict)
         for row, pieces in (*self._looks.pieces.items(), *self._looks.lights.items()):
             if pieces and placed.shown[row] and (node := rows[row]):
                 alike[node.span][node] = pieces
@@ -45,7 +45,7 @@ class Itemizer(Composer):
             yield DrawingCost([pose.location], tuple(backdrop))
 
     def _effects(
-        self, cluster: EffectGroup, pose: Pose, placed: Placements, tints: Floats
+        self, cluster: EffectGroup, pose: FilmPose, placed: Placements, tints: Floats
     ) -> Iterator[DrawingCost]:
         group = self._group(cluster, pose, placed, tints)
         yield DrawingCost([self._state.rows[cluster.row] or pose.root], (group,), group.items)

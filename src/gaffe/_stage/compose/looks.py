@@ -14,11 +14,11 @@ from gaffe._model.placement import Placed
 from gaffe._model.placement import placed as placed_node
 from gaffe._score.protocols import Viewport
 from gaffe._score.score import NO_ROW, Node
-from gaffe._stage.compose.batches import PartBatch, Piece, batches, likeness
+from gaffe._stage.compose.batches import DrawnPart, PartBatch, batches, likeness
 from gaffe._stage.compose.placing import Placements
-from gaffe._stage.compose.table import Table
-from gaffe._stage.evaluate.pose import Pose
-from gaffe._stage.evaluate.state import State
+from gaffe._stage.compose.table import NodeTable
+from gaffe._stage.evaluate.pose import FilmPose
+from gaffe._stage.evaluate.state import FilmState
 
 _LEVELS = np.array(LEVELS)
 
@@ -26,10 +26,10 @@ _LEVELS = np.array(LEVELS)
 class Looks:
     """By row. `version` rises whenever one has changed in a way that may change the batches."""
 
-    def __init__(self, state: State) -> None:
+    def __init__(self, state: FilmState) -> None:
         self._state = state
-        self.pieces: dict[int, tuple[Piece, ...]] = {}
-        self.lights: dict[int, tuple[Piece, ...]] = {}
+        self.pieces: dict[int, tuple[DrawnPart, ...]] = {}
+        self.lights: dict[int, tuple[DrawnPart, ...]] = {}
         self.blends: dict[int, Blend] = {}
         self.clips: dict[int, Node] = {}
         self.version = 0
@@ -38,7 +38,9 @@ class Looks:
         self._silhouettes: dict[int, tuple[float, list[PartBatch]]] = {}
 
     @np.errstate(all="ignore")
-    def update(self, table: Table, placed: Placements, pose: Pose, frame_size: tuple[int, int]) -> None:
+    def update(
+        self, table: NodeTable, placed: Placements, pose: FilmPose, frame_size: tuple[int, int]
+    ) -> None:
         if (more := len(placed.shown) - len(self._levels)) > 0:
             self.part_counts, self._levels, self._is_stale, self._follows_scale = (
                 np.pad(each, (0, more))
@@ -76,17 +78,17 @@ class Looks:
         pivot = 0j if node.kind.in_world else state.pivot
         parts = state.look(Viewport(scale, placed.frame_from_art(row, pivot), frame_size))
         if parts and isinstance(parts[0], LightPart):
-            self.lights[row] = tuple(Piece(node, row, part, pivot, Blend.ADD) for part in parts)
+            self.lights[row] = tuple(DrawnPart(node, row, part, pivot, Blend.ADD) for part in parts)
             self._set_pieces(row, ())
         else:
             own = blend if len(parts) == 1 else Blend.NORMAL
-            self._set_pieces(row, tuple(Piece(node, row, part, pivot, own) for part in parts))
+            self._set_pieces(row, tuple(DrawnPart(node, row, part, pivot, own) for part in parts))
         self._follows_scale[row] = not all(
             isinstance(part, BitmapPart) and not part.is_vector for part in parts
         )
         self._is_stale[row], self.part_counts[row] = node.kind.restless, len(parts)
 
-    def _set_pieces(self, row: int, new: tuple[Piece, ...]) -> None:
+    def _set_pieces(self, row: int, new: tuple[DrawnPart, ...]) -> None:
         old = self.pieces.get(row, ())
         if list(map(likeness, old)) == list(map(likeness, new)):
             for piece, successor in zip(old, new, strict=True):
@@ -96,7 +98,7 @@ class Looks:
             self.version += 1
 
     def silhouette(
-        self, node: Node, placed: Placements, pose: Pose, frame_size: tuple[int, int]
+        self, node: Node, placed: Placements, pose: FilmPose, frame_size: tuple[int, int]
     ) -> list[PartBatch]:
         """What a node covers, whether or not it shows: its own shape, or else its children's."""
         if (row := node.row) == NO_ROW:
@@ -118,12 +120,12 @@ class Looks:
             )
             kept = self._silhouettes[row] = (
                 level,
-                batches(Piece(node, row, each, pivot, Blend.NORMAL) for each in parts),
+                batches(DrawnPart(node, row, each, pivot, Blend.NORMAL) for each in parts),
             )
         return kept[1]
 
 
-def matte(node: Node, placed: Placements, pose: Pose, frame_size: tuple[int, int]) -> tuple[Item, ...]:
+def matte(node: Node, placed: Placements, pose: FilmPose, frame_size: tuple[int, int]) -> tuple[Item, ...]:
     """A node and its visible children with their own paint, opacity and blur, whether or not it shows."""
     if node.row == NO_ROW or not node.kind.is_placed:
         return ()

@@ -15,8 +15,8 @@ from gaffe._model.parts import StackedPart
 from gaffe._stage.compose.batches import Band, PartBatch, batches
 from gaffe._stage.compose.looks import Looks
 from gaffe._stage.compose.placing import Placements
-from gaffe._stage.compose.table import Table
-from gaffe._stage.evaluate.state import State
+from gaffe._stage.compose.table import NodeTable
+from gaffe._stage.evaluate.state import FilmState
 
 
 @dataclass(frozen=True)
@@ -38,11 +38,11 @@ class DrawOrder:
 
     def __init__(
         self,
-        table: Table,
+        table: NodeTable,
         placed: Placements,
         looks: Looks,
         has_effect: NDArray[np.bool_],
-        state: State,
+        state: FilmState,
         lifts: bool,
     ) -> None:
         self._looks, self._has_effect, self._z = looks, has_effect.tolist(), table["z"].tolist()

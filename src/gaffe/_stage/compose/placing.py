@@ -11,8 +11,8 @@ from numpy.typing import NDArray
 from gaffe._base.geometry import Floats, Matrix, Pair, Pairs
 from gaffe._model.camera import camera_view
 from gaffe._model.placement import MOST_SQUASH, ORIGIN, SQUASH, UNIT
-from gaffe._stage.compose.table import Table
-from gaffe._stage.evaluate.pose import Pose
+from gaffe._stage.compose.table import NodeTable
+from gaffe._stage.evaluate.pose import FilmPose
 
 _INHERITED = "present", "visible", "depth", "parallax", "tint", "brightness", "parent"
 
@@ -40,13 +40,13 @@ class Placements:
 class Placer:
     """It works only on the nodes that are present, and keeps what they inherit until that changes."""
 
-    def __init__(self, table: Table) -> None:
+    def __init__(self, table: NodeTable) -> None:
         self._table = table
         self._family_key: list[bytes] = []
         self._inherited_key: list[bytes] = []
 
     @np.errstate(all="ignore")
-    def place(self, pose: Pose, zoom: Pair) -> Placements:
+    def place(self, pose: FilmPose, zoom: Pair) -> Placements:
         """`zoom` takes the script's frame to the picture's, in x and in y."""
         self._update_inherited()
         world = self._in_parents()

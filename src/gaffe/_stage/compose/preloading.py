@@ -21,8 +21,8 @@ from gaffe._model.parts import LEVELS, BitmapPart, CroppedPart, Part, picture_pa
 from gaffe._model.placement import parent_from_node, placed
 from gaffe._score.expressions import Constant, Expr
 from gaffe._score.score import Node, Score
-from gaffe._stage.evaluate.pose import Pose
-from gaffe._stage.evaluate.state import State, cast_of
+from gaffe._stage.evaluate.pose import FilmPose
+from gaffe._stage.evaluate.state import FilmState, cast_of
 from gaffe._stage.reel import TimedReel
 
 _MOST_CELS = 2000
@@ -66,9 +66,9 @@ def _casts(score: Score, lens: Lens) -> Iterator[list[_Load]]:
     copies = [copy for template in score.templates for copy in _as_declared(template, None)]
     known: set[Hashable] = set()
     for scene in (score.root, *(node for node in score.nodes if node.kind.is_scene)):
-        state = State(score, Report())
+        state = FilmState(score, Report())
         state.scene = scene
-        pose = Pose(state, 0.0)
+        pose = FilmPose(state, 0.0)
         if pose.location.prepared:
             yield [partial(_scenery, pose, zoom, lens)]
         for node in dict.fromkeys([*cast_of(score.root), *cast_of(scene), *copies]):
@@ -92,7 +92,7 @@ def _as_declared(template: Node, parent: Node | None) -> Iterator[Node]:
     yield from chain([copy], *family)
 
 
-def _placements(node: Node, pose: Pose, zoom: Matrix) -> Iterator[Matrix]:
+def _placements(node: Node, pose: FilmPose, zoom: Matrix) -> Iterator[Matrix]:
     frame_from_node = zoom @ frame_from_plane(pose, *plane_of(pose, node))
     factors = _NEARBY[:1]
     for each in reversed([each for each in node.lineage() if each.kind.is_placed]):
@@ -107,7 +107,7 @@ def _placements(node: Node, pose: Pose, zoom: Matrix) -> Iterator[Matrix]:
         yield frame_from_node @ Matrix.placing(0j, factor * (1 + 1j)) @ node_from_art
 
 
-def _scenery(pose: Pose, zoom: Matrix, lens: Lens) -> Iterator[_Shown]:
+def _scenery(pose: FilmPose, zoom: Matrix, lens: Lens) -> Iterator[_Shown]:
     frame_from_world = zoom @ frame_from_plane(pose)
     viewport = viewport_of(frame_from_world, lens.size)
     yield picture_part(pose.location.prepared.picture, Matrix(), viewport), frame_from_world

@@ -14,7 +14,7 @@ from gaffe._base.color import Color
 from gaffe._base.geometry import Pair
 from gaffe._display.items import Group, Item, Sprites
 from gaffe._stage.compose.placing import Placements
-from gaffe._stage.compose.table import Table
+from gaffe._stage.compose.table import NodeTable
 
 Truths = NDArray[np.bool_]
 _OFFSET_STEP = 0.25
@@ -23,7 +23,9 @@ _LEAST_AREA, _MOST_AREA = 240**2, 1200**2
 
 
 @np.errstate(all="ignore")
-def snapped(placed: Placements, table: Table, has_effect: Truths, zoom: Pair, tolerance: float) -> Placements:
+def snapped(
+    placed: Placements, table: NodeTable, has_effect: Truths, zoom: Pair, tolerance: float
+) -> Placements:
     """Each node turns about its own pivot, so errors do not add up along a chain.
 
     A node with an effect is one cel with its children, and first takes them along. The camera's own angle
@@ -50,7 +52,7 @@ def _nearest(values: Any, step: float) -> Any:
     return np.floor(values / step + 0.500001) * step
 
 
-def _leaders(table: Table, leads: Truths) -> Any:
+def _leaders(table: NodeTable, leads: Truths) -> Any:
     """For each row, the outermost node of `leads` that holds it; or else itself."""
     holders = leaders = np.arange(len(leads))
     while leads.any() and (holders := table.parents[holders]).any():

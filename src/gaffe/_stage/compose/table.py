@@ -13,11 +13,11 @@ from gaffe._base.geometry import Floats
 from gaffe._model.placement import COMMON, ORIGIN, SQUASH, UNIT
 from gaffe._score.declarations import NodeKind
 from gaffe._score.expressions import Constant
-from gaffe._stage.evaluate.bindings import Batch, BindingBatches
+from gaffe._stage.evaluate.bindings import BindingBatch, BindingBatches
 from gaffe._stage.evaluate.layers import Channel
 from gaffe._stage.evaluate.motion_batch import MotionBatch
-from gaffe._stage.evaluate.pose import Pose
-from gaffe._stage.evaluate.state import State
+from gaffe._stage.evaluate.pose import FilmPose
+from gaffe._stage.evaluate.state import FilmState
 
 _NOT_COLUMNS = ("at", "pivot", "anchor", "blend", "clip", "clip_mode", "shadow_color", "glow_color")
 _COLUMNS = {each.name: each for each in COMMON if each.name not in _NOT_COLUMNS and not each.read_only}
@@ -52,13 +52,13 @@ def _has_only_motions(channel: Channel) -> bool:
     )
 
 
-class Table:
+class NodeTable:
     """The transform, opacity and tint of every node, as arrays indexed by `Node.row`.
 
     It reads and clears the state's lists of changes. `dirty_rows` tells whose other properties changed.
     """
 
-    def __init__(self, state: State) -> None:
+    def __init__(self, state: FilmState) -> None:
         self._state = state
         self._columns = {name: np.array([blank])[:0] for name, blank in _BLANK.items()}
         # The channels that move: in batches, or else by themselves. All are listed by row too.
@@ -71,7 +71,7 @@ class Table:
         self._moving_by_row: dict[int, dict[Channel, None]] = {}
         self._dirty_rows: set[int] = set()
         # What the moving properties that have no column were in the last frame.
-        self._last_values: dict[Channel | tuple[Batch, int], Any] = {}
+        self._last_values: dict[Channel | tuple[BindingBatch, int], Any] = {}
         state.changed_rows.update(node.row for node in state.present)
 
     def __getitem__(self, name: str) -> Any:
@@ -81,7 +81,7 @@ class Table:
     def parents(self) -> NDArray[np.intp]:
         return self._columns["parent"]
 
-    def update(self, pose: Pose) -> None:
+    def update(self, pose: FilmPose) -> None:
         state, columns, channels = self._state, self._columns, self._state.channels
         rows, state.changed_rows = state.changed_rows, set()
         changed, channels.changed = channels.changed, {}
@@ -109,7 +109,7 @@ class Table:
         for channel in singles:
             self._write(channel, pose)
 
-    def _write_motions(self, pose: Pose) -> list[Channel]:
+    def _write_motions(self, pose: FilmPose) -> list[Channel]:
         """Gives the channels that are left to be written one by one."""
         batch = self._motions
         if not batch.is_worth_it:
@@ -128,7 +128,7 @@ class Table:
             pose.remember_motions((), zip(channels, values.tolist(), strict=True))
         return []
 
-    def dirty_rows(self, pose: Pose, shown: NDArray[np.bool_]) -> set[int]:
+    def dirty_rows(self, pose: FilmPose, shown: NDArray[np.bool_]) -> set[int]:
         """The rows in which a property with no column has changed since the last call.
 
         A bound cel or colour mostly has the value that it had a frame ago. That of a hidden node is not read.
@@ -157,7 +157,7 @@ class Table:
             dirty.add(row)
         return dirty
 
-    def _take_in(self, channel: Channel, pose: Pose) -> None:
+    def _take_in(self, channel: Channel, pose: FilmPose) -> None:
         moving = self._moving_by_row.setdefault(channel.node.row, {})
         self._forget(channel)
         moving.pop(channel, None)
@@ -192,13 +192,13 @@ class Table:
         if self._only_motions.get(channel.name, {}).pop(channel, None):
             self._only_motions_as_arrays.pop(channel.name, None)
 
-    def _write(self, channel: Channel, pose: Pose) -> None:
+    def _write(self, channel: Channel, pose: FilmPose) -> None:
         if _is_column(channel):
             self._columns[channel.name][channel.node.row] = pose.value(channel) or 0
         elif channel.name == "pivot" and channel.node.kind.shifts_children:
             self._columns["inner origin"][channel.node.row] = pose.value(channel)
 
-    def _reset_rows(self, rows: set[int], pose: Pose) -> dict[Channel, None]:
+    def _reset_rows(self, rows: set[int], pose: FilmPose) -> dict[Channel, None]:
         """Writes these rows as their nodes were declared. Gives their channels, to be written next."""
         state, columns, listed = self._state, self._columns, list(rows)
         if (more := len(state.rows) - len(self.parents)) > 0:
@@ -226,7 +226,7 @@ class Table:
         return channels
 
 
-def _values(batch: Batch, pose: Pose) -> NDArray[Any] | None:
+def _values(batch: BindingBatch, pose: FilmPose) -> NDArray[Any] | None:
     """While the shutter is open, the pose holds what must not be blurred, and a batch would not know."""
     is_held = pose.shutter is not None and batch.name in batch.first.node.kind.stepped
     return None if is_held else batch.values(pose)

@@ -25,8 +25,8 @@ from gaffe._score.expressions import (
     Read,
     is_timeless,
 )
-from gaffe._stage.evaluate.layers import Binding, Channel, Formula
-from gaffe._stage.evaluate.pose import Pose
+from gaffe._stage.evaluate.layers import Binding, Channel, LiveExpression
+from gaffe._stage.evaluate.pose import FilmPose
 
 # For fewer bindings than this, arrays are slower.
 _FEWEST = 8
@@ -53,11 +53,11 @@ class _Source(NamedTuple):
     """The channels that one slot reads. If one `batch` holds them all, `places` says where."""
 
     channels: _Array
-    batch: Batch | None
+    batch: BindingBatch | None
     places: _Array
 
 
-def _shape(value: Expr, env: Environment, pose: Pose, slots: list[Any]) -> _Slot | _Call:
+def _shape(value: Expr, env: Environment, pose: FilmPose, slots: list[Any]) -> _Slot | _Call:
     """The formula without what differs among its uses. That is added to `slots`."""
     kind: type[Expr] = type(value)
     if kind is Constant or is_timeless(value):
@@ -81,7 +81,7 @@ def as_array(values: list[Any]) -> _Array:
     return np.fromiter(values, dtypes.pop() if len(dtypes) == 1 else object, len(values))
 
 
-class Batch:
+class BindingBatch:
     """The bindings of one property, of one kind of node, that follow one formula."""
 
     def __init__(self, first: Channel, formula: _Slot | _Call, batches: BindingBatches) -> None:
@@ -94,7 +94,7 @@ class Batch:
     def is_worth_it(self) -> bool:
         return len(self.members) >= _FEWEST
 
-    def values(self, pose: Pose) -> _Array | None:
+    def values(self, pose: FilmPose) -> _Array | None:
         """In the order of `members` and `rows`. None means that each has to be evaluated by itself."""
         if not self.is_worth_it:
             return None
@@ -118,7 +118,7 @@ class Batch:
             self._slots = [as_array(list(slot)) for slot in zip(*self.members.values(), strict=True)]
             self._sources: dict[int, _Source] = {}
 
-    def _evaluate(self, formula: _Slot | _Call, chosen: slice | _Array, pose: Pose) -> _Array:
+    def _evaluate(self, formula: _Slot | _Call, chosen: slice | _Array, pose: FilmPose) -> _Array:
         """For the members that are chosen."""
         if isinstance(formula, _Slot):
             return self._leaf(formula, chosen, pose)
@@ -129,7 +129,7 @@ class Batch:
             return np.asarray(formula.primitive.on_arrays(*operands))
         return as_array(list(map(formula.primitive.run, *(each.tolist() for each in operands))))
 
-    def _choose(self, choice: _Call, chosen: slice | _Array, pose: Pose) -> _Array:
+    def _choose(self, choice: _Call, chosen: slice | _Array, pose: FilmPose) -> _Array:
         condition, yes, no = choice.operands
         holds = self._evaluate(condition, chosen, pose).astype(bool)
         if holds.all() or not holds.any():
@@ -140,7 +140,7 @@ class Batch:
         values[holds], values[~holds] = if_so, if_not
         return values
 
-    def _leaf(self, slot: _Slot, chosen: slice | _Array, pose: Pose) -> _Array:
+    def _leaf(self, slot: _Slot, chosen: slice | _Array, pose: FilmPose) -> _Array:
         contents: _Array = self._slots[slot.number][chosen]
         if slot.kind is Constant:
             return contents
@@ -159,7 +159,7 @@ class Batch:
             return as_array(stills)
         return as_array([read.of(node, pose) for node, read in contents])
 
-    def _find_source(self, number: int, pose: Pose) -> _Source:
+    def _find_source(self, number: int, pose: FilmPose) -> _Source:
         channels = [pose.channel(node, read.name) for node, read in self._slots[number]]
         batch, *others = {self._batches.batch_of.get(channel) for channel in channels}
         if batch and not others:
@@ -175,15 +175,15 @@ class BindingBatches:
     """`version` rises whenever a binding joins a batch or leaves one, or a node comes or goes."""
 
     def __init__(self) -> None:
-        self._by_formula: dict[object, Batch] = {}
-        self._keys: dict[Batch, object] = {}
-        self.batch_of: dict[Channel, Batch] = {}
+        self._by_formula: dict[object, BindingBatch] = {}
+        self._keys: dict[BindingBatch, object] = {}
+        self.batch_of: dict[Channel, BindingBatch] = {}
         self.version = 0
 
-    def __iter__(self) -> Iterator[Batch]:
+    def __iter__(self) -> Iterator[BindingBatch]:
         return iter(self._keys)
 
-    def add_if_vectorizable(self, channel: Channel, pose: Pose) -> bool:
+    def add_if_vectorizable(self, channel: Channel, pose: FilmPose) -> bool:
         """It is if a binding to an expression is all that there is to it."""
         driver = channel.driver
         has_more = (
@@ -193,7 +193,7 @@ class BindingBatches:
             or channel.settled is not None
             or channel.is_constrained
         )
-        if has_more or not isinstance(driver, Binding) or not isinstance(driver.curve, Formula):
+        if has_more or not isinstance(driver, Binding) or not isinstance(driver.curve, LiveExpression):
             return False
         slots: list[Any] = []
         try:
@@ -202,7 +202,7 @@ class BindingBatches:
             return False
         key = channel.node.kind, channel.name, channel.name in channel.node.vars, formula
         if (batch := self._by_formula.get(key)) is None:
-            batch = self._by_formula[key] = Batch(channel, formula, self)
+            batch = self._by_formula[key] = BindingBatch(channel, formula, self)
             self._keys[batch] = key
         batch.members[channel], self.batch_of[channel] = slots, batch
         self.version += 1

@@ -10,7 +10,7 @@ from gaffe._base.geometry import Matrix
 from gaffe._score.expressions import Constant
 from gaffe._score.protocols import Copied
 from gaffe._score.score import NO_ROW, Node
-from gaffe._stage.evaluate.layers import Binding, Channel, Formula
+from gaffe._stage.evaluate.layers import Binding, Channel, LiveExpression
 
 
 def _is_constrained(node: Node, name: str) -> bool:
@@ -46,7 +46,7 @@ class Channels(Copied):
                 channel.constant = default if given is None else given.value
                 channel.still = None if channel.is_constrained else channel.constant
             else:
-                channel.driver = Binding(Formula(given, node.env), given.span, tuple(node.calls()))
+                channel.driver = Binding(LiveExpression(given, node.env), given.span, tuple(node.calls()))
         return channel
 
     def is_current(self, channel: Channel) -> bool:

@@ -15,8 +15,7 @@ from typing import TYPE_CHECKING, Any, Self
 
 from gaffe._base.source import Span
 from gaffe._score.expressions import Environment, Expr
-from gaffe._score.protocols import Copied, Curve
-from gaffe._score.protocols import Pose as AnyPose
+from gaffe._score.protocols import Copied, Curve, Pose
 from gaffe._score.score import Node
 from gaffe._stage.evaluate.playhead import Playhead
 from gaffe._stage.evaluate.weights import Weight
@@ -24,7 +23,7 @@ from gaffe._stage.evaluate.weights import Weight
 if TYPE_CHECKING:
     from gaffe._stage.evaluate.motion_layers import Motion
     from gaffe._stage.evaluate.overlays import Overlay
-    from gaffe._stage.evaluate.pose import Pose
+    from gaffe._stage.evaluate.pose import FilmPose
 
 # The actions that led to an operation, innermost first, for messages.
 Calls = tuple[tuple[str, Span], ...]
@@ -111,13 +110,13 @@ class Channel(Copied):
 
 
 @dataclass(frozen=True)
-class Formula(Curve):
+class LiveExpression(Curve):
     """An expression that stays live."""
 
     expression: Expr
     env: Environment
 
-    def at(self, progress: float, pose: AnyPose) -> Any:
+    def at(self, progress: float, pose: Pose) -> Any:
         return self.expression.evaluate(pose, self.env)
 
 
@@ -129,7 +128,7 @@ class Binding(Copied):
     span: Span
     calls: Calls
 
-    def value(self, pose: Pose) -> Any:
+    def value(self, pose: FilmPose) -> Any:
         return self.curve.at(1.0, pose)
 
 
@@ -148,11 +147,11 @@ class Layer(Copied):
     is_replay: bool = False
     weight: Weight | None = None
 
-    def begin(self, pose: Pose) -> None:
+    def begin(self, pose: FilmPose) -> None:
         """Puts it on its channel."""
         raise NotImplementedError
 
-    def end(self, time: Fraction, pose: Pose) -> None:
+    def end(self, time: Fraction, pose: FilmPose) -> None:
         """Called when its operation ends or is stopped, even if another has taken over since."""
         raise NotImplementedError
 
@@ -167,16 +166,16 @@ class Layer(Copied):
 class Relative(Layer):
     """An offset on top of the rest. When it ends, its last value stays in the channel's `settled`."""
 
-    def value(self, pose: Pose) -> Any:
+    def value(self, pose: FilmPose) -> Any:
         return self.curve.at(self.playhead.progress(self.playhead.shown_time(pose.time)), pose)
 
-    def begin(self, pose: Pose) -> None:
+    def begin(self, pose: FilmPose) -> None:
         channel, playhead = self.channel, self.playhead
         if self.is_replay:
             channel.settle(channel.opposite(self.curve.at(playhead.exact_progress(playhead.begins), pose)))
         channel.relatives.append(self)
 
-    def end(self, time: Fraction, pose: Pose) -> None:
+    def end(self, time: Fraction, pose: FilmPose) -> None:
         self.channel.relatives.remove(self)
         self.channel.settle(self.curve.at(self.playhead.exact_progress(time), pose))
         self.cut_off(time)
@@ -195,16 +194,16 @@ class Driver(Layer):
     absorbed: Any = None
     displaced: Channel | None = None
 
-    def value(self, pose: Pose) -> Any:
+    def value(self, pose: FilmPose) -> Any:
         return self._at(self.playhead.progress(self.playhead.shown_time(pose.time)), pose)
 
-    def _at(self, progress: float, pose: Pose) -> Any:
+    def _at(self, progress: float, pose: FilmPose) -> Any:
         value = self.curve.at(progress, pose)
         if self.is_replay and self.displaced is not None and isinstance(value, float | complex):
             return value + (pose.base(self.displaced) - self.curve.at(0, pose)) * (1 - progress)
         return value
 
-    def begin(self, pose: Pose) -> None:
+    def begin(self, pose: FilmPose) -> None:
         channel = self.channel
         if not self.is_replay:
             if isinstance(channel.driver, Binding) or any(each.gives_way for each in channel.overlays):
@@ -214,7 +213,7 @@ class Driver(Layer):
             channel.add_to_settled(channel.opposite(self.absorbed))
         channel.take_over(self, self.playhead.begins)
 
-    def end(self, time: Fraction, pose: Pose) -> None:
+    def end(self, time: Fraction, pose: FilmPose) -> None:
         channel = self.channel
         if channel.driver is not self:
             return
@@ -240,7 +239,7 @@ class Driver(Layer):
                 channel.add_overlay(overlay)
 
 
-def _at_rest(channel: Channel, pose: Pose) -> Channel:
+def _at_rest(channel: Channel, pose: FilmPose) -> Channel:
     """A copy with only what goes on by itself: its binding, and the overlays that give way."""
     copy = replace(channel, relatives=[], overlays=[each for each in channel.overlays if each.gives_way])
     if isinstance(channel.driver, Driver):

@@ -11,10 +11,10 @@ from typing import Any
 import numpy as np
 
 from gaffe._base.geometry import Floats
-from gaffe._model.curves import Samples, Track
+from gaffe._model.curves import MotionTrack, Samples
 from gaffe._stage.evaluate.layers import Channel
 from gaffe._stage.evaluate.motion_layers import COASTING, SETTLING_SECONDS, Motion
-from gaffe._stage.evaluate.pose import Pose
+from gaffe._stage.evaluate.pose import FilmPose
 from gaffe._stage.evaluate.weights import ALWAYS, Weight
 
 # For fewer channels than this, arrays are slower.
@@ -44,7 +44,7 @@ class MotionBatch:
         if not 0 < len(motions) <= _MOST_MOTIONS:
             return False
         for motion in motions:
-            if type(track := motion.curve) is not Track or motion.playhead.hold is not None:
+            if type(track := motion.curve) is not MotionTrack or motion.playhead.hold is not None:
                 return False
             if (values := track.samples.values).dtype.kind != "f" or len(values) > _MOST_SAMPLES:
                 return False
@@ -62,7 +62,7 @@ class MotionBatch:
             self._free.append(slot)
             self._motions[slot], self._counts[slot] = _NO_MOTION, 0
 
-    def offsets(self, pose: Pose) -> Floats:
+    def offsets(self, pose: FilmPose) -> Floats:
         """By slot."""
         time, described = pose.time, self._motions[:, : self._counts.max()].T
         origin, rate, first, last, within, start, steps, weight, born, gone = np.ascontiguousarray(described)
@@ -86,7 +86,7 @@ class MotionBatch:
             total += part
         return total
 
-    def _shares(self, numbers: Any, pose: Pose) -> Floats:
+    def _shares(self, numbers: Any, pose: FilmPose) -> Floats:
         shares, weights = np.ones(len(self._weights)), list(self._weights)
         for number in np.flatnonzero(np.bincount(numbers.ravel())).tolist():
             if (weight := weights[number]) is not None:

@@ -10,13 +10,12 @@ from itertools import takewhile
 from operator import add
 from typing import TYPE_CHECKING, Any, Self
 
-from gaffe._score.protocols import Curve, Rank
-from gaffe._score.protocols import Pose as AnyPose
+from gaffe._score.protocols import Curve, Pose, Rank
 from gaffe._stage.evaluate.layers import Layer, Relative
 from gaffe._stage.evaluate.weights import remaining
 
 if TYPE_CHECKING:
-    from gaffe._stage.evaluate.pose import Pose
+    from gaffe._stage.evaluate.pose import FilmPose
 
 _SETTLING = Fraction(3, 10)
 SETTLING_SECONDS = float(_SETTLING)
@@ -38,7 +37,7 @@ class Motion(Layer):
     full: tuple[float, float] = (-math.inf, math.inf)
     settled: float = 0.0
 
-    def offset_and_cover(self, pose: Pose) -> tuple[Any, float]:
+    def offset_and_cover(self, pose: FilmPose) -> tuple[Any, float]:
         playhead, (first, last) = self.playhead, self.full
         time = playhead.shown_time(pose.time)
         if first <= time <= last:
@@ -51,14 +50,14 @@ class Motion(Layer):
         offset, cover = self.curve.at(playhead.progress(edge + coasted), pose)
         return (offset - cover * self.settled) * remaining(share), cover * remaining(share)
 
-    def begin(self, pose: Pose) -> None:
+    def begin(self, pose: FilmPose) -> None:
         channel, playhead = self.channel, self.playhead
         showing = [each for each in channel.motions if each.full[1] + SETTLING_SECONDS > pose.time]
         channel.motions = sorted([*showing, self], key=lambda each: each.rank)
         if self.is_replay and self.result and playhead.exact_progress(playhead.begins) == 1:
             self._keep(-self.curve.at(1.0, pose)[0])
 
-    def end(self, time: Fraction, pose: Pose) -> None:
+    def end(self, time: Fraction, pose: FilmPose) -> None:
         channel, progress = self.channel, self.playhead.exact_progress(time)
         offset, cover = self.curve.at(progress, pose)
         self.cut_off(time)
@@ -90,11 +89,11 @@ class _Cover(Curve):
 
     share: float
 
-    def at(self, progress: float, pose: AnyPose) -> tuple[float, float]:
+    def at(self, progress: float, pose: Pose) -> tuple[float, float]:
         return 0.0, self.share
 
 
-def offset_of(motions: list[Motion], pose: Pose) -> Any:
+def offset_of(motions: list[Motion], pose: FilmPose) -> Any:
     """What they add up to. Those of overlays that cross-fade do not cover each other, lest they dip."""
     parts: list[Any] = []
     for motion in motions:
@@ -118,5 +117,5 @@ class Mirror(Relative):
 class MirrorAt(Curve):
     share: float
 
-    def at(self, progress: float, pose: AnyPose) -> complex:
+    def at(self, progress: float, pose: Pose) -> complex:
         return 1 + 1j if progress < self.share else -1 + 1j

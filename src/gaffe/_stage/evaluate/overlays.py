@@ -10,13 +10,12 @@ from typing import TYPE_CHECKING, Any, ClassVar, Self, cast
 
 from gaffe._base.diagnostics import Fault
 from gaffe._model.curves import Mix, mix
-from gaffe._score.protocols import Curve
-from gaffe._score.protocols import Pose as AnyPose
+from gaffe._score.protocols import Curve, Pose
 from gaffe._stage.evaluate.layers import Channel, Layer
 from gaffe._stage.evaluate.weights import Weight, remaining
 
 if TYPE_CHECKING:
-    from gaffe._stage.evaluate.pose import Pose
+    from gaffe._stage.evaluate.pose import FilmPose
 
 _NOTHING = 1e-9
 
@@ -34,17 +33,17 @@ class Overlay(Layer):
         """The greatest is on top."""
         raise NotImplementedError
 
-    def share(self, pose: Pose) -> float:
+    def share(self, pose: FilmPose) -> float:
         raise NotImplementedError
 
-    def value(self, pose: Pose) -> Any:
+    def value(self, pose: FilmPose) -> Any:
         raise NotImplementedError
 
-    def value_to_mix(self, pose: Pose) -> Any:
+    def value_to_mix(self, pose: FilmPose) -> Any:
         return self.value(pose)
 
 
-def mixed(value: Any, overlays: Sequence[Overlay], pose: Pose, is_exact: bool = True) -> Any:
+def mixed(value: Any, overlays: Sequence[Overlay], pose: FilmPose, is_exact: bool = True) -> Any:
     """The overlays over a value. Unless it `is_exact`, an angle is always in the turn in which it mixes.
 
     From the top down, each takes its weight out of what is left, and the value beneath gets the rest.
@@ -83,8 +82,8 @@ class Beneath(Curve):
 
     channel: Channel
 
-    def at(self, progress: float, pose: AnyPose) -> Any:
-        return cast("Pose", pose).absolute(self.channel)
+    def at(self, progress: float, pose: Pose) -> Any:
+        return cast("FilmPose", pose).absolute(self.channel)
 
 
 @dataclass(eq=False, slots=True)
@@ -105,19 +104,19 @@ class ChannelOverlay(Overlay):
             weight = weight.source
         return weight.start, weight.serial
 
-    def share(self, pose: Pose) -> float:
+    def share(self, pose: FilmPose) -> float:
         if self.playhead.hold is None:
             return pose.weight(cast(Weight, self.weight))
         return cast(Weight, self.weight).at(self.playhead.shown_time(pose.time))
 
-    def value(self, pose: Pose) -> Any:
+    def value(self, pose: FilmPose) -> Any:
         return pose.without_constraint(cast(Channel, self.inner))
 
-    def value_to_mix(self, pose: Pose) -> Any:
+    def value_to_mix(self, pose: FilmPose) -> Any:
         value = pose.without_constraint(cast(Channel, self.inner))
         return value + turns if (turns := self.turns[pose.time >= self.switch]) else value
 
-    def take_short_way(self, pose: Pose, is_falling: bool) -> None:
+    def take_short_way(self, pose: FilmPose, is_falling: bool) -> None:
         """For an angle. The turn is chosen once, since a choice in each frame could flip during the mix."""
         channel = self.channel
         if self not in channel.overlays:
@@ -133,10 +132,10 @@ class ChannelOverlay(Overlay):
             if isinstance(above, ChannelOverlay):
                 above.turns = above.turns[0] + new - old, above.turns[1] + new - old
 
-    def begin(self, pose: Pose) -> None:
+    def begin(self, pose: FilmPose) -> None:
         self.channel.add_overlay(self)
 
-    def end(self, time: Fraction, pose: Pose) -> None:
+    def end(self, time: Fraction, pose: FilmPose) -> None:
         """One that is stopped early stays, to fade."""
         if time >= self.playhead.ends:
             self.channel.overlays = [each for each in self.channel.overlays if each is not self]
@@ -169,12 +168,12 @@ class CurveOverlay(Overlay):
     def rank(self) -> tuple[float, float]:
         return self.began, math.inf
 
-    def share(self, pose: Pose) -> float:
+    def share(self, pose: FilmPose) -> float:
         time, (first, last) = self.playhead.shown_time(pose.time), self.full
         weight = remaining(max(first - time, time - last) / float(self.seconds))
         return weight if self.blends else float(weight > 0)
 
-    def value(self, pose: Pose) -> float:
+    def value(self, pose: FilmPose) -> float:
         time, (first, last) = self.playhead.shown_time(pose.time), self.full
         progress = self.playhead.progress(min(max(time, first), last))
         # A gap closes within an operation that is shorter than the mix.
@@ -184,7 +183,7 @@ class CurveOverlay(Overlay):
         value -= 0.0 if first <= time <= last else self.turns[time > last]
         return value + self.gap * (left if self.blends else progress == 0)
 
-    def begin(self, pose: Pose) -> None:
+    def begin(self, pose: FilmPose) -> None:
         channel = self.channel
         if not self.is_replay:
             self.gap, self.absorbed = pose.base(channel) - self.curve.at(0, pose), channel.settled or 0.0
@@ -192,7 +191,7 @@ class CurveOverlay(Overlay):
         channel.drop_overlays_that_give_way(self.playhead.begins)
         channel.add_overlay(self)
 
-    def end(self, time: Fraction, pose: Pose) -> None:
+    def end(self, time: Fraction, pose: FilmPose) -> None:
         self.full = self.full[0], min(self.full[1], float(time))
         if self.channel.name == "angle" and not self.is_replay:
             wound = round((self.value(pose) - pose.absolute(self.channel)) / math.tau)

@@ -18,7 +18,7 @@ from gaffe._score.score import Node
 from gaffe._stage.evaluate.layers import Calls, Channel
 from gaffe._stage.evaluate.motion_layers import offset_of
 from gaffe._stage.evaluate.overlays import mixed
-from gaffe._stage.evaluate.state import State
+from gaffe._stage.evaluate.state import FilmState
 from gaffe._stage.evaluate.weights import Weight
 
 T = TypeVar("T")
@@ -34,13 +34,13 @@ def traced(fault: Fault, calls: Calls) -> Fault:
     return fault
 
 
-class Pose:
+class FilmPose:
     """Reading it changes nothing in the film. It is good until the state next changes."""
 
     # For motion blur, how long the frame's shutter has been open.
     shutter: Fraction | None = None
 
-    def __init__(self, state: State, time: float) -> None:
+    def __init__(self, state: FilmState, time: float) -> None:
         self._state, self.time = state, time
         self._channels: Mapping[Node, dict[str, Channel]] = state.channels.by_node
         # What has been worked out: the values of drivers, constraints and mixes, and whatever `once` made.
@@ -188,9 +188,9 @@ class Pose:
         self._offsets.update(offsets)
         self._mixed.update(values)
 
-    def with_channels(self, channels: Sequence[Channel]) -> Pose:
+    def with_channels(self, channels: Sequence[Channel]) -> FilmPose:
         """The same moment, with these channels of one node in place of its own."""
-        node, pose = channels[0].node, Pose(self._state, self.time)
+        node, pose = channels[0].node, FilmPose(self._state, self.time)
         own = {**self._channels.get(node, {}), **{channel.name: channel for channel in channels}}
         pose._channels, pose._waiting = ChainMap({node: own}, self._state.channels.by_node), self._waiting
         return pose
@@ -211,7 +211,12 @@ class Pose:
         return made
 
     def _once(
-        self, key: tuple[Channel, bool], span: Span, calls: Calls, work: Callable[[Any, Pose], Any], of: Any
+        self,
+        key: tuple[Channel, bool],
+        span: Span,
+        calls: Calls,
+        work: Callable[[Any, FilmPose], Any],
+        of: Any,
     ) -> Any:
         """Works a value out, and notices when that needs the value itself."""
         if key in self._waiting:
@@ -286,16 +291,18 @@ class Pose:
         self._state.report.add(fault.diagnostic(node.span, "warning"))
 
 
-def _constrained(channel: Channel, pose: Pose) -> Any:
+def _constrained(channel: Channel, pose: FilmPose) -> Any:
     return channel.node.kind.constraints[channel.name](
         pose.state(channel.node), pose.without_constraint(channel)
     )
 
 
-class BlurredPose(Pose):
+class BlurredPose(FilmPose):
     """A moment after a frame's shutter has opened. Cels and the like keep the values that they had then."""
 
-    def __init__(self, state: State, time: float, shutter: Fraction, held: Mapping[tuple[Node, str], Any]):
+    def __init__(
+        self, state: FilmState, time: float, shutter: Fraction, held: Mapping[tuple[Node, str], Any]
+    ):
         super().__init__(state, time)
         self.shutter, self._held = shutter, held
 
@@ -308,6 +315,6 @@ class BlurredPose(Pose):
         return super().value(channel) if held is None else held
 
 
-def stepped_values(state: State, pose: Pose) -> dict[tuple[Node, str], Any]:
+def stepped_values(state: FilmState, pose: FilmPose) -> dict[tuple[Node, str], Any]:
     """What a BlurredPose holds."""
     return {(node, name): pose.read(node, name) for node in state.present for name in node.kind.stepped}

@@ -12,8 +12,8 @@ from gaffe._score.score import Node, Score
 from gaffe._stage.evaluate.channels import Channels
 
 
-class State(Copied):
-    """The schedule changes it, and a Pose reads it. Dicts with None for values are ordered sets."""
+class FilmState(Copied):
+    """The schedule changes it, and a FilmPose reads it. Dicts with None for values are ordered sets."""
 
     def __init__(self, score: Score, report: Report) -> None:
         self.score, self.report = score, report

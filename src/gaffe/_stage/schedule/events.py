@@ -13,10 +13,10 @@ from gaffe._base.source import Span
 from gaffe._score.declarations import TICK, Event
 from gaffe._score.protocols import Copied
 from gaffe._score.score import Node
-from gaffe._stage.evaluate.pose import Pose
+from gaffe._stage.evaluate.pose import FilmPose
 from gaffe._stage.schedule.lengths import Length
 from gaffe._stage.schedule.presence import new_life
-from gaffe._stage.schedule.runner import Listener, Phase, Run, Runner
+from gaffe._stage.schedule.runner import ActiveHandler, Phase, Run, Runner
 from gaffe._stage.schedule.states import watch_conditions
 
 Log = Sequence[tuple[Fraction, Event]]
@@ -25,7 +25,7 @@ Log = Sequence[tuple[Fraction, Event]]
 @dataclass(frozen=True, eq=False)
 class Fire(Copied):
     span: Span
-    listener: Listener
+    listener: ActiveHandler
     parties: tuple[Node, ...] = ()
     echoes: int = 0
     length: Length = Length()
@@ -66,12 +66,12 @@ class LogReplay:
 def deliver(happening: Event, runner: Runner, time: Fraction, echoes: int = 0) -> None:
     state = runner.state
     for node in state.score.ready_made.values():
-        for name, value in Pose(state, float(time)).state(node).changes_for(happening).items():
+        for name, value in FilmPose(state, float(time)).state(node).changes_for(happening).items():
             state.channels.set(node, name, value, time)
     # A key may go down and up between two ticks.
     if runner.state_sets and happening.event != "signal":
         watch_conditions(runner, time)
-    pose = Pose(state, float(time))
+    pose = FilmPose(state, float(time))
     for listener in _listeners(runner):
         handler = listener.handler
         if handler.event.name == happening.event:
@@ -92,7 +92,7 @@ def signal(name: str, runner: Runner, run: Run) -> None:
 
 def find_pairs(runner: Runner, time: Fraction) -> None:
     """The handlers of pairs that are new start on the next tick."""
-    pose = Pose(runner.state, float(time))
+    pose = FilmPose(runner.state, float(time))
     for listener in _listeners(runner):
         handler = listener.handler
         if handler.event.pairs is not None:
@@ -106,13 +106,13 @@ def find_pairs(runner: Runner, time: Fraction) -> None:
             listener.touching = set(pairs)
 
 
-def _listeners(runner: Runner) -> Iterator[Listener]:
+def _listeners(runner: Runner) -> Iterator[ActiveHandler]:
     for node, listeners in runner.listeners.items():
         if node in runner.state.present:
             yield from (listener for listener in listeners if not listener.life.over)
 
 
-def _arguments(listener: Listener, pose: Pose) -> dict[str, Any]:
+def _arguments(listener: ActiveHandler, pose: FilmPose) -> dict[str, Any]:
     handler, env = listener.handler, listener.life.env
     defaults = {parameter.name: parameter.default for parameter in handler.event.parameters}
     return defaults | {name: given.evaluate(pose, env) for name, given in handler.arguments.items()}

@@ -19,7 +19,7 @@ from gaffe._score.protocols import Copied, Curve
 from gaffe._stage.evaluate.layers import Binding, Channel, Driver, Layer
 from gaffe._stage.evaluate.overlays import Beneath, ChannelOverlay, mix_or_switch, mixed
 from gaffe._stage.evaluate.playhead import Playhead, PoseHold
-from gaffe._stage.evaluate.pose import Pose
+from gaffe._stage.evaluate.pose import FilmPose
 from gaffe._stage.evaluate.weights import Weight, WeightedTravel
 from gaffe._stage.schedule.lengths import Length
 from gaffe._stage.schedule.runner import Phase, Run, Runner
@@ -92,7 +92,7 @@ class Mixing(Copied):
         for each in self.lineage():
             each.channels[channel] = None
 
-    def start_value(self, channel: Channel, pose: Pose, swings: bool) -> object:
+    def start_value(self, channel: Channel, pose: FilmPose, swings: bool) -> object:
         """Where an operation in it starts from. With `swings`, the operation goes there and back."""
         for each in reversed(list(self.lineage())):
             if (overlay := each._overlay_on(channel)) is None or overlay.inner is None:
@@ -101,7 +101,7 @@ class Mixing(Copied):
         return pose.base(channel)
 
     def overlays_for(
-        self, channel: Channel, pose: Pose, time: Fraction, swings: bool
+        self, channel: Channel, pose: FilmPose, time: Fraction, swings: bool
     ) -> list[ChannelOverlay]:
         """From the outermost to its own, each on the inner channel of the last. They are made if need be."""
         around = self.outer.overlays_for(channel, pose, time, swings) if self.outer else []
@@ -154,7 +154,7 @@ class Mixing(Copied):
             mix=mix_of(host) or mix,
         )
 
-    def _first_value(self, host: Channel, pose: Pose, swings: bool) -> object:
+    def _first_value(self, host: Channel, pose: FilmPose, swings: bool) -> object:
         """The value that shows, or, part of the way through a cross-fade, the one that keeps that showing."""
         if not host.overlays:
             return pose.absolute(host)
@@ -182,7 +182,7 @@ class Mixing(Copied):
 
     def fade(self, time: Fraction, seconds: Fraction, runner: Runner, run: Run | None = None) -> None:
         """The `run` goes on meanwhile, but ends all that it does for good."""
-        pose, channels = Pose(runner.state, float(time)), runner.state.channels
+        pose, channels = FilmPose(runner.state, float(time)), runner.state.channels
         if not self.weight.falls and self.weight.at(pose.time) == 1:
             for overlay in self.overlays:
                 if _is_angle(overlay.channel):
@@ -209,7 +209,7 @@ def too_many_overlays() -> Fault:
     )
 
 
-def take_short_ways(overlays: list[ChannelOverlay], pose: Pose, time: Fraction) -> None:
+def take_short_ways(overlays: list[ChannelOverlay], pose: FilmPose, time: Fraction) -> None:
     """For those that an operation has just acted on."""
     for overlay in overlays:
         if overlay.playhead.begins == time and _is_angle(overlay.channel):

@@ -13,7 +13,7 @@ from gaffe._score.declarations import DurationRule, OperationPhase
 from gaffe._score.node_state import Key
 from gaffe._score.protocols import Copied, Curve, Rank
 from gaffe._score.score import Node, SpawnRequest, Step
-from gaffe._stage.evaluate.layers import Calls, Channel, Driver, Formula, Layer, Relative
+from gaffe._stage.evaluate.layers import Calls, Channel, Driver, Layer, LiveExpression, Relative
 from gaffe._stage.evaluate.motion_layers import Mirror, MirrorAt, Motion
 from gaffe._stage.evaluate.overlays import ChannelOverlay, CurveOverlay
 from gaffe._stage.evaluate.playhead import Playhead
@@ -42,7 +42,9 @@ class StartingOperation:
         self.overlays: list[ChannelOverlay] = []
         self._arguments = {name: given.evaluate(self.pose, run.env) for name, given in step.arguments.items()}
         self.properties: Mapping[str, Any] = {
-            name: Formula(given, run.env) if step.operation.keeps_live else given.evaluate(self.pose, run.env)
+            name: LiveExpression(given, run.env)
+            if step.operation.keeps_live
+            else given.evaluate(self.pose, run.env)
             for name, given in step.properties.items()
         }
         self.entries = [StartingOperation(entry, run, runner) for entry in step.entries]

@@ -16,13 +16,13 @@ from gaffe._score.declarations import DurationRule
 from gaffe._score.expressions import Constant, Expr
 from gaffe._score.score import (
     Body,
-    Branch,
     Compound,
     Dispatch,
     Invoke,
     Let,
     Member,
     Node,
+    RuntimeBranch,
     Scene,
     Score,
     Step,
@@ -106,7 +106,7 @@ class Planner:
                 return self._call(member)
             case Let():
                 return tasks.Assign(member.span, Length(), member)
-            case Branch():
+            case RuntimeBranch():
                 mend = "give it a sized compound inside the `if`: `if ... { pipe(1s) { ... } }`"
                 sides = [
                     self._needs_no_share(self._task(side), mend) for side in (member.then, member.otherwise)
@@ -141,7 +141,7 @@ class Planner:
             length = replace(length, open=invoke.span, calls=(), mend=f"give `{body.name}` a fixed `over:`")
         elif length.elastic or length.open:
             length = replace(length, calls=(*length.calls, (body.name, invoke.span)))
-        return tasks.Call(invoke.span, length, invoke, self._bodies)
+        return tasks.CallTask(invoke.span, length, invoke, self._bodies)
 
     def _compound(self, compound: Compound) -> Task:
         span, options = compound.span, compound.options

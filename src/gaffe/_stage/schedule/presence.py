@@ -13,10 +13,10 @@ from gaffe._score import types
 from gaffe._score.expressions import Constant, Environment, Expr, is_timeless, stable_hash
 from gaffe._score.protocols import Copied
 from gaffe._score.score import NO_ROW, Node, SpawnRequest
-from gaffe._stage.evaluate.pose import Pose
-from gaffe._stage.evaluate.state import State
+from gaffe._stage.evaluate.pose import FilmPose
+from gaffe._stage.evaluate.state import FilmState
 from gaffe._stage.schedule.lengths import Length
-from gaffe._stage.schedule.runner import Listener, Phase, Run, Runner
+from gaffe._stage.schedule.runner import ActiveHandler, Phase, Run, Runner
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,7 +77,7 @@ def admit(nodes: list[Node], runner: Runner, scene: Run, time: Fraction) -> None
                 runner.start_under(life, task, time, place=place)
             if behavior.handlers:
                 runner.listeners[node] = [
-                    Listener(handler, body, life) for handler, body in behavior.handlers
+                    ActiveHandler(handler, body, life) for handler, body in behavior.handlers
                 ]
     for states, life in with_states:
         states.begin(life, runner, time)
@@ -92,7 +92,7 @@ def dismiss(nodes: list[Node], runner: Runner, time: Fraction) -> None:
         runner.state_sets.pop(node, None)
         if life := runner.lives.pop(node, None):
             runner.cancel(life, time)
-    pose = Pose(state, float(time))
+    pose = FilmPose(state, float(time))
     copies = [(node, _last_values(node, pose, state)) for node in nodes if node.template]
     for node, values in copies:
         state.channels.forget(node)
@@ -145,20 +145,20 @@ def spawn(request: SpawnRequest, life: Fraction | None, runner: Runner, run: Run
     return born
 
 
-def _for_copy(value: Expr, pose: Pose, env: Environment) -> Expr:
+def _for_copy(value: Expr, pose: FilmPose, env: Environment) -> Expr:
     if isinstance(value, Constant):
         return replace(value, value=env.resolve(value.value)) if value.type.innermost is types.NODE else value
     return Constant(value.type, value.span, value.evaluate(pose, env)) if is_timeless(value) else value
 
 
-def _take_row(node: Node, state: State) -> int:
+def _take_row(node: Node, state: FilmState) -> int:
     row = state.free_rows.pop() if state.free_rows else len(state.rows)
     state.rows[row : row + 1], state.ranks[row : row + 1] = [node], [state.arrivals]
     state.arrivals += 1
     return row
 
 
-def _with_dependants(node: Node, pose: Pose, state: State) -> list[Node]:
+def _with_dependants(node: Node, pose: FilmPose, state: FilmState) -> list[Node]:
     """Itself and all that it holds now, whether or not they are still present."""
     found = [node]
     for holder in found:
@@ -168,13 +168,13 @@ def _with_dependants(node: Node, pose: Pose, state: State) -> list[Node]:
     return found
 
 
-def _vanish(node: Node, state: State) -> None:
+def _vanish(node: Node, state: FilmState) -> None:
     if state.present.pop(node, False) is None:
         state.instances.get(node.actor, {}).pop(node, None)
         state.changed_rows.add(node.row)
 
 
-def _last_values(node: Node, pose: Pose, state: State) -> dict[str, Expr]:
+def _last_values(node: Node, pose: FilmPose, state: FilmState) -> dict[str, Expr]:
     values: dict[str, Expr] = {
         name: given for name, given in node.given.items() if isinstance(given, Constant)
     }

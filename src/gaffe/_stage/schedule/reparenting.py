@@ -13,18 +13,17 @@ from gaffe._base.geometry import Floats, Matrix
 from gaffe._base.source import Span
 from gaffe._model.camera import frame_from_plane, plane_of
 from gaffe._model.placement import ORIGIN, SQUASH, UNIT, decompose, inverse_of, world_from_parent
-from gaffe._score.protocols import Curve
-from gaffe._score.protocols import Pose as AnyPose
+from gaffe._score.protocols import Curve, Pose
 from gaffe._score.score import Node
 from gaffe._stage.evaluate.layers import Binding, Channel, Driver, Layer
-from gaffe._stage.evaluate.pose import Pose
-from gaffe._stage.evaluate.state import State
+from gaffe._stage.evaluate.pose import FilmPose
+from gaffe._stage.evaluate.state import FilmState
 
 _ROUNDING = 1e-9
 
 
-def reparent(state: State, node: Node, parent: Node, time: Fraction, span: Span) -> None:
-    pose, channels = Pose(state, float(time)), state.channels
+def reparent(state: FilmState, node: Node, parent: Node, time: Fraction, span: Span) -> None:
+    pose, channels = FilmPose(state, float(time)), state.channels
     new_from_world = _parent_from_world(pose, node, parent)
     placed, new_from_old = (
         new_from_world @ old for old in (pose.world_from_node(node), world_from_parent(pose, node))
@@ -42,7 +41,7 @@ def reparent(state: State, node: Node, parent: Node, time: Fraction, span: Span)
     new_angle = angle + math.remainder(new_angle - angle, math.tau)
     sense = np.array([[math.copysign(1, new_from_old.determinant)]])
     _carry_over(state, node, {"angle": new_angle}, sense, time, span)
-    pose = Pose(state, float(time))
+    pose = FilmPose(state, float(time))
     scale = pose.read(node, "scale") * pose.read(node, UNIT)
     factor = complex(new_scale.real / (scale.real or 1), new_scale.imag / (scale.imag or 1))
     if abs(factor - (1 + 1j)) > _ROUNDING:
@@ -51,7 +50,7 @@ def reparent(state: State, node: Node, parent: Node, time: Fraction, span: Span)
         _shift(state, channels.of(node, SQUASH), more)
 
 
-def _parent_from_world(pose: Pose, node: Node, parent: Node) -> Matrix:
+def _parent_from_world(pose: FilmPose, node: Node, parent: Node) -> Matrix:
     """From the world as the node's present plane has it, so that it keeps its place in the frame."""
     matrix = inverse_of(pose.world_from_inside(parent))
     if (old := plane_of(pose, node)) != (new := plane_of(pose, node, parent)):
@@ -59,7 +58,7 @@ def _parent_from_world(pose: Pose, node: Node, parent: Node) -> Matrix:
     return matrix
 
 
-def _shift(state: State, channel: Channel, offset: float | complex) -> None:
+def _shift(state: FilmState, channel: Channel, offset: float | complex) -> None:
     channel.settle(offset)
     state.channels.note_change(channel)
 
@@ -72,21 +71,21 @@ class _CarriedOver(Curve):
     factors: tuple[float, ...]
     offset: float
 
-    def at(self, progress: float, pose: AnyPose) -> float:
-        values = _values(self.sources, cast(Pose, pose))
+    def at(self, progress: float, pose: Pose) -> float:
+        values = _values(self.sources, cast(FilmPose, pose))
         return self.offset + sum(factor * value for factor, value in zip(self.factors, values, strict=True))
 
 
-def _values(sources: tuple[Channel, ...], pose: Pose) -> list[float]:
+def _values(sources: tuple[Channel, ...], pose: FilmPose) -> list[float]:
     """A binding among them that reads another of them finds it in the old coordinates too."""
     return pose.once(sources, lambda: list(map(pose.with_channels(sources).without_constraint, sources)))
 
 
 def _carry_over(
-    state: State, node: Node, wanted: dict[str, float], axes: Floats, time: Fraction, span: Span
+    state: FilmState, node: Node, wanted: dict[str, float], axes: Floats, time: Fraction, span: Span
 ) -> None:
     """Gives properties the values that are wanted. `axes` maps their further changes to the new parent."""
-    pose, channels = Pose(state, float(time)), [state.channels.of(node, name) for name in wanted]
+    pose, channels = FilmPose(state, float(time)), [state.channels.of(node, name) for name in wanted]
     gaps = [wanted[each.name] - pose.without_constraint(each) for each in channels]
     is_shift = np.allclose(axes, np.eye(len(axes)), 0, _ROUNDING)
     # One property cannot be bound to itself, so only a pair needs its old coordinates after a mere shift.
@@ -104,7 +103,7 @@ def _carry_over(
         for each, gap in zip(channels, gaps, strict=True)
     ]
     sources, axes = _sources(channels, axes, takes_relatives=not is_shift)
-    offsets = targets - axes @ _values(sources, Pose(state, float(time)))
+    offsets = targets - axes @ _values(sources, FilmPose(state, float(time)))
     for channel, factors, offset in zip(channels, axes.tolist(), offsets.tolist(), strict=True):
         channel.driver = Binding(_CarriedOver(sources, tuple(factors), offset), span, ())
         channel.settled, channel.overlays = None, []

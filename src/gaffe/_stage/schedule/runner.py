@@ -15,11 +15,11 @@ from gaffe._base.source import Span
 from gaffe._base.times import seconds_text
 from gaffe._score.expressions import EMPTY_ENV, Environment, Expr
 from gaffe._score.protocols import Copied, Ease
-from gaffe._score.score import Handler, Node
+from gaffe._score.score import EventHandler, Node
 from gaffe._stage.evaluate.layers import Calls, Layer
 from gaffe._stage.evaluate.playhead import PoseHold
-from gaffe._stage.evaluate.pose import Pose, traced
-from gaffe._stage.evaluate.state import State
+from gaffe._stage.evaluate.pose import FilmPose, traced
+from gaffe._stage.evaluate.state import FilmState
 from gaffe._stage.schedule.lengths import Length
 
 if TYPE_CHECKING:
@@ -118,15 +118,15 @@ class Behavior:
     """What a declared node does by itself."""
 
     running: tuple[Task, ...]
-    handlers: tuple[tuple[Handler, Task], ...]
+    handlers: tuple[tuple[EventHandler, Task], ...]
     states: States | None
 
 
 @dataclass(eq=False)
-class Listener(Copied):
+class ActiveHandler(Copied):
     """A handler of a node that is present. `life` is the run that its own runs end with."""
 
-    handler: Handler
+    handler: EventHandler
     body: Task
     life: Run
     run: Run | None = None
@@ -139,12 +139,12 @@ class Runner(Copied):
     of what an operation has to tell.
     """
 
-    def __init__(self, state: State, behaviors: Mapping[Node, Behavior], most_at_once: int) -> None:
+    def __init__(self, state: FilmState, behaviors: Mapping[Node, Behavior], most_at_once: int) -> None:
         self.state, self.behaviors = state, behaviors
         self.playing: Run | None = None  # the latest scene
         self.showings: dict[Node, Run] = {}  # of the film and the scene: a run that lasts while it shows
         self.lives: dict[Node, Run] = {}  # of each node with a Behavior: a run that lasts while it is present
-        self.listeners: dict[Node, list[Listener]] = {}
+        self.listeners: dict[Node, list[ActiveHandler]] = {}
         self.state_sets: dict[Node, StateSet] = {}  # by the node that holds them
         self.looks_for_hits = False
         # The operations on the camera that are running, or that began at the latest time when any did.
@@ -180,8 +180,8 @@ class Runner(Copied):
             run.wakings += 1
             self.steps += 1
 
-    def pose(self, run: Run) -> Pose:
-        return Pose(self.state, float(run.now))
+    def pose(self, run: Run) -> FilmPose:
+        return FilmPose(self.state, float(run.now))
 
     def evaluate(self, run: Run, value: Expr) -> Any:
         return value.evaluate(self.pose(run), run.env)
@@ -263,7 +263,7 @@ class Runner(Copied):
                 self.sleep(run.parent, run.now, order=run.order + _AFTER_ITS_CHILDREN)
 
     def end_layer(self, layer: Layer, time: Fraction) -> None:
-        layer.end(time, Pose(self.state, float(time)))
+        layer.end(time, FilmPose(self.state, float(time)))
         self.state.channels.note_change(layer.channel)
 
     def note_camera_user(self, run: Run) -> None:

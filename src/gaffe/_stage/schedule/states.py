@@ -12,7 +12,7 @@ from gaffe._base.source import Span
 from gaffe._model.timing import ACTIVE
 from gaffe._score.protocols import Copied
 from gaffe._score.score import Node
-from gaffe._stage.evaluate.pose import Pose
+from gaffe._stage.evaluate.pose import FilmPose
 from gaffe._stage.evaluate.weights import Weight
 from gaffe._stage.schedule.lengths import Length
 from gaffe._stage.schedule.mixing import Mixing, too_many_overlays
@@ -58,7 +58,7 @@ class StateSet(Copied):
             self.play(node, runner, time)
 
     def play(self, node: Node, runner: Runner, time: Fraction) -> None:
-        pose, channels = Pose(runner.state, float(time)), runner.state.channels
+        pose, channels = FilmPose(runner.state, float(time)), runner.state.channels
         with placed_at(node.span):
             seconds: Fraction = pose.read(node, "mix")
         fading = [*self.fading, self.playing] if self.playing else []
@@ -83,7 +83,7 @@ class StateSet(Copied):
         channels.set(node, ACTIVE, True, time)
         self.active, self.playing, self.is_done = node, (mixing, run), False
 
-    def watch(self, pose: Pose, runner: Runner, time: Fraction) -> bool:
+    def watch(self, pose: FilmPose, runner: Runner, time: Fraction) -> bool:
         """Acts on each `while:` that has changed. Tells whether that has changed the pose."""
         before, plays = self.conditions, self.plays
         self.conditions = {node: pose.read(node, "while") for node in before}
@@ -98,7 +98,7 @@ class StateSet(Copied):
         return self.plays > plays
 
     def end_once(self, runner: Runner, time: Fraction) -> None:
-        pose, self.is_done = Pose(runner.state, float(time)), True
+        pose, self.is_done = FilmPose(runner.state, float(time)), True
         self.conditions = {node: pose.read(node, "while") for node in self.conditions}
         if (following := self._following()) is not self.active or self.conditions.get(following):
             self.play(following, runner, time)
@@ -172,7 +172,7 @@ def go(node: Node, runner: Runner, time: Fraction) -> None:
 
 
 def watch_conditions(runner: Runner, time: Fraction) -> None:
-    pose = Pose(runner.state, float(time))
+    pose = FilmPose(runner.state, float(time))
     for states in runner.state_sets.values():
         if states.conditions and not states.life.over and states.watch(pose, runner, time):
-            pose = Pose(runner.state, float(time))
+            pose = FilmPose(runner.state, float(time))

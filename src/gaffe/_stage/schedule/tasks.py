@@ -305,7 +305,7 @@ class Assign(Arranged):
 
 
 @dataclass(frozen=True, eq=False)
-class Call(Arranged):
+class CallTask(Arranged):
     """`notes` may hold the surroundings of the spawned node whose action it is."""
 
     invoke: Invoke

@@ -18,10 +18,10 @@ from gaffe._starter.characters import rigged
 from gaffe._starter.screenplays import fountain, places
 from gaffe._starter.screenplays.beats import Beat, Remark, beats_of
 from gaffe._starter.screenplays.blocking import block
-from gaffe._starter.screenplays.fountain import Scene, Screenplay, Speech, folded
+from gaffe._starter.screenplays.fountain import Dialogue, Screenplay, ScreenplayScene, folded
 from gaffe._starter.screenplays.pictures import Pictures
-from gaffe._starter.screenplays.scenes import Role, SceneWriter
-from gaffe._starter.screenplays.wording import Names, string
+from gaffe._starter.screenplays.scenes import CastMember, SceneWriter
+from gaffe._starter.screenplays.wording import Namer, string
 
 _VOICES = ("en_US-john-medium", "en_US-ljspeech-medium", "en_GB-cori-high")
 _PITCHES = (0, 4, -3, 7, -5, 2, -7)
@@ -55,8 +55,8 @@ class _Adapter:
     def __init__(self, source: Source, files: Files, report: Report, warn: Warn) -> None:
         self.made = Adaptation()
         self._source, self._files, self._report, self._warn = source, files, report, warn
-        self._pictures, self._names = Pictures(source.folder), Names()
-        self._roles: dict[str, Role] = {}
+        self._pictures, self._names = Pictures(source.folder), Namer()
+        self._roles: dict[str, CastMember] = {}
         self._widths: dict[str, float] = {}
         self._uses: Counter[str] = Counter()
         self._pronouns: Counter[tuple[str, str]] = Counter()
@@ -64,8 +64,10 @@ class _Adapter:
 
     def write(self, prefix: str) -> None:
         play = fountain.read(self._source, self._pictures.by_name)
-        speeches: dict[str, list[Speech]] = {}
-        for each in (each for scene in play.scenes for each in scene.paragraphs if isinstance(each, Speech)):
+        speeches: dict[str, list[Dialogue]] = {}
+        for each in (
+            each for scene in play.scenes for each in scene.paragraphs if isinstance(each, Dialogue)
+        ):
             speeches.setdefault(folded(each.name), []).append(each)
         beats = [beats_of(scene, {*speeches, *self._pictures.by_name} - {""}) for scene in play.scenes]
         acts = [act for scene in beats for beat in scene if isinstance(beat, list) for act in beat]
@@ -103,7 +105,7 @@ class _Adapter:
         return copy
 
     def _cast(
-        self, who: str, name: str, speeches: list[Speech], voices: list[str], puppets: list[str]
+        self, who: str, name: str, speeches: list[Dialogue], voices: list[str], puppets: list[str]
     ) -> None:
         picture, plain, voice = self._pictures.find(name), self._names.new(name, "figure"), ""
         if picture is None and not all(each.is_voice_over for each in speeches):
@@ -121,7 +123,7 @@ class _Adapter:
             pitch = f", pitch: {_PITCHES[turn % len(_PITCHES)]}" if turn else ""
             voices.append(f'voice {voice}("{model}"{pitch});')
             self.made.voices = list(self._uses)
-        self._roles[who] = Role(plain if picture else "", voice)
+        self._roles[who] = CastMember(plain if picture else "", voice)
         if picture is not None:
             copy = self._copy(picture, plain)
             left, top, right, bottom = rigged(picture, self._warn).box
@@ -131,7 +133,7 @@ class _Adapter:
             own = f"height: {height}, " + f"voice: {voice}, " * bool(voice)
             puppets.append(f'puppet {plain}("{copy}", skeleton: auto, {own}ground_shadow: true);')
 
-    def _set(self, scene: Scene, is_night: bool) -> str:
+    def _set(self, scene: ScreenplayScene, is_night: bool) -> str:
         names, night = places.names_of(scene), ["night: true"] * is_night
         with placed_at(self._place_of(scene.heading)):
             found = (self._pictures.find(name) for name in names if folded(name) not in self._roles)

@@ -10,7 +10,7 @@ from itertools import groupby
 from gaffe._media.audio.words import word_spans
 from gaffe._starter.screenplays import directions
 from gaffe._starter.screenplays.directions import Act
-from gaffe._starter.screenplays.fountain import Scene, Speech, folded
+from gaffe._starter.screenplays.fountain import Dialogue, ScreenplayScene, folded
 
 # A longer speech is said in pieces, well within the limit of a line.
 _LONGEST_LINE = 300
@@ -20,7 +20,7 @@ _WORDS_OF_AN_ACT = 4
 
 
 @dataclass
-class Line:
+class LineBeat:
     """`gestures` go with the words, and `chorus` is another's line at the same time."""
 
     who: str
@@ -29,7 +29,7 @@ class Line:
     mood: str = ""
     to: str = ""
     gestures: list[Act] = field(default_factory=list)
-    chorus: list[Line] = field(default_factory=list)
+    chorus: list[LineBeat] = field(default_factory=list)
 
 
 @dataclass(frozen=True)
@@ -41,18 +41,18 @@ class Remark:
 
 
 # The acts of a list happen together.
-Beat = Line | Remark | list[Act]
+Beat = LineBeat | Remark | list[Act]
 
 
-def beats_of(scene: Scene, names: Collection[str]) -> list[Beat]:
+def beats_of(scene: ScreenplayScene, names: Collection[str]) -> list[Beat]:
     beats: list[Beat] = []
     last = ""
     for paragraph in scene.paragraphs:
-        if isinstance(paragraph, Speech):
+        if isinstance(paragraph, Dialogue):
             last, said = folded(paragraph.name), list(_of_speech(paragraph, names))
-            lines = [each for each in said if isinstance(each, Line)]
-            if paragraph.is_dual and beats and isinstance(first := beats[-1], Line) and first.who != last:
-                first.chorus, said = lines, [each for each in said if not isinstance(each, Line)]
+            lines = [each for each in said if isinstance(each, LineBeat)]
+            if paragraph.is_dual and beats and isinstance(first := beats[-1], LineBeat) and first.who != last:
+                first.chorus, said = lines, [each for each in said if not isinstance(each, LineBeat)]
             beats += said
             continue
         for sentence in directions.sentences(paragraph):
@@ -65,14 +65,14 @@ def beats_of(scene: Scene, names: Collection[str]) -> list[Beat]:
     return beats
 
 
-def _of_speech(speech: Speech, names: Collection[str]) -> Iterator[Beat]:
+def _of_speech(speech: Dialogue, names: Collection[str]) -> Iterator[Beat]:
     who, is_seen = folded(speech.name), not (speech.is_voice_over or speech.is_off_screen)
     for remark, text in speech.parts:
         acts = directions.in_parenthetical(remark, who, names)
         acts = [act for act in acts if is_seen or act.what == "pause"]
         if remark and len(remark.split(",")) > len(acts):
             yield Remark(f"({remark})", bool(acts))
-        lines = [Line(who, each, is_seen) for each in _pieces(text)]
+        lines = [LineBeat(who, each, is_seen) for each in _pieces(text)]
         if not lines:
             acts = [act for act in acts if act.what != "address"] + [Act(who, "pause")] * bool(text)
         yield from ([act] for act in acts if act.what in _BEFORE_THE_LINE or not lines)

@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from itertools import pairwise, permutations
 
-from gaffe._starter.screenplays.beats import Beat, Line
+from gaffe._starter.screenplays.beats import Beat, LineBeat
 
 # Between two figures that stand side by side.
 _GAP = 100
@@ -40,7 +40,7 @@ def block(beats: list[Beat], widths: Mapping[str, float]) -> Blocking:
     seen: dict[str, None] = {}
     moves: dict[str, list[tuple[int, str, str]]] = {}
     for number, beat in enumerate(beats):
-        if isinstance(beat, Line):
+        if isinstance(beat, LineBeat):
             seen |= dict.fromkeys(line.who for line in (beat, *beat.chorus) if line.is_seen)
         for act in beat if isinstance(beat, list) else ():
             seen |= dict.fromkeys([act.who] * (act.what != "pause"))
@@ -69,7 +69,7 @@ def _near_partners(row: list[str], movers: set[str], beats: list[Beat]) -> list[
     stayers, seen = [who for who in row if who not in movers], set(row)
     if len(row) < 3 or len(stayers) > _MOST_REORDERED:
         return row
-    talks = Counter(pairwise(beat.who for beat in beats if isinstance(beat, Line) and beat.who in seen))
+    talks = Counter(pairwise(beat.who for beat in beats if isinstance(beat, LineBeat) and beat.who in seen))
 
     def arranged(order: tuple[str, ...]) -> list[str]:
         waiting = iter(order)

@@ -28,7 +28,7 @@ _VOICE_OVER, _OFF_SCREEN = {"vo", "voiceover"}, {"os", "oc", "offscreen", "off"}
 
 
 @dataclass(frozen=True)
-class Speech:
+class Dialogue:
     """`parts` are its stretches of words, each with the parenthetical before it; either may be empty."""
 
     name: str
@@ -39,12 +39,12 @@ class Speech:
 
 
 @dataclass
-class Scene:
+class ScreenplayScene:
     """`transition` leads into it. Among `paragraphs`, a string is an action."""
 
     heading: str = ""
     transition: str = ""
-    paragraphs: list[Speech | str] = field(default_factory=list)
+    paragraphs: list[Dialogue | str] = field(default_factory=list)
 
     @property
     def is_inside(self) -> bool:
@@ -61,7 +61,7 @@ class Scene:
 class Screenplay:
     title: str
     credit: str
-    scenes: list[Scene]
+    scenes: list[ScreenplayScene]
     last_transition: str
 
 
@@ -78,7 +78,7 @@ def read(source: Source, names: Collection[str]) -> Screenplay:
     page = fountain.parse_title_page(head) or {}
     if not page.keys() & _TITLE_KEYS:
         page, head = {}, []
-    scenes, transition = [Scene()], ""
+    scenes, transition = [ScreenplayScene()], ""
     body = list(_spaced(lines[len(head) :], names))
     if (
         sum(bool(line) and not before for before, line in pairwise(["", *body]))
@@ -89,7 +89,7 @@ def read(source: Source, names: Collection[str]) -> Screenplay:
     for paragraph in fountain.parse_body(body):
         text = _plain(*getattr(paragraph, "lines", ()))
         if isinstance(paragraph, types.Slug):
-            scenes.append(Scene(text, transition))
+            scenes.append(ScreenplayScene(text, transition))
             transition = ""
         elif isinstance(paragraph, types.Transition) or _FADE.fullmatch(text):
             transition = text.upper()
@@ -104,7 +104,7 @@ def read(source: Source, names: Collection[str]) -> Screenplay:
         return _plain(*(parse_emphasis(line) for key in keys for line in page.get(key, ())))
 
     # Remarks above the first heading make no scene of their own.
-    if len(scenes) > 1 and not any(isinstance(each, Speech) for each in scenes[0].paragraphs):
+    if len(scenes) > 1 and not any(isinstance(each, Dialogue) for each in scenes[0].paragraphs):
         remarks = scenes.pop(0).paragraphs
         scenes[0].paragraphs[:0] = remarks
     return Screenplay(on_page("Title"), on_page("Credit", "Author", "Authors"), scenes, transition)
@@ -158,7 +158,7 @@ def _plain(*lines: object) -> str:
     return " ".join(" ".join(map(str, lines)).split())
 
 
-def _speech(dialog: Any, is_dual: bool) -> Speech:
+def _speech(dialog: Any, is_dual: bool) -> Dialogue:
     cue = str(dialog.character).rstrip("^ ")
     extensions = {folded(each): each for each in re.findall(r"\(([^()]*)\)", cue)}
     known = _CONTINUED | _VOICE_OVER | _OFF_SCREEN
@@ -173,4 +173,4 @@ def _speech(dialog: Any, is_dual: bool) -> Speech:
             remarks = []
     parts += [(", ".join(remarks), "")] * bool(remarks)
     is_voice_over, is_off_screen = (bool(extensions.keys() & each) for each in (_VOICE_OVER, _OFF_SCREEN))
-    return Speech(cue.partition("(")[0].strip(), tuple(parts), is_voice_over, is_off_screen, is_dual)
+    return Dialogue(cue.partition("(")[0].strip(), tuple(parts), is_voice_over, is_off_screen, is_dual)

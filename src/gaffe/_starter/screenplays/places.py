@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from gaffe._starter.screenplays.fountain import Scene
+from gaffe._starter.screenplays.fountain import ScreenplayScene
 
 # The first set with a word of the heading is taken.
 _WORDS = {
@@ -19,14 +19,14 @@ _TIMES = re.compile(r"\b(DAY|NIGHT|MIDNIGHT|MORNING|AFTERNOON|EVENING|DAWN|DUSK|
 _TRANSITIONS = {"DISSOLVE": "dissolve(0.6s)", "WIPE": "wipe(0.6s)", "IRIS": "iris(0.6s)", "FADE": "dip(0.8s)"}
 
 
-def names_of(scene: Scene) -> list[str]:
+def names_of(scene: ScreenplayScene) -> list[str]:
     """What its place may be called: `HOUSE - HALL - DAY` is `HOUSE HALL`, `HALL` or `HOUSE`."""
     parts = [part.strip() for part in re.split(r" -+ ?|-+ |--|[\u2013\u2014,(]", scene.place) if part.strip()]
     parts = [part for number, part in enumerate(parts) if not (number and _TIMES.search(part))]
     return [" ".join(parts), *reversed(parts)]
 
 
-def set_for(scene: Scene) -> str:
+def set_for(scene: ScreenplayScene) -> str:
     words = set(re.findall(r"\w+", scene.place.lower()))
     for name, known in _WORDS.items():
         is_possible = not scene.is_inside or name in ("classroom", "space", "room")
@@ -37,7 +37,7 @@ def set_for(scene: Scene) -> str:
     return "room" if scene.is_inside else "park"
 
 
-def is_night(scene: Scene, before: bool) -> bool:
+def is_night(scene: ScreenplayScene, before: bool) -> bool:
     """`before` tells of the last scene, which one that is LATER or CONTINUOUS goes on from."""
     times = _TIMES.findall(scene.place)
     known = [each for each in times if each not in ("LATER", "CONTINUOUS", "SAME")]

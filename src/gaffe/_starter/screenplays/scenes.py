@@ -8,7 +8,7 @@ from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
 
 from gaffe._media.audio.sounds import is_sound_name
-from gaffe._starter.screenplays.beats import Beat, Line, Remark
+from gaffe._starter.screenplays.beats import Beat, LineBeat, Remark
 from gaffe._starter.screenplays.blocking import Blocking
 from gaffe._starter.screenplays.directions import EVERYONE, Act
 from gaffe._starter.screenplays.shots import STAGE, Editor, Shot, least_seconds, shot_of
@@ -22,7 +22,7 @@ _WIDEST_ROW = 100
 
 
 @dataclass(frozen=True)
-class Role:
+class CastMember:
     """The names in the script of a character's puppet and voice. It may lack either."""
 
     puppet: str
@@ -41,7 +41,7 @@ def _with_block(head: str, members: list[str]) -> str:
 
 
 class SceneWriter:
-    def __init__(self, blocking: Blocking, roles: Mapping[str, Role]) -> None:
+    def __init__(self, blocking: Blocking, roles: Mapping[str, CastMember]) -> None:
         self.members: list[str] = []
         self._blocking, self._roles, self._editor = blocking, roles, Editor()
         self._present = [who for who in blocking.row if who not in blocking.late]
@@ -60,8 +60,8 @@ class SceneWriter:
         for number, beat in enumerate(beats):
             if isinstance(beat, Remark):
                 self.members += [f"# {row}" for row in textwrap.wrap(beat.text, _WIDEST_ROW)]
-            elif isinstance(beat, Line):
-                later = (each.who for each in beats[number + 1 : number + 9] if isinstance(each, Line))
+            elif isinstance(beat, LineBeat):
+                later = (each.who for each in beats[number + 1 : number + 9] if isinstance(each, LineBeat))
                 self._line(beat, later)
             else:
                 self._acts(beat)
@@ -116,7 +116,7 @@ class SceneWriter:
         self._facing[who] = "right" if spots[to] > spots[who] else "left"
         return self._facing[who] != before
 
-    def _say(self, line: Line, members: list[str]) -> str:
+    def _say(self, line: LineBeat, members: list[str]) -> str:
         role, is_seen = self._roles[line.who], line.is_seen and line.who in self._present
         # A line that ends as a file's name does would be taken for a recording.
         words = [string(line.text + "."), f"caption: {string(line.text)}"]
@@ -133,7 +133,7 @@ class SceneWriter:
     def _note_mood(self, who: str, mood: str) -> None:
         self._surprised = self._surprised | {who} if mood == "surprised" else self._surprised - {who}
 
-    def _line(self, line: Line, later: Iterable[str]) -> None:
+    def _line(self, line: LineBeat, later: Iterable[str]) -> None:
         editor, members, seconds = self._editor, [], least_seconds(line.text)
         if line.is_seen and line.who in self._present:
             others = (line.to, *reversed(self._speakers[-9:]), *later, *self._present)

@@ -7,7 +7,7 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from gaffe._starter.screenplays.beats import Line
+from gaffe._starter.screenplays.beats import LineBeat
 
 # Lines are not synthesised yet, so their lengths are taken from the quickest that a voice speaks.
 _LETTERS_A_SECOND, _SILENCE = 24, 0.3
@@ -54,7 +54,7 @@ class Editor:
         self.shot, self.held, self.lines = shot, 0.0, 0
         return wait
 
-    def for_line(self, line: Line, listener: str, is_beside: bool) -> Shot:
+    def for_line(self, line: LineBeat, listener: str, is_beside: bool) -> Shot:
         """`listener` is the one on stage to whom it is said, if any. Another may stand between them."""
         self.heat = self.heat / 2 + 2 * (line.mood in _HEATED) + line.text.count("!", -3) + 0.3
         seconds, shot, pair = least_seconds(line.text), self.shot, shot_of("medium", line.who, listener)
@@ -93,7 +93,7 @@ class Editor:
         is_stale = self.shot == STAGE and self.held >= _STALE / 2 and len(actors) == 1
         return self.shot if is_enough and not is_stale else shot_of("medium", *actors)
 
-    def reaction_word(self, line: Line) -> re.Match[str] | None:
+    def reaction_word(self, line: LineBeat) -> re.Match[str] | None:
         """Where in a long line to cut to its listener: at the last clause that leaves both shots time."""
         self.lines_since_reaction += 1
         if self.shot.subjects != {line.who} or line.gestures or self.lines_since_reaction < 3:

@@ -25,7 +25,7 @@ def string(text: str) -> str:
     )
 
 
-class Names:
+class Namer:
     """Gives each thing a plain name that nothing else has."""
 
     def __init__(self) -> None:

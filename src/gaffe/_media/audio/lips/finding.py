@@ -12,7 +12,7 @@ from gaffe._media.audio import timing_files
 from gaffe._media.audio.lips import prosody, spectrum, timing
 from gaffe._media.audio.mouth_cues import REST
 from gaffe._media.audio.sounds import Sound, cached_text
-from gaffe._media.audio.words import Timing, Word, split_words
+from gaffe._media.audio.words import SpeechTiming, Word, split_words
 
 LONGEST_MINUTES = 30
 # Fitting takes memory for each pair of a phoneme and a step.
@@ -41,7 +41,7 @@ def check_length(sound: Sound) -> None:
         )
 
 
-def timing_of(sound: Sound, words: str | None = None) -> Timing:
+def timing_of(sound: Sound, words: str | None = None) -> SpeechTiming:
     """Words that are known cannot be misheard, and get their times."""
     check_length(sound)
     if words is not None:
@@ -79,7 +79,7 @@ def _check_words(sound: Sound, words: str) -> None:
         raise Fault("no words are given", "write what is said in the recording")
 
 
-def find(sound: Sound, by_phonemes: bool, words: str | None = None) -> Timing:
+def find(sound: Sound, by_phonemes: bool, words: str | None = None) -> SpeechTiming:
     voice = _mono(sound)
     shapes = spectrum.shapes(voice)
     timed: tuple[Word, ...] = ()
@@ -89,4 +89,4 @@ def find(sound: Sound, by_phonemes: bool, words: str | None = None) -> Timing:
         shapes, timed = phonemes.shapes_and_words(voice, shapes, split_words(words or ""))
     elif words:
         timed = prosody.words_by_pauses(words, shapes)
-    return Timing(timing.cues(shapes, sound.duration), timed, prosody.stresses(voice, spectrum.RATE))
+    return SpeechTiming(timing.cues(shapes, sound.duration), timed, prosody.stresses(voice, spectrum.RATE))
