@@ -55,6 +55,23 @@ def own_record(tmp_path_factory):
     os.environ["XDG_STATE_HOME"] = str(tmp_path_factory.mktemp("state"))
 
 
+@pytest.fixture(scope="session", autouse=True)
+def figures_are_found_once():
+    """Hundreds of tests search the same few pictures, and the cache is off."""
+    from gaffe._rig.finding import search
+
+    find, found = search.search, {}
+
+    def find_once(bitmap, size):
+        if (key := (bitmap.digest, size)) not in found:
+            found[key] = find(bitmap, size)
+        return found[key]
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(search, "search", find_once)
+        yield
+
+
 def pytest_sessionstart():
     """Otherwise whichever test draws first on a fresh machine would get the notice of a first run."""
     from gaffe._raster import compile_if_first_run

@@ -224,6 +224,9 @@ def test_names_become_plain_words_of_their_own(new):
         ("Al waves, then leaves.", ["wave(al);", "exit(al, right);"]),
         ("Exit Bo.", ["exit(bo, right);"]),
         ("Bo points at Al.", ["point(bo, al);"]),
+        ("Al tiptoes out.", ["exit(al, right);"]),
+        ("Bo stares at Al.", ["turn(bo, al);"]),
+        ("Al is nervous.", ['feel(al, "sad");']),
         ("Al looks sad.", ['feel(al, "sad");']),
         ("Al looks at the waves.", []),
         ("Al does not laugh.", []),
@@ -235,6 +238,14 @@ def test_directions(new, action, expected):
     rows = members(new, action)
     assert [row for row in rows if not row.startswith(("#", "view", "nop"))] == expected
     assert expected or f"# {action}" in rows
+
+
+def test_a_heated_line_after_a_large_move_shows_its_face(new):
+    rows = members(new, "Al sits.\n\nAL\n(sadly)\nI do miss that biscuit, you know.")
+    assert [row for row in rows if row.startswith(("sit", "view", "say"))][-3:-1] == [
+        "sit(al);",
+        'view(al, "medium");',
+    ]
 
 
 def test_dual_dialogue_is_said_together(new):

@@ -4,11 +4,11 @@ import "gaffe:motions";
 background = "#cfe9e6";
 
 ellipse hill(size: (2600, 400), at: (480, 610), fill: "#9cc77f");
-puppet hero("PICTURE", skeleton: auto, height: 320, at: (-300, 470), ground_shadow: true);
+puppet hero("PICTURE", skeleton: auto, height: 320, at: (480, 470), ground_shadow: true);
 
 anime("starter", 960, 540) {
   relax(hero, over: 0s);
-  walk(hero, to: (480, 470), over: 4s);
+  enter(hero, from: left, over: 3s);
   wave(hero);
   feel(hero, "happy");
   nop(1s);

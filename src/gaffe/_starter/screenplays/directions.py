@@ -10,18 +10,23 @@ from gaffe._starter.screenplays.fountain import folded
 
 _MOODS = {
     "cross": r"angry|angrily|cross(ly)?|furious(ly)?|annoyed|irritated|grumpy|stern(ly)?|frown(s|ing)?|"
-    r"scowl(s|ing)?|glar(es?|ing)|shout(s|ing)|yell(s|ing)",
+    r"scowl(s|ing)?|glar(es?|ing)|shout(s|ing)|yell(s|ing)|mad|outraged|indignant(ly)?|impatient(ly)?|"
+    r"fuming|frustrated|exasperated",
     "happy": r"happy|happily|glad|cheerful(ly)?|delighted|excited(ly)?|proud(ly)?|pleased|relieved|"
-    r"smil(es?|ing)|grin(s|ning)?|beam(s|ing)",
+    r"smil(es?|ing)|grin(s|ning)?|beam(s|ing)|thrilled|joyful(ly)?|brightly|warmly|smug(ly)?",
     "sad": r"sad(ly)?|unhappy|glum(ly)?|gloomy|upset|disappointed|worried|ashamed|sheepish(ly)?|tearful|"
-    r"cries|crying|sob(s|bing)?|sigh(s|ing)?",
-    "surprised": r"surprised|shocked|amazed|astonished|stunned|scared|afraid|frightened|gasp(s|ing)?",
+    r"cries|crying|sob(s|bing)?|sigh(s|ing)?|nervous(ly)?|anxious(ly)?|guilt(y|ily)|embarrassed|miserabl[ey]",
+    "surprised": r"surprised|shocked|amazed|astonished|stunned|scared|afraid|frightened|gasp(s|ing)?|"
+    r"terrified|horrified|alarmed",
     "calm": r"calm(ly|er|s down)?|gently|softly|quietly|relaxed",
 }
-_GOES = r"(com|go|walk|run|rush|hurr|storm|burst|step|wander|march)\w{0,4}"
+_GOES = (
+    r"(com|go|walk|run|rush|hurr|storm|burst|step|wander|march|tipto|sneak|creep|stroll|stomp|strid|dash|rac|"
+    r"skip|hop|shuffl|trudg|waddl|scurr|stumbl|fl[iy])\w{0,4}"
+)
 _VERBS = {
     "enter": rf"enter(s|ing)?|arriv(es?|ing)|return(s|ing)?(?! (a|an|the|it|to) )|"
-    rf"{_GOES} (back )?in|comes? back",
+    rf"{_GOES} (back )?in(to the)?|comes? back",
     "exit": rf"exit(s|ing)?|leav(es?|ing)(?! (a|an|it|his|her|their|the (?!room)))|{_GOES} (out|off|away)",
     "sit": r"sit(s|ting)?",
     "stand": r"(stand|get)(s|ing|ting)? up|rises?",
@@ -34,7 +39,7 @@ _VERBS = {
     "startle": r"startled|flinch(es)?",
     "jump": r"jump(s|ing)?|hop(s|ping)?|leap(s|ing)?",
     "point": r"point(s|ing)? (at|to)",
-    "turn": r"turn(s|ing)? (to|towards?)|look(s|ing)? at|faces?",
+    "turn": r"turn(s|ing)? (to|towards?)|(look|star|glanc|gaz|peer)(e?s|e|ing)? at|faces?",
 }
 _NEEDS_TARGET = ("point", "turn")
 _ACT = re.compile(

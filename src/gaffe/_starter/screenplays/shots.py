@@ -11,7 +11,7 @@ from gaffe._starter.screenplays.beats import LineBeat
 
 # Lines are not synthesised yet, so their lengths are taken from the quickest that a voice speaks.
 _LETTERS_A_SECOND, _SILENCE = 24, 0.3
-_SHORTEST_SHOT, _WORTH_A_SHOT, _LONG_LINE, _STALE = 1.2, 1.3, 2.2, 6.0
+_SEEN, _SHORTEST_SHOT, _WORTH_A_SHOT, _LONG_LINE, _STALE = 1.0, 1.2, 1.3, 2.2, 6.0
 # In letters: what is said before a reaction, and during it, at least.
 _BEFORE_REACTION, _DURING_REACTION = 42, 30
 _HEATED = ("cross", "sad", "surprised")
@@ -67,7 +67,9 @@ class Editor:
         if shot == pair and self.lines and self.held + seconds >= _STALE:
             return shot_of("medium", line.who)
         is_new_stage = shot == STAGE and (not self.lines or (self.lines < 3 and self.held < _STALE / 2))
-        if shot.shows(line.who) and (self.held < _SHORTEST_SHOT or is_new_stage):
+        # A heated line needs its face, as soon as the stage has been seen.
+        is_urgent = shot == STAGE and self.heat >= 2 and self.held >= _SEEN
+        if shot.shows(line.who) and (self.held < _SHORTEST_SHOT or is_new_stage) and not is_urgent:
             return shot
         # A shot of two is worth a second line, and one of a single figure is answered by a shot of two.
         is_fresh, is_single = self.lines < 2 and self.held < _STALE, len(shot.subjects) == 1
