@@ -101,3 +101,10 @@ def test_a_chart_is_empty_until_it_grows(kind, shown):
 def test_a_slip_is_placed_in_the_users_script(kind, rows, place, words):
     (error,) = errors(script("c.grow();", head(kind)), rows=rows)
     assert words in error.message and place in marked(error) and error.line == 2
+
+
+def test_a_size_that_is_one_number_is_named():
+    (error,) = errors(
+        script("nop(1s);", head("bar").replace("(700, 320)", "300")), rows=[{"name": "A", "units": 1}]
+    )
+    assert "`size` is a number" in error.message and "pair" in error.hints[0] and error.line == 2

@@ -107,6 +107,10 @@ def _member(owner: Expr, form: tree.Member, scope: Scope) -> Expr:
         return names.member_of(owner, form, scope)
     first_item = f"pick one of its items first, as in `{form.owner.span.text[:40]}[0].{name}`"
     hint = first_item if owner.type.element else "a pair has `.x` and `.y`"
+    if name in ("x", "y") and owner.type == types.NUMBER and isinstance(form.owner, tree.Name):
+        # The name tells which argument is wrong, where the fault lies within a library's actor.
+        cause = f"`{form.owner.text}` is a number, which has no `{name}`"
+        raise Fault(cause, "make it a pair, as in `(640, 360)`", span=form.name.span)
     raise Fault(f"{owner.type} has no `{name}`", hint, span=form.name.span)
 
 
