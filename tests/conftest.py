@@ -1,5 +1,6 @@
 import os
 import shutil
+import signal
 from pathlib import Path
 
 # As the command does. BLAS threads would fight with the other workers for the cores.
@@ -73,7 +74,9 @@ def figures_are_found_once():
 
 
 def pytest_sessionstart():
-    """Otherwise whichever test draws first on a fresh machine would get the notice of a first run."""
     from gaffe._raster import compile_if_first_run
 
+    # A shell's background job ignores Ctrl-C, which some tests press.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
+    # Otherwise whichever test draws first on a fresh machine would get the notice of a first run.
     compile_if_first_run(lambda notice: None)

@@ -109,6 +109,12 @@ def test_a_packed_file_has_parts_and_may_be_cut_short():
     assert "cut short" in errors(script("nop(1f);", 'sprite s("a.svgz");'))[0].message
 
 
+@pytest.mark.parametrize("markup", ["<style>g {{ x: {} }}</style>", '<rect style="width: {}px"/>'])
+def test_a_vast_number_is_refused(markup):
+    Path("a.svg").write_text(svg(markup.format("9" * 5000)))
+    assert "thousands of digits" in errors(script("nop(1f);", 'sprite s("a.svg");'))[0].message
+
+
 def test_a_part_keeps_the_styles_that_its_place_gave_it():
     sheet = "<style>g { --skin: lime } g > :nth-child(2) { fill: var(--skin); clip-path: inset(0 50% 0 0) }</style>"
     shown(

@@ -44,6 +44,11 @@ def read_svg(data: bytes, path: Path, files: Files, warn: Warn) -> Document:
         return _Reader(path, files, warn).document(data)
     except RecursionError:
         raise Fault(f"the CSS of `{path}` is nested too deeply", EXPORT_PLAIN) from None
+    except ValueError as error:
+        # tinycss2 hands every whole number to `int`, which has no error of its own for a vast one.
+        if "integer string conversion" not in str(error):
+            raise
+        raise Fault(f"`{path}` has a number with thousands of digits", EXPORT_PLAIN) from None
 
 
 class _Reader:
