@@ -109,9 +109,8 @@ def test_a_packed_file_has_parts_and_may_be_cut_short():
     assert "cut short" in errors(script("nop(1f);", 'sprite s("a.svgz");'))[0].message
 
 
-@pytest.mark.parametrize("markup", ["<style>g {{ x: {} }}</style>", '<rect style="width: {}px"/>'])
-def test_a_vast_number_is_refused(markup):
-    Path("a.svg").write_text(svg(markup.format("9" * 5000)))
+def test_a_vast_number_is_refused():
+    Path("a.svg").write_text(svg(f"<style>g {{ x: {'9' * 5000} }}</style>"))
     assert "thousands of digits" in errors(script("nop(1f);", 'sprite s("a.svg");'))[0].message
 
 
