@@ -162,7 +162,8 @@ def test_cutout_keeps_only_the_figure_in_even_light(folder, kind, place):
     assert pixels[440:520, 390:410, 3].max() == 0, "no ruled line joins the legs"
 
 
-@pytest.mark.parametrize(("shirt", "has_sleeves"), [("white", True), ("#2a6", True), ("#2a6", False)])
+@pytest.mark.parametrize("shirt", ["white", "#2a6"])
+@pytest.mark.parametrize("has_sleeves", [False, True])
 def test_paper_that_a_hand_on_the_hip_shuts_in_is_clear(tmp_path, shirt, has_sleeves):
     page = child(arms=False)
     pen = ImageDraw.Draw(page)
@@ -176,6 +177,8 @@ def test_paper_that_a_hand_on_the_hip_shuts_in_is_clear(tmp_path, shirt, has_sle
     alpha = alone('puppet p("a.png", cutout: true, pivot: (0, 0));', (400, 500), tmp_path)[..., 3]
     assert alpha[235:255, 125:145].max() == alpha[235:255, 255:275].max() == 0
     assert alpha[185:315, 160:240].min() == alpha[219, 278] == alpha[125, 200] == 255
+    joints = rig(tmp_path / "a.png")["joints"]
+    assert joints["left_elbow"] + joints["left_hand"] == near([315, 245, 242, 305], 25)
 
 
 def test_a_neck_of_two_loose_strokes_is_filled(tmp_path):

@@ -84,7 +84,7 @@ def _likeliest(view: View, whole: View, height: float) -> tuple[Guess, ...]:
         right, left, mouth = face
         gap, drop = left.place - right.place, mouth.place - (right.place + left.place) / 2
         are_level = gap.real > abs(gap.imag) or abs(gap) < _ONE_EYE * height
-        is_below = drop.imag > 0.5 * abs(drop.real)
+        is_below = 0.5 * abs(drop.real) < drop.imag < 0.25 * height + 2 * abs(gap)
         return right.chance * left.chance * (1 if are_level else 0.1) * (0.1 + mouth.chance * is_below)
 
     def guesses(name: str, reach: float) -> Iterator[Guess]:
