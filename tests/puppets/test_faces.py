@@ -317,8 +317,10 @@ def test_an_outburst_shows_in_the_face_and_leaves_the_mood(draw, motion, smile):
     assert during[0] == near(smile) and during[1] > 0.4 and after == near(before)
 
 
-def test_on_crayon_a_shut_eye_leaves_no_shred_and_the_nose_turns_with_the_face():
-    head = 'puppet dot("dot.jpg", skeleton: auto, pivot: (300, 300)); '
+@pytest.mark.parametrize("miss", [(0, 0), (2, -3), (-4, 1), (3, 4), (-2, -6)])
+def test_on_crayon_a_shut_eye_leaves_no_shred_and_the_nose_turns_with_the_face(miss):
+    face = f"face face(eyes: [(449, 459), (615, 453) + {miss}], mouth: (539, 590));"
+    head = f'puppet dot("dot.jpg", skeleton: auto, pivot: (300, 300)) {{ {face} }}'
     folder = Path(__file__).parents[2] / "examples/episode"
     made = film("set(dot.face, blink: 1, yaw: 1); nop(1s);", head, (480, 300), folder)
     is_dark = picture(made).max(axis=2) < 170

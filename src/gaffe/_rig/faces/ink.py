@@ -22,7 +22,7 @@ FAINTEST_INK, _SAME_COLOR, _EVEN_SKIN = 22, 30, 9
 # A colour with a channel above this is taken for colouring where it runs across a dark ring.
 _BRIGHT_CRAYON = 200
 # In units of the face.
-_FARTHEST_MISS = 0.27
+_FARTHEST_MISS, _WIDEST_BREAK = 0.27, 0.18
 # A ring of a greater radius around a mark that stands free is taken for glasses.
 _LEAST_LENS = 0.3
 # A faint mark has this share of the strength of the eyes' ink, and at most this area.
@@ -128,6 +128,7 @@ class InkReader:
             # A pupil, or the rest of a broken ring, lies in or against the largest part.
             around = grown(hulls[first], 2)
             area = hull_of(np.any([hull for hull in hulls.values() if around[hull].mean() > 0.25], axis=0))
+            area = area if self._is_even(skin) else _closed_up(area, ink & own_side)
             # A scrap of an eye that is joined to something is not the eye.
             if (close := ink & (away < 0.22) & own_side)[area].sum() >= 0.45 * close.sum():
                 return self._mark(ink & area, area, color, skin), is_cut
@@ -303,6 +304,16 @@ def filled(ink: Mask) -> Mask:
     area = ink.copy()
     area[box] |= ndimage.binary_erosion(ndimage.binary_fill_holes(grown(ink[box], 1.5)), _EIGHT_WAYS)
     return area
+
+
+def _closed_up(area: Mask, ink: Mask) -> Mask:
+    """A crayon outline breaks into arcs. Those that shut in some paper beside the eye are more of it."""
+    labels, parts = _parts_within(ink & ~area, grown(area, _WIDEST_BREAK * CELLS))
+    inked = area | np.isin(labels, parts)
+    joined = grown(inked, 2)
+    if not (shut_in := ndimage.binary_fill_holes(joined) & ~joined).any():
+        return area
+    return hull_of(area | np.isin(labels, labels[grown(shut_in, 4) & (labels > 0)]) & inked)
 
 
 def _without_nose(area: Mask, ink: Mask, off: Pairs) -> Mask:
