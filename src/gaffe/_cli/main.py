@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import atexit
-import ctypes
 import errno
 import gc
 import os
@@ -19,6 +18,7 @@ import click
 from click.shell_completion import CompletionItem
 
 from gaffe._base.diagnostics import Fault, ScriptError, WrongCall, printable, suggest
+from gaffe._base.heap import tune_the_heap
 from gaffe._cli import (
     cache,
     fmt,
@@ -36,7 +36,6 @@ from gaffe._cli import (
 )
 from gaffe._output.interrupts import STOP_SIGNALS
 
-_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD, _M_ARENA_MAX = -1, -3, -8
 _OWN_OPTIONS = ("--help", "-h", "--version")
 _OUTPUT_ERRORS = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EIO, errno.EPIPE)
 _PLAIN_NAME = re.compile(r"\w[\w.-]*")
@@ -126,24 +125,13 @@ def cli() -> None:
     """Turns drawings and a short script into a 2D cartoon. `gaffe SCRIPT` is `gaffe render SCRIPT`."""
 
 
-def _tune_the_heap() -> None:
-    """Lets each encoder take over the memory of the last, which glibc would keep apart or hand back.
-
-    A heap for each thread wastes 100 MB or more, and fresh pages cost a tenth of the encoder's time.
-    """
-    if sys.platform == "linux" and hasattr(libc := ctypes.CDLL(None), "mallopt"):
-        libc.mallopt(_M_ARENA_MAX, 1)
-        libc.mallopt(_M_MMAP_THRESHOLD, 16 << 20)
-        libc.mallopt(_M_TRIM_THRESHOLD, 128 << 20)
-
-
 def main() -> None:
     # No work here is big enough for BLAS threads, and starting them costs more than a whole `check`.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # Start-up and compiling make many objects and little garbage.
     gc.set_threshold(50_000)
     atexit.register(gc.freeze)
-    _tune_the_heap()
+    tune_the_heap()
     for kind in STOP_SIGNALS:
         if signal.getsignal(kind) == signal.SIG_DFL:  # Under `nohup`, SIGHUP stays ignored.
             signal.signal(kind, signal.default_int_handler)

@@ -15,6 +15,7 @@ from av import VideoFrame
 
 from gaffe._base.bitmap import Pixels
 from gaffe._base.disk_cache import DiskCache, size_limit
+from gaffe._base.heap import release_free_memory
 from gaffe._base.samples import Samples
 from gaffe._output.encodings import Encoding, encoding_for
 from gaffe._output.h264 import joined
@@ -124,6 +125,7 @@ class _SegmentSource:
         if listed and done == len(listed):
             return
         listed = []
+        release_free_memory()
         for exposures in stretches(job, frames):
             segment = Segment(exposures, self.size, job.fps, self.encoding)
             listed.append((segment.key, len(exposures)))
