@@ -150,3 +150,8 @@ def test_extreme_sizes_are_safe_and_bounded(width, height, corner, stroke, scale
         for path in (whole, trimmed(whole, 0.2, 0.7)):
             for outline in (fill_outline(path, scale), stroke_outline(path, stroke, scale)):
                 assert np.isfinite(outline.points).all() and len(outline.points) < 20_000
+
+
+def test_an_arc_whose_ends_are_all_but_level_is_the_level_one():
+    level, nearly = (fill_outline(parse_path(f"M 0 0 A 1 1 0 0 1 1e4 {y}"), 1) for y in ("0", "1e-320"))
+    assert nearly.points == approx(level.points)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -101,3 +102,8 @@ class Outline:
 def as_points(pairs: Sequence[Pair] | Pairs) -> Floats:
     """Pairs as an n × 2 array."""
     return np.array(pairs, dtype=np.complex128).view(np.float64).reshape(-1, 2)
+
+
+def angle_of(pair: Pair) -> float:
+    """In radians. `cmath.phase` would raise for an angle that is too small for a float."""
+    return math.atan2(pair.imag, pair.real)

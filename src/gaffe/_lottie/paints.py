@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import cmath
 import math
 from collections.abc import Sequence
 from itertools import pairwise
@@ -11,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from gaffe._base.color import Color, LinearGradient, Paint, RadialGradient, Stops
-from gaffe._base.geometry import Floats
+from gaffe._base.geometry import Floats, angle_of
 from gaffe._lottie.keyframes import Json, Moments, animated
 
 # One step of 255.
@@ -81,7 +80,7 @@ def _geometry(gradient: LinearGradient | RadialGradient) -> tuple[complex, compl
     if isinstance(gradient, LinearGradient):
         return gradient.start, gradient.end, 0j
     radius, away = max(gradient.radius, 1e-6), gradient.focus - gradient.center
-    focus = complex(min(_FARTHEST_FOCUS, 100 * abs(away) / radius), math.degrees(cmath.phase(away)))
+    focus = complex(min(_FARTHEST_FOCUS, 100 * abs(away) / radius), math.degrees(angle_of(away)))
     return gradient.center, gradient.center + radius, focus
 
 

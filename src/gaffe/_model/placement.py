@@ -13,7 +13,7 @@ import numpy as np
 
 from gaffe._base.color import CLEAR, WHITE, Color
 from gaffe._base.diagnostics import Fault, placed_at
-from gaffe._base.geometry import Floats, Matrix, Pair, as_points
+from gaffe._base.geometry import Floats, Matrix, Pair, angle_of, as_points
 from gaffe._model import arg_types
 from gaffe._model.curves import mix
 from gaffe._model.parts import Part
@@ -141,7 +141,7 @@ class Placed(NodeState[Prepared]):
 
     def derive_world_angle(self) -> float:
         outer = world_from_parent(self.pose, self.node)
-        return cmath.phase(outer.apply(cmath.rect(1, self.angle)) - outer.apply(0j))
+        return angle_of(outer.apply(cmath.rect(1, self.angle)) - outer.apply(0j))
 
     def derive_bounds(self) -> tuple[float, ...] | None:
         pose, waiting = self.pose, [self.node]
@@ -258,7 +258,7 @@ def axes_at(place: Pair, angle: float, scale: Pair, squash: Pair | None) -> Matr
             Matrix, (cos * wide, 0 - sin * tall, place.real, sin * wide, cos * tall, place.imag)
         )
     strength = min(abs(squash), MOST_SQUASH)
-    along, mirrored = math.cosh(strength), cmath.rect(math.sinh(strength), cmath.phase(squash))
+    along, mirrored = math.cosh(strength), cmath.rect(math.sinh(strength), angle_of(squash))
     across, down = (
         along * axis + mirrored * axis.conjugate()
         for axis in (complex(cos, sin) * wide, complex(-sin, cos) * tall)
@@ -292,8 +292,8 @@ def decompose(matrix: Matrix, scale: Pair) -> tuple[float, Pair, Pair]:
     across, down = complex(matrix.xx, matrix.yx) / scale.real, complex(matrix.xy, matrix.yy) / scale.imag
     turning, mirroring = (across - 1j * down) / 2, (across + 1j * down) / 2
     strength = math.atanh(min(abs(mirroring) / abs(turning), 1 - 1e-15))
-    squash = cmath.rect(strength, cmath.phase(mirroring * turning)) if strength > 1e-12 else 0j
-    return cmath.phase(turning), scale * abs(turning) / math.cosh(strength), squash
+    squash = cmath.rect(strength, angle_of(mirroring * turning)) if strength > 1e-12 else 0j
+    return angle_of(turning), scale * abs(turning) / math.cosh(strength), squash
 
 
 def corners_of(box: Box) -> list[Pair]:

@@ -11,7 +11,7 @@ import math
 from collections.abc import Sequence
 from itertools import accumulate
 
-from gaffe._base.geometry import Pair
+from gaffe._base.geometry import Pair, angle_of
 
 Limits = tuple[float, float]
 FREE: Limits = (-math.inf, math.inf)
@@ -74,7 +74,7 @@ def _solve(lengths: Sequence[float], bends: list[float], ranges: list[Limits], t
     bends = _spanning(lengths, bends, ranges, abs(target))
     tip, aim = tip_of(lengths, bends), bends[0]
     if min(abs(target), abs(tip)) > _ON_THE_ROOT * sum(lengths):
-        aim += cmath.phase(target / tip)
+        aim += angle_of(target / tip)
     if ranges[0] != FREE:
         aim = nearest_turn(aim, sum(ranges[0]) / 2)
     first = _limited(aim, ranges[0])
@@ -145,7 +145,7 @@ def _curled(lengths: Sequence[float], bends: list[float], ranges: list[Limits], 
 def _slopes(lengths: Sequence[float], bends: list[float], ranges: list[Limits]) -> list[float]:
     """How fast the span grows with each bend; 0 where a limit bars the way down."""
     places = list(accumulate(map(cmath.rect, lengths, accumulate(bends))))
-    outwards, slopes = cmath.rect(1, cmath.phase(places[-1])), [0.0]
+    outwards, slopes = cmath.rect(1, angle_of(places[-1])), [0.0]
     for place, bend, (low, high) in zip(places[:-1], bends[1:], ranges[1:], strict=True):
         slope = (place / outwards).imag
         slopes.append(0.0 if bend == (low if slope > 0 else high) else slope)

@@ -6,7 +6,7 @@ import cmath
 import math
 from typing import NamedTuple
 
-from gaffe._base.geometry import Matrix, Pair
+from gaffe._base.geometry import Matrix, Pair, angle_of
 
 # Low enough to overshoot, and high enough that a swing dies out along a chain.
 _DAMPING_RATIO = 0.4
@@ -50,7 +50,7 @@ def step(
         before = (bone or 1) * cmath.rect(1, swing.lag)
         is_cut = not bone or travel - swing.travel > _CUT * abs(bone)
         left_behind = now_from_before.apply(swing.place + before) - (was if is_cut else place)
-        push = cmath.phase(left_behind / before) / seconds
+        push = angle_of(left_behind / before) / seconds
     rate = math.tau / (_FLOPPIEST_PERIOD_S * min(floppiness, 1.0) ** 0.75)
     strain, spin = _driven(swing.strain, swing.spin, push, rate, seconds)
     if not moved and math.hypot(strain, spin / rate) < _AT_REST_RAD:

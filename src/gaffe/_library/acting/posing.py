@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-import cmath
 import math
 from itertools import pairwise
 from typing import Any
 
 import numpy as np
 
-from gaffe._base.geometry import Matrix, Pair
+from gaffe._base.geometry import Matrix, Pair, angle_of
 from gaffe._library.acting.figure import Figure, Limb
 from gaffe._model.curves import MotionTrack, Samples
 from gaffe._model.placement import SQUASH, RestingPose
@@ -195,7 +194,7 @@ class Posing:
         for joint, below, bone in zip(chain, chain[1:], bones, strict=False):
             if rest := places[below] - places[joint]:
                 above = self.turned(self.figure.parents[joint])
-                angle = _wrapped(np.angle(bone) - cmath.phase(rest) - above)
+                angle = _wrapped(np.angle(bone) - angle_of(rest) - above)
                 self._turns[joint] = angle
                 self._moves[below] = rest * (np.abs(bone) / abs(rest) - 1)
         self._turns[leg.end] = roll - self.turned(self.figure.parents[leg.end])

@@ -6,14 +6,13 @@ where each foot lands, then the height of the hips, and the legs follow from tho
 
 from __future__ import annotations
 
-import cmath
 import math
 from statistics import fmean
 from typing import NamedTuple
 
 import numpy as np
 
-from gaffe._base.geometry import Pair
+from gaffe._base.geometry import Pair, angle_of
 from gaffe._library.acting.figure import Figure, Limb
 from gaffe._library.acting.holding import is_holding
 from gaffe._library.acting.posing import DEG, Posing, Series, arc, smooth
@@ -209,7 +208,7 @@ class Strides:
         lands = self._first + numbers
         ahead = self._progress(lands + min(0.5, 0.42 * stance))
         spots = _track(figure, leg) + 1j * home.imag + along * ahead
-        slopes = np.full(len(lands), float(np.clip(cmath.phase(along), -0.4, 0.4)))
+        slopes = np.full(len(lands), float(np.clip(angle_of(along), -0.4, 0.4)))
         if not self._is_under_way:
             spots[0], slopes[0] = home, 0.0
         elif self._last:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import cmath
 import math
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
@@ -11,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from gaffe._base.color import BLACK, CLEAR, WHITE, Color, LinearGradient, Paint, RadialGradient
-from gaffe._base.geometry import Matrix, Outline, Pair, Pairs, as_points
+from gaffe._base.geometry import Matrix, Outline, Pair, Pairs, angle_of, as_points
 from gaffe._library.lettering import inks
 from gaffe._library.morphs.figures import MorphPiece, MorphWord, Paints
 from gaffe._library.morphs.matching import Match, matches
@@ -183,7 +182,7 @@ def _blobs(paths: _Paths, scale: float) -> list[Blob]:
 
 def _lie_alike(first: Matrix, last: Matrix) -> bool:
     """Straight ways between two placings that are mirrored, or turned far, would flatten what they place."""
-    turn = cmath.phase(complex(first.xx, first.yx) * complex(last.xx, -last.yx))
+    turn = angle_of(complex(first.xx, first.yx) * complex(last.xx, -last.yx))
     return first.determinant * last.determinant > 0 and abs(turn) < 1
 
 

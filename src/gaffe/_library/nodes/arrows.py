@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from gaffe._base.color import BLACK, CLEAR, Color
 from gaffe._base.diagnostics import Fault
-from gaffe._base.geometry import Matrix, Outline, Pair, Pairs, as_points
+from gaffe._base.geometry import Matrix, Outline, Pair, Pairs, angle_of, as_points
 from gaffe._library.nodes.shapes import CircleShape, EllipseShape, Panel, Shape, shape_parts
 from gaffe._library.nodes.text import TEXT
 from gaffe._media.paths.curves import Contour, Cubic, Path, piece, point_at, quadratic, velocity_at
@@ -256,7 +256,7 @@ def _label_place(pose: Pose, label: Node) -> Pair:
     if not arrow.line:
         return 0j
     (line,), (low, high) = arrow.line, own_box(label, pose)
-    left = cmath.rect(1, cmath.phase(velocity_at(line, 0.5))) * -1j
+    left = cmath.rect(1, angle_of(velocity_at(line, 0.5))) * -1j
     is_left = arrow.bend > 0 if arrow.bend else left.imag - 1e-6 * left.real < 0
     reach = (abs(left.real) * (high - low).real + abs(left.imag) * (high - low).imag) / 2
     away = (left if is_left else -left) * (reach + arrow.stroke_width / 2 + 3 + 4 * abs(left.real))

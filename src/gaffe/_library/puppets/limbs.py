@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import cmath
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -10,7 +9,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from gaffe._base.diagnostics import Fault
-from gaffe._base.geometry import Matrix, Pair
+from gaffe._base.geometry import Matrix, Pair, angle_of
 from gaffe._base.source import Span
 from gaffe._model.placement import (
     SQUASH,
@@ -101,7 +100,7 @@ class IkChain:
                 bones.append(bone)
                 self.end += bone
         self.lengths = [abs(bone) for bone in bones]
-        self.bends = [cmath.phase(bone / before) for before, bone in pairwise([1, *bones])]
+        self.bends = [angle_of(bone / before) for before, bone in pairwise([1, *bones])]
         self.limits: list[ik.Limits] = []
         for bend, (number, sense) in zip(self.bends, self._turning, strict=True):
             ends = [bend + sense * (limit - angles[number]) for limit in limits_of(pose, joints[number])]

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import cmath
 import math
 import re
 from collections.abc import Callable
@@ -13,6 +12,7 @@ from typing import Any
 import numpy as np
 
 from gaffe._base.diagnostics import Fault
+from gaffe._base.geometry import angle_of
 from gaffe._model import arg_types
 from gaffe._model.curves import mix
 from gaffe._model.operators import check_length, tolerance, unify
@@ -300,7 +300,7 @@ BUILTINS = (
     _function(
         "heading(a, b)",
         "The direction from `a` to `b`: 0 along +x, and where they meet.",
-        lambda a, b: cmath.phase(b - a) if a != b else 0.0,
+        lambda a, b: angle_of(b - a) if a != b else 0.0,
         _A,
         "heading(ball.at, (0, 0))",
         _PLACE,

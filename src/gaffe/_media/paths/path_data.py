@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import math
 import re
-from cmath import phase, rect
+from cmath import rect
 
 from gaffe._base.diagnostics import Fault
-from gaffe._base.geometry import Pair
+from gaffe._base.geometry import Pair, angle_of
 from gaffe._media.paths.curves import FARTHEST, Contour, Cubic, Path, arc, line, quadratic
 
 _ARGUMENTS = {
@@ -127,5 +127,5 @@ def _arc_between(
     if large:
         half_angle = math.pi - half_angle
     way = 1 if sweep else -1
-    first = phase(half) - way * (math.pi / 2 + half_angle)
+    first = angle_of(half) - way * (math.pi / 2 + half_angle)
     return arc(start, end, complex(rx, ry) * max(1.0, abs(half)), first, way * 2 * half_angle, tilt)

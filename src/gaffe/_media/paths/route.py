@@ -4,13 +4,12 @@ from __future__ import annotations
 
 import math
 from bisect import bisect_left, bisect_right
-from cmath import phase
 from functools import cache, cached_property, lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
 
-from gaffe._base.geometry import Pair
+from gaffe._base.geometry import Pair, angle_of
 from gaffe._media.paths.curves import Contour, Cubic, Path, piece, point_at, velocity_at
 
 # Each curve is measured in this many spans, each by Gauss's three-point rule: (place, weight).
@@ -47,7 +46,7 @@ class Route:
         cubic, near = self._cubics[span // _SPANS], self._headings[span]
         # A curve whose handle lies on its end stands still there, but not just inside.
         velocity = velocity_at(cubic, min(max(t, 1e-9), 1 - 1e-9))
-        turn = math.remainder(phase(velocity) - near, math.tau) if velocity else 0
+        turn = math.remainder(angle_of(velocity) - near, math.tau) if velocity else 0
         return point_at(cubic, t), near + turn
 
     def between(self, start: float, end: float) -> Path:

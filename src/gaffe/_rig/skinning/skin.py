@@ -7,14 +7,13 @@ as in the web under an arm, that arc would balloon, so there the positions are b
 
 from __future__ import annotations
 
-import cmath
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
 
-from gaffe._base.geometry import Floats, Indices, Matrix
+from gaffe._base.geometry import Floats, Indices, Matrix, angle_of
 from gaffe._rig.kernels.bending import bend
 from gaffe._rig.skinning.bones import Bones
 
@@ -75,7 +74,7 @@ class Skin:
         slack = np.clip(np.abs(self._rest[moved] - places[joint]) / radii[joint + 1] - _TAUT_WITHIN, 0, 1)
         # A joint swings the shorter way, but further away from the bone before it than towards it.
         middles = [
-            -cmath.phase(bones.direction_out(joint) * bones.direction_in(joint).conjugate() + 1e-9) / 2
+            -angle_of(bones.direction_out(joint) * bones.direction_in(joint).conjugate() + 1e-9) / 2
             for joint in range(1, len(bones.parents))
         ]
         self._binding = (

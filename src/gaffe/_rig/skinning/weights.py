@@ -15,7 +15,7 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse.linalg import splu
 
-from gaffe._base.geometry import Floats, Indices, Pairs
+from gaffe._base.geometry import Floats, Indices, Pairs, angle_of
 from gaffe._rig.skinning.bones import Bones
 from gaffe._rig.skinning.discs import DISC_SPACING, THINNEST, discs_along
 from gaffe._rig.skinning.mesh import FigureMesh
@@ -154,9 +154,7 @@ def _mitred(points: Pairs, owner: Indices, end: Indices, radius: Floats, bones: 
         direction_in, children = bones.direction_in(joint), bones.children[joint]
         if len(children) > 1 or not direction_in:
             continue
-        along = (
-            (points - place) * cmath.rect(1, -cmath.phase(direction_in + bones.direction_out(joint)))
-        ).real
+        along = ((points - place) * cmath.rect(1, -angle_of(direction_in + bones.direction_out(joint)))).real
         past = np.clip(0.5 + along / np.maximum(_MITRE * radius, 2 * DISC_SPACING), 0, 1)
         is_near = np.abs(points - place) < 1.5 * radius + DISC_SPACING
         onward = owned[:, parent] * past * ((end == joint) & (is_near | (not children)))
