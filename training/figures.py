@@ -93,7 +93,7 @@ def any_figure():
             facing,
             -0.5,
         )
-    if chance(0.14):
+    if chance(0.2):
         _scribble_over(sketch)
     if chance(0.25):
         _stray_marks(sketch)
@@ -206,7 +206,7 @@ def _arms(plan, body):
         return []
     length = spread(0.2, 1.1) if plan == "creature" else spread(0.24, 1.4)
     is_stroke = plan == "stick" or chance(0.5 if plan == "creature" else 0.3)
-    length *= 0.6 if plan != "stick" and chance(0.12) else 1
+    length *= 0.6 if plan != "stick" and chance(0.17) else 1
     widths = None if is_stroke else widths_of(min(spread(0.06, 0.32), length * 0.6))
     level = (
         uniform(-0.25, 0.25) if plan == "creature" else choice([uniform(-0.44, -0.3), uniform(-0.42, 0.02)])

@@ -39,7 +39,7 @@ def _eye(sketch, kind, at, size, tall, side, gaze, iris):
     elif kind == "spiral":
         sketch.line(at + stretched(arc(0, 900, 30) * np.linspace(0.1, 1, 30), size, size * tall))
     elif kind == "stroke":
-        sketch.line(at + path(-1j, 1j) * size * uniform(0.7, 2.4), weight=uniform(1, 2))
+        sketch.line(at + path(-1j, 1j) * size * uniform(0.7, 3), weight=uniform(1, 2))
     elif kind == "arc":
         sketch.line(at + stretched(arc(180, 360) + 0.5j, size, size * (1 if tall > 1 else -0.6)))
     elif kind == "cross":
@@ -128,7 +128,7 @@ def face(sketch, centre, across, down, facing, top=None):
         ring=3,
         pupil=7,
         almond=2,
-        stroke=1,
+        stroke=1.6,
         arc=1,
         cross=0.3,
         spiral=0.8,
@@ -141,7 +141,7 @@ def face(sketch, centre, across, down, facing, top=None):
     tall, gaze, tilt = choice([1, 1, uniform(0.8, 1.9)]), jitter(0.18), turn(gauss(0, 7))
     iris = sketch.colour() if sketch.coloured and chance(0.25) else sketch.ink
     has_one = chance(0.3 if facing else 0.02)
-    lashes, brows, glasses, cheeks = chance(0.18), chance(0.3), chance(0.07), chance(0.16)
+    lashes, brows, glasses, cheeks = chance(0.18), chance(0.3), chance(0.07), chance(0.22)
     slant, rouge = gauss(0, 0.5), sketch.fill()
     mouth_at = complex(centre.real + facing * across * 0.15, 0) + jitter(size * 0.05)
     mouth_at += 1j * max(centre.imag + down * uniform(0.2, 0.68), level.imag + radius * tall + down * 0.2)
@@ -201,7 +201,7 @@ def face(sketch, centre, across, down, facing, top=None):
             sketch.shape(
                 mouth_at - 0.6j * room + oval(side * across * 0.22, across * 0.25, room * 0.2), sketch.fill()
             )
-    if chance(0.94):
+    if chance(0.92):
         _mouth(sketch, mouth_at, across * uniform(0.12, 0.8), room * (1.4 if chance(0.12) else 1))
         if chance(0.06):  # A chin, or a beard.
             sketch.line(

@@ -155,3 +155,32 @@ def export(network, file):
             arrays[f"{name}.weight"] = (weight / step).round().to(torch.int8).numpy()
             arrays[f"{name}.step"], arrays[f"{name}.bias"] = step.numpy(), bias.numpy()
     np.savez(file, **arrays)
+
+
+@torch.no_grad()
+def load(network, file, pictures):
+    """Undoes `export`. The norms were folded away, so they are measured again on `pictures`."""
+    arrays = {name: torch.from_numpy(array) for name, array in np.load(file).items()}
+    network.places[0] = arrays["places"]
+
+    def measure(norm, given, answer):
+        norm.running_mean, norm.running_var = given[0].mean((0, 2, 3)), given[0].var((0, 2, 3))
+        norm.bias += norm.running_mean * norm.weight
+        norm.weight *= (norm.running_var + norm.eps).sqrt()
+
+    hooks = []
+    for name, layer in network.named_modules():
+        if isinstance(layer, _Convolution | nn.Linear):
+            weight = (arrays[f"{name}.weight"] * arrays[f"{name}.step"]).flatten(1)
+            if isinstance(layer, _Convolution):
+                gain = weight.square().mean(1).sqrt() / _WEIGHT + 1e-12
+                layer.weight[:], norm = weight / gain[:, None], layer.norm
+                norm.weight[:], norm.bias[:] = gain, arrays[f"{name}.bias"]
+                norm.running_mean[:], norm.running_var[:] = 0, 1 - norm.eps
+                hooks.append(norm.register_forward_hook(measure))
+            else:
+                layer.weight[:], layer.bias[:] = weight, arrays[f"{name}.bias"]
+    network.eval()(pictures)
+    network.train()
+    for hook in hooks:
+        hook.remove()

@@ -13,7 +13,7 @@ from shapes import chance, jitter, spread, turn
 from gaffe._rig.finding.network import GROUND, LANDMARKS, MIRRORED, SIDE
 
 OF_FACE = np.array([name.endswith(("eye", "mouth")) for name in LANDMARKS])
-_DOODLE_SHARE, _CLOSE_UP_SHARE = 0.035, 0.15
+_DOODLE_SHARE, _CLOSE_UP_SHARE = 0.035, 0.18
 _CELLS = np.arange(SIDE, dtype=np.float32) + 0.5
 _NOISE = np.random.default_rng(0).standard_normal((2 * SIDE, 2 * SIDE), np.float32)
 

@@ -10,7 +10,7 @@ from pathlib import Path
 import cv2
 import numpy as np
 import torch
-from network import Finder, export
+from network import Finder, export, load
 from pictures import OF_FACE, any_drawing, any_view
 from torch.nn import functional
 
@@ -62,12 +62,14 @@ def _optimizers(network):
     ]
 
 
-def train(steps, out):
+def train(steps, out, weights):
     torch.set_num_threads(1)
     torch.set_flush_denormal(True)
     cv2.setNumThreads(0)
     torch.manual_seed(0)
     network = Finder()
+    if weights:
+        load(network, weights, torch.from_numpy(np.array([any_view(any_drawing())[0] for _ in range(200)])))
     average, optimizers = copy.deepcopy(network), _optimizers(network)
     parts, start, drawings = [network, average, *optimizers], 0, deque(maxlen=_KEPT_DRAWINGS)
     out.mkdir(parents=True, exist_ok=True)
@@ -113,4 +115,5 @@ if __name__ == "__main__":
     parser.add_argument(
         "--out", type=Path, default=Path("out"), help="for network.npz, and a checkpoint to go on from"
     )
+    parser.add_argument("--weights", type=Path, help="a network.npz to start from, instead of the backbone")
     train(**vars(parser.parse_args()))
