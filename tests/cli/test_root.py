@@ -162,12 +162,13 @@ def test_installed_fonts_are_not_looked_at(monkeypatch):
         gaffe.loads(f'text t("a", font: "DejaVu Sans"); {STILL}', root=".")
     # DejaVu, which most machines have, has the star, and the default font has not.
     pictures = []
-    for family in ("Noto Sans", "DejaVu Sans", "serif"):
+    for family in ("Noto Sans", "DejaVu Sans", "serif", "monospace"):
         Path("t.svg").write_text(SVG.format(f'<text y="14" font-family="{family}">g</text>'))
         film = gaffe.loads(f'sprite s("t.svg", at: (8, 8)); text t("★", at: (99, 0)); {STILL}', root=".")
         pictures.append(film.at(0).tobytes())
         assert "★" in warnings(film)[-1].message
-    assert len(set(pictures)) == 1
+    # The default font stands in for each but `monospace`, which comes with gaffe.
+    assert len(set(pictures[:3])) == 1 and pictures[3] != pictures[0]
 
 
 @pytest.mark.parametrize(
