@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gaffe._base.bitmap import Mask
-from gaffe._base.geometry import Floats, Indices, Outline, Pair, Pairs, as_points
+from gaffe._base.geometry import Floats, Indices, Outline, Pair, Pairs, angle_of, as_points
 
 Polygon = tuple[Pair, ...]
 _RUN = 32
@@ -104,7 +104,7 @@ def _capsule(start: Pair, start_radius: float, end: Pair, end_radius: float, sca
     """The hull of two discs."""
     way = end - start
     lean = (start_radius - end_radius) / abs(way) if way else math.copysign(1, start_radius - end_radius)
-    heading, tangent = math.atan2(way.imag, way.real), math.acos(min(1.0, max(-1.0, lean)))
+    heading, tangent = angle_of(way), math.acos(min(1.0, max(-1.0, lean)))
     steps = min(200, 5 + int(8 * math.sqrt(max(start_radius, end_radius) * scale)))
     front = end + end_radius * np.exp(1j * (heading + np.linspace(-tangent, tangent, steps)))
     back = start + start_radius * np.exp(1j * (heading + np.linspace(tangent, math.tau - tangent, steps)))
